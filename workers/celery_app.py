@@ -17,7 +17,7 @@ _TASK = "queueloop.work"
 
 class Broker:
     def __init__(self, address: Address, batch: str | None, work: Callable[[str], bool]) -> None:
-        """`work` works on a batch for a few seconds, and says whether there is more to do."""
+        """`work` works on a batch for a while, and says whether there is more to do."""
         for name in [name for name in os.environ if name.startswith("CELERY_")]:
             del os.environ[name]  # another application's broker would win over ours
         self._queue = f"batch.{batch}" if batch else "all"

@@ -19,7 +19,8 @@ from queueloop.embedded.worker import Orders
 from queueloop.errors import BatchStop
 from queueloop.tracker.leases import Lease
 
-_SHIFT_SECONDS = 5.0  # then the task passes the turn on, so that other workers and batches get theirs
+# Passing the turn on costs as much CPU as an item, so a task does it early only for another's sake.
+_SHIFT_SECONDS, _LONGEST_SHIFT = 5.0, 60.0
 
 log = structlog.get_logger()
 
@@ -67,13 +68,15 @@ class Runtime:
         self._shifts.add(shift)
         self.shares.taken[batch] += 1
         # Short at first, which spreads the lanes over workers that start together, and never all in step.
-        now = time.monotonic()
-        until = now + min(_SHIFT_SECONDS * random.uniform(0.7, 1.3), now - self._started + 0.5)
+        now, spread = time.monotonic(), random.uniform(0.7, 1.3)
+        earliest = now + min(_SHIFT_SECONDS * spread, now - self._started + 0.5)
+        latest = now + _LONGEST_SHIFT * spread
         claim: asyncio.Task[Lease | None] | None = None
 
         def claim_next() -> asyncio.Task[Lease | None] | None:
             nonlocal claim
-            if not (claim or self._draining or time.monotonic() >= until or self.shares.is_over(batch)):
+            is_due = time.monotonic() >= (earliest if self.shares.owes_a_turn else latest)
+            if not (claim or self._draining or is_due or self.shares.is_over(batch)):
                 claim = asyncio.create_task(self._shop.leases.claim(batch, standing=self._standing))
             return claim
 

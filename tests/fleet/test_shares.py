@@ -18,3 +18,13 @@ def test_batches_get_equal_parts_of_a_full_worker(places, taken, wanted, invited
     shares.taken.update(taken)
     assert shares.divide(wanted) == invited
     assert [batch for batch in taken if shares.is_over(batch)] == over
+
+
+@pytest.mark.parametrize(
+    ("held", "mean", "owes"),
+    [(64, 64, False), (33, 32, False), (64, 32, True), (1, 0.5, False), (2, 0.5, True)],
+)
+def test_a_worker_passes_places_on_early_only_while_it_is_busier_than_the_others(held, mean, owes):
+    shares = Shares(256)
+    shares.taken["b"], shares.mean_load = held, mean
+    assert shares.owes_a_turn is owes
