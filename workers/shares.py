@@ -3,14 +3,14 @@
 from collections import Counter
 from collections.abc import Mapping
 
-_SLACK = 1.1  # without it, workers that are nearly even would pass places back and forth
+_SLACK = 1.2  # without it, workers that are nearly even would pass places back and forth
 
 
 class Shares:
     def __init__(self, places: int) -> None:
         self.places = places
         self.taken: Counter[str] = Counter()  # by batch; only the asyncio loop changes it
-        self.mean_load = 0.0  # of the fleet's workers
+        self.least_load = 0  # among the fleet's workers
         self._due: dict[str, int] = {}  # empty while there is room for all
 
     @property
@@ -20,7 +20,7 @@ class Shares:
     @property
     def owes_a_turn(self) -> bool:
         """Whether another batch or a less busy worker could use one of its places."""
-        return self.is_contested or sum(self.taken.values()) > self.mean_load * _SLACK + 1
+        return self.is_contested or sum(self.taken.values()) > self.least_load * _SLACK + 1
 
     def is_over(self, batch: str) -> bool:
         return self.taken[batch] > self._due.get(batch, self.places)

@@ -58,7 +58,7 @@ class Ticker:
         orders = self._orders
         wanted = self._fleet.tick(orders.name, orders.batch, standing=orders.standing)
         if self._runtime.lanes:
-            self._runtime.shares.mean_load = self._fleet.mean_load()
+            self._runtime.shares.least_load = self._fleet.least_load()
         wanted = self._runtime.shares.divide({batch: count for batch, count in wanted.items() if count > 0})
         if not wanted or not self._inviting:
             self._unheard_ticks = 0

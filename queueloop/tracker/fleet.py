@@ -32,9 +32,9 @@ class Fleet:
         """How many items could run at once, for at least this many rounds."""
         return int(self._redis.run("demand", batch=batch, rounds=rounds))
 
-    def mean_load(self) -> float:
-        """How many items a live worker holds on average."""
-        return float(self._redis.run("load", silence=self._lease_seconds / 2))
+    def least_load(self) -> int:
+        """How many items the least busy worker holds."""
+        return int(self._redis.run("load", silence=self._lease_seconds / 2))
 
     def renew(self, tokens: Collection[str]) -> None:
         self._redis.run("renew", tokens=list(tokens), lease_seconds=self._lease_seconds)

@@ -1,6 +1,10 @@
 import pytest
 from queueloop.workers.shares import Shares  # noqa: TID251
 
+from queueloop.tracker.connection import Connection
+from queueloop.tracker.fleet import Fleet
+from tests.support.redis_process import RedisProcess
+
 
 @pytest.mark.parametrize(
     ("places", "taken", "wanted", "invited", "over"),
@@ -21,10 +25,23 @@ def test_batches_get_equal_parts_of_a_full_worker(places, taken, wanted, invited
 
 
 @pytest.mark.parametrize(
-    ("held", "mean", "owes"),
-    [(64, 64, False), (33, 32, False), (64, 32, True), (1, 0.5, False), (2, 0.5, True)],
+    ("loads", "owes"),
+    [
+        ([64], False),
+        ([34, 30], False),
+        ([40, 24], True),
+        ([1, 0], False),
+        ([2, 0], True),
+        ([6] * 10 + [0], True),
+    ],
 )
-def test_a_worker_passes_places_on_early_only_while_it_is_busier_than_the_others(held, mean, owes):
-    shares = Shares(256)
-    shares.taken["b"], shares.mean_load = held, mean
+def test_a_worker_passes_places_on_early_only_while_another_is_less_busy(tmp_path, loads, owes):
+    with RedisProcess(tmp_path) as server:
+        fleet, shares = Fleet(Connection(server.url, patience=5), 1000), Shares(256)
+        server.client.zadd("ql:workers", {"gone": 1})
+        for worker, held in enumerate(loads):
+            fleet.tick(str(worker), None, standing=True)
+            for token in range(held):
+                server.client.sadd(f"ql:worker:{worker}", token)
+        shares.taken["b"], shares.least_load = loads[0], fleet.least_load()
     assert shares.owes_a_turn is owes
