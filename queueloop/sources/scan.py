@@ -10,6 +10,7 @@ from queueloop.entries import Emptied, Entry, Skipped
 from queueloop.errors import ItemError, UsageError
 from queueloop.sources.archives import file_entries
 from queueloop.sources.folders import Found, Walk, is_walked_with, real_path
+from queueloop.sources.lines import line_entries
 from queueloop.sources.maildir import is_in_maildir, maildir_entries
 from queueloop.sources.names import displayable, is_litter_file
 from queueloop.sources.tables import is_table, table_entries
@@ -31,9 +32,9 @@ def check_sources(sources: Sequence[str]) -> list[Path]:
 
 
 def scan(
-    paths: Sequence[Path], *, split_tables: bool, exclude: Sequence[Path] = ()
+    paths: Sequence[Path], *, split_tables: bool, exclude: Sequence[Path] = (), split_lines: bool = False
 ) -> Iterator[Entry | Skipped | Emptied]:
-    """Every file under `paths`, or its members or rows. A file that cannot be read is an entry too."""
+    """Every file under `paths`, or its members, rows or lines. An unreadable file is an entry too."""
     writers = Writers()
     for found in Walk(paths, exclude):
         if not isinstance(found, Found):
@@ -41,7 +42,7 @@ def scan(
             continue
         try:
             with _open(found.path) as file:
-                yield from _read(file, found, writers, split_tables)
+                yield from _read(file, found, writers, split_tables, split_lines)
         except ItemError as error:
             yield Entry(found.source, found.path, error=error)
         except OSError as error:
@@ -83,15 +84,17 @@ def _open(path: Path) -> BinaryIO:
 
 
 def _read(
-    file: BinaryIO, found: Found, writers: Writers, split_tables: bool
+    file: BinaryIO, found: Found, writers: Writers, split_tables: bool, split_lines: bool
 ) -> Iterator[Entry | Skipped | Emptied]:
     still_written = Skipped(found.source, "it is still being written")
     before = os.fstat(file.fileno())
     if writers.are_at_work(found.path, file.fileno()):
         yield still_written
         return
-    read = table_entries if split_tables and is_table(found.source) else file_entries
-    if is_in_maildir(found.path):
+    read = line_entries if split_lines else file_entries
+    if split_tables and is_table(found.source):
+        read = table_entries
+    if is_in_maildir(found.path) and not split_lines:
         read = maildir_entries
     entry = None
     for entry in read(file, found.source, found.path):
@@ -100,7 +103,7 @@ def _read(
             yield still_written
             return
         yield entry
-    if read is table_entries and has_changed(file.fileno(), before):
+    if read in (table_entries, line_entries) and has_changed(file.fileno(), before):
         yield still_written
     elif entry is None:
         yield Emptied(found.path)
