@@ -1,0 +1,1 @@
+"""A full-text index with SQL tables, in one SQLite file."""

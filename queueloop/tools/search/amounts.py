@@ -1,0 +1,67 @@
+"""Amounts as people write them, and numbers as exact decimals."""
+
+import math
+import re
+from decimal import Decimal
+from typing import NamedTuple
+
+import regex
+from babel.numbers import is_currency
+
+EXACT_DIGITS = 15  # what a float holds
+_LONGEST = 40
+
+_UNIT = r"[A-Z]{0,2}\p{Sc}|[A-Z]{3}|%|kr\.?|zł|Kč|Fr\.|Rs\.?|円|元"
+_WRITTEN = regex.compile(
+    rf"(?P<sign>[-+]?) ?(?P<before>{_UNIT})? ?(?P<late_sign>-?)(?P<digits>[0-9.,][0-9.,' ]*?)"
+    rf"(?P<last_sign>-?) ?(?P<after>{_UNIT})?"
+)
+_PLAIN = re.compile(r"-?(?:0|[1-9][0-9]{0,14})(?:\.[0-9]{1,2})?|-?[0-9](?:\.[0-9]+)?[eE][-+][0-9]{1,2}")
+_TYPOGRAPHY = str.maketrans("−–’\xa0\u202f\u2009", "--'   ")
+_WHOLE = r"(?:0|[1-9][0-9]*|[1-9][0-9]{{0,2}}([{0}' ])(?:[0-9]{{2,3}}\1)*[0-9]{{3}})"
+_WITH_MARK = {
+    ".": re.compile(_WHOLE.format(",") + r"(?:\.[0-9]+)?|\.[0-9]+"),
+    ",": re.compile(_WHOLE.format(".") + r"(?:,[0-9]+)?"),
+}
+
+
+class Amount(NamedTuple):
+    readings: dict[str, Decimal]  # by decimal mark: `1,234` has two that differ, and `1,5` has one
+    unit: str = ""
+
+
+def read_amount(text: str) -> Amount | None:
+    """None for anything else, also for an identifier such as `007` or a number of 16 digits."""
+    if len(text) > _LONGEST:
+        return None
+    if _PLAIN.fullmatch(text):
+        return Amount(dict.fromkeys("." if "." in text else ".,", Decimal(text)))
+    text = text.translate(_TYPOGRAPHY)
+    in_brackets = text.startswith("(") and text.endswith(")")
+    if not (found := _WRITTEN.fullmatch(text[1:-1] if in_brackets else text)):
+        return None
+    digits, unit = found["digits"], found["before"] or found["after"] or ""
+    signs = found["sign"] + found["late_sign"] + found["last_sign"] + "-" * in_brackets
+    is_telephone = signs == "+" and len(digits) > 7 and not {".", ","} & set(digits)
+    is_other_code = re.fullmatch("[A-Z]{3}", unit) and not is_currency(unit)
+    if len(signs) > 1 or (found["before"] and found["after"]) or is_telephone or is_other_code:
+        return None
+    readings = {
+        mark: Decimal(signs + re.sub(f"[^0-9{mark}]", "", digits).replace(",", "."))
+        for mark, pattern in _WITH_MARK.items()
+        if pattern.fullmatch(digits)
+    }
+    fits = readings and all(abs(number) < 10**EXACT_DIGITS for number in readings.values())
+    return Amount(readings, unit) if fits else None
+
+
+def exact(number: int | float) -> Decimal:
+    """The decimal that a float stands for, without the noise of binary arithmetic."""
+    if isinstance(number, int) or not math.isfinite(number):
+        return Decimal(number)
+    decimal = Decimal(f"{number:.{EXACT_DIGITS}g}")
+    # A difference of large amounts has its noise within those digits: 1000000.1 - 1000000 = 0.09999999997...
+    _, digits, exponent = decimal.as_tuple()
+    if len(digits) > 11 and int(exponent) < -8 and abs(number - round(number, 4)) < 1e-8:
+        return Decimal(f"{round(number, 4) + 0.0:.{EXACT_DIGITS}g}")
+    return decimal

@@ -1,0 +1,126 @@
+"""Running a model's SQL: one SELECT on the data tables, within limits."""
+
+import re
+import sqlite3
+import time
+from collections.abc import Sequence
+
+from queueloop.errors import UsageError
+from queueloop.tools.search import limits
+from queueloop.tools.search.amounts import exact
+from queueloop.tools.search.description import describe
+from queueloop.tools.search.rows import storable
+from queueloop.tools.search.sums import install_exact_sums
+from queueloop.tools.search.tables import Table
+
+_ONLY_SELECT = "Only one SELECT on the listed tables is allowed."
+_QUOTED = re.compile(r"""'[^']*'|`[^`]*`|--[^\n]*|/\*.*?\*/|"([^"`]*)\"""", re.S)
+_COMPUTES = re.compile(
+    r"\b(?:sum|total|avg|min|max|round|abs|cast)\s*\(|\b(?:between|order\s+by)\b|<(?!>)|(?<!<)>|[-+/%]"
+    r"|(?<!select)[\w)`]\s*+(?<!select )\*",
+    re.I,
+)
+_REFUSED_FUNCTIONS = frozenset(("load_extension", "fts3_tokenizer", "randomblob", "zeroblob"))
+_STEPS_BETWEEN_CLOCKS = 1000
+
+
+def run_query(database: sqlite3.Connection, tables: Sequence[Table], sql: str, seconds: float) -> str:
+    """The connection is good for nothing else afterwards."""
+    if not tables:
+        raise UsageError("There are no tables to query. Search instead.")
+    if len(sql) > limits.MAX_SQL_CHARACTERS:
+        raise UsageError(f"The query is longer than {limits.MAX_SQL_CHARACTERS:,} characters. Shorten it.")
+    # SQLite would take a misspelt "name" for a string, and answer as if nothing were wrong.
+    sql = _QUOTED.sub(lambda found: found[0] if found[1] is None else f"`{found[1]}`", storable(sql))
+    guard, deadline = _Guard(tables, sql), time.monotonic() + seconds
+    install_exact_sums(database, guard.complaints.append)
+    database.text_factory = lambda raw: raw.decode(errors="replace")
+    database.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, limits.MAX_VALUE_BYTES)
+    database.setlimit(sqlite3.SQLITE_LIMIT_LIKE_PATTERN_LENGTH, limits.MAX_SHOWN_CELL_CHARACTERS)
+    database.set_progress_handler(lambda: time.monotonic() > deadline, _STEPS_BETWEEN_CLOCKS)
+    database.set_authorizer(guard.authorize)
+    try:
+        cursor = database.execute(sql)
+        if not guard.reads_data:
+            raise UsageError("The query reads nothing from a table. SELECT columns or COUNT(*) FROM one.")
+        return _shown(cursor)
+    except sqlite3.Error as error:
+        if guard.complaints:
+            raise UsageError(guard.complaints[0]) from None
+        if time.monotonic() > deadline:
+            raise UsageError(f"The query took more than {seconds:g} s. Write a simpler one.") from None
+        raise UsageError(_explained(str(error).rstrip("."), tables)) from None
+
+
+class _Guard:
+    def __init__(self, tables: Sequence[Table], sql: str) -> None:
+        self.complaints: list[str] = []
+        self._columns = {table.name: {column.name: column for column in table.columns} for table in tables}
+        self._computes = bool(_COMPUTES.search(" ".join(_QUOTED.sub("x", sql).split())))
+        self._reads_table = self._reads_column = self._counts = False
+
+    @property
+    def reads_data(self) -> bool:
+        return self._reads_column or (self._reads_table and self._counts)
+
+    def authorize(self, action: int, first: str | None, second: str | None, *_: str | None) -> int:
+        complaint: str | None = None
+        if action == sqlite3.SQLITE_READ:
+            complaint = self._read((first or "").lower(), second or "")
+        elif action == sqlite3.SQLITE_FUNCTION:
+            self._counts |= second == "count"
+            complaint = f"The function {second} is not allowed." if second in _REFUSED_FUNCTIONS else None
+        elif action != sqlite3.SQLITE_SELECT:
+            complaint = _ONLY_SELECT
+        if complaint:
+            self.complaints.append(complaint)
+        return sqlite3.SQLITE_DENY if complaint else sqlite3.SQLITE_OK
+
+    def _read(self, table: str, name: str) -> str | None:
+        if table not in self._columns:
+            is_subquery = not name and not table.startswith(("_", "sqlite_", "pragma_"))
+            return None if is_subquery else _ONLY_SELECT
+        self._reads_table = True
+        self._reads_column |= bool(name)
+        column = self._columns[table].get(name)
+        if column and column.kind == "unclear" and self._computes:
+            return (
+                f"{table}.{name} cannot be summed, compared or sorted, because {column.note}. "
+                "Leave that column out of a query that computes, or list its values as they are."
+            )
+        return None
+
+
+def _explained(error: str, tables: Sequence[Table]) -> str:
+    if error.startswith(("no such column", "no such table")):
+        return f"{error}. Text goes in 'single quotes'. The tables are:\n{describe(tables)}"
+    if "as a window function" in error:
+        return f"{error}. Use GROUP BY or a subquery."
+    return f"SQLite cannot run the query: {error}."
+
+
+def _shown(cursor: sqlite3.Cursor) -> str:
+    names = [" ".join(column[0].replace("`", "").split()) for column in cursor.description]
+    lines: list[str] = []
+    room = limits.MAX_SHOWN_BYTES
+    for row in cursor:
+        line = ", ".join(f"{name}: {_cell(value)}" for name, value in zip(names, row, strict=True))
+        room -= len(line.encode()) + 1
+        if room < 0 and not lines:
+            raise UsageError(
+                f"One row is longer than {limits.MAX_SHOWN_BYTES:,} bytes. Select fewer columns."
+            )
+        if room < 0 or len(lines) == limits.MAX_SHOWN_ROWS:
+            cap = f"{limits.MAX_SHOWN_ROWS} rows or {limits.MAX_SHOWN_BYTES:,} bytes"
+            lines.append(f"[More rows follow: at most {cap} are shown. Use COUNT, SUM or WHERE.]")
+            break
+        lines.append(line)
+    return "\n".join(lines) or "No rows match."
+
+
+def _cell(value: object) -> str:
+    if isinstance(value, int | float):
+        return f"{exact(value):f}"
+    text = "NULL" if value is None else " ".join(str(value).split())
+    most = limits.MAX_SHOWN_CELL_CHARACTERS
+    return text if len(text) <= most else f"{text[:most]} [cut]"

@@ -1,0 +1,76 @@
+"""Reading files in killable processes, for a caller that blocks, and keeping what was slow to read."""
+
+import asyncio
+import threading
+from concurrent.futures import Future
+from contextlib import suppress
+from pathlib import Path
+from typing import Self
+
+from pydantic import TypeAdapter, ValidationError
+
+from queueloop.atomic import replacing
+from queueloop.blobs import digest_of
+from queueloop.cores import usable_cores
+from queueloop.document import Document
+from queueloop.errors import ItemError, QueueloopError
+from queueloop.isolation import IsolatedFailure, Isolation
+
+Reading = Document | str  # or why there is none
+
+_CACHE_FORMAT = "v1"  # change it with `Document`, and when files come to be read differently
+_SLOW_FORMATS = ("pdf", "image")
+_MOST_PROCESSES = 3
+_READ_SECONDS = 300
+_READING: TypeAdapter[Reading] = TypeAdapter(Reading)
+
+
+class Reader:
+    """Its event loop has a thread of its own, because the caller's may have one running."""
+
+    def __init__(self, function: str, cache: Path, memory_mb: int) -> None:
+        """`function` is "module:name" of what takes `(content, ocr, is_mail)` and gives a Document."""
+        self._function = function
+        self._cache = cache / _CACHE_FORMAT
+        self._isolation = Isolation(processes=min(usable_cores(), _MOST_PROCESSES), memory_mb=memory_mb)
+        self._loop = asyncio.new_event_loop()
+        self._thread = threading.Thread(target=self._loop.run_forever, daemon=True)
+
+    def __enter__(self) -> Self:
+        self._thread.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        asyncio.run_coroutine_threadsafe(self._close(), self._loop).result()
+        self._loop.call_soon_threadsafe(self._loop.stop)
+        self._thread.join()
+        self._loop.close()
+
+    def start(self, content: bytes, is_mail: bool) -> Future[Reading]:
+        return asyncio.run_coroutine_threadsafe(self._read(content, is_mail), self._loop)
+
+    async def _read(self, content: bytes, is_mail: bool) -> Reading:
+        digest = digest_of(content)
+        kept = self._cache / digest[:2] / f"{digest}{'-mail' if is_mail else ''}.json"
+        with suppress(OSError, ValidationError):
+            return _READING.validate_json(kept.read_bytes())
+        reading: Reading
+        try:
+            reading = await self._isolation.call(
+                self._function, content, True, is_mail, timeout=_READ_SECONDS
+            )
+        except IsolatedFailure as failure:  # not kept, since it may go better another time
+            return f"The file could not be read. {failure}"
+        except ItemError as error:  # kept, since it takes OCR to learn that a photo has no text
+            reading = error.message
+        if isinstance(reading, str) or reading.format in _SLOW_FORMATS:
+            with suppress(QueueloopError, ValueError), replacing(kept) as file:  # the index can do without
+                file.write(_READING.dump_json(reading))
+        return reading
+
+    async def _close(self) -> None:
+        reads = asyncio.all_tasks() - {asyncio.current_task()}
+        for read in reads:
+            read.cancel()
+        await self._isolation.close()
+        await asyncio.gather(*reads, return_exceptions=True)
