@@ -21,7 +21,7 @@ TEXT_BYTES = 10 * limits.MB  # unlike a table, the file is held in memory
 _INSTEAD = "Give a .txt or .md file with one entry on each line, or a table (CSV, xlsx or JSONL)."
 _OTHER_FORMAT = re.compile(rb"%PDF-|PK[\x03\x05\x07]|\xd0\xcf\x11\xe0|\x1f\x8b|\x89PNG|\xff\xd8\xff")
 _MARKUP = re.compile(r"\s*(?:\{\\rtf|<(?:!doctype|html|\?xml))", re.I)
-_INVISIBLE = re.compile("[\x01-\x08\x0e-\x1b\u200b\ufeff]")
+_INVISIBLE = re.compile(r"\x1b\[[0-9;]*m|[\x01-\x08\x0e-\x1b\u200b\ufeff]")  # also terminal colours
 _FRONT_MATTER = re.compile(r"\A---\n[\w-]+:.*(?<!\?)\n(?:(?:[\w-]+:|[ -]+ ).*(?<!\?)\n)*---\n")
 _HEADING = re.compile(r"#{1,6}(?:\s|$)")
 _RULE = re.compile(r"[-*_=](?: *[-*_=]){2,}")
@@ -78,7 +78,7 @@ def _texts(text: str) -> Iterator[str]:
     is_spaced = len(blocks) > 1 and not any(_ASKS.search(line) for block in blocks for line in block[:-1])
     for block in blocks:
         for lines in _unwrapped(block, is_spaced):
-            if joined := " ".join(lines).strip():
+            if joined := " ".join(" ".join(lines).split()):
                 yield joined
 
 

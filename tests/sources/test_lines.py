@@ -49,6 +49,7 @@ def test_entries_are_counted_not_lines(read, name):
         ("List mills.\nList farms.\n\nList vans.", "List mills.|List farms.|List vans."),
         ("what is the rent\nwho is ann?", "what is the rent|who is ann?"),
         ("A?\n\ufeffB?\n\u00a0\u200b\n\x1a", "A?|B?"),
+        ("\x1b[32m2. Who\u00a0is\tit?\x1b[0m", "Who is it?"),
     ],
 )
 def test_lists_as_people_type_them(read, text, expected):
