@@ -51,6 +51,10 @@ def split_passages(text: str, *, rejoin: bool = True) -> list[str]:
         if spans and not _begins_passage(text, spans[-1], (start, end)):
             start = spans.pop()[0]
         spans.append((start, end))
+    if len(spans) > 1:
+        (start, _), (last_start, end) = spans[-2:]
+        if end - last_start < _FEWEST_CHARACTERS and end - start <= MOST_CHARACTERS:
+            spans[-2:] = [(start, end)]  # a signature alone says nothing
     return [text[start:end] for start, end in spans]
 
 
