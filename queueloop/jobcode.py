@@ -55,6 +55,16 @@ class ToolOutput:
     cut_off: str | None = None
 
 
+@dataclass(frozen=True)
+class Part:
+    """A file of a folder, or a page of a document, that a plan can give to a sub-task."""
+
+    number: int  # from 1
+    name: str
+    format: str  # as a Document's, or "unreadable"
+    start: str  # of its text; empty for a scan
+
+
 class Memory(Protocol):
     """JSON values that a job keeps across items and batches."""
 
@@ -102,6 +112,8 @@ class Item:
     author: Literal["proposal", "local model", "model"] = "proposal"  # of the result being judged
     facts: Mapping[str, Any] = dataclasses.field(default_factory=dict)  # from its source, such as a mailbox
     services: Services | None = None
+    parts: Sequence[Part] = ()  # for `plan`
+    gathered: Mapping[str, Any] = dataclasses.field(default_factory=dict)  # findings, or sub-tasks' results
 
     def answer(self, key: str) -> str | None:
         """The latest answer to a question with this key or about this field."""

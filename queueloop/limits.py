@@ -1,9 +1,9 @@
 """The limits of a job, and the kinds of number that they and the settings share."""
 
 import re
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
 # The token ceiling of a batch that names none, for calls that the cost ceiling cannot see.
 DEFAULT_MAX_TOKENS = 25_000_000
@@ -33,6 +33,9 @@ class Limits(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
     steps: Annotated[int, Field(ge=1, le=100), BeforeValidator(_no_boolean)] = 8
+    max_steps: Annotated[int, Field(ge=1, le=1000), BeforeValidator(_no_boolean)] | None = None
+    fan_out: Annotated[int, Field(ge=1, le=1000), BeforeValidator(_no_boolean)] = 100
+    depth: Annotated[int, Field(ge=1, le=5), BeforeValidator(_no_boolean)] = 2
     attempts: Annotated[int, Field(ge=1, le=100), BeforeValidator(_no_boolean)] = 3
     quality: Share = 0.6
     concurrency: Concurrency = 8
@@ -50,3 +53,16 @@ class Limits(BaseModel):
     parallel_tools: Count = 4
     shown_bytes: Annotated[Count, Field(ge=64)] = 8 * 1024
     stored_bytes: Annotated[Count, Field(ge=64)] = 64 * 1024 * 1024
+
+    @model_validator(mode="after")
+    def _hard_limit_is_highest(self) -> Self:
+        if self.max_steps and self.max_steps < self.steps:
+            raise ValueError(
+                f"max_steps is the hard limit, so lower `steps` from {self.steps} to at most that"
+            )
+        return self
+
+    @property
+    def can_grow(self) -> bool:
+        """Whether the model may ask for more steps."""
+        return (self.max_steps or 0) > self.steps

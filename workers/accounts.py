@@ -10,10 +10,9 @@ from queueloop.workers.workshop import Bench, Workshop
 
 from queueloop.blobs import digest_of
 from queueloop.chat import NANO, CallFailed, Spend, Trouble
-from queueloop.errors import ItemError
 from queueloop.limits import DEFAULT_MAX_TOKENS
 from queueloop.loop.calls import EAGER_TRIES
-from queueloop.loop.ports import Health, Interrupted
+from queueloop.loop.ports import Aside, AtCeiling, Health, Interrupted
 from queueloop.tracker.leases import Lease
 from queueloop.tracker.turnstile import Verdict
 
@@ -72,16 +71,18 @@ class ItemBudget:
         self._turnstile = bench.turnstiles[self._model]
         self._refused_at: list[float] = []  # each 429 since this item's last reply
 
-    async def reserve(self, worst: Spend) -> str:
+    async def reserve(self, worst: Spend, aside: Aside | None) -> str:
         call = secrets.token_hex(12)
         # One that keeps being refused lets another go first, which shows whether it is the cause.
         place = None if not self._refused_at else 0 if len(self._refused_at) < EAGER_TRIES else 1
-        verdict = await self._turnstile.admit(lambda: self._reserve(call, worst), place)
+        verdict = await self._turnstile.admit(lambda: self._reserve(call, worst, aside), place)
         if verdict == "granted":
+            if aside:  # others may be waiting for its sum to come free, so it must not queue behind them
+                self._turnstile = self._bench.turnstiles[f"{self._model} with a sum set aside"]
             return call
-        if verdict == "item_cost":
-            raise ItemError("item_cost", "Its next call could pass the ceiling on the cost of one item.")
-        raise Interrupted
+        if aside and verdict in ("ceiling", "item_cost"):
+            raise AtCeiling(of_item=verdict == "item_cost")
+        raise AtCeiling.as_failure() if verdict == "item_cost" else Interrupted
 
     async def settle(self, call: str, spend: Spend, facts: Mapping[str, Any]) -> None:
         self._refused_at.clear()
@@ -101,7 +102,7 @@ class ItemBudget:
         self._journal.absorb({}, answer)
         return Health(answer["now"], answer["answered"])
 
-    async def _reserve(self, call: str, worst: Spend) -> Verdict:
+    async def _reserve(self, call: str, worst: Spend, aside: Aside | None) -> Verdict:
         if self._shop.draining:
             raise Interrupted
         settings, pricing = self._shop.settings, self._endpoint.pricing
@@ -117,6 +118,8 @@ class ItemBudget:
             default_max_tokens=None if pricing == "priced" else DEFAULT_MAX_TOKENS,
             max_monthly_cost=None if monthly is None else round(monthly * NANO),
             backoff=settings.backoff_seconds,
+            aside=aside and vars(aside.spend),
+            closing=aside and aside.closing,
         )
 
     async def _settle(self, call: str, spend: Spend, **more: Any) -> dict[str, Any]:
@@ -130,4 +133,6 @@ class ItemBudget:
             **more,
         )
         self._turnstile.call_ended()
+        if self._turnstile is not (first := self._bench.turnstiles[self._model]):
+            first.call_ended()
         return answer

@@ -1,13 +1,16 @@
 """One held item: run an attempt, and tell the tracker how it ended."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from typing import Any
 
 import structlog
 from queueloop.workers import reading
 from queueloop.workers.accounts import ItemBudget, ItemJournal
 from queueloop.workers.job_code import JobCode
+from queueloop.workers.surroundings import ItemSurroundings, kind_of
+from queueloop.workers.team import ItemTeam
 from queueloop.workers.workshop import Bench, Workshop
 
 from queueloop.errors import BatchStop, ItemError, is_disk_full
@@ -15,10 +18,23 @@ from queueloop.jobcode import Item
 from queueloop.jobs.hosted import HostedMemory, HostedServices, report_progress
 from queueloop.logs import fault_of
 from queueloop.loop import stored, trace
-from queueloop.loop.attempt import Attempt, Line
+from queueloop.loop.attempt import Line
 from queueloop.loop.calls import Caller
+from queueloop.loop.kinds import run_loop
+from queueloop.loop.kinds.stages import Stages
+from queueloop.loop.phrases import say
 from queueloop.loop.ports import Interrupted
-from queueloop.loop.task import Carried, Completed, Ending, Failed, NeedsReview, Task, TryAgain
+from queueloop.loop.task import (
+    Carried,
+    Completed,
+    Ending,
+    Failed,
+    NeedsReview,
+    Stopped,
+    Task,
+    TryAgain,
+    Waiting,
+)
 from queueloop.models.choice import ModelChoice
 from queueloop.results import Failure
 from queueloop.tracker.leases import Lease
@@ -50,7 +66,8 @@ class _ItemRun:
         self._lease = lease
         self._record = lease.item
         self._journal = ItemJournal(shop, lease)
-        self._acted: dict[str, Any] | None = None
+        self._kept: dict[str, Any] = {}  # item fields for the job's code to find the next time
+        self._rests_on: dict[str, str] = {}
         self._fingerprint = ""  # stays empty for an item that no job or model could have read
 
     async def ending(self) -> Ending:
@@ -69,9 +86,17 @@ class _ItemRun:
             return Failed(Failure("crashed", f"queueloop failed on this item: {fault_of(error)}."))
 
     async def finish(self, ending: Ending) -> None:
+        if isinstance(ending, Waiting):
+            await self.put_down(awaits=ending.tasks)
+        elif isinstance(ending, Stopped):
+            interim = stored.outcome_of(ending, trace.incomplete_in(self._journal.entries))
+            await self.put_down(fields={"outcome": json.dumps(interim)} if ending.candidate else None)
+        else:
+            await self._end_attempt(ending)
+
+    async def _end_attempt(self, ending: Completed | NeedsReview | Failed | TryAgain) -> None:
         fields = {"attempts": str(self.attempt), **self._tally()}
-        if self._acted is not None:
-            fields["acted"] = json.dumps(self._acted)
+        fields |= {name: json.dumps(value) for name, value in self._kept.items() if value is not None}
         if isinstance(ending, TryAgain):
             status, outcome = "pending", None
             fields["carried"] = stored.CARRIED.dump_json(ending.carried).decode()
@@ -87,14 +112,18 @@ class _ItemRun:
             delay=self._shop.settings.backoff_seconds * self.attempt if waits else 0,
             fields=fields,
             notes=self._journal.take_notes(),
+            rests_on=self._rests_on,
         )
         kind = {"kind": ending.failure.kind} if isinstance(ending, Failed) else {}
         log.info("attempt_ended" if held else "lease_lost", status=status, **kind)
 
-    async def put_down(self) -> None:
+    async def put_down(
+        self, *, fields: Mapping[str, str] | None = None, awaits: Sequence[str] | None = None
+    ) -> None:
         """Back to pending at no cost in attempts. The journal carries the attempt on."""
         notes = self._journal.take_notes()
-        await self._shop.leases.finish(self._lease, "pending", fields=self._tally(), notes=notes)
+        fields = {**self._tally(), **(fields or {})}
+        await self._shop.leases.finish(self._lease, "pending", fields=fields, notes=notes, awaits=awaits)
 
     def _tally(self) -> dict[str, str]:
         steps, seconds = trace.effort_in(self._journal.entries)
@@ -108,7 +137,10 @@ class _ItemRun:
         if bench.spec.job.act and isinstance(ending, Completed | NeedsReview):
             await self._journal.flush()  # only the lease's holder may act
             ending = await code.act(ending, undo=undo)
-            self._acted = code.acted
+        self._kept = {
+            "acted": code.acted,
+            "gathered": code.gathered if bench.spec.job.judges_by_code else None,
+        }
         return ending
 
     async def _attempt(self, bench: Bench, item: Item, code: JobCode) -> Ending:
@@ -127,7 +159,7 @@ class _ItemRun:
             text=reading.text_of(spec.job, item),
             schema=spec.writable_schema,
             limits=spec.job.limits,
-            model="none" if model.provider == "none" else "local" if model.provider == "local" else "named",
+            model=kind_of(model),
             attempt=self.attempt,
             is_last_attempt=rank >= spec.job.limits.attempts,
             has_fallback=later != model,
@@ -137,8 +169,13 @@ class _ItemRun:
             if (text := record.fields.get("carried"))
             else Carried(),
             reviewed=stored.candidate_in(record.json("reviewed")),
+            briefing=say("goal", goal=goal) if (goal := record.fields.get("goal")) else "",
         )
-        return await Attempt(task, code, self._journal, bench.blobs, lambda: self._line(bench, model)).run()
+        team = ItemTeam(self._shop, bench, self._lease, item, code, self._journal)
+        surroundings = ItemSurroundings(bench, item, code, team, model, partial(self._line, bench))
+        ending = await run_loop(spec.job.loop, Stages(task, code, self._journal, bench.blobs, surroundings))
+        self._rests_on = team.rests_on
+        return ending
 
     async def _item(self, bench: Bench) -> Item:
         record = self._record
@@ -158,6 +195,7 @@ class _ItemRun:
             on_progress=report_progress,
             services=HostedServices(),
             facts=record.json("facts") or {},
+            gathered=record.json("gathered") or {},
             row=row,
             document=document,
             answers=stored.ANSWERS.validate_json(record.fields.get("answers", "[]")),
@@ -170,7 +208,9 @@ class _ItemRun:
         budget = ItemBudget(shop, bench, self._lease, self._journal, endpoint)
         # A job's own `input` decides all that leaves the machine.
         sees = endpoint.model.sees_images and "row" not in self._record.fields and job.input is None
-        images = await reading.images_of(shop, bench, self._record) if sees else ()
+        images = (
+            await reading.images_of(shop, bench, self._record) if sees and not self._record.is_folder else ()
+        )
         return Line(
             Caller(client, budget, shop.settings.backoff_seconds), endpoint.pricing == "unknown", images
         )

@@ -1,7 +1,7 @@
 """A job's own code, applied to one held item in killable processes."""
 
 import asyncio
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -11,7 +11,7 @@ from queueloop.workers.workshop import Bench, Workshop
 from queueloop.blobs import digest_of
 from queueloop.errors import BatchStop, StillStarting, UsageError
 from queueloop.isolation import IsolatedFailure
-from queueloop.jobcode import Finding, Item, Outcome, Proposal, Question
+from queueloop.jobcode import Finding, Item, Outcome, Part, Proposal, Question
 from queueloop.jobs import judging
 from queueloop.loop.menu import Menu
 from queueloop.loop.ports import CodeFailed, Interrupted
@@ -30,6 +30,16 @@ class JobCode:
         self._lease = lease
         self._item = item
         self.acted: dict[str, Any] | None = None
+        self.gathered: Mapping[str, Any] | None = None  # in this attempt
+
+    def gather(self, gathered: Mapping[str, Any]) -> None:
+        self.gathered, self._item = gathered, replace(self._item, gathered=gathered)
+
+    async def plan(self, parts: Sequence[Part]) -> list[dict[str, Any]] | None:
+        tasks: list[dict[str, Any]] | None = await self._isolated(
+            "plan", self._job, replace(self._item, parts=parts)
+        )
+        return tasks
 
     async def propose(self) -> Proposal | None:
         if self._job.propose is None:
@@ -76,7 +86,9 @@ class JobCode:
     async def menu(self) -> Menu:
         bench = self._bench
         try:
-            bench.menu = bench.menu or Menu(bench.spec.writable_schema, await bench.toolbox.specs())
+            bench.menu = bench.menu or Menu(
+                bench.spec.writable_schema, await bench.toolbox.specs(), can_grow=self._job.limits.can_grow
+            )
             return bench.menu
         except UsageError as error:
             raise BatchStop("job", f"A worker cannot load the job's tools: {error}") from error
@@ -123,11 +135,12 @@ class JobCode:
                 return await asyncio.to_thread(self._shop.post_notice, *args)
 
     async def _add_child(self, job: str, name: str, content: bytes) -> str | None:
-        if job not in self._bench.spec.children:
+        if job not in self._job.children:
             return None
         digest = await asyncio.to_thread(self._bench.blobs.put, content)
-        child = digest_of(f"{job} {digest}".encode())[:16]
+        family = self._lease.item.fields.get("family", "")
+        child = digest_of(f"{job} {digest}{family}".encode())[:16]
         fields = {"job": job, "content": digest, "source": f"{self._item.source}/{displayable(name)[:200]}"}
-        if not await self._shop.leases.add_child(self._lease, child, fields):
+        if not (ids := await self._shop.leases.add_children(self._lease, [(child, fields)])):
             raise Interrupted
-        return child
+        return ids[0]

@@ -8,7 +8,7 @@ from typing import Any
 from pydantic import TypeAdapter
 from queueloop.workers.workshop import Bench, Workshop
 
-from queueloop.document import Document
+from queueloop.document import Cell, Document, Line, Page
 from queueloop.documents.limits import NeedsOcr
 from queueloop.errors import BatchStop, ItemError
 from queueloop.isolation import IsolatedFailure
@@ -16,6 +16,7 @@ from queueloop.jobcode import Item
 from queueloop.jobs.job import Job
 from queueloop.jobs.templates import render_input, row_values
 from queueloop.loop.ports import Journal
+from queueloop.sources.bundles import Member, unpack
 from queueloop.tracker.records import ItemRecord
 
 READ_SECONDS = 300
@@ -26,16 +27,28 @@ _DOCUMENT = TypeAdapter(Document)
 async def document_of(shop: Workshop, bench: Bench, record: ItemRecord, journal: Journal) -> Document:
     """Read once, and kept, since OCR is slow."""
     if (entry := journal.get("document")) is None:
-        content = await stored_blob(bench, record.blob)
-        is_mail = "thread" in (record.json("facts") or {})
-        try:
-            document = await _parse(shop, "read:read_document", content, False, is_mail)
-        except NeedsOcr:
-            async with shop.cores.some():
-                document = await _parse(shop, "read:read_document", content, True)
+        document = await (_listing(bench, record) if record.is_folder else _read(shop, bench, record))
         blob = await asyncio.to_thread(bench.blobs.put, _DOCUMENT.dump_json(document))
         entry = await journal.record("document", {"blob": blob, "cut_off": document.cut_off})
     return _DOCUMENT.validate_json(await stored_blob(bench, entry["blob"]))
+
+
+async def members_of(bench: Bench, record: ItemRecord) -> list[Member]:
+    return await asyncio.to_thread(list, unpack(await stored_blob(bench, record.blob)))
+
+
+async def glance_at(shop: Workshop, member: Member) -> tuple[str, str]:
+    """A file's format, and its text if that needs no OCR."""
+    try:
+        if member.error:
+            raise member.error
+        is_mail = "thread" in (member.facts or {})
+        document: Document = await _parse(shop, "read:read_document", member.content, False, is_mail)
+    except NeedsOcr:
+        return "pdf" if b"%PDF-" in member.content[:1024] else "image", ""
+    except ItemError as error:
+        return "unreadable", error.message
+    return document.format, document.text
 
 
 async def images_of(shop: Workshop, bench: Bench, record: ItemRecord) -> tuple[bytes, ...]:
@@ -58,6 +71,15 @@ def text_of(job: Job, item: Item) -> str:
         raise ItemError("unreadable", f"The job's `input` cannot be filled in: {error}") from None
 
 
+def pages_of(job: Job, item: Item) -> list[tuple[int, str]]:
+    """All that a model may see of the item, by the number of its page."""
+    if item.document and job.input is None:
+        return [(page.number, page.text) for page in item.document.pages]
+    if item.row is not None and job.input is None:
+        return [(1, "\n".join(f"{name}: {value}" for name, value in item.row.items()))]
+    return [(1, text_of(job, item))]
+
+
 async def stored_blob(bench: Bench, digest: str) -> bytes:
     try:
         return await asyncio.to_thread(bench.blobs.get, digest)
@@ -67,6 +89,23 @@ async def stored_blob(bench: Bench, digest: str) -> bytes:
             f"A worker cannot read a stored file ({error.strerror}). Workers and the producer need the same "
             "QUEUELOOP_BLOB_URL or QUEUELOOP_HOME; running the batch again stores its files afresh.",
         ) from error
+
+
+async def _read(shop: Workshop, bench: Bench, record: ItemRecord) -> Document:
+    content = await stored_blob(bench, record.blob)
+    is_mail = "thread" in (record.json("facts") or {})
+    try:
+        document: Document = await _parse(shop, "read:read_document", content, False, is_mail)
+    except NeedsOcr:
+        async with shop.cores.some():
+            document = await _parse(shop, "read:read_document", content, True)
+    return document
+
+
+async def _listing(bench: Bench, record: ItemRecord) -> Document:
+    """A folder reads as the names of its files."""
+    lines = tuple(Line((Cell(member.name, (0, 0, 1, 1)),)) for member in await members_of(bench, record))
+    return Document("text", (Page(1, lines),))
 
 
 async def _parse(shop: Workshop, function: str, *args: Any) -> Any:

@@ -20,6 +20,7 @@ from queueloop.jobs.spec import Spec
 from queueloop.loop.menu import Menu
 from queueloop.loop.ports import Interrupted
 from queueloop.progress import Progress
+from queueloop.tools.search.index import Index
 from queueloop.tools.toolbox import Toolbox
 from queueloop.tracker.leases import Lease, Leases
 from queueloop.tracker.turnstile import Turnstile
@@ -40,8 +41,15 @@ class Bench:
     has_code: bool = False  # the job's own, as the producer had it
     menu: Menu | None = None  # once an item has needed the tools
     turnstiles: dict[str, Turnstile] = field(default_factory=lambda: defaultdict(Turnstile))  # by model
+    index: Index | None = None  # once an item has needed it
+    fetching_index: asyncio.Lock = field(default_factory=asyncio.Lock)
+    temporary: contextlib.ExitStack = field(default_factory=contextlib.ExitStack)
     users: int = 0
     closing: asyncio.Task[None] | None = None
+
+    async def close(self) -> None:
+        self.temporary.close()
+        await self.toolbox.close()
 
 
 class Workshop:
@@ -93,7 +101,7 @@ class Workshop:
                 self._session.fleet.post_notice(self._worker, progress)
 
     async def close(self) -> None:
-        await asyncio.gather(*(bench.toolbox.close() for bench in self._benches.values()))
+        await asyncio.gather(*(bench.close() for bench in self._benches.values()))
         await self.isolation.close()
         await self.clients.close()
 
@@ -116,4 +124,4 @@ class Workshop:
 
     async def _clear_when_idle(self, key: _Key) -> None:
         await asyncio.sleep(_IDLE_BENCH_SECONDS)
-        await self._benches.pop(key).toolbox.close()
+        await self._benches.pop(key).close()

@@ -24,3 +24,54 @@ answer: "A person was asked: {question}\nTheir answer: {answer}"
 left_out: "(Steps 1 to {last} are left out to save room. read_output with no ref lists their outputs.)"
 step: This is step {step} of {steps}.
 last_step: This is step {step} of {steps}, the last. Submit now.
+more_steps: Noted, up to step {limit}. Each step after step {steps} needs progress in the one before. The hard limit is {most}.
+
+# research
+researcher: |-
+  You research one item for this job, in rounds. A later step writes the result from your findings alone.
+  <job>
+  {instructions}
+  </job>
+  Submit this round's notes. A finding needs a quotation from one source that holds its figures; code drops it otherwise. Compute sums and counts with a tool, and quote its output. Prefer the source that is in force to an older one.
+researcher_local: Answer the question from the text, in a few words.
+question: "Question: {question}"
+findings: "Findings so far:\n{lines}"
+dropped: "ERROR: these claims were dropped:\n{lines}"
+open: "Still open:\n{lines}"
+tried: "Already tried:\n{lines}"
+passages: "New passages:\n{passages}"
+nothing_found: Nothing new was found.
+search_documents: Search the sources for passages with these words.
+read_document: Read one source whole.
+query_tables: "Run one SQLite SELECT, for sums and counts. The tables:\n{tables}"
+synthesis: Write the result from these findings alone.
+synthesis_early: The research stopped early. Write the result from these findings alone, and claim nothing that they leave open.
+
+# orchestrate
+planner: |-
+  You plan the work on one item for this job. Specialists do the sub-tasks side by side. A later step writes the result ({fields}) from what they return.
+  <job>
+  {instructions}
+  </job>
+  Specialists:
+  {specialists}
+  Submit the new sub-tasks, at most {fan_out} in all. Each sees only its goal and its parts, or the whole item if you name none. You then see the results, and can add or replace sub-tasks. Submit no tasks when nothing more is needed.
+parts: "Its parts:\n{parts}"
+results: "Sub-tasks:\n{results}\n\nThe item:\n{item}"
+goal: "Your sub-task: {goal}"
+plain_specialist: Do one sub-task of a larger job. Use only what the item and the tools show, give exact names and figures, and say what you could not find.
+plain_specialist_does: any sub-task that you describe; it answers in text
+
+# collaborate
+critic: |-
+  You review a result that a colleague made for this job. {role}
+  <job>
+  {instructions}
+  Its schema: {schema}
+  </job>
+  Check it against the item. Submit your objections, if any, and a score from 0 to 1. A score of {quality:g} or more lets it pass as it is.
+critic_local: |-
+  A colleague was told: {instructions}
+  Check their result against the item. {role} If it is right, give no objections and the score 1. If it is wrong, say why and give the score 0.
+critique: "The result to review:\n{result}"
+revise: "The result so far:\n{result}\nObjections:\n{objections}\nSubmit the whole result again, mended where an objection is right. Where it is not, say why in your thought."

@@ -7,7 +7,7 @@ from pydantic import ValidationError
 
 from queueloop.api.changes import note_change
 from queueloop.api.configure import LIMITS, adjust_batch, limits_named, stored_spec
-from queueloop.api.plan import check_priced
+from queueloop.api.pricing import check_priced
 from queueloop.api.session import Session
 from queueloop.api.views import Ceiling, Period
 from queueloop.chat import NANO
@@ -33,7 +33,7 @@ def set_ceilings(session: Session, batch: str, values: Mapping[str, float | str]
         session = replace(session, settings=session.settings.overridden(values))
     except ValidationError as error:
         raise UsageError(explain_invalid(error)) from error
-    check_priced(values, stored_spec(session, batch).model)
+    check_priced(values, *stored_spec(session, batch).models)
     adjust_batch(session, batch, values)
     note_change(session, batch, "ceilings", limits_named(session, values))
 

@@ -111,7 +111,7 @@ class ScheduledRun:
             since=self.schedule.since,
         )
         courier.follow(plan, destination.out)
-        check_keys(plan.spec.model, plan.spec.fallback)
+        check_keys(*plan.spec.models)
         check_destination(plan.spec, destination)
         return plan
 

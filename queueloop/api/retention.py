@@ -2,6 +2,7 @@
 
 import time
 
+from queueloop.api.configure import stored_spec
 from queueloop.api.session import Session
 from queueloop.loop.trace import blobs_in
 
@@ -18,7 +19,7 @@ def apply_retention(session: Session) -> None:
 
 
 def _needed(session: Session, batch: str) -> set[str]:
-    needed = set()
+    needed = {spec.index.blob for spec in stored_spec(session, batch).all_jobs if spec.index}
     for holder in ("order", "superseded"):
         for record in session.batches.items(batch, holder):
             if "pruned" not in record.fields:

@@ -18,6 +18,7 @@ from queueloop.api.plan import Plan
 from queueloop.api.retention import apply_retention
 from queueloop.api.scans import Feed, Scanned
 from queueloop.api.session import Session
+from queueloop.api.shelving import with_indexes
 from queueloop.api.webhook import notifying
 from queueloop.errors import BatchStop, UsageError
 from queueloop.progress import Watcher
@@ -58,6 +59,7 @@ class Run:
 
 
 def enqueue(session: Session, plan: Plan, *, redo: bool = False) -> Scanned:
+    plan = with_indexes(session, plan)
     set_up_batch(session, plan.batch, plan.spec, daily=plan.has_mailbox)
     feed = Feed(session, plan, sample=None, redo=redo, watch=False)
     try:
@@ -111,6 +113,8 @@ def _work(
         raise UsageError(
             f"--sample: {batch} already has {before.summary.left} items queued. Use another --name."
         )
+    plan = with_indexes(session, plan, watcher.progress)
+    watcher.progress(None)
     if firing is None:
         session.fleet.attend(batch)
     set_up_batch(session, batch, plan.spec, daily=watch or plan.has_mailbox, firing=firing)

@@ -13,10 +13,9 @@ from queueloop.entries import Entry
 from queueloop.errors import UsageError
 from queueloop.identity import UPLOADS
 from queueloop.producer import Producer
-from queueloop.sources.archives import file_entries
 from queueloop.sources.limits import FILE_BYTES, MB
 from queueloop.sources.names import PARTIAL_SUFFIXES, is_litter_file, is_litter_folder
-from queueloop.sources.tables import is_table, table_entries
+from queueloop.sources.scan import reader_of
 from queueloop.wording import counted
 
 MAX_FILES = 1000
@@ -28,7 +27,7 @@ _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
 
 def add_files(session: Session, batch: str, files: Sequence[tuple[str, BinaryIO]]) -> Added:
     """It only adds: a file with a known name and other content is one more item, and replaces none."""
-    splits_tables = stored_spec(session, batch).job.tables == "rows"
+    tables = stored_spec(session, batch).job.tables
     if not 1 <= len(files) <= MAX_FILES:
         raise UsageError(f"Give 1 to {MAX_FILES:,} files at a time.")
     named = [(_source_name(name), file) for name, file in files]
@@ -40,7 +39,7 @@ def add_files(session: Session, batch: str, files: Sequence[tuple[str, BinaryIO]
         nonlocal found
         for name, file in kept:
             file.seek(0)
-            read = table_entries if splits_tables and is_table(name) else file_entries
+            read = reader_of(name, split_tables=tables != "files", split_lines=tables == "lines")
             for entry in read(file, name, UPLOADS / name):
                 found += 1
                 yield entry

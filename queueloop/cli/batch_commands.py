@@ -93,10 +93,10 @@ def pause(batch: str) -> None:
 @limit_flags
 def resume(batch: str, **flags: Any) -> None:
     """Let workers go on with a stopped batch."""
-    from queueloop.api import configure, manage, plan
+    from queueloop.api import configure, manage, pricing
 
     with connected(settings_from(flags)) as session:
-        plan.check_priced(typed(flags), configure.stored_spec(session, batch).model)
+        pricing.check_priced(typed(flags), *configure.stored_spec(session, batch).models)
         manage.resume(session, batch, typed(flags))
     click.echo("Resumed. A running `queueloop worker` goes on with it; otherwise run the batch again.")
 
@@ -123,7 +123,7 @@ def cancel(batch: str) -> None:
 @limit_flags
 def retry(batch: str, kinds: tuple[str, ...], **flags: Any) -> int:
     """Give failed items fresh attempts, and finish them."""
-    from queueloop.api import configure, manage, plan, runs
+    from queueloop.api import configure, manage, plan, pricing, runs
     from queueloop.api.drive import has_standing_worker
     from queueloop.cli.progress import watching
     from queueloop.cli.run_report import report_run
@@ -132,7 +132,7 @@ def retry(batch: str, kinds: tuple[str, ...], **flags: Any) -> int:
     with connected(settings) as session:
         spec = configure.stored_spec(session, batch)
         model = plan.other_model(spec, settings, flags)
-        plan.check_priced(typed(flags), model or spec.model)
+        pricing.check_priced(typed(flags), model or spec.model)
         failures = session.batches.state(batch).failures_ever
         if not has_standing_worker(session):
             plan.check_keys(model)

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable
+from dataclasses import asdict
 from typing import TYPE_CHECKING
 
 import click
@@ -26,7 +27,7 @@ commands = click.Group()
 @click.option("--output", "ref", metavar="REF", help="Print all that is stored of one observation.")
 def show(batch: str, item: str, as_json: bool, step: str | None, ref: str | None) -> None:
     """Show what an item did, what it saw, and why. ITEM is an id or a source."""
-    from queueloop.api import traces
+    from queueloop.api import manage, traces, trees
     from queueloop.cli import trace_view
 
     with connected() as session:
@@ -34,13 +35,14 @@ def show(batch: str, item: str, as_json: bool, step: str | None, ref: str | None
             trace_view.show_output(*traces.full_output(session, batch, item, ref))
             return
         trace = traces.trace_of(session, batch, item)
+        tree = trees.tree_of(session, batch, manage.find_item(session, batch, trace["id"]))
     picked = traces.pick_step(trace, step) if step else None
     if as_json:
-        click.echo(json.dumps(picked or trace, indent=2))
+        click.echo(json.dumps(picked or trace | {"tree": asdict(tree)}, indent=2))
     elif picked:
         trace_view.show_input(picked)
     else:
-        trace_view.show_trace(batch, trace)
+        trace_view.show_trace(batch, trace, tree)
 
 
 @commands.command(context_settings={"allow_interspersed_args": False})  # an answer may start with a minus

@@ -7,14 +7,16 @@ from typing import Any
 
 from click import echo
 
+from queueloop.api.trees import Node
 from queueloop.cli.tables import show_table
 from queueloop.cli.text import command, printable
+from queueloop.cli.tree_view import show_tree
 from queueloop.wording import counted, usd
 
 _CELL = 500  # characters
 
 
-def show_trace(batch: str, trace: dict[str, Any]) -> None:
+def show_trace(batch: str, trace: dict[str, Any], tree: Node) -> None:
     echo(
         f"{printable(trace['source'])} ({trace['id']}): {trace['status']} after "
         f"{counted(trace['attempts'], 'attempt')} and {counted(trace['steps'], 'step')}; "
@@ -23,6 +25,8 @@ def show_trace(batch: str, trace: dict[str, Any]) -> None:
     if trace["trace"]:
         show_table(["step", "what it did", "what it saw", "why"], _cells(trace["trace"]), ruled=True)
         echo()
+    if tree.children:
+        show_tree(tree)
     if trace["trace_dropped"]:
         echo("Retention has dropped its trace.")
     for given in trace["answers"]:
@@ -67,7 +71,7 @@ def _verbatim(text: str) -> None:
 
 def _cells(steps: list[dict[str, Any]]) -> Iterator[list[str]]:
     for step in steps:
-        label = [f"{step['attempt']}.{step['step']}"]
+        label = [f"{step['attempt']}.{step['step']}", printable(step["stage"])]
         label.append({True: "progress", False: "no change", None: "under way"}[step["progress"]])
         if step["seconds"] is not None:
             label += [f"{step['seconds']:.1f} s", usd(step["cost"]) if step["cost"] != 0 else ""]

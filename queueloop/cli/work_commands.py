@@ -27,7 +27,7 @@ commands = click.Group()
 def _batch_arguments(function: Command) -> Command:
     return together(
         click.argument("job"),
-        click.argument("sources", nargs=-1, required=True, metavar="SOURCE..."),
+        click.argument("sources", nargs=-1, metavar="SOURCE..."),
         click.option(
             "--name", metavar="BATCH", help="The batch's name. Default: it follows from JOB and SOURCE."
         ),
@@ -81,8 +81,8 @@ def run(
 ) -> int:
     """Enqueue, work and export. Running it again continues the batch.
 
-    JOB is invoices, receipts, triage or a job file's path. A SOURCE is a folder, a file, a table or a
-    mailbox (imaps://USER@HOST/INBOX).
+    JOB is invoices, receipts, triage, research or a job file's path. A SOURCE is a folder, a file, a table
+    or a mailbox (imaps://USER@HOST/INBOX). For research it holds questions; - is one on standard input.
     """
     from queueloop.api import exports, plan, runs
     from queueloop.api.digests import Courier

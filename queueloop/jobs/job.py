@@ -1,8 +1,16 @@
 """A job: the keys of its file."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StringConstraints, field_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    ConfigDict,
+    Field,
+    StringConstraints,
+    field_validator,
+    model_validator,
+)
 
 from queueloop.jobs.templates import check_template
 from queueloop.limits import Limits
@@ -11,6 +19,25 @@ from queueloop.tools.config import Fetch, FunctionTool, McpServer, Reference
 
 Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
 Template = Annotated[Text, AfterValidator(check_template)]
+
+PLAIN = "task"  # the specialist that is a plain task loop
+SEARCH = "search"  # the option that names what research looks in
+
+
+class Role(BaseModel):
+    """One of the peers that collaborate. The first writes the result, and the others critique it."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    instructions: str = ""
+    model: Text | None = None
+    price: Text | None = None
+    revises: bool = False  # when it objects, it writes the next version itself
+
+    @model_validator(mode="before")
+    @classmethod
+    def _expand_short_forms(cls, value: Any) -> Any:
+        return {"instructions": value or ""} if isinstance(value, str | None) else value
 
 
 class Overview(BaseModel):
@@ -33,7 +60,8 @@ class Job(BaseModel):
     options: dict[str, Any] = Field(default_factory=dict)
     options_schema: Reference | None = None
     export_options: list[str] = Field(default_factory=list)  # options that only reports read
-    tables: Literal["rows", "files"] = "rows"
+    tables: Literal["rows", "files", "lines"] = "rows"
+    folders: Literal["files", "whole"] = "files"
 
     propose: Reference | None = None
     refine: Reference | None = None
@@ -45,7 +73,10 @@ class Job(BaseModel):
     fetch: Fetch | None = None
     memory: Text | None = None
 
-    loop: Literal["task"] = "task"
+    loop: Literal["task", "research", "orchestrate", "collaborate"] = "task"
+    specialists: dict[Text, str] = Field(default_factory=dict)  # each job, and what to tell the planner of it
+    plan: Reference | None = None
+    roles: dict[Text, Role] = Field(default_factory=dict, max_length=10)
     fallback_model: Text | None = None
     fallback_price: Text | None = None
     limits: Limits = Limits()
@@ -68,6 +99,39 @@ class Job(BaseModel):
         if output and not output.keys() & {"type", "properties", "$ref", "allOf", "anyOf", "oneOf"}:
             raise ValueError("list the result's fields under `properties`")
         return {"type": "object", **output}
+
+    @field_validator("specialists", mode="before")
+    @classmethod
+    def _expand_list(cls, given: Any) -> Any:
+        if isinstance(given, list) and all(isinstance(name, str) for name in given):
+            return dict.fromkeys(given, "")
+        return {name: does or "" for name, does in given.items()} if isinstance(given, dict) else given
+
+    @model_validator(mode="after")
+    def _suits_its_loop(self) -> Self:
+        used = {"specialists": self.specialists, "plan": self.plan, "folders: whole": self.folders == "whole"}
+        if self.loop != "orchestrate" and (key := next((key for key in used if used[key]), None)):
+            raise ValueError(f"`{key}` goes with `loop: orchestrate`")
+        if self.roles and self.loop != "collaborate":
+            raise ValueError("`roles` goes with `loop: collaborate`")
+        if len(self.roles) == 1:
+            raise ValueError("`roles` needs an author and at least one other")
+        if self.limits.steps < len(self.peers):
+            raise ValueError(f"limits.steps must be at least {len(self.peers)}, one for each role")
+        return self
+
+    @property
+    def team(self) -> dict[str, str]:
+        return self.specialists or ({PLAIN: ""} if self.loop == "orchestrate" else {})
+
+    @property
+    def peers(self) -> dict[str, Role]:
+        return self.roles or ({"author": Role(), "critic": Role()} if self.loop == "collaborate" else {})
+
+    @property
+    def places(self) -> list[str]:
+        """The folders, files and batches that research looks in."""
+        return list(self.options.get(SEARCH) or ()) if self.loop == "research" else []
 
     @property
     def judges_by_code(self) -> bool:

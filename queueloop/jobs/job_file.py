@@ -1,5 +1,6 @@
 """Reading a job's file: YAML, `extends`, and the options that its user sets."""
 
+import os
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -12,7 +13,7 @@ from pydantic import ValidationError
 
 from queueloop.blobs import digest_of
 from queueloop.errors import UsageError
-from queueloop.jobs.job import Job
+from queueloop.jobs.job import SEARCH, Job
 from queueloop.limits import Limits
 from queueloop.settings import decode_text
 from queueloop.validation import did_you_mean, explain_invalid
@@ -80,6 +81,11 @@ def load_job(job: str, saved: Mapping[str, Mapping[str, Any]], assignments: Assi
     own = [path for path, _ in chain if path not in built_in_jobs().values()]
     root = chain[-1][0]
     keys.setdefault("memory", f"{root.stem}-{digest_of(bytes(root))[:8]}" if root in own else root.stem)
+    if keys.get("loop") == "research" and isinstance(given := keys.setdefault("options", {}), dict):
+        home = next(
+            (path.parent for path, written in chain if SEARCH in (written.get("options") or ())), Path()
+        )
+        keys["options"] = given | {SEARCH: _places(given.get(SEARCH), home)}
     try:
         loaded = Job.model_validate(keys)
     except ValidationError as error:
@@ -97,8 +103,21 @@ def load_job(job: str, saved: Mapping[str, Mapping[str, Any]], assignments: Assi
         if not equals:
             raise UsageError(f"--set takes KEY=VALUE, not {assignment!r}.")
         options[key] = _option_value(text, loaded.options[_declared(key, options, "--set")])
+    if loaded.loop == "research":
+        options[SEARCH] = _places(options[SEARCH], Path())
     # Modules lie beside the nearest file that names any.
-    code_keys = {"checks", "tools", "propose", "refine", "act", "digest", "mcp", "reports", "options_schema"}
+    code_keys = {
+        "checks",
+        "tools",
+        "propose",
+        "refine",
+        "act",
+        "digest",
+        "mcp",
+        "reports",
+        "options_schema",
+        "plan",
+    }
     with_code = [
         path
         for path, written in chain
@@ -164,6 +183,16 @@ def _parse(text: str) -> Any:
         elif not isinstance(part, str | int | float | None):
             raise ValueError("it holds a tagged value that JSON cannot hold")
     return value
+
+
+def _places(given: Any, folder: Path) -> list[str]:
+    """Paths become absolute. What is no path is left as the name of a batch."""
+    names = [str(name) for name in given] if isinstance(given, list) else [str(given)] * bool(given)
+    for whole in (",".join(names), ", ".join(names)):  # --set splits at commas
+        if len(names) > 1 and os.path.lexists(folder / os.path.expanduser(whole)):  # noqa: PTH111
+            names = [whole]
+    paths = {name: folder / os.path.expanduser(name) for name in names if name}  # noqa: PTH111
+    return [os.path.realpath(path) if os.path.lexists(path) else name for name, path in paths.items()]
 
 
 def _declared(key: str, options: Mapping[str, Any], where: str) -> str:

@@ -1,4 +1,4 @@
-"""Running a job's `propose`, `refine`, checks and `act`, inside a killable process if it has any."""
+"""Running a job's `propose`, `plan`, `refine`, checks and `act`, inside a killable process if it has any."""
 
 import copy
 import inspect
@@ -29,6 +29,11 @@ def propose(job: Job, item: Item) -> Proposal | None:
         return None
     proposal = proposed if isinstance(proposed, Proposal) else Proposal(proposed)
     return replace(proposal, result=_plain(proposal.result), choices=_plain(proposal.choices))
+
+
+def plan(job: Job, item: Item) -> Any:
+    assert job.plan
+    return to_jsonable_python(_call(job.plan, item))
 
 
 def judge(job: Job, schema: Mapping[str, Any], submitted: Mapping[str, Any], item: Item) -> Verdict:

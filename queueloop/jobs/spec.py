@@ -9,7 +9,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from queueloop.blobs import digest_of
 from queueloop.errors import ItemError
 from queueloop.isolation import Scope
-from queueloop.jobs.job import Job
+from queueloop.jobs.job import SEARCH, Job
 from queueloop.jobs.modules import digests_here
 from queueloop.models.choice import ModelChoice
 
@@ -29,6 +29,17 @@ _NOT_IN_FINGERPRINT = {
 }
 
 
+class Specialist(BaseModel):
+    job: str  # its name among the batch's `children`
+    does: str
+    is_plain: bool = False
+
+
+class StoredIndex(BaseModel):
+    blob: str
+    content: str  # a digest of what it holds
+
+
 class Spec(BaseModel):
     model_config = ConfigDict(frozen=True)
 
@@ -43,7 +54,10 @@ class Spec(BaseModel):
     result_schema: dict[str, Any]
     model: ModelChoice
     fallback: ModelChoice | None = None
-    children: dict[str, "Spec"] = Field(default_factory=dict)
+    children: dict[str, "Spec"] = Field(default_factory=dict)  # of the batch's own job: every other one
+    specialists: dict[str, Specialist] = Field(default_factory=dict)
+    role_models: dict[str, ModelChoice] = Field(default_factory=dict)
+    index: StoredIndex | None = None
     # For the items that `retry --model` reopened, until the next `run`.
     retry_model: ModelChoice | None = None
     # Ceilings that the user gave, as [their value, the job's value that it replaced].
@@ -52,7 +66,9 @@ class Spec(BaseModel):
     def of(self, job: str | None) -> "Spec":
         """The spec of a child's job, or this one for an item of the batch's own job."""
         if job and job not in self.children:
-            raise ItemError("unsupported", f"The job no longer lists {job} among its `children`.")
+            raise ItemError(
+                "unsupported", f"The job no longer lists {job} among its children or specialists."
+            )
         return self.children[job].model_copy(update={"retry_model": self.retry_model}) if job else self
 
     def with_code_as_it_is(self) -> "Spec":
@@ -61,6 +77,15 @@ class Spec(BaseModel):
         is_here = self.folder is not None and Path(self.folder).is_dir()
         files = is_here and digests_here(self.files, self.folder)
         return self.model_copy(update={"files": files or self.files, "children": children})
+
+    @property
+    def all_jobs(self) -> list["Spec"]:
+        return [self, *self.children.values()]
+
+    @property
+    def models(self) -> list[ModelChoice]:
+        named = ((spec.model, spec.fallback, *spec.role_models.values()) for spec in self.all_jobs)
+        return [model for models in named for model in models if model]
 
     @property
     def scope(self) -> Scope:
@@ -73,6 +98,8 @@ class Spec(BaseModel):
         job["options"] = {
             key: value for key, value in self.job.options.items() if key not in self.job.export_options
         }
+        if self.index:
+            job["options"][SEARCH] = self.index.content
         parts = [job, self.result_schema, self.code, self.model.provider, self.model.name]
         parts += [child.fingerprint for child in self.children.values()]
         return digest_of(json.dumps(parts, sort_keys=True).encode())[:12]

@@ -2,11 +2,12 @@
 
 import asyncio
 import json
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 
 from queueloop.blobs import Blobs, digest_of
 from queueloop.jobcode import Question
-from queueloop.loop.menu import ASK, SUBMIT, Menu
+from queueloop.loop.allowance import Allowance
+from queueloop.loop.menu import ASK, MORE_STEPS, SUBMIT, Menu
 from queueloop.loop.ports import Code, Journal
 from queueloop.loop.prompt import bullets
 from queueloop.loop.replies import Action
@@ -25,6 +26,7 @@ class Observation:
     output: Output
     candidate: Candidate | None = None
     question: Question | None = None
+    asks_for_steps: bool = False
 
 
 def error(message: str) -> Output:
@@ -42,6 +44,7 @@ class Actor:
     code: Code
     journal: Journal
     blobs: Blobs
+    allowance: Allowance
     outputs: dict[str, Output] = field(default_factory=dict)  # what read_output can read, by reference
     has_read_item: bool = False  # beyond the part that fitted in its input
     _effect_turn: asyncio.Lock = field(default_factory=asyncio.Lock)
@@ -91,6 +94,11 @@ class Actor:
     async def _use_tool(self, ref: str, action: Action, slots: asyncio.Semaphore) -> Observation:
         if objection := self.menu.objection(action):
             return Observation(ref, action, error(objection))
+        if action.tool == MORE_STEPS.name and self.menu.can_grow:
+            granted = plain(self.allowance.ask_for(int(action.args["steps"])))
+            return Observation(
+                ref, replace(action, thought=action.args["reason"]), granted, asks_for_steps=True
+            )
         name = f"output:{ref}"
         if (recorded := self.journal.get(name)) is None:
             async with slots:

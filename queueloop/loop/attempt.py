@@ -1,4 +1,4 @@
-"""One run of the loop over an item."""
+"""One run of the task loop: a whole attempt, or one stage of it."""
 
 import json
 from collections.abc import Awaitable, Callable, Sequence
@@ -8,15 +8,17 @@ from typing import Any
 from queueloop.blobs import Blobs
 from queueloop.errors import ItemError
 from queueloop.jobcode import Finding, Proposal
-from queueloop.loop import endings, trace
+from queueloop.loop import endings
 from queueloop.loop.actions import Actor, Observation, error, plain
+from queueloop.loop.allowance import Allowance, Numbers
 from queueloop.loop.calls import Caller, Unanswered
 from queueloop.loop.ports import Code, CodeFailed, Journal
 from queueloop.loop.prompt import Prompt, bullets
 from queueloop.loop.replies import Action
-from queueloop.loop.steps import Stepper
+from queueloop.loop.steps import Stepper, note_step
 from queueloop.loop.task import Ending, NeedsReview, Task
 from queueloop.results import Failure
+from queueloop.tools.outputs import Output
 from queueloop.verdict import ACT_FAILED, CORRECTION, DOUBT, Candidate
 
 STAGNATION = 3  # steps in a row without progress
@@ -38,6 +40,11 @@ class Attempt:
     journal: Journal
     blobs: Blobs
     open_line: Callable[[], Awaitable[Line]]  # called only when a model is needed
+    numbers: Numbers
+    allowance: Allowance
+    kept_back: int = 0  # steps of the allowance that are for later stages
+    stage: str | None = None
+    observations: list[Observation] = field(default_factory=list)
     _best: Candidate | None = None
     _errors: list[str] = field(default_factory=list)
     _seen: set[str] = field(default_factory=set)
@@ -49,10 +56,8 @@ class Attempt:
         proposal, start = await self._starting_point()
         findings = start.verdict.findings if start else []
         if start and task.reviewed and self._answer_settles():
-            if not findings:
-                return endings.passed(start, task)
-            if start.verdict.result is None or task.answers[-1].question.key == CORRECTION:
-                return endings.given_up(task, self._best, Failure("stuck", findings[0].message))
+            if settled := self._settled(start):
+                return settled
         elif task.reviewed and not task.carried.best:
             verdict = await self.code.judge(task.reviewed.submitted, task.reviewed.author)
             if (reviewed := replace(task.reviewed, verdict=verdict)).beats(self._best):
@@ -64,21 +69,39 @@ class Attempt:
             return endings.given_up(task, self._best, Failure("stuck", why or "The job proposed no result."))
         return await self._loop(proposal, findings)
 
+    async def settled_by_answer(self) -> Ending | None:
+        """The ending, if a person's answer leaves nothing for a model to do."""
+        if not (self.task.reviewed and self._answer_settles()):
+            return None
+        _, start = await self._starting_point()
+        return self._settled(start) if start else None
+
+    def _settled(self, start: Candidate) -> Ending | None:
+        task, verdict = self.task, start.verdict
+        if not verdict.findings:
+            return endings.passed(start, task)
+        if verdict.result is None or task.answers[-1].question.key == CORRECTION:
+            return endings.given_up(task, self._best, Failure("stuck", verdict.findings[0].message))
+        return None
+
     async def _loop(self, proposal: Proposal | None, findings: Sequence[Finding]) -> Ending:
         task = self.task
         menu = await self.code.menu()
         line = await self.open_line()
         prompt = Prompt(task, menu, proposal, findings, line.images)
-        actor = Actor(task, menu, self.code, self.journal, self.blobs)
+        actor = Actor(task, menu, self.code, self.journal, self.blobs, self.allowance)
         stepper = Stepper(prompt, line.caller, actor, self.journal, line.unpriced)
-        idle = 0
-        for number in range(1, task.limits.steps + 1):
+        idle, truncated = 0, False
+        while self.allowance.left > self.kept_back:
+            number = self.numbers.for_model()
             try:
-                step = await stepper.take(number)
+                step = await stepper.take(number, self.allowance.take(self.kept_back))
             except (Unanswered, ItemError) as trouble:
                 return self._cut_short(number, trouble, line.caller.troubles)
             idle = 0 if self._observe(number, step.observations, seconds=step.seconds) else idle + 1
-            last = step.observations[-1]
+            if not all(seen.asks_for_steps for seen in step.observations):
+                self.allowance.is_progressing = idle == 0
+            last, truncated = step.observations[-1], step.truncated
             if last.question:
                 return NeedsReview(last.question, self._best)
             if last.candidate and not last.candidate.verdict.findings:
@@ -88,7 +111,7 @@ class Attempt:
                 break
         why = f"{STAGNATION} steps made no progress" if idle == STAGNATION else "The step limit was reached"
         message = f"{why}. The last error: {self._errors[-1][:600]}" if self._errors else f"{why}."
-        failure = Failure("truncated" if step.truncated else "stuck", message)
+        failure = Failure("truncated" if truncated else "stuck", message)
         return endings.fell_short(task, self._best, [*self._errors, f"{why}."], failure)
 
     def _cut_short(self, number: int, trouble: Unanswered | ItemError, troubles: list[str]) -> Ending:
@@ -105,12 +128,12 @@ class Attempt:
 
     async def _starting_point(self) -> tuple[Proposal | None, Candidate | None]:
         """The proposal, judged. After an answer, the part that a model gave to the reviewed result stays."""
-        ref, reviewed = f"{self.task.attempt}.0.1", self.task.reviewed
+        reviewed = self.task.reviewed
         try:
             proposal = await self.code.propose()
         except CodeFailed as failure:
             proposal = None
-            self._observe(0, [Observation(ref, Action("propose", {}), error(str(failure)))])
+            self._observe_code(Action("propose", {}), error(str(failure)))
         if reviewed and self._answer_settles():
             start = replace(reviewed, verdict=await self.code.judge(reviewed.submitted, reviewed.author))
             if self.task.answers[-1].question.key in (DOUBT, CORRECTION, ACT_FAILED):
@@ -124,7 +147,7 @@ class Attempt:
         output = error(f"The result fails its checks:\n{findings}") if findings else plain("The checks pass.")
         result = verdict.result or (proposal.result if proposal else start.submitted)
         why = "A person answered." if reviewed else "Plain code goes before any model."
-        self._observe(0, [Observation(ref, Action("propose", {"result": result}, why), output, start)])
+        self._observe_code(Action("propose", {"result": result}, why), output, start)
         self._errors.clear()  # each attempt is shown the proposal's findings anyway
         return proposal, start
 
@@ -144,6 +167,10 @@ class Attempt:
             return False
         return proposal.exact or (proposal.corroborated and self.task.model == "local")
 
+    def _observe_code(self, action: Action, output: Output, candidate: Candidate | None = None) -> None:
+        number = self.numbers.for_code() if self.stage else 0
+        self._observe(number, [Observation(f"{self.task.attempt}.{number}.1", action, output, candidate)])
+
     def _observe(self, step: int, observations: list[Observation], **more: Any) -> bool:
         """Take the state from what was observed, and say whether that is progress."""
         progress = False
@@ -156,18 +183,12 @@ class Attempt:
                 self._fewest_findings = min(count, self._fewest_findings)
                 if seen.candidate.beats(self._best):
                     self._best = seen.candidate
-            elif seen.action and not seen.output.failed:
+            elif seen.action and not (seen.output.failed or seen.asks_for_steps):
                 sight = json.dumps([seen.action.tool, seen.action.args, seen.output.head], sort_keys=True)
                 progress |= sight not in self._seen
                 self._seen.add(sight)
-        thoughts = dict.fromkeys(seen.action.thought for seen in observations if seen.action)
-        noted = {"why": " ".join(thoughts).strip(), "seen": [self._storable(seen) for seen in observations]}
-        self.journal.note(trace.step_name(self.task.attempt, step), noted | {"progress": progress} | more)
+        self.observations += observations
+        note_step(
+            self.journal, self.task.attempt, step, observations, progress=progress, stage=self.stage, **more
+        )
         return progress
-
-    def _storable(self, seen: Observation) -> dict[str, Any]:
-        action = seen.action or Action("(no call)", {})
-        stored = {"ref": seen.ref, "tool": action.tool, "args": action.args}
-        if self.journal.get(f"output:{seen.ref}") is None:
-            stored["output"] = trace.storable_output(seen.output)
-        return stored

@@ -7,7 +7,7 @@ from tenacity import AsyncRetrying, RetryCallState, retry_if_exception, wait_exp
 
 from queueloop.chat import CallFailed, Message, Request, Spend, Trouble
 from queueloop.errors import BatchStop, ItemError
-from queueloop.loop.ports import Budget, Client, Describe, Health
+from queueloop.loop.ports import Aside, Budget, Client, Describe, Health
 
 TRIES = 5
 EAGER_TRIES = 3  # after a 429, with no wait but that of the fleet
@@ -42,6 +42,7 @@ class Caller:
     def __init__(self, client: Client, budget: Budget, backoff: float) -> None:
         self.client = client
         self.troubles: list[str] = []  # of the latest step, for its trace
+        self.aside: Aside | None = None
         self._budget = budget
         self._backoff = backoff
         self._failures: list[tuple[CallFailed, Health]] = []
@@ -96,7 +97,7 @@ class Caller:
 
     async def _try(self, request: Request, describe: Describe) -> None:
         worst = self.client.worst_case(request)
-        call = await self._budget.reserve(worst)
+        call = await self._budget.reserve(worst, self.aside)
         try:
             reply = await self.client.ask(request)
         except CallFailed as failure:

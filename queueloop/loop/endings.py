@@ -7,6 +7,7 @@ from queueloop.jobcode import Question
 from queueloop.loop.task import Carried, Completed, Ending, Failed, NeedsReview, Task, TryAgain
 from queueloop.results import Failure
 from queueloop.verdict import DOUBT, Candidate
+from queueloop.wording import shortened
 
 ACCEPT = "accept"
 _CARRIED_ATTEMPTS = 3
@@ -20,9 +21,9 @@ def passed(candidate: Candidate, task: Task, *, partly_read: bool = False) -> En
         return NeedsReview(candidate.verdict.questions[0], candidate)
     if candidate.confidence is not None and candidate.confidence < task.limits.quality:
         why = f"The confidence is {candidate.confidence:g}, under the threshold of {task.limits.quality:g}."
-        return _doubt(candidate, why)
+        return doubt(candidate, why)
     if partly_read:
-        return _doubt(candidate, "The item is too long for the model, which read only its start.")
+        return doubt(candidate, "The item is too long for the model, which read only its start.")
     return Completed(candidate)
 
 
@@ -46,14 +47,31 @@ def given_up(task: Task, best: Candidate | None, failure: Failure) -> Ending:
         text = f"That answer does not pass: {failure.message} What is the right {asked.field}?"
         return NeedsReview(replace(asked, text=text), task.reviewed)
     if best and not best.verdict.findings:
-        return _doubt(best, "This result passes its checks, but the model did not confirm it.")
+        return doubt(best, "This result passes its checks, but the model did not confirm it.")
     return Failed(failure)
 
 
-def _doubt(candidate: Candidate, why: str) -> NeedsReview:
+def held_back(ending: Ending, why: str, *, shows_result: bool = False) -> Ending:
+    """No answer may complete the item before a person has been told `why`."""
+    if not isinstance(ending, Completed | NeedsReview) or not ending.candidate:
+        return ending
+    if isinstance(ending, NeedsReview):
+        asked = ending.question
+        if asked.field or asked.key:
+            return replace(ending, question=replace(asked, text=_joined(why, asked.text)))
+        if asked not in ending.candidate.verdict.questions:
+            return ending  # its answer goes to the model, and the loop runs again
+    return doubt(ending.candidate, why, shows_result=shows_result)
+
+
+def doubt(candidate: Candidate, why: str, *, shows_result: bool = False) -> NeedsReview:
+    """`shows_result` says that `why` already does."""
     result = candidate.verdict.result or {}
     simple = {name: value for name, value in result.items() if isinstance(value, str | int | float)}
-    shown = json.dumps(simple or result, ensure_ascii=False)
-    shown = shown if len(shown) <= 400 else shown[:400] + "..."
-    text = f'{why} Is this right: {shown}? Answer "{ACCEPT}", or say what to change.'
+    shown = "" if shows_result else f": {shortened(json.dumps(simple or result, ensure_ascii=False), 400)}"
+    text = _joined(why, f'Is this right{shown}? Answer "{ACCEPT}", or say what to change.')
     return NeedsReview(Question(text, [ACCEPT], key=DOUBT), candidate)
+
+
+def _joined(first: str, second: str) -> str:
+    return first + second if first.endswith("\n") else f"{first} {second}"

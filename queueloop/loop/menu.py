@@ -15,6 +15,19 @@ from queueloop.tools.read_output import READ_OUTPUT
 from queueloop.validation import did_you_mean
 
 SUBMIT, ASK = "submit", "ask"
+MORE_STEPS = ToolSpec(
+    "more_steps",
+    "Say how many more steps you expect to need, and why, if that is more than you have left.",
+    {
+        "type": "object",
+        "properties": {
+            "steps": {"type": "integer", "minimum": 1},
+            "reason": {"type": "string", "minLength": 1},
+        },
+        "required": ["steps", "reason"],
+    },
+)
+BUILT_IN = (READ_OUTPUT.name, MORE_STEPS.name)
 _CONFIDENCE = {"type": "number", "minimum": 0, "maximum": 1}
 _QUESTION = {"type": "string", "minLength": 1}
 _TEXT = {"type": "string"}
@@ -53,12 +66,17 @@ class Offer:
 
 
 class Menu:
-    def __init__(self, result_schema: Mapping[str, Any], own_tools: Sequence[ToolSpec]) -> None:
+    def __init__(
+        self, result_schema: Mapping[str, Any], own_tools: Sequence[ToolSpec], *, can_grow: bool = False
+    ) -> None:
         self._result_schema = result_schema
+        self.own_tools = tuple(own_tools)
+        self.can_grow = can_grow and all(tool.name != MORE_STEPS.name for tool in own_tools)
+        self._growth = (MORE_STEPS,) * self.can_grow
         self._own = (*own_tools, READ_OUTPUT)
         self.native = cache(self._native)  # the same for every item
         self.has_own_tools = bool(own_tools)
-        self._accepted = {tool.name: tool.parameters for tool in self._own} | _ACCEPTED
+        self._accepted = {tool.name: tool.parameters for tool in (*self._own, *self._growth)} | _ACCEPTED
         self.own_thought = frozenset(
             tool.name for tool in own_tools if "thought" in tool.parameters.get("properties", {})
         )
@@ -82,7 +100,7 @@ class Menu:
         """A job with tools gets all of read_output from the start: a change of tools would void the cache."""
         ask = ToolSpec(ASK, say("ask"), _object({"question": _TEXT, "options": _OPTIONS}, ["question"]))
         read = READ_OUTPUT if can_read or self.has_own_tools else _NOTHING_TO_READ
-        tools = (_with_thought(self._submit()), ask, *map(_with_thought, self._own[:-1]), read)
+        tools = (_with_thought(self._submit()), ask, *map(_with_thought, self._own[:-1]), read, *self._growth)
         return Offer(say("native", instructions=instructions), tools)
 
     def decoded(self, instructions: str, *, can_read: bool) -> Offer:

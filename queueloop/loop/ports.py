@@ -1,10 +1,11 @@
 """What the loop needs from the worker that runs it."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Protocol
 
 from queueloop.chat import CallFailed, Reply, Request, Spend
+from queueloop.errors import ItemError
 from queueloop.jobcode import Proposal
 from queueloop.loop.menu import Menu
 from queueloop.tools.outputs import Output
@@ -13,6 +14,17 @@ from queueloop.verdict import Author, Verdict
 
 class Interrupted(Exception):
     """The item must be put down as it is: its batch has stopped, or its lease is gone."""
+
+
+class AtCeiling(Exception):
+    """A ceiling refuses a call of an item that has a sum set aside for its closing call."""
+
+    def __init__(self, *, of_item: bool) -> None:
+        self.of_item = of_item
+
+    @staticmethod
+    def as_failure() -> ItemError:
+        return ItemError("item_cost", "Its next call could pass the ceiling on the cost of one item.")
 
 
 class CodeFailed(Exception):
@@ -42,9 +54,20 @@ class Health:
     last_answer: float  # when any worker last got a reply from this model
 
 
+@dataclass(frozen=True)
+class Aside:
+    """What a call must leave for its item's closing call, or that it is that call."""
+
+    spend: Spend = field(default_factory=Spend)
+    closing: bool = False
+
+
 class Budget(Protocol):
-    async def reserve(self, worst: Spend) -> str:
-        """Wait until a call fits every ceiling and rate, and return its id. May raise Interrupted."""
+    async def reserve(self, worst: Spend, aside: Aside | None) -> str:
+        """Wait until a call fits every ceiling and rate, and return its id.
+
+        May raise Interrupted and, given an `aside`, AtCeiling.
+        """
 
     async def settle(self, call: str, spend: Spend, facts: Mapping[str, Any]) -> None:
         """Book an answered call and journal its reply, in one step."""

@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from queueloop.chat import Message, Request
 from queueloop.errors import ItemError
 from queueloop.jobcode import Finding, Proposal
+from queueloop.loop.allowance import Place
 from queueloop.loop.menu import Menu, Offer
 from queueloop.loop.phrases import say
 from queueloop.loop.task import Task
@@ -21,6 +22,7 @@ SHORTEST_VIEW = 1000  # characters of an item below which shortening it is point
 class Round:
     """What the model said in one step, and what came back. History is only ever cut between rounds."""
 
+    place: Place
     said: str
     seen: str
 
@@ -53,8 +55,8 @@ class Prompt:
     _rounds_left_out: int = 0
     _shown: int | None = None  # characters of the item, once it has had to be shortened
 
-    def assemble(self, step: int, fits: Callable[[Request], bool]) -> Input:
-        while not fits((assembled := self._input(step)).request):
+    def assemble(self, place: Place, fits: Callable[[Request], bool]) -> Input:
+        while not fits((assembled := self._input(place)).request):
             self.shrink()
         return assembled
 
@@ -87,31 +89,30 @@ class Prompt:
         view = self.proposal.view if self.proposal and self.task.model == "local" else None
         return view or self.task.text
 
-    def _input(self, step: int) -> Input:
+    def _input(self, place: Place) -> Input:
         kept = self.rounds[self._rounds_left_out :]
-        first = step - len(kept)
-        messages = [self._turn(self._opening(), first, step)]
-        for number, past in enumerate(kept, first + 1):
-            messages += [Message("assistant", past.said), self._turn(past.seen, number, step)]
+        places = [*(past.place for past in kept), place]
+        messages = [self._turn(self._opening(), places, 0)]
+        for index, past in enumerate(kept, 1):
+            messages += [Message("assistant", past.said), self._turn(past.seen, places, index)]
         limits = self.task.limits
         return Input(
             self._offer(), tuple(messages), limits.output_tokens, self.images, self._shown is not None
         )
 
-    def _turn(self, text: str, number: int, step: int) -> Message:
-        """The message with which step `number` began, as step `step` sends it."""
-        steps = self.task.limits.steps
-        line = say("last_step" if number == steps > 1 else "step", step=number, steps=steps)
+    def _turn(self, text: str, places: Sequence[Place], index: int) -> Message:
+        """The message with which one of these steps began, as the last of them sends it."""
+        step, steps = places[index]
+        line = say("last_step" if step == steps > 1 else "step", step=step, steps=steps)
         # The last step's mark reads what that step wrote.
-        return Message(
-            "user", f"{text}\n\n{line}", cached=number >= step - 1 and self._may_be_extended(number)
-        )
+        is_cached = index >= len(places) - 2 and step < steps and self._may_be_extended(index)
+        return Message("user", f"{text}\n\n{line}", cached=is_cached)
 
-    def _may_be_extended(self, step: int) -> bool:
+    def _may_be_extended(self, index: int) -> bool:
         """Caching costs a quarter more and saves nine tenths, so it pays if one step in three has a next."""
-        if step == self.task.limits.steps or self._rounds_left_out:
+        if self._rounds_left_out:
             return False
-        return step > 1 or (self.menu.has_own_tools and self.proposal is None)
+        return index > 0 or (self.menu.has_own_tools and self.proposal is None)
 
     def _offer(self) -> Offer:
         instructions = self.task.instructions
@@ -127,6 +128,8 @@ class Prompt:
         parts = [say("item", text=text[: self._shown])]
         if self._shown is not None:
             parts.append(say("item_shortened", count=len(text) - self._shown))
+        if task.briefing:
+            parts.append(task.briefing.strip())
         if task.cut_off:
             parts.append(say("source_cut_off", why=task.cut_off))
         if self._choosing:

@@ -9,10 +9,11 @@ from queueloop.chat import Reply
 from queueloop.errors import ItemError
 from queueloop.loop import trace
 from queueloop.loop.actions import Actor, Observation, error
+from queueloop.loop.allowance import Place
 from queueloop.loop.calls import Caller, TooLarge
 from queueloop.loop.ports import Journal
 from queueloop.loop.prompt import Input, Prompt, Round
-from queueloop.loop.replies import BadReply, parse_reply
+from queueloop.loop.replies import Action, BadReply, parse_reply
 from queueloop.tools.outputs import render, store_output
 
 _QUOTED_REPLY = 1000  # characters of an unusable reply that stay in the history
@@ -33,9 +34,9 @@ class Stepper:
     journal: Journal
     unpriced: bool
 
-    async def take(self, step: int) -> Step:
+    async def take(self, step: int, place: Place) -> Step:
         task = self.prompt.task
-        entry = await self._reply(step)
+        entry = await self._reply(step, place)
         if entry["input"].get("item_shortened"):
             await self._store_item()
         reply, started = trace.stored_reply(entry), time.monotonic()
@@ -54,15 +55,15 @@ class Stepper:
         else:
             said = "\n".join(action.as_json() for action in actions)
             seen = await self.actor.act(step, actions)
-        self.prompt.rounds.append(Round(said.strip() or "(nothing)", _report(seen)))
+        self.prompt.rounds.append(Round(place, said.strip() or "(nothing)", _report(seen)))
         self.prompt.has_more_to_read |= any(observation.output.blob for observation in seen)
         return Step(seen, reply.finish == "truncated", round(time.monotonic() - started, 3))
 
-    async def _reply(self, step: int) -> dict[str, Any]:
+    async def _reply(self, step: int, place: Place) -> dict[str, Any]:
         name = trace.reply_name(self.prompt.task.attempt, step)
         while self.journal.get(name) is None:
             try:
-                await self._ask(name, self.prompt.assemble(step, self.caller.client.fits))
+                await self._ask(name, self.prompt.assemble(place, self.caller.client.fits))
             except TooLarge as refusal:
                 try:
                     self.prompt.shrink()
@@ -115,6 +116,21 @@ class Stepper:
             )
             self.actor.outputs["item"] = output
             self.journal.note("output:item", trace.storable_output(output))
+
+
+def note_step(
+    journal: Journal, attempt: int, step: int, observations: list[Observation], **more: Any
+) -> None:
+    def storable(seen: Observation) -> dict[str, Any]:
+        action = seen.action or Action("(no call)", {})
+        stored = {"ref": seen.ref, "tool": action.tool, "args": action.args}
+        if journal.get(f"output:{seen.ref}") is None:
+            stored["output"] = trace.storable_output(seen.output)
+        return stored
+
+    thoughts = dict.fromkeys(seen.action.thought for seen in observations if seen.action)
+    noted = {"why": " ".join(thoughts).strip(), "seen": list(map(storable, observations))}
+    journal.note(trace.step_name(attempt, step), noted | {k: v for k, v in more.items() if v is not None})
 
 
 def _report(seen: list[Observation]) -> str:

@@ -7,7 +7,7 @@ from typing import Any
 from pydantic import TypeAdapter
 
 from queueloop.jobcode import Answer, Question
-from queueloop.loop.task import Carried, Completed, Failed, NeedsReview
+from queueloop.loop.task import Carried, Completed, Failed, NeedsReview, Stopped
 from queueloop.results import Incomplete
 from queueloop.verdict import Candidate, Verdict
 
@@ -15,7 +15,9 @@ CARRIED = TypeAdapter(Carried)
 ANSWERS = TypeAdapter(list[Answer])
 
 
-def outcome_of(ending: Completed | NeedsReview | Failed, incomplete: Sequence[Incomplete]) -> dict[str, Any]:
+def outcome_of(
+    ending: Completed | NeedsReview | Failed | Stopped, incomplete: Sequence[Incomplete]
+) -> dict[str, Any]:
     outcome: dict[str, Any] = {"incomplete": [asdict(entry) for entry in incomplete]} if incomplete else {}
     if isinstance(ending, Failed):
         return outcome | {"error": asdict(ending.failure)}

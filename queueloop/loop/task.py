@@ -1,5 +1,6 @@
 """What an attempt is given, and the ways in which it can end."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
@@ -7,6 +8,8 @@ from queueloop.jobcode import Answer, Question
 from queueloop.limits import Limits
 from queueloop.results import Failure
 from queueloop.verdict import Candidate
+
+ModelKind = Literal["none", "local", "named"]
 
 
 @dataclass(frozen=True)
@@ -25,7 +28,7 @@ class Task:
     text: str
     schema: dict[str, Any]  # of what the model may submit
     limits: Limits
-    model: Literal["none", "local", "named"]
+    model: ModelKind
     attempt: int  # counted over the item's life
     is_last_attempt: bool
     has_fallback: bool = False  # the next attempt gets another model
@@ -33,6 +36,7 @@ class Task:
     answers: list[Answer] = field(default_factory=list)
     carried: Carried = field(default_factory=Carried)
     reviewed: Candidate | None = None  # the result that the latest answer is about
+    briefing: str = ""  # follows the item, and is never shortened: a sub-task's goal, or a critique
 
 
 @dataclass(frozen=True)
@@ -57,4 +61,18 @@ class TryAgain:
     after_outage: bool = False
 
 
-Ending = Completed | NeedsReview | Failed | TryAgain
+@dataclass(frozen=True)
+class Waiting:
+    """The attempt goes on when these sub-tasks have ended."""
+
+    tasks: Sequence[str]
+
+
+@dataclass(frozen=True)
+class Stopped:
+    """The attempt goes on when the batch's ceiling is raised. Until then the item shows this result."""
+
+    candidate: Candidate | None
+
+
+Ending = Completed | NeedsReview | Failed | TryAgain | Waiting | Stopped

@@ -19,8 +19,12 @@ def reply_name(attempt: int, step: int) -> str:
 
 
 def step_name(attempt: int, step: int) -> str:
-    """Step 0 is the proposal."""
+    """Step 0 is plain code's, such as the proposal."""
     return f"step:{attempt}.{step}"
+
+
+def remarks_name(attempt: int, step: int) -> str:
+    return f"remarks:{attempt}.{step}"
 
 
 def text_name(value: Any) -> str:
@@ -41,32 +45,38 @@ def storable_output(output: Output) -> dict[str, Any]:
     return {name: value for name, value in vars(output).items() if value or name == "head"}
 
 
-def read_trace(journal: Entries, shared: Callable[[str], Any]) -> list[dict[str, Any]]:
-    """Every step in order: what it did, what it saw and why, with its exact input."""
+def steps_in(journal: Entries) -> Iterator[dict[str, Any]]:
+    """Every step in order: which stage took it and why, and what it cost."""
     numbers = {
         tuple(map(int, name.partition(":")[2].split(".")))
         for name in journal
         if name.startswith(("step:", "reply:"))
     }
-    steps = []
     for attempt, step in sorted(numbers):
         noted, reply = journal.get(step_name(attempt, step), {}), journal.get(reply_name(attempt, step), {})
-        steps.append(
-            {
-                "attempt": attempt,
-                "step": step,
-                "why": noted.get("why", ""),
-                "actions": [_action(seen, journal) for seen in noted.get("seen", [])],
-                "progress": noted.get("progress"),
-                "retried": reply.get("troubles") or noted.get("troubles", []),
-                "model": reply.get("model"),
-                "seconds": round(reply.get("seconds", 0) + noted.get("seconds", 0), 3) if reply else None,
-                "tokens": reply.get("tokens", 0),
-                "cost": None if reply.get("unpriced") else reply.get("cost", 0) / NANO,
-                "reply": {key: reply[key] for key in ("text", "calls", "finish")} if reply else None,
-                "input": _input(reply["input"], journal, shared) if reply else None,
-            }
-        )
+        yield {
+            "attempt": attempt,
+            "step": step,
+            "stage": noted.get("stage"),
+            "why": noted.get("why", ""),
+            "progress": noted.get("progress"),
+            "retried": reply.get("troubles") or noted.get("troubles", []),
+            "model": reply.get("model"),
+            "seconds": round(reply.get("seconds", 0) + noted.get("seconds", 0), 3) if reply else None,
+            "tokens": reply.get("tokens", 0),
+            "cost": None if reply.get("unpriced") else reply.get("cost", 0) / NANO,
+        }
+
+
+def read_trace(journal: Entries, shared: Callable[[str], Any]) -> list[dict[str, Any]]:
+    """Every step, with what it did and saw, and its exact input."""
+    steps = list(steps_in(journal))
+    for step in steps:
+        number = (step["attempt"], step["step"])
+        noted, reply = journal.get(step_name(*number), {}), journal.get(reply_name(*number))
+        step["actions"] = [_action(seen, journal) for seen in noted.get("seen", [])]
+        step["reply"] = {key: reply[key] for key in ("text", "calls", "finish")} if reply else None
+        step["input"] = _input(reply["input"], journal, shared) if reply else None
     return steps
 
 
@@ -103,7 +113,8 @@ def effort_in(journal: Entries) -> tuple[int, float]:
 
 
 def blobs_in(journal: Entries) -> Iterator[str]:
-    return (entry["blob"] for entry in journal.values() if isinstance(entry, dict) and entry.get("blob"))
+    yield from (entry["blob"] for entry in journal.values() if isinstance(entry, dict) and entry.get("blob"))
+    yield from (output.blob for _, _, output in outputs_in(journal) if output.blob)
 
 
 def _output(seen: Entries, journal: Entries) -> Output:

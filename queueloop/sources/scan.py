@@ -2,7 +2,7 @@
 
 import os
 import stat
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import BinaryIO
 
@@ -53,6 +53,12 @@ def scan(
             yield Entry(found.source, found.path, error=ItemError("unreadable", message))
 
 
+def reader_of(
+    name: str, *, split_tables: bool, split_lines: bool
+) -> Callable[[BinaryIO, str, Path], Iterator[Entry]]:
+    return table_entries if split_tables and is_table(name) else line_entries if split_lines else file_entries
+
+
 def _checked(source: str) -> Path:
     name = displayable(source)
     if not source:
@@ -91,9 +97,7 @@ def _read(
     if writers.are_at_work(found.path, file.fileno()):
         yield still_written
         return
-    read = line_entries if split_lines else file_entries
-    if split_tables and is_table(found.source):
-        read = table_entries
+    read = reader_of(found.source, split_tables=split_tables, split_lines=split_lines)
     if is_in_maildir(found.path) and not split_lines:
         read = maildir_entries
     entry = None

@@ -22,7 +22,7 @@ class BatchState:
     summary: Summary
     fields: Mapping[str, str]
     now: float  # Redis's clock
-    waiting: int  # pending items that wait for a time
+    waiting: int  # pending items that wait for a time or for sub-tasks
 
     @property
     def failures_ever(self) -> int:
@@ -137,6 +137,10 @@ class Batches:
     def item(self, batch: str, item: str) -> ItemRecord | None:
         fields = self._redis.do(lambda client: client.hgetall(f"ql:b:{batch}:item:{storable(item)}"))
         return ItemRecord(item, fields) if fields else None
+
+    def tasks(self, batch: str, item: str) -> list[ItemRecord]:
+        """An item's sub-tasks, each followed by the children that it added."""
+        return [ItemRecord(**each) for each in self._redis.run("tasks", batch=batch, item=item)]
 
     def journal(self, batch: str, item: str) -> dict[str, Any]:
         stored = self._redis.do(lambda client: client.hgetall(f"ql:b:{batch}:journal:{item}"))

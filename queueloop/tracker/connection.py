@@ -13,7 +13,7 @@ from queueloop.errors import UsageError
 from queueloop.tracker.address import Address
 from queueloop.tracker.scripts import encode, explain, is_passing, source_of
 
-FORMAT = 1
+FORMAT = 2
 T = TypeVar("T")
 
 
@@ -64,7 +64,9 @@ class Connection:
             )
 
     def stamp_format(self) -> None:
-        self.do(lambda client: client.set("ql:format", FORMAT, nx=True))
+        """Format 1 needs no migration. The stamp keeps older releases from what they cannot read."""
+        self.check_format()
+        self.do(lambda client: client.set("ql:format", FORMAT))
 
     def weaknesses(self) -> list[str]:
         """Settings of this Redis under which work can be lost."""

@@ -3,7 +3,7 @@
 import asyncio
 import json
 import secrets
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -64,6 +64,8 @@ class Leases:
         delay: float = 0,
         fields: Mapping[str, str] | None = None,
         notes: Mapping[str, Any] | None = None,
+        awaits: Sequence[str] | None = None,
+        rests_on: Mapping[str, str] | None = None,
     ) -> bool:
         """`ending` may also be "pending". Returns whether the lease still stood."""
         error = (outcome or {}).get("error")
@@ -77,6 +79,8 @@ class Leases:
             delay=delay,
             set=fields or {},
             notes=_each_compact(notes),
+            awaits=awaits,
+            rests_on=rests_on or None,
         )
         return held
 
@@ -130,10 +134,17 @@ class Leases:
         await self._do(lambda: self._client.hsetnx(f"ql:memory:{memory}", key, _compact(value)))
         return await self.recall(memory, key)
 
-    async def add_child(self, lease: Lease, child: str, fields: Mapping[str, str]) -> bool:
-        """Returns whether the lease stands."""
-        held: bool = await self._run("add_child", token=lease.token, id=child, fields=fields)
-        return held
+    async def add_children(
+        self, lease: Lease, children: Sequence[tuple[str, Mapping[str, str]]], *, as_tasks: bool = False
+    ) -> list[str] | None:
+        """From each one's id and fields. Returns the ids that they got, or None when the lease is gone."""
+        given = [{"id": child, "fields": fields} for child, fields in children]
+        ids = await self._run("add_child", token=lease.token, children=given, as_tasks=as_tasks)
+        return None if ids is None else list(ids)
+
+    async def tasks(self, lease: Lease) -> list[ItemRecord]:
+        found = await self._run("tasks", batch=lease.batch, item=lease.item.id)
+        return [ItemRecord(**each) for each in found]
 
     async def hold_key(self, lease: Lease, memory: str, slot: str, key: str, value: Any) -> Any:
         return await self._run(

@@ -62,6 +62,10 @@ class ItemRecord:
         return self.fields.get("job")
 
     @property
+    def is_folder(self) -> bool:
+        return "bundle" in (self.json("facts") or ())
+
+    @property
     def cause(self) -> str | None:
         """The kind of a failed item's error."""
         return self.fields.get("cause")

@@ -13,7 +13,11 @@ from queueloop.errors import BatchStop
 
 FULL = "Redis is out of memory. Raise its maxmemory, or delete old batches."
 _COMMON = ("common", "common_history", "common_events")
-_INCLUDES = {"reserve": ("pace", "line"), "settle": ("pace", "pace_learning")}
+_INCLUDES = {
+    "reserve": ("ceilings", "pace", "line"),
+    "settle": ("pace", "pace_learning"),
+    **dict.fromkeys(("abandon", "add_child", "reopen", "scan", "tasks"), ("family",)),
+}
 _NO_MASTER = (sentinel.MasterNotFoundError, async_sentinel.MasterNotFoundError)
 
 

@@ -1,4 +1,4 @@
-"""The Item page: its result, its trace, and a tool's full output."""
+"""The Item page: its result, its tree, its trace, and a tool's full output."""
 
 from typing import Annotated, Any
 
@@ -10,6 +10,7 @@ from queueloop.api.listing import item_by_id
 from queueloop.api.review import stored_document
 from queueloop.api.session import Session
 from queueloop.api.traces import full_output, trace_of
+from queueloop.api.trees import tree_of
 from queueloop.dashboard.depends import OpenSession
 from queueloop.dashboard.pages.case import MOST_CHARACTERS, Case, lay_out_case
 from queueloop.dashboard.pages.growth import inputs_of
@@ -24,6 +25,14 @@ def item_page(request: Request, session: OpenSession, batch: str, item: str) -> 
     record = item_by_id(session, batch, item)
     return render(
         request, "item", case=case_of(session, batch, record), **_heading(session, batch, record, "result")
+    )
+
+
+@router.get("/tree")
+def tree_page(request: Request, session: OpenSession, batch: str, item: str) -> HTMLResponse:
+    record = item_by_id(session, batch, item)
+    return render(
+        request, "tree", tree=tree_of(session, batch, record), **_heading(session, batch, record, "tree")
     )
 
 
@@ -74,7 +83,9 @@ def case_of(session: Session, batch: str, record: ItemRecord) -> Case:
 
 
 def _heading(session: Session, batch: str, record: ItemRecord, tab: str) -> dict[str, Any]:
+    spec = stored_spec(session, batch)
     return {
+        "has_tree": spec.children.get(record.job or "", spec).job.loop != "task",
         "batch": batch,
         "row": record.to_row(),
         "superseded": record.superseded,

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Depends, Path, Query, Response
 from fastapi.responses import PlainTextResponse
 
-from queueloop.api import listing, review, traces
+from queueloop.api import listing, review, traces, trees
 from queueloop.api.search import LONGEST_SEARCH
 from queueloop.api.views import ItemFilter, ItemPage, Order
 from queueloop.dashboard.depends import OpenSession, Parsers
@@ -44,6 +44,12 @@ def list_items(
 def get_item(session: OpenSession, batch: str, item_id: ItemId) -> dict[str, Any]:
     """Its row of the results, and its steps across attempts."""
     return traces.trace_of(session, batch, item_id)
+
+
+@router.get("/{item}/tree")
+def get_tree(session: OpenSession, batch: str, item: str) -> trees.Node:
+    """Its plans, sub-tasks, rounds and findings, with their costs."""
+    return trees.tree_of(session, batch, listing.item_by_id(session, batch, item))
 
 
 @router.get("/{item}/steps/{step}", response_model=WholeStep)

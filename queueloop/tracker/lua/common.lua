@@ -8,7 +8,9 @@
 --   b:B:item:ID         hash    one item; `set` names the sorted set that holds it
 --   b:B:journal:ID      hash    its replies, tool outputs and trace, until retention drops them
 --   b:B:SET             zsets   pending, suspect, running, superseded (by place in the input);
---                               waiting (by due time); completed, failed, needs_review (by end time)
+--                               waiting (by due time, which is never for one that waits for sub-tasks);
+--                               completed, failed, needs_review (by end time)
+--   b:B:awaited:ID      set     the unfinished sub-tasks that an item waits for
 --   b:B:order           zset    every item that is not superseded, by place
 --   b:B:failed:K        zset    the failed items whose `cause` is K, a kind of error (by end time)
 --   b:B:causes          zset    those kinds, by how many items each has
@@ -22,7 +24,7 @@
 --   b:B:firing:F        hash    the same for one firing of a schedule
 --   turn:B              hash    the lease of the run that has the batch to itself
 --   schedules, schedule:B       set of names; hash of one's rule, next time, open firing and last ending
---   month:N, held       hashes  one month's spend, and open reservations, over all batches
+--   month:N, held       hashes  one month's spend; open reservations and sums set aside, over all batches
 --   leases, lease:T     zset of tokens by expiry; hash of one lease
 --   worker:W            set     the tokens that a worker holds
 --   workers, tick       zset of workers by last tick; time of the last tick
@@ -43,6 +45,7 @@ local clock = redis.call("TIME")
 local now = tonumber(clock[1]) + tonumber(clock[2]) / 1e6
 local DAY = 86400
 local ENDED = {completed = true, failed = true, needs_review = true}
+local make_ready
 local mark_history, announce  -- in common_history.lua and common_events.lua
 
 local function batch_key(batch, part)
@@ -83,7 +86,8 @@ end
 -- The only place where an item changes state, so the counts always add up.
 local function move(batch, id, to, score)
   local key = item_key(batch, id)
-  local from, place, fingerprint, cause = unpack(redis.call("HMGET", key, "set", "place", "fingerprint", "cause"))
+  local from, place, fingerprint, cause, owner =
+    unpack(redis.call("HMGET", key, "set", "place", "fingerprint", "cause", "owner"))
   redis.call("HSET", key, "set", to)
   if from then redis.call("ZREM", batch_key(batch, from), id) end
   redis.call("ZADD", batch_key(batch, to), score or place, id)
@@ -93,6 +97,11 @@ local function move(batch, id, to, score)
     add(batch_key(batch, "fingerprints"), fingerprint, (ENDED[to] and 1 or 0) - (ENDED[from] and 1 or 0))
   end
   if to == "pending" then redis.call("SADD", "ql:active", batch) end
+  if from == "waiting" then redis.call("DEL", batch_key(batch, "awaited:" .. id)) end
+  if owner and (ENDED[to] or to == "superseded") then
+    local awaited = batch_key(batch, "awaited:" .. owner)
+    if redis.call("SREM", awaited, id) == 1 and redis.call("EXISTS", awaited) == 0 then make_ready(batch, owner) end
+  end
 end
 
 local function resume(batch)
@@ -179,7 +188,21 @@ local function month_key()
   return string.format("ql:month:%d-%02d", math.floor(months / 12), months % 12 + 1)
 end
 
+local function add_to_root(call, field, amount)
+  local key = call.root and item_key(call.batch, call.root)
+  if key and redis.call("EXISTS", key) == 1 then add(key, field, amount) end
+end
+
+-- Replaces what a lease has set aside for its item's closing call.
+local function set_aside(lease, cost, tokens)
+  for _, key in ipairs({batch_key(lease.batch), "ql:held"}) do
+    add(key, "aside_cost", cost - (lease.aside_cost or 0))
+    add(key, "aside_tokens", tokens - (lease.aside_tokens or 0))
+  end
+end
+
 local function hold(call, sign)
+  add_to_root(call, "tasks_held", sign * call.cost)
   for _, key in ipairs({batch_key(call.batch), "ql:held", "ql:model:" .. call.model}) do
     add(key, "held_cost", sign * call.cost)
     add(key, "held_tokens", sign * call.tokens)
@@ -192,6 +215,7 @@ local function book(call, period, month, cost, tokens)
   if redis.call("EXISTS", item_key(call.batch, call.item)) == 1 then
     accounts = {month, period, batch_key(call.batch), item_key(call.batch, call.item)}
     mark_history(call.batch)
+    add_to_root(call, "tasks_cost", cost)
   end
   for _, key in ipairs(accounts) do
     add(key, "cost", cost)
@@ -220,6 +244,7 @@ local function drop_lease(token)
   redis.call("SREM", "ql:worker:" .. lease.worker, token)
   redis.call("HDEL", item_key(lease.batch, lease.item), "lease")
   if lease.key then redis.call("SREM", batch_key(lease.batch, "busy"), lease.key) end
+  set_aside(lease, 0, 0)
   if lease.call then
     local key = "ql:call:" .. lease.call
     local call = fields(key)
@@ -237,7 +262,7 @@ end
 
 local SUSPECT_AFTER, FATAL_DEATHS_ALONE = 2, 2
 
-local function make_ready(batch, id)
+function make_ready(batch, id)
   move(batch, id, number(item_key(batch, id), "lost") >= SUSPECT_AFTER and "suspect" or "pending")
 end
 

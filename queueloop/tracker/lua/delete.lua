@@ -11,7 +11,7 @@ for _, set in ipairs(sets) do
       if string.sub(field, 1, 6) == "claim:" then redis.call("HDEL", "ql:claims", claim) end
     end
     if set == "failed" then index_cause(batch, id, redis.call("HGET", item_key(batch, id), "cause")) end
-    redis.call("DEL", item_key(batch, id), journal_key(batch, id))
+    redis.call("DEL", item_key(batch, id), journal_key(batch, id), batch_key(batch, "awaited:" .. id))
     redis.call("ZREM", batch_key(batch, set), id)
     redis.call("ZREM", batch_key(batch, "order"), id)
   end

@@ -1,16 +1,18 @@
 -- reserve: set a call's worst case aside, if every ceiling and rate allows it.
--- args: token, call, model, cost, tokens, unpriced, slots, default_max_tokens, max_monthly_cost, backoff.
--- Returns a verdict: granted, wait, stopped, item_cost or lease_lost. The first two come with the seconds
--- until a further call may go, or with none if it must wait for another to end.
+-- args: token, call, model, cost, tokens, unpriced, slots, default_max_tokens, max_monthly_cost, backoff,
+--       aside (see ceilings.lua), closing (this is the call that the sum was set aside for).
+-- Returns a verdict: granted, wait, stopped, ceiling, item_cost or lease_lost. The first two come with the
+-- seconds until a further call may go, or with none if it must wait for another to end.
 local function verdict(word, seconds) return cjson.encode({verdict = word, seconds = seconds}) end
-local function usd(nano) return "$" .. string.gsub(string.format("%.6f", nano / 1e9), "0?0?0?0$", "") end
 
 local lease = fields("ql:lease:" .. args.token)
 if not lease.batch then return verdict("lease_lost") end
 if lease.call == args.call then return verdict("granted", 0) end
 local batch, key, model_key = lease.batch, batch_key(lease.batch), "ql:model:" .. args.model
-if stopped_by(batch) and not (lease.probing and redis.call("HEXISTS", key, "probe_at") == 1) then
-  return verdict("stopped")
+local cause = stopped_by(batch)
+if cause and not (args.closing and CEILINGS[cause]) then
+  local is_probe = lease.probing and redis.call("HEXISTS", key, "probe_at") == 1
+  if not is_probe then return verdict(stopped_verdict(cause)) end
 end
 
 local function wait(reason, ends)
@@ -18,38 +20,14 @@ local function wait(reason, ends)
   return verdict("wait", ends and ends - now)
 end
 
-local per, max_cost, max_tokens, max_item_cost, max_monthly, requests_a_minute, tokens_a_minute =
-  unpack(redis.call("HMGET", key, "per", "max_cost", "max_tokens", "max_item_cost", "max_monthly_cost",
-    "requests_per_minute", "tokens_per_minute"))
-local item, account = item_key(batch, lease.item), per == "day" and period_key(batch) or key
-if max_item_cost and number(item, "cost") - number(item, "cost_before") + args.cost > tonumber(max_item_cost) then
-  return verdict("item_cost")
-end
+local root = redis.call("HGET", item_key(batch, lease.item), "root")
+local of_item = judge_item_cost(batch, root or lease.item)
+local objection = of_item == "item_cost" and of_item or judge_ceilings(lease) or of_item
+if objection == "crowded" then return wait("near_ceiling") end
+if objection then return verdict(objection) end
 
-local ceilings = {
-  {cause = "cost", name = "cost ceiling", show = usd, limit = tonumber(max_cost), wanted = args.cost,
-    account = account, holder = key},
-  {cause = "tokens", name = "token ceiling", show = function(n) return string.format("%.0f tokens", n) end,
-    limit = tonumber(max_tokens) or args.default_max_tokens, wanted = args.tokens, account = account, holder = key},
-  {cause = "cost", name = "monthly ceiling over all batches", show = usd, wanted = args.cost,
-    limit = math.min(tonumber(max_monthly) or math.huge, args.max_monthly_cost or math.huge),
-    account = month_key(), holder = "ql:held"},
-}
-local crowded = false
-for _, ceiling in ipairs(ceilings) do
-  if ceiling.limit and ceiling.limit < math.huge and ceiling.wanted > 0 then
-    local spent = number(ceiling.account, ceiling.cause)
-    if spent + ceiling.wanted > ceiling.limit then
-      stop_at_ceiling(batch, ceiling.cause, string.format(
-        "The %s is %s; %s is used, and the next call could take %s.",
-        ceiling.name, ceiling.show(ceiling.limit), ceiling.show(spent), ceiling.show(ceiling.wanted)))
-      return verdict("stopped")
-    end
-    crowded = crowded or spent + number(ceiling.holder, "held_" .. ceiling.cause) + ceiling.wanted > ceiling.limit
-  end
-end
-if crowded then return wait("near_ceiling") end
-
+local requests_a_minute, tokens_a_minute =
+  unpack(redis.call("HMGET", key, "requests_per_minute", "tokens_per_minute"))
 local model = fields(model_key)
 local failing = (tonumber(model.failures) or 0) >= 5
 local pace, in_flight = decode_pace(model.pace), tonumber(model.in_flight) or 0
@@ -86,14 +64,19 @@ if tokens_a_minute then
 end
 leave_line(model_key, model, batch)
 
-local call = {batch = batch, item = lease.item, model = args.model, cost = args.cost, tokens = args.tokens}
+local call = {batch = batch, item = lease.item, root = root, model = args.model, cost = args.cost, tokens = args.tokens}
 local call_key = "ql:call:" .. args.call
 redis.call("HSET", call_key, "batch", batch, "item", lease.item, "model", args.model, "cost", args.cost,
   "tokens", args.tokens, "logged", log_call(model_key, in_flight))
+if root then redis.call("HSET", call_key, "root", root) end
 if args.unpriced then redis.call("HSET", call_key, "unpriced", 1) end
 if tokens_a_minute then redis.call("HSET", call_key, "paced", 1) end
 redis.call("HSET", "ql:lease:" .. args.token, "call", args.call)
 hold(call, 1)
+if args.aside then
+  set_aside(lease, args.aside.cost, args.aside.tokens)
+  redis.call("HSET", "ql:lease:" .. args.token, "aside_cost", args.aside.cost, "aside_tokens", args.aside.tokens)
+end
 if requests_a_minute then redis.call("HSET", model_key, "next_request", now + 60 / requests_a_minute) end
 -- While a provider keeps failing, the whole fleet sends it one call at a time.
 if failing then redis.call("HSET", model_key, "next_try", now + args.backoff) end

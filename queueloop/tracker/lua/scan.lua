@@ -8,25 +8,20 @@ if redis.call("EXISTS", batch_key(batch)) == 0 then return '"deleted"' end
 if args.scan then redis.call("HSET", scans, args.scan, now) end
 
 for _, id in ipairs(args.gone) do
-  local set = redis.call("HGET", item_key(batch, id), "set")
-  if set and set ~= "superseded" then
-    revoke_lease(batch, id)
-    redis.call("HSET", item_key(batch, id), "was", ENDED[set] and set or "pending")
-    redis.call("ZREM", batch_key(batch, "order"), id)
-    move(batch, id, "superseded")
-  end
+  supersede(batch, id)
+  each_below(batch, id, function(task) supersede(batch, task) end)
 end
 
 for _, item in ipairs(args.items) do
   local key = item_key(batch, item.id)
-  local set, was, ended = unpack(redis.call("HMGET", key, "set", "was", "ended"))
+  local set = redis.call("HGET", key, "set")
   redis.call("HSET", key, "place", item.place, unpack(item.fields))
   if set then redis.call("HDEL", key, "detached") end
   redis.call("ZADD", batch_key(batch, "order"), item.place, item.id)
   if not set then
     move(batch, item.id, "pending")
   elseif set == "superseded" then
-    move(batch, item.id, was, ENDED[was] and ended or nil)
+    restore(batch, item.id)
   end
 end
 

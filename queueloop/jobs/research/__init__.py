@@ -1,0 +1,1 @@
+"""The built-in research job: its result, its check and its report."""

@@ -1,0 +1,68 @@
+"""The result of research. The model writes the answer; everything else is what code has checked."""
+
+from typing import Any
+
+from pydantic import BaseModel, Field
+
+from queueloop.jobcode import Item, Question
+from queueloop.quotations import unsupported
+
+_BY_CODE: dict[str, Any] = {"readOnly": True}
+
+
+class Finding(BaseModel):
+    claim: str
+    quote: str
+    source: str
+    page: int | None
+
+
+class Dropped(BaseModel):
+    claim: str
+    why: str
+
+
+class Gap(BaseModel):
+    source: str
+    why: str
+
+
+class Report(BaseModel):
+    question: str = Field(json_schema_extra=_BY_CODE)
+    answer: str | None = Field(max_length=8000, description="null if the findings do not answer it")
+    sources: list[str] = Field(json_schema_extra=_BY_CODE)
+    findings: list[Finding] = Field(json_schema_extra=_BY_CODE)
+    open_questions: list[str] = Field(json_schema_extra=_BY_CODE)
+    dropped: list[Dropped] = Field(json_schema_extra=_BY_CODE)
+    not_searched: list[Gap] = Field(json_schema_extra=_BY_CODE)
+    stopped_by: str = Field(json_schema_extra=_BY_CODE)
+
+
+def refine(result: dict[str, Any], item: Item) -> dict[str, Any]:
+    gathered, answer = item.gathered, result.get("answer")
+    answer = (answer.strip() or None) if isinstance(answer, str) else answer
+    still_open = gathered.get("open_questions") or [gathered.get("question", "")] * (answer is None)
+    return {
+        "question": gathered.get("question", ""),
+        "answer": answer,
+        "sources": list(dict.fromkeys(finding["source"] for finding in gathered.get("findings", ()))),
+        "open_questions": still_open,
+        "stopped_by": gathered.get("stopped_by", ""),
+    } | {name: gathered.get(name, []) for name in ("findings", "dropped", "not_searched")}
+
+
+def check_answer(result: Report, item: Item) -> str | Question | None:
+    if item.answer("answer") is not None:
+        return None
+    if result.answer is None:
+        return Question(f"What is the answer to: {result.question}", field="answer")
+    findings = item.gathered.get("findings", ())
+    said = [
+        text for each in findings for text in (each["claim"], each["quote"], each["title"], each["source"])
+    ]
+    told = [answer.text for answer in item.answers]
+    # A count of the findings or of their sources is no new figure.
+    counts = f"{len(findings)} / {len(result.sources)}" if len(findings) > 1 else ""
+    if missing := unsupported(result.answer, " / ".join([*said, *told, result.question, counts])):
+        return f"No finding shows {', '.join(missing[:10])}. Use only their figures and names."
+    return None

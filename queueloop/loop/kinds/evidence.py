@@ -1,0 +1,111 @@
+"""Checking a claim: its quotation must be in the source that it cites, and must hold its figures."""
+
+import json
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+from queueloop.loop.kinds.notebook import Claim, Dropped, Found
+from queueloop.loop.replies import Action
+from queueloop.quotations import folded, holds, unsupported
+from queueloop.tools.search.index import Index
+from queueloop.wording import shortened
+
+_PAGE = re.compile(r",? (?:page|p\.) ?\d+$")
+
+
+@dataclass(frozen=True)
+class Seen:
+    """What a tool returned."""
+
+    ref: str
+    action: Action
+    text: str
+
+
+@dataclass
+class Evidence:
+    question: str
+    index: Index | None
+    outputs: list[Seen] = field(default_factory=list)
+
+    def weigh(self, claim: Claim) -> Found | Dropped:
+        """Blocks."""
+        source = claim.source.strip().removeprefix("[").removesuffix("]")
+        located = self._in_document(claim, source) or self._in_output(claim, source)
+        if not located:
+            return Dropped(
+                claim.claim, f"its quotation is not in {shortened(source, 120) or 'a named source'}"
+            )
+        found, background = located
+        quotes = f"{claim.quote} {found.title} {found.cited} {self.question}"
+        if missing := unsupported(claim.claim, quotes, background):
+            return Dropped(claim.claim, f"its quotation does not show {', '.join(missing[:5])}")
+        return found
+
+    def _in_document(self, claim: Claim, cited: str) -> tuple[Found, str] | None:
+        for source in (cited, claim.source, _PAGE.sub("", cited)):
+            passages = self.index.passages(source) if self.index else []
+            whole = " ".join(passage.text for passage in passages)
+            if holds(whole, claim.quote):
+                pairs = zip(passages, [*passages[1:], passages[-1]], strict=True)
+                holder = next((each for each in passages if holds(each.text, claim.quote)), None) or next(
+                    (first for first, second in pairs if holds(f"{first.text} {second.text}", claim.quote)),
+                    passages[0],
+                )
+                return Found(claim.claim, claim.quote, source, holder.page, holder.title), whole
+        return None
+
+    def _in_output(self, claim: Claim, cited: str) -> tuple[Found, str] | None:
+        for seen in reversed(self.outputs):
+            args = " ".join(_texts(seen.action.args))
+            names_the_call = cited in (seen.ref, seen.action.tool, f"{seen.action.tool} {seen.ref}") or (
+                len(cited) > 3 and folded(cited) in folded(args)
+            )
+            # A tool that repeats what it was asked has shown nothing.
+            if holds(args, claim.quote):
+                continue
+            for block in _blocks(seen.text):
+                if holds(block, claim.quote) and (names_the_call or holds(block, cited)):
+                    source = f"{seen.action.tool}: {shortened(args, 400)}" if names_the_call else cited
+                    return Found(claim.claim, claim.quote, source, None, ""), f"{block} {args}"
+            if names_the_call and holds(seen.text, claim.quote):
+                source = f"{seen.action.tool}: {shortened(args, 400)}"
+                return Found(claim.claim, claim.quote, source, None, ""), f"{seen.text} {args}"
+        return None
+
+
+def _blocks(text: str) -> Iterator[str]:
+    """A search server's hits one by one, so that the words of one are not credited to another."""
+    decoder, position = json.JSONDecoder(), 0
+    text = text.strip()
+    try:
+        while position < len(text):
+            value, position = decoder.raw_decode(text, position)
+            yield from _hits(value)
+            position += len(rest := text[position : position + 100]) - len(rest.lstrip())
+    except (ValueError, RecursionError):
+        yield from re.split(r"\n\s*\n", text[position:])
+
+
+def _hits(value: Any) -> Iterator[str]:
+    parts = list(value.values()) if isinstance(value, dict) else value if isinstance(value, list) else [value]
+    lists = [
+        part for part in parts if isinstance(part, list) and any(isinstance(each, dict) for each in part)
+    ]
+    if isinstance(value, list):
+        lists = [value]
+    else:
+        yield " ".join(text for part in parts if part not in lists for text in _texts(part))
+    for hits in lists:
+        for hit in hits:
+            yield from _hits(hit)
+
+
+def _texts(value: Any) -> Iterator[str]:
+    if isinstance(value, dict | list):
+        for part in value.values() if isinstance(value, dict) else value:
+            yield from _texts(part)
+    else:
+        yield str(value)

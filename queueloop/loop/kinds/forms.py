@@ -1,0 +1,88 @@
+"""What a stage has in place of the job's own code."""
+
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+from pydantic import BaseModel, ValidationError
+
+from queueloop.chat import ToolSpec
+from queueloop.jobcode import Finding
+from queueloop.loop.menu import Menu
+from queueloop.loop.ports import Code
+from queueloop.loop.task import Task
+from queueloop.tools.outputs import Output
+from queueloop.verdict import Author, Verdict
+
+# Tools that a stage has beside those of the job that change nothing.
+OwnTools = Sequence[tuple[ToolSpec, Callable[[dict[str, Any]], Awaitable[Output]]]]
+
+
+@cache
+def schema_of(form: type[BaseModel]) -> dict[str, Any]:
+    return {key: value for key, value in form.model_json_schema().items() if key != "description"}
+
+
+@dataclass
+class ResultCode:
+    """For a stage that writes the job's result without starting from a proposal."""
+
+    job: Code
+    task: Task
+    has_tools: bool
+
+    async def propose(self) -> None:
+        return None
+
+    async def judge(self, submitted: Mapping[str, Any], author: Author) -> Verdict:
+        return await self.job.judge(submitted, author)
+
+    async def menu(self) -> Menu:
+        return await self.job.menu() if self.has_tools else Menu(self.task.schema, ())
+
+    def has_effects(self, tool: str) -> bool:
+        return self.job.has_effects(tool)
+
+    async def run_tool(self, tool: str, args: dict[str, Any], *, key: str, interrupted: bool) -> Output:
+        return await self.job.run_tool(tool, args, key=key, interrupted=interrupted)
+
+
+@dataclass
+class FormCode:
+    """For a stage that fills in a controller's form."""
+
+    job: Code
+    task: Task
+    form: type[BaseModel]
+    check: Callable[[Any], Sequence[str]]
+    tools: OwnTools | None
+
+    async def propose(self) -> None:
+        return None
+
+    async def judge(self, submitted: Mapping[str, Any], author: Author) -> Verdict:
+        try:
+            filled = self.form.model_validate(submitted)
+        except ValidationError as error:
+            wrong = [f"{'.'.join(map(str, each['loc']))}: {each['msg']}" for each in error.errors()[:10]]
+        else:
+            wrong = list(self.check(filled))
+        return Verdict(None, list(map(Finding, wrong))) if wrong else Verdict(filled.model_dump(mode="json"))
+
+    async def menu(self) -> Menu:
+        tools = {}
+        if self.tools is not None:
+            of_job = (await self.job.menu()).own_tools
+            tools = {tool.name: tool for tool in of_job if not self.job.has_effects(tool.name)}
+            tools |= {tool.name: tool for tool, _ in self.tools}
+        return Menu(self.task.schema, list(tools.values()), can_grow=self.task.limits.can_grow)
+
+    def has_effects(self, tool: str) -> bool:
+        return False
+
+    async def run_tool(self, tool: str, args: dict[str, Any], *, key: str, interrupted: bool) -> Output:
+        for spec, run in self.tools or ():
+            if spec.name == tool:
+                return await run(args)
+        return await self.job.run_tool(tool, args, key=key, interrupted=interrupted)

@@ -1,0 +1,192 @@
+"""A planner hands out sub-tasks and revises its plan on their results. A synthesis then writes the result."""
+
+import asyncio
+import json
+from dataclasses import asdict, dataclass, replace
+from itertools import count
+
+from pydantic import TypeAdapter, ValidationError
+
+from queueloop.errors import ItemError
+from queueloop.loop import endings
+from queueloop.loop.actions import plain
+from queueloop.loop.allowance import Allowance
+from queueloop.loop.attempt import STAGNATION
+from queueloop.loop.kinds.plans import Plan, Scope, plan_form
+from queueloop.loop.kinds.stages import Filled, Stages
+from queueloop.loop.kinds.surroundings import SubTask
+from queueloop.loop.phrases import say
+from queueloop.loop.ports import CodeFailed
+from queueloop.loop.prompt import bullets
+from queueloop.loop.replies import Action
+from queueloop.loop.task import Ending, Failed, NeedsReview, Waiting
+from queueloop.wording import counted, shortened
+
+_TASKS = TypeAdapter(list[SubTask])
+_WHOLE_ITEM = 6000  # characters; a planner sees only the start of each part of a longer item
+_RESULTS_FOR_PLANNER = 24_000  # characters
+_NAMED = 5  # in a question
+
+
+async def orchestrate(stages: Stages) -> Ending:
+    team = stages.surroundings.team
+    scope = Scope(await team.parts(), team.is_folder, (), stages.task.limits.fan_out)
+    if scope.is_folder and len(scope.parts) > scope.fan_out:
+        raise ItemError(
+            "too_large",
+            f"The folder has {len(scope.parts)} files, and limits.fan_out is {scope.fan_out}. Raise it.",
+        )
+    orchestra = _Orchestra(stages, scope)
+    return (await orchestra.plan() if team.specialists else None) or await orchestra.synthesise()
+
+
+@dataclass
+class _Orchestra:
+    stages: Stages
+    scope: Scope
+    unfinished: str = ""  # why planning ended before the planner was done
+
+    async def plan(self) -> Ending | None:
+        """Returns None when it is time for the synthesis."""
+        stages, idle = self.stages, 0
+        by_code = await self._start_by_code()
+        for number in count(1):
+            before = self._completed()
+            if waiting := await self._take_results(number):
+                return waiting
+            if self.scope.tasks:
+                stages.allowance.is_progressing = self._completed() > before
+                idle = 0 if stages.allowance.is_progressing else idle + 1
+                # The local model can neither judge results nor mend a plan.
+                if stages.task.model != "named" or (by_code and not self.scope.unresolved()):
+                    return None
+            if idle == STAGNATION or stages.allowance.left <= 0:
+                self.unfinished = "Planning made no progress." if idle else "Planning reached the step limit."
+                return None
+            planned = await self._ask_planner(f"Plan {number + by_code}")
+            if isinstance(planned, Failed) and self.scope.tasks:
+                self.unfinished = "The planner did not confirm that the work is done."
+            elif isinstance(planned, Failed):
+                return endings.fell_short(stages.task, None, [planned.failure.message], planned.failure)
+            elif isinstance(planned, NeedsReview):
+                return planned
+            if not (isinstance(planned, Filled) and await self._start(planned.form)):
+                return None
+        raise AssertionError
+
+    async def synthesise(self) -> Ending:
+        stages, scope, task = self.stages, self.scope, self.stages.task
+        untouched = scope.untouched()
+        left_out = [part.name for part in untouched] if scope.is_folder else []
+        stages.surroundings.team.rest_on(scope.tasks)
+        stages.surroundings.gather({"tasks": [_gathered(each) for each in scope.tasks], "left_out": left_out})
+        # What sub-tasks have read between them is not paid for again.
+        is_read = bool(scope.parts) and not untouched and len(task.text) > _WHOLE_ITEM
+        text = task.text
+        if scope.tasks:
+            text = say("results", results=self._results(), item=self._outline() if is_read else task.text)
+        attempt = stages.attempt(
+            replace(task, text=text), "Synthesis", allowance=Allowance.of(task.limits), shows_item=not is_read
+        )
+        ending = await attempt.run()
+        doubts = [self.unfinished]
+        if unresolved := scope.unresolved():
+            names = [f"{each.source} ({each.status.replace('_', ' ')})" for each in unresolved]
+            doubts.append(f"{counted(len(names), 'sub-task')} did not complete: {_some(names)}.")
+        if left_out:
+            doubts.append(f"No sub-task read {_some(left_out)}.")
+        return endings.held_back(ending, why) if (why := " ".join(filter(None, doubts))) else ending
+
+    async def _start_by_code(self) -> bool:
+        team = self.stages.surroundings.team
+        try:
+            if (tasks := await team.planned_by_code()) is None:
+                return False
+            plan = plan_form(tuple(team.specialists))(tasks=tasks)
+            plan.leave_out = [part.number for part in self.scope.parts]  # the synthesis reports on them
+        except (CodeFailed, ValidationError) as failure:
+            raise ItemError("crashed", f"The job's `plan` gave no plan. {failure}") from failure
+        if mistakes := self.scope.mistakes(plan):
+            raise ItemError("crashed", f"The job's `plan` cannot be used. {' '.join(mistakes)}")
+        action = Action("plan", {"tasks": tasks}, "Plain code goes before any model.")
+        self.stages.note_code("Plan 1", [(action, plain(counted(len(self.scope.orders(plan)), "sub-task")))])
+        return await self._start(plan)
+
+    async def _ask_planner(self, title: str) -> Filled[Plan] | NeedsReview | Failed:
+        task, scope = self.stages.task, self.scope
+        specialists = self.stages.surroundings.team.specialists
+        instructions = say(
+            "planner",
+            instructions=task.instructions,
+            fields=", ".join(task.schema.get("properties", ())),
+            specialists=bullets([f"{name}: {does}" for name, does in specialists.items()]),
+            fan_out=scope.fan_out,
+        )
+        is_short = len(task.text) <= _WHOLE_ITEM and not scope.is_folder
+        text = "\n\n".join(filter(None, (task.text if is_short or not scope.parts else "", self._outline())))
+        if scope.tasks:
+            text = say("results", results=self._results(_RESULTS_FOR_PLANNER // len(scope.tasks)), item=text)
+        own = replace(task, instructions=instructions, text=text)
+        form = plan_form(tuple(specialists))
+        return await self.stages.fill(title, form, own, check=scope.mistakes, shows_item=False)
+
+    async def _start(self, plan: Plan) -> bool:
+        """Returns whether the plan has anything new."""
+        stages = self.stages
+        name = f"started:{stages.task.attempt}.{stages.numbers.latest}"
+        if (ids := stages.journal.get(name)) is None:
+            ids = await stages.journal.record(
+                name, await stages.surroundings.team.start(self.scope.orders(plan))
+            )
+        known = {task.id for task in self.scope.tasks}
+        new = [each for each in dict.fromkeys(ids) if each not in known]
+        stages.remark(
+            [{"kind": "task", "item": each} for each in new] or [{"kind": "stop", "text": "planned"}]
+        )
+        return bool(new)
+
+    async def _take_results(self, number: int) -> Waiting | None:
+        """They are journaled, so that a replay plans on what the planner saw, whatever has changed since."""
+        stages = self.stages
+        name = f"results:{stages.task.attempt}.{number}"
+        if (entry := stages.journal.get(name)) is None:
+            tasks = await stages.surroundings.team.tasks()
+            if open_ones := [task.id for task in tasks if task.status in ("pending", "running")]:
+                return Waiting(open_ones)
+            blob = await asyncio.to_thread(stages.blobs.put, _TASKS.dump_json(tasks)) if tasks else None
+            entry = await stages.journal.record(name, {"blob": blob})
+        stored = await stages.surroundings.stored(entry["blob"]) if entry["blob"] else b"[]"
+        self.scope = replace(self.scope, tasks=_TASKS.validate_json(stored))
+        return None
+
+    def _completed(self) -> int:
+        return sum(task.status == "completed" for task in self.scope.tasks)
+
+    def _outline(self) -> str:
+        parts = [f"{part.number}. {part.name}: {part.start}" for part in self.scope.parts]
+        return say("parts", parts="\n".join(parts)) if parts else ""
+
+    def _results(self, most: int | None = None) -> str:
+        return "\n".join(f"{number}. {_told(task, most)}" for number, task in enumerate(self.scope.tasks, 1))
+
+
+def _told(task: SubTask, most: int | None) -> str:
+    result = {name: value for name, value in (task.result or {}).items() if value not in (None, [], {})}
+    result.pop("found_at", None)  # places on a page
+    shown = json.dumps(result, ensure_ascii=False) if result else None
+    outcome = " ".join(filter(None, (task.error, task.question, shown)))
+    about = ", ".join(filter(None, (task.job, _span(task.parts) or task.source, shortened(task.goal, 200))))
+    return f"[{task.status}] {about}: {shortened(outcome, max(most, 200)) if most else outcome}"
+
+
+def _gathered(task: SubTask) -> dict[str, object]:
+    return {name: value for name, value in asdict(task).items() if name != "ended"}
+
+
+def _span(parts: list[str]) -> str:
+    return ", ".join(parts) if len(parts) <= 3 else f"{len(parts)} parts from {parts[0]} to {parts[-1]}"
+
+
+def _some(names: list[str]) -> str:
+    more = f" and {len(names) - _NAMED} more" if len(names) > _NAMED else ""
+    return ", ".join(shortened(name, 120) for name in names[:_NAMED]) + more

@@ -1,0 +1,118 @@
+"""A planner's form, and what makes a plan usable."""
+
+import re
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from functools import cache
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, Field, create_model
+
+from queueloop.jobcode import Part
+from queueloop.loop.kinds.surroundings import Order, SubTask
+
+_RANGE = re.compile(r"\s*(\d{1,6})\s*(?:[-–]\s*(\d{1,6})\s*)?")
+PartList = Annotated[list[int | Annotated[str, Field(max_length=200)]], Field(max_length=1000)]
+
+
+class Assignment(BaseModel):
+    specialist: str
+    goal: str = Field(default="", max_length=4000, description="All that the specialist is told.")
+    parts: PartList = Field(default_factory=list, description='Numbers or ranges, such as [1, "4-9"].')
+    replaces: int | None = Field(default=None, description="The sub-task that this one does again.")
+
+
+class Plan(BaseModel):
+    tasks: list[Assignment] = Field(max_length=1000, description="New sub-tasks. None, when all is done.")
+    leave_out: PartList = Field(default_factory=list, description="Files that no specialist can take.")
+
+
+@cache
+def plan_form(specialists: tuple[str, ...]) -> type[Plan]:
+    named: Any = Literal[specialists]
+    assignment: Any = create_model("Assignment", __base__=Assignment, specialist=(named, ...))
+    return create_model("Plan", __base__=Plan, tasks=(list[assignment], Plan.model_fields["tasks"]))
+
+
+@dataclass(frozen=True)
+class Scope:
+    """What a plan is made for."""
+
+    parts: Sequence[Part]
+    is_folder: bool
+    tasks: Sequence[SubTask]
+    fan_out: int
+
+    def mistakes(self, plan: Plan) -> list[str]:
+        try:
+            orders, left_out = self.orders(plan), self._picked(plan.leave_out)
+        except ValueError as error:
+            return [str(error)]
+        found = []
+        new = [order for order in orders if not any(self._is_same(order, task) for task in self.tasks)]
+        if len(self.tasks) + len(new) > self.fan_out:
+            found.append(f"An item may have {self.fan_out} sub-tasks in all, and has {len(self.tasks)}.")
+        taken = {part.name for part in (*left_out, *(part for order in orders for part in order.parts))}
+        if self.is_folder and (missed := self.untouched(taken)):
+            numbers = ", ".join(str(part.number) for part in missed[:50])
+            found.append(f"Give each file to a sub-task, or list it in leave_out. Missing: {numbers}.")
+        return found
+
+    def orders(self, plan: Plan) -> list[Order]:
+        """Each file is a sub-task of its own, while pages go together. Raises ValueError."""
+        orders = []
+        for task in plan.tasks:
+            parts = self._picked(task.parts)
+            if self.is_folder and not parts:
+                raise ValueError("Name the files of each sub-task in `parts`.")
+            if task.replaces is not None and not 1 <= task.replaces <= len(self.tasks):
+                raise ValueError(f"There is no sub-task {task.replaces} to replace.")
+            replaces = self.tasks[task.replaces - 1].id if task.replaces else None
+            groups = [[part] for part in parts] if self.is_folder else [parts]
+            orders += [Order(task.specialist, task.goal.strip(), group, replaces) for group in groups]
+        return orders
+
+    def untouched(self, also_taken: Collection[str] = ()) -> list[Part]:
+        taken = {*also_taken, *(name for task in self.tasks for name in task.parts)}
+        return [part for part in self.parts if part.name not in taken]
+
+    def unresolved(self) -> list[SubTask]:
+        """Sub-tasks that did not complete, and whose work no other has done."""
+        by_id = {task.id: task for task in self.tasks}
+        done: set[str] = set()
+        for completed in (task for task in self.tasks if task.status == "completed"):
+            task: SubTask | None = completed
+            while task and task.id not in done:
+                done.add(task.id)
+                earlier = by_id.get(task.replaces or "")
+                task = earlier if earlier and self._can_replace(task, earlier) else None
+        files = {name for id in done for name in by_id[id].parts} if self.is_folder else set()
+        return [task for task in self.tasks if task.id not in done and not files.intersection(task.parts)]
+
+    def _can_replace(self, task: SubTask, earlier: SubTask) -> bool:
+        """Only with all that the earlier one was given."""
+        return (not task.parts and not self.is_folder) or bool(
+            earlier.parts and {*earlier.parts} <= {*task.parts}
+        )
+
+    def _is_same(self, order: Order, task: SubTask) -> bool:
+        return (order.specialist, order.goal, [part.name for part in order.parts]) == (
+            task.job,
+            task.goal,
+            task.parts,
+        )
+
+    def _picked(self, given: Sequence[int | str]) -> list[Part]:
+        by_name = {part.name: part.number for part in self.parts}
+        numbers: set[int] = set()
+        for each in given:
+            for text in [str(by_name[each])] if each in by_name else str(each).split(","):
+                found = _RANGE.fullmatch(text)
+                first, last = (int(found[1]), int(found[2] or found[1])) if found else (0, 0)
+                if not 1 <= first <= last <= len(self.parts):
+                    have = (
+                        f"They are numbered 1 to {len(self.parts)}." if self.parts else "The item has none."
+                    )
+                    raise ValueError(f"There is no part {text[:60]!r}. {have}")
+                numbers.update(range(first, last + 1))
+        return [self.parts[number - 1] for number in sorted(numbers)]

@@ -1,0 +1,181 @@
+"""Search, read and note in rounds. A synthesis then writes the result, however the rounds ended."""
+
+import asyncio
+import contextlib
+from dataclasses import dataclass, replace
+from itertools import count
+
+from queueloop.jobcode import Question
+from queueloop.loop import endings
+from queueloop.loop.allowance import Allowance, Place
+from queueloop.loop.attempt import STAGNATION
+from queueloop.loop.kinds.forms import ResultCode
+from queueloop.loop.kinds.rounds import Noted, Rounds
+from queueloop.loop.kinds.shelf import Shelf
+from queueloop.loop.kinds.stages import Stages
+from queueloop.loop.phrases import say
+from queueloop.loop.ports import Aside, AtCeiling, CodeFailed
+from queueloop.loop.prompt import Prompt
+from queueloop.loop.task import Completed, Ending, Failed, NeedsReview, Stopped, Task
+from queueloop.verdict import Candidate
+
+_SYNTHESIS_STEPS = 3
+_NAMED_GAPS = 50
+# Why the rounds ended, and what a person is told when that is before the goal.
+_STOPS = {
+    "goal": "",
+    "quality": "",
+    "exhausted": "The sources do not answer this in full.",
+    "stagnation": "The research stopped when it found nothing new.",
+    "steps": "The research stopped at the step limit.",
+    "item_cost": "The research stopped at the ceiling on the cost of one item.",
+    "ceiling": "",
+    "question": "",
+}
+
+
+async def research(stages: Stages) -> Ending:
+    task = stages.task
+    with contextlib.suppress(CodeFailed):
+        await stages.code.propose()  # the result is laid over it, as in any loop
+    async with stages.surroundings.index() as found:
+        index, is_of_item = found or (None, False)
+        shelf = Shelf(index, stages.blobs, task.limits) if index else None
+        # An item that is searched is not the question, and need not fit in the model's context.
+        question = (task.briefing or task.instructions) if is_of_item else task.text
+        gaps = await asyncio.to_thread(index.gaps) if index else []
+        return await _Inquiry(stages, Rounds(stages, question, shelf), gaps).run()
+
+
+@dataclass
+class _Inquiry:
+    stages: Stages
+    rounds: Rounds
+    gaps: list[tuple[str, str]]
+
+    async def run(self) -> Ending:
+        try:
+            stop = await self._go_round()
+        except AtCeiling as ceiling:
+            return await self._close(ceiling)
+        if isinstance(stop, NeedsReview):
+            return NeedsReview(stop.question, await self._report_by_code("question"))
+        if isinstance(stop, Failed):
+            return endings.fell_short(self.stages.task, None, [stop.failure.message], stop.failure)
+        try:
+            ending = await self._synthesise(stop, "Synthesis", _SYNTHESIS_STEPS)
+        except AtCeiling as ceiling:
+            report = await self._report_by_code(stop)
+            return self._doubted(report, _STOPS["item_cost"]) if ceiling.of_item else Stopped(report)
+        return endings.held_back(ending, _STOPS[stop]) if _STOPS[stop] else ending
+
+    async def _go_round(self) -> str | NeedsReview | Failed:
+        """Returns why it stopped, as a key of _STOPS."""
+        stages, notebook, idle, best = self.stages, self.rounds.notebook, 0, 0.0
+        for number in count(1):
+            await self._set_aside()
+            noted = await self.rounds.take(f"Round {number}")
+            if isinstance(noted, NeedsReview) or (isinstance(noted, Failed) and number == 1):
+                return noted
+            if isinstance(noted, Failed):
+                return "steps" if stages.allowance.left <= 0 else "stagnation"
+            new = notebook.add(noted.found)
+            notebook.dropped += noted.dropped
+            is_progress = bool(new) and (stages.task.model != "local" or (noted.coverage or 0) > best)
+            stages.allowance.is_progressing, idle = is_progress, 0 if is_progress else idle + 1
+            best = max(best, noted.coverage or 0)
+            stop = self._stop_after(noted, idle)
+            stages.remark(
+                [{"kind": "finding", "text": f.claim, "quote": f.quote, "source": f.cited} for f in new]
+                + [{"kind": "dropped", "text": f"{each.claim} ({each.why})"} for each in noted.dropped]
+                + [{"kind": "open", "text": text} for text in notebook.open_questions]
+                + [{"kind": "stop", "text": stop}] * bool(stop)
+            )
+            if stop:
+                return stop
+        raise AssertionError
+
+    def _stop_after(self, noted: Noted, idle: int) -> str | None:
+        """The model's word counts only in a round in which all its claims held."""
+        notebook, quality = self.rounds.notebook, self.stages.task.limits.quality
+        is_covered = noted.coverage is not None and noted.coverage >= quality
+        if not noted.dropped:
+            if noted.done:
+                return (
+                    "goal"
+                    if notebook.findings
+                    and (is_covered or (noted.coverage is None and not notebook.open_questions))
+                    else "exhausted"
+                )
+            if is_covered and notebook.findings:
+                return "quality"
+        if idle >= STAGNATION:
+            return "stagnation"
+        return "steps" if self.stages.allowance.left <= 0 else None
+
+    async def _set_aside(self) -> None:
+        """Enough for a synthesis of the findings so far, and of all that one more reply can add."""
+        caller, task = (await self.stages.line()).caller, self._synthesis_task("stagnation")
+        task = replace(task, text=task.text + "x" * 4 * task.limits.output_tokens)
+        prompt = Prompt(task, await ResultCode(self.stages.code, task, has_tools=False).menu(), None, ())
+        caller.aside = Aside(caller.client.worst_case(prompt.assemble(Place(1, 1), lambda _: True).request))
+
+    async def _close(self, ceiling: AtCeiling) -> Ending:
+        stop = "item_cost" if ceiling.of_item else "ceiling"
+        report = None
+        if self.rounds.notebook.findings:
+            await self.stages.numbers.give_to_closing_call()
+            try:
+                ending = await self._synthesise(stop, "Synthesis at the ceiling", 1)
+                report = ending.candidate if isinstance(ending, Completed | NeedsReview) else None
+            except AtCeiling:
+                pass
+        elif ceiling.of_item and not self.stages.allowance.used > 1:
+            raise ceiling.as_failure()
+        report = report or await self._report_by_code(stop)
+        return self._doubted(report, _STOPS[stop]) if ceiling.of_item else Stopped(report)
+
+    async def _synthesise(self, stop: str, title: str, steps: int) -> Ending:
+        stages = self.stages
+        if not self.rounds.notebook.findings:  # a model could only make something up
+            return self._doubted(await self._report_by_code(stop), "Nothing was found.")
+        self._gather(stop)
+        (await stages.line()).caller.aside = Aside(closing=True)
+        task = self._synthesis_task(stop)
+        code = ResultCode(stages.code, task, has_tools=False)
+        ending = await stages.attempt(
+            task, title, code=code, allowance=Allowance(steps, steps), shows_item=False
+        ).run()
+        is_sound = isinstance(ending, Completed | NeedsReview) and ending.candidate
+        if is_sound or isinstance(ending, NeedsReview):
+            return ending
+        assert isinstance(ending, Failed)
+        report = await self._report_by_code(stop)
+        return self._doubted(report, "The synthesis failed.") if report else ending
+
+    def _synthesis_task(self, stop: str) -> Task:
+        task, rounds = self.stages.task, self.rounds
+        briefing = [task.briefing, say("synthesis" if stop in ("goal", "quality") else "synthesis_early")]
+        return replace(
+            task,
+            text=f"{rounds.question}\n\n{rounds.notebook.for_synthesis()}",
+            briefing="\n\n".join(filter(None, briefing)),
+            is_last_attempt=True,
+            has_fallback=False,
+        )
+
+    def _gather(self, stop: str) -> None:
+        gaps = [{"source": source, "why": why} for source, why in self.gaps[:_NAMED_GAPS]]
+        more = {"question": self.rounds.question, "stopped_by": stop, "not_searched": gaps}
+        self.stages.surroundings.gather(self.rounds.notebook.gathered() | more)
+
+    async def _report_by_code(self, stop: str) -> Candidate | None:
+        """What the job's `refine` makes of the findings, if that is a result."""
+        self._gather(stop)
+        verdict = await self.stages.code.judge({}, "proposal")
+        return Candidate(verdict, "proposal", {}) if verdict.result else None
+
+    def _doubted(self, report: Candidate | None, why: str) -> Ending:
+        if report and not report.verdict.findings:
+            return endings.held_back(endings.passed(report, self.stages.task), why)
+        return NeedsReview(Question(f"{why} Where should it look, or what is the answer?"), report)

@@ -1,0 +1,142 @@
+"""One round of research: code searches, the model takes notes, and code checks them."""
+
+import asyncio
+import json
+from dataclasses import dataclass, field, replace
+
+from pydantic import BaseModel, Field
+
+from queueloop.loop.actions import Observation
+from queueloop.loop.kinds.evidence import Evidence, Seen
+from queueloop.loop.kinds.notebook import Dropped, Found, Notebook, Notes
+from queueloop.loop.kinds.shelf import PASSAGES, READ, SEARCH, Shelf, listing
+from queueloop.loop.kinds.stages import Filled, Stages
+from queueloop.loop.menu import ASK, BUILT_IN, SUBMIT
+from queueloop.loop.phrases import say
+from queueloop.loop.replies import Action
+from queueloop.loop.task import Failed, NeedsReview
+from queueloop.quotations import folded, unsupported
+from queueloop.tools.search.passages import Passage, sentences
+
+_NOTEBOOK_ROOM = 6000  # characters
+_LOCAL_PASSAGES = 2
+
+
+class ShortAnswer(BaseModel):
+    answer: str = Field(max_length=120)
+
+
+@dataclass(frozen=True)
+class Noted:
+    found: list[Found]
+    dropped: list[Dropped]
+    coverage: float | None
+    done: bool = False
+
+
+@dataclass
+class Rounds:
+    stages: Stages
+    question: str
+    shelf: Shelf | None
+    notebook: Notebook = field(default_factory=Notebook)
+    _just_dropped: list[Dropped] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        self._evidence = Evidence(self.question, self.shelf.index if self.shelf else None)
+
+    async def take(self, title: str) -> Noted | NeedsReview | Failed:
+        is_local = self.stages.task.model == "local" and self.shelf is not None
+        passages = await self._search(title, _LOCAL_PASSAGES if is_local else PASSAGES)
+        noted = await (self._extract if is_local else self._take_notes)(title, passages)
+        self._just_dropped = noted.dropped if isinstance(noted, Noted) else []
+        return noted
+
+    async def _search(self, title: str, most: int) -> list[Passage]:
+        if self.shelf is None:
+            return []
+        notebook, found, done = self.notebook, [], []
+        queries = notebook.next_queries(self.question)
+        for query in queries:
+            passages = await asyncio.to_thread(
+                self.shelf.index.search,
+                query,
+                limit=-(-most // len(queries)),
+                skip=set(notebook.passages_seen),
+            )
+            notebook.passages_seen.update(passage.id for passage in passages)
+            notebook.tried += [query] * (query not in notebook.tried)
+            found += passages
+            output = await asyncio.to_thread(self.shelf.stored, listing(passages))
+            done.append((Action(SEARCH, {"words": query}, "Plain code searches first."), output))
+        self.stages.note_code(title, done)
+        return found
+
+    async def _take_notes(self, title: str, passages: list[Passage]) -> Noted | NeedsReview | Failed:
+        stages, notebook = self.stages, self.notebook
+        parts = [self.question, notebook.for_round(_NOTEBOOK_ROOM, self._just_dropped)]
+        parts += [say("passages", passages=listing(passages))] if self.shelf else []
+        task = replace(
+            stages.task,
+            instructions=say("researcher", instructions=stages.task.instructions),
+            text="\n\n".join(filter(None, parts)),
+        )
+        tools = await asyncio.to_thread(self.shelf.tools) if self.shelf else ()
+        filled = await stages.fill(title, Notes, task, tools=tools, shows_item=False)
+        if not isinstance(filled, Filled):
+            return filled
+        for observation in filled.observations:
+            await self._keep(observation)
+        notes = filled.form
+        notebook.open_questions = [text.strip() for text in notes.open_questions if text.strip()]
+        weighed = [await asyncio.to_thread(self._evidence.weigh, claim) for claim in notes.findings]
+        found = [each for each in weighed if isinstance(each, Found)]
+        return Noted(
+            found, [each for each in weighed if isinstance(each, Dropped)], notes.coverage, notes.done
+        )
+
+    async def _keep(self, observation: Observation) -> None:
+        action, output = observation.action, observation.output
+        if action is None or action.tool in (SUBMIT, ASK, *BUILT_IN):
+            return
+        self.notebook.tried.append(f"{action.tool} {json.dumps(action.args, ensure_ascii=False)}")
+        # What these two show is checked in the index itself.
+        if not output.failed and action.tool not in (SEARCH, READ):
+            text = (
+                (await self.stages.surroundings.stored(output.blob)).decode() if output.blob else output.head
+            )
+            self._evidence.outputs.append(Seen(observation.ref, action, text))
+
+    async def _extract(self, title: str, passages: list[Passage]) -> Noted | NeedsReview | Failed:
+        """The local model can neither copy a quotation nor judge coverage, so code does both."""
+        assert self.shelf
+        if not passages:
+            return Noted([], [], None, done=True)
+        text = "\n\n".join(f"{passage.title}\n{passage.text}" for passage in passages)
+        task = replace(
+            self.stages.task,
+            instructions=say("researcher_local"),
+            text=text,
+            briefing=say("question", question=self.question),
+            cut_off=None,
+        )
+        filled = await self.stages.fill(title, ShortAnswer, task, shows_item=False)
+        if not isinstance(filled, Filled):
+            return filled
+        return await asyncio.to_thread(self._locate, filled.form.answer, passages)
+
+    def _locate(self, answer: str, passages: list[Passage]) -> Noted:
+        assert self.shelf
+        index = self.shelf.index
+        holders = [
+            (index.coverage(self.question, f"{passage.title} {sentence}"), sentence, passage)
+            for passage in passages
+            for sentence in sentences(passage.text)
+            if index.coverage(answer, f"{passage.title} {sentence}") >= 0.6
+            and not unsupported(answer, sentence, passage.text)
+        ]
+        if not holders or folded(answer) in folded(self.question):
+            return Noted([], [Dropped(answer, "no sentence that was read says so")], None)
+        _, sentence, passage = max(holders, key=lambda holder: holder[0])
+        coverage = index.coverage(self.question, f"{passage.source} {passage.title} {passage.text}")
+        return Noted([Found(answer, sentence, passage.source, passage.page, passage.title)], [], coverage)

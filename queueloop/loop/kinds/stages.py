@@ -1,0 +1,120 @@
+"""Running the task loop as one stage of an attempt, for the job's result or for a controller's own form."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, Generic, TypeVar
+
+from pydantic import BaseModel
+
+from queueloop.blobs import Blobs
+from queueloop.loop import trace
+from queueloop.loop.actions import Observation
+from queueloop.loop.allowance import Allowance, Numbers
+from queueloop.loop.attempt import Attempt, Line
+from queueloop.loop.kinds.forms import FormCode, OwnTools, schema_of
+from queueloop.loop.kinds.surroundings import Surroundings
+from queueloop.loop.ports import Code, Journal
+from queueloop.loop.replies import Action
+from queueloop.loop.steps import note_step
+from queueloop.loop.task import Carried, Completed, Failed, NeedsReview, Task
+from queueloop.tools.outputs import Output
+from queueloop.verdict import DOUBT
+
+F = TypeVar("F", bound=BaseModel)
+
+
+@dataclass(frozen=True)
+class Filled(Generic[F]):
+    form: F
+    observations: list[Observation]
+    partly_read: bool  # the text was too long, and the model did not read on
+
+
+@dataclass
+class Stages:
+    task: Task
+    code: Code
+    journal: Journal
+    blobs: Blobs
+    surroundings: Surroundings
+    _lines: dict[str | None, Line] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        self.numbers = Numbers(self.journal, self.task.attempt)
+        self.allowance = Allowance.of(self.task.limits)
+
+    async def line(self, role: str | None = None) -> Line:
+        if role not in self._lines:
+            self._lines[role] = await self.surroundings.open_line(role)
+        return self._lines[role]
+
+    def attempt(
+        self,
+        task: Task,
+        title: str | None = None,
+        *,
+        code: Code | None = None,
+        role: str | None = None,
+        allowance: Allowance | None = None,
+        kept_back: int = 0,
+        shows_item: bool = True,
+    ) -> Attempt:
+        async def open_line() -> Line:
+            line = await self.line(role)
+            return line if shows_item else replace(line, images=())
+
+        steps = allowance or self.allowance
+        return Attempt(
+            task,
+            code or self.code,
+            self.journal,
+            self.blobs,
+            open_line,
+            self.numbers,
+            steps,
+            kept_back,
+            title,
+        )
+
+    async def fill(
+        self,
+        title: str,
+        form: type[F],
+        task: Task,
+        *,
+        tools: OwnTools | None = None,
+        check: Callable[[F], Sequence[str]] = lambda _: (),
+        **how: Any,
+    ) -> Filled[F] | NeedsReview | Failed:
+        """Have the model fill in a form. Without `tools` it gets none, not even the job's."""
+        own = replace(
+            task,
+            schema=schema_of(form),
+            limits=task.limits.model_copy(update={"quality": 0}),
+            is_last_attempt=True,
+            has_fallback=False,
+            carried=Carried(task.carried.errors),
+        )
+        attempt = self.attempt(own, title, code=FormCode(self.code, own, form, check, tools), **how)
+        ending = await attempt.run()
+        if isinstance(ending, Failed):
+            return ending
+        assert isinstance(ending, Completed | NeedsReview)
+        if isinstance(ending, NeedsReview) and ending.question.key != DOUBT:
+            return NeedsReview(ending.question, None)
+        assert ending.candidate
+        filled = form.model_validate(ending.candidate.verdict.result)
+        return Filled(filled, attempt.observations, isinstance(ending, NeedsReview))
+
+    def note_code(self, title: str, done: Sequence[tuple[Action, Output]]) -> None:
+        """A step that plain code took, for the trace."""
+        number = self.numbers.for_code()
+        seen = [
+            Observation(f"{self.task.attempt}.{number}.{index}", action, output)
+            for index, (action, output) in enumerate(done, 1)
+        ]
+        note_step(self.journal, self.task.attempt, number, seen, progress=True, stage=title)
+
+    def remark(self, remarks: Sequence[Mapping[str, Any]]) -> None:
+        """What came of the latest step, for the tree: each has a `kind`, and a `text` or an `item`."""
+        self.journal.note(trace.remarks_name(self.task.attempt, self.numbers.latest), list(remarks))

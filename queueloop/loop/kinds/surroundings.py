@@ -1,0 +1,87 @@
+"""What the controllers need from the worker, beyond what the task loop does."""
+
+from collections.abc import Mapping, Sequence
+from contextlib import AbstractAsyncContextManager
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+from queueloop.jobcode import Part
+from queueloop.loop.attempt import Line
+from queueloop.loop.task import ModelKind
+from queueloop.results import Status
+from queueloop.tools.search.index import Index
+
+
+@dataclass(frozen=True)
+class Peer:
+    name: str
+    instructions: str
+    model: ModelKind
+    revises: bool
+
+
+@dataclass(frozen=True)
+class Order:
+    """A sub-task to be made."""
+
+    specialist: str
+    goal: str
+    parts: Sequence[Part]  # none stands for the whole item
+    replaces: str | None = None
+
+
+@dataclass(frozen=True)
+class SubTask:
+    id: str
+    source: str
+    job: str
+    goal: str
+    parts: list[str]  # their names
+    replaces: str | None
+    status: Status
+    result: dict[str, Any] | None
+    error: str | None
+    question: str | None
+    ended: str | None
+
+
+class Team(Protocol):
+    """An item's sub-tasks, and who can do them."""
+
+    @property
+    def specialists(self) -> Mapping[str, str]:
+        """What each does, by name. Empty for an item that is as deep as sub-tasks may go."""
+
+    @property
+    def is_folder(self) -> bool: ...
+
+    async def parts(self) -> list[Part]: ...
+
+    async def planned_by_code(self) -> list[dict[str, Any]] | None:
+        """What the job's `plan` returns, if it has one. Raises CodeFailed."""
+
+    async def start(self, orders: Sequence[Order]) -> list[str]:
+        """Returns their ids. An order that was given before makes nothing new."""
+
+    async def tasks(self) -> list[SubTask]: ...
+
+    def rest_on(self, tasks: Sequence[SubTask]) -> None:
+        """The item must not end on these if one of them has changed meanwhile."""
+
+
+class Surroundings(Protocol):
+    @property
+    def peers(self) -> Sequence[Peer]: ...
+
+    @property
+    def team(self) -> Team: ...
+
+    async def open_line(self, role: str | None) -> Line: ...
+
+    def index(self) -> AbstractAsyncContextManager[tuple[Index, bool] | None]:
+        """What there is to search, and whether that is the item itself."""
+
+    async def stored(self, blob: str) -> bytes: ...
+
+    def gather(self, gathered: Mapping[str, Any]) -> None:
+        """From now on the job's code finds this as `item.gathered`."""

@@ -1,0 +1,98 @@
+"""Whether words are in a source, and whether a statement's numbers and names are in its evidence."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+from decimal import Decimal
+
+SHORTEST_QUOTE = 6  # characters
+_STEM = 5  # so that "Italian" is supported by "Italy's", but "Marta" not by "Martin"
+_MARKS = str.maketrans(
+    dict.fromkeys('‘’‚‛`´“”„«»"', "'") | dict.fromkeys("‐‑‒–—−", "-") | dict.fromkeys("*\u00ad\u200b")
+)
+_NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
+_GROUPED = re.compile(r"\d{1,3}(?:[ ']\d{3})+(?:[.,]\d+)?")
+_WORD = re.compile(r"[^\W\d_]+")
+_UNITS = (
+    "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen "
+    "seventeen eighteen nineteen"
+)
+_TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
+_MONTHS = "january february march april may june july august september october november december"
+_SPELLED = {word: value for value, word in enumerate(_UNITS.split())} | {
+    word: 10 * value for value, word in enumerate(_TENS.split(), 2)
+}
+_MONTH_NUMBERS = {name[:length]: value for value, name in enumerate(_MONTHS.split(), 1) for length in (3, 9)}
+_SPELLED_NUMBER = re.compile(rf"\b(?:({'|'.join(_TENS.split())})[- ](?=\w))?({'|'.join(_SPELLED)})\b")
+_NO_NAMES = {"yes", "no", "the", "i", "eur", "gbp", "usd"}
+
+
+def folded(text: str) -> str:
+    """Without the differences of case, spacing and typography that copying brings."""
+    return " ".join(unicodedata.normalize("NFKC", text).translate(_MARKS).casefold().split())
+
+
+def holds(source: str, quote: str) -> bool:
+    """Word for word. "120" is not in "1,120" or "120.50", nor "able" in "unable"."""
+    sought = folded(quote).strip(" '.,;:…")
+    if len(sought) < (SHORTEST_QUOTE if sought.isascii() else SHORTEST_QUOTE // 2):
+        return False
+    before = r"(?<![a-z\d])" + (r"(?<!\d[.,])" if sought[0].isdigit() else "") if sought[0].isalnum() else ""
+    after = (
+        r"(?![a-z\d]|n't|'t)" + (r"(?![.,]\d)" if sought[-1].isdigit() else "")
+        if sought[-1].isalnum()
+        else ""
+    )
+    if not sought.isascii() and " " not in sought:  # a script without spaces
+        before = after = ""
+    return re.search(before + re.escape(sought) + after, folded(source)) is not None
+
+
+def unsupported(statement: str, quotes: str, background: str = "") -> list[str]:
+    """Its numbers that the quotes lack, and its names and years that the background lacks too."""
+    quoted, around = folded(quotes), folded(f"{quotes} {background}")
+    known = {value for _, values in _numbers(quoted) for value in values}
+    known |= {Decimal(_MONTH_NUMBERS[word]) for word in _WORD.findall(quoted) if word in _MONTH_NUMBERS}
+    known |= {Decimal(year) for year in re.findall(r"\b(?:19|20)\d\d\b", around)}
+    known |= {Decimal(part) for date in re.findall(r"\d+\.\d+\.\d+", quoted) for part in date.split(".")}
+    missing = [text for text, values in _numbers(folded(statement)) if text != "one" and not values & known]
+    stems = {word[:_STEM] for word in _WORD.findall(around)}
+    stems |= {name[:_STEM] for name, value in _MONTH_NUMBERS.items() if _has_month(around, name, value)}
+    for name in _names(statement):
+        word = folded(name)
+        if word not in _NO_NAMES and not {word[:_STEM], word.removesuffix("s"), f"{word}s"} & stems:
+            missing.append(name)
+    return list(dict.fromkeys(missing))
+
+
+def _has_month(text: str, name: str, number: int) -> bool:
+    return bool(re.search(rf"\b{name[:3]}\b|\d[-./]0?{number}[-./]\d", text))
+
+
+def _numbers(text: str) -> Iterator[tuple[str, set[Decimal]]]:
+    """Each with the values that it may have: 1,250 is one of two."""
+    for found in _GROUPED.findall(text):
+        yield (
+            found,
+            _values(re.sub("[ ']", "", found)) | {Decimal(part) for part in re.findall(r"\d+", found)},
+        )
+    for found in _NUMBER.findall(_GROUPED.sub(" ", text)):
+        yield found, _values(found)
+    for spelled in _SPELLED_NUMBER.finditer(text):
+        yield spelled[0], {Decimal(_SPELLED.get(spelled[1], 0) + _SPELLED[spelled[2]])}
+
+
+def _values(number: str) -> set[Decimal]:
+    values = set()
+    for group, point in (",.", ".,"):
+        if re.fullmatch(rf"(\d+|\d{{1,3}}(\{group}\d{{3}})+)(\{point}\d+)?", number):
+            values.add(Decimal(number.replace(group, "").replace(point, ".")))
+    return values or {Decimal(part) for part in re.findall(r"\d+", number)}
+
+
+def _names(statement: str) -> Iterator[str]:
+    """Capitalised words. One that opens a sentence counts only beside another, or as the whole statement."""
+    for sentence in re.split(r"(?<=[.!?:;])\s+|\n", statement):
+        words = _WORD.findall(sentence)
+        opens_a_name = len(words) == 1 or (len(words) > 1 and words[1][0].isupper() and len(words) <= 4)
+        yield from (word for word in words[0 if opens_a_name else 1 :] if word[0].isupper())

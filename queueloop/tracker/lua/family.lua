@@ -1,0 +1,79 @@
+-- Sub-tasks. An item lists those that it planned in `tasks`, and each of them names it as its `owner` and the
+-- top item as its `root`. What a sub-task's own code adds, such as a mail's invoice, is listed in that
+-- sub-task's `added`, and has the same owner.
+
+local function listed(batch, id, field)
+  return cjson.decode(redis.call("HGET", item_key(batch, id), field) or "[]")
+end
+
+local function enlist(batch, id, field, child)
+  local ids = listed(batch, id, field)
+  for _, known in ipairs(ids) do
+    if known == child then return end
+  end
+  ids[#ids + 1] = child
+  redis.call("HSET", item_key(batch, id), field, cjson.encode(ids))
+end
+
+-- Calls `visit` for everything below an item, unless another item has taken it over.
+local function each_below(batch, id, visit)
+  for field, owner in pairs({tasks = id, added = redis.call("HGET", item_key(batch, id), "owner")}) do
+    for _, child in ipairs(listed(batch, id, field)) do
+      if redis.call("HGET", item_key(batch, child), "owner") == owner then
+        visit(child)
+        each_below(batch, child, visit)
+      end
+    end
+  end
+end
+
+local function supersede(batch, id)
+  local set = redis.call("HGET", item_key(batch, id), "set")
+  if not set or set == "superseded" then return end
+  revoke_lease(batch, id)
+  redis.call("HSET", item_key(batch, id), "was", ENDED[set] and set or "pending")
+  redis.call("ZREM", batch_key(batch, "order"), id)
+  move(batch, id, "superseded")
+end
+
+local function attach(batch, id, parent, owner)
+  local key, place = item_key(batch, id), redis.call("HGET", item_key(batch, parent), "place")
+  redis.call("HSET", key, "place", place, "parent", parent)
+  redis.call("ZADD", batch_key(batch, "order"), place, id)
+  if owner then
+    local root, depth = unpack(redis.call("HMGET", item_key(batch, owner), "root", "depth"))
+    redis.call("HSET", key, "owner", owner, "root", root or owner, "depth", (depth or 0) + 1)
+  end
+end
+
+-- A superseded item is back as it was, with everything below it.
+local function restore(batch, id)
+  local was, ended, own_owner = unpack(redis.call("HMGET", item_key(batch, id), "was", "ended", "owner"))
+  move(batch, id, was, ENDED[was] and ended or nil)
+  for field, owner in pairs({tasks = id, added = own_owner}) do
+    for _, child in ipairs(listed(batch, id, field)) do
+      if redis.call("HGET", item_key(batch, child), "set") == "superseded" then
+        attach(batch, child, id, owner)
+        restore(batch, child)
+      end
+    end
+  end
+end
+
+-- Makes a child, or takes over one that an earlier version of its owner left. Returns its id.
+local function adopt(batch, id, parent, owner, given)
+  local set, holder = unpack(redis.call("HMGET", item_key(batch, id), "set", "owner"))
+  if owner then
+    local own_id = id .. "-" .. owner
+    local is_taken = set and set ~= "superseded" and holder ~= owner
+    if is_taken or redis.call("EXISTS", item_key(batch, own_id)) == 1 then
+      id, set = own_id, redis.call("HGET", item_key(batch, own_id), "set")
+    end
+    enlist(batch, parent, parent == owner and "tasks" or "added", id)
+  end
+  if set and set ~= "superseded" then return id end
+  for field, value in pairs(given) do redis.call("HSET", item_key(batch, id), field, value) end
+  attach(batch, id, parent, owner)
+  if set then restore(batch, id) else move(batch, id, "pending") end
+  return id
+end

@@ -1,0 +1,178 @@
+"""One held item's sub-tasks, as the orchestrating loop wants them, over the tracker."""
+
+import asyncio
+import json
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from pydantic import TypeAdapter
+from queueloop.workers import reading
+from queueloop.workers.job_code import JobCode
+from queueloop.workers.workshop import Bench, Workshop
+
+from queueloop.blobs import digest_of
+from queueloop.jobcode import Item, Part
+from queueloop.loop.kinds.surroundings import Order, SubTask
+from queueloop.loop.ports import Interrupted, Journal
+from queueloop.sources.bundles import Member
+from queueloop.tracker.leases import Lease
+from queueloop.tracker.records import ItemRecord
+from queueloop.wording import shortened
+
+_PARTS = TypeAdapter(list[Part])
+_LONGEST_PART = 6000  # characters
+_START = 160  # characters of a part that a planner sees
+
+
+class ItemTeam:
+    def __init__(
+        self, shop: Workshop, bench: Bench, lease: Lease, item: Item, code: JobCode, journal: Journal
+    ) -> None:
+        self.is_folder = lease.item.is_folder
+        self.rests_on: dict[str, str] = {}
+        self._shop = shop
+        self._bench = bench
+        self._lease = lease
+        self._item = item
+        self._code = code
+        self._journal = journal
+
+    @property
+    def specialists(self) -> Mapping[str, str]:
+        spec = self._bench.spec
+        is_deepest = self._lease.item.count("depth") >= spec.job.limits.depth
+        return {} if is_deepest else {name: each.does for name, each in spec.specialists.items()}
+
+    async def parts(self) -> list[Part]:
+        if not self.is_folder:
+            texts = enumerate(self._pages().items(), 1)
+            return [Part(number, name, "text", _start_of(text)) for number, (name, text) in texts]
+        if (entry := self._journal.get("parts")) is None:
+            members = enumerate(await self._members(), 1)
+            parts = [await self._described(number, member) for number, member in members]
+            blob = await asyncio.to_thread(self._bench.blobs.put, _PARTS.dump_json(parts))
+            entry = await self._journal.record("parts", {"blob": blob})
+        return _PARTS.validate_json(await reading.stored_blob(self._bench, entry["blob"]))
+
+    async def planned_by_code(self) -> list[dict[str, Any]] | None:
+        return await self._code.plan(await self.parts()) if self._bench.spec.job.plan else None
+
+    async def start(self, orders: Sequence[Order]) -> list[str]:
+        if not orders:
+            return []
+        members = {member.name: member for member in await self._members()} if self.is_folder else {}
+        pages = {} if self.is_folder else self._pages()
+        children = [await asyncio.to_thread(self._child, order, members, pages) for order in orders]
+        if (ids := await self._shop.leases.add_children(self._lease, children, as_tasks=True)) is None:
+            raise Interrupted
+        return ids
+
+    async def tasks(self) -> list[SubTask]:
+        records = {
+            each.id: each for each in await self._shop.leases.tasks(self._lease) if not each.superseded
+        }
+        return list(map(_sub_task, records.values()))
+
+    def rest_on(self, tasks: Sequence[SubTask]) -> None:
+        self.rests_on = {task.id: task.ended for task in tasks if task.ended}
+
+    def _child(
+        self, order: Order, members: Mapping[str, Member], pages: Mapping[str, str]
+    ) -> tuple[str, dict[str, str]]:
+        """Blocks. Its id follows from what it is given, so that no replay makes it twice."""
+        record, specialist = self._lease.item, self._bench.spec.specialists[order.specialist]
+        names = [part.name for part in order.parts]
+        if self.is_folder:
+            name, fields = names[0], self._file_fields(members[names[0]])
+        else:
+            name = shortened(" ".join((order.goal or order.specialist).split()), 60)
+            name = f"{_span(names)}: {name}" if names else name
+            fields = self._text_fields("\n\n".join(f"[{each}]\n{pages[each]}" for each in names))
+        # A folder that has changed is a new item, which takes over the sub-tasks of the files that have not.
+        family = f"folder {record.origin}" if self.is_folder else record.id
+        # A job reads a file in the same way whatever the goal, and must not count it twice.
+        goal = "" if self.is_folder and not specialist.is_plain else order.goal
+        identity = [family, specialist.job, names, fields["content"], goal, order.replaces]
+        fields |= {
+            "job": specialist.job,
+            "source": f"{record.source}/{name}",
+            "family": family,
+            "goal": order.goal,
+            "parts": json.dumps(names),
+            "replaces": order.replaces or "",
+        }
+        return digest_of(json.dumps(identity).encode())[:16], fields
+
+    def _file_fields(self, member: Member) -> dict[str, str]:
+        fields = {"content": self._bench.blobs.put(member.content)}
+        if member.error:
+            fields["refusal"] = json.dumps({"kind": member.error.kind, "message": member.error.message})
+        return (
+            fields
+            | ({"key": member.key} if member.key else {})
+            | ({"facts": json.dumps(member.facts)} if member.facts else {})
+        )
+
+    def _text_fields(self, text: str) -> dict[str, str]:
+        """Without a text, the whole item: unless a job's own `input` decides what a model may see of it."""
+        job, fields = self._bench.spec.job, self._lease.item.fields
+        if not text and job.input is None:
+            return {name: fields[name] for name in ("content", "blob", "row", "facts") if name in fields}
+        text = text or f"[item]\n{reading.text_of(job, self._item)}"
+        return {"content": self._bench.blobs.put(text.encode(errors="replace"))}
+
+    def _pages(self) -> dict[str, str]:
+        """By name. None for an item that is too short to share out."""
+        found = {}
+        for number, text in reading.pages_of(self._bench.spec.job, self._item):
+            pieces = _cut(text)
+            for index, piece in enumerate(pieces, 1):
+                found[f"page {number}" if len(pieces) == 1 else f"page {number}.{index}"] = piece
+        return found if len(found) > 1 else {}
+
+    async def _members(self) -> list[Member]:
+        return await reading.members_of(self._bench, self._lease.item)
+
+    async def _described(self, number: int, member: Member) -> Part:
+        found, text = await reading.glance_at(self._shop, member)
+        return Part(number, member.name, found, _start_of(text))
+
+
+def _sub_task(record: ItemRecord) -> SubTask:
+    row, fields = record.to_row(), record.fields
+    return SubTask(
+        id=row.id,
+        source=row.source,
+        job=row.job or "",
+        goal=fields.get("goal", ""),
+        parts=record.json("parts") or [],
+        replaces=fields.get("replaces") or None,
+        status=row.status,
+        result=row.result,
+        error=row.error and f"{row.error.kind}: {row.error.message}",
+        question=row.question,
+        ended=fields.get("ended"),
+    )
+
+
+def _cut(text: str) -> list[str]:
+    """At line ends where it can be."""
+    pieces, start = [], 0
+    while len(text) - start > _LONGEST_PART:
+        limit = start + _LONGEST_PART
+        end = (
+            max(text.rfind("\n", limit - _LONGEST_PART // 2, limit), 0)
+            or max(text.rfind(" ", start + 1, limit), 0)
+            or limit
+        )
+        pieces.append(text[start:end])
+        start = end
+    return [piece.strip("\n") for piece in (*pieces, text[start:]) if piece.strip()]
+
+
+def _start_of(text: str) -> str:
+    return shortened(" ".join(text[: _START * 20].split()), _START)
+
+
+def _span(names: list[str]) -> str:
+    return names[0] if len(names) == 1 else f"{names[0]} to {names[-1].removeprefix('page ')}"
