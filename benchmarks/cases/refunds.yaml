@@ -1,12 +1,5 @@
-# Customers' messages to a kitchenware shop, decided by its policy. The cases are invented and model-labelled.
-policy: |
-  Apply the first rule that fits. Days count from delivery.
-  1. Damage that the customer caused, by accident or by misuse: decline.
-  2. An item that is faulty, arrived broken or is not what was ordered, reported within 30 days: refund, unless the customer asks for a replacement; then replace.
-  3. Such an item reported after 30 days but within 12 months: replace, even if the customer asks for money.
-  4. Personalised items and clearance items that are simply unwanted: decline.
-  5. Any other unwanted item, unused and reported within 14 days: refund.
-  6. Anything else: decline.
+# Customers' messages to a kitchenware shop, decided by the policy in examples/second-opinion/job.yaml.
+# The cases are invented and model-labelled.
 cases:
   - text: >-
       The teapot came yesterday and its spout was lying loose in the box. I have bought one elsewhere now.

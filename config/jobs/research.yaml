@@ -10,6 +10,7 @@ tables: lines
 options:
   search: []  # folders, files and the names of earlier batches
 
+propose: queueloop.jobs.research.report:propose
 refine: queueloop.jobs.research.report:refine
 checks:
   - queueloop.jobs.research.report:check_answer

@@ -33,7 +33,7 @@ researcher: |-
   {instructions}
   </job>
   Submit this round's notes. A finding needs a quotation from one source that holds its figures; code drops it otherwise. Compute sums and counts with a tool, and quote its output. Prefer the source that is in force to an older one.
-researcher_local: Answer the question from the text, in a few words.
+researcher_local: Answer the question from the text.
 question: "Question: {question}"
 findings: "Findings so far:\n{lines}"
 dropped: "ERROR: these claims were dropped:\n{lines}"

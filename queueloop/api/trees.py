@@ -66,7 +66,7 @@ def tree_of(session: Session, batch: str, record: ItemRecord) -> Node:
     own = Node(
         "item",
         row.source,
-        detail=row.question or (row.error and f"{row.error.kind}: {row.error.message}"),
+        detail=f"{row.error.kind}: {row.error.message}" if row.error else row.question,
         item=row.id,
         job=row.job,
         status=row.status,

@@ -58,6 +58,8 @@ class Numbers:
 
     def for_code(self) -> int:
         """Plain code that goes before any model has step 0."""
+        if self._closing:  # no other number is safe from a replay
+            return self._closing
         if self.latest >= 0:
             return self.for_model()
         self.latest = 0

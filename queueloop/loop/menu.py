@@ -118,6 +118,10 @@ class Menu:
 
     def choosing(self, instructions: str, choices: Mapping[str, Sequence[Any]]) -> Offer:
         result = _closed({field: {"enum": list(values)} for field, values in choices.items()})
+        return self.submitting(instructions, result)
+
+    def submitting(self, instructions: str, result: Mapping[str, Any]) -> Offer:
+        """For the local model, which tends to copy from a schema that it is shown."""
         schema = _call_schema(SUBMIT, _closed({"result": result}))
         return Offer(say("choosing", instructions=instructions), reply_schema=schema)
 

@@ -118,6 +118,8 @@ class Prompt:
         instructions = self.task.instructions
         if self._choosing:
             return self.menu.choosing(instructions, self._choosing.choices)
+        if not self.task.lists_tools:
+            return self.menu.submitting(instructions, self.task.schema)
         can_read = self.has_more_to_read or self._shown is not None or self._rounds_left_out > 0
         if self.task.model == "local":
             return self.menu.decoded(instructions, can_read=can_read)

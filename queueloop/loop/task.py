@@ -36,6 +36,7 @@ class Task:
     answers: list[Answer] = field(default_factory=list)
     carried: Carried = field(default_factory=Carried)
     reviewed: Candidate | None = None  # the result that the latest answer is about
+    lists_tools: bool = True  # else the local model is only decoded under the schema, and not shown it
     briefing: str = ""  # follows the item, and is never shortened: a sub-task's goal, or a critique
 
 

@@ -7,6 +7,7 @@ import threading
 import pytest
 from playwright.sync_api import expect
 
+from tests.kinds.stages import RYE, by_stage, library, notes, plan
 from tests.support.browser import Tab, chromium
 from tests.support.dashboard import READ_TOKEN, Dashboard
 from tests.support.model_server import ScriptedModel, say, submit, tool
@@ -253,3 +254,28 @@ def test_pages_say_when_redis_or_the_server_is_away_and_recover(office, tab):
     page.context.set_offline(False)
     expect(banner).to_be_empty()
     assert page.evaluate("getSelection().toString()").strip() == "Workers"
+
+
+def test_plans_sub_tasks_rounds_and_findings_are_shown_as_a_tree(office, tab):
+    project, page = office.project, tab.page
+    library(project, {f"{MARKUP}.txt": f"Mill\n\n{RYE['quote']} {MARKUP}"})
+    project.write("ask.yaml", "extends: research\noptions: {search: library}\n")
+    project.job(loop="orchestrate", specialists=["ask.yaml"])
+    project.tickets(1)
+    found = {"claim": MARKUP, "quote": f"{RYE['quote']} {MARKUP}", "source": f"{MARKUP}.txt"}
+    script = by_stage(
+        plan=[plan({"specialist": "ask.yaml", "goal": f"Rye? {MARKUP}"}), plan()],
+        round=[notes(found, RYE), notes(done=True)],
+        result=[submit({"answer": "£22.40"}), submit({"team": "tech"})],
+    )
+    with ScriptedModel(script) as model:
+        project.run(model, "--name", "tree")
+    (parent,) = [row for row in project.results() if "parent" not in row]
+    page.goto(f"/batches/tree/items/{parent['id']}")
+    page.get_by_role("link", name="Tree", exact=True).click()
+    expect(page.locator("#tree header")).to_contain_text(f"6 calls · ${project.summary()['cost']:.4f}")
+    expect(page.locator(".is-stage .is-item .is-stage .is-finding blockquote")).to_have_text(found["quote"])
+    assert_sound(tab)
+    assert office.api.get(f"/api/batches/tree/items/{parent['id']}/tree").json()["calls"] == 6
+    page.get_by_role("link", name="Round 2").click()
+    expect(page.locator("#input")).to_contain_text("these claims were dropped")

@@ -27,9 +27,9 @@ STEPS = 2  # of each item, so that a fault also lands in the middle of an attemp
 class Scene:
     """One run, with the provider holding its calls at the moment that the fault lands."""
 
-    def __init__(self, project, provider, rng):
+    def __init__(self, project, provider, rng, concurrencies=(1, 4, 16, 64)):
         self.project, self.provider, self.rng = project, provider, rng
-        self.concurrency = rng.choice([1, 4, 16, 64])
+        self.concurrency = rng.choice(concurrencies)
         self.items = self.concurrency * 2 + rng.randint(2, 10)
         if self.concurrency == 64 and rng.random() < 0.3:
             self.items += 450  # enough for a second worker process
@@ -53,8 +53,11 @@ class Scene:
             self.held += 1
             while not self.released.is_set():
                 await asyncio.sleep(0.01)
+        return self.answer(call).using((500, 500))
+
+    def answer(self, call):
         team = "tech" if ticket(call) % 2 else "billing"
-        return (submit({"team": team}) if step_of(call) == STEPS else tool("read_output")).using((500, 500))
+        return submit({"team": team}) if step_of(call) == STEPS else tool("read_output")
 
     def start(self):
         flags = ["--concurrency", self.concurrency, "--max-cost", self.ceiling]
@@ -157,10 +160,9 @@ def counts_watched(project):
         thread.join()
 
 
-@pytest.mark.parametrize("seed", range(int(os.environ.get("FAULT_RUNS", len(FAULTS)))))
-def test_the_invariants_hold_through_a_fault(project, provider, seed, record_property):
-    fault, costs_calls = FAULTS[seed % len(FAULTS)]
-    scene = Scene(project, provider, random.Random(seed))
+def go_through(scene, fault, record_property):
+    """Runs the batch to its end with this fault, and holds the counts and the ceiling all the way."""
+    project, provider = scene.project, scene.provider
     scene.start()
     wait_until(lambda: scene.held)
     with counts_watched(project) as seen:
@@ -185,6 +187,14 @@ def test_the_invariants_hold_through_a_fault(project, provider, seed, record_pro
         assert moment.total == moment.completed + moment.pending + moment.running
         assert moment.cost <= scene.ceiling
     assert [moment.completed for moment in seen] == sorted(moment.completed for moment in seen)
+    assert project.summary()["cost"] >= (provider.input_tokens + 2 * provider.output_tokens) / 1e6 - 1e-9
+
+
+@pytest.mark.parametrize("seed", range(int(os.environ.get("FAULT_RUNS", len(FAULTS)))))
+def test_the_invariants_hold_through_a_fault(project, provider, seed, record_property):
+    fault, costs_calls = FAULTS[seed % len(FAULTS)]
+    scene = Scene(project, provider, random.Random(seed))
+    go_through(scene, fault, record_property)
     assert [
         (row["source"], row["status"], row["result"], row["attempts"], row["steps"])
         for row in project.results()
@@ -195,4 +205,3 @@ def test_the_invariants_hold_through_a_fault(project, provider, seed, record_pro
     asked = Counter((ticket(call), step_of(call)) for call in provider.calls)
     repeated = [item for (item, _), count in asked.items() for _ in range(count - 1)]
     assert len(repeated) == len(set(repeated)) <= (scene.concurrency if costs_calls else 0)
-    assert project.summary()["cost"] >= (provider.input_tokens + 2 * provider.output_tokens) / 1e6 - 1e-9

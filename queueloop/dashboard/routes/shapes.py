@@ -94,7 +94,7 @@ class Action:
 @dataclass(frozen=True)
 class Step:
     attempt: int
-    step: int  # 0 is the proposal
+    step: int  # 0 is plain code, such as the proposal
     why: str
     actions: list[Action]
     progress: bool | None  # None while it is under way
@@ -103,6 +103,7 @@ class Step:
     seconds: float | None
     tokens: int
     cost: float | None
+    stage: str | None  # such as "Round 2", in a loop of another kind than task
 
 
 @dataclass(frozen=True)

@@ -4,8 +4,8 @@ from typing import Any
 
 from pydantic import BaseModel, Field
 
-from queueloop.jobcode import Item, Question
-from queueloop.quotations import unsupported
+from queueloop.jobcode import Item, Proposal, Question
+from queueloop.tools.search.quotations import unsupported
 
 _BY_CODE: dict[str, Any] = {"readOnly": True}
 
@@ -36,6 +36,13 @@ class Report(BaseModel):
     dropped: list[Dropped] = Field(json_schema_extra=_BY_CODE)
     not_searched: list[Gap] = Field(json_schema_extra=_BY_CODE)
     stopped_by: str = Field(json_schema_extra=_BY_CODE)
+
+
+def propose(item: Item) -> Proposal | None:
+    """The local model's findings are answers already, and it spoils them when it writes them up."""
+    if answers := [each for each in item.gathered.get("findings", ()) if each["fit"] is not None]:
+        return Proposal({"answer": max(answers, key=lambda each: each["fit"])["claim"]}, corroborated=True)
+    return None
 
 
 def refine(result: dict[str, Any], item: Item) -> dict[str, Any]:

@@ -62,7 +62,7 @@ async def collaborate(stages: Stages) -> Ending:
         writing = stages.attempt(
             replace(own, is_last_attempt=True) if versions else own,
             f"Round {number}: {author.name}",
-            code=ResultCode(stages.code, own, has_tools=True) if versions else None,
+            code=ResultCode(stages.code, own, is_revision=True) if versions else None,
             role=author.name,
             kept_back=len(peers) - 1,
         )

@@ -8,8 +8,8 @@ from typing import Any
 
 from queueloop.loop.kinds.notebook import Claim, Dropped, Found
 from queueloop.loop.replies import Action
-from queueloop.quotations import folded, holds, unsupported
 from queueloop.tools.search.index import Index
+from queueloop.tools.search.quotations import folded, holds, unsupported
 from queueloop.wording import shortened
 
 _PAGE = re.compile(r",? (?:page|p\.) ?\d+$")

@@ -8,7 +8,7 @@ from typing import Any
 from pydantic import BaseModel, ValidationError
 
 from queueloop.chat import ToolSpec
-from queueloop.jobcode import Finding
+from queueloop.jobcode import Finding, Proposal
 from queueloop.loop.menu import Menu
 from queueloop.loop.ports import Code
 from queueloop.loop.task import Task
@@ -26,20 +26,20 @@ def schema_of(form: type[BaseModel]) -> dict[str, Any]:
 
 @dataclass
 class ResultCode:
-    """For a stage that writes the job's result without starting from a proposal."""
+    """For a stage that writes the job's result. A revision has no proposal, and a synthesis no tools."""
 
     job: Code
     task: Task
-    has_tools: bool
+    is_revision: bool
 
-    async def propose(self) -> None:
-        return None
+    async def propose(self) -> Proposal | None:
+        return None if self.is_revision else await self.job.propose()
 
     async def judge(self, submitted: Mapping[str, Any], author: Author) -> Verdict:
         return await self.job.judge(submitted, author)
 
     async def menu(self) -> Menu:
-        return await self.job.menu() if self.has_tools else Menu(self.task.schema, ())
+        return await self.job.menu() if self.is_revision else Menu(self.task.schema, ())
 
     def has_effects(self, tool: str) -> bool:
         return self.job.has_effects(tool)

@@ -8,7 +8,7 @@ from pydantic import BaseModel, Field
 
 from queueloop.loop.phrases import say
 from queueloop.loop.prompt import bullets
-from queueloop.quotations import folded
+from queueloop.tools.search.quotations import folded
 from queueloop.wording import shortened
 
 _LATEST_TRIED = 12
@@ -38,6 +38,9 @@ class Found:
     source: str
     page: int | None
     title: str
+    fit: float | None = (
+        None  # of the local model's: the share of the question's words that the quotation holds
+    )
 
     @property
     def cited(self) -> str:

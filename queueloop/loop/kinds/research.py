@@ -25,7 +25,7 @@ _NAMED_GAPS = 50
 _STOPS = {
     "goal": "",
     "quality": "",
-    "exhausted": "The sources do not answer this in full.",
+    "exhausted": "The findings may not answer this in full.",
     "stagnation": "The research stopped when it found nothing new.",
     "steps": "The research stopped at the step limit.",
     "item_cost": "The research stopped at the ceiling on the cost of one item.",
@@ -36,8 +36,6 @@ _STOPS = {
 
 async def research(stages: Stages) -> Ending:
     task = stages.task
-    with contextlib.suppress(CodeFailed):
-        await stages.code.propose()  # the result is laid over it, as in any loop
     async with stages.surroundings.index() as found:
         index, is_of_item = found or (None, False)
         shelf = Shelf(index, stages.blobs, task.limits) if index else None
@@ -71,7 +69,7 @@ class _Inquiry:
 
     async def _go_round(self) -> str | NeedsReview | Failed:
         """Returns why it stopped, as a key of _STOPS."""
-        stages, notebook, idle, best = self.stages, self.rounds.notebook, 0, 0.0
+        stages, notebook, idle = self.stages, self.rounds.notebook, 0
         for number in count(1):
             await self._set_aside()
             noted = await self.rounds.take(f"Round {number}")
@@ -81,9 +79,7 @@ class _Inquiry:
                 return "steps" if stages.allowance.left <= 0 else "stagnation"
             new = notebook.add(noted.found)
             notebook.dropped += noted.dropped
-            is_progress = bool(new) and (stages.task.model != "local" or (noted.coverage or 0) > best)
-            stages.allowance.is_progressing, idle = is_progress, 0 if is_progress else idle + 1
-            best = max(best, noted.coverage or 0)
+            stages.allowance.is_progressing, idle = bool(new), 0 if new else idle + 1
             stop = self._stop_after(noted, idle)
             stages.remark(
                 [{"kind": "finding", "text": f.claim, "quote": f.quote, "source": f.cited} for f in new]
@@ -97,18 +93,14 @@ class _Inquiry:
 
     def _stop_after(self, noted: Noted, idle: int) -> str | None:
         """The model's word counts only in a round in which all its claims held."""
-        notebook, quality = self.rounds.notebook, self.stages.task.limits.quality
-        is_covered = noted.coverage is not None and noted.coverage >= quality
+        notebook, coverage = self.rounds.notebook, noted.coverage
+        if coverage is None:
+            coverage = float(noted.done and not notebook.open_questions)
         if not noted.dropped:
+            if notebook.findings and coverage >= self.stages.task.limits.quality:
+                return "goal" if noted.done else "quality"
             if noted.done:
-                return (
-                    "goal"
-                    if notebook.findings
-                    and (is_covered or (noted.coverage is None and not notebook.open_questions))
-                    else "exhausted"
-                )
-            if is_covered and notebook.findings:
-                return "quality"
+                return "exhausted"
         if idle >= STAGNATION:
             return "stagnation"
         return "steps" if self.stages.allowance.left <= 0 else None
@@ -117,7 +109,7 @@ class _Inquiry:
         """Enough for a synthesis of the findings so far, and of all that one more reply can add."""
         caller, task = (await self.stages.line()).caller, self._synthesis_task("stagnation")
         task = replace(task, text=task.text + "x" * 4 * task.limits.output_tokens)
-        prompt = Prompt(task, await ResultCode(self.stages.code, task, has_tools=False).menu(), None, ())
+        prompt = Prompt(task, await ResultCode(self.stages.code, task, is_revision=False).menu(), None, ())
         caller.aside = Aside(caller.client.worst_case(prompt.assemble(Place(1, 1), lambda _: True).request))
 
     async def _close(self, ceiling: AtCeiling) -> Ending:
@@ -142,7 +134,7 @@ class _Inquiry:
         self._gather(stop)
         (await stages.line()).caller.aside = Aside(closing=True)
         task = self._synthesis_task(stop)
-        code = ResultCode(stages.code, task, has_tools=False)
+        code = ResultCode(stages.code, task, is_revision=False)
         ending = await stages.attempt(
             task, title, code=code, allowance=Allowance(steps, steps), shows_item=False
         ).run()
@@ -170,8 +162,10 @@ class _Inquiry:
         self.stages.surroundings.gather(self.rounds.notebook.gathered() | more)
 
     async def _report_by_code(self, stop: str) -> Candidate | None:
-        """What the job's `refine` makes of the findings, if that is a result."""
+        """What the job's `propose` and `refine` make of the findings, if that is a result."""
         self._gather(stop)
+        with contextlib.suppress(CodeFailed):
+            await self.stages.code.propose()
         verdict = await self.stages.code.judge({}, "proposal")
         return Candidate(verdict, "proposal", {}) if verdict.result else None
 

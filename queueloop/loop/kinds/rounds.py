@@ -4,9 +4,8 @@ import asyncio
 import json
 from dataclasses import dataclass, field, replace
 
-from pydantic import BaseModel, Field
-
 from queueloop.loop.actions import Observation
+from queueloop.loop.kinds import extraction
 from queueloop.loop.kinds.evidence import Evidence, Seen
 from queueloop.loop.kinds.notebook import Dropped, Found, Notebook, Notes
 from queueloop.loop.kinds.shelf import PASSAGES, READ, SEARCH, Shelf, listing
@@ -15,15 +14,9 @@ from queueloop.loop.menu import ASK, BUILT_IN, SUBMIT
 from queueloop.loop.phrases import say
 from queueloop.loop.replies import Action
 from queueloop.loop.task import Failed, NeedsReview
-from queueloop.quotations import folded, unsupported
-from queueloop.tools.search.passages import Passage, sentences
+from queueloop.tools.search.passages import Passage
 
 _NOTEBOOK_ROOM = 6000  # characters
-_LOCAL_PASSAGES = 2
-
-
-class ShortAnswer(BaseModel):
-    answer: str = Field(max_length=120)
 
 
 @dataclass(frozen=True)
@@ -47,7 +40,7 @@ class Rounds:
 
     async def take(self, title: str) -> Noted | NeedsReview | Failed:
         is_local = self.stages.task.model == "local" and self.shelf is not None
-        passages = await self._search(title, _LOCAL_PASSAGES if is_local else PASSAGES)
+        passages = await self._search(title, extraction.PASSAGES if is_local else PASSAGES)
         noted = await (self._extract if is_local else self._take_notes)(title, passages)
         self._just_dropped = noted.dropped if isinstance(noted, Noted) else []
         return noted
@@ -108,35 +101,30 @@ class Rounds:
             self._evidence.outputs.append(Seen(observation.ref, action, text))
 
     async def _extract(self, title: str, passages: list[Passage]) -> Noted | NeedsReview | Failed:
-        """The local model can neither copy a quotation nor judge coverage, so code does both."""
-        assert self.shelf
         if not passages:
-            return Noted([], [], None, done=True)
-        text = "\n\n".join(f"{passage.title}\n{passage.text}" for passage in passages)
+            return Noted([], [], 0, done=True)
         task = replace(
             self.stages.task,
             instructions=say("researcher_local"),
-            text=text,
+            text="\n\n".join(f"{passage.title}\n{passage.text}" for passage in passages),
             briefing=say("question", question=self.question),
             cut_off=None,
+            lists_tools=False,
         )
-        filled = await self.stages.fill(title, ShortAnswer, task, shows_item=False)
+        filled = await self.stages.fill(title, extraction.answer_form(self.question), task, shows_item=False)
         if not isinstance(filled, Filled):
             return filled
-        return await asyncio.to_thread(self._locate, filled.form.answer, passages)
+        return await asyncio.to_thread(self._weigh_answer, filled.form.answer, passages)
 
-    def _locate(self, answer: str, passages: list[Passage]) -> Noted:
+    def _weigh_answer(self, answer: str, passages: list[Passage]) -> Noted:
+        """The model answers whatever it is given, so it reads on only while better passages may be left."""
         assert self.shelf
-        index = self.shelf.index
-        holders = [
-            (index.coverage(self.question, f"{passage.title} {sentence}"), sentence, passage)
-            for passage in passages
-            for sentence in sentences(passage.text)
-            if index.coverage(answer, f"{passage.title} {sentence}") >= 0.6
-            and not unsupported(answer, sentence, passage.text)
-        ]
-        if not holders or folded(answer) in folded(self.question):
-            return Noted([], [Dropped(answer, "no sentence that was read says so")], None)
-        _, sentence, passage = max(holders, key=lambda holder: holder[0])
-        coverage = index.coverage(self.question, f"{passage.source} {passage.title} {passage.text}")
-        return Noted([Found(answer, sentence, passage.source, passage.page, passage.title)], [], coverage)
+        index, question, notebook = self.shelf.index, self.question, self.notebook
+        found = extraction.locate(index, question, answer, passages)
+        if isinstance(found, Dropped):
+            return Noted([], [found], 0)
+        unread = index.search(question, limit=extraction.PASSAGES, skip=notebook.passages_seen)
+        best = max(each.fit or 0 for each in (found, *notebook.findings))
+        is_done = max(extraction.fits(index, question, unread), default=0) <= best
+        is_contested = notebook.findings or extraction.has_rival(index, question, found, [*passages, *unread])
+        return Noted([found], [], 0 if is_contested else found.fit, is_done)

@@ -47,6 +47,10 @@ def content_words(text: str) -> list[str]:
     return list({stem(word): word for word in chosen}.values())
 
 
+def is_stop_word(word: str) -> bool:
+    return word.casefold() in _stop_words() and not (word.isupper() and len(word) > 1)
+
+
 @lru_cache(maxsize=100_000)
 def stem(word: str) -> bytes:
     """As the index stems it. Bytes, because Porter's rules may cut within a character."""

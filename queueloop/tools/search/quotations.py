@@ -5,8 +5,9 @@ import unicodedata
 from collections.abc import Iterator
 from decimal import Decimal
 
+from queueloop.tools.search.words import is_stop_word
+
 SHORTEST_QUOTE = 6  # characters
-_STEM = 5  # so that "Italian" is supported by "Italy's", but "Marta" not by "Martin"
 _MARKS = str.maketrans(
     dict.fromkeys('‘’‚‛`´“”„«»"', "'") | dict.fromkeys("‐‑‒–—−", "-") | dict.fromkeys("*\u00ad\u200b")
 )
@@ -24,7 +25,7 @@ _SPELLED = {word: value for value, word in enumerate(_UNITS.split())} | {
 }
 _MONTH_NUMBERS = {name[:length]: value for value, name in enumerate(_MONTHS.split(), 1) for length in (3, 9)}
 _SPELLED_NUMBER = re.compile(rf"\b(?:({'|'.join(_TENS.split())})[- ](?=\w))?({'|'.join(_SPELLED)})\b")
-_NO_NAMES = {"yes", "no", "the", "i", "eur", "gbp", "usd"}
+_NO_NAMES = {"yes", "no", "eur", "gbp", "usd", *_SPELLED}
 
 
 def folded(text: str) -> str:
@@ -56,13 +57,14 @@ def unsupported(statement: str, quotes: str, background: str = "") -> list[str]:
     known |= {Decimal(year) for year in re.findall(r"\b(?:19|20)\d\d\b", around)}
     known |= {Decimal(part) for date in re.findall(r"\d+\.\d+\.\d+", quoted) for part in date.split(".")}
     missing = [text for text, values in _numbers(folded(statement)) if text != "one" and not values & known]
-    stems = {word[:_STEM] for word in _WORD.findall(around)}
-    stems |= {name[:_STEM] for name, value in _MONTH_NUMBERS.items() if _has_month(around, name, value)}
-    for name in _names(statement):
-        word = folded(name)
-        if word not in _NO_NAMES and not {word[:_STEM], word.removesuffix("s"), f"{word}s"} & stems:
-            missing.append(name)
+    words = set(_WORD.findall(around))
+    words |= {name for name, value in _MONTH_NUMBERS.items() if _has_month(around, name, value)}
+    missing += [name for name in _names(statement) if not _forms(folded(name)) & words]
     return list(dict.fromkeys(missing))
+
+
+def _forms(word: str) -> set[str]:
+    return {word, word.removesuffix("s"), f"{word}s"}
 
 
 def _has_month(text: str, name: str, number: int) -> bool:
@@ -92,7 +94,9 @@ def _values(number: str) -> set[Decimal]:
 
 def _names(statement: str) -> Iterator[str]:
     """Capitalised words. One that opens a sentence counts only beside another, or as the whole statement."""
-    for sentence in re.split(r"(?<=[.!?:;])\s+|\n", statement):
+    for sentence in re.split(r"(?<=[.!?:;])\s+|\n", unicodedata.normalize("NFKC", statement)):
         words = _WORD.findall(sentence)
         opens_a_name = len(words) == 1 or (len(words) > 1 and words[1][0].isupper() and len(words) <= 4)
-        yield from (word for word in words[0 if opens_a_name else 1 :] if word[0].isupper())
+        for word in words[0 if opens_a_name else 1 :]:
+            if word[0].isupper() and word.casefold() not in _NO_NAMES and not is_stop_word(word):
+                yield word

@@ -1,0 +1,72 @@
+"""Research by the local model, which can neither copy a quotation nor judge coverage. Code does both."""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from typing import Any, Literal
+
+from pydantic import BaseModel, Field, create_model
+
+from queueloop.loop.kinds.notebook import Dropped, Found
+from queueloop.tools.search.index import Index
+from queueloop.tools.search.passages import Passage, sentences
+from queueloop.tools.search.quotations import folded, unsupported
+from queueloop.wording import shortened
+
+PASSAGES = 3  # in a round
+_LONGEST_QUOTE = 3  # sentences
+_HELD = 0.5  # of the words that an answer adds to its question
+_RIVAL = 0.75  # another source that matches the question this nearly as well may say otherwise
+
+
+class ShortAnswer(BaseModel):
+    question: str
+    answer: str = Field(max_length=200)
+
+
+@lru_cache(maxsize=256)
+def answer_form(question: str) -> type[ShortAnswer]:
+    """Made to repeat the question just before its answer, the model is right far more often."""
+    asked: Any = Literal[shortened(" ".join(question.split()), 300)]
+    return create_model("ShortAnswer", __base__=ShortAnswer, question=(asked, ...))
+
+
+def locate(index: Index, question: str, answer: str, passages: Sequence[Passage]) -> Found | Dropped:
+    """Blocks. The fewest sentences that hold the answer; its `fit` is how much of the question they hold."""
+    asked = set(re.findall(r"\w+", folded(question)))
+    added = [word for word in re.findall(r"\w+", folded(answer)) if word not in asked]
+    words = " ".join(word for word in added if not word.isdigit())  # `unsupported` judges the figures
+    holders = []
+    for length, quote, passage in _quotes(passages):
+        held = index.coverage(words, quote)
+        is_held = held >= _HELD or any(word.isdigit() for word in added)
+        if is_held and not unsupported(answer, f"{quote} / {question}", f"{passage.title} {passage.text}"):
+            fit = index.coverage(question, f"{passage.source} {passage.title} {quote}")
+            holders.append((held + fit - 0.25 * length, fit, quote, passage))
+    if not (added and holders):
+        return Dropped(answer, "no sentence that was read says so")
+    _, fit, quote, passage = max(holders, key=lambda holder: holder[0])
+    return Found(answer, quote, passage.source, passage.page, passage.title, round(fit, 2))
+
+
+def has_rival(index: Index, question: str, found: Found, passages: Sequence[Passage]) -> bool:
+    """Blocks."""
+    others = (each for each in passages if each.source != found.source)
+    return any(fit >= _RIVAL * (found.fit or 0) for fit in fits(index, question, others))
+
+
+def fits(index: Index, question: str, passages: Iterator[Passage] | Sequence[Passage]) -> list[float]:
+    """Blocks. How much of the question each sentence holds, with its document's title."""
+    return [
+        index.coverage(question, f"{passage.source} {passage.title} {sentence}")
+        for passage in passages
+        for sentence in sentences(passage.text)
+    ]
+
+
+def _quotes(passages: Sequence[Passage]) -> Iterator[tuple[int, str, Passage]]:
+    for passage in passages:
+        own = sentences(passage.text)
+        for length in range(1, _LONGEST_QUOTE + 1):
+            for start in range(len(own) - length + 1):
+                yield length, " ".join(own[start : start + length]), passage
