@@ -172,5 +172,5 @@ def _unsettled(task: Task, versions: list[Version], asked: Ending | None = None)
 
 def _shown(task: Task, draft: Candidate) -> str:
     result = draft.verdict.result or {}
-    visible = task.schema.get("properties") or result
+    visible = {*draft.submitted, *(task.schema.get("properties") or result)}  # not what code derives
     return json.dumps({name: value for name, value in result.items() if name in visible}, ensure_ascii=False)
