@@ -17,6 +17,9 @@ output:
 # checks: ["rules:known_team"]
 # tools: ["crm:find_customer"]
 
+# A critic checks each result before it stands. Or: research, orchestrate.
+# loop: collaborate
+
 limits:
   steps: 8       # an attempt
   attempts: 3    # an item

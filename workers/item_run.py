@@ -22,7 +22,6 @@ from queueloop.loop.attempt import Line
 from queueloop.loop.calls import Caller
 from queueloop.loop.kinds import run_loop
 from queueloop.loop.kinds.stages import Stages
-from queueloop.loop.phrases import say
 from queueloop.loop.ports import Interrupted
 from queueloop.loop.task import (
     Carried,
@@ -66,8 +65,7 @@ class _ItemRun:
         self._lease = lease
         self._record = lease.item
         self._journal = ItemJournal(shop, lease)
-        self._kept: dict[str, Any] = {}  # item fields for the job's code to find the next time
-        self._rests_on: dict[str, str] = {}
+        self._kept: dict[str, Any] = {}  # item fields that a later attempt needs
         self._fingerprint = ""  # stays empty for an item that no job or model could have read
 
     async def ending(self) -> Ending:
@@ -112,7 +110,6 @@ class _ItemRun:
             delay=self._shop.settings.backoff_seconds * self.attempt if waits else 0,
             fields=fields,
             notes=self._journal.take_notes(),
-            rests_on=self._rests_on,
         )
         kind = {"kind": ending.failure.kind} if isinstance(ending, Failed) else {}
         log.info("attempt_ended" if held else "lease_lost", status=status, **kind)
@@ -137,10 +134,9 @@ class _ItemRun:
         if bench.spec.job.act and isinstance(ending, Completed | NeedsReview):
             await self._journal.flush()  # only the lease's holder may act
             ending = await code.act(ending, undo=undo)
-        self._kept = {
-            "acted": code.acted,
-            "gathered": code.gathered if bench.spec.job.judges_by_code else None,
-        }
+        job = bench.spec.job
+        self._kept["acted"] = code.acted
+        self._kept["gathered"] = code.gathered if job.judges_by_code or job.propose or job.act else None
         return ending
 
     async def _attempt(self, bench: Bench, item: Item, code: JobCode) -> Ending:
@@ -169,12 +165,12 @@ class _ItemRun:
             if (text := record.fields.get("carried"))
             else Carried(),
             reviewed=stored.candidate_in(record.json("reviewed")),
-            briefing=say("goal", goal=goal) if (goal := record.fields.get("goal")) else "",
+            goal=record.fields.get("goal", ""),
         )
         team = ItemTeam(self._shop, bench, self._lease, item, code, self._journal)
         surroundings = ItemSurroundings(bench, item, code, team, model, partial(self._line, bench))
         ending = await run_loop(spec.job.loop, Stages(task, code, self._journal, bench.blobs, surroundings))
-        self._rests_on = team.rests_on
+        self._kept["rests_on"] = team.rests_on
         return ending
 
     async def _item(self, bench: Bench) -> Item:

@@ -29,7 +29,7 @@ class ItemTeam:
         self, shop: Workshop, bench: Bench, lease: Lease, item: Item, code: JobCode, journal: Journal
     ) -> None:
         self.is_folder = lease.item.is_folder
-        self.rests_on: dict[str, str] = {}
+        self.rests_on: dict[str, str] | None = None  # once this attempt has planned
         self._shop = shop
         self._bench = bench
         self._lease = lease
@@ -42,6 +42,14 @@ class ItemTeam:
         spec = self._bench.spec
         is_deepest = self._lease.item.count("depth") >= spec.job.limits.depth
         return {} if is_deepest else {name: each.does for name, each in spec.specialists.items()}
+
+    async def assemble(self) -> None:
+        self.rests_on = {}
+        name = f"team:{self._lease.item.count('attempts') + 1}"
+        if not self._journal.get(name):  # an attempt that is under way goes on with those that it has
+            if not await self._shop.leases.disband(self._lease, self._bench.fingerprint):
+                raise Interrupted
+            self._journal.note(name, True)
 
     async def parts(self) -> list[Part]:
         if not self.is_folder:

@@ -40,6 +40,7 @@ dropped: "ERROR: these claims were dropped:\n{lines}"
 open: "Still open:\n{lines}"
 tried: "Already tried:\n{lines}"
 passages: "New passages:\n{passages}"
+context: "It came up in:\n{text}"
 nothing_found: Nothing new was found.
 search_documents: Search the sources for passages with these words.
 read_document: Read one source whole.

@@ -43,10 +43,10 @@ def check_destination(spec: Spec, destination: Destination) -> None:
     if destination.move and not destination.file_to:
         raise UsageError("--move goes with --file-to DIR.")
     if destination.file_to:
-        spec = spec.of(_filed_job(spec))
-        if not spec.job.file_as:
+        if not (jobs := _filed_jobs(spec)):
             raise UsageError("--file-to needs a job with `file_as`, the template for a document's path.")
-        check_template(spec.job.file_as, spec.fields)
+        for job, template in jobs.items():
+            check_template(template, spec.of(job).fields)
 
 
 def remember_destination(session: Session, batch: str, destination: Destination) -> None:
@@ -100,9 +100,10 @@ def write_reports(spec: Spec, job: str | None, whole: Export, reports: Sequence[
     return [Path(path) for report in reports if (path := job_function(spec, report)(own))]
 
 
-def _filed_job(spec: Spec) -> str | None:
-    """Whose documents --file-to takes: the job's own, or else its child's, as with a mail's invoices."""
-    return next((job for job in (None, *spec.children) if spec.of(job).job.file_as), None)
+def _filed_jobs(spec: Spec) -> dict[str | None, str]:
+    """Whose documents --file-to takes, with their templates: the job's own, or else its children's."""
+    templates = {job: template for job in (None, *spec.children) if (template := spec.of(job).job.file_as)}
+    return {None: templates[None]} if None in templates else templates
 
 
 def refresh(session: Session, batch: str) -> None:
@@ -145,8 +146,14 @@ def counts_in_sums(spec: Spec) -> Callable[[dict[str, Any]], bool]:
 
 
 def _file(session: Session, batch: str, spec: Spec, destination: Destination) -> FilingReport:
-    job = _filed_job(spec)
-    spec = spec.of(job)
+    reports = [_file_for(session, batch, spec.of(job), job, destination) for job in _filed_jobs(spec)]
+    problems = list(dict.fromkeys(problem for report in reports for problem in report.problems))
+    return FilingReport(sum(r.filed for r in reports), sum(r.unchanged for r in reports), problems)
+
+
+def _file_for(
+    session: Session, batch: str, spec: Spec, job: str | None, destination: Destination
+) -> FilingReport:
     assert destination.file_to and spec.job.file_as
     counts, blobs, origins = counts_in_sums(spec), session.blobs(batch), session.batches.origins(batch)
     originals, withdrawn = [], [record.id for record in session.batches.items(batch, "superseded")]

@@ -22,16 +22,21 @@ class Projection:
 
 
 def project(session: Session, sample: Summary, population: int) -> Projection:
-    batch, scale = sample.batch, population / sample.total
+    batch = sample.batch
+    sampled = sum(
+        not record.job for record in session.batches.items(batch)
+    )  # children are part of their price
+    scale = population / sampled
     fields = session.batches.state(batch).fields
     timed = list(islice(session.batches.items(batch), _MOST_TIMED))
+    whole = population * sample.total / sampled
     # From each item's own time, since a small sample's wall time is mostly start-up.
     each = sum(float(record.fields.get("seconds", 0)) for record in timed) / len(timed)
     one_slot = stored_spec(session, batch).model.provider in ("local", "ollama")
-    concurrency = 1 if one_slot else min(population, int(fields["concurrency"]))
-    times = [each * population / concurrency]
+    concurrency = 1 if one_slot else min(round(whole), int(fields["concurrency"]))
+    times = [each * whole / concurrency]
     for rate, used in (
-        ("requests_per_minute", population * sum(r.count("steps") for r in timed) / len(timed)),
+        ("requests_per_minute", whole * sum(r.count("steps") for r in timed) / len(timed)),
         ("tokens_per_minute", sample.tokens * scale),
     ):
         if rate in fields:

@@ -1,10 +1,12 @@
 """Dropping old traces and blobs. Results and identities stay, so nothing is paid for again."""
 
 import time
+from collections.abc import Iterator
 
 from queueloop.api.configure import stored_spec
 from queueloop.api.session import Session
 from queueloop.loop.trace import blobs_in
+from queueloop.tracker.records import ItemRecord
 
 
 def apply_retention(session: Session) -> None:
@@ -25,5 +27,12 @@ def _needed(session: Session, batch: str) -> set[str]:
             if "pruned" not in record.fields:
                 if "row" not in record.fields:
                     needed.add(record.blob)
+                needed.update(owner.blob for owner in _owners(session, batch, record))
                 needed.update(blobs_in(session.batches.journal(batch, record.id)))
     return needed
+
+
+def _owners(session: Session, batch: str, record: ItemRecord) -> Iterator[ItemRecord]:
+    """They are done again when their sub-task is."""
+    while "owner" in record.fields and (owner := session.batches.item(batch, record.fields["owner"])):
+        yield (record := owner)

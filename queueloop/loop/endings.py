@@ -1,6 +1,7 @@
 """How an attempt ends, given its best result."""
 
 import json
+from collections.abc import Collection
 from dataclasses import replace
 
 from queueloop.jobcode import Question
@@ -51,7 +52,7 @@ def given_up(task: Task, best: Candidate | None, failure: Failure) -> Ending:
     return Failed(failure)
 
 
-def held_back(ending: Ending, why: str, *, shows_result: bool = False) -> Ending:
+def held_back(ending: Ending, why: str, fields: Collection[str] | None) -> Ending:
     """No answer may complete the item before a person has been told `why`."""
     if not isinstance(ending, Completed | NeedsReview) or not ending.candidate:
         return ending
@@ -61,14 +62,14 @@ def held_back(ending: Ending, why: str, *, shows_result: bool = False) -> Ending
             return replace(ending, question=replace(asked, text=_joined(why, asked.text)))
         if asked not in ending.candidate.verdict.questions:
             return ending  # its answer goes to the model, and the loop runs again
-    return doubt(ending.candidate, why, shows_result=shows_result)
+    return doubt(ending.candidate, why, fields)
 
 
-def doubt(candidate: Candidate, why: str, *, shows_result: bool = False) -> NeedsReview:
-    """`shows_result` says that `why` already does."""
-    result = candidate.verdict.result or {}
+def doubt(candidate: Candidate, why: str, fields: Collection[str] | None = None) -> NeedsReview:
+    """It shows these `fields` of the result, or else all."""
+    result = {k: v for k, v in (candidate.verdict.result or {}).items() if fields is None or k in fields}
     simple = {name: value for name, value in result.items() if isinstance(value, str | int | float)}
-    shown = "" if shows_result else f": {shortened(json.dumps(simple or result, ensure_ascii=False), 400)}"
+    shown = f": {shortened(json.dumps(simple or result, ensure_ascii=False), 400)}" if result else ""
     text = _joined(why, f'Is this right{shown}? Answer "{ACCEPT}", or say what to change.')
     return NeedsReview(Question(text, [ACCEPT], key=DOUBT), candidate)
 

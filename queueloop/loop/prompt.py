@@ -130,8 +130,10 @@ class Prompt:
         parts = [say("item", text=text[: self._shown])]
         if self._shown is not None:
             parts.append(say("item_shortened", count=len(text) - self._shown))
+        if task.goal:
+            parts.append(say("goal", goal=task.goal))
         if task.briefing:
-            parts.append(task.briefing.strip())
+            parts.append(task.briefing)
         if task.cut_off:
             parts.append(say("source_cut_off", why=task.cut_off))
         if self._choosing:

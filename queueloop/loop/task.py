@@ -37,7 +37,8 @@ class Task:
     carried: Carried = field(default_factory=Carried)
     reviewed: Candidate | None = None  # the result that the latest answer is about
     lists_tools: bool = True  # else the local model is only decoded under the schema, and not shown it
-    briefing: str = ""  # follows the item, and is never shortened: a sub-task's goal, or a critique
+    goal: str = ""  # of a sub-task
+    briefing: str = ""  # a stage's own words; like the goal, they follow the item and are never shortened
 
 
 @dataclass(frozen=True)

@@ -65,7 +65,6 @@ class Leases:
         fields: Mapping[str, str] | None = None,
         notes: Mapping[str, Any] | None = None,
         awaits: Sequence[str] | None = None,
-        rests_on: Mapping[str, str] | None = None,
     ) -> bool:
         """`ending` may also be "pending". Returns whether the lease still stood."""
         error = (outcome or {}).get("error")
@@ -80,7 +79,6 @@ class Leases:
             set=fields or {},
             notes=_each_compact(notes),
             awaits=awaits,
-            rests_on=rests_on or None,
         )
         return held
 
@@ -141,6 +139,10 @@ class Leases:
         given = [{"id": child, "fields": fields} for child, fields in children]
         ids = await self._run("add_child", token=lease.token, children=given, as_tasks=as_tasks)
         return None if ids is None else list(ids)
+
+    async def disband(self, lease: Lease, fingerprint: str) -> bool:
+        """Returns whether the lease stands."""
+        return bool(await self._run("disband", token=lease.token, fingerprint=fingerprint))
 
     async def tasks(self, lease: Lease) -> list[ItemRecord]:
         found = await self._run("tasks", batch=lease.batch, item=lease.item.id)

@@ -16,7 +16,7 @@ _COMMON = ("common", "common_history", "common_events")
 _INCLUDES = {
     "reserve": ("ceilings", "pace", "line"),
     "settle": ("pace", "pace_learning"),
-    **dict.fromkeys(("abandon", "add_child", "reopen", "scan", "tasks"), ("family",)),
+    **dict.fromkeys(("abandon", "add_child", "disband", "finish", "reopen", "scan", "tasks"), ("family",)),
 }
 _NO_MASTER = (sentinel.MasterNotFoundError, async_sentinel.MasterNotFoundError)
 

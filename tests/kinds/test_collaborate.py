@@ -52,7 +52,10 @@ def test_the_version_that_scored_best_is_kept(rig):
     assert rig.one(script, loop="collaborate").result == {"team": "tech"}
 
 
-@pytest.mark.parametrize("critic", [critique(0.3), say("Looks good!"), submit({"score": 7}), TECH])
+@pytest.mark.parametrize(
+    "critic",
+    [critique(0.3), say("Looks good!"), submit({"score": 7}), TECH, say("", finish="content_filter")],
+)
 def test_nothing_completes_without_a_passing_score(rig, critic):
     row = rig.one(by_stage(result=TECH, critic=critic), loop="collaborate", limits={"attempts": 2})
     assert (row.status, row.result) == ("needs_review", {"team": "tech"})

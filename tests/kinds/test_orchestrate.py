@@ -1,11 +1,13 @@
 import asyncio
 import re
+import time
 
 import pytest
 import yaml
 
-from queueloop.api import manage
-from tests.kinds.stages import by_stage, plan, stage_of, stages, top, tree
+from queueloop.api import manage, projection
+from queueloop.api.retention import _needed
+from tests.kinds.stages import RYE, by_stage, library, notes, plan, stage_of, stages, top, tree
 from tests.support.model_server import say, submit, tool
 from tests.support.pages import text_pdf
 from tests.support.project import JOB, REPOSITORY, wait_until
@@ -202,7 +204,15 @@ class TestFolder:
 def test_the_month_end_example_turns_a_mixed_folder_into_one_report(project):
     example = REPOSITORY / "examples/month-end"
     arguments = [example / "job.yaml", example / "november", "--model", "none", "--concurrency", 1]
-    project.cli("run", *arguments, "--name", "b", "--out", "out")
+    project.cli("run", *arguments, "--name", "b", "--out", "out", "--file-to", "filed")
+    assert sorted(path.suffix for path in (project.folder / "filed").glob("*/*/*")) == [
+        ".html",
+        ".html",
+        ".pdf",
+        ".png",
+        ".txt",
+        ".txt",
+    ]
     (report,) = [row["result"] for row in project.results() if row["source"] == "november"]
     assert (report["spent"], report["needs_reply"]) == (
         {"EUR": "94.00", "GBP": "561.60"},
@@ -210,3 +220,93 @@ def test_the_month_end_example_turns_a_mixed_folder_into_one_report(project):
     )
     assert "174.00 GBP  Clearflue" in (project.folder / "out/month-end.txt").read_text()
     assert "│  │  └─ CF-0946.pdf: invoices, completed" in project.cli("show", "b", "november").stdout
+
+
+COUNTING = """
+from queueloop import Proposal
+
+def plan(item):
+    if item.parts:
+        return [{"specialist": "task", "goal": "a", "parts": [part.number]} for part in item.parts]
+    return [{"specialist": "task", "goal": goal} for goal in item.options["goals"]]
+
+def propose(item):
+    answers = [task["result"]["answer"] for task in item.gathered.get("tasks", ()) if task["result"]]
+    return Proposal({"team": "tech", "answers": answers}, exact=True)
+"""
+
+
+class TestCodeThatAddsUp:
+    def run(self, rig, *goals, **job):
+        keys = {
+            "code": COUNTING,
+            "plan": "rules:plan",
+            "propose": "rules:propose",
+            "options": {"goals": list(goals)},
+        }
+        return top(orchestrate(rig, **keys | job))
+
+    def test_the_result_that_is_accepted_is_the_one_that_was_shown(self, rig):
+        parent = self.run(rig, "a", "bad")
+        manage.answer(rig.session, rig.batch, parent.id, "accept")
+        assert (top(rig.wait()).status, top(rig.rows).result["answers"]) == ("completed", ["did a"])
+
+    def test_an_accepted_parent_still_follows_a_sub_task_that_is_answered_next(self, rig):
+        parent = self.run(rig, "a", "unclear")
+        manage.pause(rig.session, rig.batch)
+        manage.answer(rig.session, rig.batch, parent.id, "accept")
+        manage.answer(rig.session, rig.batch, "rows.jsonl:1/unclear", "2026")
+        manage.resume(rig.session, rig.batch)
+        assert top(rig.wait()).result["answers"] == ["did a", "did unclear"]
+
+    def test_a_new_plan_does_not_count_the_old_ones_sub_tasks(self, rig):
+        self.run(rig, "a", "b")
+        self.run(rig, "b", "c")
+        manage.redo_outdated(rig.session, rig.batch)
+        assert (top(rig.wait()).result["answers"], len(rig.rows), rig.summary.outdated) == (
+            ["did b", "did c"],
+            3,
+            0,
+        )
+
+    def test_a_folder_that_returns_follows_what_was_corrected_meanwhile(self, rig):
+        folder = {"source": rig.files.write("month/a.txt", "ticket 1").parent, "folders": "whole"}
+        self.run(rig, **folder)
+        added = rig.files.write("month/b.txt", "ticket 2")
+        self.run(rig, **folder)
+        manage.correct(rig.session, rig.batch, "month/a.txt", {"answer": "corrected"})
+        rig.wait()
+        added.unlink()
+        assert self.run(rig, **folder).result["answers"] == ["corrected"]
+
+    def test_retention_keeps_the_file_of_a_parent_that_may_be_done_again(self, rig):
+        source = rig.files.write("month/a.txt", "ticket 1").parent
+        parent = self.run(rig, source=source, folders="whole", task=REFUSED)
+        manage.answer(rig.session, rig.batch, parent.id, "accept")
+        rig.wait()
+        rig.session.batches.prune(rig.batch, 0)
+        rig.session.blobs(rig.batch).sweep(_needed(rig.session, rig.batch), older_than=time.time())
+        rig.model.script = worker
+        manage.retry(rig.session, rig.batch)
+        assert top(rig.wait()).result["answers"] == ["did a"]
+
+
+def test_replacing_does_not_get_round_the_fan_out(rig):
+    again = plan(*({"goal": "a", "replaces": number} for number in (1, 2)))
+    assert len(orchestrate(rig, plan("a", "b"), again, limits={"fan_out": 3})) == 3
+
+
+def test_a_sample_projects_the_cost_of_its_sub_tasks(rig):
+    orchestrate(rig, plan("a", "b", "c"))
+    assert projection.project(rig.session, rig.summary, 10).cost == pytest.approx(10 * rig.summary.cost)
+
+
+def test_a_research_specialist_researches_its_goal(rig):
+    rig.files.write("ask.yaml", yaml.safe_dump(library(rig.files)))
+    asked = plan({"specialist": "ask.yaml", "goal": "What does rye flour cost?"})
+    script = by_stage(
+        plan=[asked, plan()], round=notes(RYE, done=True), result=[submit({"answer": "£22.40"}), DONE]
+    )
+    rows = rig.run(script, loop="orchestrate", specialists=["ask.yaml"])
+    assert [row.result["question"] for row in rows if row.parent] == ["What does rye flour cost?"]
+    assert RYE["quote"] in rig.model.calls[1].text and "ticket 0" in rig.model.calls[1].text

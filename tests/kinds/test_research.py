@@ -201,3 +201,25 @@ def test_one_question_comes_from_standard_input_and_the_results_can_be_searched_
     project.cli("run", "research", "--set", "search=b", *model, input="What did we learn about rye?")
     assert "[b/stdin.txt:1]" in provider.calls[-1].text
     assert project.results()[0]["status"] == "needs_review"
+
+
+def test_a_figure_in_the_question_is_no_evidence(rig):
+    rounds = [notes(RYE | {"claim": "Rye costs £19.00."}, done=True), notes(RYE, done=True)]
+    row = research(
+        rig, *rounds, rows=[{"question": "Does rye cost £19.00?"}], result=submit({"answer": "Yes, £19.00."})
+    )
+    assert (row.status, row.result["answer"], len(row.result["dropped"])) == ("needs_review", None, 1)
+
+
+def test_a_refusal_in_a_later_round_still_ends_in_a_report(rig):
+    row = research(rig, notes(RYE), say("", finish="content_filter"))
+    assert (row.status, row.result["answer"]) == ("needs_review", "Rye costs £22.40.")
+
+
+def test_a_person_can_supply_what_research_did_not_find(rig):
+    row = rig.one(by_stage(round=notes(done=True), result=submit({"team": "tech"})), loop="research")
+    assert (row.status, row.result) == ("needs_review", None)
+    for answer in ("It is for tech.", "accept"):
+        manage.answer(rig.session, rig.batch, row.id, answer)
+        (row,) = rig.wait()
+    assert (row.status, row.result) == ("completed", {"team": "tech"})

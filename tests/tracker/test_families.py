@@ -1,5 +1,7 @@
 """Sub-tasks and sums set aside, in the tracker alone."""
 
+import json
+
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -32,9 +34,9 @@ def test_a_parent_does_not_end_on_a_sub_task_that_has_changed_meanwhile(clock):
         "outcome": "{}",
         "fingerprint": "f",
         "delay": 0,
-        "set": {"attempts": "1"},
+        "set": {"attempts": "1", "rests_on": json.dumps({"a": seen.fields["ended"]})},
     }
-    desk.run("finish", token=parent["token"], **ending, rests_on={"a": seen.fields["ended"]})
+    desk.run("finish", token=parent["token"], **ending)
     assert (
         holder(desk, parent["item"]),
         desk.batches.item("b", parent["item"]).count("attempts_before"),

@@ -70,6 +70,6 @@ def check_answer(result: Report, item: Item) -> str | Question | None:
     told = [answer.text for answer in item.answers]
     # A count of the findings or of their sources is no new figure.
     counts = f"{len(findings)} / {len(result.sources)}" if len(findings) > 1 else ""
-    if missing := unsupported(result.answer, " / ".join([*said, *told, result.question, counts])):
+    if missing := unsupported(result.answer, " / ".join([*said, *told, counts]), question=result.question):
         return f"No finding shows {', '.join(missing[:10])}. Use only their figures and names."
     return None

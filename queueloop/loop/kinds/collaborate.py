@@ -10,11 +10,11 @@ from pydantic import BaseModel, Field
 from queueloop.loop import endings
 from queueloop.loop.attempt import STAGNATION
 from queueloop.loop.kinds.forms import ResultCode
-from queueloop.loop.kinds.stages import Filled, Stages
+from queueloop.loop.kinds.stages import Filled, Stages, survived
 from queueloop.loop.kinds.surroundings import Peer
 from queueloop.loop.phrases import say
 from queueloop.loop.prompt import bullets
-from queueloop.loop.task import Completed, Ending, Failed, NeedsReview, Task
+from queueloop.loop.task import Completed, Ending, Failed, NeedsReview, Task, TryAgain
 from queueloop.verdict import DOUBT, Candidate
 from queueloop.wording import shortened
 
@@ -55,18 +55,18 @@ class Version:
 
 async def collaborate(stages: Stages) -> Ending:
     task, peers = stages.task, stages.surroundings.peers
-    author, briefing = peers[0], task.briefing
+    author, briefing = peers[0], ""
     versions: list[Version] = []
     for number in count(1):
         own = replace(_as(author, task), briefing=briefing)
         writing = stages.attempt(
-            replace(own, is_last_attempt=True) if versions else own,
+            replace(own, is_last_attempt=True, has_fallback=False) if versions else own,
             f"Round {number}: {author.name}",
             code=ResultCode(stages.code, own, is_revision=True) if versions else None,
             role=author.name,
             kept_back=len(peers) - 1,
         )
-        ending = await writing.run()
+        ending = await (survived(writing) if versions else writing.run())
         if not (draft := _draft_in(ending)):
             is_asking = isinstance(ending, NeedsReview) and not ending.candidate
             return ending if not versions else _unsettled(task, versions, ending if is_asking else None)
@@ -82,7 +82,7 @@ async def collaborate(stages: Stages) -> Ending:
         for critic in (peer for peer in peers if peer != author):
             critique = await _critique(stages, critic, draft, f"Round {number}: {critic.name}")
             if not isinstance(critique, Filled):
-                return _unjudged(task, versions, critic, draft, critique)
+                return _unjudged(stages, versions, critic, draft, critique)
             if critique.partly_read:
                 why = f"The item is too long for the {critic.name}, which read only its start."
                 version = replace(version, ending=endings.doubt(draft, why))
@@ -100,7 +100,7 @@ async def collaborate(stages: Stages) -> Ending:
         objections = bullets(
             [f"{p.name}: {text}" for p, given in version.critiques for text in given.objections]
         )
-        briefing = f"{task.briefing}\n\n{say('revise', result=_shown(task, draft), objections=objections)}"
+        briefing = say("revise", result=_shown(task, draft), objections=objections)
     return _unsettled(task, versions)
 
 
@@ -129,7 +129,7 @@ async def _critique(
         schema=schema if len(schema) <= _LONGEST_SCHEMA else ", ".join(task.schema.get("properties", ())),
         quality=task.limits.quality,
     )
-    briefing = f"{task.briefing}\n\n{say('critique', result=_shown(task, draft))}"
+    briefing = say("critique", result=_shown(task, draft))
     own = replace(task, instructions=instructions, briefing=briefing, model=critic.model)
     form: type[Critique | ShortCritique] = ShortCritique if is_local else Critique
     filled = await stages.fill(title, form, own, tools=None if is_local else (), role=critic.name)
@@ -140,17 +140,16 @@ async def _critique(
 
 
 def _unjudged(
-    task: Task, versions: list[Version], critic: Peer, draft: Candidate, ending: NeedsReview | Failed
+    stages: Stages, versions: list[Version], critic: Peer, draft: Candidate, ending: NeedsReview | Failed
 ) -> Ending:
     if isinstance(ending, NeedsReview):
         return NeedsReview(ending.question, draft)
     if versions:
-        return _unsettled(task, versions)
-    why = f"The {critic.name} gave no critique. {shortened(ending.failure.message, 300)}"
-    return (
-        endings.doubt(draft, why)
-        if task.is_last_attempt
-        else endings.fell_short(task, None, [], ending.failure)
+        return _unsettled(stages.task, versions)
+    if isinstance(again := stages.fell_short(ending.failure), TryAgain):
+        return again
+    return endings.doubt(
+        draft, f"The {critic.name} gave no critique. {shortened(ending.failure.message, 300)}"
     )
 
 
@@ -167,7 +166,7 @@ def _unsettled(task: Task, versions: list[Version], asked: Ending | None = None)
     ]
     holds = f"The {best.author.name} holds: {shortened(_shown(task, best.draft), _LONGEST_VIEW)}"
     lines = [f"{holds} {shortened(best.reason, _LONGEST_VIEW)}".strip(), *views]
-    return endings.held_back(best.ending, "They do not agree.\n" + "\n".join(lines) + "\n", shows_result=True)
+    return endings.held_back(best.ending, "They do not agree.\n" + "\n".join(lines) + "\n", fields=())
 
 
 def _shown(task: Task, draft: Candidate) -> str:

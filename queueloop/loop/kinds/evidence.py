@@ -39,8 +39,8 @@ class Evidence:
                 claim.claim, f"its quotation is not in {shortened(source, 120) or 'a named source'}"
             )
         found, background = located
-        quotes = f"{claim.quote} {found.title} {found.cited} {self.question}"
-        if missing := unsupported(claim.claim, quotes, background):
+        quotes = f"{claim.quote} {found.title} {found.cited}"
+        if missing := unsupported(claim.claim, quotes, background, self.question):
             return Dropped(claim.claim, f"its quotation does not show {', '.join(missing[:5])}")
         return found
 

@@ -1,7 +1,7 @@
 """Research by the local model, which can neither copy a quotation nor judge coverage. Code does both."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from typing import Any, Literal
 
@@ -16,6 +16,7 @@ from queueloop.wording import shortened
 PASSAGES = 3  # in a round
 _LONGEST_QUOTE = 3  # sentences
 _HELD = 0.5  # of the words that an answer adds to its question
+_FAR_BEHIND = 0.5
 _RIVAL = 0.75  # another source that matches the question this nearly as well may say otherwise
 
 
@@ -31,6 +32,13 @@ def answer_form(question: str) -> type[ShortAnswer]:
     return create_model("ShortAnswer", __base__=ShortAnswer, question=(asked, ...))
 
 
+def worth_reading(index: Index, question: str, passages: Sequence[Passage]) -> list[Passage]:
+    """Blocks. The best match first, and none that is far behind it: those only mislead the model."""
+    fit = {each: index.coverage(question, f"{each.source} {each.title} {each.text}") for each in passages}
+    least = _FAR_BEHIND * max(fit.values())
+    return sorted((each for each in passages if fit[each] >= least), key=lambda each: -fit[each])
+
+
 def locate(index: Index, question: str, answer: str, passages: Sequence[Passage]) -> Found | Dropped:
     """Blocks. The fewest sentences that hold the answer; its `fit` is how much of the question they hold."""
     asked = set(re.findall(r"\w+", folded(question)))
@@ -40,7 +48,7 @@ def locate(index: Index, question: str, answer: str, passages: Sequence[Passage]
     for length, quote, passage in _quotes(passages):
         held = index.coverage(words, quote)
         is_held = held >= _HELD or any(word.isdigit() for word in added)
-        if is_held and not unsupported(answer, f"{quote} / {question}", f"{passage.title} {passage.text}"):
+        if is_held and not unsupported(answer, quote, f"{passage.title} {passage.text}", question):
             fit = index.coverage(question, f"{passage.source} {passage.title} {quote}")
             holders.append((held + fit - 0.25 * length, fit, quote, passage))
     if not (added and holders):
@@ -55,7 +63,7 @@ def has_rival(index: Index, question: str, found: Found, passages: Sequence[Pass
     return any(fit >= _RIVAL * (found.fit or 0) for fit in fits(index, question, others))
 
 
-def fits(index: Index, question: str, passages: Iterator[Passage] | Sequence[Passage]) -> list[float]:
+def fits(index: Index, question: str, passages: Iterable[Passage]) -> list[float]:
     """Blocks. How much of the question each sentence holds, with its document's title."""
     return [
         index.coverage(question, f"{passage.source} {passage.title} {sentence}")

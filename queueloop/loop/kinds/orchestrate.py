@@ -8,7 +8,6 @@ from itertools import count
 from pydantic import TypeAdapter, ValidationError
 
 from queueloop.errors import ItemError
-from queueloop.loop import endings
 from queueloop.loop.actions import plain
 from queueloop.loop.allowance import Allowance
 from queueloop.loop.attempt import STAGNATION
@@ -30,6 +29,7 @@ _NAMED = 5  # in a question
 
 async def orchestrate(stages: Stages) -> Ending:
     team = stages.surroundings.team
+    await team.assemble()
     scope = Scope(await team.parts(), team.is_folder, (), stages.task.limits.fan_out)
     if scope.is_folder and len(scope.parts) > scope.fan_out:
         raise ItemError(
@@ -67,7 +67,7 @@ class _Orchestra:
             if isinstance(planned, Failed) and self.scope.tasks:
                 self.unfinished = "The planner did not confirm that the work is done."
             elif isinstance(planned, Failed):
-                return endings.fell_short(stages.task, None, [planned.failure.message], planned.failure)
+                return stages.fell_short(planned.failure)
             elif isinstance(planned, NeedsReview):
                 return planned
             if not (isinstance(planned, Filled) and await self._start(planned.form)):
@@ -95,7 +95,7 @@ class _Orchestra:
             doubts.append(f"{counted(len(names), 'sub-task')} did not complete: {_some(names)}.")
         if left_out:
             doubts.append(f"No sub-task read {_some(left_out)}.")
-        return endings.held_back(ending, why) if (why := " ".join(filter(None, doubts))) else ending
+        return stages.held_back(ending, why) if (why := " ".join(filter(None, doubts))) else ending
 
     async def _start_by_code(self) -> bool:
         team = self.stages.surroundings.team

@@ -50,7 +50,7 @@ class Scope:
             return [str(error)]
         found = []
         new = [order for order in orders if not any(self._is_same(order, task) for task in self.tasks)]
-        if len(self.tasks) + len(new) > self.fan_out:
+        if new and len(self.tasks) + len(new) > self.fan_out:
             found.append(f"An item may have {self.fan_out} sub-tasks in all, and has {len(self.tasks)}.")
         taken = {part.name for part in (*left_out, *(part for order in orders for part in order.parts))}
         if self.is_folder and (missed := self.untouched(taken)):
@@ -96,11 +96,8 @@ class Scope:
         )
 
     def _is_same(self, order: Order, task: SubTask) -> bool:
-        return (order.specialist, order.goal, [part.name for part in order.parts]) == (
-            task.job,
-            task.goal,
-            task.parts,
-        )
+        ordered = (order.specialist, order.goal, [part.name for part in order.parts], order.replaces)
+        return ordered == (task.job, task.goal, task.parts, task.replaces)
 
     def _picked(self, given: Sequence[int | str]) -> list[Part]:
         by_name = {part.name: part.number for part in self.parts}

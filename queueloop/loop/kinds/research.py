@@ -12,7 +12,7 @@ from queueloop.loop.attempt import STAGNATION
 from queueloop.loop.kinds.forms import ResultCode
 from queueloop.loop.kinds.rounds import Noted, Rounds
 from queueloop.loop.kinds.shelf import Shelf
-from queueloop.loop.kinds.stages import Stages
+from queueloop.loop.kinds.stages import Stages, survived
 from queueloop.loop.phrases import say
 from queueloop.loop.ports import Aside, AtCeiling, CodeFailed
 from queueloop.loop.prompt import Prompt
@@ -32,6 +32,7 @@ _STOPS = {
     "ceiling": "",
     "question": "",
 }
+_UNSURE = "The local model's answer is in its source, but may not be the one that was asked for."
 
 
 async def research(stages: Stages) -> Ending:
@@ -40,9 +41,10 @@ async def research(stages: Stages) -> Ending:
         index, is_of_item = found or (None, False)
         shelf = Shelf(index, stages.blobs, task.limits) if index else None
         # An item that is searched is not the question, and need not fit in the model's context.
-        question = (task.briefing or task.instructions) if is_of_item else task.text
+        question = task.goal or (task.instructions if is_of_item else task.text)
+        context = task.text if task.goal and not is_of_item else ""
         gaps = await asyncio.to_thread(index.gaps) if index else []
-        return await _Inquiry(stages, Rounds(stages, question, shelf), gaps).run()
+        return await _Inquiry(stages, Rounds(stages, question, context, shelf), gaps).run()
 
 
 @dataclass
@@ -59,13 +61,18 @@ class _Inquiry:
         if isinstance(stop, NeedsReview):
             return NeedsReview(stop.question, await self._report_by_code("question"))
         if isinstance(stop, Failed):
-            return endings.fell_short(self.stages.task, None, [stop.failure.message], stop.failure)
+            return self.stages.fell_short(stop.failure)
         try:
             ending = await self._synthesise(stop, "Synthesis", _SYNTHESIS_STEPS)
         except AtCeiling as ceiling:
             report = await self._report_by_code(stop)
             return self._doubted(report, _STOPS["item_cost"]) if ceiling.of_item else Stopped(report)
-        return endings.held_back(ending, _STOPS[stop]) if _STOPS[stop] else ending
+        why = _UNSURE if self.stages.task.model == "local" else _STOPS[stop]
+        return self.stages.held_back(ending, why) if _STOPS[stop] and self._has_material else ending
+
+    @property
+    def _has_material(self) -> bool:
+        return bool(self.rounds.notebook.findings or self.stages.task.answers)
 
     async def _go_round(self) -> str | NeedsReview | Failed:
         """Returns why it stopped, as a key of _STOPS."""
@@ -129,29 +136,25 @@ class _Inquiry:
 
     async def _synthesise(self, stop: str, title: str, steps: int) -> Ending:
         stages = self.stages
-        if not self.rounds.notebook.findings:  # a model could only make something up
+        if not self._has_material:  # a model could only make something up
             return self._doubted(await self._report_by_code(stop), "Nothing was found.")
         self._gather(stop)
         (await stages.line()).caller.aside = Aside(closing=True)
         task = self._synthesis_task(stop)
         code = ResultCode(stages.code, task, is_revision=False)
-        ending = await stages.attempt(
-            task, title, code=code, allowance=Allowance(steps, steps), shows_item=False
-        ).run()
-        is_sound = isinstance(ending, Completed | NeedsReview) and ending.candidate
-        if is_sound or isinstance(ending, NeedsReview):
+        attempt = stages.attempt(task, title, code=code, allowance=Allowance(steps, steps), shows_item=False)
+        if not isinstance(ending := await survived(attempt), Failed):
             return ending
-        assert isinstance(ending, Failed)
         report = await self._report_by_code(stop)
         return self._doubted(report, "The synthesis failed.") if report else ending
 
     def _synthesis_task(self, stop: str) -> Task:
         task, rounds = self.stages.task, self.rounds
-        briefing = [task.briefing, say("synthesis" if stop in ("goal", "quality") else "synthesis_early")]
         return replace(
             task,
             text=f"{rounds.question}\n\n{rounds.notebook.for_synthesis()}",
-            briefing="\n\n".join(filter(None, briefing)),
+            goal="",
+            briefing=say("synthesis" if stop in ("goal", "quality") else "synthesis_early"),
             is_last_attempt=True,
             has_fallback=False,
         )
@@ -171,5 +174,5 @@ class _Inquiry:
 
     def _doubted(self, report: Candidate | None, why: str) -> Ending:
         if report and not report.verdict.findings:
-            return endings.held_back(endings.passed(report, self.stages.task), why)
+            return self.stages.held_back(endings.passed(report, self.stages.task), why)
         return NeedsReview(Question(f"{why} Where should it look, or what is the answer?"), report)

@@ -15,6 +15,7 @@ from queueloop.loop.phrases import say
 from queueloop.loop.replies import Action
 from queueloop.loop.task import Failed, NeedsReview
 from queueloop.tools.search.passages import Passage
+from queueloop.wording import shortened
 
 _NOTEBOOK_ROOM = 6000  # characters
 
@@ -31,6 +32,7 @@ class Noted:
 class Rounds:
     stages: Stages
     question: str
+    context: str  # the item, when the question is a sub-task's goal
     shelf: Shelf | None
     notebook: Notebook = field(default_factory=Notebook)
     _just_dropped: list[Dropped] = field(default_factory=list)
@@ -69,10 +71,12 @@ class Rounds:
         stages, notebook = self.stages, self.notebook
         parts = [self.question, notebook.for_round(_NOTEBOOK_ROOM, self._just_dropped)]
         parts += [say("passages", passages=listing(passages))] if self.shelf else []
+        parts.append(self.context and say("context", text=shortened(self.context, _NOTEBOOK_ROOM)))
         task = replace(
             stages.task,
             instructions=say("researcher", instructions=stages.task.instructions),
             text="\n\n".join(filter(None, parts)),
+            goal="",
         )
         tools = await asyncio.to_thread(self.shelf.tools) if self.shelf else ()
         filled = await stages.fill(title, Notes, task, tools=tools, shows_item=False)
@@ -103,11 +107,18 @@ class Rounds:
     async def _extract(self, title: str, passages: list[Passage]) -> Noted | NeedsReview | Failed:
         if not passages:
             return Noted([], [], 0, done=True)
+        assert self.shelf
+        found, passages = (
+            passages,
+            await asyncio.to_thread(extraction.worth_reading, self.shelf.index, self.question, passages),
+        )
+        self.notebook.passages_seen -= {passage.id for passage in found if passage not in passages}
         task = replace(
             self.stages.task,
             instructions=say("researcher_local"),
             text="\n\n".join(f"{passage.title}\n{passage.text}" for passage in passages),
             briefing=say("question", question=self.question),
+            goal="",
             cut_off=None,
             lists_tools=False,
         )

@@ -7,7 +7,8 @@ from typing import Any, Generic, TypeVar
 from pydantic import BaseModel
 
 from queueloop.blobs import Blobs
-from queueloop.loop import trace
+from queueloop.errors import ItemError
+from queueloop.loop import endings, trace
 from queueloop.loop.actions import Observation
 from queueloop.loop.allowance import Allowance, Numbers
 from queueloop.loop.attempt import Attempt, Line
@@ -16,11 +17,24 @@ from queueloop.loop.kinds.surroundings import Surroundings
 from queueloop.loop.ports import Code, Journal
 from queueloop.loop.replies import Action
 from queueloop.loop.steps import note_step
-from queueloop.loop.task import Carried, Completed, Failed, NeedsReview, Task
+from queueloop.loop.task import Carried, Completed, Ending, Failed, NeedsReview, Task
+from queueloop.results import Failure
 from queueloop.tools.outputs import Output
 from queueloop.verdict import DOUBT
 
 F = TypeVar("F", bound=BaseModel)
+_ANOTHER_MODEL_MAY_DO = ("refused", "too_large", "rejected")
+_LASTING = (*_ANOTHER_MODEL_MAY_DO, "item_cost")
+
+
+async def survived(attempt: Attempt) -> Ending:
+    """A refusal in one stage must not cost what the earlier ones have found."""
+    try:
+        return await attempt.run()
+    except ItemError as error:
+        if error.kind not in _LASTING:
+            raise
+        return Failed(Failure(error.kind, error.message))
 
 
 @dataclass(frozen=True)
@@ -96,7 +110,7 @@ class Stages:
             carried=Carried(task.carried.errors),
         )
         attempt = self.attempt(own, title, code=FormCode(self.code, own, form, check, tools), **how)
-        ending = await attempt.run()
+        ending = await survived(attempt)
         if isinstance(ending, Failed):
             return ending
         assert isinstance(ending, Completed | NeedsReview)
@@ -105,6 +119,17 @@ class Stages:
         assert ending.candidate
         filled = form.model_validate(ending.candidate.verdict.result)
         return Filled(filled, attempt.observations, isinstance(ending, NeedsReview))
+
+    def fell_short(self, failure: Failure) -> Ending:
+        """The next attempt, if there is one and it could do better."""
+        if failure.kind in _LASTING and not (
+            self.task.has_fallback and failure.kind in _ANOTHER_MODEL_MAY_DO
+        ):
+            return Failed(failure)
+        return endings.fell_short(self.task, None, [failure.message], failure)
+
+    def held_back(self, ending: Ending, why: str) -> Ending:
+        return endings.held_back(ending, why, self.task.schema.get("properties"))
 
     def note_code(self, title: str, done: Sequence[tuple[Action, Output]]) -> None:
         """A step that plain code took, for the trace."""

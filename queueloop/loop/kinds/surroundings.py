@@ -55,6 +55,9 @@ class Team(Protocol):
     @property
     def is_folder(self) -> bool: ...
 
+    async def assemble(self) -> None:
+        """Sets aside the sub-tasks that were planned under another job or model."""
+
     async def parts(self) -> list[Part]: ...
 
     async def planned_by_code(self) -> list[dict[str, Any]] | None:

@@ -49,10 +49,15 @@ def holds(source: str, quote: str) -> bool:
     return re.search(before + re.escape(sought) + after, folded(source)) is not None
 
 
-def unsupported(statement: str, quotes: str, background: str = "") -> list[str]:
-    """Its numbers that the quotes lack, and its names and years that the background lacks too."""
-    quoted, around = folded(quotes), folded(f"{quotes} {background}")
-    known = {value for _, values in _numbers(quoted) for value in values}
+def unsupported(statement: str, quotes: str, background: str = "", question: str = "") -> list[str]:
+    """Its numbers that the quotes lack, and its names and years that the background and question lack too.
+
+    Another number of the question counts only if the background has it: asking about a price shows none.
+    """
+    quoted, around = folded(quotes), folded(f"{quotes} / {background} / {question}")
+    known = _all_values(quoted)
+    if asked := _all_values(folded(question)):
+        known |= asked & _all_values(folded(background))
     known |= {Decimal(_MONTH_NUMBERS[word]) for word in _WORD.findall(quoted) if word in _MONTH_NUMBERS}
     known |= {Decimal(year) for year in re.findall(r"\b(?:19|20)\d\d\b", around)}
     known |= {Decimal(part) for date in re.findall(r"\d+\.\d+\.\d+", quoted) for part in date.split(".")}
@@ -61,6 +66,10 @@ def unsupported(statement: str, quotes: str, background: str = "") -> list[str]:
     words |= {name for name, value in _MONTH_NUMBERS.items() if _has_month(around, name, value)}
     missing += [name for name in _names(statement) if not _forms(folded(name)) & words]
     return list(dict.fromkeys(missing))
+
+
+def _all_values(text: str) -> set[Decimal]:
+    return {value for _, values in _numbers(text) for value in values}
 
 
 def _forms(word: str) -> set[str]:

@@ -1,4 +1,5 @@
--- Sub-tasks. An item lists those that it planned in `tasks`, and each of them names it as its `owner` and the
+-- Reopening, superseding and restoring items, with their sub-tasks.
+-- An item lists those that it planned in `tasks`, and each of them names it as its `owner` and the
 -- top item as its `root`. What a sub-task's own code adds, such as a mail's invoice, is listed in that
 -- sub-task's `added`, and has the same owner.
 
@@ -27,13 +28,40 @@ local function each_below(batch, id, visit)
   end
 end
 
+local function reopen(batch, id, set, unset)
+  local key = item_key(batch, id)
+  local attempts = number(key, "attempts")
+  -- An attempt that was cut short goes on from its journal, unless another model is to make it.
+  if set.retried and redis.call("HEXISTS", journal_key(batch, id), "reply:" .. (attempts + 1) .. ".1") == 1 then
+    attempts = redis.call("HINCRBY", key, "attempts", 1)
+  end
+  local spent = string.format("%.0f", number(key, "cost") + number(key, "tasks_cost"))
+  redis.call("HSET", key, "attempts_before", attempts, "cost_before", spent)
+  move(batch, id, "pending")
+  redis.call("HDEL", key, "outcome", "cause", "ended", "lost", "died_alone", "pruned", "undo", unpack(unset))
+  for field, value in pairs(set) do redis.call("HSET", key, field, value) end
+end
+
+local function redo(batch, id) reopen(batch, id, {}, {"carried", "reviewed", "rests_on"}) end
+
+-- Whether a sub-task has changed since the item's result was made from it.
+local function is_out_of_date(batch, id)
+  for task, ended in pairs(listed(batch, id, "rests_on")) do
+    if redis.call("HGET", item_key(batch, task), "ended") ~= ended then return true end
+  end
+end
+
 local function supersede(batch, id)
-  local set = redis.call("HGET", item_key(batch, id), "set")
-  if not set or set == "superseded" then return end
-  revoke_lease(batch, id)
-  redis.call("HSET", item_key(batch, id), "was", ENDED[set] and set or "pending")
-  redis.call("ZREM", batch_key(batch, "order"), id)
-  move(batch, id, "superseded")
+  local function take_out(each)
+    local set = redis.call("HGET", item_key(batch, each), "set")
+    if not set or set == "superseded" then return end
+    revoke_lease(batch, each)
+    redis.call("HSET", item_key(batch, each), "was", ENDED[set] and set or "pending")
+    redis.call("ZREM", batch_key(batch, "order"), each)
+    move(batch, each, "superseded")
+  end
+  take_out(id)
+  each_below(batch, id, take_out)
 end
 
 local function attach(batch, id, parent, owner)
@@ -58,6 +86,7 @@ local function restore(batch, id)
       end
     end
   end
+  if ENDED[was] and is_out_of_date(batch, id) then redo(batch, id) end
 end
 
 -- Makes a child, or takes over one that an earlier version of its owner left. Returns its id.

@@ -1,19 +1,12 @@
 -- finish: running -> completed | failed | needs_review, or back to pending. Only the holder may.
 -- args: token, ending (one of those), notes, set (item fields), and either outcome, fingerprint and cause,
---       or delay (seconds to wait), or awaits (ids of sub-tasks);
---       rests_on (sub-task -> its `ended` as the item saw it). Returns whether the lease still stood.
+--       or delay (seconds to wait), or awaits (ids of sub-tasks). Returns whether the lease still stood.
 write_even_when_full()
 local lease = drop_lease(args.token)
 if not lease then return "false" end
 local batch, id = lease.batch, lease.item
 write_journal(batch, id, true, nil, args.notes)
 for field, value in pairs(args.set) do redis.call("HSET", item_key(batch, id), field, value) end
-
-local function is_out_of_date()
-  for task, ended in pairs(args.rests_on or {}) do
-    if redis.call("HGET", item_key(batch, task), "ended") ~= ended then return true end
-  end
-end
 
 local function await(tasks)
   local open = 0
@@ -28,10 +21,8 @@ end
 
 if args.awaits then
   await(args.awaits)
-elseif ENDED[args.ending] and is_out_of_date() then
-  redis.call("HSET", item_key(batch, id), "attempts_before", number(item_key(batch, id), "attempts"))
-  redis.call("HDEL", item_key(batch, id), "carried", "reviewed")
-  make_ready(batch, id)
+elseif ENDED[args.ending] and is_out_of_date(batch, id) and redis.call("HEXISTS", item_key(batch, id), "undo") == 0 then
+  redo(batch, id)
 elseif ENDED[args.ending] then
   -- An item that needs no model can show that the storage is back.
   if lease.probing then

@@ -7,10 +7,7 @@ local batch, scans = args.batch, batch_key(args.batch, "scans")
 if redis.call("EXISTS", batch_key(batch)) == 0 then return '"deleted"' end
 if args.scan then redis.call("HSET", scans, args.scan, now) end
 
-for _, id in ipairs(args.gone) do
-  supersede(batch, id)
-  each_below(batch, id, function(task) supersede(batch, task) end)
-end
+for _, id in ipairs(args.gone) do supersede(batch, id) end
 
 for _, item in ipairs(args.items) do
   local key = item_key(batch, item.id)
