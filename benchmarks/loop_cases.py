@@ -98,12 +98,12 @@ def statements(folder: Path) -> list[Trial]:
         _write(folder / f"statements/{number}.txt", "\f".join(pages))
     asked = (
         "Give the amount of the payment that was returned unpaid.",
-        {"amount": {"type": "string", "maxLength": 12}},
+        {"amount": {"type": "number"}},
     )
 
     def marks(results: Rows) -> Iterator[tuple[bool, bool]]:
         for amount, row in zip(amounts, (row for row in results if "parent" not in row), strict=True):
-            yield amount in (row["result"] or {}).get("amount", ""), row["status"] == "completed"
+            yield float(amount) == (row["result"] or {}).get("amount"), row["status"] == "completed"
 
     return [
         Trial(loop, [_job(folder / f"{loop}.yaml", *asked, loop=loop), folder / "statements"], marks)
@@ -121,7 +121,7 @@ def month_end(folder: Path) -> list[Trial]:
                 path.read_bytes(), policy=email.policy.default
             ).iter_attachments()
             texts += [read_document(each.get_content()).text for each in attached]
-    sums = {currency: {"type": "string", "maxLength": 12} for currency in truth}
+    sums = {currency: {"type": "number"} for currency in truth}
     plain = _job(
         folder / "plain.yaml",
         "Add up the totals of these invoices and receipts, for each currency.",
@@ -132,7 +132,7 @@ def month_end(folder: Path) -> list[Trial]:
         (row,) = (row for row in results if "parent" not in row)
         spent = (row["result"] or {}).get("spent", {})
         return (
-            (total in spent.get(currency, ""), row["status"] == "completed")
+            (float(total) == spent.get(currency), row["status"] == "completed")
             for currency, total in truth.items()
         )
 

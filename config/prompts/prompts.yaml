@@ -57,6 +57,7 @@ planner: |-
   Specialists:
   {specialists}
   Submit the new sub-tasks, at most {fan_out} in all. Each sees only its goal and its parts, or the whole item if you name none. You then see the results, and can add or replace sub-tasks. Submit no tasks when nothing more is needed.
+planner_local: "Choose who reads each part:\n{specialists}"
 parts: "Its parts:\n{parts}"
 results: "Sub-tasks:\n{results}\n\nThe item:\n{item}"
 goal: "Your sub-task: {goal}"

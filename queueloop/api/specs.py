@@ -19,7 +19,7 @@ from queueloop.wording import shortened
 
 _IMPORT_SECONDS = 120
 _MOST_JOBS = 50
-_PLAIN_OUTPUT = {"type": "object", "properties": {"answer": {"type": "string"}}, "required": ["answer"]}
+_LOCAL_ANSWER = 300  # characters; unbounded, the local model may write until its call times out
 
 
 def make_spec(settings: Settings, loaded: JobFile, model: ModelChoice) -> Spec:
@@ -91,7 +91,11 @@ class _Maker:
             "fallback_model",
             "fallback_price",
         )
-        job = Job(instructions=say("plain_specialist"), output=_PLAIN_OUTPUT)
+        answer = {"type": "string"} | (
+            {"maxLength": _LOCAL_ANSWER} if self._model.provider == "local" else {}
+        )
+        output = {"type": "object", "properties": {"answer": answer}, "required": ["answer"]}
+        job = Job(instructions=say("plain_specialist"), output=output)
         job = job.model_copy(update={field: getattr(loaded.job, field) for field in inherited})
         self.children[own] = self.spec(replace(loaded, job=job, name=PLAIN), own)
         return Specialist(job=own, does=does or say("plain_specialist_does"), is_plain=True)

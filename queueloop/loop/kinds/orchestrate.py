@@ -11,7 +11,7 @@ from queueloop.errors import ItemError
 from queueloop.loop.actions import plain
 from queueloop.loop.allowance import Allowance
 from queueloop.loop.attempt import STAGNATION
-from queueloop.loop.kinds.plans import Plan, Scope, plan_form
+from queueloop.loop.kinds.plans import Assignment, Plan, Scope, plan_form, routing_form
 from queueloop.loop.kinds.stages import Filled, Stages
 from queueloop.loop.kinds.surroundings import SubTask
 from queueloop.loop.phrases import say
@@ -63,7 +63,8 @@ class _Orchestra:
             if idle == STAGNATION or stages.allowance.left <= 0:
                 self.unfinished = "Planning made no progress." if idle else "Planning reached the step limit."
                 return None
-            planned = await self._ask_planner(f"Plan {number + by_code}")
+            planner = self._share_out if stages.task.model == "local" else self._ask_planner
+            planned = await planner(f"Plan {number + by_code}")
             if isinstance(planned, Failed) and self.scope.tasks:
                 self.unfinished = "The planner did not confirm that the work is done."
             elif isinstance(planned, Failed):
@@ -129,6 +130,36 @@ class _Orchestra:
         own = replace(task, instructions=instructions, text=text)
         form = plan_form(tuple(specialists))
         return await self.stages.fill(title, form, own, check=scope.mistakes, shows_item=False)
+
+    async def _share_out(self, title: str) -> Filled[Plan] | NeedsReview | Failed:
+        """Asked for a plan, the local model lists sub-tasks without end. So each part gets the job's own goal."""
+        stages, shares = self.stages, self.scope.even_shares()
+        specialists = stages.surroundings.team.specialists
+        chosen = [next(iter(specialists))] * len(shares)
+        if len(specialists) == 1:
+            stages.note_code(
+                title, [(Action("plan", {"parts": shares}), plain(counted(len(shares), "sub-task")))]
+            )
+        else:
+            listed = bullets([f"{name}: {does}" for name, does in specialists.items()])
+            own = replace(
+                stages.task,
+                instructions=say("planner_local", specialists=listed),
+                text=self._outline() or stages.task.text,
+                lists_tools=False,
+            )
+            filled = await stages.fill(
+                title, routing_form(len(shares), tuple(specialists)), own, shows_item=False
+            )
+            if not isinstance(filled, Filled):
+                return filled
+            chosen = list(filled.form.model_dump().values())
+        goal = shortened(stages.task.goal or stages.task.instructions, 4000)
+        tasks = [
+            Assignment(specialist=name, goal=goal, parts=share)
+            for name, share in zip(chosen, shares, strict=True)
+        ]
+        return Filled(Plan(tasks=tasks), [], partly_read=False)
 
     async def _start(self, plan: Plan) -> bool:
         """Returns whether the plan has anything new."""

@@ -34,6 +34,13 @@ def plan_form(specialists: tuple[str, ...]) -> type[Plan]:
     return create_model("Plan", __base__=Plan, tasks=(list[assignment], Plan.model_fields["tasks"]))
 
 
+def routing_form(shares: int, specialists: tuple[str, ...]) -> type[BaseModel]:
+    """All that is left to the local model: a specialist for each share of the item."""
+    named: Any = Literal[specialists]
+    fields: dict[str, Any] = {f"part_{number}": (named, ...) for number in range(1, shares + 1)}
+    return create_model("Routing", **fields)
+
+
 @dataclass(frozen=True)
 class Scope:
     """What a plan is made for."""
@@ -71,6 +78,12 @@ class Scope:
             groups = [[part] for part in parts] if self.is_folder else [parts]
             orders += [Order(task.specialist, task.goal.strip(), group, replaces) for group in groups]
         return orders
+
+    def even_shares(self) -> list[list[int | str]]:
+        """The numbers of the parts, one in each share if the fan-out allows. No parts make one share."""
+        size = -(-len(self.parts) // self.fan_out) or 1
+        numbers: list[int | str] = [part.number for part in self.parts]
+        return [numbers[start : start + size] for start in range(0, len(numbers), size)] or [[]]
 
     def untouched(self, also_taken: Collection[str] = ()) -> list[Part]:
         taken = {*also_taken, *(name for task in self.tasks for name in task.parts)}
