@@ -6,10 +6,9 @@ import shutil
 from queueloop.embedded import model_server
 from queueloop.embedded.downloads import default_cache
 from tests.support.model_server import submit
-from tests.support.project import REPOSITORY
+from tests.support.project import REPOSITORY, SMALL_MODEL
 
 EXAMPLES = REPOSITORY / "examples" / "invoices"
-SMALL_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 
 
 def test_the_examples_are_read_answered_corrected_and_filed(project):

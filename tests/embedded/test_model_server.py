@@ -9,8 +9,8 @@ from queueloop.embedded.model_files import DEFAULT_MODEL
 from queueloop.embedded.model_server import shared_model
 from queueloop.errors import BatchStop
 from tests.embedded.processes import eventually, processes_in
+from tests.support.project import SMALL_MODEL
 
-SMALL_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 SCHEMA = {
     "type": "object",
     "properties": {"city": {"enum": ["Tokyo", "Paris", "Lima"]}},

@@ -17,6 +17,7 @@ from queueloop.embedded.downloads import default_cache
 REPOSITORY = Path(__file__).parents[2]
 COMMAND = [sys.executable, "-P", "-m", "queueloop"]
 TEAMS = {"type": "object", "properties": {"team": {"enum": ["billing", "tech"]}}, "required": ["team"]}
+SMALL_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 JOB = {"instructions": "Sort the support ticket.", "output": TEAMS}
 
 

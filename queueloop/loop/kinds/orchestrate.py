@@ -132,7 +132,7 @@ class _Orchestra:
         return await self.stages.fill(title, form, own, check=scope.mistakes, shows_item=False)
 
     async def _share_out(self, title: str) -> Filled[Plan] | NeedsReview | Failed:
-        """Asked for a plan, the local model lists sub-tasks without end. So each part gets the job's own goal."""
+        """Asked for a plan, the local model lists sub-tasks without end. So each part gets the same goal."""
         stages, shares = self.stages, self.scope.even_shares()
         specialists = stages.surroundings.team.specialists
         chosen = [next(iter(specialists))] * len(shares)

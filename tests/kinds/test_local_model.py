@@ -1,0 +1,30 @@
+"""Orchestration by a real local model, too small to plan."""
+
+import pytest
+
+from queueloop.jobcode import Part
+from queueloop.loop.kinds.plans import Scope
+from tests.support.project import SMALL_MODEL
+
+
+def test_each_page_gets_a_sub_task_with_one_of_the_specialists(project):
+    specialists = ["first.yaml", "second.yaml"]
+    for name in specialists:
+        project.write(name, project.job(limits={"output_tokens": 64}).read_text())
+    project.job(loop="orchestrate", specialists=specialists, limits={"output_tokens": 64})
+    project.write("in/tickets.txt", "I was charged twice.\fThe app does not start.")
+
+    project.cli("run", "job.yaml", "in", "--out", "out", "--model", f"local:{SMALL_MODEL}")
+
+    rows = project.results()
+    assert [row["status"] for row in rows] == ["completed"] * 3
+    assert [row["job"] in specialists for row in rows if "parent" in row] == [True, True]
+
+
+@pytest.mark.parametrize(
+    ("parts", "fan_out", "shares"),
+    [(0, 5, [[]]), (3, 5, [[1], [2], [3]]), (5, 2, [[1, 2, 3], [4, 5]]), (3, 1, [[1, 2, 3]])],
+)
+def test_shares_hold_every_part_once_within_the_fan_out(parts, fan_out, shares):
+    pages = [Part(number, f"page {number}", "text", "") for number in range(1, parts + 1)]
+    assert Scope(pages, False, (), fan_out).even_shares() == shares
