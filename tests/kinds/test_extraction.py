@@ -3,7 +3,7 @@
 import pytest
 
 from queueloop.documents.read import read_document
-from queueloop.loop.kinds.extraction import has_rival, locate, worth_reading
+from queueloop.loop.kinds.extraction import locate, worth_reading
 from queueloop.loop.kinds.notebook import Dropped
 from queueloop.tools.search.index import Index
 from queueloop.tools.search.writer import IndexWriter
@@ -41,15 +41,6 @@ def test_the_sentence_that_holds_an_answer_becomes_its_quotation(index, answer):
 @pytest.mark.parametrize("answer", ["3 months", "Ask the landlord", "The lease", ""])
 def test_an_answer_that_no_sentence_holds_is_dropped(index, answer):
     assert isinstance(found_for(index, NOTICE, answer), Dropped)
-
-
-@pytest.mark.parametrize(
-    ("question", "answer", "is_contested"),
-    [(NOTICE, "9 months", False), ("What does rye cost?", "£21.00", True)],
-)
-def test_a_source_that_fits_as_well_contests_an_answer(index, question, answer, is_contested):
-    found = found_for(index, question, answer)
-    assert has_rival(index, question, found, index.search(question, limit=3)) is is_contested
 
 
 def test_a_weak_match_is_not_read(index):

@@ -1,4 +1,4 @@
-"""Orchestration by a real local model, too small to plan."""
+"""A real local model, too small to plan or to judge its own answers."""
 
 import pytest
 
@@ -19,6 +19,20 @@ def test_each_page_gets_a_sub_task_with_one_of_the_specialists(project):
     rows = project.results()
     assert [row["status"] for row in rows] == ["completed"] * 3
     assert [row["job"] in specialists for row in rows if "parent" in row] == [True, True]
+
+
+def test_a_research_answer_goes_to_review_however_well_its_source_fits(project):
+    project.write("letters/rent.txt", "The rent is 900 pounds.")
+    project.write("questions.txt", "What is the rent?")
+
+    model = f"local:{SMALL_MODEL}"
+    project.cli(
+        "run", "research", "questions.txt", "--set", "search=letters", "--out", "out", "--model", model
+    )
+
+    (row,) = project.results()
+    assert [finding["quote"] for finding in row["result"]["findings"]] == ["The rent is 900 pounds."]
+    assert (row["status"], row["result"]["stopped_by"]) == ("needs_review", "exhausted")
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,4 @@
-"""Research by the local model, which can neither copy a quotation nor judge coverage. Code does both."""
+"""Research by the local model, which cannot copy a quotation. Code finds one for its answer."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -17,7 +17,6 @@ PASSAGES = 3  # in a round
 _LONGEST_QUOTE = 3  # sentences
 _HELD = 0.5  # of the words that an answer adds to its question
 _FAR_BEHIND = 0.5
-_RIVAL = 0.75  # another source that matches the question this nearly as well may say otherwise
 
 
 class ShortAnswer(BaseModel):
@@ -55,12 +54,6 @@ def locate(index: Index, question: str, answer: str, passages: Sequence[Passage]
         return Dropped(answer, "no sentence that was read says so")
     _, fit, quote, passage = max(holders, key=lambda holder: holder[0])
     return Found(answer, quote, passage.source, passage.page, passage.title, round(fit, 2))
-
-
-def has_rival(index: Index, question: str, found: Found, passages: Sequence[Passage]) -> bool:
-    """Blocks."""
-    others = (each for each in passages if each.source != found.source)
-    return any(fit >= _RIVAL * (found.fit or 0) for fit in fits(index, question, others))
 
 
 def fits(index: Index, question: str, passages: Iterable[Passage]) -> list[float]:

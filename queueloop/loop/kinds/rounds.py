@@ -137,5 +137,5 @@ class Rounds:
         unread = index.search(question, limit=extraction.PASSAGES, skip=notebook.passages_seen)
         best = max(each.fit or 0 for each in (found, *notebook.findings))
         is_done = max(extraction.fits(index, question, unread), default=0) <= best
-        is_contested = notebook.findings or extraction.has_rival(index, question, found, [*passages, *unread])
-        return Noted([found], [], 0 if is_contested else found.fit, is_done)
+        # No coverage is claimed: words from the right sentence may still answer another question.
+        return Noted([found], [], 0, is_done)
