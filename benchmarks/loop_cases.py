@@ -145,7 +145,8 @@ def month_end(folder: Path) -> list[Trial]:
 CASES: dict[str, Callable[[Path], list[Trial]]] = {
     "bakery": partial(research, "bakery", True),
     "harbour": partial(research, "harbour", True),
-    "unanswerable": partial(research, "harbour", False),
+    "theatre": partial(research, "theatre", True),
+    "unanswerable": partial(research, "theatre", False),
     "month-end": month_end,
     "statements": statements,
     "refunds": refunds,

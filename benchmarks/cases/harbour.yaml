@@ -1,4 +1,4 @@
-# A held-out set: do not read it while tuning prompts or search. The cases are invented and model-labelled.
+# Questions on the papers of a marina. The cases are invented and model-labelled.
 # An answer is right if any `accept` pattern is found in it, whatever the case. `reject` patterns are the
 # distractors' values; a right answer may mention one too. With `accept: []` the documents hold no answer.
 documents:

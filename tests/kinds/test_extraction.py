@@ -12,6 +12,7 @@ DOCUMENTS = {
     "lease.txt": "Lease\n\nThe rent is £900. The tenant may end the lease with nine months' notice.",
     "old.txt": "Prices\n\nA sack of rye costs £21.00.",
     "new.txt": "Prices\n\nA sack of rye costs £22.40.",
+    "quay.txt": "Licence for the river bed\n\nIt was signed at the quay. The term runs to 24 June 2044.",
     "staff.txt": "Staff\n\nPut holidays on the notice board, which is by the back door of the kitchen.",
 }
 NOTICE = "How much notice ends the lease?"
@@ -36,6 +37,11 @@ def test_the_sentence_that_holds_an_answer_becomes_its_quotation(index, answer):
         "lease.txt",
         "The tenant may end the lease with nine months' notice.",
     )
+
+
+def test_the_quotation_for_a_year_shows_that_year(index):
+    found = found_for(index, "When does the river bed licence expire?", "2044")
+    assert found.quote == "The term runs to 24 June 2044."
 
 
 @pytest.mark.parametrize("answer", ["3 months", "Ask the landlord", "The lease", ""])

@@ -43,13 +43,17 @@ def locate(index: Index, question: str, answer: str, passages: Sequence[Passage]
     asked = set(re.findall(r"\w+", folded(question)))
     added = [word for word in re.findall(r"\w+", folded(answer)) if word not in asked]
     words = " ".join(word for word in added if not word.isdigit())  # `unsupported` judges the figures
+    figures = {word for word in added if word.isdigit()}
     holders = []
     for length, quote, passage in _quotes(passages):
         held = index.coverage(words, quote)
-        is_held = held >= _HELD or any(word.isdigit() for word in added)
-        if is_held and not unsupported(answer, quote, f"{passage.title} {passage.text}", question):
+        if (held >= _HELD or figures) and not unsupported(
+            answer, quote, f"{passage.title} {passage.text}", question
+        ):
             fit = index.coverage(question, f"{passage.source} {passage.title} {quote}")
-            holders.append((held + fit - 0.25 * length, fit, quote, passage))
+            # A year is supported anywhere in the passage, but the quotation should show it.
+            shows_figures = figures <= set(re.findall(r"\w+", quote))
+            holders.append((held + shows_figures + fit - 0.25 * length, fit, quote, passage))
     if not (added and holders):
         return Dropped(answer, "no sentence that was read says so")
     _, fit, quote, passage = max(holders, key=lambda holder: holder[0])
