@@ -132,7 +132,7 @@ def month_end(folder: Path) -> list[Trial]:
         (row,) = (row for row in results if "parent" not in row)
         spent = (row["result"] or {}).get("spent", {})
         return (
-            (float(total) == spent.get(currency), row["status"] == "completed")
+            (float(total) == float(spent.get(currency, "nan")), row["status"] == "completed")
             for currency, total in truth.items()
         )
 
