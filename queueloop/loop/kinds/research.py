@@ -32,7 +32,7 @@ _STOPS = {
     "ceiling": "",
     "question": "",
 }
-_UNSURE = "The local model's answer is in its source, but may not be the one that was asked for."
+_UNSURE = "The local model may have taken a look-alike for the answer: read its quotation."
 
 
 async def research(stages: Stages) -> Ending:
