@@ -33,6 +33,7 @@ def test_a_research_answer_goes_to_review_however_well_its_source_fits(project):
     (row,) = project.results()
     assert [finding["quote"] for finding in row["result"]["findings"]] == ["The rent is 900 pounds."]
     assert (row["status"], row["result"]["stopped_by"]) == ("needs_review", "exhausted")
+    assert 'In rent.txt it read: "The rent is 900 pounds."' in row["question"]
 
 
 @pytest.mark.parametrize(

@@ -18,6 +18,7 @@ from queueloop.loop.ports import Aside, AtCeiling, CodeFailed
 from queueloop.loop.prompt import Prompt
 from queueloop.loop.task import Completed, Ending, Failed, NeedsReview, Stopped, Task
 from queueloop.verdict import Candidate
+from queueloop.wording import shortened
 
 _SYNTHESIS_STEPS = 3
 _NAMED_GAPS = 50
@@ -32,7 +33,8 @@ _STOPS = {
     "ceiling": "",
     "question": "",
 }
-_UNSURE = "The local model may have taken a look-alike for the answer: read its quotation."
+_UNSURE = "The local model may have taken a look-alike for the answer."
+_QUOTED = 250
 
 
 async def research(stages: Stages) -> Ending:
@@ -67,12 +69,17 @@ class _Inquiry:
         except AtCeiling as ceiling:
             report = await self._report_by_code(stop)
             return self._doubted(report, _STOPS["item_cost"]) if ceiling.of_item else Stopped(report)
-        why = _UNSURE if self.stages.task.model == "local" else _STOPS[stop]
+        why = self._unsure() if self.stages.task.model == "local" else _STOPS[stop]
         return self.stages.held_back(ending, why) if _STOPS[stop] and self._has_material else ending
 
     @property
     def _has_material(self) -> bool:
         return bool(self.rounds.notebook.findings or self.stages.task.answers)
+
+    def _unsure(self) -> str:
+        """With the evidence, so that a person can judge the answer from the question alone."""
+        best = max(self.rounds.notebook.findings, key=lambda found: found.fit or 0, default=None)
+        return f'{_UNSURE} In {best.cited} it read: "{shortened(best.quote, _QUOTED)}"' if best else _UNSURE
 
     async def _go_round(self) -> str | NeedsReview | Failed:
         """Returns why it stopped, as a key of _STOPS."""
