@@ -92,7 +92,7 @@ def _items(session: Session, summary: Summary, only: str | None) -> None:
 
     def rows(holder: str, most: int | None) -> list[Row]:
         records = (record for record in session.batches.items(batch, holder) if only in (None, record.id))
-        return [record.to_row() for record in islice(records, most)]
+        return [record.to_row() for record in sorted(islice(records, most), key=lambda r: r.count("place"))]
 
     overview = spec.job.overview
     if shown := rows("order", _MOST_ROWS if overview else _MOST_PLAIN_ROWS):

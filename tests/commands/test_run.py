@@ -62,6 +62,21 @@ def test_a_run_writes_the_contracts_files_and_leaves_no_process(project, provide
     assert project.processes() == []
 
 
+def test_questions_are_listed_in_the_order_of_the_input(project, provider):
+    ask = tool("ask", question="Which one?", options=["a", "b"])
+    provider.script = lambda call: say("", finish="content_filter") if ticket(call) == 0 else ask
+    project.job()
+    project.tickets(4)
+    project.run(provider, expect=1)
+    provider.script = lambda _: ask
+    project.cli("retry", "b")  # so the first row is the last to ask
+
+    lines = project.run(provider).stdout.splitlines()
+
+    listed = [line.split(": ")[1] for line in lines if line.startswith("To review")]
+    assert listed == [f"rows.jsonl:{number}" for number in (1, 2, 3, 4)]
+
+
 def test_logs_are_json_with_batch_item_and_attempt_and_hold_no_key_or_text(project, provider):
     provider.script = lambda call: http_error(500, f"Oops, {KEY}") if call.number == 1 else DONE
     project.job()
