@@ -29,6 +29,10 @@ _MOST_ROWS = 50
 _MOST_PLAIN_ROWS = 10
 _MOST_LISTED = 20
 _STATUS = {"needs_review": "to review"}
+_UNCHECKED = (
+    "This job has no checks, and the local model is often wrong. Read these results before you use them, "
+    "add `checks` to the job, or name a stronger --model.\n"
+)
 
 
 def report_run(session: Session, run: Run, *, only: str | None = None) -> None:
@@ -105,6 +109,8 @@ def _items(session: Session, summary: Summary, only: str | None) -> None:
     if overview and overview.sum and not only:
         _sums((row for row in exports.rows(session, batch) if not row.job), spec, overview.sum, overview.by)
     _open_items(summary, rows("needs_review", _MOST_LISTED), rows("failed", _MOST_LISTED), only)
+    if summary.completed and spec.model.provider == "local" and not spec.job.judges_by_code:
+        echo(_UNCHECKED, err=True)
 
 
 def _table(rows: list[Row], overview: Overview) -> None:

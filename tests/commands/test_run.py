@@ -48,6 +48,7 @@ def test_a_run_writes_the_contracts_files_and_leaves_no_process(project, provide
     assert "Results are in out" in done.stdout
     assert f"queueloop answer b {asked['id']}" in done.stdout
     assert "queueloop retry b --kind refused" in done.stdout
+    assert "no checks" not in done.stderr  # that warning is about the local model
 
     # Nothing is left, and nothing fails in this run.
     project.run(provider)

@@ -14,8 +14,9 @@ def test_each_page_gets_a_sub_task_with_one_of_the_specialists(project):
     project.job(loop="orchestrate", specialists=specialists, limits={"output_tokens": 64})
     project.write("in/tickets.txt", "I was charged twice.\fThe app does not start.")
 
-    project.cli("run", "job.yaml", "in", "--out", "out", "--model", f"local:{SMALL_MODEL}")
+    done = project.cli("run", "job.yaml", "in", "--out", "out", "--model", f"local:{SMALL_MODEL}")
 
+    assert "This job has no checks" in done.stderr
     rows = project.results()
     assert [row["status"] for row in rows] == ["completed"] * 3
     assert [row["job"] in specialists for row in rows if "parent" in row] == [True, True]
