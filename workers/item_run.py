@@ -8,23 +8,24 @@ from typing import Any
 
 import structlog
 from queueloop.workers import reading
-from queueloop.workers.accounts import ItemBudget, ItemJournal
+from queueloop.workers.budget import ItemBudget
 from queueloop.workers.job_code import JobCode
+from queueloop.workers.journal import ItemJournal
 from queueloop.workers.recheck import rechecked
 from queueloop.workers.surroundings import ItemSurroundings, kind_of
-from queueloop.workers.team import ItemTeam
+from queueloop.workers.team import ItemTeam, has_checks
 from queueloop.workers.workshop import Bench, Workshop
 
 from queueloop.errors import BatchStop, ItemError, is_disk_full
 from queueloop.jobcode import Item, Question
 from queueloop.jobs.hosted import HostedMemory, HostedServices, report_progress
 from queueloop.logs import fault_of
-from queueloop.loop import stored, trace
-from queueloop.loop.attempt import Line
-from queueloop.loop.calls import Caller
-from queueloop.loop.kinds import run_loop
+from queueloop.loop import doubts, stored, trace
+from queueloop.loop.allowance import Allowance, Numbers
+from queueloop.loop.attempt import Attempt
+from queueloop.loop.kinds import run_in_stages
 from queueloop.loop.kinds.stages import Stages
-from queueloop.loop.ports import Interrupted
+from queueloop.loop.ports import Interrupted, ModelHandle
 from queueloop.loop.task import (
     Carried,
     Completed,
@@ -67,7 +68,7 @@ class _ItemRun:
         self._shop = shop
         self._lease = lease
         self._record = lease.item
-        self._journal = ItemJournal(shop, lease)
+        self._journal = ItemJournal(shop.leases, lease)
         self._kept: dict[str, Any] = {}  # item fields that a later attempt needs
         self._fingerprint = ""  # stays empty for an item that no job or model could have read
 
@@ -196,6 +197,7 @@ class _ItemRun:
             model=kind_of(model),
             attempt=self.attempt,
             is_last_attempt=rank >= spec.job.limits.attempts,
+            has_checks=has_checks(bench, record),
             has_fallback=later != model,
             cut_off=item.document.cut_off if item.document else None,
             answers=list(item.answers),
@@ -205,11 +207,17 @@ class _ItemRun:
             reviewed=stored.candidate_in(record.json("reviewed")),
             goal=record.fields.get("goal", ""),
         )
-        team = ItemTeam(self._shop, bench, self._lease, item, code, self._journal)
-        surroundings = ItemSurroundings(bench, item, code, team, model, partial(self._line, bench))
-        ending = await run_loop(spec.job.loop, Stages(task, code, self._journal, bench.blobs, surroundings))
-        self._kept["rests_on"] = team.rests_on
-        return ending
+        if spec.job.loop == "task":
+            open_model = partial(self._open_model, bench, model)
+            numbers, steps = Numbers(self._journal, self.attempt), Allowance.of(task.limits)
+            ending = await Attempt(task, code, self._journal, bench.blobs, open_model, numbers, steps).run()
+        else:
+            team = ItemTeam(self._shop, bench, self._lease, item, code, self._journal)
+            surroundings = ItemSurroundings(bench, item, code, team, model, partial(self._open_model, bench))
+            stages = Stages(task, code, self._journal, bench.blobs, surroundings)
+            ending = await run_in_stages(spec.job.loop, stages)
+            self._kept["rests_on"] = team.rests_on
+        return doubts.put_to_review(ending, task)
 
     async def _item(self, bench: Bench) -> Item:
         record = self._record
@@ -235,16 +243,11 @@ class _ItemRun:
             answers=stored.ANSWERS.validate_json(record.fields.get("answers", "[]")),
         )
 
-    async def _line(self, bench: Bench, model: ModelChoice) -> Line:
-        shop, job = self._shop, bench.spec.job
-        client = await shop.clients.client(model, job.limits.model_timeout)
-        endpoint = client.endpoint
-        budget = ItemBudget(shop, bench, self._lease, self._journal, endpoint)
+    async def _open_model(self, bench: Bench, choice: ModelChoice) -> ModelHandle:
+        shop, job, record = self._shop, bench.spec.job, self._record
+        client = await shop.clients.client(choice)
+        budget = ItemBudget(shop, bench, self._lease, self._journal, client)
         # A job's own `input` decides all that leaves the machine.
-        sees = endpoint.model.sees_images and "row" not in self._record.fields and job.input is None
-        images = (
-            await reading.images_of(shop, bench, self._record) if sees and not self._record.is_folder else ()
-        )
-        return Line(
-            Caller(client, budget, shop.settings.backoff_seconds), endpoint.pricing == "unknown", images
-        )
+        has_images = "row" not in record.fields and not record.is_folder and job.input is None
+        images = await reading.images_of(shop, bench, record) if has_images and client.sees_images else ()
+        return ModelHandle(client, budget, job.limits.model_timeout, shop.settings.backoff_seconds, images)

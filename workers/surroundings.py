@@ -15,8 +15,8 @@ from queueloop.workers.workshop import Bench
 
 from queueloop.document import Document, Page
 from queueloop.jobcode import Item
-from queueloop.loop.attempt import Line
 from queueloop.loop.kinds.surroundings import Peer
+from queueloop.loop.ports import ModelHandle
 from queueloop.loop.task import ModelKind
 from queueloop.models.choice import ModelChoice
 from queueloop.tools.search.index import Index
@@ -34,7 +34,7 @@ class ItemSurroundings:
     code: JobCode
     team: ItemTeam
     model: ModelChoice  # of this attempt
-    line_to: Callable[[ModelChoice], Awaitable[Line]]
+    connect: Callable[[ModelChoice], Awaitable[ModelHandle]]
 
     @property
     def peers(self) -> list[Peer]:
@@ -44,15 +44,11 @@ class ItemSurroundings:
         ]
 
     @property
-    def has_checks(self) -> bool:
-        return self.team.has_checks
-
-    @property
     def has_proposal(self) -> bool:
         return self.bench.spec.job.propose is not None
 
-    async def open_line(self, role: str | None) -> Line:
-        return await self.line_to(self._model_of(role))
+    async def open_model(self, role: str | None) -> ModelHandle:
+        return await self.connect(self._model_of(role))
 
     @contextlib.asynccontextmanager
     async def index(self) -> AsyncIterator[tuple[Index, bool] | None]:

@@ -26,12 +26,16 @@ _LONGEST_PART = 6000  # characters
 _START = 160  # characters of a part that a planner sees
 
 
+def has_checks(bench: Bench, record: ItemRecord) -> bool:
+    """A plain sub-task counts as checked when the result that it feeds into is."""
+    return bool(bench.spec.job.checks or record.fields.get("checked_above"))
+
+
 class ItemTeam:
     def __init__(
         self, shop: Workshop, bench: Bench, lease: Lease, item: Item, code: JobCode, journal: Journal
     ) -> None:
         self.is_folder = lease.item.is_folder
-        self.has_checks = bool(bench.spec.job.checks or lease.item.fields.get("checked_above"))
         self.rests_on: dict[str, str] | None = None  # once this attempt has planned
         self._shop = shop
         self._bench = bench
@@ -120,7 +124,7 @@ class ItemTeam:
             "parts": json.dumps(names),
             "replaces": order.replaces or "",
             # A plain specialist can have no checks of its own. Those of its job judge what is made of it.
-            "checked_above": "1" if specialist.is_plain and self.has_checks else "",
+            "checked_above": "1" if specialist.is_plain and has_checks(self._bench, self._lease.item) else "",
         }
         return digest_of(json.dumps(identity).encode())[:16], fields
 

@@ -1,4 +1,4 @@
-"""Carrying out a step's tool calls, each journaled before the loop acts on it."""
+"""Running a step's tool calls, each journaled before the loop acts on it, and judging what it submits."""
 
 import asyncio
 import json
@@ -38,7 +38,7 @@ def plain(text: str) -> Output:
 
 
 @dataclass
-class Actor:
+class ActionRunner:
     task: Task
     menu: Menu
     code: Code
@@ -48,29 +48,40 @@ class Actor:
     outputs: dict[str, Output] = field(default_factory=dict)  # what read_output can read, by reference
     _effect_turn: asyncio.Lock = field(default_factory=asyncio.Lock)
 
-    async def act(self, step: int, actions: list[Action]) -> list[Observation]:
-        """Tools run first, side by side. `submit` and `ask` follow, since they may rest on those."""
-        refs = {f"{self.task.attempt}.{step}.{index}": action for index, action in enumerate(actions, 1)}
-        endings = {ref: action for ref, action in refs.items() if action.tool in (SUBMIT, ASK)}
+    async def run_tools(self, step: int, actions: list[Action]) -> list[Observation]:
+        """Every call but `submit` and `ask`, side by side."""
         slots = asyncio.Semaphore(self.task.limits.parallel_tools)
-        running = [self._use_tool(ref, action, slots) for ref, action in refs.items() if ref not in endings]
+        calls = self._by_reference(step, actions, final=False)
+        running = [self._use_tool(ref, action, slots) for ref, action in calls]
         seen = []
         # Every call runs to its end before an interruption is passed on, so that each one is journaled.
         for outcome in await asyncio.gather(*running, return_exceptions=True):
             if isinstance(outcome, BaseException):
                 raise outcome
             seen.append(outcome)
-
-        distinct = {json.dumps([action.tool, action.args], sort_keys=True) for action in endings.values()}
-        for ref, action in list(endings.items())[-1:]:
-            if len(distinct) > 1:
-                seen.append(Observation(ref, action, error("Call submit or ask once in a step, not more.")))
-            elif action.tool == SUBMIT and any(observation.output.failed for observation in seen):
-                seen.append(Observation(ref, action, error("Not taken, because a call beside it failed.")))
-            else:
-                seen.append(await self._conclude(ref, action))
         self.outputs |= {observation.ref: observation.output for observation in seen}
         return seen
+
+    async def judge(self, step: int, actions: list[Action], tools: list[Observation]) -> list[Observation]:
+        """The step's `submit` or `ask`, if it has one. It comes after the tools, as it may rest on them."""
+        if not (calls := self._by_reference(step, actions, final=True)):
+            return []
+        ref, action = calls[-1]
+        if len({json.dumps([each.tool, each.args], sort_keys=True) for _, each in calls}) > 1:
+            seen = Observation(ref, action, error("Call submit or ask once in a step, not more."))
+        elif action.tool == SUBMIT and any(observation.output.failed for observation in tools):
+            seen = Observation(ref, action, error("Not taken, because a call beside it failed."))
+        else:
+            seen = await self._conclude(ref, action)
+        self.outputs[ref] = seen.output
+        return [seen]
+
+    def _by_reference(self, step: int, actions: list[Action], *, final: bool) -> list[tuple[str, Action]]:
+        return [
+            (f"{self.task.attempt}.{step}.{index}", action)
+            for index, action in enumerate(actions, 1)
+            if (action.tool in (SUBMIT, ASK)) == final
+        ]
 
     async def _conclude(self, ref: str, action: Action) -> Observation:
         args = action.args

@@ -9,14 +9,14 @@ from queueloop.blobs import Blobs
 from queueloop.errors import ItemError
 from queueloop.jobcode import Finding, Proposal
 from queueloop.loop import doubts, endings, trace
-from queueloop.loop.actions import Actor, Observation, error, plain
+from queueloop.loop.actions import ActionRunner, Observation, error, plain
 from queueloop.loop.allowance import Allowance, Numbers
-from queueloop.loop.calls import Caller, Unanswered
 from queueloop.loop.coverage import Coverage
-from queueloop.loop.ports import Code, CodeFailed, Journal
+from queueloop.loop.ports import Code, CodeFailed, Journal, ModelHandle
 from queueloop.loop.prompt import Prompt, bullets
 from queueloop.loop.replies import Action
-from queueloop.loop.steps import Stepper, note_step
+from queueloop.loop.retries import Unanswered
+from queueloop.loop.step import StepRunner, note_step
 from queueloop.loop.task import Ending, NeedsReview, Task
 from queueloop.results import Failure
 from queueloop.tools.outputs import Output
@@ -25,22 +25,13 @@ from queueloop.verdict import ACT_FAILED, CORRECTION, DOUBT, UNCHECKED, Candidat
 STAGNATION = 3  # steps in a row without progress
 
 
-@dataclass(frozen=True)
-class Line:
-    """An open line to the model."""
-
-    caller: Caller
-    unpriced: bool
-    images: tuple[bytes, ...] = ()
-
-
 @dataclass
 class Attempt:
     task: Task
     code: Code
     journal: Journal
     blobs: Blobs
-    open_line: Callable[[], Awaitable[Line]]  # called only when a model is needed
+    open_model: Callable[[], Awaitable[ModelHandle]]  # called only when a model is needed
     numbers: Numbers
     allowance: Allowance
     kept_back: int = 0  # steps of the allowance that are for later stages
@@ -88,18 +79,18 @@ class Attempt:
     async def _loop(self, proposal: Proposal | None, findings: Sequence[Finding]) -> Ending:
         task = self.task
         menu = await self.code.menu()
-        line = await self.open_line()
-        prompt = Prompt(task, menu, proposal, findings, line.images)
-        actor = Actor(task, menu, self.code, self.journal, self.blobs, self.allowance)
-        stepper = Stepper(prompt, line.caller, actor, self.journal, line.unpriced)
+        model = await self.open_model()
+        prompt = Prompt(task, menu, proposal, findings, model.images)
+        actions = ActionRunner(task, menu, self.code, self.journal, self.blobs, self.allowance)
+        steps = StepRunner(prompt, model, actions, self.journal)
         coverage = Coverage(task.text, opens_input=prompt.text == task.text)
         idle, truncated = 0, False
         while self.allowance.left > self.kept_back:
             number = self.numbers.for_model()
             try:
-                step = await stepper.take(number, self.allowance.take(self.kept_back))
+                step = await steps.run(number, self.allowance.take(self.kept_back))
             except (Unanswered, ItemError) as trouble:
-                return self._cut_short(number, trouble, line.caller.troubles)
+                return self._cut_short(number, trouble, steps.retries.errors)
             coverage.add_step(
                 self.journal.get(trace.reply_name(task.attempt, number))["input"], step.observations
             )

@@ -1,6 +1,6 @@
 """What the loop needs from the worker that runs it."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
@@ -63,7 +63,9 @@ class Aside:
 
 
 class Budget(Protocol):
-    async def reserve(self, worst: Spend, aside: Aside | None) -> str:
+    aside: Aside | None  # applies to every call until it is changed
+
+    async def reserve(self, worst: Spend) -> str:
         """Wait until a call fits every ceiling and rate, and return its id.
 
         May raise Interrupted and, given an `aside`, AtCeiling.
@@ -80,20 +82,33 @@ class Budget(Protocol):
         `replies` names the fact that answers each request, by the request's digest.
         """
 
-    async def give_up(self, call: str, spend: Spend, failure: CallFailed, cool_down: float | None) -> Health:
+    async def settle_failure(
+        self, call: str, spend: Spend, failure: CallFailed, cool_down: float | None
+    ) -> Health:
         """Book a call that gave no reply."""
 
 
 class Client(Protocol):
-    @property
-    def label(self) -> str: ...
+    label: str
+    pricing: str
 
     def worst_case(self, request: Request) -> Spend: ...
 
     def fits(self, request: Request) -> bool: ...
 
-    async def ask(self, request: Request) -> Reply:
+    async def ask(self, request: Request, timeout: float) -> Reply:
         """One try. Raises CallFailed."""
+
+
+@dataclass(frozen=True)
+class ModelHandle:
+    """All that one item needs to call one model."""
+
+    client: Client
+    budget: Budget
+    timeout: float
+    backoff: float
+    images: tuple[bytes, ...] = ()  # of the item's pages, if this model may see them
 
 
 class Code(Protocol):
@@ -109,7 +124,3 @@ class Code(Protocol):
     def has_effects(self, tool: str, *, stated: bool = False) -> bool: ...
 
     async def run_tool(self, tool: str, args: dict[str, Any], *, key: str, interrupted: bool) -> Output: ...
-
-
-# From a reply, the `facts` and `replies` of `Budget.settle`.
-Describe = Callable[[Reply], tuple[Mapping[str, Any], Mapping[str, str]]]

@@ -6,7 +6,10 @@ Providers cache a prefix. So what items share comes first, and a step only adds 
 import json
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
 
+from queueloop.blobs import digest_of
 from queueloop.chat import Message, Request
 from queueloop.errors import ItemError
 from queueloop.jobcode import Finding, Proposal
@@ -14,6 +17,7 @@ from queueloop.loop.allowance import Place
 from queueloop.loop.menu import Menu, Offer
 from queueloop.loop.phrases import say
 from queueloop.loop.task import Task
+from queueloop.loop.trace import text_name
 
 SHORTEST_VIEW = 1000  # characters of an item below which shortening it is pointless
 
@@ -35,12 +39,40 @@ class Input:
     images: tuple[bytes, ...]
     item_shortened: int | None  # to this many characters
 
-    @property
+    @cached_property
     def request(self) -> Request:
         offer = self.offer
         return Request(
             offer.system, self.messages, self.output_tokens, offer.tools, offer.reply_schema, self.images
         )
+
+    @cached_property
+    def texts(self) -> dict[str, Any]:
+        """The messages and the reply's schema, by the names under which the journal stores each once."""
+        schema = self.offer.reply_schema
+        return dict(self._named_messages) | ({text_name(schema): schema} if schema else {})
+
+    @cached_property
+    def stored(self) -> dict[str, Any]:
+        """As a reply's journal entry refers to it."""
+        schema = self.offer.reply_schema
+        names = {"offer": self.offer.stored[0], "messages": [name for name, _ in self._named_messages]}
+        optional = {
+            "reply_schema": schema and text_name(schema),
+            "images": len(self.images),
+            "item_shortened": self.item_shortened,
+        }
+        return names | {key: value for key, value in optional.items() if value}
+
+    @cached_property
+    def digest(self) -> str:
+        """Equal for equal requests, whose replies can then be reused."""
+        return digest_of(json.dumps([self.stored, [*map(digest_of, self.images)]]).encode())[:24]
+
+    @cached_property
+    def _named_messages(self) -> list[tuple[str, Any]]:
+        values = ([message.role, message.text] for message in self.messages)
+        return [(text_name(value), value) for value in values]
 
 
 @dataclass

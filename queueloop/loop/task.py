@@ -31,6 +31,7 @@ class Task:
     model: ModelKind
     attempt: int  # counted over the item's life
     is_last_attempt: bool
+    has_checks: bool = False  # the job's own, or those of the job whose sub-task this is
     has_fallback: bool = False  # the next attempt gets another model
     cut_off: str | None = None
     answers: list[Answer] = field(default_factory=list)

@@ -2,6 +2,10 @@
 
 import asyncio
 import re
+import time
+from collections.abc import Callable
+from contextlib import AbstractAsyncContextManager, nullcontext
+from dataclasses import replace
 from typing import Any, cast
 from urllib.parse import urlsplit
 
@@ -25,22 +29,32 @@ OLLAMA_PORT = 11434
 OLLAMA_CONTEXT = 4096  # its default, past which it drops input without a word
 UNLISTED_CONTEXT = 128_000  # other servers say so when a request is too long
 TEXT_ONLY = re.compile(r"gpt-3|gpt-4(-0|-32k|$)|gpt-oss|o1-(mini|preview)|o3-mini|claude-2")
+# A model on this machine's own cores gets time to read its input, on top of the job's time limit.
+_SLOW_CHARACTERS_A_SECOND = 25
 
 
 class Model:
     """A model ready for calls. Making one imports an SDK, so do that off the event loop.
 
-    `local` is the address, key and context size of the running local server.
+    `local` is the address, key and context size of the running local server. Each call holds `cpu_lock`.
     """
 
-    def __init__(self, choice: ModelChoice, *, local: tuple[str, str, int] | None = None) -> None:
+    def __init__(
+        self,
+        choice: ModelChoice,
+        *,
+        local: tuple[str, str, int] | None = None,
+        cpu_lock: Callable[[], AbstractAsyncContextManager[None]] = nullcontext,
+    ) -> None:
         if choice.provider == "none" or (choice.provider == "local" and local is None):
             raise ValueError(f"model {choice.label} has no server to call")
         if problem := missing_key(choice):
             raise BatchStop("auth", problem)
         local = local if choice.provider == "local" else None
         url, self._key = local[:2] if local else (custom_url(choice), api_key(choice))
-        self._choice = choice
+        self.choice, self.label = choice, choice.label
+        self.pricing: str = choice.pricing
+        self._cpu_lock = cpu_lock
         sdk = sdk_of(choice)
         self._transport = Transport(
             url or DEFAULT_URLS[choice.provider],
@@ -82,10 +96,19 @@ class Model:
 
     async def ask(self, request: Request, timeout: float) -> Reply:
         """Send one request and wait `timeout` seconds in all. Every failure is a `CallFailed`."""
+        if self.slots:
+            length = len(request.system) + sum(len(message.text) for message in request.messages)
+            timeout += length / _SLOW_CHARACTERS_A_SECOND
+        async with self._cpu_lock():
+            started = time.monotonic()
+            reply = await self._send(request, timeout)
+            return replace(reply, seconds=round(time.monotonic() - started, 3))
+
+    async def _send(self, request: Request, timeout: float) -> Reply:
         if self._truncates_silently and not self.fits(request):
             raise CallFailed(
                 Trouble.TOO_LARGE,
-                f"The input does not fit the {self.context_tokens} tokens of {self._choice.label}. "
+                f"The input does not fit the {self.context_tokens} tokens of {self.label}. "
                 "Raise OLLAMA_CONTEXT_LENGTH on the server, and set context_tokens to match.",
             )
         exchange = Exchange()
@@ -107,7 +130,7 @@ class Model:
         except Exception as error:  # SDKs raise all sorts of errors on a reply that they do not expect
             if deadline.expired():
                 exchange.fault = f"timed out after {timeout:g} s"
-            failure = diagnose(error, exchange, self._choice, self._key)
+            failure = diagnose(error, exchange, self.choice, self._key)
         finally:
             current_exchange.reset(token)
         if cap_field == "max_tokens" and _wants_newer_cap(exchange):

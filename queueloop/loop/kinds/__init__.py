@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 
-from queueloop.loop import doubts
 from queueloop.loop.kinds.collaborate import collaborate
 from queueloop.loop.kinds.orchestrate import orchestrate
 from queueloop.loop.kinds.research import research
@@ -12,16 +11,8 @@ from queueloop.loop.task import Ending
 _CONTROLLERS = {"research": research, "orchestrate": orchestrate, "collaborate": collaborate}
 
 
-async def run_loop(kind: str, stages: Stages) -> Ending:
-    ending = await _run(kind, stages)
-    return doubts.put_to_review(ending, stages.task, has_checks=stages.surroundings.has_checks)
-
-
-async def _run(kind: str, stages: Stages) -> Ending:
-    plain = stages.attempt(stages.task)
-    if kind not in _CONTROLLERS:
-        return await plain.run()
-    if settled := await plain.settled_by_answer():
+async def run_in_stages(kind: str, stages: Stages) -> Ending:
+    if settled := await stages.attempt(stages.task).settled_by_answer():
         return settled
     stages.task = replace(stages.task, reviewed=None)
     return await _CONTROLLERS[kind](stages)

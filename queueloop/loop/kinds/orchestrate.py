@@ -93,7 +93,7 @@ class _Orchestra:
     async def close(self, *, of_item: bool) -> Ending:
         """A ceiling has refused a call, but the sum for one call of the synthesis is left."""
         self.unfinished = "The work stopped at the ceiling on the cost of one item." if of_item else ""
-        (await self.stages.line()).caller.aside = Aside(closing=True)
+        (await self.stages.model()).budget.aside = Aside(closing=True)
         # Results that are longer than was reckoned with are shortened before the item is given up.
         for most in (None, _SHORTEST_RESULT) if of_item else (None,):
             await self.stages.numbers.give_to_closing_call()
@@ -158,10 +158,10 @@ class _Orchestra:
 
     async def _worst_case(self, results: str, is_read: bool) -> Spend:
         """Of the synthesis's first call."""
-        stages, line = self.stages, await self.stages.line()
+        stages, model = self.stages, await self.stages.model()
         task = replace(stages.task, text=self._synthesis_text(results, is_read))
-        prompt = Prompt(task, await stages.code.menu(), None, (), () if is_read else line.images)
-        client = line.caller.client
+        prompt = Prompt(task, await stages.code.menu(), None, (), () if is_read else model.images)
+        client = model.client
         return client.worst_case(prompt.assemble(Place(1, task.limits.steps), client.fits).request)
 
     async def _set_aside(self, orders: Sequence[Order] = ()) -> None:
@@ -172,7 +172,7 @@ class _Orchestra:
             return
         headings = "x" * _RESULT_HEADING * (len(self.scope.tasks) + len(orders))
         base = await self._worst_case(headings, self._is_read(orders))
-        client = (await stages.line()).caller.client
+        client = (await stages.model()).client
         empty, longer = (client.worst_case(Request("x" * size, (), 1)) for size in (0, 1000))
         more = Spend(longer.cost - empty.cost, longer.tokens - empty.tokens)
         await stages.surroundings.team.set_aside(SynthesisSum(base, more, stages.task.limits.output_tokens))
@@ -208,12 +208,12 @@ class _Orchestra:
             text = say("results", results=self._results(_RESULTS_FOR_PLANNER // len(scope.tasks)), item=text)
         own = replace(task, instructions=instructions, text=text)
         form = plan_form(tuple(specialists))
-        caller = (await self.stages.line()).caller
-        caller.aside = (
+        budget = (await self.stages.model()).budget
+        budget.aside = (
             Aside(await self._worst_case(self._results(), self._is_read())) if scope.tasks else None
         )
         planned = await self.stages.fill(title, form, own, check=scope.mistakes, shows_item=False)
-        caller.aside = None
+        budget.aside = None
         return planned
 
     async def _share_out(self, title: str) -> Filled[Plan] | NeedsReview | Failed:

@@ -53,7 +53,7 @@ async def research(stages: Stages) -> Ending:
         ending = await _Inquiry(stages, rounds, gaps).run()
     # The item's own cut is a doubt in every kind of loop.
     unread = ([] if is_of_item else _partly_read(gaps)) + [_SHORTENED] * rounds.was_shortened
-    is_unchecked = task.model == "local" and not stages.surroundings.has_checks
+    is_unchecked = task.model == "local" and not task.has_checks
     return doubts.added_to(ending, unread + [doubts.LOCAL_MODEL] * is_unchecked)
 
 
@@ -93,7 +93,7 @@ class _Inquiry:
         stages = self.stages
         if stages.task.model != "local":
             return stages.held_back(ending, _STOPS[stop])
-        if isinstance(ending, Completed) and not stages.surroundings.has_checks:
+        if isinstance(ending, Completed) and not stages.task.has_checks:
             return endings.doubt(
                 ending.candidate, self._unsure(), stages.task.schema.get("properties"), UNCHECKED
             )
@@ -148,10 +148,11 @@ class _Inquiry:
 
     async def _set_aside(self) -> None:
         """Enough for a synthesis of the findings so far, and of all that one more reply can add."""
-        caller, task = (await self.stages.line()).caller, self._synthesis_task("stagnation")
+        model, task = await self.stages.model(), self._synthesis_task("stagnation")
         task = replace(task, text=task.text + "x" * 4 * task.limits.output_tokens)
         prompt = Prompt(task, await ResultCode(self.stages.code, task, is_revision=False).menu(), None, ())
-        caller.aside = Aside(caller.client.worst_case(prompt.assemble(Place(1, 1), lambda _: True).request))
+        request = prompt.assemble(Place(1, 1), lambda _: True).request
+        model.budget.aside = Aside(model.client.worst_case(request))
 
     async def _close(self, ceiling: AtCeiling) -> Ending:
         stop = "item_cost" if ceiling.of_item else "ceiling"
@@ -173,7 +174,7 @@ class _Inquiry:
         if not self._has_material:  # a model could only make something up
             return self._doubted(await self._report_by_code(stop), "Nothing was found.")
         self._gather(stop)
-        (await stages.line()).caller.aside = Aside(closing=True)
+        (await stages.model()).budget.aside = Aside(closing=True)
         task = self._synthesis_task(stop)
         code = ResultCode(stages.code, task, is_revision=False)
         attempt = stages.attempt(task, title, code=code, allowance=Allowance(steps, steps), shows_item=False)

@@ -11,12 +11,12 @@ from queueloop.errors import ItemError
 from queueloop.loop import endings, trace
 from queueloop.loop.actions import Observation
 from queueloop.loop.allowance import Allowance, Numbers
-from queueloop.loop.attempt import Attempt, Line
+from queueloop.loop.attempt import Attempt
 from queueloop.loop.kinds.forms import FormCode, OwnTools, schema_of
 from queueloop.loop.kinds.surroundings import Surroundings
-from queueloop.loop.ports import Code, Journal
+from queueloop.loop.ports import Code, Journal, ModelHandle
 from queueloop.loop.replies import Action
-from queueloop.loop.steps import note_step
+from queueloop.loop.step import note_step
 from queueloop.loop.task import Carried, Completed, Ending, Failed, NeedsReview, Task
 from queueloop.results import Failure
 from queueloop.tools.outputs import Output
@@ -51,16 +51,16 @@ class Stages:
     journal: Journal
     blobs: Blobs
     surroundings: Surroundings
-    _lines: dict[str | None, Line] = field(default_factory=dict)
+    _models: dict[str | None, ModelHandle] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         self.numbers = Numbers(self.journal, self.task.attempt)
         self.allowance = Allowance.of(self.task.limits)
 
-    async def line(self, role: str | None = None) -> Line:
-        if role not in self._lines:
-            self._lines[role] = await self.surroundings.open_line(role)
-        return self._lines[role]
+    async def model(self, role: str | None = None) -> ModelHandle:
+        if role not in self._models:
+            self._models[role] = await self.surroundings.open_model(role)
+        return self._models[role]
 
     def attempt(
         self,
@@ -73,9 +73,9 @@ class Stages:
         kept_back: int = 0,
         shows_item: bool = True,
     ) -> Attempt:
-        async def open_line() -> Line:
-            line = await self.line(role)
-            return line if shows_item else replace(line, images=())
+        async def open_model() -> ModelHandle:
+            model = await self.model(role)
+            return model if shows_item else replace(model, images=())
 
         steps = allowance or self.allowance
         return Attempt(
@@ -83,7 +83,7 @@ class Stages:
             code or self.code,
             self.journal,
             self.blobs,
-            open_line,
+            open_model,
             self.numbers,
             steps,
             kept_back,

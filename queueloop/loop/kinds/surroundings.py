@@ -7,7 +7,7 @@ from typing import Any, Protocol
 
 from queueloop.chat import Spend
 from queueloop.jobcode import Part
-from queueloop.loop.attempt import Line
+from queueloop.loop.ports import ModelHandle
 from queueloop.loop.task import ModelKind
 from queueloop.results import Status
 from queueloop.tools.search.index import Index
@@ -91,15 +91,12 @@ class Surroundings(Protocol):
     def peers(self) -> Sequence[Peer]: ...
 
     @property
-    def has_checks(self) -> bool: ...
-
-    @property
     def has_proposal(self) -> bool: ...
 
     @property
     def team(self) -> Team: ...
 
-    async def open_line(self, role: str | None) -> Line: ...
+    async def open_model(self, role: str | None) -> ModelHandle: ...
 
     def index(self) -> AbstractAsyncContextManager[tuple[Index, bool] | None]:
         """What there is to search, and whether that is the item itself."""

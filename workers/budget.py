@@ -1,78 +1,45 @@
-"""The journal and the budget of one held item, as the loop wants them, over the tracker."""
+"""Reserving and settling one leased item's model calls, against the ceilings and rates in the tracker."""
 
 import secrets
 import socket
 from collections.abc import Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from queueloop.workers.clients import Endpoint
+from queueloop.workers.journal import ItemJournal
 from queueloop.workers.workshop import Bench, Workshop
 
 from queueloop.blobs import digest_of
 from queueloop.chat import NANO, CallFailed, Spend, Trouble
 from queueloop.limits import DEFAULT_MAX_TOKENS
-from queueloop.loop.calls import EAGER_TRIES
 from queueloop.loop.ports import Aside, AtCeiling, Health, Interrupted
+from queueloop.loop.retries import EAGER_TRIES
 from queueloop.tracker.leases import Lease
 from queueloop.tracker.turnstile import Verdict
+
+if TYPE_CHECKING:
+    from queueloop.models.client import Model
 
 _HEALTH = {Trouble.TRANSIENT: "failed", Trouble.RATE_LIMITED: "rate_limited"}
 
 
-class ItemJournal:
-    def __init__(self, shop: Workshop, lease: Lease) -> None:
-        self.entries = lease.journal
-        self.notes: dict[str, Any] = {}
-        self.texts: dict[str, Any] = {}
-        self._shop = shop
-        self._lease = lease
-
-    def get(self, name: str) -> Any:
-        return self.entries.get(name)
-
-    def note(self, name: str, value: Any) -> None:
-        self.entries[name] = self.notes[name] = value
-
-    def share(self, name: str, value: Any) -> None:
-        self.texts[name] = value
-
-    async def flush(self) -> None:
-        await self._write({})
-
-    async def record(self, name: str, fact: Any) -> Any:
-        await self._write({name: fact})
-        return self.entries[name]
-
-    def take_notes(self) -> dict[str, Any]:
-        notes, self.notes = self.notes, {}
-        return notes
-
-    def absorb(self, facts: Mapping[str, Any], answer: Mapping[str, Any]) -> None:
-        self.entries |= {**facts, **answer["earlier"]}
-        if not answer["held"]:
-            raise Interrupted
-
-    async def _write(self, facts: Mapping[str, Any]) -> None:
-        self.absorb(facts, await self._shop.leases.record(self._lease, facts, self.take_notes()))
-
-
 class ItemBudget:
     def __init__(
-        self, shop: Workshop, bench: Bench, lease: Lease, journal: ItemJournal, endpoint: Endpoint
+        self, shop: Workshop, bench: Bench, lease: Lease, journal: ItemJournal, client: "Model"
     ) -> None:
+        self.aside: Aside | None = None
         self._shop = shop
         self._bench = bench
         self._lease = lease
         self._journal = journal
-        self._endpoint = endpoint
+        self._client = client
         # Each machine has a local model of its own.
-        place = socket.gethostname() if endpoint.choice.provider == "local" else ""
-        self._model = digest_of(f"{endpoint.choice.key}{place}".encode())[:16]
+        place = socket.gethostname() if client.choice.provider == "local" else ""
+        self._model = digest_of(f"{client.choice.key}{place}".encode())[:16]
         self._turnstile = bench.turnstiles[self._model]
         self._refused_at: list[float] = []  # each 429 since this item's last reply
 
-    async def reserve(self, worst: Spend, aside: Aside | None) -> str:
-        call = secrets.token_hex(12)
+    async def reserve(self, worst: Spend) -> str:
+        call, aside = secrets.token_hex(12), self.aside
         # One that keeps being refused lets another go first, which shows whether it is the cause.
         place = None if not self._refused_at else 0 if len(self._refused_at) < EAGER_TRIES else 1
         verdict = await self._turnstile.admit(lambda: self._reserve(call, worst, aside), place)
@@ -103,7 +70,9 @@ class ItemBudget:
         stored.update(texts)
         self._journal.absorb(facts, answer)
 
-    async def give_up(self, call: str, spend: Spend, failure: CallFailed, cool_down: float | None) -> Health:
+    async def settle_failure(
+        self, call: str, spend: Spend, failure: CallFailed, cool_down: float | None
+    ) -> Health:
         before = self._refused_at[-1] if len(self._refused_at) > 1 else None
         answer = await self._settle(
             call, spend, health=_HEALTH.get(failure.trouble), cool_down=cool_down, refused_before=before
@@ -114,12 +83,12 @@ class ItemBudget:
         return Health(answer["now"], answer["answered"])
 
     def _addressed(self, request: str) -> str:
-        return digest_of(f"{self._endpoint.choice.key} {request}".encode())[:24]
+        return digest_of(f"{self._client.choice.key} {request}".encode())[:24]
 
     async def _reserve(self, call: str, worst: Spend, aside: Aside | None) -> Verdict:
         if self._shop.draining:
             raise Interrupted
-        settings, pricing = self._shop.settings, self._endpoint.pricing
+        settings, pricing = self._shop.settings, self._client.pricing
         monthly = settings.max_monthly_cost
         return await self._shop.leases.reserve(
             self._lease,
@@ -128,7 +97,7 @@ class ItemBudget:
             cost=worst.cost,
             tokens=worst.tokens,
             unpriced=pricing == "unknown",
-            slots=self._endpoint.model.slots,
+            slots=self._client.slots,
             default_max_tokens=None if pricing == "priced" else DEFAULT_MAX_TOKENS,
             max_monthly_cost=None if monthly is None else round(monthly * NANO),
             backoff=settings.backoff_seconds,

@@ -1,13 +1,14 @@
-"""Getting one reply: the budget, backing off, and the one place where failures are told apart."""
+"""Retrying a failed call with backoff, and deciding whether a failure is the item's or the batch's."""
 
+from collections.abc import Awaitable, Callable
 from dataclasses import replace
 
 import structlog
 from tenacity import AsyncRetrying, RetryCallState, retry_if_exception, wait_exponential_jitter
 
-from queueloop.chat import CallFailed, Message, Request, Spend, Trouble
+from queueloop.chat import CallFailed, Message, Request, Trouble
 from queueloop.errors import BatchStop, ItemError
-from queueloop.loop.ports import Aside, Budget, Client, Describe, Health
+from queueloop.loop.ports import Health
 
 TRIES = 5
 EAGER_TRIES = 3  # after a 429, with no wait but that of the fleet
@@ -27,6 +28,8 @@ _OF_THE_BATCH = {
 }
 _FREE_WAITS = (Trouble.RATE_LIMITED, Trouble.STARTING)
 
+Probe = Callable[[Request], Awaitable[None]]
+
 log = structlog.get_logger()
 
 
@@ -38,28 +41,36 @@ class Unanswered(Exception):
     """The provider is up, but keeps failing on this item. A later attempt may get through."""
 
 
-class Caller:
-    def __init__(self, client: Client, budget: Budget, backoff: float) -> None:
-        self.client = client
-        self.troubles: list[str] = []  # of the latest step, for its trace
-        self.aside: Aside | None = None
-        self.budget = budget
+class Retries:
+    def __init__(self, backoff: float) -> None:
+        self.errors: list[str] = []  # of the latest step, for its trace
         self._backoff = backoff
         self._failures: list[tuple[CallFailed, Health]] = []
 
-    async def ask(self, request: Request, describe: Describe) -> None:
-        """Ask until a reply is journaled, as the facts that `describe` makes of it."""
-        self._failures, self.troubles = [], []
+    async def run(self, request: Request, call: Callable[[], Awaitable[None]], probe: Probe) -> None:
+        """Repeat `call` until it succeeds. `probe` sends another request, to see if the provider is up."""
+        self._failures, self.errors = [], []
         try:
-            await self._retrying()(self._try, request, describe)
+            await self._retrying()(call)
         except CallFailed as failure:
-            blamed = await self._blame(failure, request)
-            if not isinstance(blamed, Unanswered):
-                raise blamed from failure
+            error = await self._classify(failure, request, probe)
+            if not isinstance(error, Unanswered):
+                raise error from failure
             try:  # the provider may have come back only just now
-                await self._try(request, describe)
+                await call()
             except CallFailed:
-                raise blamed from failure
+                raise error from failure
+
+    def note_failure(self, failure: CallFailed, health: Health) -> None:
+        self._failures.append((failure, health))
+        self.errors = [*self.errors[-9:], str(failure)]
+        log.info("call_failed", trouble=failure.trouble.value, tries=len(self._failures))
+
+    def cool_down(self, failure: CallFailed) -> float | None:
+        """The seconds for which no worker should call this model."""
+        if failure.retry_after and _may_pass(failure):
+            return failure.retry_after if failure.retry_after <= LONGEST_RETRY_AFTER else None
+        return self._backoff / 2 if failure.trouble is Trouble.STARTING else None
 
     def _retrying(self) -> AsyncRetrying:
         backoff = wait_exponential_jitter(
@@ -95,33 +106,13 @@ class Caller:
         ]
         return len(times) >= TRIES or times[-1] - times[0] >= _TRANSIENT_PATIENCE * self._backoff
 
-    async def _try(self, request: Request, describe: Describe) -> None:
-        worst = self.client.worst_case(request)
-        call = await self.budget.reserve(worst, self.aside)
-        try:
-            reply = await self.client.ask(request)
-        except CallFailed as failure:
-            spend = worst if failure.billed else Spend()
-            health = await self.budget.give_up(call, spend, failure, self._cool_down(failure))
-            self._failures.append((failure, health))
-            self.troubles = [*self.troubles[-9:], str(failure)]
-            log.info("call_failed", trouble=failure.trouble.value, tries=len(self._failures))
-            raise
-        log.debug("call_answered", tokens=reply.spend.tokens, seconds=reply.seconds)
-        await self.budget.settle(call, reply.spend, *describe(reply))
-
-    def _cool_down(self, failure: CallFailed) -> float | None:
-        if failure.retry_after and _may_pass(failure):
-            return failure.retry_after if failure.retry_after <= LONGEST_RETRY_AFTER else None
-        return self._backoff / 2 if failure.trouble is Trouble.STARTING else None
-
-    async def _blame(self, failure: CallFailed, request: Request) -> Exception:
+    async def _classify(self, failure: CallFailed, request: Request, probe: Probe) -> Exception:
         trouble = failure.trouble
         if trouble is Trouble.TOO_LARGE:
             return TooLarge(str(failure))
         if trouble is Trouble.REFUSED:
             return ItemError("refused", f"The provider refused this item: {failure}")
-        if trouble in (Trouble.REJECTED, Trouble.FORBIDDEN) and await self._answers_others(request):
+        if trouble in (Trouble.REJECTED, Trouble.FORBIDDEN) and await self._answers_others(request, probe):
             return ItemError("rejected", f"The provider rejected this item: {failure}")
         if trouble in _OF_THE_BATCH:
             cause, message = _OF_THE_BATCH[trouble]
@@ -130,18 +121,22 @@ class Caller:
             return BatchStop(
                 "quota", f"The provider asks for a wait of {wait / 60:.0f} minutes: {failure}", wait
             )
-        if trouble is Trouble.TRANSIENT and not failure.retry_after and await self._answers_others(request):
+        if (
+            trouble is Trouble.TRANSIENT
+            and not failure.retry_after
+            and await self._answers_others(request, probe)
+        ):
             return Unanswered(str(failure))
         return BatchStop("outage", f"The provider stays down: {failure}", _OUTAGE_PROBE * self._backoff)
 
-    async def _answers_others(self, request: Request) -> bool:
+    async def _answers_others(self, request: Request, probe: Probe) -> bool:
         """Whether the fault goes with the item. Unless another call just got through, ask without it."""
         _, health = self._failures[-1]
         if len(self._failures) > 1 and health.last_answer > self._failures[-2][1].now:
             return True
-        probe = replace(request, messages=(Message("user", "This is a connection test. Say OK."),), images=())
+        test = replace(request, messages=(Message("user", "This is a connection test. Say OK."),), images=())
         try:
-            await self._try(probe, lambda _: ({}, {}))
+            await probe(test)
         except CallFailed as failure:
             # A rate limit says nothing about the item or an outage, so the item's own error stands.
             return failure.trouble is Trouble.RATE_LIMITED
