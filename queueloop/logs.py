@@ -3,11 +3,12 @@
 import contextlib
 import logging
 import sys
-import traceback
-from pathlib import Path
+import threading
 from typing import Any
 
 import structlog
+
+from queueloop.core.tracebacks import log_unexpected
 
 
 class _StandardError:
@@ -29,9 +30,11 @@ class _LibraryLogs(logging.Handler):
 
 
 def configure_logs(level: str, *, terminal: bool, capture_libraries: bool = True) -> None:
-    renderer: Any = (
-        structlog.dev.ConsoleRenderer(pad_event_to=20) if terminal else structlog.processors.JSONRenderer()
-    )
+    renderer: Any = structlog.processors.JSONRenderer()
+    if terminal:
+        renderer = structlog.dev.ConsoleRenderer(
+            pad_event_to=20, exception_formatter=structlog.dev.plain_traceback
+        )
     structlog.configure(
         processors=[
             structlog.contextvars.merge_contextvars,
@@ -45,10 +48,9 @@ def configure_logs(level: str, *, terminal: bool, capture_libraries: bool = True
     if capture_libraries:
         logging.basicConfig(handlers=[_LibraryLogs()], level=logging.WARNING, force=True)
         logging.captureWarnings(True)
+        threading.excepthook = _log_thread_error
 
 
-def fault_of(error: BaseException) -> str:
-    """Names an unexpected error and its place, without its text, which may quote a document."""
-    frames = traceback.extract_tb(error.__traceback__)[-3:]
-    places = " > ".join(f"{Path(frame.filename).name}:{frame.lineno}" for frame in frames)
-    return f"{type(error).__name__} at {places}"
+def _log_thread_error(ended: threading.ExceptHookArgs) -> None:
+    if isinstance(ended.exc_value, Exception):
+        log_unexpected(ended.exc_value)

@@ -18,9 +18,10 @@ from queueloop.workers.runtime import Runtime
 from queueloop.workers.ticker import Ticker
 
 from queueloop.api.session import Session, open_session
+from queueloop.core.tracebacks import log_unexpected, traceback_of
 from queueloop.embedded.worker import RESTART, Orders
 from queueloop.errors import QueueloopError
-from queueloop.logs import configure_logs, fault_of
+from queueloop.logs import configure_logs
 from queueloop.settings import Settings
 
 _ORPHAN_GRACE = 1.0  # seconds left to calls in flight once the supervisor is gone
@@ -50,7 +51,7 @@ def serve(session: Session, orders: Orders, ending: _Exit) -> None:
         try:
             broker.consume(orders.name, runtime.shares.places)
         except BaseException as error:
-            log.warning("celery_ended", fault=fault_of(error))
+            log.warning("celery_ended", exception=traceback_of(error))
         ending.ask(RESTART, grace)
 
     for job in (consume, ticker.tick_for_ever, ticker.renew_for_ever):
@@ -94,7 +95,7 @@ def main() -> None:
         log.error("worker_cannot_run", cause=str(error))
         ending.ask(RESTART, 0)
     except Exception as error:
-        log.error("worker_failed", fault=fault_of(error))
+        log.error("worker_failed", fault=log_unexpected(error))
         ending.ask(1, 0)
     logs.drain(1)
     os._exit(ending.status or 0)  # Celery's threads would keep the process alive

@@ -2,12 +2,13 @@
 
 import contextlib
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 from urllib.parse import quote
 
 from celery import Celery
 
+from queueloop.errors import BatchStop
 from queueloop.tracker.address import TCP_OPTIONS, Address
 from queueloop.tracker.fleet import BROKER_PREFIX
 
@@ -68,19 +69,24 @@ class Broker:
         controller.start()
 
     def invite(self, counts: Mapping[str, int]) -> None:
-        with self._app.producer_or_acquire() as producer:
+        with self._as_outage(), self._app.producer_or_acquire() as producer:
             for batch, count in counts.items():
                 for _ in range(count):
                     self._task.apply_async((batch,), producer=producer)
 
     def backlog(self) -> int:
         """Messages that no worker has taken yet."""
-        try:
+        with self._as_outage():
             self._counting = self._counting or self._app.connection_for_read()
             return int(self._counting.default_channel.queue_declare(self._queue).message_count)
-        except Exception:
+
+    @contextlib.contextmanager
+    def _as_outage(self) -> Iterator[None]:
+        try:
+            yield
+        except Exception as error:  # kombu and redis each have errors of their own for a Redis that is away
             self._counting = None
-            raise
+            raise BatchStop("outage", f"Celery cannot reach Redis ({type(error).__name__}).") from error
 
 
 def _broker_url(address: Address) -> str:

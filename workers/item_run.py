@@ -16,10 +16,10 @@ from queueloop.workers.surroundings import ItemSurroundings, kind_of
 from queueloop.workers.team import ItemTeam, has_checks
 from queueloop.workers.workshop import Bench, Workshop
 
+from queueloop.core.tracebacks import log_unexpected
 from queueloop.errors import BatchStop, ItemError, is_disk_full
 from queueloop.jobcode import Item, Question
 from queueloop.jobs.hosted import HostedMemory, HostedServices, report_progress
-from queueloop.logs import fault_of
 from queueloop.loop import doubts, stored, trace
 from queueloop.loop.allowance import Allowance, Numbers
 from queueloop.loop.attempt import Attempt
@@ -88,8 +88,7 @@ class _ItemRun:
             if is_disk_full(error):
                 raise BatchStop("storage", "A worker's disk is full.") from error
             # A fault of queueloop's own costs this item, not its worker.
-            log.error("unexpected_fault", fault=fault_of(error))
-            return Failed(Failure("crashed", f"queueloop failed on this item: {fault_of(error)}."))
+            return Failed(Failure("crashed", f"queueloop failed on this item: {log_unexpected(error)}."))
 
     def _without_its_job(self, stop: BatchStop) -> Ending | None:
         """The code of a job that the batch no longer has must not stop it, nor cost a result."""

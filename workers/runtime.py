@@ -17,6 +17,7 @@ from queueloop.workers.shares import Shares
 from queueloop.workers.workshop import Workshop
 
 from queueloop.api.session import Session
+from queueloop.core.tracebacks import explain
 from queueloop.embedded.worker import Orders
 from queueloop.errors import BatchStop
 from queueloop.tracker.leases import Lease
@@ -67,6 +68,9 @@ class Runtime:
         try:
             return asyncio.run_coroutine_threadsafe(self._shift(batch, task), self._loop).result()
         except concurrent.futures.CancelledError:
+            return False
+        except Exception as error:  # Celery would hide it
+            log.warning("task_failed", cause=explain(error))
             return False
         finally:
             self.arrivals.leave(task)

@@ -8,9 +8,9 @@ import structlog
 from queueloop.workers.celery_app import Broker
 from queueloop.workers.runtime import Runtime
 
+from queueloop.core.tracebacks import explain
 from queueloop.embedded.worker import Orders
 from queueloop.errors import QueueloopError
-from queueloop.logs import fault_of
 from queueloop.tracker.fleet import Fleet
 
 _BUSY_TICK, _IDLE_TICK = 0.1, 0.4
@@ -38,8 +38,8 @@ class Ticker:
                 if not self.is_suspended:  # so that nobody counts on this worker
                     self._tick()
                 trouble = None
-            except Exception as error:  # kombu has errors of its own for a Redis that is away
-                cause = str(error) if isinstance(error, QueueloopError) else fault_of(error)
+            except Exception as error:  # the thread must live to tick again
+                cause = explain(error)
                 if trouble is None:
                     log.warning("tick_failed", cause=cause)
                 trouble = cause

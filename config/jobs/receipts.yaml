@@ -6,4 +6,4 @@ overview:
   columns: [merchant, date, total, currency, category]
   sum: total
   by: currency
-  counts_if: queueloop.jobs.invoices.schema:is_booked
+  counts_if: queueloop:invoices.is_booked

@@ -18,7 +18,7 @@ input: |-
   {% endfor %}{% for attached in mail.attachments[:20] if attached.name %}Attached: {{ attached.name }}
   {% endfor %}
   {{ mail.own_text }}{% else %}This file is no mail.{% endif %}
-output: queueloop.jobs.triage.schema:Triage
+output: queueloop:triage.Triage
 tables: files
 
 options:
@@ -54,16 +54,16 @@ options:
   max_sends: 10
   from_address: null
 export_options: [move, move_spam, flag, drafts, drafts_folder, greeting, send, max_sends, from_address]
-options_schema: queueloop.jobs.triage.preflight:CheckedOptions
+options_schema: queueloop:triage.CheckedOptions
 
-propose: queueloop.jobs.triage.proposal:propose
-refine: queueloop.jobs.triage.proposal:refine
+propose: queueloop:triage.propose
+refine: queueloop:triage.refine
 checks:  # in the order in which their questions are asked
-  - queueloop.jobs.triage.checks:check_answers
-  - queueloop.jobs.triage.checks:check_doubts
+  - queueloop:triage.check_answers
+  - queueloop:triage.check_doubts
 tools:
-  - queueloop.jobs.triage.history:read_history
-act: queueloop.jobs.triage.acting:act
+  - queueloop:triage.read_history
+act: queueloop:triage.act
 children: [invoices]
 
 limits:
@@ -75,4 +75,4 @@ limits:
 
 overview:
   columns: [sender, subject, category, priority, spam, decision]
-digest: queueloop.jobs.triage.digest:digest
+digest: queueloop:triage.digest

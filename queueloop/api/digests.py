@@ -14,12 +14,12 @@ from queueloop.api.reports import job_function
 from queueloop.api.session import Session
 from queueloop.api.versions import JobVersions
 from queueloop.blobs import digest_of
-from queueloop.errors import BatchStop, QueueloopError, UsageError
+from queueloop.core.tracebacks import explain
+from queueloop.errors import BatchStop, UsageError
 from queueloop.export.delivery import DIGEST_NAMES, Target, files_in
 from queueloop.export.digest import general_digest, led_by, write_digest
 from queueloop.export.ownership import OutputFolder
 from queueloop.jobs.spec import Spec
-from queueloop.logs import fault_of
 from queueloop.results import Digest, Export, Row, Summary
 from queueloop.sources.exported import Record
 from queueloop.sources.folders import real_path
@@ -98,7 +98,7 @@ class Courier:
             yield
         except Exception as error:
             with contextlib.suppress(OSError, UsageError):  # the run's own error matters more
-                self.report_failure(cause_of(error))
+                self.report_failure(explain(error))
             raise
 
     @property
@@ -139,18 +139,12 @@ class Courier:
                 else:
                     target.send(digest, summary)
             except Exception as error:  # no target may keep the digest from the next
-                why = cause_of(error).removesuffix(" Choose another --out.")
+                why = explain(error).removesuffix(" Choose another --out.")
                 log.error("digest_not_delivered", batch=self.batch, target=str(target), cause=why)
                 delivered.problems.append(f"The digest did not reach {target}: {why}")
             else:
                 delivered.to.append(str(target))
         return delivered
-
-
-def cause_of(error: Exception) -> str:
-    if isinstance(error, QueueloopError | OSError):
-        return str(error)
-    return f"queueloop has a fault of its own ({fault_of(error)}). Please report this."
 
 
 def _news(session: Session, batch: str) -> dict[str, str]:

@@ -13,10 +13,11 @@ from pathlib import Path
 from queueloop.api import runs
 from queueloop.api.continuing import continued
 from queueloop.api.destinations import Destination
-from queueloop.api.digests import Courier, cause_of
+from queueloop.api.digests import Courier
 from queueloop.api.exports import check_destination
 from queueloop.api.plan import DEFAULT_OUT, Plan, check_keys, check_name, make_plan, model_of
 from queueloop.api.session import open_session
+from queueloop.core.tracebacks import explain
 from queueloop.errors import BatchStop, UsageError
 from queueloop.export.delivery import parse_targets
 from queueloop.jobs.job_file import Assignments, built_in_jobs, load_job
@@ -82,7 +83,7 @@ class ScheduledRun:
                     run = runs.run(session, plan, self.destination, Watcher(), courier=courier, firing=firing)
         except Exception as error:
             status = 2 if isinstance(error, UsageError) else 3 if isinstance(error, BatchStop) else 1
-            return status, cause_of(error)
+            return status, explain(error)
         troubles = (run.summary.stop_message, run.problem, *run.delivered.problems)
         counts = {
             "failed": run.driven.failed,

@@ -19,6 +19,7 @@ from queueloop.api.session import Session
 from queueloop.core.encoding import decode
 from queueloop.entries import Emptied, Entry, Skipped
 from queueloop.errors import QueueloopError, UsageError
+from queueloop.isolation import resolve
 from queueloop.progress import OnProgress, Progress
 from queueloop.sources.names import displayable
 from queueloop.sources.scan import check_sources, scan
@@ -183,11 +184,9 @@ def _stored_job(session: Session, batch: str, child: str | None) -> tuple[str, C
 
 def _guessed_job(batch: str, record: Record) -> tuple[str, Counts]:
     """An export does not name its job, but an invoice is known by its fields."""
-    from queueloop.jobs.invoices.schema import is_booked
-
     result = record["result"]
     if isinstance(result, dict) and {"document_type", "duplicate_of"} <= result.keys():
-        return record.get("job") or "invoices", is_booked
+        return record.get("job") or "invoices", resolve("queueloop:invoices.is_booked")
     return record.get("job") or batch, lambda _: True
 
 

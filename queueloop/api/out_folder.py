@@ -11,10 +11,10 @@ from queueloop.sources.exported import Record
 
 # What a user's report will be called is not known before it has run.
 BUILT_IN_REPORTS = {
-    "documents.xlsx": "queueloop.jobs.invoices.reports:workbook",
-    "report.html": "queueloop.jobs.invoices.reports:page",
-    "bills.csv": "queueloop.jobs.invoices.reports:bills",
-    "report.md": "queueloop.jobs.research.page:markdown",
+    "documents.xlsx": "queueloop:books.workbook",
+    "report.html": "queueloop:books.page",
+    "bills.csv": "queueloop:books.bills",
+    "report.md": "queueloop:research.markdown",
 }
 
 

@@ -13,9 +13,9 @@ from pathlib import Path
 import structlog
 
 from queueloop.api import firing as firing_process
-from queueloop.api.digests import cause_of
 from queueloop.api.firing import Ending, ScheduledRun
 from queueloop.api.session import Session
+from queueloop.core.tracebacks import explain
 from queueloop.errors import BatchStop, UsageError
 from queueloop.schedules import next_time, read_schedule
 from queueloop.settings import Settings, settings_file
@@ -151,7 +151,7 @@ class _Timer(threading.Thread):
         if time.time() < self._due or failing_for < self._run.settings.redis_wait_seconds:
             return
         self._due = self._next_by_own_clock()
-        cause = cause_of(self._session.cause_of(error) if isinstance(error, BatchStop) else error)
+        cause = explain(self._session.cause_of(error) if isinstance(error, BatchStop) else error)
         self._log.error("firing_missed", cause=cause)
         with contextlib.suppress(UsageError, OSError):
             self._run.courier().report_failure(f"The run could not start. {cause}")

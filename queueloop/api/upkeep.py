@@ -16,8 +16,8 @@ import structlog
 
 from queueloop.api import exports, overview, runs
 from queueloop.api.destinations import Destination, remembered_destination
-from queueloop.api.digests import cause_of
 from queueloop.api.session import Session, open_session
+from queueloop.core.tracebacks import explain
 from queueloop.errors import BatchStop, NotFound
 from queueloop.logs import configure_logs
 from queueloop.progress import Watcher
@@ -81,7 +81,7 @@ class Upkeep:
             except NotFound:
                 pass  # it has been deleted
             except Exception as error:
-                log.error("upkeep_failed", batch=batch, cause=cause_of(error))
+                log.error("upkeep_failed", batch=batch, cause=explain(error))
 
     def _round(self, batch: str, works: bool) -> None:
         session = self._session()
@@ -144,5 +144,5 @@ def main() -> None:
                 log.error("upkeep_failed", batch=batch, cause=problem)
             session.connection.check_format()  # `finish_work` returns quietly when Redis has gone
     except Exception as error:
-        log.error("upkeep_failed", batch=batch, cause=cause_of(error))
+        log.error("upkeep_failed", batch=batch, cause=explain(error))
         sys.exit(_REDIS_AWAY if isinstance(error, BatchStop) and error.cause == "outage" else 1)

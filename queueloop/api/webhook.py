@@ -10,9 +10,9 @@ from typing import Any
 import structlog
 
 from queueloop.api.session import Session
+from queueloop.core.tracebacks import explain
 from queueloop.errors import BatchStop, QueueloopError
 from queueloop.export.delivery import MayPass, Webhook
-from queueloop.logs import fault_of
 from queueloop.tracker.connection import Connection
 from queueloop.tracker.events import Event, Events
 from queueloop.wording import usd
@@ -43,7 +43,7 @@ def notifying(session: Session, batch: str | None = None, *, holds_endings: bool
         except BatchStop:
             pass  # the events are kept until Redis is back
         except Exception as error:  # the thread must live to send the next
-            log.error("webhook_failed", fault=fault_of(error))
+            log.error("webhook_failed", cause=explain(error))
 
     def keep_sending() -> None:
         while not leaving.wait(_LOOK_SECONDS):

@@ -5,16 +5,15 @@ import hashlib
 import re
 from urllib.parse import quote
 
-import structlog
 from fastapi import HTTPException, Request, Response
 from fastapi.responses import JSONResponse, RedirectResponse
 from starlette.datastructures import MutableHeaders
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from queueloop.api import uploads
+from queueloop.core.tracebacks import log_unexpected
 from queueloop.dashboard.access import COOKIE_SECONDS, Caller, Hosts, Token, Tokens, is_same
 from queueloop.dashboard.refusals import is_page, refusal
-from queueloop.logs import fault_of
 
 MAX_BODY = 1 << 20
 _MAX_UPLOAD = uploads.MAX_BYTES + MAX_BODY  # with room for the parts' headers
@@ -34,8 +33,6 @@ _HEADERS = {
 }
 # For a body that holds outside text: even a browser that showed it as a page would run and load nothing.
 INERT = {"Content-Security-Policy": "default-src 'none'; frame-ancestors 'none'; sandbox"}
-
-log = structlog.get_logger()
 
 
 class Gate:
@@ -65,9 +62,9 @@ class Gate:
                 scope, _limited(request, receive), send_with_headers
             )
         except Exception as error:
-            log.error("request_failed", fault=fault_of(error))
+            fault = log_unexpected(error)
             if not started:
-                message = f"queueloop has a fault of its own ({fault_of(error)}). Please report this."
+                message = f"queueloop has a fault of its own ({fault}). Please report this."
                 await refusal(request, 500, message)(scope, receive, send_with_headers)
 
     def _turn_away(self, request: Request) -> Response | None:

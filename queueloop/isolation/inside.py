@@ -15,6 +15,8 @@ from pathlib import Path
 from types import CodeType, ModuleType
 from typing import Any
 
+from queueloop.core.builtin_names import module_path
+from queueloop.core.tracebacks import log_traceback, traceback_of
 from queueloop.errors import QueueloopError, UsageError
 from queueloop.isolation.process import LENGTH, IsolatedFailure
 from queueloop.isolation.usage import resident_mb
@@ -48,9 +50,17 @@ def ask_host(name: str, *args: Any) -> Any:
     return pickle.loads(_parent.exchange(pickle.dumps(("ask", name, args))))
 
 
+def log_in_parent(error: BaseException) -> None:
+    """Has an unexpected error's traceback logged. This process's own standard error goes to no log."""
+    if _parent is None:
+        log_traceback(traceback_of(error))
+    else:
+        _parent.exchange(pickle.dumps(("traceback", traceback_of(error))))
+
+
 def resolve(reference: str) -> Any:
-    """Imports "module:name". Raises UsageError."""
-    module_name, _, name = reference.partition(":")
+    """Imports "module:name", or built-in code by its stable name. Raises UsageError."""
+    module_name, _, name = module_path(reference).partition(":")
     if not module_name or not name:
         raise UsageError(f'"{reference}" must have the form "module:name".')
     try:
@@ -113,6 +123,7 @@ def _answer(request: bytes) -> bytes:
     except SystemExit as error:
         return reply("failed", IsolatedFailure("crashed", f"It called sys.exit({error.code!r})."))
     except BaseException as error:
+        log_in_parent(error)
         return reply("failed", IsolatedFailure("raised", _describe(error)))
 
 

@@ -10,6 +10,7 @@ import time
 from collections.abc import Awaitable, Callable
 from typing import Any, Literal
 
+from queueloop.core.tracebacks import log_traceback
 from queueloop.errors import QueueloopError
 from queueloop.isolation.group import ProcessGroup
 from queueloop.isolation.usage import Usage
@@ -90,10 +91,13 @@ class IsolatedProcess:
         self._group.forget_stderr()
         self._start_clock(timeout)
         self._send(request)
-        while (message := await self._receive())[0] in ("ask", "importing"):
+        while (message := await self._receive())[0] in ("ask", "importing", "traceback"):
             self._charge()
             if message[0] == "importing":
                 self._importing = message[1]
+                self._send(b"")
+            elif message[0] == "traceback":
+                log_traceback(message[1])
                 self._send(b"")
             elif host is None:
                 raise IsolatedFailure("raised", f"It asked for {message[1]!r}, which is not available here.")

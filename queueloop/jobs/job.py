@@ -12,6 +12,7 @@ from pydantic import (
     model_validator,
 )
 
+from queueloop.core.builtin_names import from_format_2
 from queueloop.jobs.templates import check_template
 from queueloop.limits import Limits
 from queueloop.schemas import check_schema
@@ -91,7 +92,7 @@ class Job(BaseModel):
     @classmethod
     def _describes_an_object(cls, output: Any) -> Any:
         if isinstance(output, str):
-            return output
+            return from_format_2(output)
         if not isinstance(output, dict):
             raise ValueError('give a JSON Schema, or "module:PydanticModel"')
         check_schema(output)

@@ -13,7 +13,7 @@ from pydantic import BaseModel, ValidationError
 from pydantic_core import to_jsonable_python
 
 from queueloop.errors import BatchStop, QueueloopError
-from queueloop.isolation import resolve, run_to_end
+from queueloop.isolation import log_in_parent, resolve, run_to_end
 from queueloop.jobcode import Finding, Item, Outcome, Proposal, Question
 from queueloop.jobs.job import Job
 from queueloop.schemas import format_mistakes, mistakes
@@ -91,7 +91,7 @@ def check_parameters(function: Callable[..., Any], *, takes_result: bool) -> Non
 
 
 def _remarks(check: str, result: dict[str, Any], item: Item) -> Iterator[Finding | Question]:
-    name = check.rpartition(":")[2]
+    name = check.rpartition(":")[2].rpartition(".")[2]
     try:
         returned = _call(check, item, result)
         is_many = isinstance(returned, Iterable) and not isinstance(returned, str | Mapping)
@@ -101,6 +101,7 @@ def _remarks(check: str, result: dict[str, Any], item: Item) -> Iterator[Finding
     except (ValueError, AssertionError) as error:
         remarks = [str(error) or False]
     except Exception as error:  # a check that breaks has not passed
+        log_in_parent(error)
         remarks = [f"The check {name} raised {type(error).__name__}: {error}"]
     for remark in remarks:
         if isinstance(remark, Question):

@@ -8,6 +8,7 @@ from typing import Any
 from pydantic import BaseModel, ConfigDict, Field
 
 from queueloop.blobs import digest_of
+from queueloop.core.builtin_names import for_fingerprint
 from queueloop.errors import ItemError
 from queueloop.isolation import Scope
 from queueloop.jobs.job import SEARCH, Job
@@ -128,6 +129,7 @@ class Spec(BaseModel):
     def _job_parts(self) -> list[Any]:
         # Without defaults, so that a key added in a later release outdates nothing.
         job = self.job.model_dump(mode="json", exclude=_NOT_IN_FINGERPRINT, exclude_defaults=True)
+        job = {key: _with_fingerprint_names(value) for key, value in job.items()}
         job["options"] = {
             key: value for key, value in self.job.options.items() if key not in self.job.export_options
         }
@@ -155,6 +157,14 @@ class Spec(BaseModel):
             return self.result_schema
         required = [name for name in self.result_schema.get("required", []) if name not in hidden]
         return self.result_schema | {"properties": self.writable_fields, "required": required}
+
+
+def _with_fingerprint_names(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _with_fingerprint_names(part) for key, part in value.items()}
+    if isinstance(value, list):
+        return list(map(_with_fingerprint_names, value))
+    return for_fingerprint(value) if isinstance(value, str) else value
 
 
 def _digest(parts: list[Any]) -> str:

@@ -6,6 +6,8 @@ from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, field_validator, model_validator
 
+from queueloop.core.builtin_names import from_format_2
+
 RESERVED_NAMES = frozenset({"submit", "ask", "read_output"})
 VARIABLE = re.compile(r"\$\{([A-Za-z_]\w*)\}")
 _SECRET_NAME = re.compile(
@@ -18,7 +20,7 @@ def _reference(text: str) -> str:
     module, _, name = text.partition(":")
     if not all(part.isidentifier() for part in [*module.split("."), *name.split(".")]):
         raise ValueError(f'"{text}" must have the form "module:function", such as "crm:find_customer"')
-    return text
+    return from_format_2(text)
 
 
 def _host(text: str) -> str:

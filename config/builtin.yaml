@@ -1,0 +1,30 @@
+# Where the built-in jobs' code is. Job files and stored batches call it "queueloop:" and the name on the left.
+# Those names are stored, so never change or remove one. When code moves, change the path on the right.
+books.workbook: queueloop.jobs.invoices.reports:workbook
+books.page: queueloop.jobs.invoices.reports:page
+books.bills: queueloop.jobs.invoices.reports:bills
+invoices.Invoice: queueloop.jobs.invoices.schema:Invoice
+invoices.Options: queueloop.jobs.invoices.options:Options
+invoices.propose: queueloop.jobs.invoices.proposal:propose
+invoices.refine: queueloop.jobs.invoices.refinement:refine
+invoices.check_answers: queueloop.jobs.invoices.checks:check_answers
+invoices.check_fields: queueloop.jobs.invoices.checks:check_fields
+invoices.check_iban: queueloop.jobs.invoices.checks:check_iban
+invoices.check_duplicate: queueloop.jobs.invoices.duplicates:check_duplicate
+invoices.check_category: queueloop.jobs.invoices.checks:check_category
+invoices.calculate: queueloop.jobs.invoices.calculator:calculate
+invoices.is_booked: queueloop.jobs.invoices.schema:is_booked
+research.Report: queueloop.jobs.research.report:Report
+research.propose: queueloop.jobs.research.report:propose
+research.refine: queueloop.jobs.research.report:refine
+research.check_answer: queueloop.jobs.research.report:check_answer
+research.markdown: queueloop.jobs.research.page:markdown
+triage.Triage: queueloop.jobs.triage.schema:Triage
+triage.CheckedOptions: queueloop.jobs.triage.preflight:CheckedOptions
+triage.propose: queueloop.jobs.triage.proposal:propose
+triage.refine: queueloop.jobs.triage.proposal:refine
+triage.check_answers: queueloop.jobs.triage.checks:check_answers
+triage.check_doubts: queueloop.jobs.triage.checks:check_doubts
+triage.read_history: queueloop.jobs.triage.history:read_history
+triage.act: queueloop.jobs.triage.acting:act
+triage.digest: queueloop.jobs.triage.digest:digest
