@@ -15,8 +15,8 @@ from pathlib import Path
 from typing import Any
 
 from queueloop.api import listing
+from queueloop.api.listing import ItemFilter
 from queueloop.api.session import Session, open_session
-from queueloop.api.views import ItemFilter
 from queueloop.settings import Settings
 from queueloop.tracker.leases import Leases
 from tests.support.dashboard import Dashboard

@@ -1,9 +1,10 @@
 """Values as spreadsheet cells in which text never becomes a formula."""
 
-import json
 import re
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
+
+from queueloop.wording import as_text
 
 if TYPE_CHECKING:
     from openpyxl.cell import Cell
@@ -24,17 +25,6 @@ _FORMULA_AFTER_BREAK = re.compile(
 _PLAIN_NUMBER = re.compile(r"-?(?:0|[1-9][0-9]*)(?:\.([0-9]+))?")
 _ILLEGAL_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _EXCEL_ESCAPE = re.compile(r"_(?=x[0-9A-Fa-f]{4}_)")
-
-
-def as_text(value: object) -> str:
-    """Nothing for None, and JSON for a truth value, a list or an object."""
-    if isinstance(value, str):
-        return value
-    if value is None:
-        return ""
-    if isinstance(value, bool | list | tuple | dict):
-        return json.dumps(value, ensure_ascii=False, default=str)
-    return str(value)
 
 
 def csv_cell(value: object) -> str:

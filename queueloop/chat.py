@@ -8,8 +8,6 @@ from typing import Any, Literal
 
 from queueloop.errors import QueueloopError
 
-NANO = 10**9  # money is counted in whole billionths of a US dollar, so sums are exact
-
 
 @dataclass(frozen=True)
 class ToolSpec:

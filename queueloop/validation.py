@@ -1,10 +1,15 @@
 """Mistakes in settings and job files, told by the name of the field."""
 
 import difflib
+import re
 from collections.abc import Callable, Iterable
 from urllib.parse import urlsplit
 
 from pydantic import ValidationError
+
+from queueloop.errors import UsageError
+
+_NAME = re.compile(r"\w[\w .+-]{0,99}")
 
 
 def explain_invalid(
@@ -39,3 +44,10 @@ def is_web_url(url: str) -> bool:
 def did_you_mean(word: str, known: Iterable[str]) -> str:
     close = difflib.get_close_matches(word, list(known), n=1)
     return f" (did you mean {close[0]}?)" if close else ""
+
+
+def check_name(name: str) -> None:
+    if not _NAME.fullmatch(name):
+        raise UsageError(
+            "--name: use up to 100 letters, digits, spaces and . + - _, starting with a letter or digit."
+        )

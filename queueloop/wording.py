@@ -1,12 +1,6 @@
 """Amounts, spans of time and counts, as the terminal and the dashboard write them."""
 
-
-def usd(cost: float | None) -> str:
-    if cost is None:
-        return "unknown"
-    return (
-        f"${cost:,.2f}" if cost == 0 or cost >= 1 else f"${cost:.4f}" if cost >= 0.0001 else "under $0.0001"
-    )
+import json
 
 
 def duration(seconds: float) -> str:
@@ -23,3 +17,14 @@ def counted(count: int, noun: str) -> str:
 
 def shortened(text: str, most: int) -> str:
     return text if len(text) <= most else text[: most - 3] + "..."
+
+
+def as_text(value: object) -> str:
+    """Nothing for None, and JSON for a truth value, a list or an object."""
+    if isinstance(value, str):
+        return value
+    if value is None:
+        return ""
+    if isinstance(value, bool | list | tuple | dict):
+        return json.dumps(value, ensure_ascii=False, default=str)
+    return str(value)

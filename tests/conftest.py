@@ -1,4 +1,5 @@
 import pytest
+import structlog
 
 from queueloop.api import manage
 from queueloop.api.session import open_session
@@ -39,3 +40,13 @@ def rig(standing_worker, tmp_path, provider):
     yield made
     if standing_worker.batches.find(made.batch):
         manage.delete(standing_worker, made.batch)
+
+
+@pytest.fixture
+def logged():
+    """Whatever level an earlier test has set."""
+    before = structlog.get_config()
+    capture = structlog.testing.LogCapture()
+    structlog.configure(processors=[capture], wrapper_class=structlog.make_filtering_bound_logger("info"))
+    yield capture.entries
+    structlog.configure(**before)

@@ -6,8 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from queueloop.api.schedules import checked_schedules
+from queueloop.core.cron import next_time
 from queueloop.errors import UsageError
-from queueloop.schedules import next_time
 from queueloop.settings import Settings
 
 SOUND = {"cron": "30 2 * * *", "timezone": "UTC", "job": "job.yaml", "sources": ["rows.jsonl"]}

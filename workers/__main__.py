@@ -65,8 +65,7 @@ def serve(session: Session, orders: Orders, ending: _Exit) -> None:
             log.info("worker_suspended" if is_suspended else "worker_continued", worker=orders.name)
         time.sleep(0.02)
     runtime.drain(lambda: ending.deadline)
-    with contextlib.suppress(QueueloopError), session.connection.impatient():
-        session.fleet.bury(orders.name, died=False)
+    session.fleet.deregister([orders.name])
 
 
 def main() -> None:

@@ -9,7 +9,8 @@ from queueloop.workers.journal import ItemJournal
 from queueloop.workers.workshop import Bench, Workshop
 
 from queueloop.blobs import digest_of
-from queueloop.chat import NANO, CallFailed, Spend, Trouble
+from queueloop.chat import CallFailed, Spend, Trouble
+from queueloop.core.money import NANO
 from queueloop.limits import DEFAULT_MAX_TOKENS
 from queueloop.loop.ports import Aside, AtCeiling, Health, Interrupted
 from queueloop.loop.retries import EAGER_TRIES

@@ -10,6 +10,7 @@ from queueloop.workers.reading import content_of
 from queueloop.workers.workshop import Bench, Workshop
 
 from queueloop.blobs import digest_of
+from queueloop.core.paths import displayable
 from queueloop.errors import BatchStop, StillStarting, UsageError
 from queueloop.isolation import IsolatedFailure
 from queueloop.jobcode import Finding, Item, Outcome, Part, Proposal, Question
@@ -17,7 +18,6 @@ from queueloop.jobs import judging
 from queueloop.loop.menu import Menu
 from queueloop.loop.ports import CodeFailed, Interrupted
 from queueloop.loop.task import Completed, NeedsReview
-from queueloop.sources.names import displayable
 from queueloop.tools.outputs import Output
 from queueloop.tracker.leases import Lease
 from queueloop.verdict import ACT_FAILED, Author, Verdict

@@ -6,8 +6,8 @@ from itertools import islice
 
 from queueloop.api import accepting, listing, manage
 from queueloop.api.changes import note_change
+from queueloop.api.listing import ItemFilter
 from queueloop.api.session import Session
-from queueloop.api.views import ItemFilter
 from queueloop.errors import UsageError
 from queueloop.tracker.records import ItemRecord
 from queueloop.wording import counted

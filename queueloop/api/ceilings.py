@@ -1,16 +1,17 @@
 """A batch's ceilings: what counts against each, and changing them."""
 
 from collections.abc import Mapping
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from typing import Literal
 
 from pydantic import ValidationError
 
 from queueloop.api.changes import note_change
-from queueloop.api.configure import LIMITS, adjust_batch, limits_named, stored_spec
+from queueloop.api.configure import LIMITS, adjust_batch, limits_named
 from queueloop.api.pricing import check_priced
 from queueloop.api.session import Session
-from queueloop.api.views import Ceiling, Period
-from queueloop.chat import NANO
+from queueloop.api.versions import stored_spec
+from queueloop.core.money import NANO
 from queueloop.errors import UsageError
 from queueloop.limits import DEFAULT_MAX_TOKENS
 from queueloop.models.choice import ModelChoice
@@ -20,6 +21,18 @@ from queueloop.tracker.records import cost_in_usd
 from queueloop.validation import did_you_mean, explain_invalid
 
 SETTINGS = tuple(LIMITS)
+
+
+Period = Literal["batch", "day", "firing", "month", "run"]
+
+
+@dataclass(frozen=True)
+class Ceiling:
+    setting: str  # such as max_cost
+    unit: Literal["usd", "tokens", "seconds", "share"]
+    limit: float
+    used: float | None  # what counts against it; None when the price is unknown
+    per: Period
 
 
 def set_ceilings(session: Session, batch: str, values: Mapping[str, float | str]) -> None:

@@ -2,15 +2,26 @@
 
 import getpass
 import socket
+from dataclasses import dataclass
 
 from queueloop.api.session import Session
-from queueloop.api.views import Change
 from queueloop.errors import UsageError
 from queueloop.tracker.changes import ChangeLog
 from queueloop.tracker.scripts import storable
 
 MOST_SHOWN = 5000
 _LONGEST = 300  # characters of a name or a detail
+
+
+@dataclass(frozen=True)
+class Change:
+    time: float
+    who: str
+    batch: str
+    # run, pause, resume, cancel, ceilings, retry, dismiss, answer, correct, undo, files or delete
+    action: str
+    detail: str
+    item: str | None
 
 
 def note_change(session: Session, batch: str, action: str, detail: str = "", item: str | None = None) -> None:

@@ -14,7 +14,7 @@ from queueloop.api.session import Session
 from queueloop.api.takeover import origins_outside, refuse_other_job, refuse_while_attended
 from queueloop.api.versions import JobVersions
 from queueloop.blobs import digest_of
-from queueloop.chat import NANO
+from queueloop.core.money import NANO
 from queueloop.errors import UsageError
 from queueloop.jobs.spec import Spec
 from queueloop.limits import DEFAULT_MAX_TOKENS
@@ -35,10 +35,6 @@ LIMITS: dict[str, tuple[str | None, str, int]] = {
 }
 
 log = structlog.get_logger()
-
-
-def stored_spec(session: Session, batch: str) -> Spec:
-    return Spec.model_validate_json(session.batches.state(batch).fields["spec"])
 
 
 def refuse_partly_deleted(state: BatchState) -> None:

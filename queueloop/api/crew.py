@@ -1,15 +1,15 @@
 """The worker processes of one command: as many as its work can use, each kept alive and ticking."""
 
-import contextlib
 import math
 import time
+from collections.abc import Iterable
+from typing import Protocol
 
 import structlog
 
-from queueloop.api.session import Session
 from queueloop.cores import usable_cores
 from queueloop.embedded.worker import Supervisor, WorkerProcess, stop_together
-from queueloop.errors import BatchStop
+from queueloop.settings import Settings
 
 _LOOK_SECONDS = 1.0
 _FROZEN_LEASES = 8  # a worker that has not ticked for this many lease times is replaced
@@ -25,9 +25,24 @@ def processes_for(demand: int, cores: int) -> int:
     return max(1, min(math.isqrt(demand // 16), cores, _MOST_PROCESSES))
 
 
+class Registry(Protocol):
+    """The tracker's record of the workers, which is `tracker.fleet.Fleet`."""
+
+    def demand(self, batch: str | None, rounds: int) -> int: ...
+
+    def silences(self) -> dict[str, float]: ...
+
+    def attend(self, batch: str) -> None: ...
+
+    def deregister_dead(self, worker: str) -> None: ...
+
+    def deregister(self, workers: Iterable[str]) -> None: ...
+
+
 class Crew:
-    def __init__(self, session: Session, batch: str | None, *, standing: bool) -> None:
-        self._session = session
+    def __init__(self, settings: Settings, fleet: Registry, batch: str | None, *, standing: bool) -> None:
+        self._settings = settings
+        self._fleet = fleet
         self._batch = batch
         self._standing = standing
         self._supervisors: list[Supervisor] = []
@@ -35,7 +50,7 @@ class Crew:
         self._silent_looks: dict[str, int] = {}
         self._looked = self._all_needed = 0.0
         # That setting bounds a whole worker, and only one process can keep to it.
-        self._cores = 1 if "worker_concurrency" in session.settings.model_fields_set else usable_cores()
+        self._cores = 1 if "worker_concurrency" in settings.model_fields_set else usable_cores()
 
     @property
     def workers(self) -> list[WorkerProcess]:
@@ -47,28 +62,26 @@ class Crew:
         for supervisor in self._supervisors:
             if ended := supervisor.keep_running():
                 log.warning("worker_restarted", exit_status=ended.exit_status)
-                self._session.fleet.bury(ended.name, died=True)
+                self._fleet.deregister_dead(ended.name)
         if self._cores > 1:
             self._fit_to_demand()
         if time.monotonic() - self._looked >= _LOOK_SECONDS:
             self._looked = time.monotonic()
             self._replace_the_frozen()
             if self._batch:
-                self._session.fleet.attend(self._batch)
+                self._fleet.attend(self._batch)
 
     def stop(self) -> None:
         workers = [*self.workers, *self._leaving]
-        stop_together(workers, self._session.settings.shutdown_seconds)
-        with contextlib.suppress(BatchStop), self._session.connection.impatient():
-            for worker in workers:
-                self._session.fleet.bury(worker.name, died=False)
+        stop_together(workers, self._settings.shutdown_seconds)
+        self._fleet.deregister(worker.name for worker in workers)
 
     def _add(self) -> None:
-        self._supervisors.append(Supervisor(self._session.settings, self._batch, standing=self._standing))
+        self._supervisors.append(Supervisor(self._settings, self._batch, standing=self._standing))
         self._supervisors[-1].keep_running()
 
     def _fit_to_demand(self) -> None:
-        wanted = processes_for(self._session.fleet.demand(self._batch, _ROUNDS), self._cores)
+        wanted = processes_for(self._fleet.demand(self._batch, _ROUNDS), self._cores)
         if wanted >= len(self._supervisors):
             self._all_needed = time.monotonic()
         while wanted > len(self._supervisors):
@@ -82,7 +95,7 @@ class Crew:
 
     def _replace_the_frozen(self) -> None:
         # Looks are counted, not seconds, so that an outage or a laptop's sleep blames no worker.
-        lease, silences = self._session.settings.lease_seconds, self._session.fleet.silences()
+        lease, silences = self._settings.lease_seconds, self._fleet.silences()
         workers = [*self.workers, *self._leaving]
         self._silent_looks = {
             worker.name: self._silent_looks.get(worker.name, 0) + 1

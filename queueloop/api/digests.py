@@ -7,13 +7,12 @@ from pathlib import Path
 
 import structlog
 
-from queueloop.api.configure import stored_spec
 from queueloop.api.out_folder import known_outputs
-from queueloop.api.plan import Plan
 from queueloop.api.reports import job_function
 from queueloop.api.session import Session
-from queueloop.api.versions import JobVersions
+from queueloop.api.versions import JobVersions, stored_spec
 from queueloop.blobs import digest_of
+from queueloop.core.paths import real_path
 from queueloop.core.tracebacks import explain
 from queueloop.errors import BatchStop, UsageError
 from queueloop.export.delivery import DIGEST_NAMES, Target, files_in
@@ -22,7 +21,6 @@ from queueloop.export.ownership import OutputFolder
 from queueloop.jobs.spec import Spec
 from queueloop.results import Digest, Export, Row, Summary
 from queueloop.sources.exported import Record
-from queueloop.sources.folders import real_path
 
 log = structlog.get_logger()
 
@@ -51,9 +49,8 @@ class Courier:
     def files(self) -> list[Path]:
         return [target for target in self.targets if isinstance(target, Path)]
 
-    def follow(self, plan: Plan, out: Path | None) -> None:
-        self.batch, self.out, self.job_has_digest = plan.batch, out, bool(plan.spec.job.digest)
-        self.sources = plan.sources
+    def use_plan(self, batch: str, spec: Spec, sources: Sequence[Path], out: Path | None) -> None:
+        self.batch, self.out, self.sources, self.job_has_digest = batch, out, sources, bool(spec.job.digest)
 
     def check(self, session: Session, spec: Spec) -> None:
         """Refuses a digest file that could not be written, before the run has cost anything."""

@@ -4,16 +4,17 @@ import asyncio
 import os
 import shutil
 import tempfile
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from typing import BinaryIO
 
 from queueloop.api import exports
-from queueloop.api.configure import stored_spec
 from queueloop.api.destinations import Destination
 from queueloop.api.out_folder import BUILT_IN_REPORTS
 from queueloop.api.reports import write_reports
 from queueloop.api.session import Session, open_session
-from queueloop.api.views import Download
+from queueloop.api.versions import batch_rows, stored_spec
 from queueloop.errors import NotFound, QueueloopError
 from queueloop.export.files import write_results, write_summary
 from queueloop.isolation import IsolatedFailure, Isolation
@@ -34,6 +35,14 @@ _MEDIA_TYPES = {
     ".xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
     ".zip": "application/zip",
 }
+
+
+@dataclass(frozen=True)
+class Download:
+    name: str
+    media_type: str
+    size: int
+    file: BinaryIO  # open, and already gone from the disk: read it and close it
 
 
 def names(session: Session, batch: str) -> list[str]:
@@ -60,7 +69,7 @@ def _names(spec: Spec) -> list[str]:
 
 def _write(session: Session, batch: str, spec: Spec, name: str, out: Path) -> Path:
     summary = session.batches.state(batch).summary
-    whole = Export(out, summary, spec.job.options, partial(exports.rows, session, batch))
+    whole = Export(out, summary, spec.job.options, partial(batch_rows, session, batch))
     out.mkdir()
     if name == _EVERYTHING:
         asyncio.run(_export_apart(session.settings, batch, out))

@@ -48,7 +48,7 @@ def drive(
     a run that serves the dashboard, whose Resume button would go with it.
     """
     interrupted, trouble, was_paused = False, None, False
-    crew = Crew(session, batch, standing=when_idle is not None)
+    crew = Crew(session.settings, session.fleet, batch, standing=when_idle is not None)
     state = session.batches.state(batch)
     handled: Summary | None = None
     try:
@@ -103,7 +103,7 @@ def serve(session: Session, alongside: contextlib.AbstractContextManager[None]) 
     session.blobs("")  # refuses a URL that cannot be used
     for weakness in session.connection.weaknesses():
         log.warning("redis_can_lose_work", advice=weakness)
-    crew = Crew(session, None, standing=True)
+    crew = Crew(session.settings, session.fleet, None, standing=True)
     retention_due = time.monotonic()
     session.connection.patience = 1  # a worker that ends during an outage is still restarted
     with contextlib.ExitStack() as stack:

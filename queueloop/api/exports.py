@@ -8,7 +8,7 @@ from pathlib import Path
 
 import structlog
 
-from queueloop.api.configure import refuse_partly_deleted, stored_spec
+from queueloop.api.configure import refuse_partly_deleted
 from queueloop.api.destinations import (
     Destination,
     refreshed_destination,
@@ -19,13 +19,13 @@ from queueloop.api.originals import content_of
 from queueloop.api.out_folder import check_out, other_holder, output_folder, reads_workbooks
 from queueloop.api.reports import counts_in_sums, write_reports
 from queueloop.api.session import Session
-from queueloop.api.versions import JobVersions
+from queueloop.api.versions import JobVersions, batch_rows, stored_spec
 from queueloop.atomic import ProtectedFile
 from queueloop.errors import UsageError
 from queueloop.export.files import write_results
 from queueloop.export.filing import FilingReport, Original, check_template, file_documents, undo_filing
 from queueloop.jobs.spec import Spec
-from queueloop.results import Export, Row, Summary
+from queueloop.results import Export, Summary
 
 log = structlog.get_logger()
 
@@ -60,17 +60,6 @@ def check_refresh(session: Session, batch: str) -> None:
         check_out(session, batch, stored_spec(session, batch), out)
 
 
-def rows(
-    session: Session, batch: str, *, since: float | None = None, exported_by: Spec | None = None
-) -> Iterator[Row]:
-    """With `since`, items that were completed by then are left out."""
-    versions = JobVersions(session, batch)
-    for record in session.batches.items(batch):
-        is_new = since is None or record.status != "completed" or float(record.fields["ended"]) > since
-        if is_new and (exported_by is None or versions.is_exported_by(record, exported_by)):
-            yield versions.row(record)
-
-
 def export(
     session: Session, summary: Summary, destination: Destination, *, since: float | None = None
 ) -> Exported:
@@ -79,7 +68,9 @@ def export(
     files: list[Path] = []
     kept: dict[Path, str] = {}
     if destination.out:
-        whole = Export(destination.out, summary, spec.job.options, partial(rows, session, batch, since=since))
+        whole = Export(
+            destination.out, summary, spec.job.options, partial(batch_rows, session, batch, since=since)
+        )
         from_workbook = reads_workbooks(spec, session.batches.origins(batch).values())
         folder = output_folder(session, batch, destination.out)
         with folder.guarding():
@@ -107,7 +98,7 @@ def job_exports(
     """What the batch's job reports on, and then each earlier job with items left, in a folder of its name."""
     versions = JobVersions(session, summary.batch)
     for spec in versions.exporters:
-        own = partial(rows, session, summary.batch, since=since, exported_by=spec)
+        own = partial(batch_rows, session, summary.batch, since=since, exported_by=spec)
         if spec is versions.present:
             yield spec, Export(out, summary, spec.job.options, own)
         elif next(own(), None):

@@ -15,7 +15,7 @@ from queueloop.api.continuing import continued
 from queueloop.api.destinations import Destination
 from queueloop.api.digests import Courier
 from queueloop.api.exports import check_destination
-from queueloop.api.plan import DEFAULT_OUT, Plan, check_keys, check_name, make_plan, model_of
+from queueloop.api.plan import DEFAULT_OUT, Plan, check_keys, make_plan, model_of
 from queueloop.api.session import open_session
 from queueloop.core.tracebacks import explain
 from queueloop.errors import BatchStop, UsageError
@@ -27,6 +27,7 @@ from queueloop.progress import Watcher
 from queueloop.schedules import Schedule
 from queueloop.settings import Settings
 from queueloop.tracker.schedules import Firing
+from queueloop.validation import check_name
 
 Ending = tuple[int, str]  # the exit status that `run` would have, and a line about it
 # How the messages of `run` name what a schedule has a key for.
@@ -114,7 +115,7 @@ class ScheduledRun:
             outputs=[path for path in (destination.out, destination.file_to, *courier.files) if path],
             since=self.schedule.since,
         )
-        courier.follow(plan, destination.out)
+        courier.use_plan(plan.batch, plan.spec, plan.sources, destination.out)
         check_keys(*plan.spec.models)
         check_destination(plan.spec, destination)
         return plan

@@ -1,11 +1,11 @@
 """How a batch has gone: its endings and spend over time, and its failures by cause."""
 
 import math
+from dataclasses import dataclass
 
-from queueloop.api.listing import line_of
+from queueloop.api.listing import ItemLine, line_of
 from queueloop.api.session import Session
-from queueloop.api.views import Cause, History, Point
-from queueloop.chat import NANO
+from queueloop.core.money import NANO
 from queueloop.errors import UsageError
 from queueloop.tracker.activity import WIDTHS, Activity, read_activity
 from queueloop.tracker.lists import Lists, holders_of
@@ -36,6 +36,32 @@ _STEPS = (
     2 * _DAY,
     7 * _DAY,
 )
+
+
+@dataclass(frozen=True)
+class Point:
+    """What happened in one stretch of time. An item that is retried counts each time that it ends."""
+
+    start: float
+    completed: int
+    failed: int
+    needs_review: int
+    cost: float  # USD
+    tokens: int
+    spent: float  # USD since the batch began, at the stretch's end
+
+
+@dataclass(frozen=True)
+class History:
+    seconds: int  # the length of each point's stretch
+    points: list[Point]  # without gaps; none before any work was done
+
+
+@dataclass(frozen=True)
+class Cause:
+    kind: str  # the `error.kind` of its items
+    count: int
+    example: ItemLine  # the latest
 
 
 def history(session: Session, batch: str, seconds: float | None = None) -> History:

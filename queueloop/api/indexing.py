@@ -12,16 +12,15 @@ from pathlib import Path
 
 import structlog
 
-from queueloop.api.configure import stored_spec
-from queueloop.api.exports import rows
 from queueloop.api.reports import counts_in_sums
 from queueloop.api.session import Session
+from queueloop.api.versions import batch_rows, stored_spec
 from queueloop.core.encoding import decode
+from queueloop.core.paths import displayable
 from queueloop.entries import Emptied, Entry, Skipped
 from queueloop.errors import QueueloopError, UsageError
 from queueloop.isolation import resolve
 from queueloop.progress import OnProgress, Progress
-from queueloop.sources.names import displayable
 from queueloop.sources.scan import check_sources, scan
 from queueloop.sources.tables import is_table
 from queueloop.tools.search.index import Index
@@ -36,6 +35,7 @@ from queueloop.tools.search.results import (
     repeats_results,
 )
 from queueloop.tools.search.writer import IndexWriter
+from queueloop.validation import check_name
 
 _READ = "queueloop.documents.read:read_document"
 _READ_AHEAD = 6
@@ -46,8 +46,6 @@ log = structlog.get_logger()
 
 def check_places(places: Sequence[str]) -> None:
     """All that can be checked without Redis."""
-    from queueloop.api.plan import check_name  # which imports this module
-
     if not places:
         raise UsageError("There is nothing to search. Name a folder, a file or an earlier batch.")
     for place in places:
@@ -120,7 +118,7 @@ class _Builder:
     def add_batch(self, batch: str) -> None:
         self._on_progress(Progress(f"Indexing {batch}"))
         self._batches[batch] = None
-        for row in rows(self._session, batch):
+        for row in batch_rows(self._session, batch):
             self._add_result(batch, asdict(row))
 
     def add_files(self, roots: Sequence[Path], exclude: Sequence[Path], encoding: str | None) -> None:

@@ -12,6 +12,7 @@ from queueloop.api.continuing import continued
 from queueloop.api.destinations import Destination
 from queueloop.api.plan import check_runnable, make_plan
 from queueloop.api.session import open_session
+from queueloop.api.versions import batch_rows
 from queueloop.errors import QueueloopError
 from queueloop.jobs.job_file import Assignments, built_in_jobs
 from queueloop.jobs.spec import Spec
@@ -88,4 +89,4 @@ def rows(batch: str) -> Iterator[Row]:
     """Stream a batch's results, in the input's order."""
     with open_session(load_settings()) as session:
         session.batches.state(batch)
-        yield from exports.rows(session, batch)
+        yield from batch_rows(session, batch)

@@ -5,13 +5,12 @@ import time
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice
-from typing import get_args
+from typing import Any, Literal, get_args
 
 from queueloop.api.search import Search, texts_in
 from queueloop.api.session import Session
-from queueloop.api.views import ItemFilter, ItemLine, ItemPage, Order
 from queueloop.errors import NotFound, UsageError
-from queueloop.results import Status
+from queueloop.results import Failure, Status
 from queueloop.tracker.lists import Lists, Spot, holders_of
 from queueloop.tracker.records import ItemRecord
 
@@ -20,6 +19,50 @@ BUDGET_SECONDS = 0.08
 _PREVIEW = 200  # characters
 _LAST_PAGE = "last"
 _CURSOR = re.compile(r"([np])([0-2])_(\d{1,20}(?:\.\d{1,20})?(?:e\+\d\d)?)_([\w-]{1,100})", re.ASCII)
+
+
+Order = Literal["oldest", "newest"]
+
+
+@dataclass(frozen=True)
+class ItemLine:
+    """An item in a list."""
+
+    id: str
+    source: str
+    status: Status
+    result: dict[str, Any] | None
+    error: Failure | None
+    question: str | None
+    preview: str | None  # the start of a table row's values
+    attempts: int
+    steps: int
+    cost: float | None
+    seconds: float
+    ended: float | None
+    parent: str | None
+    job: str | None
+
+
+@dataclass(frozen=True)
+class ItemFilter:
+    status: Status | None = None
+    cause: str | None = None  # a kind of error, which implies the status failed
+    search: str = ""  # words that must all occur in the id, source, row, result, error or question
+    order: Order = "oldest"  # by the time of ending for a status that is an ending, else as in the input
+
+
+@dataclass(frozen=True)
+class ItemPage:
+    """`next`, `previous` and `last` are values for `after`, or None where there is no such page."""
+
+    items: list[ItemLine]
+    total: int  # items of the status and cause, whatever the search
+    passed: int  # how many of them lie before `next`: the number of the page's last item, or those searched
+    next: str | None
+    previous: str | None
+    last: str | None
+    cut_short: bool  # the search ran out of time before the page was full, and goes on at `next`
 
 
 @dataclass(frozen=True)

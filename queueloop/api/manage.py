@@ -6,14 +6,14 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from itertools import chain, islice
 
 from queueloop.api.changes import note_change
-from queueloop.api.configure import adjust_batch, limits_named, stored_spec
+from queueloop.api.configure import adjust_batch, limits_named
 from queueloop.api.job_edits import as_edited
 from queueloop.api.originals import has_input, why_missing
 from queueloop.api.plan import Plan
 from queueloop.api.retention import erase_batch
 from queueloop.api.session import Session
 from queueloop.api.takeover import origins_outside
-from queueloop.api.versions import JobVersions
+from queueloop.api.versions import JobVersions, stored_spec
 from queueloop.errors import NotFound, UsageError
 from queueloop.jobcode import Answer, Question
 from queueloop.jobs.judging import answer_mistakes

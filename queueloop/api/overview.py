@@ -2,10 +2,11 @@
 
 import json
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Literal
 
-from queueloop.api.ceilings import ceilings_of, limits_of
+from queueloop.api.ceilings import Ceiling, ceilings_of, limits_of
 from queueloop.api.session import Session
-from queueloop.api.views import BatchView, Overview, Phase, Reason, ScheduleView, WorkerView
 from queueloop.models.choice import ModelChoice
 from queueloop.results import Summary
 from queueloop.tracker.activity import Activity, read_activity
@@ -24,6 +25,71 @@ _WAITS = {
     "pace": "The provider has refused calls for coming too fast, so they are spaced out.",
     "model_busy": "The model is busy, so calls wait their turn.",
 }
+
+
+Phase = Literal["running", "waiting", "stopped", "ended"]  # waiting: work is left, and none of it runs
+
+
+@dataclass(frozen=True)
+class Reason:
+    """Why a batch is stopped or slow."""
+
+    # A value of `stopped_by`, or no_workers, cool_down, provider, rate_limit, pace, near_ceiling,
+    # model_busy, preparing, waiting or enqueuing.
+    cause: str
+    message: str
+    stops: bool
+    until: float | None = None  # when it passes by itself, if that is known
+
+
+@dataclass(frozen=True)
+class BatchView:
+    summary: Summary
+    job: str
+    model: str
+    phase: Phase
+    ceilings: list[Ceiling]  # the cost ceiling first
+    limits: dict[str, float]  # every ceiling and rate that is set, by the name of its setting
+    rate: float | None  # items a second, lately
+    seconds_left: float | None
+    reasons: list[Reason]  # the weightiest first
+    columns: list[str]  # the fields of a result that a list should show
+    created: float
+    last_active: float | None
+    now: float
+
+
+@dataclass(frozen=True)
+class WorkerView:
+    name: str
+    batch: str | None  # None: it serves every batch
+    items: int  # that it holds
+    last_tick: float
+    silent_seconds: float
+    alive: bool
+    preparing: str | None  # such as a model's download
+
+
+@dataclass(frozen=True)
+class ScheduleView:
+    name: str  # also its batch's
+    cron: str
+    timezone: str
+    next_run: float
+    overdue: bool
+    running_since: float | None
+    last_started: float | None
+    last_ended: float | None
+    last_exit_status: int | None  # as that of `queueloop run`
+    last_message: str | None
+
+
+@dataclass(frozen=True)
+class Overview:
+    batches: list[BatchView]  # those with work left first, then the latest
+    workers: list[WorkerView]
+    schedules: list[ScheduleView]
+    now: float
 
 
 def overview(session: Session) -> Overview:

@@ -27,10 +27,10 @@ from queueloop.settings import Settings, settings_file
 from queueloop.sources.bundles import bundle_entries
 from queueloop.sources.piped import keep_piped
 from queueloop.sources.scan import check_sources, scan
+from queueloop.validation import check_name
 
 DEFAULT_OUT = Path("results")
 _TRIED_ROWS = 20
-_NAME = re.compile(r"\w[\w .+-]{0,99}")
 
 
 @dataclass(frozen=True)
@@ -142,13 +142,6 @@ def make_batch_spec(settings: Settings, loaded: JobFile, model: ModelChoice) -> 
     )
 
 
-def check_name(name: str) -> None:
-    if not _NAME.fullmatch(name):
-        raise UsageError(
-            "--name: use up to 100 letters, digits, spaces and . + - _, starting with a letter or digit."
-        )
-
-
 def model_of(settings: Settings) -> ModelChoice:
     return choose_model(
         settings.model,
@@ -198,7 +191,7 @@ def _day(text: str) -> datetime.date:
 
 def _check_search(job: Job) -> None:
     if job.places:
-        from queueloop.api.indexing import check_places
+        from queueloop.api.indexing import check_places  # slow to import
 
         check_places(job.places)
     elif job.loop == "research" and job.tables == "lines" and not (job.tools or job.mcp or job.fetch):

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from itertools import islice
 
-from queueloop.api.configure import stored_spec
 from queueloop.api.session import Session
-from queueloop.chat import NANO
+from queueloop.api.versions import stored_spec
+from queueloop.core.money import NANO
 from queueloop.results import Summary
 
 _MOST_TIMED = 1000

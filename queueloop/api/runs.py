@@ -84,7 +84,7 @@ def run(
 ) -> Run:
     """For a `firing`, the worker that started it holds the batch's turn and does the work."""
     courier = courier or Courier(plan.batch, destination.out)
-    courier.follow(plan, destination.out)
+    courier.use_plan(plan.batch, plan.spec, plan.sources, destination.out)
     check_out(session, plan.batch, plan.spec, destination.out, plan.sources)
     courier.check(session, plan.spec)
     with (

@@ -15,9 +15,10 @@ import structlog
 from queueloop.api import firing as firing_process
 from queueloop.api.firing import Ending, ScheduledRun
 from queueloop.api.session import Session
+from queueloop.core.cron import next_time
 from queueloop.core.tracebacks import explain
 from queueloop.errors import BatchStop, UsageError
-from queueloop.schedules import next_time, read_schedule
+from queueloop.schedules import read_schedule
 from queueloop.settings import Settings, settings_file
 from queueloop.tracker.schedules import Firing
 from queueloop.tracker.turns import Turn

@@ -3,12 +3,13 @@
 import io
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from typing import BinaryIO
 
 from queueloop.api.changes import note_change
-from queueloop.api.configure import adjust_batch, stored_spec
+from queueloop.api.configure import adjust_batch
 from queueloop.api.session import Session
-from queueloop.api.views import Added
+from queueloop.api.versions import stored_spec
 from queueloop.entries import Entry
 from queueloop.errors import UsageError
 from queueloop.ingest.identity import UPLOADS
@@ -23,6 +24,13 @@ MAX_FILE_BYTES = FILE_BYTES
 MAX_BYTES = 1024 * MB
 _LONGEST_NAME, _LONGEST_PATH = 255, 4096
 _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
+
+
+@dataclass(frozen=True)
+class Added:
+    added: int  # new items; a table or an archive gives several
+    known: int  # items that the batch already had
+    skipped: list[str]  # names of litter, such as .DS_Store
 
 
 def add_files(session: Session, batch: str, files: Sequence[tuple[str, BinaryIO]]) -> Added:

@@ -1,5 +1,6 @@
 """The jobs that a batch has had, and which of them each item ran with."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 from queueloop.api.session import Session
@@ -7,6 +8,10 @@ from queueloop.jobs.spec import Spec
 from queueloop.loop.trace import last_model_in
 from queueloop.results import Row
 from queueloop.tracker.records import ItemRecord
+
+
+def stored_spec(session: Session, batch: str) -> Spec:
+    return Spec.model_validate_json(session.batches.state(batch).fields["spec"])
 
 
 class JobVersions:
@@ -76,3 +81,14 @@ def _exports_alike(one: Spec, other: Spec) -> bool:
     """Invoices and receipts are two jobs, but belong in one workbook."""
     same_reports = bool(one.job.reports) and one.job.reports == other.job.reports
     return _is_same_job(one, other) or (same_reports and one.fields.keys() == other.fields.keys())
+
+
+def batch_rows(
+    session: Session, batch: str, *, since: float | None = None, exported_by: Spec | None = None
+) -> Iterator[Row]:
+    """With `since`, items that were completed by then are left out."""
+    versions = JobVersions(session, batch)
+    for record in session.batches.items(batch):
+        is_new = since is None or record.status != "completed" or float(record.fields["ended"]) > since
+        if is_new and (exported_by is None or versions.is_exported_by(record, exported_by)):
+            yield versions.row(record)

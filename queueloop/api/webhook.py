@@ -10,12 +10,12 @@ from typing import Any
 import structlog
 
 from queueloop.api.session import Session
+from queueloop.core.money import usd
 from queueloop.core.tracebacks import explain
 from queueloop.errors import BatchStop, QueueloopError
 from queueloop.export.delivery import MayPass, Webhook
 from queueloop.tracker.connection import Connection
 from queueloop.tracker.events import Event, Events
-from queueloop.wording import usd
 
 _LOOK_SECONDS = 0.5
 _AGAIN_SECONDS = 180  # longer than one round of tries can take

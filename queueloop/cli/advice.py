@@ -1,8 +1,8 @@
 """What to do about a stopped batch or a failed item."""
 
 from queueloop.cli.text import command, printable
+from queueloop.core.money import usd
 from queueloop.results import Summary
-from queueloop.wording import usd
 
 _AGAIN = "run the same command again"
 _ON_STOP = {

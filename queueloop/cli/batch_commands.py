@@ -17,8 +17,9 @@ from queueloop.cli.options import (
     typed,
 )
 from queueloop.cli.text import command, model_name, printable
+from queueloop.core.money import usd
 from queueloop.errors import UsageError
-from queueloop.wording import counted, usd
+from queueloop.wording import counted
 
 commands = click.Group()
 
@@ -99,15 +100,16 @@ def pause(batch: str) -> None:
 @limit_flags
 def resume(batch: str, **flags: Any) -> None:
     """Let workers go on with a stopped batch."""
-    from queueloop.api import configure, manage, pricing
+    from queueloop.api import manage, pricing
+    from queueloop.api.versions import stored_spec
     from queueloop.cli.run_report import report_start
 
     with connected(settings_from(flags)) as session:
-        models = configure.stored_spec(session, batch).models
+        models = stored_spec(session, batch).models
         pricing.check_current(*models)
         pricing.check_priced(typed(flags), *models, stored=True)
         manage.resume(session, batch, typed(flags))
-        report_start(batch, configure.stored_spec(session, batch))
+        report_start(batch, stored_spec(session, batch))
     click.echo("Resumed. A running `queueloop worker` goes on with it; otherwise run the batch again.")
 
 
@@ -133,14 +135,15 @@ def cancel(batch: str) -> None:
 @limit_flags
 def retry(batch: str, kinds: tuple[str, ...], **flags: Any) -> int:
     """Give failed items fresh attempts, and finish them."""
-    from queueloop.api import configure, exports, manage, plan, pricing, runs
+    from queueloop.api import exports, manage, plan, pricing, runs
     from queueloop.api.drive import has_standing_worker
+    from queueloop.api.versions import stored_spec
     from queueloop.cli.progress import watching
     from queueloop.cli.run_report import report_run, report_start
 
     settings = settings_from(flags)
     with connected(settings) as session:
-        spec = configure.stored_spec(session, batch)
+        spec = stored_spec(session, batch)
         model = plan.other_model(spec, settings, flags)
         models = [model] if model else spec.models
         pricing.check_current(*models)
@@ -156,7 +159,7 @@ def retry(batch: str, kinds: tuple[str, ...], **flags: Any) -> int:
                 + (f" of the kind {printable(', '.join(kinds))}." if kinds else ".")
             )
             return 0
-        report_start(batch, configure.stored_spec(session, batch))
+        report_start(batch, stored_spec(session, batch))
         with watching() as watcher:
             finished = runs.finish_work(session, batch, watcher, failures)
         report_run(session, finished)

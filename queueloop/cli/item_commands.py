@@ -81,7 +81,7 @@ def accept(batch: str, items: tuple[str, ...], takes_all: bool) -> int:
     A named ITEM is accepted whatever its question. --all leaves every other question open.
     """
     from queueloop.api import accepting, bulk, manage
-    from queueloop.api.views import ItemFilter
+    from queueloop.api.listing import ItemFilter
 
     if bool(items) == takes_all:
         raise UsageError("Name the items to accept, or give --all.")
@@ -142,7 +142,7 @@ def review(batch: str | None) -> int:
 def _reopen_and_finish(batch: str, reopen: Callable[["Session"], str | None]) -> int:
     """`reopen` returns the id of the item, if the command is about one."""
     from queueloop.api import runs
-    from queueloop.api.configure import stored_spec
+    from queueloop.api.versions import stored_spec
     from queueloop.cli.progress import watching
     from queueloop.cli.run_report import report_run, report_start
 

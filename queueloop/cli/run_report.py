@@ -21,13 +21,14 @@ from queueloop.api.versions import JobVersions
 from queueloop.cli.advice import advice_on_failure, advice_on_stop, counts_line
 from queueloop.cli.tables import show_table
 from queueloop.cli.text import command, model_name, printable
+from queueloop.core.money import usd
 from queueloop.errors import BatchStop
 from queueloop.ingest.producer import ScanReport
 from queueloop.jobs.job import Overview
 from queueloop.jobs.spec import Spec
 from queueloop.jobs.unchecked import unchecked_notice
 from queueloop.results import Row, Summary
-from queueloop.wording import counted, duration, usd
+from queueloop.wording import counted, duration
 
 _MOST_ROWS = 50
 _MOST_PLAIN_ROWS = 10

@@ -97,6 +97,7 @@ def run(
     from queueloop.cli.run_report import report_run, report_start
     from queueloop.export.delivery import parse_targets
     from queueloop.jobs.job_file import Assignments
+    from queueloop.validation import check_name
 
     if sample and (watch or redo):
         raise UsageError("--sample goes with neither --watch nor --redo-outdated.")
@@ -105,7 +106,7 @@ def run(
     if not dashboard and (host, port) != (None, None):
         raise UsageError("--host and --port go with --dashboard.")
     if name is not None:
-        plan.check_name(name)
+        check_name(name)
     settings = settings_from(flags)
     targets = parse_targets(digest_to, settings, sources)
     courier = Courier(name or job, out or (plan.DEFAULT_OUT / name if name else None), targets)
@@ -113,7 +114,7 @@ def run(
 
     def checked(planned: plan.Plan) -> Destination:
         destination = Destination(out or plan.DEFAULT_OUT / planned.batch, file_to, move)
-        courier.follow(planned, destination.out)
+        courier.use_plan(planned.batch, planned.spec, planned.sources, destination.out)
         plan.check_runnable(planned.spec)
         exports.check_destination(planned.spec, destination)
         return destination

@@ -12,8 +12,8 @@ from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metri
 from prometheus_client.registry import Collector
 
 from queueloop.api import history, overview
+from queueloop.api.overview import BatchView, ScheduleView
 from queueloop.api.session import Session
-from queueloop.api.views import BatchView, ScheduleView
 from queueloop.dashboard.link import Link
 from queueloop.dashboard.routes import NEEDS_TOKEN
 from queueloop.errors import BatchStop, NotFound

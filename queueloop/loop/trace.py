@@ -6,7 +6,8 @@ from dataclasses import replace
 from typing import Any
 
 from queueloop.blobs import digest_of
-from queueloop.chat import NANO, NativeCall, Reply, Spend
+from queueloop.chat import NativeCall, Reply, Spend
+from queueloop.core.money import NANO
 from queueloop.results import Incomplete
 from queueloop.tools.outputs import Output, incomplete_notes, render
 from queueloop.tools.read_output import READ_OUTPUT

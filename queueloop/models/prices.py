@@ -8,7 +8,8 @@ from decimal import Decimal
 from genai_prices.data_snapshot import get_snapshot
 from genai_prices.types import ModelInfo, ModelPrice, TieredPrices
 
-from queueloop.chat import NANO, Spend
+from queueloop.chat import Spend
+from queueloop.core.money import NANO
 
 NANO_PER_TOKEN = NANO // 10**6  # at one USD per million tokens
 LONGEST_CALL = timedelta(hours=1)

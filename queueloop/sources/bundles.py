@@ -9,11 +9,12 @@ from pathlib import Path
 from typing import Any
 from zipfile import ZipFile, ZipInfo
 
+from queueloop.core.paths import displayable
 from queueloop.entries import Emptied, Entry, Skipped
 from queueloop.errors import ItemError
 from queueloop.sources import limits
 from queueloop.sources.archives import ZIP_FAULTS
-from queueloop.sources.names import displayable, natural_order
+from queueloop.sources.names import natural_order
 from queueloop.sources.scan import scan
 
 VERSION = 1

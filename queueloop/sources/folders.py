@@ -5,17 +5,12 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from queueloop.core.paths import displayable, real_path
 from queueloop.entries import Entry, Skipped
 from queueloop.errors import ItemError
 from queueloop.sources.exported import Exports
 from queueloop.sources.maildir import is_maildir, is_maildir_litter, is_subfolder
-from queueloop.sources.names import (
-    PARTIAL_SUFFIXES,
-    displayable,
-    is_litter_file,
-    is_litter_folder,
-    natural_order,
-)
+from queueloop.sources.names import PARTIAL_SUFFIXES, is_litter_file, is_litter_folder, natural_order
 
 
 class Found(NamedTuple):
@@ -90,10 +85,6 @@ class Walk:
             return False
         self._entered.append(target)
         return True
-
-
-def real_path(path: Path) -> Path:
-    return Path(os.path.realpath(path))  # Path.resolve raises on a loop of links
 
 
 def is_walked_with(path: Path, folder: Path) -> bool:

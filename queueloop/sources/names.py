@@ -1,6 +1,5 @@
-"""What a file's name says: how it is shown, where it sorts, and whether it is litter."""
+"""What a file's name says: where it sorts, and whether it is litter."""
 
-import os
 import re
 
 PARTIAL_SUFFIXES = (".part", ".partial", ".filepart", ".crdownload", ".opdownload", ".download", ".tmp")
@@ -8,14 +7,7 @@ PARTIAL_SUFFIXES = (".part", ".partial", ".filepart", ".crdownload", ".opdownloa
 _LITTER_FILES = frozenset({"thumbs.db", "ehthumbs.db", "desktop.ini", "icon\r"})
 _LITTER_FOLDERS = frozenset({"__macosx", "$recycle.bin", "system volume information", "@eadir", "lost+found"})
 _DOCUMENT_SUFFIX = re.compile(r"\.(pdf|jpe?g|png|webp|hei[cf]|tiff?|eml|msg|zip|docx|xlsx|[ct]sv|icloud)$")
-_NEEDS_ESCAPE = re.compile(r"[\udc80-\udcff]|\\(?=x(?:5c|[89a-f][0-9a-f]))")
 _DIGITS = re.compile("([0-9]{1,100})")
-
-
-def displayable(name: str) -> str:
-    r"""Bytes that are not UTF-8 become `\xNN`, as does a backslash that would pass for such an escape."""
-    name = os.fsencode(name).decode("utf-8", "surrogateescape")  # the same under any locale
-    return _NEEDS_ESCAPE.sub(lambda found: f"\\x{ord(found[0]) & 0xFF:02x}", name)
 
 
 def natural_order(name: str) -> tuple[list[int | str], str]:

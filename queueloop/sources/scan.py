@@ -6,13 +6,14 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import BinaryIO
 
+from queueloop.core.paths import displayable, real_path
 from queueloop.entries import Emptied, Entry, Skipped
 from queueloop.errors import ItemError, UsageError
 from queueloop.sources.archives import file_entries
-from queueloop.sources.folders import Found, Walk, is_walked_with, real_path
+from queueloop.sources.folders import Found, Walk, is_walked_with
 from queueloop.sources.lines import line_entries
 from queueloop.sources.maildir import is_in_maildir, maildir_entries
-from queueloop.sources.names import displayable, is_litter_file
+from queueloop.sources.names import is_litter_file
 from queueloop.sources.tables import is_table, table_entries
 from queueloop.sources.writers import Writers, has_changed
 

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 from zipfile import BadZipFile, ZipFile
 
-from queueloop.cells import as_text
+from queueloop.wording import as_text
 
 _SUMMARY_KEYS = {"batch", "total", "completed", "failed", "needs_review", "pending", "running", "stopped_by"}
 _KNOWN = (

@@ -1,9 +1,11 @@
 """What keeps the workers going: the tick, lease renewal, and signs of life."""
 
+import contextlib
 import json
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import asdict
 
+from queueloop.errors import BatchStop
 from queueloop.progress import Progress
 from queueloop.tracker.connection import Connection
 from queueloop.tracker.scripts import FULL
@@ -42,8 +44,15 @@ class Fleet:
     def renew(self, tokens: Collection[str], elapsed: float | None = None) -> None:
         self._redis.run("renew", tokens=list(tokens), lease_seconds=self._lease_seconds, elapsed=elapsed)
 
-    def bury(self, worker: str, *, died: bool) -> None:
-        self._redis.run("bury", worker=worker, died=died)
+    def deregister_dead(self, worker: str) -> None:
+        """Its items go back to pending at once, without waiting for their leases to expire."""
+        self._redis.run("bury", worker=worker, died=True)
+
+    def deregister(self, workers: Iterable[str]) -> None:
+        """For workers that have shut down. If Redis is away, their leases expire by themselves."""
+        with contextlib.suppress(BatchStop), self._redis.impatient():
+            for worker in workers:
+                self._redis.run("bury", worker=worker, died=False)
 
     def silences(self) -> dict[str, float]:
         """Seconds since each known worker's last tick."""

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, cast
 
-from queueloop.chat import NANO
+from queueloop.core.money import NANO
 from queueloop.results import Failure, Incomplete, Row, Status, Summary
 
 POSITIONS = 2**28  # an item's place is its origin's number times this, plus its position in that origin

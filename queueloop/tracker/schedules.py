@@ -3,7 +3,7 @@
 import json
 from dataclasses import dataclass
 
-from queueloop.schedules import next_time
+from queueloop.core.cron import next_time
 from queueloop.tracker.connection import Connection
 from queueloop.tracker.scripts import storable
 from queueloop.tracker.turns import Turn

@@ -9,9 +9,9 @@ import numpy as np
 import pytest
 from PIL import Image, ImageDraw
 
-from queueloop.api.configure import stored_spec
+from queueloop.api.history import History, Point
 from queueloop.api.review import Finder
-from queueloop.api.views import History, Point
+from queueloop.api.versions import stored_spec
 from queueloop.dashboard.pages.case import MOST_CHARACTERS, lay_out_case
 from queueloop.dashboard.pages.charts import charts_of
 from queueloop.dashboard.pages.growth import inputs_of

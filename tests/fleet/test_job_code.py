@@ -3,7 +3,7 @@ import sys
 import pytest
 
 from queueloop.api import manage
-from queueloop.api.configure import stored_spec
+from queueloop.api.versions import stored_spec
 from queueloop.errors import BatchStop
 from queueloop.jobs.modules import digests_here, require_same
 from tests.support.model_server import http_error, submit

@@ -1,11 +1,11 @@
 import json
-from pathlib import Path
 
 import pytest
 
 from tests.invoices.desk import Desk
+from tests.support.project import REPOSITORY
 
-EXAMPLES = Path(__file__).parents[2] / "examples"
+EXAMPLES = REPOSITORY / "examples"
 TRUTH = [json.loads(line) for line in (EXAMPLES / "invoices.truth.jsonl").read_text("utf-8").splitlines()]
 DOUBTS = {"marlowe.pdf": ["vendor"], "quillon.pdf": ["total"]}
 

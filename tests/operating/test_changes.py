@@ -5,7 +5,7 @@ import getpass
 import pytest
 
 from queueloop.api import bulk, ceilings, changes, history, manage, overview
-from queueloop.api.views import ItemFilter
+from queueloop.api.listing import ItemFilter
 from queueloop.errors import NotFound, UsageError
 from tests.support.model_server import submit, tool
 from tests.support.project import ticket

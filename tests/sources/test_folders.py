@@ -5,10 +5,10 @@ import time
 
 import pytest
 
+from queueloop.core.paths import displayable
 from queueloop.entries import Entry, Skipped
 from queueloop.errors import UsageError
 from queueloop.sources import limits
-from queueloop.sources.names import displayable
 from queueloop.sources.scan import check_sources, scan
 
 

@@ -8,9 +8,10 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from queueloop.api import exports, manage
+from queueloop.api import manage
 from queueloop.api.backup import back_up, restore
 from queueloop.api.backup_file import reading_backup
+from queueloop.api.versions import batch_rows
 from queueloop.blobs import digest_of
 from queueloop.errors import UsageError
 from queueloop.sources.piped import keep_piped
@@ -85,7 +86,7 @@ def test_a_backup_made_while_a_worker_runs_is_one_moment(rig, tmp_path):
     restore(settings_of(tmp_path / "other"), tmp_path / "backup")
     with opened(tmp_path / "other") as session:
         state, items = session.batches.state(rig.batch), list(session.batches.items(rig.batch))
-        done = [row for row in exports.rows(session, rig.batch) if row.status == "completed"]
+        done = [row for row in batch_rows(session, rig.batch) if row.status == "completed"]
     assert (len(done), state.summary.pending) == (state.summary.completed, 200 - len(done))
     assert 10 < len(done) < 200 and all(row in rows for row in done)
     assert int(state.fields["cost"]) == sum(item.count("cost") for item in items)

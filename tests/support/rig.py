@@ -5,9 +5,10 @@ import json
 
 import yaml
 
-from queueloop.api import exports, plan, runs, traces
+from queueloop.api import plan, runs, traces
 from queueloop.api.continuing import continued
 from queueloop.api.session import Session
+from queueloop.api.versions import batch_rows
 from queueloop.jobs.job_file import Assignments
 from queueloop.settings import Settings
 from tests.support.project import JOB, Project, wait_until
@@ -74,7 +75,7 @@ class Rig:
 
     @property
     def rows(self):
-        return list(exports.rows(self.session, self.batch))
+        return list(batch_rows(self.session, self.batch))
 
     def trace(self, row):
         return traces.trace_of(self.session, self.batch, row.id)["trace"]

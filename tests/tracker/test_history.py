@@ -5,7 +5,7 @@ from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
 
 from queueloop.api import history
-from queueloop.chat import NANO
+from queueloop.core.money import NANO
 from queueloop.errors import NotFound, UsageError
 from tests.tracker.clock import START, Desk
 

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from queueloop.api import listing
-from queueloop.api.views import ItemFilter
+from queueloop.api.listing import ItemFilter
 from queueloop.errors import NotFound, UsageError
 from tests.tracker.clock import Desk
 

@@ -3,7 +3,7 @@
 import pytest
 
 from queueloop.api import changes, manage, overview
-from queueloop.chat import NANO
+from queueloop.core.money import NANO
 from queueloop.progress import Progress
 from tests.tracker.clock import Desk
 

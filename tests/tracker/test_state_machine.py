@@ -18,7 +18,7 @@ from hypothesis.stateful import (
 
 from queueloop.api import history
 from queueloop.api.session import Session
-from queueloop.chat import NANO
+from queueloop.core.money import NANO
 from queueloop.settings import Settings
 from queueloop.tracker.batches import Batches, ScanPart
 from queueloop.tracker.events import Events
@@ -210,7 +210,10 @@ class Tracker(RuleBasedStateMachine):
 
     @rule(worker=workers, died=st.booleans())
     def bury(self, worker, died):
-        self.fleet.bury(worker, died=died)
+        if died:
+            self.fleet.deregister_dead(worker)
+        else:
+            self.fleet.deregister([worker])
         self.lose(holder for holder in self.holders if holder.worker == worker)
 
     @rule(item=st.sampled_from(ITEMS), count=times)
@@ -303,7 +306,7 @@ class Tracker(RuleBasedStateMachine):
     def teardown(self):
         """Whatever happened, the work can be finished."""
         for worker in ("w1", "w2"):
-            self.fleet.bury(worker, died=False)
+            self.fleet.deregister([worker])
         self.batches.resume("b")
         self.fleet.tick("w3", None, standing=False)
         while self.run("claim", batch="b", worker="w3", token=(token := next(self.ids)), lease_seconds=LEASE):

@@ -55,11 +55,11 @@ def test_an_item_that_lost_two_leases_runs_alone_and_only_dying_alone_fails_it(t
     batches, fleet = fill(tracker, items="xy"), Fleet(tracker, 100)
     for death in range(2):
         assert [claim(tracker, f"{death}{n}") for n in range(2)] == ["x", "y"]
-        fleet.bury("w", died=True)
+        fleet.deregister_dead("w")
     for death in range(2):
         assert batches.state("b").summary.failed == 0
         assert (claim(tracker, f"alone{death}"), claim(tracker, "beside")) == ("x", None)
-        fleet.bury("w", died=True)
+        fleet.deregister_dead("w")
 
     rows = [record.to_row() for record in batches.items("b")]
     assert [(row.status, row.attempts) for row in rows] == [("failed", 0), ("pending", 0)]
@@ -155,7 +155,7 @@ def test_data_of_a_newer_format_is_refused(tracker):
 def test_a_worker_that_was_cut_off_past_its_lease_cannot_stop_the_batch(tracker):
     batches = fill(tracker)
     claim(tracker, "stale")
-    Fleet(tracker, 100).bury("w", died=True)
+    Fleet(tracker, 100).deregister_dead("w")
     claim(tracker, "fresh")
 
     for token, stopped_by in (("stale", None), ("fresh", "storage")):

@@ -1,16 +1,16 @@
 """These use the real embedding model, but for the test of what happens without it."""
 
 import time
-from pathlib import Path
 
 import pytest
 from pydantic import ValidationError
 
 from queueloop.errors import ItemError
 from queueloop.jobs.triage.preflight import CheckedOptions
+from tests.support.project import REPOSITORY
 from tests.triage.desk import Desk, letter
 
-EXAMPLES = Path(__file__).parents[2] / "examples" / "mail"
+EXAMPLES = REPOSITORY / "examples" / "mail"
 EXPECTED = {
     "away": ("notifications", "low", "none", None),
     "complaint": ("support", "normal", "escalate", None),

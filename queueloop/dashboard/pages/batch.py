@@ -8,10 +8,9 @@ from fastapi.responses import HTMLResponse
 
 from queueloop.api import downloads
 from queueloop.api.history import causes, history
-from queueloop.api.listing import list_items
+from queueloop.api.listing import ItemFilter, Order, list_items
 from queueloop.api.overview import batch_view
 from queueloop.api.search import LONGEST_SEARCH
-from queueloop.api.views import ItemFilter, Order
 from queueloop.dashboard.depends import OpenSession
 from queueloop.dashboard.pages import links
 from queueloop.dashboard.pages.charts import charts_of

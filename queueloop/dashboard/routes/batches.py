@@ -9,7 +9,9 @@ from fastapi import APIRouter, Query
 from fastapi.responses import StreamingResponse
 
 from queueloop.api import changes, downloads, history, overview
-from queueloop.api.views import BatchView, Cause, Change, History, ScheduleView, WorkerView
+from queueloop.api.changes import Change
+from queueloop.api.history import Cause, History
+from queueloop.api.overview import BatchView, ScheduleView, WorkerView
 from queueloop.dashboard.depends import OpenSession
 from queueloop.dashboard.gate import INERT
 from queueloop.results import Summary

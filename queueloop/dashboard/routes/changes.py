@@ -3,8 +3,8 @@
 from fastapi import APIRouter, UploadFile
 
 from queueloop.api import bulk, ceilings, manage, uploads
-from queueloop.api.overview import batch_view
-from queueloop.api.views import Added, BatchView
+from queueloop.api.overview import BatchView, batch_view
+from queueloop.api.uploads import Added
 from queueloop.dashboard.depends import Background, CallersSession
 from queueloop.dashboard.routes.items import ItemId
 from queueloop.dashboard.routes.shapes import Answer, Ceilings, Changed, Choice, Correction

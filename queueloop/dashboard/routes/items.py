@@ -6,8 +6,8 @@ from fastapi import APIRouter, Depends, Path, Query, Response
 from fastapi.responses import PlainTextResponse
 
 from queueloop.api import listing, review, traces, trees
+from queueloop.api.listing import ItemFilter, ItemPage, Order
 from queueloop.api.search import LONGEST_SEARCH
-from queueloop.api.views import ItemFilter, ItemPage, Order
 from queueloop.dashboard.depends import OpenSession, Parsers
 from queueloop.dashboard.gate import INERT
 from queueloop.dashboard.routes.shapes import Item, WholeStep

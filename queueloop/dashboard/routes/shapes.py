@@ -8,8 +8,8 @@ from fastapi.responses import JSONResponse
 from pydantic import BaseModel, ConfigDict, Field, StrictFloat, create_model, model_validator
 
 from queueloop.api import ceilings
+from queueloop.api.listing import ItemFilter
 from queueloop.api.search import LONGEST_SEARCH
-from queueloop.api.views import ItemFilter
 from queueloop.results import Row, Status
 
 
