@@ -11,6 +11,7 @@ import regex
 from babel.core import get_global
 from babel.numbers import get_territory_currencies, list_currencies
 
+from queueloop.core.amounts import read_digits
 from queueloop.jobs.invoices.wording import CACHED_TEXTS, data
 
 _NUMBER = regex.compile(
@@ -114,15 +115,12 @@ def _numbers(text: str, decimal_mark: str | None) -> Iterator[Printed]:
 
 def _value(digits: str, decimal_mark: str | None) -> Decimal:
     digits = regex.sub(r"[ '’]", "", digits).replace("€", ",").replace(":", ",")
-    *groups, last = regex.split(r"[.,]", digits)
-    if not groups:
-        return Decimal(last)
-    mark = digits[-len(last) - 1]
-    could_group = len(last) == 3 and 1 <= len(groups[0]) <= 3 and int(groups[0]) > 0
-    marks = set(regex.findall(r"[.,]", digits))
-    if could_group and len(marks) == 1 and (len(groups) > 1 or mark != decimal_mark):
-        return Decimal("".join([*groups, last]))
-    return Decimal(f"{''.join(groups) or 0}.{last}")
+    if not (readings := read_digits(digits)):  # 1.234.56 has one mark for both uses
+        *groups, last = regex.split(r"[.,]", digits)
+        return Decimal(f"{''.join(groups)}.{last}")
+    if digits[-4:-3] in readings and min(readings.values()) < 1:  # 0.125 has no thousands
+        return readings[digits[-4]]
+    return readings.get(decimal_mark or "", max(readings.values()))
 
 
 def decimal_mark_of(texts: Iterable[str]) -> str | None:

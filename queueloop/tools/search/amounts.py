@@ -8,6 +8,8 @@ from typing import NamedTuple
 import regex
 from babel.numbers import is_currency
 
+from queueloop.core.amounts import read_digits
+
 EXACT_DIGITS = 15  # what a float holds
 _LONGEST = 40
 
@@ -18,15 +20,10 @@ _WRITTEN = regex.compile(
 )
 _PLAIN = re.compile(r"-?(?:0|[1-9][0-9]{0,14})(?:\.[0-9]{1,2})?|-?[0-9](?:\.[0-9]+)?[eE][-+][0-9]{1,2}")
 _TYPOGRAPHY = str.maketrans("−–’\xa0\u202f\u2009", "--'   ")
-_WHOLE = r"(?:0|[1-9][0-9]*|[1-9][0-9]{{0,2}}([{0}' ])(?:[0-9]{{2,3}}\1)*[0-9]{{3}})"
-_WITH_MARK = {
-    ".": re.compile(_WHOLE.format(",") + r"(?:\.[0-9]+)?|\.[0-9]+"),
-    ",": re.compile(_WHOLE.format(".") + r"(?:,[0-9]+)?"),
-}
 
 
 class Amount(NamedTuple):
-    readings: dict[str, Decimal]  # by decimal mark: `1,234` has two that differ, and `1,5` has one
+    readings: dict[str, Decimal]  # by decimal mark
     unit: str = ""
 
 
@@ -47,9 +44,9 @@ def read_amount(text: str) -> Amount | None:
     if len(signs) > 1 or (found["before"] and found["after"]) or is_telephone or is_other_code:
         return None
     readings = {
-        mark: Decimal(signs + re.sub(f"[^0-9{mark}]", "", digits).replace(",", "."))
-        for mark, pattern in _WITH_MARK.items()
-        if pattern.fullmatch(digits)
+        mark: number.copy_negate() if signs == "-" else number
+        for mark, number in read_digits(digits).items()
+        if not re.match(f"0[^{mark}]", digits)
     }
     fits = readings and all(abs(number) < 10**EXACT_DIGITS for number in readings.values())
     return Amount(readings, unit) if fits else None

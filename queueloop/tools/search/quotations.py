@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Iterator
 from decimal import Decimal
 
+from queueloop.core.amounts import read_digits
 from queueloop.tools.search.words import is_stop_word
 
 SHORTEST_QUOTE = 6  # characters
@@ -94,10 +95,8 @@ def _numbers(text: str) -> Iterator[tuple[str, set[Decimal]]]:
 
 
 def _values(number: str) -> set[Decimal]:
-    values = set()
-    for group, point in (",.", ".,"):
-        if re.fullmatch(rf"(\d+|\d{{1,3}}(\{group}\d{{3}})+)(\{point}\d+)?", number):
-            values.add(Decimal(number.replace(group, "").replace(point, ".")))
+    is_code = re.search(r"[.,]\d\d[.,]", number)  # such as 900.04.503, which would pass for lakhs
+    values = set() if is_code else set(read_digits(number).values())
     return values or {Decimal(part) for part in re.findall(r"\d+", number)}
 
 
