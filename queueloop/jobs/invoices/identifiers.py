@@ -1,7 +1,7 @@
 """IBANs and tax numbers, and their check digits."""
 
 import itertools
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
 import regex
@@ -19,6 +19,10 @@ _IBAN = regex.compile(
 _LENGTHS = range(15, 35)
 _TAX_ID = regex.compile(
     r"[ :#.°)-]*(?:\p{L}{1,8}\.? ?: ?)?((?:[A-Z]{1,4}[ -]?)?\d(?:[A-Z\d]|[./-][A-Z\d]| \d){6,19})"
+)
+# Other numbers may begin with a country's letters too, so only these forms are checked.
+_VAT_NUMBER = regex.compile(
+    r"(?:DK|FI)\d{8}|(?:DE|GB)\d{9}|BE[01]\d{9}|PL\d{10}|(?:FR|HR|IT)\d{11}|SE\d{10}01"
 )
 
 
@@ -108,38 +112,8 @@ def _tax_ids(sheet: Sheet, spot: Spot) -> Iterator[Identifier]:
 
 def holds_check_digit(tax_id: str) -> bool:
     """False only for a VAT number of a form known here whose check digits are wrong."""
-    number = compact(tax_id)
-    for form, holds in _CHECKS.items():
-        if regex.fullmatch(form, number):
-            return holds(regex.sub(r"\D", "", number))
-    return True
+    if not _VAT_NUMBER.fullmatch(number := compact(tax_id)):
+        return True
+    from stdnum import vatin
 
-
-def _weighted(digits: str, *weights: int) -> int:
-    return sum(int(digit) * weight for digit, weight in zip(digits, weights, strict=False))
-
-
-def _luhn(digits: str) -> bool:
-    return (
-        sum(sum(divmod(int(digit) * (1 + n % 2), 10)) for n, digit in enumerate(reversed(digits))) % 10 == 0
-    )
-
-
-def _mod_11_10(digits: str) -> bool:
-    state = 5
-    for digit in digits:
-        state = ((state or 10) * 2 % 11 + int(digit)) % 10
-    return state == 1
-
-
-_CHECKS: dict[str, Callable[[str], bool]] = {
-    r"DE\d{9}|HR\d{11}": _mod_11_10,
-    r"IT\d{11}": _luhn,
-    r"SE\d{10}01": lambda digits: _luhn(digits[:10]),
-    r"FR\d{11}": lambda digits: int(digits[:2]) == (12 + 3 * int(digits[2:])) % 97,
-    r"BE[01]\d{9}": lambda digits: (int(digits[:8]) + int(digits[8:])) % 97 == 0,
-    r"GB\d{9}": lambda digits: _weighted(digits, 8, 7, 6, 5, 4, 3, 2, 10, 1) % 97 in (0, 42),
-    r"DK\d{8}": lambda digits: _weighted(digits, 2, 7, 6, 5, 4, 3, 2, 1) % 11 == 0,
-    r"FI\d{8}": lambda digits: _weighted(digits, 7, 9, 10, 5, 8, 4, 2, 1) % 11 == 0,
-    r"PL\d{10}": lambda digits: _weighted(digits, 6, 5, 7, 2, 3, 4, 5, 6, 7, -1) % 11 == 0,
-}
+    return vatin.is_valid(number)
