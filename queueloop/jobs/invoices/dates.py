@@ -5,13 +5,18 @@ import functools
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import product
 
 import regex
+from babel import Locale
 
-from queueloop.jobs.invoices.wording import CACHED_TEXTS, data, fold
+from queueloop.jobs.invoices.wording import CACHED_TEXTS, fold
 
 _ERAS = {"令和": 2018, "平成": 1988, "民國": 1911}
 _BUDDHIST_OFFSET = 543
+# Each language takes time and memory to load, so the other scripts wait for a word in one of them.
+_IN_LATIN = "en de de_AT fr nl es ca it pt sv da nb fi pl cs sk hu ro hr sl tr et lv lt id ms"
+_IN_OTHER_SCRIPTS = "el ru uk bg th ar he"
 
 _YEAR = r"(?:19|20|25)\d\d"
 _MONTH = r"(?P<name>\p{L}[\p{L}\p{M}]{2,11})\.?"
@@ -57,12 +62,15 @@ class Written:
 
 
 @functools.cache
-def _months() -> dict[str, set[int]]:
-    months: dict[str, set[int]] = defaultdict(set)
-    for number, names in data("months").items():
-        for name in names.split(","):
-            months[fold(name)].add(number)
-    return dict(months)
+def _months(languages: str) -> dict[str, set[int]]:
+    months: dict[str, set[int]] = defaultdict(set, mrz={3}, maerz={3})
+    for language, context, width in product(
+        languages.split(), ("format", "stand-alone"), ("wide", "abbreviated")
+    ):
+        for number, name in Locale.parse(language).months[context][width].items():
+            months[fold(name.split()[-1])].add(number)  # Catalan has "de gener"
+    # Without their vowel marks, Thai abbreviations of two letters stand for several months.
+    return {name: numbers for name, numbers in months.items() if len(name) > 2}
 
 
 @functools.lru_cache(maxsize=CACHED_TEXTS)
@@ -92,7 +100,8 @@ def _readings(parts: dict[str, str]) -> Iterator[tuple[str, datetime.date]]:
                 return  # a version, such as 2.4.10
             triples["ymd"] = (first, second, year)
     elif "name" in parts:
-        months = sorted(_months().get(fold(parts["name"]), ()))
+        name = fold(parts["name"])
+        months = sorted(_months(_IN_LATIN if name.isascii() else _IN_OTHER_SCRIPTS).get(name, ()))
         triples = {f"month {month}": (year, month, int(parts["day"])) for month in months}
     else:
         triples = {"fixed": (year, int(parts["month"]), int(parts["day"]))}

@@ -7,7 +7,7 @@ import regex
 
 from queueloop.jobs.invoices.amounts import find_numbers
 from queueloop.jobs.invoices.dates import find_dates, without_dates
-from queueloop.jobs.invoices.wording import CACHED_TEXTS, fold, is_prose, lexicon, words
+from queueloop.jobs.invoices.wording import CACHED_TEXTS, country_names, fold, is_prose, lexicon, words
 
 PARTS = regex.compile(r" [|·•–—-] | ?[|·•] ?|; ")
 _POSTCODE = regex.compile(
@@ -107,7 +107,7 @@ def as_name(text: str) -> str | None:
 def is_all_labels(text: str) -> bool:
     """Whether a text has only words that any bill may have, such as "Total" or "Ltd"."""
     rest = text
-    for known in map(lexicon, ("titles", "references", "columns", "amounts", "country_names")):
+    for known in (*map(lexicon, ("titles", "references", "columns", "amounts")), country_names()):
         rest = " ".join(known.unknown_words(rest))
     parties = lexicon("parties")
     return not rest or not (parties.unknown_words(text) or parties.tags(text) & {"trade"})

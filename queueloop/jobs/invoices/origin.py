@@ -13,7 +13,7 @@ from queueloop.jobs.invoices.amounts import currency_signs, sign_pattern
 from queueloop.jobs.invoices.figures import Figure, has_money
 from queueloop.jobs.invoices.guess import Candidate, Guess, certain
 from queueloop.jobs.invoices.sheet import Sheet, Spot
-from queueloop.jobs.invoices.wording import Lexicon, data, fold, is_prose, lexicon
+from queueloop.jobs.invoices.wording import Lexicon, country_names, data, fold, is_prose, lexicon
 
 _PHONE = regex.compile(r"(?<![\w+])\(?\+ ?(\d[\d ().-]{7,})")
 _DOMAIN = regex.compile(r"(?:@|www\.|//)[\w.-]+?\.((?:com?\.)?[a-z]{2})(?![\w.-]*\w)")
@@ -67,7 +67,7 @@ def _countries(sheet: Sheet, spot: Spot) -> Iterator[str]:
         word = text[phrase.start : phrase.end]
         if len(word) > 3 or word == word.upper():  # EIN is a tax number, and "ein" is German
             yield from phrase.tags
-    for phrase in lexicon("country_names").find(text):
+    for phrase in country_names().find(text):
         if (
             not is_prose(text[: phrase.start].rpartition(",")[2])
             and not text[phrase.end :].strip()[:1].isalpha()

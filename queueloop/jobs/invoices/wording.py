@@ -9,6 +9,7 @@ from typing import Any
 
 import regex
 import yaml
+from babel import Locale
 
 # Scripts without spaces are read a character at a time. OCR reads some letters as 0 and 1.
 _WORD = regex.compile(
@@ -22,6 +23,7 @@ _PLAIN_LETTERS = str.maketrans("łøđı°", "lodio")
 _LOOKALIKES = str.maketrans("01i", "oll")
 _LONGEST_WORD = 40
 _JOINED_ENDINGS = ("ungs", "trags", "schrifts", "keits")
+_ADDRESS_LANGUAGES = ("en", "de", "fr", "es", "it", "nl", "pt", "sv", "da", "nb", "pl", "cs")
 # Each cell is looked at by many rules, which share what was found in it.
 CACHED_TEXTS = 8192
 
@@ -130,3 +132,9 @@ def data(name: str) -> Any:
 def lexicon(name: str) -> Lexicon:
     phrases = {tag: listed.split(",") for tag, listed in data(name).items()}
     return Lexicon(phrases, compounds=name in ("amounts", "references"))
+
+
+@functools.cache
+def country_names() -> Lexicon:
+    names = [Locale.parse(language).territories for language in _ADDRESS_LANGUAGES]
+    return Lexicon({code: [named[code] for named in names] for code in data("countries")})
