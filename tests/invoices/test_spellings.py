@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from queueloop.jobs.invoices.amounts import find_numbers, parse_amount
 from queueloop.jobs.invoices.dates import find_dates
-from queueloop.jobs.invoices.identifiers import holds_check_digit
+from queueloop.jobs.invoices.identifiers import holds_check_digit, is_iban
 from queueloop.jobs.invoices.wording import lexicon
 
 quick = settings(derandomize=True, max_examples=150, deadline=None)
@@ -26,6 +26,8 @@ LOCALES = ["en_US", "en_IN", "de_DE", "de_CH", "fr_FR", "nl_NL", "es_ES", "it_IT
         ("1.234.567", "1234567"),
         ("12,-", "12"),
         ("12€50", "12.50"),
+        ("0,125", "0.125"),
+        ("1.234.56", "1234.56"),
         (".59", "0.59"),
         ("0,59-", "-0.59"),
         ("(25.00)", "-25.00"),
@@ -89,6 +91,11 @@ def test_a_long_date_of_any_locale_reads_back(day, locale):
         ("REG #19-18/03/2018", ["2018-03-18"]),
         ("15/01/2569", ["2026-01-15"]),
         ("5 listopada 2026", ["2026-10-05", "2026-11-05"]),
+        ("5. Mrz 2026", ["2026-03-05"]),
+        ("5. Jänner 2026", ["2026-01-05"]),
+        ("5 de gener de 2026", ["2026-01-05"]),
+        ("5 เมย 2569", ["2026-04-05"]),
+        ("5 มีค 2569", []),
         ("XE11-22 - 30", []),
         ("version 2.4.10", []),
         ("31/02/2026", []),
@@ -117,3 +124,12 @@ def test_a_vat_number_with_one_wrong_digit_fails_its_check(tax_id):
     wrong = tax_id[:-1] + str((int(tax_id[-1]) + 1) % 10)
 
     assert (holds_check_digit(tax_id), holds_check_digit(wrong)) == (True, False)
+
+
+@pytest.mark.parametrize("tax_id", ["DE053679638", "DK00488526", "IT85086051696", "FR62533046962"])
+def test_a_vat_number_that_cannot_be_issued_fails_though_its_check_digit_fits(tax_id):
+    assert not holds_check_digit(tax_id)
+
+
+def test_an_iban_of_a_country_outside_the_swift_registry_is_valid():
+    assert is_iban("MA64 0115 1900 0001 2050 0053 4921")
