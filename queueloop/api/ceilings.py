@@ -44,7 +44,7 @@ def limits_of(state: BatchState) -> dict[str, float]:
 
 
 def ceilings_of(session: Session, state: BatchState, activity: Activity, model: ModelChoice) -> list[Ceiling]:
-    """Counted as reserve.lua and common.lua count them."""
+    """Counted as ceilings.lua and stops.lua count them."""
     limits, fields = limits_of(state), state.fields
     if "max_tokens" not in limits and model.pricing != "priced" and model.provider != "none":
         limits["max_tokens"] = DEFAULT_MAX_TOKENS

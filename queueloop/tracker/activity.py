@@ -1,4 +1,4 @@
-"""A batch's totals over time, as common_history.lua marks them."""
+"""A batch's totals over time, as history.lua marks them."""
 
 from bisect import bisect_left
 from collections.abc import Mapping
@@ -38,7 +38,7 @@ class Activity:
 
 
 def read_activity(connection: Connection, batch: str, width: int, count: int = MARKS) -> Activity:
-    found = connection.run("activity", batch=batch, width=width, count=count)
+    found = connection.run("read_history", batch=batch, width=width, count=count)
     marks = [mark.split(" ", 1) for mark in found["marks"]]
     texts = [*(totals for _, totals in marks), found["totals"]]
     return Activity(

@@ -138,7 +138,7 @@ class Batches:
 
     def apply_scan(self, batch: str, scan: str | None, part: ScanPart, *, finished: bool = False) -> None:
         answer = self._redis.run(
-            "scan",
+            "apply_scan",
             batch=batch,
             scan=scan,
             finished=finished,
@@ -151,7 +151,7 @@ class Batches:
 
     def detach(self, batch: str, items: Sequence[str], mark: str = "1") -> None:
         for start in range(0, len(items), _PAGE):
-            self._redis.run("detach", batch=batch, ids=items[start : start + _PAGE], mark=mark)
+            self._redis.run("mark_files_removed", batch=batch, ids=items[start : start + _PAGE], mark=mark)
 
     def number_origin(self, batch: str, path: str) -> int:
         return int(self._redis.run("number_origin", batch=batch, path=json.dumps(path)))
@@ -186,7 +186,7 @@ class Batches:
 
     def tasks(self, batch: str, item: str) -> list[ItemRecord]:
         """An item's sub-tasks, each followed by the children that it added."""
-        return [ItemRecord(**each) for each in self._redis.run("tasks", batch=batch, item=item)]
+        return [ItemRecord(**each) for each in self._redis.run("list_subtasks", batch=batch, item=item)]
 
     def journal(self, batch: str, item: str) -> dict[str, Any]:
         stored = self._redis.do(lambda client: client.hgetall(f"ql:b:{batch}:journal:{item}"))

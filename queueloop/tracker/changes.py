@@ -20,7 +20,7 @@ class ChangeLog:
     def latest(self, batch: str | None, count: int) -> list[dict[str, Any]]:
         """Each entry with its `batch` and `time`."""
         entries = []
-        for stored, time in self._redis.run("changes", batch=batch and storable(batch), count=count):
+        for stored, time in self._redis.run("list_changes", batch=batch and storable(batch), count=count):
             name, _, text = stored.partition(":")
             entries.append(json.loads(text)[1] | {"batch": name, "time": float(time)})
         return entries

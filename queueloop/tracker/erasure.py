@@ -41,7 +41,7 @@ class Erasure:
         """Removes the entries that no batch is known to use."""
         cursor = None
         while cursor != "0":
-            cursor = self._redis.run("forget", memory=memory, cursor=cursor or "0")
+            cursor = self._redis.run("delete_unused_memory", memory=memory, cursor=cursor or "0")
 
     def rewrite_files(self) -> bool:
         """Has Redis write its files afresh, from what it holds now. False if it does not let us."""

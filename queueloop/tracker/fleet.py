@@ -19,7 +19,7 @@ class Fleet:
     def tick(
         self, worker: str, batch: str | None, *, standing: bool, elapsed: float | None = None
     ) -> dict[str, int]:
-        """Returns how many more items of each batch could run now. `elapsed` is that of clock.lua."""
+        """Returns how many more items of each batch could run now. `elapsed` is that of clock_jumps.lua."""
         wanted = self._redis.run(
             "tick",
             worker=worker,
@@ -33,17 +33,19 @@ class Fleet:
 
     def demand(self, batch: str | None, rounds: int) -> int:
         """How many items could run at once, for at least this many rounds."""
-        return int(self._redis.run("demand", batch=batch, rounds=rounds))
+        return int(self._redis.run("count_runnable_items", batch=batch, rounds=rounds))
 
     def least_load(self) -> int:
         """How many items the least busy worker holds."""
-        return int(self._redis.run("load", silence=self._lease_seconds / 2))
+        return int(self._redis.run("least_worker_load", silence=self._lease_seconds / 2))
 
     def renew(self, tokens: Collection[str], elapsed: float | None = None) -> None:
-        self._redis.run("renew", tokens=list(tokens), lease_seconds=self._lease_seconds, elapsed=elapsed)
+        self._redis.run(
+            "renew_leases", tokens=list(tokens), lease_seconds=self._lease_seconds, elapsed=elapsed
+        )
 
     def bury(self, worker: str, *, died: bool) -> None:
-        self._redis.run("bury", worker=worker, died=died)
+        self._redis.run("deregister_worker", worker=worker, died=died)
 
     def silences(self) -> dict[str, float]:
         """Seconds since each known worker's last tick."""

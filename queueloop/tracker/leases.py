@@ -95,7 +95,7 @@ class Leases:
     async def record(
         self, lease: Lease, facts: Mapping[str, Any], notes: Mapping[str, Any]
     ) -> dict[str, Any]:
-        return await self._write("record", lease, facts, notes)
+        return await self._write("write_journal", lease, facts, notes)
 
     async def reserve(self, lease: Lease, call: str, **terms: Any) -> tuple[str, float | None]:
         """The terms and verdicts are those of reserve.lua."""
@@ -151,18 +151,18 @@ class Leases:
 
     async def disband(self, lease: Lease, fingerprint: str) -> bool:
         """Returns whether the lease stands."""
-        return bool(await self._run("disband", token=lease.token, fingerprint=fingerprint))
+        return bool(await self._run("supersede_subtasks", token=lease.token, fingerprint=fingerprint))
 
     async def keep_for_synthesis(self, lease: Lease, terms: Mapping[str, Any]) -> None:
-        await self._run("keep_for_synthesis", token=lease.token, sum=terms)
+        await self._run("reserve_for_synthesis", token=lease.token, sum=terms)
 
     async def tasks(self, lease: Lease) -> list[ItemRecord]:
-        found = await self._run("tasks", batch=lease.batch, item=lease.item.id)
+        found = await self._run("list_subtasks", batch=lease.batch, item=lease.item.id)
         return [ItemRecord(**each) for each in found]
 
     async def hold_key(self, lease: Lease, memory: str, slot: str, key: str, value: Any) -> Any:
         return await self._run(
-            "hold_key",
+            "claim_unique_key",
             batch=lease.batch,
             item=lease.item.id,
             slot=slot,

@@ -48,7 +48,7 @@ class Lists:
         """With `hints`, lower-case ASCII, it leaves out items whose stored text lacks one of them."""
         while True:
             page = self._redis.run(
-                "page",
+                "list_items",
                 batch=batch,
                 set=holder,
                 count=count,

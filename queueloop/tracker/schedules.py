@@ -87,12 +87,18 @@ class Schedules:
     def fire(self, state: ScheduleState, turn: Turn) -> Firing | None:
         # From now, not from the time that was due, so that all missed times are caught up by one firing.
         following = next_time(state.cron, state.timezone, max(state.now, state.due))
-        found = self._redis.run("fire", name=state.name, token=turn.token, due=state.due, following=following)
+        found = self._redis.run(
+            "start_scheduled_run", name=state.name, token=turn.token, due=state.due, following=following
+        )
         return Firing(**found) if found else None
 
     def end_firing(self, name: str, turn: Turn, exit_status: int, message: str) -> None:
         self._redis.run(
-            "end_firing", name=name, token=turn.token, exit_status=exit_status, message=storable(message)
+            "end_scheduled_run",
+            name=name,
+            token=turn.token,
+            exit_status=exit_status,
+            message=storable(message),
         )
 
     def forget(self, name: str) -> None:

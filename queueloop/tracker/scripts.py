@@ -1,6 +1,7 @@
 """The tracker's Lua scripts, and what it means when Redis refuses one."""
 
 import json
+import re
 from collections.abc import Mapping
 from functools import cache
 from importlib.resources import files
@@ -16,27 +17,31 @@ CLUSTER = (
     "redis_url names a Redis Cluster, which queueloop cannot use: its scripts need every key on one server. "
     "Use a single Redis or Valkey, with or without Sentinel, or unset QUEUELOOP_REDIS_URL."
 )
-_COMMON = ("common", "common_history", "common_events")
-_INCLUDES = {
-    "reserve": ("syntheses", "ceilings", "pace", "line"),
-    **dict.fromkeys(("claim", "keep_for_synthesis"), ("syntheses",)),
-    **dict.fromkeys(("dump", "load_keys"), ("processes",)),
-    "accept": ("family",),
-    "settle": ("pace", "pace_learning"),
-    **dict.fromkeys(("abandon", "add_child", "disband", "finish", "reopen", "scan", "tasks"), ("family",)),
-}
-_TIMED = ("claim", "finish", "renew", "reserve", "settle", "stop", "tick")  # they start or end waits
-# These run while a backup or a restore holds the others back.
-_UNGATED = ("dump", "load_keys", "thaw", "take_turn", "end_turn")
+LUA = files("queueloop.tracker") / "lua"
 _NO_MASTER = (sentinel.MasterNotFoundError, async_sentinel.MasterNotFoundError)
+
+
+def includes_of(source: str) -> list[str]:
+    """The files of lua/include/ that a Lua file names in lines such as `-- include: base, states`."""
+    lines = re.findall(r"^-- include:(.*)", source, re.MULTILINE)
+    return [name.strip() for line in lines for name in line.split(",")]
 
 
 @cache
 def source_of(name: str) -> str:
-    folder = files("queueloop.tracker") / "lua"
-    gate, clock = (() if name in _UNGATED else ("gate",)), (("clock",) if name in _TIMED else ())
-    parts = (*_COMMON, *gate, *clock, *_INCLUDES.get(name, ()), name)
-    return "".join((folder / f"{part}.lua").read_text("utf-8") for part in parts)
+    """A script as Redis gets it: each include once, after those that it needs, and then the script."""
+    included: dict[str, str] = {}
+
+    def add_includes(source: str) -> None:
+        for include in includes_of(source):
+            if include not in included:
+                text = (LUA / "include" / f"{include}.lua").read_text("utf-8")
+                add_includes(text)
+                included[include] = text
+
+    script = (LUA / f"{name}.lua").read_text("utf-8")
+    add_includes(script)
+    return "\n".join([*included.values(), script])
 
 
 def encode(args: Mapping[str, Any]) -> str:

@@ -22,7 +22,7 @@ def read_keys(connection: Connection) -> Generator[Entries]:
         cursor = None
         while cursor != "0":
             first = key is None and cursor is None
-            page = connection.run("dump", token=token, first=first, cursor=cursor or "0", key=key)
+            page = connection.run("dump_keys", token=token, first=first, cursor=cursor or "0", key=key)
             if page is None:
                 raise interrupted
             if page["entries"]:
@@ -37,7 +37,7 @@ def read_keys(connection: Connection) -> Generator[Entries]:
             raise interrupted
     finally:
         with contextlib.suppress(BatchStop), connection.impatient():  # the hold also runs out by itself
-            connection.run("thaw", token=token)
+            connection.run("release_backup_lock", token=token)
 
 
 def write_keys(connection: Connection, pages: Iterable[Entries]) -> bool:
@@ -45,7 +45,7 @@ def write_keys(connection: Connection, pages: Iterable[Entries]) -> bool:
     token = secrets.token_hex(8)
 
     def step(**args: Any) -> Any:
-        if (answer := connection.run("load_keys", token=token, **args)) is None:
+        if (answer := connection.run("restore_keys", token=token, **args)) is None:
             raise BatchStop("storage", "Another restore has taken over.")
         return answer
 
@@ -64,9 +64,9 @@ def write_keys(connection: Connection, pages: Iterable[Entries]) -> bool:
     except BaseException:
         with contextlib.suppress(BatchStop), connection.impatient():
             clear()
-            connection.run("thaw", token=token)
+            connection.run("release_backup_lock", token=token)
         raise
-    connection.run("thaw", token=token)
+    connection.run("release_backup_lock", token=token)
     return True
 
 

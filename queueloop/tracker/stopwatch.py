@@ -1,4 +1,4 @@
-"""The `elapsed` by which clock.lua tells a clock that was set forward from time that has passed."""
+"""The `elapsed` by which clock_jumps.lua tells a clock that was set forward from time that has passed."""
 
 import time
 

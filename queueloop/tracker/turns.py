@@ -36,7 +36,7 @@ class Turn:
             self._renewal.join(2)
             if not self._renewal.is_alive():  # else Redis is away, and the lease runs out by itself
                 with contextlib.suppress(BatchStop):
-                    self._redis.run("end_turn", batch=self._batch, token=self.token)
+                    self._redis.run("unlock_batch", batch=self._batch, token=self.token)
 
     def take(self) -> bool:
         taken = self._ask()
@@ -52,7 +52,7 @@ class Turn:
                 time.sleep(self.pause)
 
     def _ask(self) -> bool:
-        return bool(self._redis.run("take_turn", batch=self._batch, token=self.token, seconds=self._seconds))
+        return bool(self._redis.run("lock_batch", batch=self._batch, token=self.token, seconds=self._seconds))
 
     def _renew(self) -> None:
         while not self._ended.wait(self.pause):

@@ -197,8 +197,8 @@ def test_replace_sets_the_home_aside_but_not_while_it_is_in_use(made, tmp_path):
 
 
 def test_a_killed_restore_is_not_taken_for_a_whole_one(made, tmp_path, outside):
-    outside.run("load_keys", token="killed", begin=True)
-    outside.run("load_keys", token="killed", entries=[["ql:batches", "set", ["half"], "0"]])
+    outside.run("restore_keys", token="killed", begin=True)
+    outside.run("restore_keys", token="killed", entries=[["ql:batches", "set", ["half"], "0"]])
     with pytest.raises(UsageError, match="restore FILE` again"), opened(tmp_path, redis_url=outside.url):
         pass
     assert restore(settings_of(tmp_path, redis_url=outside.url), made).batches == ["b"]

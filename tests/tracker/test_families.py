@@ -69,7 +69,7 @@ def test_a_pause_stops_a_closing_call_and_a_lost_lease_frees_its_sum(clock):
     desk.settle(held, 1)
     desk.batches.stop("b", "user", "Paused.")
     assert desk.reserve(held, 1, aside={"cost": 0, "tokens": 0}, closing=True) == "stopped"
-    desk.run("bury", worker="w", died=True)
+    desk.run("deregister_worker", worker="w", died=True)
     for key in ("ql:b:b", "ql:held"):
         assert clock.client.hmget(key, "aside_cost", "aside_tokens") == ["0", "0"]
 
@@ -100,7 +100,7 @@ def test_no_parent_is_left_waiting_whatever_happens_to_its_family(clock):
             elif move in ("complete", "fail") and held:
                 desk.finish(held.pop(pick % len(held)), *(("failed", "stuck") if move == "fail" else ()))
             elif move == "die":
-                desk.run("bury", worker="w", died=True)
+                desk.run("deregister_worker", worker="w", died=True)
             elif move == "dismiss":
                 desk.batches.abandon("b", "dismissed", "Dismissed.", item.id)
             elif move == "reopen":
@@ -115,7 +115,7 @@ def test_no_parent_is_left_waiting_whatever_happens_to_its_family(clock):
             for each in desk.batches.items("b"):
                 assert "owner" not in each.fields or holder(desk, each.fields["owner"]) != "superseded"
 
-        desk.run("bury", worker="w", died=False)
+        desk.run("deregister_worker", worker="w", died=False)
         while lease := desk.claim():
             desk.finish(lease)
         assert desk.batches.state("b").summary.left == 0

@@ -25,7 +25,7 @@ def shift(tracker, key, seconds, *fields):
 def turn_of(tracker):
     """Taken, and never renewed, as by a worker that is then killed."""
     turn = Turn(tracker, "b", 100)
-    return turn if tracker.run("take_turn", batch="b", token=turn.token, seconds=100) else None
+    return turn if tracker.run("lock_batch", batch="b", token=turn.token, seconds=100) else None
 
 
 def test_a_new_schedule_waits_and_many_missed_times_are_caught_up_once(tracker, schedules):

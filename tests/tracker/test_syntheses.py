@@ -11,7 +11,7 @@ SYNTHESIS, TASK = 30, 10
 
 def plan(desk, parent, tasks, per_byte=0):
     terms = {"cost": SYNTHESIS, "tokens": 0, "byte": {"cost": per_byte, "tokens": 0}, "reply_bytes": 5}
-    desk.run("keep_for_synthesis", token=parent["token"], sum=terms)
+    desk.run("reserve_for_synthesis", token=parent["token"], sum=terms)
     put_down(desk, parent, awaits=start(desk, parent, *(f"{parent['item']}-{n}" for n in range(tasks))))
 
 

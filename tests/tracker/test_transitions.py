@@ -103,7 +103,7 @@ def test_a_daily_ceiling_renews(tracker):
 
 
 def test_months_follow_the_calendar(tracker):
-    script = source_of("resume").split("-- resume:")[0] + (
+    script = source_of("read_history").split("-- read_history:")[0] + (
         "local keys = {} for i, day in ipairs(args) do now = day * DAY; keys[i] = month_key() end return keys"
     )
     days = list(range(20_000, 23_000))
@@ -116,7 +116,9 @@ def test_a_claim_on_a_key_lapses_with_its_item(tracker):
     batches = fill(tracker)
 
     def hold(item, key="k"):
-        return tracker.run("hold_key", batch="b", item=item, slot="s", key=key, value=json.dumps(item))
+        return tracker.run(
+            "claim_unique_key", batch="b", item=item, slot="s", key=key, value=json.dumps(item)
+        )
 
     assert (hold("x"), hold("x"), hold("y")) == (None, None, "x")
     batches.apply_scan("b", "s", ScanPart(gone=["x"]))
@@ -127,7 +129,7 @@ def test_a_claim_on_a_key_lapses_with_its_item(tracker):
 def test_deleting_a_batch_leaves_nothing_of_it(tracker):
     batches = fill(tracker)
     spend(tracker, "t", 5)
-    tracker.run("hold_key", batch="b", item="x", slot="s", key="k", value="1")
+    tracker.run("claim_unique_key", batch="b", item="x", slot="s", key="k", value="1")
 
     batches.delete("b")
 

@@ -1,5 +1,9 @@
--- abandon: any state but completed -> failed, on a user's word. Unfinished sub-tasks go with their item.
--- args: batch, outcome, cause, and ids (absent: up to 1,000 unfinished items). Returns how many were ended.
+-- abandon: fails items at a user's request, from any state but completed. Their unfinished sub-tasks fail too.
+-- args: batch, outcome, cause, ids (absent: up to 1,000 unfinished items).
+-- returns: how many items were ended.
+-- include: base, backup_lock, events, leases, states, subtasks
+
+if is_locked_for_backup() then return busy_error() end
 write_even_when_full()
 local ids = args.ids or {}
 if not args.ids then
@@ -7,26 +11,26 @@ if not args.ids then
     for _, id in ipairs(redis.call("ZRANGE", batch_key(args.batch, set), 0, 249)) do ids[#ids + 1] = id end
   end
 end
-local function give_up(id)
+local function fail_item(id)
   revoke_lease(args.batch, id)
-  move(args.batch, id, "pending")  -- takes it out of its fingerprint's and its cause's counts
+  move_item(args.batch, id, "pending")  -- takes it out of its fingerprint's and its cause's counts
   end_item(args.batch, id, "failed", args.outcome, "", args.cause)
 end
 
 local ended = 0
 for _, id in ipairs(ids) do
-  local set = redis.call("HGET", item_key(args.batch, id), "set")
+  local set = item_field(args.batch, id, "set")
   if set and set ~= "completed" and set ~= "superseded" then
-    give_up(id)
+    fail_item(id)
     ended = ended + 1
     if args.ids then
-      each_below(args.batch, id, function(task)
-        local holder = redis.call("HGET", item_key(args.batch, task), "set")
-        if not ENDED[holder] and holder ~= "superseded" then give_up(task) end
+      each_descendant(args.batch, id, function(task)
+        local state = item_field(args.batch, task, "set")
+        if not ENDED[state] and state ~= "superseded" then fail_item(task) end
       end)
     end
   end
 end
-if not args.ids then add(batch_key(args.batch), "failures", ended) end
-announce(args.batch)
+if not args.ids then increment(batch_key(args.batch), "failures", ended) end
+queue_event_if_idle(args.batch)
 return cjson.encode(ended)

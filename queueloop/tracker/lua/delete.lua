@@ -1,5 +1,9 @@
--- delete: remove up to 1,000 items of a batch, and the batch after the last. args: batch.
--- Returns whether it is gone. What it spent stays in the month's sum.
+-- delete: removes up to 1,000 items of a batch, and the batch after the last. Its spend stays in the month's sum.
+-- args: batch.
+-- returns: whether the batch is gone. Call it until it is.
+-- include: base, backup_lock, history, leases, money, states
+
+if is_locked_for_backup() then return busy_error() end
 write_even_when_full()
 local batch = args.batch
 local sets = {"running", "pending", "suspect", "waiting", "completed", "failed", "needs_review", "superseded"}
@@ -7,16 +11,16 @@ for _, set in ipairs(sets) do
   local ids = redis.call("ZRANGE", batch_key(batch, set), 0, 999)
   for _, id in ipairs(ids) do
     revoke_lease(batch, id)
-    for field, claim in pairs(fields(item_key(batch, id))) do
+    for field, claim in pairs(get_hash(item_key(batch, id))) do
       if string.sub(field, 1, 6) == "claim:" then redis.call("HDEL", "ql:claims", claim) end
     end
-    if set == "failed" then index_cause(batch, id, redis.call("HGET", item_key(batch, id), "cause")) end
+    if set == "failed" then index_failure(batch, id, item_field(batch, id, "cause")) end
     redis.call("DEL", item_key(batch, id), journal_key(batch, id), batch_key(batch, "awaited:" .. id))
     redis.call("ZREM", batch_key(batch, set), id)
     redis.call("ZREM", batch_key(batch, "order"), id)
   end
   if #ids > 0 then
-    -- So that what an interruption leaves does not pass for the whole batch.
+    -- If the deletion is interrupted, this keeps the rest from being run or exported as if it were the whole batch.
     redis.call("HSET", batch_key(batch), "deleting", 1)
     return "false"
   end

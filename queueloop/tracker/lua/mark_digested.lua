@@ -1,7 +1,12 @@
--- mark_digested: note which ending of each item a digest has told of. args: batch, endings (id -> `ended`).
+-- mark_digested: records which ending of each item a digest has reported.
+-- args: batch, endings (id -> `ended`).
+-- returns: null.
+-- include: base, backup_lock
+
+if is_locked_for_backup() then return busy_error() end
 write_even_when_full()
 for id, ended in pairs(args.endings) do
   local key = item_key(args.batch, id)
-  if redis.call("EXISTS", key) == 1 then redis.call("HSET", key, "digested", ended) end
+  if exists(key) then redis.call("HSET", key, "digested", ended) end
 end
 return "null"

@@ -1,4 +1,9 @@
--- move_origins: files that a producer read are now at other paths. args: batch, moves (old path -> new).
+-- move_origins: records that files which a producer read are now at other paths.
+-- args: batch, moves (old path -> new).
+-- returns: null.
+-- include: base, backup_lock
+
+if is_locked_for_backup() then return busy_error() end
 local numbers = batch_key(args.batch, "origins")
 for old, new in pairs(args.moves) do
   local number = redis.call("HGET", numbers, old)

@@ -1,6 +1,9 @@
--- prune: drop the journals of completed and superseded items that ended over `seconds` ago.
--- args: batch, seconds, and superseded_from to look at 1,000 superseded items from that rank on.
--- Returns how many it dropped. Without superseded_from, call it until that is 0.
+-- prune: drops the journals of completed or superseded items that ended over `seconds` ago.
+-- args: batch, seconds, superseded_from (look at 1,000 superseded items from this rank, not at completed ones).
+-- returns: how many it dropped. Without superseded_from, call it until that is 0.
+-- include: base, backup_lock
+
+if is_locked_for_backup() then return busy_error() end
 write_even_when_full()
 local batch, key, dropped = args.batch, batch_key(args.batch), 0
 local due = now - args.seconds
@@ -16,10 +19,10 @@ if args.superseded_from then
   local ids = redis.call("ZRANGE", batch_key(batch, "superseded"), args.superseded_from, args.superseded_from + 999)
   for _, id in ipairs(ids) do
     local item = item_key(batch, id)
-    local was, ended, parent, since = unpack(redis.call("HMGET", item, "was", "ended", "parent", "unended_since"))
+    local was, ended, parent, since = get_fields(item, "was", "ended", "parent", "unended_since")
     -- `cleared` differs from `pruned` in that a scan which finds the file again also stores it again.
     local mark = (was == "completed" or parent) and "pruned" or "cleared"
-    local is_done = redis.call("HEXISTS", item, mark) == 1 and redis.call("EXISTS", journal_key(batch, id)) == 0
+    local is_done = redis.call("HEXISTS", item, mark) == 1 and not exists(journal_key(batch, id))
     -- No scan brings back the input of a child, and an unfinished one needs it if its parent returns.
     if not (is_done or parent and not ended) then
       if not (ended or since) then redis.call("HSET", item, "unended_since", now) end

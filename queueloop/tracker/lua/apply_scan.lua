@@ -1,0 +1,62 @@
+-- apply_scan: applies part of a producer's scan of the sources.
+-- args: batch, scan (its name; absent for one that need not keep the batch open), finished,
+--       gone (ids to supersede), bookmarks (origin's number -> how far its source has been read),
+--       items (id, place, fields to set, and rework: "redo" if the item's input has changed, or "recheck" if
+--       only what the job's code sees has). A known id moves to its new place.
+-- returns: "ok", or "deleted" if the batch is gone.
+-- include: base, backup_lock, events, leases, states, subtasks
+
+if is_locked_for_backup() then return busy_error() end
+local batch, scans = args.batch, batch_key(args.batch, "scans")
+if not exists(batch_key(batch)) then return '"deleted"' end
+if args.scan then redis.call("HSET", scans, args.scan, now) end
+
+local function rework(id, how)
+  local set, outcome, cause = get_fields(item_key(batch, id), "set", "outcome", "cause")
+  if set == "running" then
+    revoke_lease(batch, id)
+    make_ready(batch, id)
+  end
+  if not ENDED[set] then
+    -- Its journal answers the old input, so a new attempt begins.
+    local key = item_key(batch, id)
+    if how == "redo"
+      and redis.call("HEXISTS", journal_key(batch, id), "reply:" .. (get_number(key, "attempts") + 1) .. ".1") == 1 then
+      increment(key, "attempts", 1)
+      increment(key, "attempts_before", 1)
+    end
+  elseif how == "redo" and cause ~= "dismissed" and cause ~= "cancelled" then
+    reopen_item(batch, id, {}, {"carried", "reviewed", "rests_on", "pinned", "planned_under"})
+  elseif how == "recheck" and set ~= "failed" then
+    reopen_item(batch, id, {recheck = outcome}, {"carried"})
+  end
+end
+
+for _, id in ipairs(args.gone) do supersede_item(batch, id) end
+
+for _, item in ipairs(args.items) do
+  local key = item_key(batch, item.id)
+  local set, content = get_fields(key, "set", "content")
+  redis.call("HSET", key, "place", item.place, unpack(item.fields))
+  if set then redis.call("HDEL", key, "detached") end
+  redis.call("ZADD", batch_key(batch, "order"), item.place, item.id)
+  if not set then
+    move_item(batch, item.id, "pending")
+  elseif set == "superseded" then
+    restore_item(batch, item.id)
+  end
+  if item.rework and content ~= redis.call("HGET", key, "content") then rework(item.id, item.rework) end
+  -- The producer has stored its file again.
+  if redis.call("HGET", key, "cause") == "source_missing" then redo_item(batch, item.id) end
+end
+
+for origin, value in pairs(args.bookmarks) do redis.call("HSET", batch_key(batch), "bookmark:" .. origin, value) end
+
+if args.finished then
+  -- Producers that have been silent for a minute are dead, and must not keep the batch open for ever.
+  for scan, seen in pairs(get_hash(scans)) do
+    if scan == args.scan or now - tonumber(seen) > 60 then redis.call("HDEL", scans, scan) end
+  end
+end
+queue_event_if_idle(batch)
+return '"ok"'

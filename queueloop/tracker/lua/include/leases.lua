@@ -1,0 +1,66 @@
+-- leases: a worker holds each running item under a lease, which expires unless it is renewed.
+-- include: base, events, history, money, states, stops
+
+local FATAL_DEATHS_ALONE = 2
+
+-- Returns the lease, or nil if it is gone. The caller must move its item out of `running`.
+-- A call that is still open may have been billed, so it is booked at its worst case. If its reply comes after
+-- all, settle.lua corrects that.
+local function release_lease(token)
+  local lease = get_hash("ql:lease:" .. token)
+  if not lease.batch then return nil end
+  redis.call("DEL", "ql:lease:" .. token)
+  redis.call("ZREM", "ql:leases", token)
+  redis.call("SREM", "ql:worker:" .. lease.worker, token)
+  redis.call("HDEL", item_key(lease.batch, lease.item), "lease")
+  if lease.key then redis.call("SREM", batch_key(lease.batch, "busy"), lease.key) end
+  set_aside(lease, 0, 0)
+  if lease.call then
+    local key = "ql:call:" .. lease.call
+    local call = get_hash(key)
+    close_call(call, tonumber(call.cost), tonumber(call.tokens))
+    redis.call("HSET", key, "day", period_key(call.batch), "month", month_key())
+    redis.call("EXPIRE", key, DAY)
+  end
+  return lease
+end
+
+local function revoke_lease(batch, id)
+  local token = item_field(batch, id, "lease")
+  if token then release_lease(token) end
+end
+
+-- Ends an item that a worker ran, and stops the batch if too large a share of its items has failed.
+local function end_worked_item(batch, id, ending, outcome, fingerprint, cause)
+  local key = batch_key(batch)
+  end_item(batch, id, ending, outcome, fingerprint, cause)
+  record_history(batch)
+  increment(key, "ever:" .. ending, 1)
+  local ended = redis.call("HINCRBY", key, "run_ended", 1)
+  if ending ~= "failed" then return end
+  increment(key, "failures", 1)
+  local failed = redis.call("HINCRBY", key, "run_failed", 1)
+  local share = tonumber(redis.call("HGET", key, "max_failures"))
+  -- Judged against at least 20 items, so that one early failure does not stop a large batch.
+  if share and failed > share * math.max(ended, math.min(20, set_size(batch, "order"))) then
+    stop_at_ceiling(batch, "failures",
+      string.format("%d of %d items failed, which is over the ceiling of %g%%.", failed, ended, share * 100))
+  end
+end
+
+-- For a lease whose worker died or froze. The item loses no attempt, since another item in that process may be
+-- to blame. It fails only when workers keep dying while it runs alone.
+local function recover_lost_lease(token)
+  local lease = release_lease(token)
+  if not lease then return end
+  local key = item_key(lease.batch, lease.item)
+  increment(key, "lost", 1)
+  if lease.alone and redis.call("HINCRBY", key, "died_alone", 1) >= FATAL_DEATHS_ALONE then
+    local message = "Its worker died each time that it ran, also with no other item beside it."
+    end_worked_item(lease.batch, lease.item, "failed", cjson.encode({error = {kind = "crashed", message = message}}),
+      redis.call("HGET", batch_key(lease.batch), "fingerprint"), "crashed")
+  else
+    make_ready(lease.batch, lease.item)
+  end
+  queue_event_if_idle(lease.batch)
+end

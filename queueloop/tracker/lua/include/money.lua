@@ -1,0 +1,63 @@
+-- money: a call reserves its worst case (`held_cost`, `held_tokens`) before it is sent. When it ends, the
+-- reservation is released, and its real cost is booked to the item, the batch, the period and the month.
+-- include: base, history
+
+-- The hash that counts spend against a ceiling that renews: the latest scheduled run's, or else today's.
+local function period_key(batch)
+  local scheduled_run = redis.call("HGET", batch_key(batch), "firing")
+  return batch_key(batch, scheduled_run and "firing:" .. scheduled_run or "day:" .. math.floor(now / DAY))
+end
+
+local function month_key()
+  -- Counted from 1 March 1968, so a leap day ends each four-year cycle. Right until 2100.
+  local days = math.floor(now / DAY) + 671
+  local cycle, day = math.floor(days / 1461), days % 1461
+  local year = math.min(3, math.floor(day / 365))
+  local months = (1968 + cycle * 4 + year) * 12 + 2 + math.floor((5 * (day - year * 365) + 2) / 153)
+  return string.format("ql:month:%d-%02d", math.floor(months / 12), months % 12 + 1)
+end
+
+local function add_to_root(call, field, amount)
+  local key = call.root and item_key(call.batch, call.root)
+  if key and exists(key) then increment(key, field, amount) end
+end
+
+-- Replaces what a lease has set aside for its item's closing call.
+local function set_aside(lease, cost, tokens)
+  for _, key in ipairs({batch_key(lease.batch), "ql:held"}) do
+    increment(key, "aside_cost", cost - (lease.aside_cost or 0))
+    increment(key, "aside_tokens", tokens - (lease.aside_tokens or 0))
+  end
+end
+
+-- `sign` is 1 to make the call's reservation, and -1 to release it.
+local function adjust_reserved(call, sign)
+  add_to_root(call, "tasks_held", sign * call.cost)
+  for _, key in ipairs({batch_key(call.batch), "ql:held", "ql:model:" .. call.model}) do
+    increment(key, "held_cost", sign * call.cost)
+    increment(key, "held_tokens", sign * call.tokens)
+  end
+  increment("ql:model:" .. call.model, "in_flight", sign)
+end
+
+local function book_spend(call, period, month, cost, tokens)
+  local accounts = {month}
+  if exists(item_key(call.batch, call.item)) then
+    accounts = {month, period, batch_key(call.batch), item_key(call.batch, call.item)}
+    record_history(call.batch)
+    add_to_root(call, "tasks_cost", cost)
+  end
+  for _, key in ipairs(accounts) do
+    increment(key, "cost", cost)
+    increment(key, "tokens", tokens)
+    if call.unpriced then increment(key, "unpriced_tokens", tokens) end
+  end
+  local next_run_in = math.max(0, get_number(batch_key(call.batch), "next_firing") - now)
+  redis.call("EXPIRE", period, math.ceil(next_run_in) + 2 * DAY)
+end
+
+local function close_call(call, cost, tokens)
+  adjust_reserved(call, -1)
+  book_spend(call, period_key(call.batch), month_key(), cost, tokens)
+  if call.paced then increment("ql:model:" .. call.model, "second:" .. math.floor(now), tokens) end
+end
