@@ -23,6 +23,7 @@ from queueloop.tracker.scripts import (
 )
 
 FORMAT = 3
+_READABLE_FORMATS = ("2", "3")
 _OLDEST_SERVER = (6, 2)
 _SHORT_PATIENCE = 2
 T = TypeVar("T")
@@ -102,11 +103,17 @@ class Connection:
 
     def check_format(self) -> None:
         stored = self.do(lambda client: client.get("ql:format"))
-        if stored is not None and int(stored) > FORMAT:
+        if stored is None or stored in _READABLE_FORMATS:
+            return
+        if stored.isdecimal() and int(stored) > FORMAT:
             raise UsageError(
                 f"The data in Redis has format {stored}, and this queueloop reads up to {FORMAT}. "
                 "Upgrade queueloop."
             )
+        raise UsageError(
+            f"The data in Redis has format {stored}, which no release of queueloop has written. "
+            "Use another QUEUELOOP_HOME, or name an empty database in redis_url."
+        )
 
     def stamp_format(self) -> None:
         """Format 2 needs no migration. The stamp keeps older releases from what they cannot read."""

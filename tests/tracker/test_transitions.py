@@ -154,6 +154,14 @@ def test_data_of_a_newer_format_is_refused(tracker):
         tracker.check_format()
 
 
+@pytest.mark.parametrize("stamp", ["1", "other"])
+def test_data_of_an_unknown_format_is_refused(tracker, stamp):
+    tracker.client.set("ql:format", stamp)
+
+    with pytest.raises(UsageError, match=f"format {stamp}, which no release"):
+        tracker.stamp_format()
+
+
 def test_a_worker_that_was_cut_off_past_its_lease_cannot_stop_the_batch(tracker):
     batches = fill(tracker)
     claim(tracker, "stale")
