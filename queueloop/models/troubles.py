@@ -68,7 +68,7 @@ def diagnose(error: Exception, exchange: Exchange, choice: ModelChoice, key: str
     status, fault = exchange.status, exchange.fault
     reported, cause = _reported_error(exchange)
     if status is not None and (status >= 300 or reported):
-        trouble = _trouble(error, status, reported)
+        trouble = _kind_of(error, status, reported)
         said = _quote(cause, key) or "no reason given"
         return CallFailed(
             trouble,
@@ -89,12 +89,12 @@ def diagnose(error: Exception, exchange: Exchange, choice: ModelChoice, key: str
     )
 
 
-def _trouble(error: Exception, status: int, reported: str) -> Trouble:
+def _kind_of(error: Exception, status: int, reported: str) -> Trouble:
     for trouble, statuses, words in BY_WORDS:
         if status in statuses and re.search(words, reported, re.IGNORECASE):
             return trouble
-    for kind, trouble in BY_CLASS:
-        if isinstance(error, kind) and status not in (403, 413):
+    for error_class, trouble in BY_CLASS:
+        if isinstance(error, error_class) and status not in (403, 413):
             return trouble
     return BY_STATUS.get(status, Trouble.REJECTED if 400 <= status < 500 else Trouble.TRANSIENT)
 
