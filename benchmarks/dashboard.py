@@ -16,9 +16,9 @@ from typing import Any
 
 from queueloop.api import listing
 from queueloop.api.listing import ItemFilter
-from queueloop.api.session import Session, open_session
 from queueloop.settings import Settings
 from queueloop.tracker.leases import Leases
+from queueloop.tracker.session import Session, open_session
 from tests.support.dashboard import Dashboard
 from tests.support.model_server import ScriptedModel, submit, tool
 from tests.support.project import Project, ticket

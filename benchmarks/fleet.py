@@ -10,9 +10,9 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from benchmarks.tables import machine, table
-from tests.fleet.hosts import NUMBERED, Host, Hub, can_make_hosts, in_sandbox
 from tests.support.model_server import submit
 from tests.support.project import ticket, wait_until
+from tests.workers.hosts import NUMBERED, Host, Hub, can_make_hosts, in_sandbox
 
 _PLACES, _LATENCY = 32, 1.0
 _FLEETS = (1, 2, 4, 8)

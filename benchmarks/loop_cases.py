@@ -12,11 +12,11 @@ from typing import Any
 
 import yaml
 
-from queueloop.api.indexing import build_index
-from queueloop.api.session import open_session
 from queueloop.documents.read import read_document
+from queueloop.ingest.search_index.index_builder import build_index
 from queueloop.settings import Settings
 from queueloop.tools.search.index import Index
+from queueloop.tracker.session import open_session
 
 Rows = list[dict[str, Any]]
 EXAMPLES = Path(__file__).parents[1] / "examples"

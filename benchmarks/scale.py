@@ -14,8 +14,8 @@ from benchmarks.project import BATCH, Project
 from benchmarks.server import ModelServer
 from benchmarks.tables import machine, table
 from benchmarks.task import verify
-from queueloop.api.session import Session, open_session
 from queueloop.settings import Settings
+from queueloop.tracker.session import Session, open_session
 
 _CONCURRENCY = 64
 _FEWEST_ROWS = 1000  # a shorter run could stop its Redis before this process has joined it

@@ -3,9 +3,9 @@
 import importlib
 from typing import TYPE_CHECKING, Any
 
+from queueloop.core.job_api import Finding, Item, Outcome, Proposal, Question, ToolOutput
+from queueloop.core.results import Digest, Export, Row, Summary
 from queueloop.errors import ItemError, QueueloopError, StillStarting, UsageError
-from queueloop.jobcode import Finding, Item, Outcome, Proposal, Question, ToolOutput
-from queueloop.results import Digest, Export, Row, Summary
 
 if TYPE_CHECKING:
     from queueloop.api.library import rows, run, status

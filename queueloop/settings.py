@@ -11,9 +11,9 @@ from pydantic import AfterValidator, BeforeValidator, Field, ValidationError
 from pydantic_settings import BaseSettings, EnvSettingsSource, SettingsConfigDict, SettingsError
 
 from queueloop.core.encoding import AUTO, codec_named, decode
+from queueloop.core.limits import Concurrency, Count, Seconds, Share, Usd
+from queueloop.core.validation import explain_invalid, is_web_url
 from queueloop.errors import UsageError
-from queueloop.limits import Concurrency, Count, Seconds, Share, Usd
-from queueloop.validation import explain_invalid, is_web_url
 
 Folder = Annotated[Path, AfterValidator(lambda path: path.expanduser().absolute())]
 LogLevel = Annotated[

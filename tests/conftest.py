@@ -2,11 +2,15 @@ import pytest
 import structlog
 
 from queueloop.api import manage
-from queueloop.api.session import open_session
 from queueloop.settings import Settings
+from queueloop.tracker.session import open_session
+from tests.support.dovecot import account, dovecot
 from tests.support.model_server import ScriptedModel, submit
 from tests.support.project import Project
 from tests.support.rig import Rig
+from tests.support.smtp_server import smtp
+
+__all__ = ["account", "dovecot", "smtp"]
 
 
 @pytest.fixture

@@ -12,17 +12,17 @@ import time
 
 import psutil
 import structlog
+from queueloop.runner.worker_process import RESTART, WorkerConfig
 from queueloop.workers.celery_app import Broker
 from queueloop.workers.log_buffer import LogBuffer
-from queueloop.workers.runtime import Runtime
+from queueloop.workers.task_runner import TaskRunner
 from queueloop.workers.ticker import Ticker
 
-from queueloop.api.session import Session, open_session
+from queueloop.core.logs import configure_logs
 from queueloop.core.tracebacks import log_unexpected, traceback_of
-from queueloop.embedded.worker import RESTART, Orders
 from queueloop.errors import QueueloopError
-from queueloop.logs import configure_logs
 from queueloop.settings import Settings
+from queueloop.tracker.session import Session, open_session
 
 _ORPHAN_GRACE = 1.0  # seconds left to calls in flight once the supervisor is gone
 
@@ -41,39 +41,41 @@ class _Exit:
         self.status = status if self.status is None else self.status
 
 
-def serve(session: Session, orders: Orders, ending: _Exit) -> None:
-    runtime = Runtime(session, orders)
-    broker = Broker(session.connection.address, orders.batch, runtime.work)
+def serve(session: Session, config: WorkerConfig, ending: _Exit) -> None:
+    runner = TaskRunner(session, config)
+    broker = Broker(session.connection.address, config.batch, runner.work)
     grace = session.settings.shutdown_seconds
-    ticker = Ticker(session.fleet, orders, runtime, broker, on_deaf=lambda: ending.ask(RESTART, grace))
+    ticker = Ticker(
+        session.fleet, config, runner, broker, on_consumer_stalled=lambda: ending.ask(RESTART, grace)
+    )
 
     def consume() -> None:
         try:
-            broker.consume(orders.name, runtime.shares.places)
+            broker.consume(config.name, runner.shares.places)
         except BaseException as error:
             log.warning("celery_ended", exception=traceback_of(error))
         ending.ask(RESTART, grace)
 
     for job in (consume, ticker.tick_for_ever, ticker.renew_for_ever):
         threading.Thread(target=job, daemon=True).start()
-    log.info("worker_started", worker=orders.name, pid=os.getpid())
+    log.info("worker_started", worker=config.name, pid=os.getpid())
     supervisor = psutil.Process(os.getppid())
     while ending.status is None:
         if (is_suspended := _is_suspended(supervisor)) != ticker.is_suspended:
-            runtime.rest(is_suspended)
+            runner.rest(is_suspended)
             ticker.is_suspended = is_suspended
-            log.info("worker_suspended" if is_suspended else "worker_continued", worker=orders.name)
+            log.info("worker_suspended" if is_suspended else "worker_continued", worker=config.name)
         time.sleep(0.02)
-    runtime.drain(lambda: ending.deadline)
-    session.fleet.deregister([orders.name])
+    runner.drain(lambda: ending.deadline)
+    session.fleet.deregister([config.name])
 
 
 def main() -> None:
     gc.set_threshold(20_000)  # items in flight hold many objects, and frequent collection finds few to free
     message = json.loads(sys.stdin.buffer.readline())
-    orders, settings = Orders(**message["orders"]), Settings(**message["settings"])
+    config, settings = WorkerConfig(**message["orders"]), Settings(**message["settings"])
     sys.stderr = logs = LogBuffer(sys.stderr)
-    configure_logs(orders.log_level, terminal=orders.terminal)
+    configure_logs(config.log_level, terminal=config.terminal)
     _allow_many_connections()
     ending = _Exit()
     signal.signal(signal.SIGTERM, lambda *_: ending.ask(0, settings.shutdown_seconds))
@@ -89,7 +91,7 @@ def main() -> None:
     threading.Thread(target=watch_supervisor, daemon=True).start()
     try:
         with open_session(settings, waits=True) as session:
-            serve(session, orders, ending)
+            serve(session, config, ending)
     except QueueloopError as error:
         log.error("worker_cannot_run", cause=str(error))
         ending.ask(RESTART, 0)

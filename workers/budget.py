@@ -5,66 +5,71 @@ import socket
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
+from queueloop.runner.blobs import digest_of
+from queueloop.workers.context import JobContext, WorkerContext
 from queueloop.workers.journal import ItemJournal
-from queueloop.workers.workshop import Bench, Workshop
 
-from queueloop.blobs import digest_of
-from queueloop.chat import CallFailed, Spend, Trouble
+from queueloop.core.limits import DEFAULT_MAX_TOKENS
 from queueloop.core.money import NANO
-from queueloop.limits import DEFAULT_MAX_TOKENS
-from queueloop.loop.ports import Aside, AtCeiling, Health, Interrupted
+from queueloop.loop.interfaces import AtCeiling, ClosingReserve, Interrupted, ProviderHealth
 from queueloop.loop.retries import EAGER_TRIES
+from queueloop.models.chat import CallFailed, ErrorKind, Spend
+from queueloop.tracker.admission import Decision
 from queueloop.tracker.leases import Lease
-from queueloop.tracker.turnstile import Verdict
 
 if TYPE_CHECKING:
-    from queueloop.models.client import Model
+    from queueloop.models.client import ModelClient
 
-_HEALTH = {Trouble.TRANSIENT: "failed", Trouble.RATE_LIMITED: "rate_limited"}
+_HEALTH = {ErrorKind.TRANSIENT: "failed", ErrorKind.RATE_LIMITED: "rate_limited"}
 
 
 class ItemBudget:
     def __init__(
-        self, shop: Workshop, bench: Bench, lease: Lease, journal: ItemJournal, client: "Model"
+        self,
+        worker: WorkerContext,
+        context: JobContext,
+        lease: Lease,
+        journal: ItemJournal,
+        client: "ModelClient",
     ) -> None:
-        self.aside: Aside | None = None
-        self._shop = shop
-        self._bench = bench
+        self.aside: ClosingReserve | None = None
+        self._worker = worker
+        self._context = context
         self._lease = lease
         self._journal = journal
         self._client = client
         # Each machine has a local model of its own.
         place = socket.gethostname() if client.choice.provider == "local" else ""
         self._model = digest_of(f"{client.choice.key}{place}".encode())[:16]
-        self._turnstile = bench.turnstiles[self._model]
+        self._admission = context.admission_queues[self._model]
         self._refused_at: list[float] = []  # each 429 since this item's last reply
 
     async def reserve(self, worst: Spend) -> str:
         call, aside = secrets.token_hex(12), self.aside
         # One that keeps being refused lets another go first, which shows whether it is the cause.
         place = None if not self._refused_at else 0 if len(self._refused_at) < EAGER_TRIES else 1
-        verdict = await self._turnstile.admit(lambda: self._reserve(call, worst, aside), place)
+        verdict = await self._admission.admit(lambda: self._reserve(call, worst, aside), place)
         if verdict == "granted":
             if aside:  # others may be waiting for its sum to come free, so it must not queue behind them
-                self._turnstile = self._bench.turnstiles[f"{self._model} with a sum set aside"]
+                self._admission = self._context.admission_queues[f"{self._model} with a sum set aside"]
             return call
         if aside and verdict in ("ceiling", "item_cost"):
             raise AtCeiling(of_item=verdict == "item_cost")
         raise AtCeiling.as_failure() if verdict == "item_cost" else Interrupted
 
     async def earlier_reply(self, request: str) -> Mapping[str, Any] | None:
-        fields, job = self._lease.item.fields, self._bench.spec.job
+        fields, job = self._lease.item.fields, self._context.spec.job
         # `retry`, and a sub-task that replaces another, want a new reply to the same request.
         if "fresh" in fields or fields.get("replaces"):
             return None
         shares = job.reuse and not job.has_tools
-        return await self._shop.leases.find_reply(self._lease, self._addressed(request), shares=shares)
+        return await self._worker.leases.find_reply(self._lease, self._addressed(request), shares=shares)
 
     async def settle(
         self, call: str, spend: Spend, facts: Mapping[str, Any], replies: Mapping[str, str]
     ) -> None:
         self._refused_at.clear()
-        stored = self._bench.shared_texts
+        stored = self._context.shared_texts
         texts = {name: text for name, text in self._journal.texts.items() if name not in stored}
         replies = {self._addressed(request): name for request, name in replies.items()}
         answer = await self._settle(call, spend, health="answered", facts=facts, texts=texts, replies=replies)
@@ -73,25 +78,25 @@ class ItemBudget:
 
     async def settle_failure(
         self, call: str, spend: Spend, failure: CallFailed, cool_down: float | None
-    ) -> Health:
+    ) -> ProviderHealth:
         before = self._refused_at[-1] if len(self._refused_at) > 1 else None
         answer = await self._settle(
-            call, spend, health=_HEALTH.get(failure.trouble), cool_down=cool_down, refused_before=before
+            call, spend, health=_HEALTH.get(failure.kind), cool_down=cool_down, refused_before=before
         )
-        if failure.trouble is Trouble.RATE_LIMITED:
+        if failure.kind is ErrorKind.RATE_LIMITED:
             self._refused_at.append(answer["now"])
         self._journal.absorb({}, answer)
-        return Health(answer["now"], answer["answered"])
+        return ProviderHealth(answer["now"], answer["answered"])
 
     def _addressed(self, request: str) -> str:
         return digest_of(f"{self._client.choice.key} {request}".encode())[:24]
 
-    async def _reserve(self, call: str, worst: Spend, aside: Aside | None) -> Verdict:
-        if self._shop.draining:
+    async def _reserve(self, call: str, worst: Spend, aside: ClosingReserve | None) -> Decision:
+        if self._worker.draining:
             raise Interrupted
-        settings, pricing = self._shop.settings, self._client.pricing
+        settings, pricing = self._worker.settings, self._client.pricing
         monthly = settings.max_monthly_cost
-        return await self._shop.leases.reserve(
+        return await self._worker.leases.reserve(
             self._lease,
             call,
             model=self._model,
@@ -107,7 +112,7 @@ class ItemBudget:
         )
 
     async def _settle(self, call: str, spend: Spend, **more: Any) -> dict[str, Any]:
-        answer = await self._shop.leases.settle(
+        answer = await self._worker.leases.settle(
             self._lease,
             call,
             model=self._model,
@@ -116,7 +121,7 @@ class ItemBudget:
             notes=self._journal.take_notes(),
             **more,
         )
-        self._turnstile.call_ended()
-        if self._turnstile is not (first := self._bench.turnstiles[self._model]):
+        self._admission.call_ended()
+        if self._admission is not (first := self._context.admission_queues[self._model]):
             first.call_ended()
         return answer

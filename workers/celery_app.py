@@ -9,7 +9,7 @@ from urllib.parse import quote
 from celery import Celery
 
 from queueloop.errors import BatchStop
-from queueloop.tracker.address import TCP_OPTIONS, Address
+from queueloop.tracker.address import TCP_OPTIONS, RedisAddress
 from queueloop.tracker.fleet import BROKER_PREFIX
 
 _WAKE_SECONDS = 0.05
@@ -17,7 +17,7 @@ _TASK = "queueloop.work"
 
 
 class Broker:
-    def __init__(self, address: Address, batch: str | None, work: Callable[[str], bool]) -> None:
+    def __init__(self, address: RedisAddress, batch: str | None, work: Callable[[str], bool]) -> None:
         """`work` works on a batch for a while, and says whether there is more to do."""
         for name in [name for name in os.environ if name.startswith("CELERY_")]:
             del os.environ[name]  # another application's broker would win over ours
@@ -50,7 +50,7 @@ class Broker:
         def task(batch: str) -> None:
             if work(batch):
                 with contextlib.suppress(Exception):  # the tick replaces a lost message
-                    self.invite({batch: 1})
+                    self.send_tasks({batch: 1})
 
         self._task = self._app.task(name=_TASK)(task)
 
@@ -68,7 +68,7 @@ class Broker:
         controller.hub.call_repeatedly(_WAKE_SECONDS, lambda: None)
         controller.start()
 
-    def invite(self, counts: Mapping[str, int]) -> None:
+    def send_tasks(self, counts: Mapping[str, int]) -> None:
         with self._as_outage(), self._app.producer_or_acquire() as producer:
             for batch, count in counts.items():
                 for _ in range(count):
@@ -89,7 +89,7 @@ class Broker:
             raise BatchStop("outage", f"Celery cannot reach Redis ({type(error).__name__}).") from error
 
 
-def _broker_url(address: Address) -> str:
+def _broker_url(address: RedisAddress) -> str:
     options = address.options
     user, password = (quote(options.get(name, ""), safe="") for name in ("username", "password"))
     login, database = f"{user}:{password}@" if password else "", options.get("db", 0)

@@ -6,26 +6,26 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from queueloop.workers.cores import Cores
-from queueloop.workers.garbage import importing
+from queueloop.workers.cpu_lock import CpuLock
+from queueloop.workers.gc_pause import gc_paused
 
+from queueloop.core.progress import Progress
 from queueloop.errors import BatchStop
 from queueloop.models.choice import ModelChoice
-from queueloop.progress import Progress
 
 if TYPE_CHECKING:
-    from queueloop.models.client import Model
+    from queueloop.models.client import ModelClient
 
 
 class Clients:
-    def __init__(self, home: Path, cores: Cores, on_progress: Callable[[Progress | None], None]) -> None:
+    def __init__(self, home: Path, cores: CpuLock, on_progress: Callable[[Progress | None], None]) -> None:
         self._home = home
         self._cores = cores
         self._on_progress = on_progress
-        self._models: dict[ModelChoice, asyncio.Future[Model]] = {}
+        self._models: dict[ModelChoice, asyncio.Future[ModelClient]] = {}
         self._servers = contextlib.ExitStack()
 
-    async def client(self, choice: ModelChoice) -> "Model":
+    async def client(self, choice: ModelChoice) -> "ModelClient":
         if choice not in self._models:
             self._models[choice] = asyncio.ensure_future(asyncio.to_thread(self._open, choice))
         opening = self._models[choice]
@@ -42,23 +42,25 @@ class Clients:
                 await opening.result().close()
         await asyncio.to_thread(self._servers.close)
 
-    def _open(self, choice: ModelChoice) -> "Model":
-        with importing():
+    def _open(self, choice: ModelChoice) -> "ModelClient":
+        with gc_paused():
             if choice.needs_price:  # a batch of an earlier release, or a worker with an older catalogue
                 raise BatchStop(
                     "model",
                     f"The cost ceiling needs the price of {choice.label}. Give it with --price IN,OUT.",
                 )
-            from queueloop.models.client import Model
+            from queueloop.models.client import ModelClient
 
         local = self._serve(choice.name) if choice.provider == "local" else None
-        with importing():
-            return Model(choice, local=local, cpu_lock=self._cores.all if local else contextlib.nullcontext)
+        with gc_paused():
+            return ModelClient(
+                choice, local=local, cpu_lock=self._cores.all if local else contextlib.nullcontext
+            )
 
     def _serve(self, name: str) -> tuple[str, str, int]:
-        from queueloop.embedded.downloads import default_cache
-        from queueloop.embedded.model_files import DEFAULT_MODEL
-        from queueloop.embedded.model_server import shared_model
+        from queueloop.runner.downloads import default_cache
+        from queueloop.runner.local_model.files import DEFAULT_MODEL
+        from queueloop.runner.local_model.server import shared_model
 
         try:
             server = shared_model(name or DEFAULT_MODEL, self._home, default_cache(), self._on_progress)

@@ -9,26 +9,28 @@ from typing import Any
 import structlog
 from queueloop.workers import reading
 from queueloop.workers.budget import ItemBudget
+from queueloop.workers.context import JobContext, WorkerContext
 from queueloop.workers.job_code import JobCode
 from queueloop.workers.journal import ItemJournal
+from queueloop.workers.loop_context import ItemLoopContext, kind_of
 from queueloop.workers.recheck import rechecked
-from queueloop.workers.surroundings import ItemSurroundings, kind_of
-from queueloop.workers.team import ItemTeam, has_checks
-from queueloop.workers.workshop import Bench, Workshop
+from queueloop.workers.subtasks import ItemSubTasks, has_checks
 
+from queueloop.core.job_api import Item, Question
+from queueloop.core.results import Failure
 from queueloop.core.tracebacks import log_unexpected
+from queueloop.core.verdict import ACT_FAILED
 from queueloop.errors import BatchStop, ItemError, is_disk_full
-from queueloop.jobcode import Item, Question
-from queueloop.jobs.hosted import HostedMemory, HostedServices, report_progress
-from queueloop.loop import doubts, stored, trace
-from queueloop.loop.allowance import Allowance, Numbers
+from queueloop.jobs.worker_proxy import HostedMemory, HostedServices, report_progress
+from queueloop.loop import doubts, outcomes, trace
 from queueloop.loop.attempt import Attempt
+from queueloop.loop.interfaces import Interrupted, ModelHandle
 from queueloop.loop.kinds import run_in_stages
 from queueloop.loop.kinds.stages import Stages
-from queueloop.loop.ports import Interrupted, ModelHandle
+from queueloop.loop.step_budget import StepBudget, StepNumbers
 from queueloop.loop.task import (
-    Carried,
     Completed,
+    EarlierAttempts,
     Ending,
     Failed,
     NeedsReview,
@@ -38,44 +40,42 @@ from queueloop.loop.task import (
     Waiting,
 )
 from queueloop.models.choice import ModelChoice
-from queueloop.results import Failure
 from queueloop.tracker.leases import Lease
-from queueloop.verdict import ACT_FAILED
 
 _STATUS = {Completed: "completed", NeedsReview: "needs_review", Failed: "failed"}
 
 log = structlog.get_logger()
 
 
-async def run_item(shop: Workshop, lease: Lease, before_finish: Callable[[], object]) -> None:
-    run = _ItemRun(shop, lease)
+async def run_item(worker: WorkerContext, lease: Lease, before_finish: Callable[[], object]) -> None:
+    run = _ItemRun(worker, lease)
     with structlog.contextvars.bound_contextvars(batch=lease.batch, item=lease.item.id, attempt=run.attempt):
         try:
             ending = await run.ending()
             before_finish()
             await run.finish(ending)
         except Interrupted:
-            await run.put_down()
+            await run.release()
         except BatchStop as stop:
             log.info("batch_stopped", cause=stop.cause)
-            await shop.leases.stop(lease.batch, stop, standing=shop.serves_all, token=lease.token)
-            await run.put_down()
+            await worker.leases.stop(lease.batch, stop, standing=worker.serves_all, token=lease.token)
+            await run.release()
 
 
 class _ItemRun:
-    def __init__(self, shop: Workshop, lease: Lease) -> None:
+    def __init__(self, worker: WorkerContext, lease: Lease) -> None:
         self.attempt = lease.item.count("attempts") + 1
-        self._shop = shop
+        self._worker = worker
         self._lease = lease
         self._record = lease.item
-        self._journal = ItemJournal(shop.leases, lease)
+        self._journal = ItemJournal(worker.leases, lease)
         self._kept: dict[str, Any] = {}  # item fields that a later attempt needs
         self._fingerprint = ""  # stays empty for an item that no job or model could have read
 
     async def ending(self) -> Ending:
         try:
-            async with self._shop.bench(self._lease) as bench:
-                return await self._work(bench)
+            async with self._worker.context(self._lease) as context:
+                return await self._work(context)
         except ItemError as error:
             return Failed(Failure(error.kind, error.message))
         except BatchStop as stop:
@@ -97,17 +97,17 @@ class _ItemRun:
         self._fingerprint = pinned
         why = f"It ran with an earlier job, which no longer loads. {stop.message}"
         outcome = self._record.json("recheck") or self._record.json("undo") or self._record.json("reviewed")
-        if candidate := stored.candidate_in(outcome):
+        if candidate := outcomes.candidate_in(outcome):
             advice = "`run --redo-outdated` does it again under the present job, with your answers."
             return NeedsReview(Question(f"{why} {advice}", ["try again"], key=ACT_FAILED), candidate)
         return Failed(Failure("unsupported", why))
 
     async def finish(self, ending: Ending) -> None:
         if isinstance(ending, Waiting):
-            await self.put_down(awaits=ending.tasks)
+            await self.release(awaits=ending.tasks)
         elif isinstance(ending, Stopped):
-            interim = stored.outcome_of(ending, trace.incomplete_in(self._journal.entries))
-            await self.put_down(fields={"outcome": json.dumps(interim)} if ending.candidate else None)
+            interim = outcomes.outcome_of(ending, trace.incomplete_in(self._journal.entries))
+            await self.release(fields={"outcome": json.dumps(interim)} if ending.candidate else None)
         else:
             await self._end_attempt(ending)
 
@@ -116,70 +116,70 @@ class _ItemRun:
         fields |= {name: json.dumps(value) for name, value in self._kept.items() if value is not None}
         if isinstance(ending, TryAgain):
             status, outcome = "pending", None
-            fields["carried"] = stored.CARRIED.dump_json(ending.carried).decode()
+            fields["carried"] = outcomes.CARRIED.dump_json(ending.carried).decode()
         else:
             status = _STATUS[type(ending)]
-            outcome = stored.outcome_of(ending, trace.incomplete_in(self._journal.entries))
+            outcome = outcomes.outcome_of(ending, trace.incomplete_in(self._journal.entries))
         waits = isinstance(ending, TryAgain) and ending.after_outage
-        held = await self._shop.leases.finish(
+        held = await self._worker.leases.finish(
             self._lease,
             status,
             outcome=outcome,
             fingerprint=self._fingerprint,
-            delay=self._shop.settings.backoff_seconds * self.attempt if waits else 0,
+            delay=self._worker.settings.backoff_seconds * self.attempt if waits else 0,
             fields=fields,
             notes=self._journal.take_notes(),
         )
         kind = {"kind": ending.failure.kind} if isinstance(ending, Failed) else {}
         log.info("attempt_ended" if held else "lease_lost", status=status, **kind)
 
-    async def put_down(
+    async def release(
         self, *, fields: Mapping[str, str] | None = None, awaits: Sequence[str] | None = None
     ) -> None:
         """Back to pending at no cost in attempts. The journal carries the attempt on."""
         notes = self._journal.take_notes()
         fields = {**self._tally(), **(fields or {})}
-        await self._shop.leases.finish(self._lease, "pending", fields=fields, notes=notes, awaits=awaits)
+        await self._worker.leases.finish(self._lease, "pending", fields=fields, notes=notes, awaits=awaits)
 
     def _tally(self) -> dict[str, str]:
         steps, seconds = trace.effort_in(self._journal.entries)
         model = trace.last_model_in(self._journal.entries)
         return {"steps": str(steps), "seconds": f"{seconds:.3f}"} | ({"model": model} if model else {})
 
-    async def _work(self, bench: Bench) -> Ending:
+    async def _work(self, context: JobContext) -> Ending:
         self._fingerprint = self._record.fields.get("pinned", "")
-        await self._leave_attempt_of_another_job(bench)
-        record, item = self._record, await self._item(bench)
-        code, undo = JobCode(self._shop, bench, self._lease, item), "undo" in record.fields
-        self._fingerprint = bench.fingerprint
+        await self._leave_attempt_of_another_job(context)
+        record, item = self._record, await self._item(context)
+        code, undo = JobCode(self._worker, context, self._lease, item), "undo" in record.fields
+        self._fingerprint = context.fingerprint
         if "recheck" in record.fields and (kept := await rechecked(record.json("recheck"), code)):
             return kept
-        ending = stored.ending_in(record.json("undo")) if undo else await self._attempt(bench, item, code)
-        if bench.spec.job.act and isinstance(ending, Completed | NeedsReview):
+        ending = outcomes.ending_in(record.json("undo")) if undo else await self._attempt(context, item, code)
+        if context.spec.job.act and isinstance(ending, Completed | NeedsReview):
             await self._journal.flush()  # only the lease's holder may act
             ending = await code.act(ending, undo=undo)
-        job = bench.spec.job
+        job = context.spec.job
         self._kept["acted"] = code.acted
         self._kept["gathered"] = code.gathered if job.judges_by_code or job.propose or job.act else None
         return ending
 
-    async def _leave_attempt_of_another_job(self, bench: Bench) -> None:
+    async def _leave_attempt_of_another_job(self, context: JobContext) -> None:
         """Replies to one job's prompt are not judged by another: the item is put down for a new attempt."""
         first_reply = self._journal.get(trace.reply_name(self.attempt, 1)) or {}
-        if (began_under := first_reply.get("fingerprint", bench.fingerprint)) == bench.fingerprint:
+        if (began_under := first_reply.get("fingerprint", context.fingerprint)) == context.fingerprint:
             return
-        earlier = await self._shop.stored_spec(self._lease.batch, began_under)
+        earlier = await self._worker.stored_spec(self._lease.batch, began_under)
         own = earlier and earlier.children.get(self._record.job or "", earlier)
-        if own is None or own.job_version != bench.spec.job_version:
+        if own is None or own.job_version != context.spec.job_version:
             before = self._record.count("attempts_before") + 1
-            await self.put_down(fields={"attempts": str(self.attempt), "attempts_before": str(before)})
+            await self.release(fields={"attempts": str(self.attempt), "attempts_before": str(before)})
             raise Interrupted
 
-    async def _attempt(self, bench: Bench, item: Item, code: JobCode) -> Ending:
-        spec, record = bench.spec, self._record
+    async def _attempt(self, context: JobContext, item: Item, code: JobCode) -> Ending:
+        spec, record = context.spec, self._record
         # An attempt that goes on under another model still rests on the old one's replies.
         first_reply = self._journal.get(trace.reply_name(self.attempt, 1)) or {}
-        self._fingerprint = first_reply.get("fingerprint", bench.fingerprint)
+        self._fingerprint = first_reply.get("fingerprint", context.fingerprint)
         rank = self.attempt - record.count("attempts_before")
         asked_for = spec.retry_model if "retried" in record.fields else None
         later = asked_for or spec.fallback or spec.model
@@ -188,7 +188,7 @@ class _ItemRun:
         may_loop = "{%" in (spec.job.input or "")  # any other template is quicker than a switch of threads
         task = Task(
             identity=f"{self._lease.batch} {record.id}",
-            fingerprint=bench.fingerprint,
+            fingerprint=context.fingerprint,
             instructions=spec.instructions,
             text=await asyncio.to_thread(render) if may_loop else render(),
             schema=spec.writable_schema,
@@ -196,42 +196,44 @@ class _ItemRun:
             model=kind_of(model),
             attempt=self.attempt,
             is_last_attempt=rank >= spec.job.limits.attempts,
-            has_checks=has_checks(bench, record),
+            has_checks=has_checks(context, record),
             has_fallback=later != model,
             cut_off=item.document.cut_off if item.document else None,
             answers=list(item.answers),
-            carried=stored.CARRIED.validate_json(text)
+            carried=outcomes.CARRIED.validate_json(text)
             if (text := record.fields.get("carried"))
-            else Carried(),
-            reviewed=stored.candidate_in(record.json("reviewed")),
+            else EarlierAttempts(),
+            reviewed=outcomes.candidate_in(record.json("reviewed")),
             goal=record.fields.get("goal", ""),
         )
         if spec.job.loop == "task":
-            open_model = partial(self._open_model, bench, model)
-            numbers, steps = Numbers(self._journal, self.attempt), Allowance.of(task.limits)
-            ending = await Attempt(task, code, self._journal, bench.blobs, open_model, numbers, steps).run()
+            open_model = partial(self._open_model, context, model)
+            numbers, steps = StepNumbers(self._journal, self.attempt), StepBudget.of(task.limits)
+            ending = await Attempt(task, code, self._journal, context.blobs, open_model, numbers, steps).run()
         else:
-            team = ItemTeam(self._shop, bench, self._lease, item, code, self._journal)
-            surroundings = ItemSurroundings(bench, item, code, team, model, partial(self._open_model, bench))
-            stages = Stages(task, code, self._journal, bench.blobs, surroundings)
+            team = ItemSubTasks(self._worker, context, self._lease, item, code, self._journal)
+            loop_context = ItemLoopContext(
+                context, item, code, team, model, partial(self._open_model, context)
+            )
+            stages = Stages(task, code, self._journal, context.blobs, loop_context)
             ending = await run_in_stages(spec.job.loop, stages)
             self._kept["rests_on"] = team.rests_on
         return doubts.put_to_review(ending, task)
 
-    async def _item(self, bench: Bench) -> Item:
+    async def _item(self, context: JobContext) -> Item:
         record = self._record
         if refusal := record.json("refusal"):
             raise ItemError(**refusal)
         row = record.json("row")
         document = (
-            await reading.document_of(self._shop, bench, record, self._journal) if row is None else None
+            await reading.document_of(self._worker, context, record, self._journal) if row is None else None
         )
         return Item(
             id=record.id,
             batch=self._lease.batch,
             source=record.source,
             digest=record.fields["content"],
-            options=bench.spec.job.options,
+            options=context.spec.job.options,
             memory=HostedMemory(),
             on_progress=report_progress,
             services=HostedServices(),
@@ -239,14 +241,14 @@ class _ItemRun:
             gathered=record.json("gathered") or {},
             row=row,
             document=document,
-            answers=stored.ANSWERS.validate_json(record.fields.get("answers", "[]")),
+            answers=outcomes.ANSWERS.validate_json(record.fields.get("answers", "[]")),
         )
 
-    async def _open_model(self, bench: Bench, choice: ModelChoice) -> ModelHandle:
-        shop, job, record = self._shop, bench.spec.job, self._record
-        client = await shop.clients.client(choice)
-        budget = ItemBudget(shop, bench, self._lease, self._journal, client)
+    async def _open_model(self, context: JobContext, choice: ModelChoice) -> ModelHandle:
+        worker, job, record = self._worker, context.spec.job, self._record
+        client = await worker.clients.client(choice)
+        budget = ItemBudget(worker, context, self._lease, self._journal, client)
         # A job's own `input` decides all that leaves the machine.
         has_images = "row" not in record.fields and not record.is_folder and job.input is None
-        images = await reading.images_of(shop, bench, record) if has_images and client.sees_images else ()
-        return ModelHandle(client, budget, job.limits.model_timeout, shop.settings.backoff_seconds, images)
+        images = await reading.images_of(worker, context, record) if has_images and client.sees_images else ()
+        return ModelHandle(client, budget, job.limits.model_timeout, worker.settings.backoff_seconds, images)

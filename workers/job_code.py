@@ -6,28 +6,28 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
+from queueloop.runner.blobs import digest_of
+from queueloop.runner.isolation import IsolatedFailure
+from queueloop.workers.context import JobContext, WorkerContext
 from queueloop.workers.reading import content_of
-from queueloop.workers.workshop import Bench, Workshop
 
-from queueloop.blobs import digest_of
+from queueloop.core.job_api import Finding, Item, Outcome, Part, Proposal, Question
 from queueloop.core.paths import displayable
+from queueloop.core.verdict import ACT_FAILED, Author, Verdict
 from queueloop.errors import BatchStop, StillStarting, UsageError
-from queueloop.isolation import IsolatedFailure
-from queueloop.jobcode import Finding, Item, Outcome, Part, Proposal, Question
-from queueloop.jobs import judging
-from queueloop.loop.menu import Menu
-from queueloop.loop.ports import CodeFailed, Interrupted
+from queueloop.jobs import hooks
+from queueloop.loop.interfaces import CodeFailed, Interrupted
 from queueloop.loop.task import Completed, NeedsReview
+from queueloop.loop.toolset import Toolset
 from queueloop.tools.outputs import Output
 from queueloop.tracker.leases import Lease
-from queueloop.verdict import ACT_FAILED, Author, Verdict
 
 
 class JobCode:
-    def __init__(self, shop: Workshop, bench: Bench, lease: Lease, item: Item) -> None:
-        self._shop = shop
-        self._bench = bench
-        self._job = bench.spec.job
+    def __init__(self, worker: WorkerContext, context: JobContext, lease: Lease, item: Item) -> None:
+        self._worker = worker
+        self._context = context
+        self._job = context.spec.job
         self._lease = lease
         self._item = item
         self.acted: dict[str, Any] | None = None
@@ -50,13 +50,13 @@ class JobCode:
         return proposal
 
     async def judge(self, submitted: Mapping[str, Any], author: Author) -> Verdict:
-        spec = self._bench.spec
+        spec = self._context.spec
         hidden = spec.read_only_fields
         writable = {name: value for name, value in submitted.items() if name not in hidden}
         args = (self._job, spec.result_schema, writable, replace(self._item, author=author))
         # A regular expression can take for ever, and holds the GIL meanwhile.
         if not (self._job.judges_by_code or '"pattern' in json.dumps(spec.result_schema)):
-            return judging.judge(*args)
+            return hooks.judge(*args)
         try:
             verdict: Verdict = await self._isolated("judge", *args)
         except CodeFailed as failure:
@@ -85,31 +85,33 @@ class JobCode:
             return NeedsReview(ending.question, best)
         return NeedsReview(question, best) if question else Completed(best)
 
-    async def menu(self) -> Menu:
-        bench = self._bench
+    async def toolset(self) -> Toolset:
+        context = self._context
         try:
-            bench.menu = bench.menu or Menu(
-                bench.spec.writable_schema, await bench.toolbox.specs(), can_grow=self._job.limits.can_grow
+            context.toolset = context.toolset or Toolset(
+                context.spec.writable_schema,
+                await context.tool_registry.specs(),
+                can_grow=self._job.limits.can_grow,
             )
-            return bench.menu
+            return context.toolset
         except UsageError as error:
             raise BatchStop("job", f"A worker cannot load the job's tools: {error}") from error
 
     def has_effects(self, tool: str, *, stated: bool = False) -> bool:
-        return self._bench.toolbox.has_effects(tool, stated=stated)
+        return self._context.tool_registry.has_effects(tool, stated=stated)
 
     async def run_tool(self, tool: str, args: dict[str, Any], *, key: str, interrupted: bool) -> Output:
-        return await self._bench.toolbox.run(
+        return await self._context.tool_registry.run(
             tool, args, item=self._item, key=key, host=self._serve, interrupted=interrupted
         )
 
     async def _isolated(self, function: str, *args: Any) -> Any:
         try:
-            return await self._shop.isolation.call(
-                f"{judging.__name__}:{function}",
+            return await self._worker.isolation.call(
+                f"{hooks.__name__}:{function}",
                 *args,
                 timeout=self._job.limits.tool_timeout,
-                scope=self._bench.spec.scope,
+                scope=self._context.spec.scope,
                 host=self._serve,
             )
         except (IsolatedFailure, StillStarting, UsageError) as failure:
@@ -117,31 +119,31 @@ class JobCode:
             raise CodeFailed(f"{what} did not run to the end. {failure}") from failure
 
     async def _serve(self, request: str, args: tuple[Any, ...]) -> Any:
-        leases, memory = self._shop.leases, self._job.memory or self._bench.spec.name
+        leases, memory = self._worker.leases, self._job.memory or self._context.spec.name
         match request:
             case "get":
-                return await leases.recall(self._lease.batch, memory, *args)
+                return await leases.get_memory(self._lease.batch, memory, *args)
             case "set":
-                await leases.memorise(self._lease.batch, memory, *args)
+                await leases.set_memory(self._lease.batch, memory, *args)
                 return None
             case "setdefault":
-                return await leases.memorise(self._lease.batch, memory, *args, once=True)
+                return await leases.set_memory(self._lease.batch, memory, *args, once=True)
             case "content":
-                return await content_of(self._bench, self._lease.item) if self._item.row is None else b""
+                return await content_of(self._context, self._lease.item) if self._item.row is None else b""
             case "add_child":
                 return await self._add_child(*args)
             case "claim":
                 return await leases.hold_key(self._lease, memory, *args)
             case _:
-                return await asyncio.to_thread(self._shop.post_notice, *args)
+                return await asyncio.to_thread(self._worker.post_notice, *args)
 
     async def _add_child(self, job: str, name: str, content: bytes) -> str | None:
         if job not in self._job.children:
             return None
-        digest = await asyncio.to_thread(self._bench.blobs.put, content)
+        digest = await asyncio.to_thread(self._context.blobs.put, content)
         family = self._lease.item.fields.get("family", "")
         child = digest_of(f"{job} {digest}{family}".encode())[:16]
         fields = {"job": job, "content": digest, "source": f"{self._item.source}/{displayable(name)[:200]}"}
-        if not (ids := await self._shop.leases.add_children(self._lease, [(child, fields)])):
+        if not (ids := await self._worker.leases.add_children(self._lease, [(child, fields)])):
             raise Interrupted
         return ids[0]

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from queueloop.loop.ports import Interrupted
+from queueloop.loop.interfaces import Interrupted
 from queueloop.tracker.leases import Lease, Leases
 
 

@@ -8,17 +8,17 @@ from functools import partial
 from typing import Any
 
 from pydantic import TypeAdapter
-from queueloop.workers.workshop import Bench, Workshop
+from queueloop.runner.isolation import IsolatedFailure
+from queueloop.workers.context import JobContext, WorkerContext
 
-from queueloop.document import Cell, Document, Line, Page
+from queueloop.core.document import Cell, Document, Line, Page
+from queueloop.core.job_api import Item
 from queueloop.documents.limits import NeedsOcr
 from queueloop.errors import BatchStop, ItemError
-from queueloop.isolation import IsolatedFailure
-from queueloop.jobcode import Item
+from queueloop.ingest.sources.bundles import Member, unpack
 from queueloop.jobs.job import Job
 from queueloop.jobs.templates import render_input, row_values
-from queueloop.loop.ports import Journal
-from queueloop.sources.bundles import Member, unpack
+from queueloop.loop.interfaces import Journal
 from queueloop.tracker.records import ItemRecord
 
 READ_SECONDS = 300
@@ -26,30 +26,32 @@ IMAGE_PAGES = 4
 _DOCUMENT = TypeAdapter(Document)
 
 
-async def document_of(shop: Workshop, bench: Bench, record: ItemRecord, journal: Journal) -> Document:
+async def document_of(
+    worker: WorkerContext, context: JobContext, record: ItemRecord, journal: Journal
+) -> Document:
     """Read once, and kept, since OCR is slow."""
     if entry := journal.get("document"):
         with contextlib.suppress(FileNotFoundError):
-            return await asyncio.to_thread(lambda: _DOCUMENT.validate_json(bench.blobs.get(entry["blob"])))
-    document = await (_listing(bench, record) if record.is_folder else _read(shop, bench, record))
-    blob = await asyncio.to_thread(lambda: bench.blobs.put(_DOCUMENT.dump_json(document)))
+            return await asyncio.to_thread(lambda: _DOCUMENT.validate_json(context.blobs.get(entry["blob"])))
+    document = await (_listing(context, record) if record.is_folder else _read(worker, context, record))
+    blob = await asyncio.to_thread(lambda: context.blobs.put(_DOCUMENT.dump_json(document)))
     journal.note("document", {"blob": blob, "cut_off": document.cut_off})
     await journal.flush()
     return document
 
 
-async def members_of(bench: Bench, record: ItemRecord) -> list[Member]:
-    return await asyncio.to_thread(list, unpack(await content_of(bench, record)))
+async def members_of(context: JobContext, record: ItemRecord) -> list[Member]:
+    return await asyncio.to_thread(list, unpack(await content_of(context, record)))
 
 
-async def glance_at(shop: Workshop, member: Member) -> tuple[str, str]:
+async def glance_at(worker: WorkerContext, member: Member) -> tuple[str, str]:
     """A file's format, and its text if that needs no OCR."""
     try:
         if member.error:
             raise member.error
         facts = member.facts or {}
         document: Document = await _parse(
-            shop, "read:read_document", member.content, False, "thread" in facts, facts.get("encoding")
+            worker, "read:read_document", member.content, False, "thread" in facts, facts.get("encoding")
         )
     except NeedsOcr:
         return "pdf" if b"%PDF-" in member.content[:1024] else "image", ""
@@ -58,10 +60,10 @@ async def glance_at(shop: Workshop, member: Member) -> tuple[str, str]:
     return document.format, document.text
 
 
-async def images_of(shop: Workshop, bench: Bench, record: ItemRecord) -> tuple[bytes, ...]:
-    content = await content_of(bench, record)
+async def images_of(worker: WorkerContext, context: JobContext, record: ItemRecord) -> tuple[bytes, ...]:
+    content = await content_of(context, record)
     try:
-        return tuple(await _parse(shop, "images:page_images", content, IMAGE_PAGES))
+        return tuple(await _parse(worker, "images:page_images", content, IMAGE_PAGES))
     except ItemError:
         return ()  # its text was read, and the model can work from that
 
@@ -87,12 +89,12 @@ def pages_of(job: Job, item: Item) -> list[tuple[int, str]]:
     return [(1, text_of(job, item))]
 
 
-async def content_of(bench: Bench, record: ItemRecord) -> bytes:
-    return await _fetched(partial(bench.original, record))
+async def content_of(context: JobContext, record: ItemRecord) -> bytes:
+    return await _fetched(partial(context.original, record))
 
 
-async def stored_blob(bench: Bench, digest: str) -> bytes:
-    return await _fetched(partial(bench.blobs.get, digest))
+async def stored_blob(context: JobContext, digest: str) -> bytes:
+    return await _fetched(partial(context.blobs.get, digest))
 
 
 async def _fetched(fetch: Callable[[], bytes]) -> bytes:
@@ -106,28 +108,28 @@ async def _fetched(fetch: Callable[[], bytes]) -> bytes:
         ) from error
 
 
-async def _read(shop: Workshop, bench: Bench, record: ItemRecord) -> Document:
-    content = await content_of(bench, record)
+async def _read(worker: WorkerContext, context: JobContext, record: ItemRecord) -> Document:
+    content = await content_of(context, record)
     facts = record.json("facts") or {}
     try:
         document: Document = await _parse(
-            shop, "read:read_document", content, False, "thread" in facts, facts.get("encoding")
+            worker, "read:read_document", content, False, "thread" in facts, facts.get("encoding")
         )
     except NeedsOcr:
-        async with shop.cores.some():
-            document = await _parse(shop, "read:read_document", content, True)
+        async with worker.cores.some():
+            document = await _parse(worker, "read:read_document", content, True)
     return document
 
 
-async def _listing(bench: Bench, record: ItemRecord) -> Document:
+async def _listing(context: JobContext, record: ItemRecord) -> Document:
     """A folder reads as the names of its files."""
-    lines = tuple(Line((Cell(member.name, (0, 0, 1, 1)),)) for member in await members_of(bench, record))
+    lines = tuple(Line((Cell(member.name, (0, 0, 1, 1)),)) for member in await members_of(context, record))
     return Document("text", (Page(1, lines),))
 
 
-async def _parse(shop: Workshop, function: str, *args: Any) -> Any:
+async def _parse(worker: WorkerContext, function: str, *args: Any) -> Any:
     try:
-        return await shop.isolation.call(f"queueloop.documents.{function}", *args, timeout=READ_SECONDS)
+        return await worker.isolation.call(f"queueloop.documents.{function}", *args, timeout=READ_SECONDS)
     except IsolatedFailure as failure:
         kind = "too_large" if failure.kind in ("timeout", "memory") else "unreadable"
         raise ItemError(kind, f"The file could not be read. {failure}") from failure

@@ -4,17 +4,17 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from queueloop.jobcode import Question
-from queueloop.loop import stored
-from queueloop.loop.ports import Code, CodeFailed
+from queueloop.core.job_api import Question
+from queueloop.core.verdict import DOUBT
+from queueloop.loop import outcomes
+from queueloop.loop.interfaces import Code, CodeFailed
 from queueloop.loop.task import Completed, NeedsReview
-from queueloop.verdict import DOUBT
 
 
 async def rechecked(outcome: Mapping[str, Any], code: Code) -> Completed | NeedsReview | None:
     """The item's earlier ending, if the job's code still comes to it. Else the loop must run."""
     asked = Question(**outcome["question"]) if "question" in outcome else None
-    if (candidate := stored.candidate_in(outcome)) is None:
+    if (candidate := outcomes.candidate_in(outcome)) is None:
         return NeedsReview(asked, None) if asked else None
     try:
         await code.propose()

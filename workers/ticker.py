@@ -5,11 +5,11 @@ import time
 from collections.abc import Callable
 
 import structlog
+from queueloop.runner.worker_process import WorkerConfig
 from queueloop.workers.celery_app import Broker
-from queueloop.workers.runtime import Runtime
+from queueloop.workers.task_runner import TaskRunner
 
 from queueloop.core.tracebacks import explain
-from queueloop.embedded.worker import Orders
 from queueloop.errors import QueueloopError
 from queueloop.tracker.fleet import Fleet
 
@@ -21,13 +21,18 @@ log = structlog.get_logger()
 
 class Ticker:
     def __init__(
-        self, fleet: Fleet, orders: Orders, runtime: Runtime, broker: Broker, on_deaf: Callable[[], None]
+        self,
+        fleet: Fleet,
+        config: WorkerConfig,
+        runner: TaskRunner,
+        broker: Broker,
+        on_consumer_stalled: Callable[[], None],
     ) -> None:
         self._fleet = fleet
-        self._orders = orders
-        self._runtime = runtime
+        self._config = config
+        self._runner = runner
         self._broker = broker
-        self._on_deaf = on_deaf
+        self._on_deaf = on_consumer_stalled
         self._unheard_ticks = 0
         self.is_suspended = False
 
@@ -43,31 +48,31 @@ class Ticker:
                 if trouble is None:
                     log.warning("tick_failed", cause=cause)
                 trouble = cause
-            time.sleep(_IDLE_TICK if self._orders.standing and not self._runtime.lanes else _BUSY_TICK)
+            time.sleep(_IDLE_TICK if self._config.standing and not self._runner.lanes else _BUSY_TICK)
 
     def renew_for_ever(self) -> None:
         while True:
-            time.sleep(self._runtime.settings.lease_seconds / 5)
-            if tokens := self._runtime.tokens():
+            time.sleep(self._runner.settings.lease_seconds / 5)
+            if tokens := self._runner.tokens():
                 with contextlib.suppress(QueueloopError):  # the tick reports it
-                    self._fleet.renew(tokens, self._runtime.stopwatch.elapsed)
+                    self._fleet.renew(tokens, self._runner.stopwatch.elapsed)
 
     def _tick(self) -> None:
-        orders, stopwatch, asked_at = self._orders, self._runtime.stopwatch, time.monotonic()
+        config, stopwatch, asked_at = self._config, self._runner.stopwatch, time.monotonic()
         free = self._fleet.tick(
-            orders.name, orders.batch, standing=orders.standing, elapsed=stopwatch.elapsed
+            config.name, config.batch, standing=config.standing, elapsed=stopwatch.elapsed
         )
         stopwatch.restart(asked_at)
-        if self._runtime.lanes:
-            self._runtime.shares.least_load = self._fleet.least_load()
-        wanted = self._runtime.shares.divide(self._runtime.arrivals.unfilled(free))
-        if not wanted or self._runtime.is_resting:
+        if self._runner.lanes:
+            self._runner.shares.least_load = self._fleet.least_load()
+        wanted = self._runner.shares.divide(self._runner.waiting_tasks.unfilled(free))
+        if not wanted or self._runner.is_resting:
             self._unheard_ticks = 0
         elif self._broker.backlog() == 0:
             self._unheard_ticks = 0
-            self._broker.invite(wanted)
+            self._broker.send_tasks(wanted)
         else:
             # After a long outage Celery waits up to half a minute to reconnect. A fresh process is quicker.
-            self._unheard_ticks = 0 if self._runtime.lanes else self._unheard_ticks + 1
-            if self._unheard_ticks * (_IDLE_TICK if orders.standing else _BUSY_TICK) > _DEAF_SECONDS:
+            self._unheard_ticks = 0 if self._runner.lanes else self._unheard_ticks + 1
+            if self._unheard_ticks * (_IDLE_TICK if config.standing else _BUSY_TICK) > _DEAF_SECONDS:
                 self._on_deaf()

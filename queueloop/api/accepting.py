@@ -4,20 +4,20 @@ import json
 from collections.abc import Iterable
 from itertools import islice
 
-from queueloop.api.changes import note_change
+from queueloop.api.change_log import note_change
 from queueloop.api.configure import adjust_batch
-from queueloop.api.session import Session
-from queueloop.api.versions import JobVersions
+from queueloop.core.formatting import counted
+from queueloop.core.job_api import Answer, Question
+from queueloop.core.results import Incomplete
+from queueloop.core.verdict import CORRECTION, DOUBT, UNCHECKED
 from queueloop.errors import UsageError
-from queueloop.jobcode import Answer, Question
-from queueloop.loop import doubts, stored
+from queueloop.jobs.versions import JobVersions
+from queueloop.loop import doubts, outcomes
 from queueloop.loop.endings import ACCEPT
 from queueloop.loop.task import Completed
-from queueloop.results import Incomplete
 from queueloop.tracker.acceptance import Acceptance, complete
 from queueloop.tracker.records import ItemRecord
-from queueloop.verdict import CORRECTION, DOUBT, UNCHECKED
-from queueloop.wording import counted
+from queueloop.tracker.session import Session
 
 _AT_ONCE = 200
 
@@ -65,11 +65,11 @@ def _needs_code(versions: JobVersions, record: ItemRecord) -> bool:
 
 def _completion(record: ItemRecord) -> Acceptance:
     outcome, answer = record.json("outcome"), _acceptance(record)
-    reviewed = stored.candidate_in(outcome)
+    reviewed = outcomes.candidate_in(outcome)
     assert reviewed
     incomplete = [Incomplete(**entry) for entry in outcome.get("incomplete", [])]
     ending = Completed(doubts.after_answer(reviewed, answer))
-    return Acceptance(record, stored.outcome_of(ending, incomplete), _answers_with(record, answer))
+    return Acceptance(record, outcomes.outcome_of(ending, incomplete), _answers_with(record, answer))
 
 
 def _reopen(session: Session, batch: str, record: ItemRecord) -> int:
@@ -95,4 +95,4 @@ def _question(record: ItemRecord) -> Question:
 
 
 def _answers_with(record: ItemRecord, answer: Answer) -> str:
-    return json.dumps([*(record.json("answers") or []), *stored.ANSWERS.dump_python([answer], mode="json")])
+    return json.dumps([*(record.json("answers") or []), *outcomes.ANSWERS.dump_python([answer], mode="json")])

@@ -9,19 +9,19 @@ import structlog
 
 from queueloop.api.backup_file import HOME_FILES, BackupReader, BackupWriter, reading_backup, writing_backup
 from queueloop.api.retention import is_retained
-from queueloop.api.session import Session, open_session, storage_turn
-from queueloop.atomic import replacing
-from queueloop.blobs import digest_of
-from queueloop.embedded.copies import REPLACED, new_copy
-from queueloop.embedded.disk import writing_to
-from queueloop.embedded.redis_server import redis_folder
-from queueloop.embedded.repair import DATA
-from queueloop.embedded.sharing import kept_down
+from queueloop.core.atomic import replacing
+from queueloop.core.formatting import counted
+from queueloop.core.progress import OnProgress, Progress
 from queueloop.errors import UsageError
-from queueloop.progress import OnProgress, Progress
+from queueloop.runtime.blobs import digest_of
+from queueloop.runtime.disk import writing_to
+from queueloop.runtime.embedded_redis.copies import REPLACED, new_copy
+from queueloop.runtime.embedded_redis.repair import DATA
+from queueloop.runtime.embedded_redis.server import redis_folder
+from queueloop.runtime.shared_server import kept_down
 from queueloop.settings import Settings
 from queueloop.tracker import snapshot
-from queueloop.wording import counted
+from queueloop.tracker.session import Session, open_session, storage_lock
 
 log = structlog.get_logger()
 
@@ -44,7 +44,7 @@ class Restored:
 def back_up(session: Session, path: Path, on_progress: OnProgress = lambda _: None) -> BackedUp:
     path, home = path.resolve(), session.settings.home
     # The turn keeps retention and `delete` from the blobs that the keys name.
-    with storage_turn(session), writing_backup(path) as backup:
+    with storage_lock(session), writing_backup(path) as backup:
         batches = backup.manifest.batches
         on_progress(Progress("Copying Redis"))
         with contextlib.closing(snapshot.read_keys(session.connection)) as pages:
@@ -90,7 +90,7 @@ def restore(
     with reading_backup(path) as backup:
         earlier = _set_aside(settings) if replace and not settings.redis_url else None
         with _naming(earlier), open_session(settings, on_progress, restores=True) as session:
-            with storage_turn(session):
+            with storage_lock(session):
                 _fill(session, backup, on_progress)
             batches = session.batches.names()
             left = sum(session.batches.state(batch).summary.left for batch in batches)

@@ -12,9 +12,9 @@ from typing import BinaryIO
 
 from pydantic import BaseModel
 
-from queueloop.atomic import replacing
-from queueloop.blobs import digest_of
+from queueloop.core.atomic import replacing
 from queueloop.errors import BatchStop, QueueloopError, UsageError
+from queueloop.runtime.blobs import digest_of
 from queueloop.tracker.connection import FORMAT as REDIS_FORMAT
 from queueloop.tracker.snapshot import Entries, are_entries
 

@@ -5,12 +5,12 @@ from dataclasses import replace
 from itertools import islice
 
 from queueloop.api import accepting, listing, manage
-from queueloop.api.changes import note_change
+from queueloop.api.change_log import note_change
 from queueloop.api.listing import ItemFilter
-from queueloop.api.session import Session
+from queueloop.core.formatting import counted
 from queueloop.errors import UsageError
 from queueloop.tracker.records import ItemRecord
-from queueloop.wording import counted
+from queueloop.tracker.session import Session
 
 MOST_IDS = 10_000
 Chosen = ItemFilter | Sequence[str]

@@ -6,19 +6,19 @@ from typing import Literal
 
 from pydantic import ValidationError
 
-from queueloop.api.changes import note_change
+from queueloop.api.change_log import note_change
 from queueloop.api.configure import LIMITS, adjust_batch, limits_named
-from queueloop.api.pricing import check_priced
-from queueloop.api.session import Session
-from queueloop.api.versions import stored_spec
+from queueloop.core.limits import DEFAULT_MAX_TOKENS
 from queueloop.core.money import NANO
+from queueloop.core.validation import did_you_mean, explain_invalid
 from queueloop.errors import UsageError
-from queueloop.limits import DEFAULT_MAX_TOKENS
+from queueloop.jobs.versions import stored_spec
 from queueloop.models.choice import ModelChoice
+from queueloop.models.usable import check_priced
 from queueloop.tracker.activity import Activity
 from queueloop.tracker.batches import BatchState
 from queueloop.tracker.records import cost_in_usd
-from queueloop.validation import did_you_mean, explain_invalid
+from queueloop.tracker.session import Session
 
 SETTINGS = tuple(LIMITS)
 

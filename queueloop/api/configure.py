@@ -7,19 +7,19 @@ from typing import Any
 
 import structlog
 
-from queueloop.api.changes import note_change
-from queueloop.api.originals import store_name
+from queueloop.api.change_log import note_change
+from queueloop.api.job_change import origins_outside, refuse_other_job, refuse_while_running
 from queueloop.api.plan import Plan
-from queueloop.api.session import Session
-from queueloop.api.takeover import origins_outside, refuse_other_job, refuse_while_attended
-from queueloop.api.versions import JobVersions
-from queueloop.blobs import digest_of
+from queueloop.core.limits import DEFAULT_MAX_TOKENS
 from queueloop.core.money import NANO
 from queueloop.errors import UsageError
+from queueloop.ingest.originals import store_name
 from queueloop.jobs.spec import Spec
-from queueloop.limits import DEFAULT_MAX_TOKENS
+from queueloop.jobs.versions import JobVersions
+from queueloop.runtime.blobs import digest_of
 from queueloop.tracker.batches import BatchState
-from queueloop.tracker.schedules import Firing
+from queueloop.tracker.schedules import DueRun
+from queueloop.tracker.session import Session
 
 # Setting: the job's limit that it replaces, the tracker's field, and the tracker's unit.
 LIMITS: dict[str, tuple[str | None, str, int]] = {
@@ -44,7 +44,7 @@ def refuse_partly_deleted(state: BatchState) -> None:
 
 
 def set_up_batch(
-    session: Session, plan: Plan, *, daily: bool = False, firing: Firing | None = None, attends: bool = False
+    session: Session, plan: Plan, *, daily: bool = False, firing: DueRun | None = None, attends: bool = False
 ) -> None:
     """Create a batch or continue it under this plan. `attends` is for a command that stays to work on it."""
     batch, spec = plan.batch, plan.spec
@@ -61,7 +61,7 @@ def set_up_batch(
     note_change(starter, batch, "run", limits_named(session, LIMITS))
 
 
-def _try_set_up(session: Session, plan: Plan, daily: bool, firing: Firing | None, attends: bool) -> bool:
+def _try_set_up(session: Session, plan: Plan, daily: bool, firing: DueRun | None, attends: bool) -> bool:
     before = JobVersions(session, plan.batch) if session.batches.find(plan.batch) else None
     state = before.state if before else None
     spec = _in_succession(session, before, plan, is_firing=firing is not None) if before else plan.spec
@@ -74,7 +74,7 @@ def _try_set_up(session: Session, plan: Plan, daily: bool, firing: Firing | None
     period: dict[str, str | None] = {}
     if firing:
         period = {"per": "day", "firing": firing.id, "next_firing": str(firing.following)}
-    elif not (state and state.is_between_firings):
+    elif not (state and state.is_between_scheduled_runs):
         period = {"per": "day" if daily else spec.job.limits.per, "firing": None, "next_firing": None}
     return _store(session, plan.batch, before, spec, limits | _given_now(session), fields | period, attends)
 
@@ -83,7 +83,7 @@ def _in_succession(session: Session, before: JobVersions, plan: Plan, *, is_firi
     """The plan's spec as the next one of its batch. Raises UsageError if it may not be."""
     state, stored, spec = before.state, before.present, plan.spec
     if not is_firing:  # a firing has the batch to itself
-        refuse_while_attended(session, state, stored, spec)
+        refuse_while_running(session, state, stored, spec)
     if not (is_firing or is_same_job(session, state, stored, spec)):
         refuse_other_job(session, state, stored, plan)
     kin = [each for each in (stored, *before.earlier.values()) if is_same_job(session, state, each, spec)]
@@ -131,7 +131,7 @@ def adjust_batch(
         before = JobVersions(session, batch)
         spec = edit(before.present)
         if before.state.summary.left and not before.state.summary.stopped_by:
-            refuse_while_attended(session, before.state, before.present, spec)
+            refuse_while_running(session, before.state, before.present, spec)
         if new_code:
             spec = spec.with_code_as_it_is()
             before.earlier = {name: each.with_code_as_it_is() for name, each in before.earlier.items()}

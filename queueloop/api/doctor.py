@@ -8,18 +8,18 @@ from dataclasses import dataclass
 from typing import Literal
 
 from queueloop.api.plan import model_of
-from queueloop.api.session import open_session
-from queueloop.blobs import Blobs
-from queueloop.chat import CallFailed, Message, Request, Trouble
-from queueloop.embedded.copies import DAMAGED, copies
-from queueloop.embedded.disk import disk_full, is_full
-from queueloop.embedded.worker import SERVES_ALL
+from queueloop.core.progress import OnProgress
 from queueloop.errors import QueueloopError
+from queueloop.models.chat import CallFailed, ErrorKind, Message, Request
 from queueloop.models.choice import ModelChoice
 from queueloop.models.keys import missing_key
 from queueloop.models.retirement import retirement_of
-from queueloop.progress import OnProgress
+from queueloop.runtime.blobs import Blobs
+from queueloop.runtime.disk import disk_full, is_full
+from queueloop.runtime.embedded_redis.copies import DAMAGED, copies
+from queueloop.runtime.worker_process import SERVES_ALL
 from queueloop.settings import Settings, settings_file
+from queueloop.tracker.session import open_session
 
 _LITTLE_SPACE = 500_000_000
 
@@ -112,8 +112,8 @@ def _model(choice: ModelChoice) -> Iterator[Diagnosis]:
 
 
 def _local_model(choice: ModelChoice) -> Diagnosis:
-    from queueloop.embedded.downloads import default_cache
-    from queueloop.embedded.model_files import DEFAULT_MODEL, is_fetched
+    from queueloop.runtime.downloads import default_cache
+    from queueloop.runtime.local_model.files import DEFAULT_MODEL, is_fetched
 
     name = choice.name or DEFAULT_MODEL
     state = "on this machine" if is_fetched(name, default_cache()) else "fetched when an item first needs it"
@@ -121,13 +121,13 @@ def _local_model(choice: ModelChoice) -> Diagnosis:
 
 
 async def _call(choice: ModelChoice) -> Diagnosis:
-    from queueloop.models.client import Model
+    from queueloop.models.client import ModelClient
 
-    model = Model(choice)
+    model = ModelClient(choice)
     try:
         await model.ask(Request("This is a connection test.", (Message("user", "Say OK."),), 16), timeout=30)
     except CallFailed as failure:
-        return Diagnosis("key" if failure.trouble is Trouble.AUTH else "model", "problem", str(failure))
+        return Diagnosis("key" if failure.kind is ErrorKind.AUTH else "model", "problem", str(failure))
     finally:
         await model.close()
     return Diagnosis("model", "ok", f"{choice.label} answered a test call of a few tokens")

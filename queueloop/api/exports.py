@@ -9,23 +9,23 @@ from pathlib import Path
 import structlog
 
 from queueloop.api.configure import refuse_partly_deleted
-from queueloop.api.destinations import (
+from queueloop.core.atomic import ProtectedFile
+from queueloop.core.results import Export, Summary
+from queueloop.errors import UsageError
+from queueloop.export.destinations import (
     Destination,
     refreshed_destination,
     remember_destination,
     remembered_destination,
 )
-from queueloop.api.originals import content_of
-from queueloop.api.out_folder import check_out, other_holder, output_folder, reads_workbooks
-from queueloop.api.reports import counts_in_sums, write_reports
-from queueloop.api.session import Session
-from queueloop.api.versions import JobVersions, batch_rows, stored_spec
-from queueloop.atomic import ProtectedFile
-from queueloop.errors import UsageError
 from queueloop.export.files import write_results
 from queueloop.export.filing import FilingReport, Original, check_template, file_documents, undo_filing
+from queueloop.export.out_folder import check_out, other_holder, output_folder, reads_workbooks
+from queueloop.export.reports import counts_in_sums, write_reports
+from queueloop.ingest.originals import content_of
 from queueloop.jobs.spec import Spec
-from queueloop.results import Export, Summary
+from queueloop.jobs.versions import JobVersions, batch_rows, stored_spec
+from queueloop.tracker.session import Session
 
 log = structlog.get_logger()
 

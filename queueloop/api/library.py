@@ -8,18 +8,18 @@ from typing import Any
 import structlog
 
 from queueloop.api import exports, runs
-from queueloop.api.continuing import continued
-from queueloop.api.destinations import Destination
+from queueloop.api.batch_lookup import continued_plan
 from queueloop.api.plan import check_runnable, make_plan
-from queueloop.api.session import open_session
-from queueloop.api.versions import batch_rows
+from queueloop.core.logs import configure_logs
+from queueloop.core.progress import Watcher
+from queueloop.core.results import Row, Summary
 from queueloop.errors import QueueloopError
+from queueloop.export.destinations import Destination
 from queueloop.jobs.job_file import Assignments, built_in_jobs
 from queueloop.jobs.spec import Spec
-from queueloop.logs import configure_logs
-from queueloop.progress import Watcher
-from queueloop.results import Row, Summary
+from queueloop.jobs.versions import batch_rows
 from queueloop.settings import load_settings
+from queueloop.tracker.session import open_session
 
 PathLike = str | os.PathLike[str]
 
@@ -63,10 +63,10 @@ def run(
     # In a second batch, a job's actions would be repeated, and its items would be duplicates of the first's.
     can_run_twice = not (plan.spec.job.act or any(map(_is_bookkeeping, plan.spec.all_jobs)))
     with open_session(settings) as session:
-        plan = continued(session, plan, by_version=redo_outdated and can_run_twice)
+        plan = continued_plan(session, plan, by_version=redo_outdated and can_run_twice)
         check_runnable(plan.spec)
         finished = runs.run(session, plan, destination, Watcher(), redo=redo_outdated)
-    if finished.driven.interrupted:
+    if finished.outcome.interrupted:
         raise KeyboardInterrupt
     if finished.problem:
         raise QueueloopError(finished.problem)

@@ -7,12 +7,12 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import Any, Literal, get_args
 
-from queueloop.api.search import Search, texts_in
-from queueloop.api.session import Session
+from queueloop.api.item_search import Search, texts_in
+from queueloop.core.results import Failure, Status
 from queueloop.errors import NotFound, UsageError
-from queueloop.results import Failure, Status
-from queueloop.tracker.lists import Lists, Spot, holders_of
+from queueloop.tracker.lists import ListPosition, Lists, holders_of
 from queueloop.tracker.records import ItemRecord
+from queueloop.tracker.session import Session
 
 MOST_LINES = 500
 BUDGET_SECONDS = 0.08
@@ -68,7 +68,7 @@ class ItemPage:
 @dataclass(frozen=True)
 class _Place:
     holder: int  # which of the filter's lists
-    spot: Spot
+    spot: ListPosition
 
     def cursor(self, direction: str) -> str:
         return f"{direction}{self.holder}_{self.spot.score}_{self.spot.id}"
@@ -223,4 +223,4 @@ def _read_cursor(after: str | None) -> tuple[bool, _Place | None]:
         return bool(after), None
     if not (parts := _CURSOR.fullmatch(after)):
         raise UsageError("after: give the `next`, `previous` or `last` of a page.")
-    return parts[1] == "p", _Place(int(parts[2]), Spot(parts[4], parts[3]))
+    return parts[1] == "p", _Place(int(parts[2]), ListPosition(parts[4], parts[3]))

@@ -5,25 +5,25 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from itertools import chain, islice
 
-from queueloop.api.changes import note_change
+from queueloop.api.change_log import note_change
 from queueloop.api.configure import adjust_batch, limits_named
-from queueloop.api.job_edits import as_edited
-from queueloop.api.originals import has_input, why_missing
+from queueloop.api.job_change import origins_outside
+from queueloop.api.job_reload import as_edited
 from queueloop.api.plan import Plan
 from queueloop.api.retention import erase_batch
-from queueloop.api.session import Session
-from queueloop.api.takeover import origins_outside
-from queueloop.api.versions import JobVersions, stored_spec
+from queueloop.core.formatting import counted
+from queueloop.core.job_api import Answer, Question
+from queueloop.core.validation import did_you_mean
+from queueloop.core.verdict import CORRECTION
 from queueloop.errors import NotFound, UsageError
-from queueloop.jobcode import Answer, Question
-from queueloop.jobs.judging import answer_mistakes
+from queueloop.ingest.originals import has_input, why_missing
+from queueloop.jobs.hooks import answer_mistakes
 from queueloop.jobs.spec import Spec
-from queueloop.loop.stored import ANSWERS
+from queueloop.jobs.versions import JobVersions, stored_spec
+from queueloop.loop.outcomes import ANSWERS
 from queueloop.models.choice import ModelChoice
 from queueloop.tracker.records import ItemRecord
-from queueloop.validation import did_you_mean
-from queueloop.verdict import CORRECTION
-from queueloop.wording import counted
+from queueloop.tracker.session import Session
 
 MAX_ANSWER = 20_000  # characters
 DISMISSED = ("dismissed", "It was dismissed.")

@@ -11,23 +11,23 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from queueloop.api.specs import make_spec
-from queueloop.blobs import Blobs, digest_of
 from queueloop.core.encoding import AUTO
-from queueloop.entries import Entry, Found
+from queueloop.core.validation import check_batch_name
 from queueloop.errors import UsageError
+from queueloop.ingest.entries import Entry, Found
+from queueloop.ingest.sources.bundles import bundle_entries
+from queueloop.ingest.sources.piped import keep_piped
+from queueloop.ingest.sources.scan import check_sources, scan
 from queueloop.jobs.job import Job
 from queueloop.jobs.job_file import Assignments, JobFile, load_job
 from queueloop.jobs.spec import Spec
+from queueloop.jobs.spec_builder import make_spec
 from queueloop.jobs.templates import render_input, row_values
 from queueloop.mailbox.address import Mailbox, check_credentials, is_mailbox, parse_mailbox
 from queueloop.models.choice import PREFIXES, UNNAMED, ModelChoice, choose_model
 from queueloop.models.keys import missing_key
+from queueloop.runtime.blobs import Blobs, digest_of
 from queueloop.settings import Settings, settings_file
-from queueloop.sources.bundles import bundle_entries
-from queueloop.sources.piped import keep_piped
-from queueloop.sources.scan import check_sources, scan
-from queueloop.validation import check_name
 
 DEFAULT_OUT = Path("results")
 _TRIED_ROWS = 20
@@ -76,7 +76,7 @@ class Plan:
     def entries(self, bookmark_of: Callable[[Path], Any]) -> Iterator[Found]:
         yield from self.entries_on_disk()
         for mailbox in self.mailboxes:
-            from queueloop.sources.imap import mailbox_entries
+            from queueloop.ingest.sources.imap import mailbox_entries
 
             yield from mailbox_entries(mailbox, bookmark_of(mailbox.origin), self.since)
 
@@ -108,7 +108,7 @@ def make_plan(
         if folder.resolve() in paths:
             raise UsageError(f"{folder} is also a source. Write to another folder, such as one inside it.")
     if name is not None:
-        check_name(name)
+        check_batch_name(name)
     Blobs(settings.blob_location, "")  # refuses a URL that cannot be used
     # A folder of the user's that happens to be called `results` is not ours to skip.
     earlier = [path.parent for path in DEFAULT_OUT.glob("*/summary.json")]
@@ -191,9 +191,9 @@ def _day(text: str) -> datetime.date:
 
 def _check_search(job: Job) -> None:
     if job.places:
-        from queueloop.api.indexing import check_places  # slow to import
+        from queueloop.ingest.search_index.index_builder import check_search_sources  # slow to import
 
-        check_places(job.places)
+        check_search_sources(job.places)
     elif job.loop == "research" and job.tables == "lines" and not (job.tools or job.mcp or job.fetch):
         raise UsageError("Say what to search, with --set search=DIR or the name of an earlier batch.")
 

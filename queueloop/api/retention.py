@@ -11,17 +11,17 @@ from pathlib import Path
 
 import structlog
 
-from queueloop.api.session import Session, open_session, storage_turn
-from queueloop.api.versions import JobVersions
-from queueloop.embedded.copies import DAMAGED, REPLACED, copies
-from queueloop.embedded.redis_server import drop_logs
-from queueloop.embedded.repair import Damaged
+from queueloop.ingest.search_index.read_cache import ReadCache
+from queueloop.ingest.sources import piped
 from queueloop.jobs.spec import Spec
+from queueloop.jobs.versions import JobVersions
 from queueloop.loop.trace import blobs_in
-from queueloop.sources import piped
-from queueloop.tools.search.read_cache import ReadCache
+from queueloop.runtime.embedded_redis.copies import DAMAGED, REPLACED, copies
+from queueloop.runtime.embedded_redis.repair import Damaged
+from queueloop.runtime.embedded_redis.server import drop_logs
 from queueloop.tracker.erasure import Erasure
 from queueloop.tracker.records import ItemRecord
+from queueloop.tracker.session import Session, open_session, storage_lock
 
 _DAY = 86400
 _UNUSED_READINGS_SECONDS = 90 * _DAY
@@ -37,7 +37,7 @@ def apply_retention(session: Session) -> None:
     ReadCache(home).drop_unused(days * _DAY if days else _UNUSED_READINGS_SECONDS)
     if not (days or erasure.unfinished() or piped.kept(home)):
         return
-    with storage_turn(session, waits=False) as has_turn:
+    with storage_lock(session, waits=False) as has_turn:
         if not has_turn:
             return  # a backup needs the blobs, and the next pass catches up
         if old := piped.kept(home, _UNCLAIMED_PIPED_SECONDS):
@@ -50,7 +50,7 @@ def apply_retention(session: Session) -> None:
 def erase_batch(session: Session, batch: str) -> None:
     """The batch must be stopped."""
     home, erasure = session.settings.home, Erasure(session.connection)
-    with storage_turn(session):
+    with storage_lock(session):
         # First, so that a crash leaves a batch that can be deleted again.
         session.blobs(batch).delete_all()
         others = [name for name in session.batches.names() if name != batch]

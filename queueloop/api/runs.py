@@ -4,27 +4,27 @@ import contextlib
 from dataclasses import dataclass, field, replace
 
 from queueloop.api.configure import set_up_batch
-from queueloop.api.destinations import Destination, refreshed_destination, remember_destination
-from queueloop.api.digests import Courier, Delivered
-from queueloop.api.drive import Driven, drive
 from queueloop.api.exports import Exported, export, refresh
-from queueloop.api.out_folder import check_out
 from queueloop.api.plan import Plan
 from queueloop.api.retention import apply_retention
-from queueloop.api.scans import Feed, Scanned
-from queueloop.api.session import Session
-from queueloop.api.shelving import with_indexes
-from queueloop.api.webhook import notifying
+from queueloop.api.scans import Scanned, SourceScanner
+from queueloop.api.search_indexes import with_indexes
+from queueloop.api.work import WorkOutcome, work_until_done
+from queueloop.core.progress import Watcher
+from queueloop.core.results import Summary
 from queueloop.errors import BatchStop, UsageError
-from queueloop.progress import Watcher
-from queueloop.results import Summary
-from queueloop.tracker.schedules import Firing
-from queueloop.tracker.turns import Turn
+from queueloop.export.destinations import Destination, refreshed_destination, remember_destination
+from queueloop.export.digest_sender import Delivered, DigestSender
+from queueloop.export.out_folder import check_out
+from queueloop.export.webhook import notifying
+from queueloop.tracker.batch_lock import BatchLock
+from queueloop.tracker.schedules import DueRun
+from queueloop.tracker.session import Session
 
 
 @dataclass(frozen=True)
 class Run:
-    driven: Driven
+    outcome: WorkOutcome
     destination: Destination
     exported: Exported
     scanned: Scanned | None = None
@@ -33,7 +33,7 @@ class Run:
 
     @property
     def summary(self) -> Summary:
-        return self.driven.summary
+        return self.outcome.summary
 
     @property
     def problem(self) -> str | None:
@@ -44,7 +44,7 @@ class Run:
     @property
     def exit_status(self) -> int:
         summary = self.summary
-        if self.driven.interrupted:
+        if self.outcome.interrupted:
             return 130
         is_sample = self.scanned is not None and self.scanned.population is not None
         if (
@@ -56,13 +56,13 @@ class Run:
             return 3
         if self.scanned and summary.enqueuing and not is_sample:
             return 3
-        return 1 if self.driven.failed else 0
+        return 1 if self.outcome.failed else 0
 
 
 def enqueue(session: Session, plan: Plan, *, redo: bool = False) -> Scanned:
     plan = with_indexes(session, plan)
     set_up_batch(session, plan, daily=plan.has_mailbox)
-    feed = Feed(session, plan, sample=None, redo=redo, watch=False)
+    feed = SourceScanner(session, plan, sample=None, redo=redo, watch=False)
     try:
         return feed.outcome.result()
     finally:
@@ -78,25 +78,25 @@ def run(
     sample: int | None = None,
     redo: bool = False,
     watch: bool = False,
-    courier: Courier | None = None,
-    firing: Firing | None = None,
+    digest_sender: DigestSender | None = None,
+    firing: DueRun | None = None,
     waits_out_pause: bool = False,
 ) -> Run:
     """For a `firing`, the worker that started it holds the batch's turn and does the work."""
-    courier = courier or Courier(plan.batch, destination.out)
-    courier.use_plan(plan.batch, plan.spec, plan.sources, destination.out)
+    digest_sender = digest_sender or DigestSender(plan.batch, destination.out)
+    digest_sender.use_plan(plan.batch, plan.spec, plan.sources, destination.out)
     check_out(session, plan.batch, plan.spec, destination.out, plan.sources)
-    courier.check(session, plan.spec)
+    digest_sender.check(session, plan.spec)
     with (
         notifying(session, plan.batch, holds_endings=not watch),
-        Turn(session.connection, plan.batch, session.settings.lease_seconds) as turn,
+        BatchLock(session.connection, plan.batch, session.settings.lease_seconds) as turn,
     ):
-        if not (firing or watch) and (courier.is_wanted or session.schedules.find(plan.batch)):
+        if not (firing or watch) and (digest_sender.is_wanted or session.schedules.find(plan.batch)):
             turn.wait()
         finished = _work(session, plan, destination, watcher, sample, redo, watch, firing, waits_out_pause)
-        if finished.driven.interrupted or not courier.is_wanted:
+        if finished.outcome.interrupted or not digest_sender.is_wanted:
             return finished
-        return replace(finished, delivered=courier.report(session, finished.summary, finished.problem))
+        return replace(finished, delivered=digest_sender.report(session, finished.summary, finished.problem))
 
 
 def _work(
@@ -107,7 +107,7 @@ def _work(
     sample: int | None,
     redo: bool,
     watch: bool,
-    firing: Firing | None,
+    firing: DueRun | None,
     waits_out_pause: bool,
 ) -> Run:
     batch = plan.batch
@@ -120,14 +120,14 @@ def _work(
     watcher.progress(None)
     set_up_batch(session, plan, daily=watch or plan.has_mailbox, firing=firing, attends=firing is None)
     remember_destination(session, batch, destination)
-    feed = Feed(session, plan, sample=sample, redo=redo, watch=watch)
+    feed = SourceScanner(session, plan, sample=sample, redo=redo, watch=watch)
 
     def when_idle() -> None:
         refresh(session, batch)
         apply_retention(session)
 
     failures = before.failures_ever if before else 0
-    driven = drive(
+    outcome = work_until_done(
         session,
         batch,
         watcher,
@@ -137,24 +137,26 @@ def _work(
         is_served=firing is not None,
         waits_out_pause=waits_out_pause,
     )
-    return _conclude(session, driven, destination, feed.latest)
+    return _conclude(session, outcome, destination, feed.latest)
 
 
 def finish_work(session: Session, batch: str, watcher: Watcher, failures_before: int) -> Run:
     """After items were reopened: work on them, and refresh the exports of the batch's last run."""
     with notifying(session, batch, holds_endings=True):
-        driven = drive(session, batch, watcher, failures_before=failures_before)
-        return _conclude(session, driven, refreshed_destination(session, batch), None)
+        outcome = work_until_done(session, batch, watcher, failures_before=failures_before)
+        return _conclude(session, outcome, refreshed_destination(session, batch), None)
 
 
-def _conclude(session: Session, driven: Driven, destination: Destination, scanned: Scanned | None) -> Run:
+def _conclude(
+    session: Session, outcome: WorkOutcome, destination: Destination, scanned: Scanned | None
+) -> Run:
     with contextlib.suppress(BatchStop), session.connection.impatient():
-        session.batches.leave(driven.summary.batch)
+        session.batches.leave(outcome.summary.batch)
     try:
-        exported = export(session, driven.summary, destination)
+        exported = export(session, outcome.summary, destination)
     except BatchStop as stop:
-        return Run(driven, destination, Exported([]), scanned, session.cause_of(stop).message)
-    if not driven.interrupted:
+        return Run(outcome, destination, Exported([]), scanned, session.cause_of(stop).message)
+    if not outcome.interrupted:
         with contextlib.suppress(BatchStop):  # the results are written; the next run catches up
             apply_retention(session)
-    return Run(driven, destination, exported, scanned, exported.problem)
+    return Run(outcome, destination, exported, scanned, exported.problem)

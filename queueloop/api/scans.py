@@ -11,9 +11,9 @@ from pathlib import Path
 
 from queueloop.api.manage import redo_outdated
 from queueloop.api.plan import Plan
-from queueloop.api.session import Session
-from queueloop.entries import Entry, Found
+from queueloop.ingest.entries import Entry, Found
 from queueloop.ingest.producer import Producer, ScanReport
+from queueloop.tracker.session import Session
 
 _WATCH_SECONDS = 2.0
 
@@ -24,7 +24,7 @@ class Scanned:
     population: int | None = None  # of a sample: how many items the sources hold
 
 
-class Feed:
+class SourceScanner:
     """Scans in a thread, so that work starts before the scan ends."""
 
     def __init__(self, session: Session, plan: Plan, *, sample: int | None, redo: bool, watch: bool) -> None:
@@ -52,7 +52,7 @@ class Feed:
                 # After the scan, which stores pruned files again and sets edited ones aside.
                 redo_outdated(self._session, self._plan)
             while self._watch and not self._cancelled.wait(_WATCH_SECONDS):
-                self._session.fleet.attend(self._plan.batch)
+                self._session.fleet.heartbeat(self._plan.batch)
                 if (stamp := self._stamp()) != seen or self.latest.report.skipped:
                     seen, self.latest = stamp, self._scan()
         except BaseException as error:

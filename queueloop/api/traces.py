@@ -5,11 +5,11 @@ from functools import cache, partial
 from typing import Any
 
 from queueloop.api.manage import find_item
-from queueloop.api.session import Session
-from queueloop.api.versions import JobVersions
 from queueloop.errors import NotFound
+from queueloop.jobs.versions import JobVersions
 from queueloop.loop.trace import outputs_in, read_trace
 from queueloop.tools.outputs import incomplete_notes
+from queueloop.tracker.session import Session
 
 
 def trace_of(session: Session, batch: str, item: str) -> dict[str, Any]:

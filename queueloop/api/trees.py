@@ -5,10 +5,10 @@ from dataclasses import dataclass, field, replace
 from itertools import groupby
 from typing import Any
 
-from queueloop.api.session import Session
+from queueloop.core.results import Status
 from queueloop.loop.trace import remarks_name, steps_in
-from queueloop.results import Status
 from queueloop.tracker.records import ItemRecord, cost_in_usd
+from queueloop.tracker.session import Session
 
 _STOPS = {
     "goal": "the goal is met",

@@ -6,18 +6,18 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import BinaryIO
 
-from queueloop.api.changes import note_change
+from queueloop.api.change_log import note_change
 from queueloop.api.configure import adjust_batch
-from queueloop.api.session import Session
-from queueloop.api.versions import stored_spec
-from queueloop.entries import Entry
+from queueloop.core.formatting import counted
 from queueloop.errors import UsageError
+from queueloop.ingest.entries import Entry
 from queueloop.ingest.identity import UPLOADS
 from queueloop.ingest.producer import Producer
-from queueloop.sources.limits import FILE_BYTES, MB
-from queueloop.sources.names import PARTIAL_SUFFIXES, is_litter_file, is_litter_folder
-from queueloop.sources.scan import reader_of
-from queueloop.wording import counted
+from queueloop.ingest.sources.limits import FILE_BYTES, MB
+from queueloop.ingest.sources.names import PARTIAL_SUFFIXES, is_litter_file, is_litter_folder
+from queueloop.ingest.sources.scan import reader_of
+from queueloop.jobs.versions import stored_spec
+from queueloop.tracker.session import Session
 
 MAX_FILES = 1000
 MAX_FILE_BYTES = FILE_BYTES

@@ -2,7 +2,7 @@
 
 from queueloop.cli.text import command, printable
 from queueloop.core.money import usd
-from queueloop.results import Summary
+from queueloop.core.results import Summary
 
 _AGAIN = "run the same command again"
 _ON_STOP = {

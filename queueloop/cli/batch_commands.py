@@ -17,9 +17,9 @@ from queueloop.cli.options import (
     typed,
 )
 from queueloop.cli.text import command, model_name, printable
+from queueloop.core.formatting import counted
 from queueloop.core.money import usd
 from queueloop.errors import UsageError
-from queueloop.wording import counted
 
 commands = click.Group()
 
@@ -100,14 +100,15 @@ def pause(batch: str) -> None:
 @limit_flags
 def resume(batch: str, **flags: Any) -> None:
     """Let workers go on with a stopped batch."""
-    from queueloop.api import manage, pricing
-    from queueloop.api.versions import stored_spec
+    from queueloop.api import manage
     from queueloop.cli.run_report import report_start
+    from queueloop.jobs.versions import stored_spec
+    from queueloop.models import usable
 
     with connected(settings_from(flags)) as session:
         models = stored_spec(session, batch).models
-        pricing.check_current(*models)
-        pricing.check_priced(typed(flags), *models, stored=True)
+        usable.check_current(*models)
+        usable.check_priced(typed(flags), *models, stored=True)
         manage.resume(session, batch, typed(flags))
         report_start(batch, stored_spec(session, batch))
     click.echo("Resumed. A running `queueloop worker` goes on with it; otherwise run the batch again.")
@@ -135,19 +136,20 @@ def cancel(batch: str) -> None:
 @limit_flags
 def retry(batch: str, kinds: tuple[str, ...], **flags: Any) -> int:
     """Give failed items fresh attempts, and finish them."""
-    from queueloop.api import exports, manage, plan, pricing, runs
-    from queueloop.api.drive import has_standing_worker
-    from queueloop.api.versions import stored_spec
+    from queueloop.api import exports, manage, plan, runs
+    from queueloop.api.work import has_standing_worker
     from queueloop.cli.progress import watching
     from queueloop.cli.run_report import report_run, report_start
+    from queueloop.jobs.versions import stored_spec
+    from queueloop.models import usable
 
     settings = settings_from(flags)
     with connected(settings) as session:
         spec = stored_spec(session, batch)
         model = plan.other_model(spec, settings, flags)
         models = [model] if model else spec.models
-        pricing.check_current(*models)
-        pricing.check_priced(typed(flags), *models, stored=not model)
+        usable.check_current(*models)
+        usable.check_priced(typed(flags), *models, stored=not model)
         exports.check_refresh(session, batch)
         failures = session.batches.state(batch).failures_ever
         if not has_standing_worker(session):
@@ -174,8 +176,8 @@ def retry(batch: str, kinds: tuple[str, ...], **flags: Any) -> int:
 def export(batch: str, out: Path | None, only_new: bool, file_to: Path | None, move: bool) -> None:
     """Write a batch's results as they are now."""
     from queueloop.api import exports
-    from queueloop.api.destinations import Destination
     from queueloop.cli.run_report import report_export
+    from queueloop.export.destinations import Destination
 
     if not (out or file_to):
         raise UsageError("Give --out DIR, the folder for the results.")

@@ -9,7 +9,7 @@ import click
 from queueloop.cli.options import Command, settings_from, together
 
 if TYPE_CHECKING:
-    from queueloop.dashboard.serving import Served
+    from queueloop.dashboard.server import Served
     from queueloop.settings import Settings
 
 _HOST, _PORT = "127.0.0.1", 8765
@@ -43,7 +43,7 @@ def announced(
 ) -> Iterator["Served"]:
     """Serves the dashboard and prints its links. Beside a run, it makes way for one on the default port."""
     from queueloop.cli.progress import watching
-    from queueloop.dashboard.serving import serving
+    from queueloop.dashboard.server import serving
 
     with contextlib.ExitStack() as stack:
         with watching() as watcher:

@@ -172,14 +172,14 @@ def _typed_password() -> Secret | None:
 
 
 def _test_login(mailbox: Mailbox, secret: Secret | None) -> None:
-    from queueloop.mailbox.connection import Connection
+    from queueloop.mailbox.connection import ImapConnection
     from queueloop.mailbox.reader import FolderReader
 
     if secret is None:
         click.echo("No password is set, so the login was not tested.")
         return
     try:
-        with Connection(mailbox, secret=secret) as connection:
+        with ImapConnection(mailbox, secret=secret) as connection:
             FolderReader(mailbox, connection)
     except BatchStop as stop:
         raise UsageError(f"{stop} Nothing was written; --no-login writes the settings anyway.") from stop

@@ -9,11 +9,11 @@ import click
 
 from queueloop.cli.options import connected
 from queueloop.cli.text import command, printable
+from queueloop.core.formatting import counted
 from queueloop.errors import UsageError
-from queueloop.wording import counted
 
 if TYPE_CHECKING:
-    from queueloop.api.session import Session
+    from queueloop.tracker.session import Session
 
 commands = click.Group()
 
@@ -142,9 +142,9 @@ def review(batch: str | None) -> int:
 def _reopen_and_finish(batch: str, reopen: Callable[["Session"], str | None]) -> int:
     """`reopen` returns the id of the item, if the command is about one."""
     from queueloop.api import runs
-    from queueloop.api.versions import stored_spec
     from queueloop.cli.progress import watching
     from queueloop.cli.run_report import report_run, report_start
+    from queueloop.jobs.versions import stored_spec
 
     with connected() as session:
         failures = session.batches.state(batch).failures_ever

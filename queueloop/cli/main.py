@@ -60,8 +60,8 @@ def _status() -> int:
 
 
 def _report(error: Exception) -> int:
+    from queueloop.core.logs import configure_logs
     from queueloop.core.tracebacks import explain
-    from queueloop.logs import configure_logs
 
     configure_logs("error", terminal=sys.stderr.isatty())  # the command may have failed before it did so
     if is_disk_full(error):

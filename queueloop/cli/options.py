@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import click
 
 if TYPE_CHECKING:
-    from queueloop.api.session import Session
     from queueloop.settings import Settings
+    from queueloop.tracker.session import Session
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 FOLDER = click.Path(path_type=Path, readable=False)
@@ -71,7 +71,7 @@ def typed(flags: dict[str, Any]) -> set[str]:
 
 
 def settings_from(flags: dict[str, Any] | None = None) -> "Settings":
-    from queueloop.logs import configure_logs
+    from queueloop.core.logs import configure_logs
     from queueloop.settings import load_settings
 
     settings = load_settings(flags)
@@ -82,8 +82,8 @@ def settings_from(flags: dict[str, Any] | None = None) -> "Settings":
 
 @contextlib.contextmanager
 def connected(settings: "Settings | None" = None, *, waits: bool = False) -> Iterator["Session"]:
-    from queueloop.api.session import open_session
     from queueloop.cli.progress import watching
+    from queueloop.tracker.session import open_session
 
     with contextlib.ExitStack() as stack:
         with watching() as watcher:

@@ -9,10 +9,10 @@ from collections.abc import Iterator
 import structlog
 
 from queueloop.cli.text import printable
+from queueloop.core.formatting import duration
 from queueloop.core.money import usd
-from queueloop.progress import Progress, Watcher
-from queueloop.results import Summary
-from queueloop.wording import duration
+from queueloop.core.progress import Progress, Watcher
+from queueloop.core.results import Summary
 
 _LOG_SECONDS = 10.0
 _RATE_SECONDS = 60.0

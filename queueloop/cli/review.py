@@ -3,15 +3,15 @@
 import click
 
 from queueloop.api import accepting, manage, runs
-from queueloop.api.session import Session
-from queueloop.api.versions import JobVersions
 from queueloop.cli.progress import watching
 from queueloop.cli.run_report import report_run, report_start
 from queueloop.cli.text import printable
+from queueloop.core.formatting import counted
 from queueloop.errors import UsageError
+from queueloop.jobs.versions import JobVersions
 from queueloop.loop.endings import ACCEPT
 from queueloop.tracker.records import ItemRecord
-from queueloop.wording import counted
+from queueloop.tracker.session import Session
 
 _KEYS = "Type an answer or an option's number. FIELD=VALUE corrects, Enter skips; also /dismiss and /quit."
 _ACCEPT_ALL = "/accept-all"

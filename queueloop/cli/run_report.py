@@ -12,23 +12,23 @@ from click import echo
 
 from queueloop.api import exports
 from queueloop.api.accepting import is_unchecked
-from queueloop.api.destinations import Destination
-from queueloop.api.projection import Projection, project
-from queueloop.api.reports import counts_in_sums
 from queueloop.api.runs import Run
-from queueloop.api.session import Session
-from queueloop.api.versions import JobVersions
 from queueloop.cli.advice import advice_on_failure, advice_on_stop, counts_line
+from queueloop.cli.projection import Projection, project
 from queueloop.cli.tables import show_table
 from queueloop.cli.text import command, model_name, printable
+from queueloop.core.formatting import counted, duration
 from queueloop.core.money import usd
+from queueloop.core.results import Row, Summary
 from queueloop.errors import BatchStop
+from queueloop.export.destinations import Destination
+from queueloop.export.reports import counts_in_sums
 from queueloop.ingest.producer import ScanReport
 from queueloop.jobs.job import Overview
 from queueloop.jobs.spec import Spec
-from queueloop.jobs.unchecked import unchecked_notice
-from queueloop.results import Row, Summary
-from queueloop.wording import counted, duration
+from queueloop.jobs.unchecked_notice import unchecked_notice
+from queueloop.jobs.versions import JobVersions
+from queueloop.tracker.session import Session
 
 _MOST_ROWS = 50
 _MOST_PLAIN_ROWS = 10
@@ -53,7 +53,7 @@ def report_run(session: Session, run: Run, *, only: str | None = None) -> None:
     echo(f"{printable(summary.batch)}: {counts_line(summary)}")
     if run.scanned:
         report_scan(run.scanned.report)
-        if summary.total == 0 and not summary.stopped_by and not run.driven.interrupted:
+        if summary.total == 0 and not summary.stopped_by and not run.outcome.interrupted:
             echo("The sources hold no items.")
     report_export(run.exported, run.destination)
     if run.export_problem:
@@ -69,9 +69,9 @@ def report_run(session: Session, run: Run, *, only: str | None = None) -> None:
         )
     if run.scanned and run.scanned.population is not None and summary.total and not summary.left:
         _projection(project(session, summary, run.scanned.population))
-    elif run.scanned and summary.enqueuing and not (run.driven.interrupted or summary.stopped_by):
+    elif run.scanned and summary.enqueuing and not (run.outcome.interrupted or summary.stopped_by):
         echo("Another producer has not finished filling this batch, so it is not done.", err=True)
-    if run.driven.interrupted:
+    if run.outcome.interrupted:
         echo("Interrupted. Nothing is lost: run the same command again to continue.", err=True)
     elif summary.stopped_by:
         echo(advice_on_stop(summary), err=True)

@@ -21,8 +21,8 @@ def _cells(state: ScheduleState) -> list[str]:
         return f"{datetime.fromtimestamp(seconds, ZoneInfo(state.timezone)):%Y-%m-%d %H:%M}"
 
     last, ending, due = "never", "", local(state.due)
-    if state.firing_since:
-        last, ending = local(state.firing_since), "Not finished yet."
+    if state.running_since:
+        last, ending = local(state.running_since), "Not finished yet."
     elif state.last:
         last, ending = local(state.last.started), printable(state.last.message, most=200)
     if state.is_overdue:

@@ -11,8 +11,8 @@ import click
 
 from queueloop.cli.options import connected, model_flags, settings_from
 from queueloop.cli.text import command, printable
+from queueloop.core.formatting import counted
 from queueloop.errors import UsageError
-from queueloop.wording import counted
 
 commands = click.Group()
 
@@ -119,8 +119,8 @@ def _batches(names: list[str]) -> str:
 @click.option("--json", "as_json", is_flag=True, help="Print the scores and misses as JSON.")
 def evaluate(results: Path, truth: Path, misses: bool, as_json: bool) -> None:
     """Score RESULTS (a results.jsonl) against TRUTH."""
-    from queueloop import evaluation
     from queueloop.cli.tables import show_table
+    from queueloop.export import evaluation
 
     scored = evaluation.evaluate(results, truth)
     if as_json:

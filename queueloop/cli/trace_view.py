@@ -11,8 +11,8 @@ from queueloop.api.trees import Node
 from queueloop.cli.tables import show_table
 from queueloop.cli.text import command, printable
 from queueloop.cli.tree_view import show_tree
+from queueloop.core.formatting import counted
 from queueloop.core.money import usd
-from queueloop.wording import counted
 
 _CELL = 500  # characters
 

@@ -6,8 +6,8 @@ from click import echo
 
 from queueloop.api.trees import Node
 from queueloop.cli.text import printable
+from queueloop.core.formatting import counted
 from queueloop.core.money import usd
-from queueloop.wording import counted
 
 _LONGEST = 300  # characters
 

@@ -18,8 +18,8 @@ from queueloop.cli.options import (
     together,
 )
 from queueloop.cli.text import command
+from queueloop.core.formatting import counted
 from queueloop.errors import UsageError
-from queueloop.wording import counted
 
 commands = click.Group()
 
@@ -90,14 +90,14 @@ def run(
     or a mailbox (imaps://USER@HOST/INBOX). For research it holds questions; - is one on standard input.
     """
     from queueloop.api import exports, plan, runs
-    from queueloop.api.continuing import continued
-    from queueloop.api.destinations import Destination
-    from queueloop.api.digests import Courier
+    from queueloop.api.batch_lookup import continued_plan
     from queueloop.cli.progress import watching
     from queueloop.cli.run_report import report_run, report_start
+    from queueloop.core.validation import check_batch_name
     from queueloop.export.delivery import parse_targets
+    from queueloop.export.destinations import Destination
+    from queueloop.export.digest_sender import DigestSender
     from queueloop.jobs.job_file import Assignments
-    from queueloop.validation import check_name
 
     if sample and (watch or redo):
         raise UsageError("--sample goes with neither --watch nor --redo-outdated.")
@@ -106,21 +106,21 @@ def run(
     if not dashboard and (host, port) != (None, None):
         raise UsageError("--host and --port go with --dashboard.")
     if name is not None:
-        check_name(name)
+        check_batch_name(name)
     settings = settings_from(flags)
     targets = parse_targets(digest_to, settings, sources)
-    courier = Courier(name or job, out or (plan.DEFAULT_OUT / name if name else None), targets)
-    outputs = [path for path in (out, file_to, *courier.files) if path]
+    digest_sender = DigestSender(name or job, out or (plan.DEFAULT_OUT / name if name else None), targets)
+    outputs = [path for path in (out, file_to, *digest_sender.files) if path]
 
     def checked(planned: plan.Plan) -> Destination:
         destination = Destination(out or plan.DEFAULT_OUT / planned.batch, file_to, move)
-        courier.use_plan(planned.batch, planned.spec, planned.sources, destination.out)
+        digest_sender.use_plan(planned.batch, planned.spec, planned.sources, destination.out)
         plan.check_runnable(planned.spec)
         exports.check_destination(planned.spec, destination)
         return destination
 
     with contextlib.ExitStack() as stack:
-        with courier.reporting_failure():
+        with digest_sender.reporting_failure():
             planned = plan.make_plan(
                 settings,
                 job,
@@ -134,7 +134,7 @@ def run(
             if dashboard:
                 stack.enter_context(announced(settings, host, port, beside_run=True))
             session = stack.enter_context(connected(settings))
-            planned = continued(session, planned)
+            planned = continued_plan(session, planned)
             destination = checked(planned)
             report_start(planned.batch, planned.spec, planned.moves)
             with watching() as watcher:
@@ -146,7 +146,7 @@ def run(
                     sample=sample,
                     redo=redo,
                     watch=watch,
-                    courier=courier,
+                    digest_sender=digest_sender,
                     waits_out_pause=dashboard,
                 )
         report_run(session, finished)
@@ -166,7 +166,7 @@ def enqueue(
 ) -> int:
     """Put items in a batch, for `queueloop worker` to work on."""
     from queueloop.api import plan, runs
-    from queueloop.api.continuing import continued
+    from queueloop.api.batch_lookup import continued_plan
     from queueloop.cli.advice import advice_on_stop
     from queueloop.cli.run_report import report_scan, report_start
     from queueloop.jobs.job_file import Assignments
@@ -176,7 +176,7 @@ def enqueue(
         settings, job, sources, name=name, assignments=Assignments(assignments), since=since
     )
     with connected(settings) as session:
-        planned = continued(session, planned)
+        planned = continued_plan(session, planned)
         report_start(planned.batch, planned.spec, planned.moves)
         report = runs.enqueue(session, planned, redo=redo).report
         summary = session.batches.state(planned.batch).summary
@@ -193,11 +193,11 @@ def enqueue(
 @commands.command()
 def worker() -> None:
     """Serve every batch and schedule until stopped."""
-    from queueloop.api.drive import serve
-    from queueloop.api.schedules import checked_schedules, firing_schedules
+    from queueloop.api.work import serve
+    from queueloop.scheduler.timer import checked_schedules, running_schedules
 
     with contextlib.suppress(KeyboardInterrupt):
         settings = settings_from()
         schedules = checked_schedules(settings)
         with connected(settings, waits=True) as session:
-            serve(session, firing_schedules(session, schedules))
+            serve(session, running_schedules(session, schedules))

@@ -1,1 +1,1 @@
-"""Small helpers that every layer may use."""
+"""Shared types, and small helpers that every layer may use."""

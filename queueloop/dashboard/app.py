@@ -8,12 +8,12 @@ from typing import Any
 from fastapi import FastAPI, Response
 from fastapi.staticfiles import StaticFiles
 
-from queueloop.api.upkeep import Upkeep
-from queueloop.dashboard import monitoring, pages, refusals, routes
+from queueloop.dashboard import errors, monitoring, pages, routes
 from queueloop.dashboard.access import Hosts, Tokens
-from queueloop.dashboard.gate import Gate
-from queueloop.dashboard.link import Link
-from queueloop.isolation import Isolation
+from queueloop.dashboard.background import BackgroundWork
+from queueloop.dashboard.middleware import SecurityMiddleware
+from queueloop.dashboard.redis_link import RedisLink
+from queueloop.runtime.isolation import Isolation
 
 
 class _Static(StaticFiles):
@@ -23,7 +23,7 @@ class _Static(StaticFiles):
         return response
 
 
-def create_app(link: Link, upkeep: Upkeep, tokens: Tokens, hosts: Hosts) -> FastAPI:
+def create_app(link: RedisLink, upkeep: BackgroundWork, tokens: Tokens, hosts: Hosts) -> FastAPI:
     @contextlib.asynccontextmanager
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:
         app.state.isolation = Isolation(processes=2, memory_mb=link.settings.process_memory_mb)
@@ -42,9 +42,9 @@ def create_app(link: Link, upkeep: Upkeep, tokens: Tokens, hosts: Hosts) -> Fast
         generate_unique_id_function=lambda route: route.name,
     )
     app.state.link, app.state.upkeep = link, upkeep
-    app.add_middleware(Gate, tokens, hosts)
-    for kind in refusals.EXPECTED:
-        app.add_exception_handler(kind, refusals.explain)
+    app.add_middleware(SecurityMiddleware, tokens, hosts)
+    for kind in errors.EXPECTED:
+        app.add_exception_handler(kind, errors.explain)
     for part in (routes, monitoring, pages):
         app.include_router(part.router)
     app.mount("/static", _Static(packages=[("queueloop.dashboard", "static")]))

@@ -11,13 +11,13 @@ from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
 from prometheus_client.registry import Collector
 
-from queueloop.api import history, overview
-from queueloop.api.overview import BatchView, ScheduleView
-from queueloop.api.session import Session
-from queueloop.dashboard.link import Link
+from queueloop.core.results import Status
+from queueloop.dashboard.redis_link import RedisLink
 from queueloop.dashboard.routes import NEEDS_TOKEN
+from queueloop.dashboard.views import history, overview
+from queueloop.dashboard.views.overview import BatchView, ScheduleView
 from queueloop.errors import BatchStop, NotFound
-from queueloop.results import Status
+from queueloop.tracker.session import Session
 
 router = APIRouter(tags=["monitoring"])
 
@@ -46,7 +46,7 @@ def metrics(request: Request) -> Response:
 class _Scrape(Collector):
     """Everything is read from the tracker, so any dashboard gives the whole fleet's figures."""
 
-    def __init__(self, link: Link) -> None:
+    def __init__(self, link: RedisLink) -> None:
         self._link = link
 
     def collect(self) -> Iterable[Metric]:

@@ -11,7 +11,7 @@ from inscriptis.css_profiles import CSS_PROFILES  # type: ignore[import-untyped,
 from inscriptis.html_engine import Inscriptis  # type: ignore[import-untyped, unused-ignore]
 from inscriptis.model.config import ParserConfig  # type: ignore[import-untyped, unused-ignore]
 
-from queueloop.document import Document, Page
+from queueloop.core.document import Document, Page
 from queueloop.documents.css import Ink, Style, StyleSheet, is_removed
 from queueloop.documents.glyphs import SUPERSCRIPT, lower_cents
 from queueloop.documents.limits import MAX_DEPTH, MAX_ELEMENTS, too_deep, too_many_elements

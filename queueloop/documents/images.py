@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from PIL import Image
 
-from queueloop.document import Levelling
+from queueloop.core.document import Levelling
 from queueloop.documents import ocr
 from queueloop.documents.formats import identify
 from queueloop.documents.layout import Run, characters, quarter_turns

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from statistics import fmean
 
-from queueloop.document import Cell, Levelling, Line, Page
+from queueloop.core.document import Cell, Levelling, Line, Page
 
 # Gaps, in heights of the text beside them.
 WORD_GAP = 0.13

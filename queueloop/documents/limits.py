@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable
 
-from queueloop.document import Page
+from queueloop.core.document import Page
 from queueloop.errors import ItemError, QueueloopError
 
 MAX_BYTES = 100_000_000

@@ -11,8 +11,8 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
-from queueloop.cores import usable_cores
 from queueloop.documents.layout import Run, characters, rotate
+from queueloop.runtime.cpu import usable_cores
 
 # Text is found on a small copy of the picture, and then read from the picture itself.
 _SEARCH_PIXELS = 650_000

@@ -7,7 +7,7 @@ from typing import Any
 import pypdfium2 as pdfium  # type: ignore[import-untyped, unused-ignore]
 import pypdfium2.raw as raw  # type: ignore[import-untyped, unused-ignore]
 
-from queueloop.document import Document, Page
+from queueloop.core.document import Document, Page
 from queueloop.documents import limits
 from queueloop.documents.encoding import decode
 from queueloop.documents.formats import unsupported

@@ -9,7 +9,7 @@ from itertools import pairwise
 import numpy as np
 from PIL import Image
 
-from queueloop.document import Page
+from queueloop.core.document import Page
 from queueloop.documents.layout import Run, arrange, characters, rotate
 from queueloop.documents.limits import NeedsOcr
 from queueloop.documents.ocr import recognise, reread

@@ -11,7 +11,7 @@ import numpy as np
 import pi_heif  # type: ignore[import-untyped, unused-ignore]
 from PIL import Image, ImageOps
 
-from queueloop.document import Document, Page
+from queueloop.core.document import Document, Page
 from queueloop.documents import limits
 from queueloop.documents.layout import arrange
 from queueloop.documents.ocr import recognise

@@ -2,7 +2,7 @@
 
 import re
 
-from queueloop.document import Cell, Line, Page
+from queueloop.core.document import Cell, Line, Page
 from queueloop.documents.limits import MAX_CHARACTERS
 
 _CELL = re.compile(r"\S+(?:\s\S+)*")

@@ -2,7 +2,7 @@
 
 import re
 
-from queueloop.document import Document
+from queueloop.core.document import Document
 from queueloop.documents.encoding import decode
 from queueloop.documents.formats import identify
 from queueloop.documents.limits import MAX_MARKUP_BYTES, NeedsOcr

@@ -7,7 +7,7 @@ from xml.etree.ElementTree import Element, ParseError
 from defusedxml import DefusedXmlException
 from defusedxml.ElementTree import iterparse
 
-from queueloop.document import Document
+from queueloop.core.document import Document
 from queueloop.documents.limits import MAX_DEPTH, MAX_ELEMENTS, too_deep, too_many_elements
 from queueloop.documents.plain import typed_pages
 from queueloop.errors import ItemError

@@ -12,12 +12,12 @@ from urllib.parse import unquote
 
 from tenacity import Retrying, retry_if_exception_type, stop_after_attempt, wait_exponential
 
+from queueloop.core.results import Digest, Summary
+from queueloop.core.validation import is_web_url
 from queueloop.errors import QueueloopError, UsageError
 from queueloop.mailbox import smtp
 from queueloop.mailbox.address import Mailbox, is_mailbox, is_plain_address, parse_mailbox
-from queueloop.results import Digest, Summary
 from queueloop.settings import Settings
-from queueloop.validation import is_web_url
 
 DIGEST_NAMES = ("digest.html", "digest.txt")
 WEBHOOK_SECONDS = 15
@@ -25,12 +25,12 @@ WEBHOOK_TRIES = 3
 _PASSING_STATUSES = (408, 425, 429)
 
 
-class MayPass(QueueloopError):
+class TransientError(QueueloopError):
     """A webhook's failure that may be gone at the next try."""
 
 
 @dataclass(frozen=True)
-class Address:
+class MailTarget:
     address: str
     mailboxes: tuple[Mailbox, ...] = ()  # one of them may lend its password
 
@@ -62,7 +62,7 @@ class Webhook:
 
     def post(self, payload: Mapping[str, Any]) -> None:
         retrying = Retrying(
-            retry=retry_if_exception_type(MayPass),
+            retry=retry_if_exception_type(TransientError),
             stop=stop_after_attempt(WEBHOOK_TRIES),
             wait=wait_exponential(self.backoff_seconds, max=30),
             reraise=True,
@@ -84,18 +84,18 @@ class Webhook:
             ) as response:
                 status = response.status_code
         except httpx2.TimeoutException:
-            raise MayPass(f"It did not answer within {WEBHOOK_SECONDS} s.") from None
+            raise TransientError(f"It did not answer within {WEBHOOK_SECONDS} s.") from None
         except (httpx2.HTTPError, httpx2.InvalidURL) as error:
             why = "its certificate is not trusted" if "CERTIFICATE" in str(error) else type(error).__name__
-            raise MayPass(f"It could not be reached ({why}). Check its URL.") from None
+            raise TransientError(f"It could not be reached ({why}). Check its URL.") from None
         if status >= 500 or status in _PASSING_STATUSES:
-            raise MayPass(f"It answered with HTTP {status}.")
+            raise TransientError(f"It answered with HTTP {status}.")
         if status >= 300:
             advice = "Redirects are not followed: give the final URL." if status < 400 else "Check its URL."
             raise QueueloopError(f"It answered with HTTP {status}. {advice}")
 
 
-Target = Path | Address | Webhook
+Target = Path | MailTarget | Webhook
 
 
 def parse_targets(
@@ -129,7 +129,7 @@ def _files(text: str, folder: Path) -> list[Path]:
     return [path]
 
 
-def _address(text: str, sources: Sequence[str]) -> Address:
+def _address(text: str, sources: Sequence[str]) -> MailTarget:
     if "?" in text or not is_plain_address(text):
         raise UsageError("--digest-to: mailto: takes one plain address, as in mailto:you@example.com.")
     try:
@@ -137,8 +137,8 @@ def _address(text: str, sources: Sequence[str]) -> Address:
     except UsageError as error:
         raise UsageError(f"--digest-to: {error}") from None
     with contextlib.suppress(UsageError):  # planning reports a mistake in a source
-        return Address(text, tuple(map(parse_mailbox, filter(is_mailbox, sources))))
-    return Address(text)
+        return MailTarget(text, tuple(map(parse_mailbox, filter(is_mailbox, sources))))
+    return MailTarget(text)
 
 
 def _checked_url(url: str) -> str:

@@ -11,8 +11,8 @@ from pathlib import Path
 
 import jinja2
 
-from queueloop.atomic import replacing
-from queueloop.results import Digest, Export, Row
+from queueloop.core.atomic import replacing
+from queueloop.core.results import Digest, Export, Row
 
 MOST_LISTED = 50  # questions, and failures
 FRESH_SECONDS = 12 * 3600  # for so long, a digest file is taken to be unread

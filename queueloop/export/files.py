@@ -9,9 +9,9 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import BinaryIO
 
-from queueloop.atomic import ProtectedFile, replacing
+from queueloop.core.atomic import ProtectedFile, replacing
+from queueloop.core.results import Export, Row
 from queueloop.export.table import Columns, Record, write_csv, write_xlsx
-from queueloop.results import Export, Row
 
 _UNICODE_LINE_END = re.compile("[\x85\u2028\u2029]")
 

@@ -8,13 +8,13 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from queueloop.blobs import digest_of
 from queueloop.errors import is_disk_full
 from queueloop.export import filing_disk as disk
 from queueloop.export.filing_disk import Obstacle
 from queueloop.export.filing_folder import FilingFolder
 from queueloop.export.filing_log import LOG_NAME, Filing, open_log
 from queueloop.export.filing_names import check_template, folded, is_numbered, name_for
+from queueloop.runtime.blobs import digest_of
 
 __all__ = ["FilingReport", "Original", "check_template", "file_documents", "undo_filing"]
 

@@ -8,8 +8,8 @@ import unicodedata
 from collections.abc import Collection, Mapping
 from typing import Any
 
+from queueloop.core.formatting import as_text
 from queueloop.errors import UsageError
-from queueloop.wording import as_text
 
 MAX_VALUE_BYTES = 80  # so that a long value leaves room for those after it
 MAX_NAME_BYTES = 200  # file systems take 255, and a number and an extension may follow

@@ -9,10 +9,10 @@ from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
-from queueloop.atomic import DRAFT_PREFIX, ProtectedFile
+from queueloop.core.atomic import DRAFT_PREFIX, ProtectedFile
 from queueloop.core.paths import real_path
-from queueloop.export.interception import intercepting
-from queueloop.sources.exported import RECORD_NAME, Record, Written, file_digest
+from queueloop.export.audit_hooks import intercepting
+from queueloop.export.record import RECORD_NAME, Record, Written, file_digest
 
 
 class OutputFolder:

@@ -7,8 +7,8 @@ from decimal import Decimal
 from itertools import chain, islice
 from typing import Any, BinaryIO
 
-from queueloop.cells import csv_cell, csv_row, number_or_text_cell, text_cell
 from queueloop.errors import QueueloopError
+from queueloop.export.cells import csv_cell, csv_row, number_or_text_cell, text_cell
 
 Record = dict[str, Any]  # a line of results.jsonl
 

@@ -12,10 +12,10 @@ from functools import partial
 from pathlib import Path
 from typing import Any, Literal
 
-from queueloop.blobs import digest_of
-from queueloop.entries import Entry
+from queueloop.ingest.entries import Entry
 from queueloop.jobs.job import Job
 from queueloop.jobs.templates import render_input, row_values
+from queueloop.runtime.blobs import digest_of
 
 Row = dict[str, Any]
 Keys = Callable[[Row], Iterable[object]]

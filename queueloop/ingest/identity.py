@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
 
-from queueloop.blobs import digest_of
-from queueloop.entries import Entry
+from queueloop.ingest.entries import Entry
+from queueloop.runtime.blobs import digest_of
 from queueloop.tracker.records import POSITIONS, SOURCE_MISSING, ItemRecord
 
 # `unseen` holds the items that this scan has not met yet. `loose` marks those that have left their origin,

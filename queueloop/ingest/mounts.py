@@ -4,7 +4,7 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
-from queueloop.blobs import digest_of
+from queueloop.runtime.blobs import digest_of
 from queueloop.tracker.batches import Batches
 
 _AWAY = "away "

@@ -12,13 +12,13 @@ from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
-from queueloop.blobs import Blobs, digest_of
 from queueloop.core.paths import displayable
-from queueloop.entries import Bookmark, Emptied, Entry, Found, Skipped
 from queueloop.ingest.changed_rows import ChangedRows, Earlier
+from queueloop.ingest.entries import Bookmark, Emptied, Entry, Found, Skipped
 from queueloop.ingest.identity import KnownItems, Match
 from queueloop.ingest.mounts import look_at
 from queueloop.jobs.job import Job
+from queueloop.runtime.blobs import Blobs, digest_of
 from queueloop.tracker.batches import Batches, ScanPart
 
 _PART_ITEMS = 500

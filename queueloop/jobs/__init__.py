@@ -1,1 +1,1 @@
-"""The job file, and the built-in jobs."""
+"""The job file, the spec that a batch stores, and running a job's own code."""

@@ -9,14 +9,14 @@ from typing import Any
 
 from pydantic import BaseModel, ValidationError
 
-from queueloop.blobs import digest_of
+from queueloop.core.validation import explain_invalid
 from queueloop.errors import UsageError
-from queueloop.isolation import resolve
+from queueloop.jobs.code_digests import loaded_files
+from queueloop.jobs.hooks import check_parameters
 from queueloop.jobs.job import Job
-from queueloop.jobs.judging import check_parameters
-from queueloop.jobs.modules import loaded_files
+from queueloop.runtime.blobs import digest_of
+from queueloop.runtime.isolation import resolve
 from queueloop.tools.functions import describe_functions
-from queueloop.validation import explain_invalid
 
 
 @dataclass(frozen=True)

@@ -13,9 +13,9 @@ from pydantic import (
 )
 
 from queueloop.core.builtin_names import from_format_2
+from queueloop.core.json_schema import check_schema
+from queueloop.core.limits import Limits
 from queueloop.jobs.templates import check_template
-from queueloop.limits import Limits
-from queueloop.schemas import check_schema
 from queueloop.tools.config import Fetch, FunctionTool, McpServer, Reference
 
 Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]

@@ -11,12 +11,12 @@ from typing import Any
 import yaml
 from pydantic import ValidationError
 
-from queueloop.blobs import digest_of
 from queueloop.core.encoding import decode
+from queueloop.core.limits import Limits
+from queueloop.core.validation import did_you_mean, explain_invalid
 from queueloop.errors import UsageError
 from queueloop.jobs.job import SEARCH, Job
-from queueloop.limits import Limits
-from queueloop.validation import did_you_mean, explain_invalid
+from queueloop.runtime.blobs import digest_of
 
 MAX_BYTES = 1_000_000
 MAX_VALUES = 100_000  # counted with aliases expanded

@@ -7,13 +7,13 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from queueloop.blobs import digest_of
 from queueloop.core.builtin_names import for_fingerprint
 from queueloop.errors import ItemError
-from queueloop.isolation import Scope
+from queueloop.jobs.code_digests import digests_here
 from queueloop.jobs.job import SEARCH, Job
-from queueloop.jobs.modules import digests_here
 from queueloop.models.choice import ModelChoice
+from queueloop.runtime.blobs import digest_of
+from queueloop.runtime.isolation import Scope
 
 # These change how results are paid for or shown, not what they are.
 _NOT_IN_FINGERPRINT = {

@@ -4,17 +4,17 @@ import asyncio
 import json
 from dataclasses import asdict, dataclass, field, replace
 
-from queueloop.blobs import Blobs, digest_of
-from queueloop.jobcode import Question
-from queueloop.loop.allowance import Allowance
-from queueloop.loop.menu import ASK, MORE_STEPS, SUBMIT, Menu
-from queueloop.loop.ports import Code, Journal
+from queueloop.core.job_api import Question
+from queueloop.core.verdict import Author, Candidate
+from queueloop.loop.interfaces import Code, Journal
 from queueloop.loop.prompt import bullets
 from queueloop.loop.replies import Action
+from queueloop.loop.step_budget import StepBudget
 from queueloop.loop.task import Task
+from queueloop.loop.toolset import ASK, MORE_STEPS, SUBMIT, Toolset
+from queueloop.runtime.blobs import Blobs, digest_of
 from queueloop.tools.outputs import Output, brief_output
 from queueloop.tools.read_output import READ_OUTPUT, read_output
-from queueloop.verdict import Author, Candidate
 
 _LONGEST_REMARK = 8192  # bytes
 
@@ -40,11 +40,11 @@ def plain(text: str) -> Output:
 @dataclass
 class ActionRunner:
     task: Task
-    menu: Menu
+    toolset: Toolset
     code: Code
     journal: Journal
     blobs: Blobs
-    allowance: Allowance
+    step_budget: StepBudget
     outputs: dict[str, Output] = field(default_factory=dict)  # what read_output can read, by reference
     _effect_turn: asyncio.Lock = field(default_factory=asyncio.Lock)
 
@@ -85,8 +85,8 @@ class ActionRunner:
 
     async def _conclude(self, ref: str, action: Action) -> Observation:
         args = action.args
-        if objection := self.menu.objection(action):
-            schema = f"\nThey must fit: {self.menu.result_schema_text()}" if action.tool == SUBMIT else ""
+        if objection := self.toolset.objection(action):
+            schema = f"\nThey must fit: {self.toolset.result_schema_text()}" if action.tool == SUBMIT else ""
             return Observation(ref, action, error(objection + schema))
         if action.tool == ASK:
             options = [str(option) for option in args.get("options") or ()]
@@ -102,10 +102,10 @@ class ActionRunner:
         return Observation(ref, action, error(message), candidate)
 
     async def _use_tool(self, ref: str, action: Action, slots: asyncio.Semaphore) -> Observation:
-        if objection := self.menu.objection(action):
+        if objection := self.toolset.objection(action):
             return Observation(ref, action, error(objection))
-        if action.tool == MORE_STEPS.name and self.menu.can_grow:
-            granted = plain(self.allowance.ask_for(int(action.args["steps"])))
+        if action.tool == MORE_STEPS.name and self.toolset.can_grow:
+            granted = plain(self.step_budget.ask_for(int(action.args["steps"])))
             return Observation(
                 ref, replace(action, thought=action.args["reason"]), granted, asks_for_steps=True
             )

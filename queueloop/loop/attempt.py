@@ -5,22 +5,22 @@ from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from queueloop.blobs import Blobs
+from queueloop.core.job_api import Finding, Proposal
+from queueloop.core.results import Failure
+from queueloop.core.verdict import ACT_FAILED, CORRECTION, DOUBT, UNCHECKED, Candidate
 from queueloop.errors import ItemError
-from queueloop.jobcode import Finding, Proposal
 from queueloop.loop import doubts, endings, trace
 from queueloop.loop.actions import ActionRunner, Observation, error, plain
-from queueloop.loop.allowance import Allowance, Numbers
 from queueloop.loop.coverage import Coverage
-from queueloop.loop.ports import Code, CodeFailed, Journal, ModelHandle
+from queueloop.loop.interfaces import Code, CodeFailed, Journal, ModelHandle
 from queueloop.loop.prompt import Prompt, bullets
 from queueloop.loop.replies import Action
 from queueloop.loop.retries import Unanswered
 from queueloop.loop.step import StepRunner, note_step
+from queueloop.loop.step_budget import StepBudget, StepNumbers
 from queueloop.loop.task import Ending, NeedsReview, Task
-from queueloop.results import Failure
+from queueloop.runtime.blobs import Blobs
 from queueloop.tools.outputs import Output
-from queueloop.verdict import ACT_FAILED, CORRECTION, DOUBT, UNCHECKED, Candidate
 
 STAGNATION = 3  # steps in a row without progress
 
@@ -32,8 +32,8 @@ class Attempt:
     journal: Journal
     blobs: Blobs
     open_model: Callable[[], Awaitable[ModelHandle]]  # called only when a model is needed
-    numbers: Numbers
-    allowance: Allowance
+    numbers: StepNumbers
+    step_budget: StepBudget
     kept_back: int = 0  # steps of the allowance that are for later stages
     stage: str | None = None
     observations: list[Observation] = field(default_factory=list)
@@ -78,17 +78,17 @@ class Attempt:
 
     async def _loop(self, proposal: Proposal | None, findings: Sequence[Finding]) -> Ending:
         task = self.task
-        menu = await self.code.menu()
+        toolset = await self.code.toolset()
         model = await self.open_model()
-        prompt = Prompt(task, menu, proposal, findings, model.images)
-        actions = ActionRunner(task, menu, self.code, self.journal, self.blobs, self.allowance)
+        prompt = Prompt(task, toolset, proposal, findings, model.images)
+        actions = ActionRunner(task, toolset, self.code, self.journal, self.blobs, self.step_budget)
         steps = StepRunner(prompt, model, actions, self.journal)
         coverage = Coverage(task.text, opens_input=prompt.text == task.text)
         idle, truncated = 0, False
-        while self.allowance.left > self.kept_back:
+        while self.step_budget.left > self.kept_back:
             number = self.numbers.for_model()
             try:
-                step = await steps.run(number, self.allowance.take(self.kept_back))
+                step = await steps.run(number, self.step_budget.take(self.kept_back))
             except (Unanswered, ItemError) as trouble:
                 return self._cut_short(number, trouble, steps.retries.errors)
             coverage.add_step(
@@ -102,7 +102,7 @@ class Attempt:
             ]
             idle = 0 if self._observe(number, observations, seconds=step.seconds) else idle + 1
             if not all(seen.asks_for_steps for seen in observations):
-                self.allowance.is_progressing = idle == 0
+                self.step_budget.is_progressing = idle == 0
             last, truncated = observations[-1], step.truncated
             if last.question:
                 return NeedsReview(last.question, self._best)

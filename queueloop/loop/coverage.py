@@ -4,9 +4,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from queueloop.core.formatting import shortened
 from queueloop.loop.actions import Observation
 from queueloop.tools.read_output import READ_OUTPUT, window_in
-from queueloop.wording import shortened
 
 
 @dataclass

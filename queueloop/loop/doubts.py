@@ -6,10 +6,10 @@ A doubt is a sentence. It stays with its result through further questions, and a
 from collections.abc import Iterable
 from dataclasses import replace
 
-from queueloop.jobcode import Answer
+from queueloop.core.job_api import Answer
+from queueloop.core.verdict import CORRECTION, DOUBT, UNCHECKED, Candidate
 from queueloop.loop import endings
 from queueloop.loop.task import Completed, Ending, NeedsReview, Task
-from queueloop.verdict import CORRECTION, DOUBT, UNCHECKED, Candidate
 
 LOCAL_MODEL = "The local model is often wrong, and the job has no checks."
 

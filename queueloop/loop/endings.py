@@ -4,11 +4,11 @@ import json
 from collections.abc import Collection
 from dataclasses import replace
 
-from queueloop.jobcode import Question
-from queueloop.loop.task import Carried, Completed, Ending, Failed, NeedsReview, Task, TryAgain
-from queueloop.results import Failure
-from queueloop.verdict import DOUBT, Candidate
-from queueloop.wording import shortened
+from queueloop.core.formatting import shortened
+from queueloop.core.job_api import Question
+from queueloop.core.results import Failure
+from queueloop.core.verdict import DOUBT, Candidate
+from queueloop.loop.task import Completed, EarlierAttempts, Ending, Failed, NeedsReview, Task, TryAgain
 
 ACCEPT = "accept"
 _CARRIED_ATTEMPTS = 3
@@ -32,7 +32,7 @@ def fell_short(task: Task, best: Candidate | None, errors: list[str], failure: F
         return given_up(task, best, failure)
     latest = [error[:_ERROR_LENGTH] for error in dict.fromkeys(errors)][-_CARRIED_ERRORS:]
     history = [*task.carried.errors, (task.attempt, latest or [failure.message])][-_CARRIED_ATTEMPTS:]
-    return TryAgain(Carried(history, best), after_outage=failure.kind == "provider")
+    return TryAgain(EarlierAttempts(history, best), after_outage=failure.kind == "provider")
 
 
 def given_up(task: Task, best: Candidate | None, failure: Failure) -> Ending:

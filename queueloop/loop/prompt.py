@@ -9,15 +9,15 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-from queueloop.blobs import digest_of
-from queueloop.chat import Message, Request
+from queueloop.core.job_api import Finding, Proposal
 from queueloop.errors import ItemError
-from queueloop.jobcode import Finding, Proposal
-from queueloop.loop.allowance import Place
-from queueloop.loop.menu import Menu, Offer
-from queueloop.loop.phrases import say
+from queueloop.loop.prompt_texts import prompt_text
+from queueloop.loop.step_budget import StepPosition
 from queueloop.loop.task import Task
+from queueloop.loop.toolset import ToolSchema, Toolset
 from queueloop.loop.trace import text_name
+from queueloop.models.chat import Message, Request
+from queueloop.runtime.blobs import digest_of
 
 SHORTEST_VIEW = 1000  # characters of an item below which shortening it is pointless
 
@@ -26,14 +26,14 @@ SHORTEST_VIEW = 1000  # characters of an item below which shortening it is point
 class Round:
     """What the model said in one step, and what came back. History is only ever cut between rounds."""
 
-    place: Place
+    place: StepPosition
     said: str
     seen: str
 
 
 @dataclass(frozen=True)
-class Input:
-    offer: Offer
+class StepInput:
+    tool_schema: ToolSchema
     messages: tuple[Message, ...]
     output_tokens: int
     images: tuple[bytes, ...]
@@ -41,22 +41,27 @@ class Input:
 
     @cached_property
     def request(self) -> Request:
-        offer = self.offer
+        tool_schema = self.tool_schema
         return Request(
-            offer.system, self.messages, self.output_tokens, offer.tools, offer.reply_schema, self.images
+            tool_schema.system,
+            self.messages,
+            self.output_tokens,
+            tool_schema.tools,
+            tool_schema.reply_schema,
+            self.images,
         )
 
     @cached_property
     def texts(self) -> dict[str, Any]:
         """The messages and the reply's schema, by the names under which the journal stores each once."""
-        schema = self.offer.reply_schema
+        schema = self.tool_schema.reply_schema
         return dict(self._named_messages) | ({text_name(schema): schema} if schema else {})
 
     @cached_property
     def stored(self) -> dict[str, Any]:
         """As a reply's journal entry refers to it."""
-        schema = self.offer.reply_schema
-        names = {"offer": self.offer.stored[0], "messages": [name for name, _ in self._named_messages]}
+        schema = self.tool_schema.reply_schema
+        names = {"offer": self.tool_schema.stored[0], "messages": [name for name, _ in self._named_messages]}
         optional = {
             "reply_schema": schema and text_name(schema),
             "images": len(self.images),
@@ -78,7 +83,7 @@ class Input:
 @dataclass
 class Prompt:
     task: Task
-    menu: Menu
+    toolset: Toolset
     proposal: Proposal | None
     proposal_findings: Sequence[Finding]
     images: tuple[bytes, ...] = ()
@@ -87,7 +92,7 @@ class Prompt:
     _rounds_left_out: int = 0
     _shown: int | None = None  # characters of the item, once it has had to be shortened
 
-    def assemble(self, place: Place, fits: Callable[[Request], bool]) -> Input:
+    def assemble(self, place: StepPosition, fits: Callable[[Request], bool]) -> StepInput:
         while not fits((assembled := self._input(place)).request):
             self.shrink()
         return assembled
@@ -121,19 +126,19 @@ class Prompt:
         view = self.proposal.view if self.proposal and self.task.model == "local" else None
         return view or self.task.text
 
-    def _input(self, place: Place) -> Input:
+    def _input(self, place: StepPosition) -> StepInput:
         kept = self.rounds[self._rounds_left_out :]
         places = [*(past.place for past in kept), place]
         messages = [self._turn(self._opening(), places, 0)]
         for index, past in enumerate(kept, 1):
             messages += [Message("assistant", past.said), self._turn(past.seen, places, index)]
         limits = self.task.limits
-        return Input(self._offer(), tuple(messages), limits.output_tokens, self.images, self._shown)
+        return StepInput(self._tool_schema(), tuple(messages), limits.output_tokens, self.images, self._shown)
 
-    def _turn(self, text: str, places: Sequence[Place], index: int) -> Message:
+    def _turn(self, text: str, places: Sequence[StepPosition], index: int) -> Message:
         """The message with which one of these steps began, as the last of them sends it."""
         step, steps = places[index]
-        line = say("last_step" if step == steps > 1 else "step", step=step, steps=steps)
+        line = prompt_text("last_step" if step == steps > 1 else "step", step=step, steps=steps)
         # The last step's mark reads what that step wrote.
         is_cached = index >= len(places) - 2 and step < steps and self._may_be_extended(index)
         return Message("user", f"{text}\n\n{line}", cached=is_cached)
@@ -142,47 +147,54 @@ class Prompt:
         """Caching costs a quarter more and saves nine tenths, so it pays if one step in three has a next."""
         if self._rounds_left_out:
             return False
-        return index > 0 or (self.menu.has_own_tools and self.proposal is None)
+        return index > 0 or (self.toolset.has_own_tools and self.proposal is None)
 
-    def _offer(self) -> Offer:
+    def _tool_schema(self) -> ToolSchema:
         instructions = self.task.instructions
         if self._choosing:
-            return self.menu.choosing(instructions, self._choosing.choices)
+            return self.toolset.choosing(instructions, self._choosing.choices)
         if not self.task.lists_tools:
-            return self.menu.submitting(instructions, self.task.schema)
+            return self.toolset.submitting(instructions, self.task.schema)
         can_read = self.has_more_to_read or self._shown is not None or self._rounds_left_out > 0
         if self.task.model == "local":
-            return self.menu.decoded(instructions, can_read=can_read)
-        return self.menu.native(instructions, can_read=can_read)
+            return self.toolset.decoded(instructions, can_read=can_read)
+        return self.toolset.native(instructions, can_read=can_read)
 
     def _opening(self) -> str:
         task, text = self.task, self.text
-        parts = [say("item", text=text[: self._shown])]
+        parts = [prompt_text("item", text=text[: self._shown])]
         if self._shown is not None:
             offset = len(text[: self._shown].encode(errors="replace")) if text == task.text else 0
-            parts.append(say("item_shortened", count=len(text) - self._shown, offset=offset))
+            parts.append(prompt_text("item_shortened", count=len(text) - self._shown, offset=offset))
         if task.goal:
-            parts.append(say("goal", goal=task.goal))
+            parts.append(prompt_text("goal", goal=task.goal))
         if task.briefing:
             parts.append(task.briefing)
         if task.cut_off:
-            parts.append(say("source_cut_off", why=task.cut_off))
+            parts.append(prompt_text("source_cut_off", why=task.cut_off))
         if self._choosing:
             choices = self._choosing.choices.items()
-            parts += [say("choices", field=name, values=_json(list(values))) for name, values in choices]
+            parts += [
+                prompt_text("choices", field=name, values=_json(list(values))) for name, values in choices
+            ]
         elif self.proposal:
             visible = task.schema.get("properties", self.proposal.result)
             shown = {name: value for name, value in self.proposal.result.items() if name in visible}
-            parts.append(say("proposal", result=_json(shown)))
+            parts.append(prompt_text("proposal", result=_json(shown)))
         if self.proposal_findings:
             parts.append(
-                say("proposal_findings", findings=bullets([f.message for f in self.proposal_findings]))
+                prompt_text(
+                    "proposal_findings", findings=bullets([f.message for f in self.proposal_findings])
+                )
             )
         for attempt, errors in task.carried.errors:
-            parts.append(say("earlier_attempt", attempt=attempt, errors=bullets(errors)))
-        parts += [say("answer", question=answer.question.text, answer=answer.text) for answer in task.answers]
+            parts.append(prompt_text("earlier_attempt", attempt=attempt, errors=bullets(errors)))
+        parts += [
+            prompt_text("answer", question=answer.question.text, answer=answer.text)
+            for answer in task.answers
+        ]
         if self._rounds_left_out:
-            parts.append(say("left_out", last=self._rounds_left_out))
+            parts.append(prompt_text("left_out", last=self._rounds_left_out))
         return "\n\n".join(parts)
 
 

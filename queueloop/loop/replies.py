@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from queueloop.chat import Reply
+from queueloop.models.chat import Reply
 
 MAX_CALLS = 64
 MAX_DEPTH = 64

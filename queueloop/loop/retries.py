@@ -6,9 +6,9 @@ from dataclasses import replace
 import structlog
 from tenacity import AsyncRetrying, RetryCallState, retry_if_exception, wait_exponential_jitter
 
-from queueloop.chat import CallFailed, Message, Request, Trouble
 from queueloop.errors import BatchStop, ItemError
-from queueloop.loop.ports import Health
+from queueloop.loop.interfaces import ProviderHealth
+from queueloop.models.chat import CallFailed, ErrorKind, Message, Request
 
 TRIES = 5
 EAGER_TRIES = 3  # after a 429, with no wait but that of the fleet
@@ -20,13 +20,13 @@ _WAITING_PATIENCE = 300  # for a server that is starting, or that answers nothin
 LONGEST_RETRY_AFTER = 900  # seconds; a longer one pauses the batch instead of holding its items
 
 _OF_THE_BATCH = {
-    Trouble.QUOTA: ("quota", "The provider says that the account is out of quota or credit"),
-    Trouble.AUTH: ("auth", "The provider refused the key"),
-    Trouble.FORBIDDEN: ("auth", "The provider refused the key"),
-    Trouble.REJECTED: ("model", "The provider rejects this job's requests"),
-    Trouble.UNKNOWN_MODEL: ("model", "The provider does not know this model"),
+    ErrorKind.QUOTA: ("quota", "The provider says that the account is out of quota or credit"),
+    ErrorKind.AUTH: ("auth", "The provider refused the key"),
+    ErrorKind.FORBIDDEN: ("auth", "The provider refused the key"),
+    ErrorKind.REJECTED: ("model", "The provider rejects this job's requests"),
+    ErrorKind.UNKNOWN_MODEL: ("model", "The provider does not know this model"),
 }
-_FREE_WAITS = (Trouble.RATE_LIMITED, Trouble.STARTING)
+_FREE_WAITS = (ErrorKind.RATE_LIMITED, ErrorKind.STARTING)
 
 Probe = Callable[[Request], Awaitable[None]]
 
@@ -45,7 +45,7 @@ class Retries:
     def __init__(self, backoff: float) -> None:
         self.errors: list[str] = []  # of the latest step, for its trace
         self._backoff = backoff
-        self._failures: list[tuple[CallFailed, Health]] = []
+        self._failures: list[tuple[CallFailed, ProviderHealth]] = []
 
     async def run(self, request: Request, call: Callable[[], Awaitable[None]], probe: Probe) -> None:
         """Repeat `call` until it succeeds. `probe` sends another request, to see if the provider is up."""
@@ -61,16 +61,16 @@ class Retries:
             except CallFailed:
                 raise error from failure
 
-    def note_failure(self, failure: CallFailed, health: Health) -> None:
+    def note_failure(self, failure: CallFailed, health: ProviderHealth) -> None:
         self._failures.append((failure, health))
         self.errors = [*self.errors[-9:], str(failure)]
-        log.info("call_failed", trouble=failure.trouble.value, tries=len(self._failures))
+        log.info("call_failed", kind=failure.kind.value, tries=len(self._failures))
 
     def cool_down(self, failure: CallFailed) -> float | None:
         """The seconds for which no worker should call this model."""
         if failure.retry_after and _may_pass(failure):
             return failure.retry_after if failure.retry_after <= LONGEST_RETRY_AFTER else None
-        return self._backoff / 2 if failure.trouble is Trouble.STARTING else None
+        return self._backoff / 2 if failure.kind is ErrorKind.STARTING else None
 
     def _retrying(self) -> AsyncRetrying:
         backoff = wait_exponential_jitter(
@@ -81,7 +81,7 @@ class Retries:
             failure, _ = self._failures[-1]
             if failure.retry_after:
                 return 0  # the fleet's cool-down holds this call too
-            if failure.trouble is Trouble.RATE_LIMITED:
+            if failure.kind is ErrorKind.RATE_LIMITED:
                 # So does its pace. But a call that keeps being refused makes way, in case it is the cause.
                 return self._backoff * min(max(0, state.attempt_number - EAGER_TRIES) / 2, _LONGEST_BACKOFF)
             return backoff(state)
@@ -95,34 +95,34 @@ class Retries:
         if (latest.retry_after or 0) > LONGEST_RETRY_AFTER:
             return True
         silence = health.now - max(self._failures[0][1].now, health.last_answer)
-        if latest.trouble in _FREE_WAITS:
+        if latest.kind in _FREE_WAITS:
             return silence >= _WAITING_PATIENCE * self._backoff
         if latest.retry_after:
             return len(self._failures) > 2 * TRIES and silence >= _TRANSIENT_PATIENCE * self._backoff
         times = [
             seen.now
             for failure, seen in self._failures
-            if failure.trouble is Trouble.TRANSIENT and not failure.retry_after
+            if failure.kind is ErrorKind.TRANSIENT and not failure.retry_after
         ]
         return len(times) >= TRIES or times[-1] - times[0] >= _TRANSIENT_PATIENCE * self._backoff
 
     async def _classify(self, failure: CallFailed, request: Request, probe: Probe) -> Exception:
-        trouble = failure.trouble
-        if trouble is Trouble.TOO_LARGE:
+        kind = failure.kind
+        if kind is ErrorKind.TOO_LARGE:
             return TooLarge(str(failure))
-        if trouble is Trouble.REFUSED:
+        if kind is ErrorKind.REFUSED:
             return ItemError("refused", f"The provider refused this item: {failure}")
-        if trouble in (Trouble.REJECTED, Trouble.FORBIDDEN) and await self._answers_others(request, probe):
+        if kind in (ErrorKind.REJECTED, ErrorKind.FORBIDDEN) and await self._answers_others(request, probe):
             return ItemError("rejected", f"The provider rejected this item: {failure}")
-        if trouble in _OF_THE_BATCH:
-            cause, message = _OF_THE_BATCH[trouble]
+        if kind in _OF_THE_BATCH:
+            cause, message = _OF_THE_BATCH[kind]
             return BatchStop(cause, f"{message}: {failure}")
         if (wait := failure.retry_after or 0) > LONGEST_RETRY_AFTER:
             return BatchStop(
                 "quota", f"The provider asks for a wait of {wait / 60:.0f} minutes: {failure}", wait
             )
         if (
-            trouble is Trouble.TRANSIENT
+            kind is ErrorKind.TRANSIENT
             and not failure.retry_after
             and await self._answers_others(request, probe)
         ):
@@ -139,9 +139,9 @@ class Retries:
             await probe(test)
         except CallFailed as failure:
             # A rate limit says nothing about the item or an outage, so the item's own error stands.
-            return failure.trouble is Trouble.RATE_LIMITED
+            return failure.kind is ErrorKind.RATE_LIMITED
         return True
 
 
 def _may_pass(error: BaseException) -> bool:
-    return isinstance(error, CallFailed) and error.trouble in (Trouble.TRANSIENT, *_FREE_WAITS)
+    return isinstance(error, CallFailed) and error.kind in (ErrorKind.TRANSIENT, *_FREE_WAITS)

@@ -8,15 +8,15 @@ from typing import Any
 
 import structlog
 
-from queueloop.chat import CallFailed, Reply, Request, Spend
 from queueloop.errors import ItemError
 from queueloop.loop import trace
 from queueloop.loop.actions import ActionRunner, Observation, error
-from queueloop.loop.allowance import Place
-from queueloop.loop.ports import Journal, ModelHandle
-from queueloop.loop.prompt import Input, Prompt, Round
+from queueloop.loop.interfaces import Journal, ModelHandle
+from queueloop.loop.prompt import Prompt, Round, StepInput
 from queueloop.loop.replies import Action, BadReply, parse_reply
 from queueloop.loop.retries import Retries, TooLarge
+from queueloop.loop.step_budget import StepPosition
+from queueloop.models.chat import CallFailed, Reply, Request, Spend
 from queueloop.tools.outputs import render, store_output
 
 _QUOTED_REPLY = 1000  # characters of an unusable reply that stay in the history
@@ -40,7 +40,7 @@ class StepRunner:
         self._actions = actions
         self._journal = journal
 
-    async def run(self, number: int, position: Place) -> Step:
+    async def run(self, number: int, position: StepPosition) -> Step:
         name = trace.reply_name(self._task.attempt, number)
         # After a crash the journal may hold the reply already, and it is not paid for twice.
         while (entry := self._journal.get(name)) is None:
@@ -64,7 +64,7 @@ class StepRunner:
         self._add_to_history(position, reply, actions, seen)
         return Step(seen, reply.finish == "truncated", round(time.monotonic() - started, 3))
 
-    async def _call(self, name: str, built: Input) -> None:
+    async def _call(self, name: str, built: StepInput) -> None:
         """One try. Its cost is booked and its reply journaled in the same transaction."""
         call, reply = await self._reserve_and_ask(built.request)
         facts = {name: self._journal_entry(built, reply), **self._unwritten_texts(built)}
@@ -91,8 +91,8 @@ class StepRunner:
         call, reply = await self._reserve_and_ask(request)
         await self._model.budget.settle(call, reply.spend, {}, {})
 
-    async def _reuse_earlier_reply(self, name: str, built: Input) -> bool:
-        self._journal.share(*built.offer.stored)
+    async def _reuse_earlier_reply(self, name: str, built: StepInput) -> bool:
+        self._journal.share(*built.tool_schema.stored)
         if not (earlier := await self._model.budget.earlier_reply(built.digest)):
             return False
         for key, value in self._unwritten_texts(built).items():
@@ -101,7 +101,7 @@ class StepRunner:
         await self._journal.record(name, free | {"troubles": [], "unpriced": False, "reused": True})
         return True
 
-    def _journal_entry(self, built: Input, reply: Reply) -> dict[str, Any]:
+    def _journal_entry(self, built: StepInput, reply: Reply) -> dict[str, Any]:
         return trace.storable_reply(reply) | {
             "input": built.stored,
             "model": self._model.client.label,
@@ -111,7 +111,7 @@ class StepRunner:
             "fingerprint": self._task.fingerprint,
         }
 
-    def _unwritten_texts(self, built: Input) -> dict[str, Any]:
+    def _unwritten_texts(self, built: StepInput) -> dict[str, Any]:
         return {name: text for name, text in built.texts.items() if self._journal.get(name) is None}
 
     def _shrink_prompt(self, refusal: TooLarge) -> None:
@@ -126,10 +126,10 @@ class StepRunner:
         if reply.finish == "truncated":
             limit = self._task.limits.output_tokens
             raise BadReply(f"The reply was truncated at the limit of {limit} output tokens. Be briefer.")
-        return parse_reply(reply, self._prompt.menu.own_thought)
+        return parse_reply(reply, self._prompt.toolset.own_thought)
 
     def _add_to_history(
-        self, position: Place, reply: Reply, actions: list[Action], seen: list[Observation]
+        self, position: StepPosition, reply: Reply, actions: list[Action], seen: list[Observation]
     ) -> None:
         said = "\n".join(action.as_json() for action in actions)
         if not actions:

@@ -4,16 +4,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from queueloop.jobcode import Answer, Question
-from queueloop.limits import Limits
-from queueloop.results import Failure
-from queueloop.verdict import Candidate
+from queueloop.core.job_api import Answer, Question
+from queueloop.core.limits import Limits
+from queueloop.core.results import Failure
+from queueloop.core.verdict import Candidate
 
 ModelKind = Literal["none", "local", "named"]
 
 
 @dataclass(frozen=True)
-class Carried:
+class EarlierAttempts:
     """What an item's earlier attempts leave to the next."""
 
     errors: list[tuple[int, list[str]]] = field(default_factory=list)  # by attempt
@@ -35,7 +35,7 @@ class Task:
     has_fallback: bool = False  # the next attempt gets another model
     cut_off: str | None = None
     answers: list[Answer] = field(default_factory=list)
-    carried: Carried = field(default_factory=Carried)
+    carried: EarlierAttempts = field(default_factory=EarlierAttempts)
     reviewed: Candidate | None = None  # the result that the latest answer is about
     lists_tools: bool = True  # else the local model is only decoded under the schema, and not shown it
     goal: str = ""  # of a sub-task
@@ -60,7 +60,7 @@ class Failed:
 
 @dataclass(frozen=True)
 class TryAgain:
-    carried: Carried
+    carried: EarlierAttempts
     after_outage: bool = False
 
 

@@ -5,10 +5,10 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from queueloop.blobs import digest_of
-from queueloop.chat import NativeCall, Reply, Spend
 from queueloop.core.money import NANO
-from queueloop.results import Incomplete
+from queueloop.core.results import Incomplete
+from queueloop.models.chat import NativeCall, Reply, Spend
+from queueloop.runtime.blobs import digest_of
 from queueloop.tools.outputs import Output, incomplete_notes, render
 from queueloop.tools.read_output import READ_OUTPUT
 

@@ -41,7 +41,7 @@ class _Crowded(Exception):
     """An account may have only ten or so connections, and a batch may run more items than that."""
 
 
-class Connection:
+class ImapConnection:
     def __init__(self, mailbox: Mailbox, *, reply_seconds: float = 60, secret: Secret | None = None) -> None:
         self._mailbox = mailbox
         self._timeout = SocketTimeout(_CONNECT_SECONDS, reply_seconds)

@@ -7,7 +7,7 @@ from imapclient import IMAPClient
 
 from queueloop.errors import BatchStop, UsageError
 from queueloop.mailbox.address import Mailbox
-from queueloop.mailbox.connection import RETRY_IN_SECONDS, Connection, Refused
+from queueloop.mailbox.connection import RETRY_IN_SECONDS, ImapConnection, Refused
 from queueloop.mailbox.threads import UIDS_A_COMMAND, Heading, Replies, content_of, headings
 
 T = TypeVar("T")
@@ -18,7 +18,7 @@ class Unfetchable(Exception):
 
 
 class FolderReader:
-    def __init__(self, mailbox: Mailbox, connection: Connection) -> None:
+    def __init__(self, mailbox: Mailbox, connection: ImapConnection) -> None:
         self._mailbox = mailbox
         self._connection = connection
         self._selected_on: IMAPClient | None = None

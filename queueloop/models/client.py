@@ -14,16 +14,16 @@ from pydantic_ai.direct import model_request
 from pydantic_ai.messages import ModelResponse
 from pydantic_ai.settings import ModelSettings
 
-from queueloop.chat import CallFailed, Reply, Request, Spend, Trouble
 from queueloop.errors import BatchStop
 from queueloop.models import translate
+from queueloop.models.chat import CallFailed, ErrorKind, Reply, Request, Spend
 from queueloop.models.choice import ModelChoice, custom_url
+from queueloop.models.errors import classify_error
 from queueloop.models.keys import api_key, key_owner, missing_key
-from queueloop.models.prices import Tariff, catalogue_entry
+from queueloop.models.prices import Pricing, catalogue_entry
 from queueloop.models.providers import DEFAULT_URLS, connect, key_header, sdk_of
-from queueloop.models.tokens import Counter
+from queueloop.models.tokens import TokenCounter
 from queueloop.models.transport import Exchange, Transport, current_exchange
-from queueloop.models.troubles import diagnose
 
 OLLAMA_PORT = 11434
 OLLAMA_CONTEXT = 4096  # its default, past which it drops input without a word
@@ -33,7 +33,7 @@ TEXT_ONLY = re.compile(r"gpt-3|gpt-4(-0|-32k|$)|gpt-oss|o1-(mini|preview)|o3-min
 _SLOW_CHARACTERS_A_SECOND = 25
 
 
-class Model:
+class ModelClient:
     """A model ready for calls. Making one imports an SDK, so do that off the event loop.
 
     `local` is the address, key and context size of the running local server. Each call holds `cpu_lock`.
@@ -63,8 +63,8 @@ class Model:
         )
         http = httpx2.AsyncClient(transport=self._transport, trust_env=False, timeout=None)
         self._connection = connect(choice, url, self._key, http)
-        self._tariff = Tariff.of(choice.provider, choice.name, choice.price)
-        self._counter = Counter(
+        self._pricing = Pricing.of(choice.provider, choice.name, choice.price)
+        self._counter = TokenCounter(
             choice.name,
             unknown_server=url is not None,
             escapes_unicode=url is not None and choice.provider == "google",
@@ -89,7 +89,7 @@ class Model:
 
     def worst_case(self, request: Request) -> Spend:
         """The most that the provider can count for this call."""
-        return self._tariff.most(self._counter.at_most(request), request.output_tokens)
+        return self._pricing.most(self._counter.at_most(request), request.output_tokens)
 
     def fits(self, request: Request) -> bool:
         return self._counter.likely(request) + request.output_tokens <= self.context_tokens
@@ -107,7 +107,7 @@ class Model:
     async def _send(self, request: Request, timeout: float) -> Reply:
         if self._truncates_silently and not self.fits(request):
             raise CallFailed(
-                Trouble.TOO_LARGE,
+                ErrorKind.TOO_LARGE,
                 f"The input does not fit the {self.context_tokens} tokens of {self.label}. "
                 "Raise OLLAMA_CONTEXT_LENGTH on the server, and set context_tokens to match.",
             )
@@ -130,12 +130,12 @@ class Model:
         except Exception as error:  # SDKs raise all sorts of errors on a reply that they do not expect
             if deadline.expired():
                 exchange.fault = f"timed out after {timeout:g} s"
-            failure = diagnose(error, exchange, self.choice, self._key)
+            failure = classify_error(error, exchange, self.choice, self._key)
         finally:
             current_exchange.reset(token)
         if cap_field == "max_tokens" and _wants_newer_cap(exchange):
             self._connection.cap_field = "max_completion_tokens"
-            failure.trouble = Trouble.TRANSIENT
+            failure.kind = ErrorKind.TRANSIENT
         raise failure  # outside the handler, so that it does not carry an error that may quote the key
 
     async def close(self) -> None:
@@ -160,7 +160,7 @@ class Model:
         if usage.input_tokens <= 0 or min(counts) < 0:
             return self.worst_case(request)
         uncounted = bool(response.parts) or response.finish_reason == "length"
-        return self._tariff.spend(
+        return self._pricing.spend(
             usage.input_tokens,
             usage.output_tokens or (request.output_tokens if uncounted else 0),
             cache_read=usage.cache_read_tokens,

@@ -8,8 +8,8 @@ from decimal import Decimal
 from genai_prices.data_snapshot import get_snapshot
 from genai_prices.types import ModelInfo, ModelPrice, TieredPrices
 
-from queueloop.chat import Spend
 from queueloop.core.money import NANO
+from queueloop.models.chat import Spend
 
 NANO_PER_TOKEN = NANO // 10**6  # at one USD per million tokens
 LONGEST_CALL = timedelta(hours=1)
@@ -30,14 +30,14 @@ def catalogue_entry(provider: str, name: str) -> ModelInfo | None:
 
 
 @dataclass(frozen=True)
-class Tariff:
+class Pricing:
     """The prices of one model. With neither source, every call costs 0."""
 
     own: ModelPrice | None
     listed: ModelInfo | None
 
     @classmethod
-    def of(cls, provider: str, name: str, price: tuple[Decimal, ...] | None) -> "Tariff":
+    def of(cls, provider: str, name: str, price: tuple[Decimal, ...] | None) -> "Pricing":
         listed = catalogue_entry(provider, name)
         if price is None:
             return cls(None, listed)

@@ -24,7 +24,7 @@ REJECTS_MAX_TOKENS = re.compile(r"(ft:)?(o\d+(-|$)|gpt-([5-9]|\d\d(?!-turbo)))")
 
 
 @dataclass
-class Connection:
+class SdkModel:
     model: Model
     settings: dict[str, Any] = field(default_factory=dict)
     # Chat completions have two names for the output cap. Ollama, and older llama.cpp, silently ignore the
@@ -45,7 +45,7 @@ def key_header(sdk: Provider, key: str | None) -> dict[str, str]:
 
 def connect(
     choice: ModelChoice, custom_url: str | None, key: str | None, http: httpx2.AsyncClient
-) -> Connection:
+) -> SdkModel:
     url = custom_url or DEFAULT_URLS[choice.provider]
     key = key or NO_KEY
     _silence_sdks()
@@ -62,7 +62,7 @@ def connect(
             return _chat_completions(choice, url, key, http)
 
 
-def _chat_completions(choice: ModelChoice, url: str, key: str, http: httpx2.AsyncClient) -> Connection:
+def _chat_completions(choice: ModelChoice, url: str, key: str, http: httpx2.AsyncClient) -> SdkModel:
     from openai import AsyncOpenAI
     from pydantic_ai.profiles.openai import OpenAIModelProfile
     from pydantic_ai.providers.openai import OpenAIProvider
@@ -80,7 +80,7 @@ def _chat_completions(choice: ModelChoice, url: str, key: str, http: httpx2.Asyn
     )
     provider = OpenAICompatibleProvider("compatible", openai_client=sdk, profile=lambda _: profile)
     name = "local" if choice.provider == "local" else choice.name
-    connection = Connection(CompatibleModel(name, provider=provider), cap_field="max_tokens")
+    connection = SdkModel(CompatibleModel(name, provider=provider), cap_field="max_tokens")
     if not self_hosted and REJECTS_MAX_TOKENS.match(name):
         connection.cap_field = "max_completion_tokens"
         if (OpenAIProvider.model_profile(name) or {}).get("openai_chat_function_tools_require_reasoning_off"):
@@ -88,7 +88,7 @@ def _chat_completions(choice: ModelChoice, url: str, key: str, http: httpx2.Asyn
     return connection
 
 
-def _responses(name: str, url: str, key: str, http: httpx2.AsyncClient) -> Connection:
+def _responses(name: str, url: str, key: str, http: httpx2.AsyncClient) -> SdkModel:
     from openai import AsyncOpenAI
     from pydantic_ai.models.openai import OpenAIResponsesModel
     from pydantic_ai.providers.openai import OpenAIProvider
@@ -106,10 +106,10 @@ def _responses(name: str, url: str, key: str, http: httpx2.AsyncClient) -> Conne
     if marks:
         # Left alone, these models charge for caching each whole item, and never match the instructions.
         settings |= {"openai_prompt_cache_options": {"mode": "explicit"}, "openai_cache_instructions": True}
-    return Connection(model, settings | _brief_thinking(model), cache_marks=marks)
+    return SdkModel(model, settings | _brief_thinking(model), cache_marks=marks)
 
 
-def _anthropic(name: str, url: str, key: str, http: httpx2.AsyncClient) -> Connection:
+def _anthropic(name: str, url: str, key: str, http: httpx2.AsyncClient) -> SdkModel:
     from anthropic import AsyncAnthropic
     from pydantic_ai.models.anthropic import AnthropicModel
     from pydantic_ai.providers.anthropic import AnthropicProvider
@@ -120,10 +120,10 @@ def _anthropic(name: str, url: str, key: str, http: httpx2.AsyncClient) -> Conne
     model = AnthropicModel(name, provider=provider, profile={"json_schema_transformer": None})
     # The mark on the instructions covers the tools before them too: all that a batch's items share.
     settings = {"anthropic_cache_instructions": True, "timeout": NO_TIMEOUT}
-    return Connection(model, settings | _brief_thinking(model), cache_marks=True)
+    return SdkModel(model, settings | _brief_thinking(model), cache_marks=True)
 
 
-def _google(name: str, url: str, key: str, http: httpx2.AsyncClient) -> Connection:
+def _google(name: str, url: str, key: str, http: httpx2.AsyncClient) -> SdkModel:
     from google.genai import Client
     from google.genai.types import HttpOptions
     from pydantic_ai.models.google import GoogleModel
@@ -134,7 +134,7 @@ def _google(name: str, url: str, key: str, http: httpx2.AsyncClient) -> Connecti
     model = GoogleModel(name, provider=GoogleProvider(client=sdk))
     # Older models turn "low" into a budget as large as the usual cap.
     effort = "low" if model.profile.get("google_supports_thinking_level", True) else "minimal"
-    return Connection(model, _brief_thinking(model, effort))
+    return SdkModel(model, _brief_thinking(model, effort))
 
 
 def _brief_thinking(model: Model, effort: str = "low") -> dict[str, Any]:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from PIL import Image
 
-from queueloop.chat import Request
+from queueloop.models.chat import Request
 
 TEMPLATE_TOKENS = 384  # the request's own fields, and a chat template's built-in preamble
 MESSAGE_TOKENS = 48
@@ -31,7 +31,7 @@ LIKELY_RATES = (
 
 
 @dataclass(frozen=True)
-class Counter:
+class TokenCounter:
     model_name: str
     unknown_server: bool  # it may count anything in the request's body, an image's base64 too
     escapes_unicode: bool  # the body spells each character outside ASCII as an escape

@@ -7,7 +7,7 @@ from pydantic_ai import messages as ai
 from pydantic_ai.models import ModelRequestParameters
 from pydantic_ai.tools import ToolDefinition
 
-from queueloop.chat import NativeCall, Reply, Request, Spend
+from queueloop.models.chat import NativeCall, Reply, Request, Spend
 from queueloop.models.transport import storable
 
 BLANK = "(empty)"  # Anthropic and Gemini reject a message with no text

@@ -4,9 +4,9 @@ import asyncio
 import zlib
 from typing import TYPE_CHECKING
 
-from queueloop.chat import ToolSpec
 from queueloop.core.charsets import codec_of_label, codec_of_markup
 from queueloop.core.encoding import decode
+from queueloop.models.chat import ToolSpec
 from queueloop.tools.config import Fetch
 from queueloop.tools.outputs import Output
 from queueloop.tools.tool import Storage

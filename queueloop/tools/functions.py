@@ -12,10 +12,10 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, create_model
 from pydantic.json_schema import GenerateJsonSchema
 from pydantic_core import to_json
 
-from queueloop.chat import ToolSpec
+from queueloop.core.job_api import Item, ToolOutput
 from queueloop.errors import ItemError, UsageError
-from queueloop.isolation import resolve, run_to_end
-from queueloop.jobcode import Item, ToolOutput
+from queueloop.models.chat import ToolSpec
+from queueloop.runtime.isolation import resolve, run_to_end
 from queueloop.tools.config import RESERVED_NAMES, FunctionTool
 from queueloop.tools.outputs import Output
 from queueloop.tools.tool import KEY_PARAMETER, Storage

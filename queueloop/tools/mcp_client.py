@@ -13,7 +13,7 @@ from mcp.shared.exceptions import ConnectionClosedError, MCPError, SessionNotFou
 from queueloop.errors import BatchStop, StillStarting
 from queueloop.tools.config import McpServer
 from queueloop.tools.mcp_transports import HttpTransport, StdioTransport, Unavailable, from_environment
-from queueloop.tools.patience import NotListening, Patience
+from queueloop.tools.startup_retry import NotListening, StartupRetry
 from queueloop.tools.tool import NoAnswer
 
 STILL_STARTING = "still starting"  # in an error's text, this is a server's way to raise StillStarting
@@ -111,13 +111,13 @@ async def _list_tools(client: Client) -> list[types.Tool]:
 
 class McpClient:
     def __init__(
-        self, name: str, server: McpServer, folder: str | None, timeout: float, patience: Patience
+        self, name: str, server: McpServer, folder: str | None, timeout: float, startup_retry: StartupRetry
     ) -> None:
         self.name = name
         self.server = server
         self._folder = folder
         self._timeout = timeout
-        self._patience = patience
+        self._startup_retry = startup_retry
         self._connecting: asyncio.Task[_Connection] | None = None
         self._connections: set[_Connection] = set()
         self._door = asyncio.Lock()  # held by a call that must run alone
@@ -209,7 +209,7 @@ class McpClient:
         for old in self._connections:
             old.retire()
         try:
-            return await self._patience.wait_for(self._open)
+            return await self._startup_retry.wait_for(self._open)
         except (StillStarting, OSError) as error:
             message = (
                 f"The MCP server {self.name} cannot be reached: {error}. Check mcp.{self.name} in the job."
@@ -220,7 +220,7 @@ class McpClient:
         connection = _Connection(self._transport())
         self._connections.add(connection)
         connection.owner.add_done_callback(lambda _: self._connections.discard(connection))
-        seconds = max(self._patience.first_seconds, self._timeout)
+        seconds = max(self._startup_retry.first_seconds, self._timeout)
         try:
             await asyncio.wait([connection.opened], timeout=seconds)
         finally:

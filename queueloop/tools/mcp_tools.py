@@ -12,8 +12,8 @@ from jsonschema.validators import validator_for
 from mcp import types
 from mcp.shared.exceptions import MCPError
 
-from queueloop.chat import ToolSpec
 from queueloop.errors import StillStarting, UsageError
+from queueloop.models.chat import ToolSpec
 from queueloop.tools.mcp_client import STILL_STARTING, McpClient
 from queueloop.tools.outputs import Output
 from queueloop.tools.tool import KEY_PARAMETER, Call, NoAnswer, Storage, Tool

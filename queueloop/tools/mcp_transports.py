@@ -20,7 +20,7 @@ from mcp.shared.message import SessionMessage
 from mcp.types import jsonrpc_message_adapter
 
 from queueloop.errors import BatchStop
-from queueloop.isolation.group import ProcessGroup
+from queueloop.runtime.isolation.group import ProcessGroup
 from queueloop.tools.config import VARIABLE, McpServer
 
 _LARGEST_MESSAGE = 256 * 2**20
@@ -67,7 +67,7 @@ class StdioTransport:
                             await deliver.send(message)
                 except ValueError:
                     self.kill(f"sent a message of more than {_LARGEST_MESSAGE >> 20} MB")
-                self.ending = self.ending or await group.obituary()
+                self.ending = self.ending or await group.exit_description()
 
         async def write() -> None:
             async for each in to_send:
@@ -78,7 +78,7 @@ class StdioTransport:
 
         async def watch() -> None:
             await self._exit()
-            self.kill(await group.obituary())  # its children may be holding the pipes open
+            self.kill(await group.exit_description())  # its children may be holding the pipes open
 
         tasks = [asyncio.create_task(work()) for work in (read, write, watch)]
         try:

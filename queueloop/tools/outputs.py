@@ -7,7 +7,7 @@ from typing import Protocol
 _CHUNK = 1 << 20
 
 
-class Keeper(Protocol):
+class BlobWriter(Protocol):
     def put(self, content: bytes) -> str: ...
 
 
@@ -25,7 +25,7 @@ class Output:
 
 def store_output(
     text: str,
-    blobs: Keeper,
+    blobs: BlobWriter,
     *,
     shown_bytes: int,
     stored_bytes: int,

@@ -7,8 +7,8 @@ from typing import Any
 
 import regex
 
-from queueloop.blobs import Blobs
-from queueloop.chat import ToolSpec
+from queueloop.models.chat import ToolSpec
+from queueloop.runtime.blobs import Blobs
 from queueloop.tools.outputs import Output, brief_output, clip, incomplete_notes, whole_characters
 
 READ_OUTPUT = ToolSpec(

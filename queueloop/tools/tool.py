@@ -4,11 +4,11 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from typing import Any
 
-from queueloop.chat import ToolSpec
+from queueloop.core.job_api import Item
 from queueloop.errors import QueueloopError
-from queueloop.isolation import Host, ask_host
-from queueloop.jobcode import Item
-from queueloop.tools.outputs import Keeper, Output, store_output
+from queueloop.models.chat import ToolSpec
+from queueloop.runtime.isolation import Host, ask_host
+from queueloop.tools.outputs import BlobWriter, Output, store_output
 
 KEY_PARAMETER = "idempotency_key"
 
@@ -49,7 +49,7 @@ class HostedBlobs:
 class Storage:
     """Can be pickled, so that a flood is cut to size by the process that made it."""
 
-    blobs: Keeper
+    blobs: BlobWriter
     shown_bytes: int
     stored_bytes: int
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from queueloop.tracker.connection import Connection
+from queueloop.tracker.connection import RedisConnection
 from queueloop.tracker.records import ItemRecord
 
 
@@ -16,7 +16,7 @@ class Acceptance:
     answers: str
 
 
-def complete(connection: Connection, batch: str, accepted: Sequence[Acceptance]) -> int:
+def complete(connection: RedisConnection, batch: str, accepted: Sequence[Acceptance]) -> int:
     """Items that have changed meanwhile are left out, and not counted."""
     items = [
         {

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from queueloop.tracker.connection import Connection
+from queueloop.tracker.connection import RedisConnection
 
 WIDTHS = (1, 10, 60, 600, 3600, 86400)  # seconds; each has marks for its latest active stretches
 MARKS = 400
@@ -37,7 +37,7 @@ class Activity:
         return self.totals[bisect_left(self.times, time)]
 
 
-def read_activity(connection: Connection, batch: str, width: int, count: int = MARKS) -> Activity:
+def read_activity(connection: RedisConnection, batch: str, width: int, count: int = MARKS) -> Activity:
     found = connection.run("read_history", batch=batch, width=width, count=count)
     marks = [mark.split(" ", 1) for mark in found["marks"]]
     texts = [*(totals for _, totals in marks), found["totals"]]

@@ -37,7 +37,7 @@ TCP_OPTIONS = _TIMEOUTS | {
 }
 
 
-class Address:
+class RedisAddress:
     def __init__(self, url: str) -> None:
         self.master: str | None = None  # its name among the Sentinels
         self.sentinels: list[tuple[str, int]] = []

@@ -9,9 +9,9 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
+from queueloop.core.results import Summary
 from queueloop.errors import NotFound, QueueloopError
-from queueloop.results import Summary
-from queueloop.tracker.connection import Connection
+from queueloop.tracker.connection import RedisConnection
 from queueloop.tracker.lists import Lists
 from queueloop.tracker.records import POSITIONS, ItemRecord, summary_in
 from queueloop.tracker.scripts import storable
@@ -31,7 +31,7 @@ class BatchState:
         return int(self.fields.get("failures", 0))
 
     @property
-    def is_between_firings(self) -> bool:
+    def is_between_scheduled_runs(self) -> bool:
         """Whether the ceilings of a schedule's latest firing still hold."""
         return self.now < float(self.fields.get("next_firing", 0))
 
@@ -67,7 +67,7 @@ class ScanPart:
 
 
 class Batches:
-    def __init__(self, connection: Connection) -> None:
+    def __init__(self, connection: RedisConnection) -> None:
         self._redis = connection
 
     def names(self) -> list[str]:
@@ -114,7 +114,7 @@ class Batches:
     def earlier_specs(self, batch: str) -> dict[str, str]:
         return dict(self._redis.do(lambda client: client.hgetall(f"ql:b:{batch}:specs")))
 
-    def is_attended(self, batch: str) -> bool:
+    def has_heartbeat(self, batch: str) -> bool:
         """Whether a command is at work on the batch. The mark of a killed one takes some seconds to lapse."""
         least = math.inf
         while (left := self._redis.do(lambda client: client.pttl(f"ql:b:{batch}:attended"))) > 0:

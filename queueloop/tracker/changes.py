@@ -5,12 +5,12 @@ import secrets
 from collections.abc import Mapping
 from typing import Any
 
-from queueloop.tracker.connection import Connection
+from queueloop.tracker.connection import RedisConnection
 from queueloop.tracker.scripts import storable
 
 
 class ChangeLog:
-    def __init__(self, connection: Connection) -> None:
+    def __init__(self, connection: RedisConnection) -> None:
         self._redis = connection
 
     def add(self, batch: str, entry: Mapping[str, Any]) -> None:

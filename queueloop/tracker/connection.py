@@ -11,7 +11,7 @@ import redis
 from redis.commands.core import Script
 
 from queueloop.errors import BatchStop, UsageError
-from queueloop.tracker.address import Address
+from queueloop.tracker.address import RedisAddress
 from queueloop.tracker.scripts import (
     CLUSTER,
     encode,
@@ -29,7 +29,7 @@ _SHORT_PATIENCE = 2
 T = TypeVar("T")
 
 
-class Connection:
+class RedisConnection:
     def __init__(
         self, url: str, *, patience: float, why_away: Callable[[], BatchStop | None] = lambda: None
     ) -> None:
@@ -40,7 +40,7 @@ class Connection:
         self._why_away = why_away
         self.url = url
         self.patience = patience
-        self.address = Address(url)
+        self.address = RedisAddress(url)
         self.client = self.address.client()
         self._scripts: dict[str, Script] = {}
 

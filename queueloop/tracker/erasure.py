@@ -10,14 +10,14 @@ from typing import Any
 import redis
 
 from queueloop.errors import BatchStop
-from queueloop.tracker.connection import Connection
+from queueloop.tracker.connection import RedisConnection
 
 _PAGE = 1000  # as in prune.lua
 _WORKING = ("aof_rewrite_in_progress", "aof_rewrite_scheduled", "rdb_bgsave_in_progress")
 
 
 class Erasure:
-    def __init__(self, connection: Connection) -> None:
+    def __init__(self, connection: RedisConnection) -> None:
         self._redis = connection
 
     def begin(self, batch: str) -> None:

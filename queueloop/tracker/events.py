@@ -4,8 +4,8 @@ import json
 from dataclasses import dataclass, field
 from typing import Literal
 
-from queueloop.results import Summary
-from queueloop.tracker.connection import Connection
+from queueloop.core.results import Summary
+from queueloop.tracker.connection import RedisConnection
 from queueloop.tracker.records import summary_in
 
 
@@ -21,7 +21,7 @@ class Event:
 class Events:
     """Those of one batch, or of all. They are queued only for a day after someone has listened."""
 
-    def __init__(self, connection: Connection, batch: str | None) -> None:
+    def __init__(self, connection: RedisConnection, batch: str | None) -> None:
         self._redis = connection
         self._batch = batch
 

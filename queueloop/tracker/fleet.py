@@ -5,16 +5,16 @@ import json
 from collections.abc import Collection, Iterable
 from dataclasses import asdict
 
+from queueloop.core.progress import Progress
 from queueloop.errors import BatchStop
-from queueloop.progress import Progress
-from queueloop.tracker.connection import Connection
+from queueloop.tracker.connection import RedisConnection
 from queueloop.tracker.scripts import FULL
 
 BROKER_PREFIX = "ql:broker:"
 
 
 class Fleet:
-    def __init__(self, connection: Connection, lease_seconds: float) -> None:
+    def __init__(self, connection: RedisConnection, lease_seconds: float) -> None:
         self._redis = connection
         self._lease_seconds = lease_seconds
 
@@ -71,7 +71,7 @@ class Fleet:
         )
         return batch, held
 
-    def attend(self, batch: str) -> None:
+    def heartbeat(self, batch: str) -> None:
         """For the next seconds, a standing worker that lacks a key or a module leaves the batch to `run`."""
         self._redis.do(lambda client: client.set(f"ql:b:{batch}:attended", 1, ex=4))
 

@@ -10,8 +10,8 @@ from typing import Any
 import redis
 
 from queueloop.errors import BatchStop
-from queueloop.tracker.address import Address
-from queueloop.tracker.pipe import Pipe
+from queueloop.tracker.address import RedisAddress
+from queueloop.tracker.pipeline import Pipeline
 from queueloop.tracker.records import ItemRecord
 from queueloop.tracker.scripts import cannot_persist, encode, explain, is_passing, storable
 from queueloop.tracker.stopwatch import Stopwatch
@@ -31,8 +31,8 @@ class Lease:
 
 class Leases:
     def __init__(self, url: str, worker: str, lease_seconds: float) -> None:
-        self._client = Address(url).async_client()
-        self._pipe = Pipe(self._client)
+        self._client = RedisAddress(url).async_client()
+        self._pipe = Pipeline(self._client)
         self.stopwatch = Stopwatch()  # the worker's tick restarts it
         self._worker = worker
         self._lease_seconds = lease_seconds
@@ -132,10 +132,10 @@ class Leases:
             token=token,
         )
 
-    async def recall(self, batch: str, memory: str, key: str) -> Any:
+    async def get_memory(self, batch: str, memory: str, key: str) -> Any:
         return await self._run("memory", batch=batch, memory=memory, key=key)
 
-    async def memorise(self, batch: str, memory: str, key: str, value: Any, *, once: bool = False) -> Any:
+    async def set_memory(self, batch: str, memory: str, key: str, value: Any, *, once: bool = False) -> Any:
         """Returns the entry, which with `once` may be an earlier one."""
         return await self._run(
             "memory", batch=batch, memory=memory, key=key, value=_compact(value), once=once
@@ -149,7 +149,7 @@ class Leases:
         ids = await self._run("add_child", token=lease.token, children=given, as_tasks=as_tasks)
         return None if ids is None else list(ids)
 
-    async def disband(self, lease: Lease, fingerprint: str) -> bool:
+    async def supersede_subtasks(self, lease: Lease, fingerprint: str) -> bool:
         """Returns whether the lease stands."""
         return bool(await self._run("supersede_subtasks", token=lease.token, fingerprint=fingerprint))
 

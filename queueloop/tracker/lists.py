@@ -4,13 +4,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from queueloop.results import Status
-from queueloop.tracker.connection import Connection
+from queueloop.core.results import Status
+from queueloop.tracker.connection import RedisConnection
 from queueloop.tracker.records import PENDING_SETS, ItemRecord
 from queueloop.tracker.scripts import storable
 
 
-class Spot(NamedTuple):
+class ListPosition(NamedTuple):
     """Where an item lay in a list. A walk can go on from there even when the item has left."""
 
     id: str
@@ -19,9 +19,9 @@ class Spot(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Stretch:
-    items: list[tuple[ItemRecord, Spot]]
-    last: Spot  # the last that was looked at
+class ListSlice:
+    items: list[tuple[ItemRecord, ListPosition]]
+    last: ListPosition  # the last that was looked at
 
 
 def holders_of(status: Status | None, cause: str | None = None) -> tuple[str, ...]:
@@ -32,7 +32,7 @@ def holders_of(status: Status | None, cause: str | None = None) -> tuple[str, ..
 
 
 class Lists:
-    def __init__(self, connection: Connection) -> None:
+    def __init__(self, connection: RedisConnection) -> None:
         self._redis = connection
 
     def walk(
@@ -41,10 +41,10 @@ class Lists:
         holder: str,
         *,
         count: int,
-        after: Spot | None = None,
+        after: ListPosition | None = None,
         backward: bool = False,
         hints: Sequence[str] = (),
-    ) -> Iterator[Stretch]:
+    ) -> Iterator[ListSlice]:
         """With `hints`, lower-case ASCII, it leaves out items whose stored text lacks one of them."""
         while True:
             page = self._redis.run(
@@ -59,18 +59,20 @@ class Lists:
             )
             if "last" not in page:
                 return
-            after = Spot(*page["last"])
-            yield Stretch([(ItemRecord(spot[0], item), Spot(*spot)) for spot, item in page["items"]], after)
+            after = ListPosition(*page["last"])
+            yield ListSlice(
+                [(ItemRecord(spot[0], item), ListPosition(*spot)) for spot, item in page["items"]], after
+            )
 
     def first(
-        self, batch: str, holder: str, *, after: Spot | None = None, backward: bool = False
+        self, batch: str, holder: str, *, after: ListPosition | None = None, backward: bool = False
     ) -> ItemRecord | None:
         stretch = next(self.walk(batch, holder, count=1, after=after, backward=backward), None)
         return stretch.items[0][0] if stretch else None
 
-    def spot_of(self, batch: str, holder: str, item: str) -> Spot | None:
+    def spot_of(self, batch: str, holder: str, item: str) -> ListPosition | None:
         score = self._redis.do(lambda client: client.zscore(f"ql:b:{batch}:{holder}", storable(item)))
-        return None if score is None else Spot(item, repr(score))
+        return None if score is None else ListPosition(item, repr(score))
 
     def size(self, batch: str, holder: str) -> int:
         return int(self._redis.do(lambda client: client.zcard(f"ql:b:{batch}:{holder}")))

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any, cast
 
 from queueloop.core.money import NANO
-from queueloop.results import Failure, Incomplete, Row, Status, Summary
+from queueloop.core.results import Failure, Incomplete, Row, Status, Summary
 
 POSITIONS = 2**28  # an item's place is its origin's number times this, plus its position in that origin
 SOURCE_MISSING = "source_missing"  # the cause of an item that the next scan of its file reopens

@@ -4,9 +4,9 @@ import json
 from dataclasses import dataclass
 
 from queueloop.core.cron import next_time
-from queueloop.tracker.connection import Connection
+from queueloop.tracker.batch_lock import BatchLock
+from queueloop.tracker.connection import RedisConnection
 from queueloop.tracker.scripts import storable
-from queueloop.tracker.turns import Turn
 
 # A clock that is set back by less repeats no firing. One that is set back by more was simply wrong.
 _WRONG_CLOCK_SECONDS = 86400
@@ -14,13 +14,13 @@ _OVERDUE_SECONDS = 60
 
 
 @dataclass(frozen=True)
-class Firing:
+class DueRun:
     id: str
     following: float  # when the schedule is due again
 
 
 @dataclass(frozen=True)
-class LastFiring:
+class LastRun:
     started: float
     ended: float
     exit_status: int  # as that of `queueloop run`
@@ -38,16 +38,16 @@ class ScheduleState:
     now: float
     planned: float  # when `due` was worked out
     due: float
-    firing_since: float | None
-    last: LastFiring | None
+    running_since: float | None
+    last: LastRun | None
 
     @property
     def wants_a_run(self) -> bool:
-        return self.firing_since is not None or self.now >= self.due
+        return self.running_since is not None or self.now >= self.due
 
     @property
     def is_overdue(self) -> bool:
-        return self.firing_since is None and self.now > self.due + _OVERDUE_SECONDS
+        return self.running_since is None and self.now > self.due + _OVERDUE_SECONDS
 
     @property
     def clock_was_wrong(self) -> bool:
@@ -55,7 +55,7 @@ class ScheduleState:
 
 
 class Schedules:
-    def __init__(self, connection: Connection) -> None:
+    def __init__(self, connection: RedisConnection) -> None:
         self._redis = connection
 
     def all(self) -> list[ScheduleState]:
@@ -75,8 +75,8 @@ class Schedules:
             now=self._redis.now(),
             planned=float(fields["planned"]),
             due=float(fields["due"]),
-            firing_since=float(fields["started"]) if "firing" in fields else None,
-            last=LastFiring(**json.loads(fields["last"])) if "last" in fields else None,
+            running_since=float(fields["started"]) if "firing" in fields else None,
+            last=LastRun(**json.loads(fields["last"])) if "last" in fields else None,
         )
 
     def plan(self, name: str, cron: str, timezone: str, file: str) -> None:
@@ -84,15 +84,15 @@ class Schedules:
         due = next_time(cron, timezone, self._redis.now())
         self._redis.run("plan_schedule", name=name, cron=cron, timezone=timezone, file=file, due=due)
 
-    def fire(self, state: ScheduleState, turn: Turn) -> Firing | None:
+    def fire(self, state: ScheduleState, turn: BatchLock) -> DueRun | None:
         # From now, not from the time that was due, so that all missed times are caught up by one firing.
         following = next_time(state.cron, state.timezone, max(state.now, state.due))
         found = self._redis.run(
             "start_scheduled_run", name=state.name, token=turn.token, due=state.due, following=following
         )
-        return Firing(**found) if found else None
+        return DueRun(**found) if found else None
 
-    def end_firing(self, name: str, turn: Turn, exit_status: int, message: str) -> None:
+    def end_run(self, name: str, turn: BatchLock, exit_status: int, message: str) -> None:
         self._redis.run(
             "end_scheduled_run",
             name=name,

@@ -6,14 +6,14 @@ from collections.abc import Generator, Iterable, Iterator
 from typing import Any
 
 from queueloop.errors import BatchStop, UsageError
-from queueloop.tracker.connection import Connection
+from queueloop.tracker.connection import RedisConnection
 
 Entries = list[list[Any]]  # each is a key, its type, its values or a part of them, and when it expires
 
 _TYPES = ("string", "hash", "set", "zset", "list")
 
 
-def read_keys(connection: Connection) -> Generator[Entries]:
+def read_keys(connection: RedisConnection) -> Generator[Entries]:
     """Other scripts wait until the last page is read. Close the iterator to let them go earlier."""
     token, server = secrets.token_hex(8), connection.facts().get("run_id")
     interrupted = BatchStop("storage", "The backup was interrupted, and no file was written. Run it again.")
@@ -40,7 +40,7 @@ def read_keys(connection: Connection) -> Generator[Entries]:
             connection.run("release_backup_lock", token=token)
 
 
-def write_keys(connection: Connection, pages: Iterable[Entries]) -> bool:
+def write_keys(connection: RedisConnection, pages: Iterable[Entries]) -> bool:
     """False if there are batches. Until it has ended, nothing else works on this Redis."""
     token = secrets.token_hex(8)
 
@@ -81,11 +81,11 @@ def batches_in(entries: Entries) -> list[str]:
     return [name for key, _, values, _ in entries if key == "ql:batches" for name in values]
 
 
-def is_half_restored(connection: Connection) -> bool:
+def is_half_restored(connection: RedisConnection) -> bool:
     return bool(connection.do(lambda client: client.exists("ql:restoring")))
 
 
-def refuse_half_restored(connection: Connection) -> None:
+def refuse_half_restored(connection: RedisConnection) -> None:
     if is_half_restored(connection):
         raise UsageError(
             "A restore is under way here, or was interrupted. Wait for it, "

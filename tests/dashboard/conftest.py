@@ -5,9 +5,9 @@ import itertools
 import pytest
 
 from queueloop.api import exports, plan, runs
-from queueloop.api.session import open_session
 from queueloop.jobs.job_file import Assignments
 from queueloop.settings import Settings
+from queueloop.tracker.session import open_session
 from tests.support.dashboard import Dashboard
 from tests.support.model_server import ScriptedModel, say, submit, tool
 from tests.support.project import Project, ticket, wait_until

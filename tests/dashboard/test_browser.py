@@ -7,7 +7,7 @@ import threading
 import pytest
 from playwright.sync_api import expect
 
-from tests.kinds.stages import RYE, by_stage, library, notes, plan
+from tests.loop.kinds.stages import RYE, by_stage, library, notes, plan
 from tests.support.browser import Tab, chromium
 from tests.support.dashboard import READ_TOKEN, Dashboard
 from tests.support.model_server import ScriptedModel, say, submit, tool

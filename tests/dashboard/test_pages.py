@@ -9,14 +9,14 @@ import numpy as np
 import pytest
 from PIL import Image, ImageDraw
 
-from queueloop.api.history import History, Point
-from queueloop.api.review import Finder
-from queueloop.api.versions import stored_spec
-from queueloop.dashboard.pages.case import MOST_CHARACTERS, lay_out_case
 from queueloop.dashboard.pages.charts import charts_of
-from queueloop.dashboard.pages.growth import inputs_of
+from queueloop.dashboard.pages.input_diff import inputs_of
+from queueloop.dashboard.pages.item_layout import MOST_CHARACTERS, lay_out_case
+from queueloop.dashboard.views.history import History, Point
+from queueloop.dashboard.views.review import Finder
 from queueloop.documents.images import level_page_image
 from queueloop.documents.read import read_document
+from queueloop.jobs.versions import stored_spec
 from queueloop.tracker.records import ItemRecord
 from tests.support.dashboard import READ_TOKEN
 from tests.support.pages import drawn_pdf, edited, paste, picture, saved, text_pdf

@@ -8,7 +8,7 @@ import httpx2
 import psutil
 import pytest
 
-from queueloop.dashboard.serving import serving
+from queueloop.dashboard.server import serving
 from queueloop.errors import UsageError
 from queueloop.settings import Settings
 from tests.support.dashboard import TOKENS, Dashboard

@@ -5,11 +5,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from pydantic import TypeAdapter
 
-from queueloop.document import Document
+from queueloop.core.document import Document
+from queueloop.core.mail import Attachment
 from queueloop.documents.mail import attachment_contents
 from queueloop.documents.read import read_document
 from queueloop.errors import ItemError
-from queueloop.mail import Attachment
 from tests.support.mails import PDF, PNG, mail
 
 HEAD = b"Message-ID: <1@example.com>\nTo: me@example.org\n"

@@ -8,11 +8,11 @@ import pytest
 import trustme
 from aiosmtpd.controller import Controller
 
+from queueloop.core.results import Digest
 from queueloop.errors import QueueloopError, UsageError
 from queueloop.export.delivery import parse_targets
 from queueloop.export.digest import FRESH_SECONDS, led_by, write_digest
 from queueloop.mailbox.stamp import is_our_own
-from queueloop.results import Digest
 from queueloop.settings import Settings
 from tests.support.webhook import Hook
 

@@ -11,13 +11,13 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from queueloop.atomic import replacing
-from queueloop.cells import CUT_MARK, MAX_CELL_LENGTH, csv_cell
+from queueloop.core.atomic import replacing
+from queueloop.core.results import Export, Failure, Incomplete, Row, Summary
 from queueloop.errors import BatchStop, QueueloopError
 from queueloop.export import table
+from queueloop.export.cells import CUT_MARK, MAX_CELL_LENGTH, csv_cell
 from queueloop.export.files import write_results
 from queueloop.export.ownership import OutputFolder
-from queueloop.results import Export, Failure, Incomplete, Row, Summary
 
 SUMMARY = Summary("b", 2, 1, 1, 0, 0, 0, 0.5, 10, None, None, 0, False)
 OWN = [

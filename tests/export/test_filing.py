@@ -12,11 +12,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from queueloop.blobs import digest_of
 from queueloop.errors import BatchStop, QueueloopError, UsageError
 from queueloop.export.filing import FilingReport, Original, check_template, file_documents, undo_filing
 from queueloop.export.filing_log import LOG_NAME
 from queueloop.export.filing_names import name_for
+from queueloop.runtime.blobs import digest_of
 
 TEMPLATE = "{category}/{issue_date} {vendor} {invoice_number}"
 RESULT = {"category": "office", "issue_date": "2026-03-04", "vendor": "Birch", "invoice_number": "7"}

@@ -4,8 +4,8 @@ import json
 import shutil
 
 from queueloop.api import exports
-from queueloop.api.destinations import Destination, refreshed_destination, remember_destination
-from tests.storage.homes import fill, opened
+from queueloop.export.destinations import Destination, refreshed_destination, remember_destination
+from tests.support.homes import fill, opened
 
 
 def exported(session, folder):

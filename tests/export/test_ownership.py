@@ -12,17 +12,17 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from queueloop.api import exports, manage
-from queueloop.api.digests import Courier
 from queueloop.api.exports import Destination
-from queueloop.atomic import ProtectedFile, replacing
+from queueloop.builtin.books import bills, page, workbook
+from queueloop.builtin.research.page import markdown
+from queueloop.core.atomic import ProtectedFile, replacing
+from queueloop.core.results import Export, Row, Summary
 from queueloop.errors import UsageError
+from queueloop.export.digest_sender import DigestSender
 from queueloop.export.files import write_results
 from queueloop.export.ownership import OutputFolder
-from queueloop.jobs.invoices.reports import bills, page, workbook
-from queueloop.jobs.research.page import markdown
-from queueloop.results import Export, Row, Summary
-from queueloop.sources.exported import RECORD_NAME
-from queueloop.sources.folders import Walk
+from queueloop.export.record import RECORD_NAME
+from queueloop.ingest.sources.folders import Walk
 from tests.support.model_server import submit
 from tests.support.rig import Rig
 
@@ -194,12 +194,12 @@ def test_an_old_part_of_the_bills_is_removed_only_if_it_is_ours(tmp_path):
 
 def test_a_digest_replaces_an_earlier_one_but_no_other_file(tmp_path):
     (notes := tmp_path / "notes.txt").write_text("mine")
-    courier = Courier("b", tmp_path / "out", [notes, earlier := tmp_path / "desk" / "news.txt"])
-    courier.report_failure("First.")
+    digest_sender = DigestSender("b", tmp_path / "out", [notes, earlier := tmp_path / "desk" / "news.txt"])
+    digest_sender.report_failure("First.")
     for record in tmp_path.rglob(RECORD_NAME):
         record.unlink()
 
-    (problem,) = courier.report_failure("Second.").problems
+    (problem,) = digest_sender.report_failure("Second.").problems
 
     assert "notes.txt is not a file that queueloop wrote" in problem and notes.read_text() == "mine"
     assert "Second." in earlier.read_text()

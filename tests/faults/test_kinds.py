@@ -7,7 +7,7 @@ from collections import Counter
 import pytest
 
 from tests.faults.test_seeded import FAULTS, Scene, go_through
-from tests.kinds.stages import BUTTER, RYE, critique, library, notes, plan, stage_of
+from tests.loop.kinds.stages import BUTTER, RYE, critique, library, notes, plan, stage_of
 from tests.support.model_server import submit
 from tests.support.project import ticket
 

@@ -16,7 +16,7 @@ import psutil
 import pytest
 
 from queueloop.tracker.batches import Batches
-from queueloop.tracker.connection import Connection
+from queueloop.tracker.connection import RedisConnection
 from tests.support.model_server import submit, tool
 from tests.support.project import step_of, ticket, wait_until
 
@@ -143,7 +143,7 @@ def counts_watched(project):
     """Reads the summary all through the run, as a dashboard would."""
     (server,) = project.redis_servers()
     socket = next(c.laddr for c in server.net_connections("unix") if c.laddr.endswith(".sock"))
-    batches, seen, done = Batches(Connection(f"unix://{socket}", patience=0)), [], threading.Event()
+    batches, seen, done = Batches(RedisConnection(f"unix://{socket}", patience=0)), [], threading.Event()
 
     def watch():
         while not done.wait(0.02):

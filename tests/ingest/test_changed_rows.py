@@ -8,8 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from queueloop.api import manage
-from queueloop.entries import Entry
 from queueloop.ingest.changed_rows import ChangedRows
+from queueloop.ingest.entries import Entry
 from queueloop.jobs.job import Job
 from tests.support.model_server import submit
 from tests.support.project import JOB

@@ -2,7 +2,7 @@
 
 import pytest
 
-from queueloop.entries import Entry
+from queueloop.ingest.entries import Entry
 from queueloop.ingest.producer import Producer
 from queueloop.jobs.job import Job
 from tests.support.model_server import submit

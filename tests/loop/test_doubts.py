@@ -9,7 +9,7 @@ import yaml
 from queueloop.api import accepting, bulk, manage
 from queueloop.api.listing import ItemFilter
 from queueloop.errors import UsageError
-from tests.kinds.stages import RYE, by_stage, critique, library, notes, plan, top
+from tests.loop.kinds.stages import RYE, by_stage, critique, library, notes, plan, top
 from tests.support.model_server import http_error, submit, tool, tools
 from tests.support.project import JOB
 

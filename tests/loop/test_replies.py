@@ -7,9 +7,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from queueloop.chat import NativeCall, Reply, Spend
+from queueloop.core.json_schema import embed, mistakes
 from queueloop.loop.replies import BadReply, parse_reply
-from queueloop.schemas import embed, mistakes
+from queueloop.models.chat import NativeCall, Reply, Spend
 
 seeded = settings(derandomize=True, max_examples=150, deadline=None, database=None)
 values = st.recursive(

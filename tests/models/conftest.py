@@ -2,7 +2,7 @@ import pytest
 
 from queueloop.models import providers
 from queueloop.models.choice import URL_VARIABLES, choose_model
-from queueloop.models.client import Model
+from queueloop.models.client import ModelClient
 from queueloop.models.keys import KEY_VARIABLES, OTHER_SERVERS_KEY
 from tests.models.wires import KEY, NAMES
 from tests.support.model_server import ScriptedModel, say
@@ -34,7 +34,7 @@ async def open_model(server):
     def open_one(name, base_url=None, price=None, **overrides):
         base_url = server.url if name == "compatible" else base_url
         choice = choose_model(NAMES.get(name, name), base_url, price, **overrides)
-        opened.append(Model(choice, local=(server.url, "local-key", 8192)))
+        opened.append(ModelClient(choice, local=(server.url, "local-key", 8192)))
         return opened[-1]
 
     yield open_one

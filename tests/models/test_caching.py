@@ -5,8 +5,8 @@ from decimal import Decimal
 
 import pytest
 
-from queueloop.chat import Message, Spend
-from queueloop.models.prices import Tariff
+from queueloop.models.chat import Message, Spend
+from queueloop.models.prices import Pricing
 from tests.models.wires import reply, request
 
 HISTORY = (Message("user", "First", cached=True), Message("assistant", "Second"), Message("user", "Third"))
@@ -60,6 +60,6 @@ async def test_a_users_price_keeps_the_discount_that_is_known(name, wire, price,
     [("anthropic", "claude-sonnet-4-5", 1.25), ("openai", "gpt-5.6", 1.25), ("compatible", "m", 1)],
 )
 def test_the_worst_case_is_a_prompt_that_is_written_to_the_cache_whole(provider, name, write):
-    tariff = Tariff.of(provider, name, (Decimal(1), Decimal(2), Decimal("0.1")))
-    worst = tariff.most(1000, 50)
-    assert worst == tariff.spend(1000, 50, cache_write=1000) == Spend(1000 * 1000 * write + 50 * 2000, 1050)
+    pricing = Pricing.of(provider, name, (Decimal(1), Decimal(2), Decimal("0.1")))
+    worst = pricing.most(1000, 50)
+    assert worst == pricing.spend(1000, 50, cache_write=1000) == Spend(1000 * 1000 * write + 50 * 2000, 1050)

@@ -3,8 +3,8 @@ import json
 
 import pytest
 
-from queueloop.chat import CallFailed, Message, NativeCall, Spend, Trouble
 from queueloop.errors import BatchStop
+from queueloop.models.chat import CallFailed, ErrorKind, Message, NativeCall, Spend
 from tests.models.wires import KEY, NAMES, SCHEMA, SUBMIT, jpeg, reply, request
 from tests.support.model_server import ScriptedModel, hang, http_error, raw, say, submit
 
@@ -167,7 +167,7 @@ async def test_ollama_is_never_sent_what_it_would_cut_silently(server, open_mode
     assert not model.fits(request("the total is " * 600, output_tokens=2048))
     with pytest.raises(CallFailed, match="OLLAMA_CONTEXT_LENGTH") as raised:
         await model.ask(digits, 30)
-    assert (raised.value.trouble, server.calls) == (Trouble.TOO_LARGE, [])
+    assert (raised.value.kind, server.calls) == (ErrorKind.TOO_LARGE, [])
     assert open_model("ollama", context_tokens=8192).fits(digits)
 
 
@@ -210,7 +210,7 @@ async def test_a_server_that_rejects_the_older_cap_gets_the_newer_one_next(serve
     model = open_model("compatible")
     with pytest.raises(CallFailed) as raised:
         await model.ask(request(), 30)
-    assert raised.value.trouble is Trouble.TRANSIENT
+    assert raised.value.kind is ErrorKind.TRANSIENT
     await model.ask(request(), 30)
     assert server.calls[1].body["max_completion_tokens"] == 300
 

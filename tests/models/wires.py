@@ -6,7 +6,7 @@ from typing import Any
 
 from PIL import Image
 
-from queueloop.chat import Message, Request, ToolSpec
+from queueloop.models.chat import Message, Request, ToolSpec
 from tests.support.model_server import Raw, raw
 
 KEY = "secret-Zq81-key-0042"

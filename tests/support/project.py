@@ -12,7 +12,7 @@ from pathlib import Path
 import psutil
 import yaml
 
-from queueloop.embedded.downloads import default_cache
+from queueloop.runtime.downloads import default_cache
 
 REPOSITORY = Path(__file__).parents[2]
 COMMAND = [sys.executable, "-P", "-m", "queueloop"]

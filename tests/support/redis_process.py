@@ -6,8 +6,8 @@ import subprocess
 
 import redis
 
-from queueloop.embedded.downloads import default_cache
-from queueloop.embedded.redis_server import redis_program
+from queueloop.runtime.downloads import default_cache
+from queueloop.runtime.embedded_redis.server import redis_program
 from tests.support.project import wait_until
 
 

@@ -6,11 +6,11 @@ import json
 import yaml
 
 from queueloop.api import plan, runs, traces
-from queueloop.api.continuing import continued
-from queueloop.api.session import Session
-from queueloop.api.versions import batch_rows
+from queueloop.api.batch_lookup import continued_plan
 from queueloop.jobs.job_file import Assignments
+from queueloop.jobs.versions import batch_rows
 from queueloop.settings import Settings
+from queueloop.tracker.session import Session
 from tests.support.project import JOB, Project, wait_until
 
 _numbers = itertools.count()
@@ -51,7 +51,7 @@ class Rig:
         planned = plan.make_plan(
             self.session.settings, str(job), [str(source)], name=name, assignments=Assignments()
         )
-        self.plan = continued(self.session, planned)
+        self.plan = continued_plan(self.session, planned)
         self.batch = self.plan.batch
         return runs.enqueue(self.session, self.plan, redo=redo)
 

@@ -3,10 +3,10 @@ from pathlib import Path
 import pytest
 
 from queueloop import Item
-from queueloop.blobs import Blobs
-from queueloop.isolation import Isolation, Scope
+from queueloop.runtime.blobs import Blobs
+from queueloop.runtime.isolation import Isolation, Scope
 from queueloop.tools.config import FunctionTool, McpServer
-from queueloop.tools.toolbox import Toolbox
+from queueloop.tools.registry import ToolRegistry
 
 JOB_FOLDER = Path(__file__).parent / "job"
 
@@ -17,12 +17,12 @@ def blobs(tmp_path):
 
 
 @pytest.fixture
-async def make_toolbox(blobs):
+async def make_registry(blobs):
     isolation = Isolation(processes=4, memory_mb=1024)
     toolboxes = []
 
     def make(functions=(), mcp=None, fetch=None, folder=JOB_FOLDER, **limits):
-        toolbox = Toolbox(
+        tool_registry = ToolRegistry(
             [FunctionTool.model_validate(function) for function in functions],
             {name: McpServer(**server) for name, server in (mcp or {}).items()},
             fetch,
@@ -31,12 +31,12 @@ async def make_toolbox(blobs):
             blobs=blobs,
             **{"timeout": 30, "shown_bytes": 1000, "stored_bytes": 10**6, "backoff": 0.02} | limits,
         )
-        toolboxes.append(toolbox)
-        return toolbox
+        toolboxes.append(tool_registry)
+        return tool_registry
 
     yield make
-    for toolbox in toolboxes:
-        await toolbox.close()
+    for tool_registry in toolboxes:
+        await tool_registry.close()
     await isolation.close()
 
 
@@ -47,7 +47,7 @@ def run():
 
     item = Item("item-1", "batch", "rows:1", "digest", {}, memory=None, on_progress=print)
 
-    async def run(toolbox, name, /, *, interrupted=False, **args):
-        return await toolbox.run(name, args, item=item, key="key-1", host=host, interrupted=interrupted)
+    async def run(tool_registry, name, /, *, interrupted=False, **args):
+        return await tool_registry.run(name, args, item=item, key="key-1", host=host, interrupted=interrupted)
 
     return run

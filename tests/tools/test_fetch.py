@@ -26,7 +26,7 @@ PAGES = {
 
 
 @pytest.fixture
-async def site(make_toolbox, run):
+async def site(make_registry, run):
     visits = []
 
     async def handle(request):
@@ -45,11 +45,11 @@ async def site(make_toolbox, run):
     async with RawTestServer(handle) as allowed, RawTestServer(handle) as other:
 
         def fetch(url, **config):
-            toolbox = make_toolbox(
+            tool_registry = make_registry(
                 fetch=Fetch(hosts=[f"127.0.0.1:{allowed.port}"], max_bytes=50_000, **config)
             )
             return run(
-                toolbox, "fetch", url=f"http://127.0.0.1:{allowed.port}{url}" if url[0] == "/" else url
+                tool_registry, "fetch", url=f"http://127.0.0.1:{allowed.port}{url}" if url[0] == "/" else url
             )
 
         yield SimpleNamespace(fetch=fetch, port=allowed.port, other_port=other.port, visits=visits)

@@ -38,40 +38,42 @@ def gone(pid):
         return True
 
 
-async def test_a_stdio_servers_tools_work_and_it_ends_with_the_toolbox(make_toolbox, run, monkeypatch, capfd):
+async def test_a_stdio_servers_tools_work_and_it_ends_with_the_toolbox(
+    make_registry, run, monkeypatch, capfd
+):
     monkeypatch.setenv("SHOP_WORD", "sesame")
-    toolbox = make_toolbox(
+    tool_registry = make_registry(
         mcp={"shop": SERVER | {"env": {"WORD": "open ${SHOP_WORD}"}, "read_only": ["spin"]}}
     )
-    specs = {spec.name: spec for spec in await toolbox.specs()}
+    specs = {spec.name: spec for spec in await tool_registry.specs()}
     assert specs["book"].parameters["properties"] == {}
-    assert [name for name in specs if toolbox.has_effects(name)] == [
+    assert [name for name in specs if tool_registry.has_effects(name)] == [
         "book",
         "send",
         "slow_at_first",
         "warm_up",
     ]
-    assert [name for name in specs if toolbox.has_effects(name, stated=True)] == ["book"]
-    assert (await run(toolbox, "book")).head == "key-1"
-    assert (await run(toolbox, "read_variable", name="WORD")).head == "open sesame"
-    assert (await run(toolbox, "read_variable", name="SHOP_WORD")).head == "unset"
-    assert (await run(toolbox, "warm_up")).head == "ready"
-    refusal = await run(toolbox, "refuse")
+    assert [name for name in specs if tool_registry.has_effects(name, stated=True)] == ["book"]
+    assert (await run(tool_registry, "book")).head == "key-1"
+    assert (await run(tool_registry, "read_variable", name="WORD")).head == "open sesame"
+    assert (await run(tool_registry, "read_variable", name="SHOP_WORD")).head == "unset"
+    assert (await run(tool_registry, "warm_up")).head == "ready"
+    refusal = await run(tool_registry, "refuse")
     assert refusal.failed and "no such order" in refusal.head
-    download = await run(toolbox, "download", characters=3 * 10**6)
+    download = await run(tool_registry, "download", characters=3 * 10**6)
     assert (download.size, download.cut_off) == (10**6, "a size limit") and download.dropped > 2 * 10**6
-    pid = int((await run(toolbox, "pid")).head)
-    await toolbox.close()
+    pid = int((await run(tool_registry, "pid")).head)
+    await tool_registry.close()
     assert gone(pid)
     assert "a line of logging" not in capfd.readouterr().err
 
 
-async def test_every_page_is_read_and_only_clashing_names_change(make_toolbox, run):
+async def test_every_page_is_read_and_only_clashing_names_change(make_registry, run):
     slow = {"command": "python", "args": ["paged_server.py", 2], "allow": ["search"]}
-    toolbox = make_toolbox(["shop:price"], mcp={"a": PAGED, "b": slow}, timeout=1)
-    names = [spec.name for spec in await toolbox.specs()]
+    tool_registry = make_registry(["shop:price"], mcp={"a": PAGED, "b": slow}, timeout=1)
+    names = [spec.name for spec in await tool_registry.specs()]
     assert names == ["price", "_1_odd_name", "a_price", "a_search", "a_submit", "b_search"]
-    assert (await run(toolbox, "_1_odd_name")).head == "ran 1 odd/name"
+    assert (await run(tool_registry, "_1_odd_name")).head == "ran 1 odd/name"
 
 
 @settings(derandomize=True, deadline=None, database=None)
@@ -82,9 +84,9 @@ def test_public_names_are_unique_and_acceptable(tools):
     assert all(re.fullmatch("[A-Za-z_][A-Za-z0-9_-]{0,63}", name) for name in names)
 
 
-async def test_an_unknown_name_in_the_allow_list_is_a_usage_error(make_toolbox):
+async def test_an_unknown_name_in_the_allow_list_is_a_usage_error(make_registry):
     with pytest.raises(UsageError, match=r"mcp.a.allow: the server has no tool serach. It has: .*search"):
-        await make_toolbox(mcp={"a": PAGED | {"allow": ["serach"]}}).specs()
+        await make_registry(mcp={"a": PAGED | {"allow": ["serach"]}}).specs()
 
 
 @pytest.mark.parametrize(
@@ -96,29 +98,29 @@ async def test_an_unknown_name_in_the_allow_list_is_a_usage_error(make_toolbox):
         (PAGED | {"env": {"WORD": "${NEVER_SET_BY_ANYONE}"}}, "NEVER_SET_BY_ANYONE"),
     ],
 )
-async def test_a_server_that_cannot_start_stops_the_batch_with_the_cause(make_toolbox, server, words):
+async def test_a_server_that_cannot_start_stops_the_batch_with_the_cause(make_registry, server, words):
     patience = 1 if words == "did not answer" else 30
     with pytest.raises(BatchStop, match=words) as caught:
-        await make_toolbox(mcp={"a": server}, timeout=1, starting_patience=patience).specs()
+        await make_registry(mcp={"a": server}, timeout=1, starting_patience=patience).specs()
     assert caught.value.cause == "tools"
 
 
-async def test_a_hung_server_is_killed_and_started_again(make_toolbox, run, tmp_path):
-    toolbox, log = make_toolbox(mcp={"shop": SERVER}, timeout=1), tmp_path / "log"
-    hung = asyncio.create_task(run(toolbox, "spin", log=str(log)))
+async def test_a_hung_server_is_killed_and_started_again(make_registry, run, tmp_path):
+    tool_registry, log = make_registry(mcp={"shop": SERVER}, timeout=1), tmp_path / "log"
+    hung = asyncio.create_task(run(tool_registry, "spin", log=str(log)))
     await eventually(log.exists)
-    bystander = await run(toolbox, "pid")
+    bystander = await run(tool_registry, "pid")
     assert (await hung).failed and "timed out after 1 s" in (await hung).head
     assert not bystander.failed and bystander.head != log.read_text().strip()
     assert gone(int(log.read_text()))
 
 
-async def test_a_crash_fails_its_cause_and_repeats_only_what_is_safe(make_toolbox, run, tmp_path):
-    toolbox, reads, sends = make_toolbox(mcp={"shop": SERVER}), tmp_path / "reads", tmp_path / "sends"
-    read = asyncio.create_task(run(toolbox, "slow_at_first", log=str(reads)))
-    send = asyncio.create_task(run(toolbox, "send", log=str(sends)))
+async def test_a_crash_fails_its_cause_and_repeats_only_what_is_safe(make_registry, run, tmp_path):
+    tool_registry, reads, sends = make_registry(mcp={"shop": SERVER}), tmp_path / "reads", tmp_path / "sends"
+    read = asyncio.create_task(run(tool_registry, "slow_at_first", log=str(reads)))
+    send = asyncio.create_task(run(tool_registry, "send", log=str(sends)))
     await eventually(lambda: reads.exists() and sends.exists())
-    crash = await run(toolbox, "abort")
+    crash = await run(tool_registry, "abort")
     assert crash.failed and "signal 6" in crash.head
     assert (await read).head == "done"
     assert (await send).failed and "may or may not" in (await send).head
@@ -160,19 +162,19 @@ def http_server():
 
 
 async def test_an_http_server_is_waited_for_and_found_again_after_a_restart(
-    make_toolbox, run, http_server, tmp_path
+    make_registry, run, http_server, tmp_path
 ):
-    toolbox = make_toolbox(mcp={"shop": {"url": http_server()}}, timeout=2, backoff=2)
-    first = int((await run(toolbox, "pid")).head)
-    assert "timed out" in (await run(toolbox, "slow_at_first", log=str(tmp_path / "log"))).head
+    tool_registry = make_registry(mcp={"shop": {"url": http_server()}}, timeout=2, backoff=2)
+    first = int((await run(tool_registry, "pid")).head)
+    assert "timed out" in (await run(tool_registry, "slow_at_first", log=str(tmp_path / "log"))).head
     os.kill(first, signal.SIGKILL)
     await eventually(lambda: gone(first))
     http_server()
-    assert int((await run(toolbox, "pid")).head) != first
+    assert int((await run(tool_registry, "pid")).head) != first
 
 
 async def test_http_503_is_waited_out_and_headers_come_from_the_environment(
-    make_toolbox, run, http_server, monkeypatch
+    make_registry, run, http_server, monkeypatch
 ):
     monkeypatch.setenv("SHOP_TOKEN", "sesame")
     url, refusals = http_server(), []
@@ -192,20 +194,22 @@ async def test_http_503_is_waited_out_and_headers_come_from_the_environment(
     async with RawTestServer(gateway) as front:
         server = {"url": str(front.make_url("/"))}
         with pytest.raises(BatchStop, match="HTTP 401"):
-            await make_toolbox(mcp={"shop": server}).specs()
-        toolbox = make_toolbox(mcp={"shop": server | {"headers": {"Authorization": "Bearer ${SHOP_TOKEN}"}}})
-        await toolbox.specs()
+            await make_registry(mcp={"shop": server}).specs()
+        tool_registry = make_registry(
+            mcp={"shop": server | {"headers": {"Authorization": "Bearer ${SHOP_TOKEN}"}}}
+        )
+        await tool_registry.specs()
         refusals += [503] * 6
-        assert (await run(toolbox, "book")).head == "key-1" and not refusals
+        assert (await run(tool_registry, "book")).head == "key-1" and not refusals
         await front.close()
         with pytest.raises(BatchStop, match="nothing answers"):
-            await run(toolbox, "pid")
+            await run(tool_registry, "pid")
 
 
-async def test_the_example_server_knows_the_order_in_every_example_row(make_toolbox, run):
+async def test_the_example_server_knows_the_order_in_every_example_row(make_registry, run):
     folder = Path(__file__).parents[2] / "examples" / "mcp"
-    toolbox = make_toolbox(mcp=yaml.safe_load((folder / "job.yaml").read_text())["mcp"], folder=folder)
-    assert [spec.name for spec in await toolbox.specs()] == ["find_order"]
+    tool_registry = make_registry(mcp=yaml.safe_load((folder / "job.yaml").read_text())["mcp"], folder=folder)
+    assert [spec.name for spec in await tool_registry.specs()] == ["find_order"]
     numbers = re.findall(r"A-\d+", (folder / "messages.jsonl").read_text())
-    orders = [json.loads((await run(toolbox, "find_order", number=number)).head) for number in numbers]
+    orders = [json.loads((await run(tool_registry, "find_order", number=number)).head) for number in numbers]
     assert [order["status"] for order in orders] == ["shipped", "delayed", "delivered", "cancelled"]

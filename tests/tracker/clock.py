@@ -2,12 +2,12 @@
 
 import json
 
-from queueloop.api.session import Session
 from queueloop.settings import Settings
 from queueloop.tracker.batches import Batches, ScanPart
-from queueloop.tracker.connection import Connection
+from queueloop.tracker.connection import RedisConnection
 from queueloop.tracker.fleet import Fleet
 from queueloop.tracker.scripts import encode, source_of
+from queueloop.tracker.session import Session
 from tests.support.project import JOB
 
 START = 1_800_000_000
@@ -22,7 +22,7 @@ SPEC = {
 }
 
 
-class Clocked(Connection):
+class Clocked(RedisConnection):
     def __init__(self, url):
         super().__init__(url, patience=5)
         self.time = START

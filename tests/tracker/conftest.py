@@ -1,6 +1,6 @@
 import pytest
 
-from queueloop.tracker.connection import Connection
+from queueloop.tracker.connection import RedisConnection
 from tests.support.redis_process import RedisProcess
 from tests.tracker.clock import Clocked
 
@@ -14,7 +14,7 @@ def server(tmp_path_factory):
 @pytest.fixture
 def tracker(server):
     server.client.flushall()
-    connection = Connection(server.url, patience=5)
+    connection = RedisConnection(server.url, patience=5)
     yield connection
     connection.close()
 

@@ -5,7 +5,7 @@ from click.testing import CliRunner
 from queueloop.api import bulk
 from queueloop.api.listing import ItemFilter
 from queueloop.cli.review import _Review
-from queueloop.verdict import DOUBT, UNCHECKED
+from queueloop.core.verdict import DOUBT, UNCHECKED
 from tests.tracker.clock import Desk
 
 

@@ -5,8 +5,8 @@ from dataclasses import asdict, replace
 import pytest
 
 from queueloop.api import manage
-from queueloop.api.webhook import notifying
 from queueloop.errors import UsageError
+from queueloop.export.webhook import notifying
 from queueloop.settings import load_settings
 from queueloop.tracker.events import Events
 from tests.support.project import wait_until

@@ -14,7 +14,7 @@ def start(desk, held, *names):
     return desk.run("add_child", token=held["token"], children=children, as_tasks=True)
 
 
-def put_down(desk, held, **terms):
+def release(desk, held, **terms):
     desk.run("finish", token=held["token"], ending="pending", delay=0, set={}, **terms)
 
 
@@ -96,7 +96,7 @@ def test_no_parent_is_left_waiting_whatever_happens_to_its_family(clock):
             elif move == "plan" and held:
                 lease = held.pop(pick % len(held))
                 if ids := start(desk, lease, *(f"{lease['item']}.{n}" for n in range(pick % 3 + 1))):
-                    put_down(desk, lease, awaits=ids)
+                    release(desk, lease, awaits=ids)
             elif move in ("complete", "fail") and held:
                 desk.finish(held.pop(pick % len(held)), *(("failed", "stuck") if move == "fail" else ()))
             elif move == "die":

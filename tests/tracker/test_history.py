@@ -4,8 +4,8 @@ import pytest
 from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
 
-from queueloop.api import history
 from queueloop.core.money import NANO
+from queueloop.dashboard.views import history
 from queueloop.errors import NotFound, UsageError
 from tests.tracker.clock import START, Desk
 

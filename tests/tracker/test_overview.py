@@ -2,9 +2,10 @@
 
 import pytest
 
-from queueloop.api import changes, manage, overview
+from queueloop.api import change_log, manage
 from queueloop.core.money import NANO
-from queueloop.progress import Progress
+from queueloop.core.progress import Progress
+from queueloop.dashboard.views import overview
 from tests.tracker.clock import Desk
 
 
@@ -128,13 +129,13 @@ def test_a_ceiling_shows_the_spend_that_counts_against_it(clock, fields, per, us
 
 def test_the_log_of_changes_is_bounded_and_keeps_equal_changes_apart(clock):
     session = Desk(clock).session
-    changes.note_change(session, "first", "pause")
+    change_log.note_change(session, "first", "pause")
     for batch in ["b"] * 4998 + ["b2", "b"]:
-        changes.note_change(session.acting_as("Ines"), batch, "pause")
+        change_log.note_change(session.acting_as("Ines"), batch, "pause")
 
-    assert changes.changes(session, "first") == []
-    assert len(changes.changes(session, "b", 5000)) == 4999
-    assert [(change.who, change.batch) for change in changes.changes(session, limit=2)] == [
+    assert change_log.changes(session, "first") == []
+    assert len(change_log.changes(session, "b", 5000)) == 4999
+    assert [(change.who, change.batch) for change in change_log.changes(session, limit=2)] == [
         ("Ines", "b"),
         ("Ines", "b2"),
     ]

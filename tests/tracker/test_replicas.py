@@ -9,7 +9,7 @@ import pytest
 from structlog.testing import capture_logs
 
 from queueloop.tracker import replicas, sentinel
-from queueloop.tracker.connection import Connection
+from queueloop.tracker.connection import RedisConnection
 from queueloop.tracker.leases import Leases
 from tests.support.project import wait_until
 from tests.support.redis_process import RedisProcess
@@ -18,7 +18,7 @@ from tests.tracker.clock import Desk
 
 @contextlib.asynccontextmanager
 async def reserving(server):
-    with contextlib.closing(Connection(server.url, patience=5)) as connection:
+    with contextlib.closing(RedisConnection(server.url, patience=5)) as connection:
         Desk(connection, 9)
     leases = Leases(server.url, "w", 100)
 

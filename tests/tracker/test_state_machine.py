@@ -16,13 +16,13 @@ from hypothesis.stateful import (
     run_state_machine_as_test,
 )
 
-from queueloop.api import history
-from queueloop.api.session import Session
 from queueloop.core.money import NANO
+from queueloop.dashboard.views import history
 from queueloop.settings import Settings
 from queueloop.tracker.batches import Batches, ScanPart
 from queueloop.tracker.events import Events
 from queueloop.tracker.fleet import Fleet
+from queueloop.tracker.session import Session
 
 CEILING, WINDOW, ITEMS = 100, 3, [f"i{n}" for n in range(6)]
 ENDINGS = ("completed", "failed", "needs_review")

@@ -4,7 +4,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from tests.tracker.clock import Desk
-from tests.tracker.test_families import put_down, start
+from tests.tracker.test_families import release, start
 
 SYNTHESIS, TASK = 30, 10
 
@@ -12,7 +12,7 @@ SYNTHESIS, TASK = 30, 10
 def plan(desk, parent, tasks, per_byte=0):
     terms = {"cost": SYNTHESIS, "tokens": 0, "byte": {"cost": per_byte, "tokens": 0}, "reply_bytes": 5}
     desk.run("reserve_for_synthesis", token=parent["token"], sum=terms)
-    put_down(desk, parent, awaits=start(desk, parent, *(f"{parent['item']}-{n}" for n in range(tasks))))
+    release(desk, parent, awaits=start(desk, parent, *(f"{parent['item']}-{n}" for n in range(tasks))))
 
 
 @settings(max_examples=40, deadline=None, derandomize=True, suppress_health_check=list(HealthCheck))
@@ -37,7 +37,7 @@ def test_a_parent_whose_sub_tasks_were_all_paid_for_gets_its_synthesis(clock, si
             desk.settle(one, cost)
             desk.finish(one)
         elif (verdict := desk.reserve(one, cost)) == "stopped":
-            put_down(desk, one)
+            release(desk, one)
         else:
             held.append(one)
             in_call |= {one["token"]} if verdict == "granted" else set()

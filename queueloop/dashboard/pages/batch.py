@@ -6,16 +6,16 @@ from typing import Literal
 from fastapi import APIRouter, Request
 from fastapi.responses import HTMLResponse
 
-from queueloop.api import downloads
-from queueloop.api.history import causes, history
+from queueloop.api.item_search import LONGEST_SEARCH
 from queueloop.api.listing import ItemFilter, Order, list_items
-from queueloop.api.overview import batch_view
-from queueloop.api.search import LONGEST_SEARCH
-from queueloop.dashboard.depends import OpenSession
+from queueloop.core.results import Status
+from queueloop.dashboard import downloads
+from queueloop.dashboard.dependencies import OpenSession
 from queueloop.dashboard.pages import links
 from queueloop.dashboard.pages.charts import charts_of
 from queueloop.dashboard.pages.rendering import render
-from queueloop.results import Status
+from queueloop.dashboard.views.history import causes, history
+from queueloop.dashboard.views.overview import batch_view
 
 Span = Literal["", "10min", "hour", "day", "week"]
 _SPANS: dict[Span, tuple[str, int | None]] = {

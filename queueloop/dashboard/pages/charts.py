@@ -4,10 +4,10 @@ import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from queueloop.api.history import History, Point
+from queueloop.core.formatting import counted, duration
 from queueloop.core.money import usd
 from queueloop.dashboard.pages.formats import measure, number
-from queueloop.wording import counted, duration
+from queueloop.dashboard.views.history import History, Point
 
 _BAR = 0.8  # of its slot
 _LOWEST_TOP = 4  # items; or a single failure would fill its chart

@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterable, Mapping
 from datetime import UTC, datetime
 from typing import Any
 
+from queueloop.core.formatting import counted, duration
 from queueloop.core.money import usd
-from queueloop.wording import counted, duration
 
 STATUSES = {
     "completed": "completed",

@@ -6,16 +6,16 @@ from fastapi import APIRouter, Query, Request
 from fastapi.responses import HTMLResponse
 
 from queueloop.api.listing import item_by_id
-from queueloop.api.review import stored_document
-from queueloop.api.session import Session
 from queueloop.api.traces import full_output, trace_of
 from queueloop.api.trees import tree_of
-from queueloop.api.versions import JobVersions
-from queueloop.dashboard.depends import OpenSession
-from queueloop.dashboard.pages.case import MOST_CHARACTERS, Case, lay_out_case
-from queueloop.dashboard.pages.growth import inputs_of
+from queueloop.dashboard.dependencies import OpenSession
+from queueloop.dashboard.pages.input_diff import inputs_of
+from queueloop.dashboard.pages.item_layout import MOST_CHARACTERS, Case, lay_out_case
 from queueloop.dashboard.pages.rendering import render
+from queueloop.dashboard.views.review import stored_document
+from queueloop.jobs.versions import JobVersions
 from queueloop.tracker.records import ItemRecord
+from queueloop.tracker.session import Session
 
 router = APIRouter(prefix="/batches/{batch}/items/{item}")
 

@@ -3,10 +3,10 @@
 from fastapi import APIRouter, Request
 from fastapi.responses import HTMLResponse
 
-from queueloop.api.changes import changes
-from queueloop.api.overview import overview
-from queueloop.dashboard.depends import OpenSession
+from queueloop.api.change_log import changes
+from queueloop.dashboard.dependencies import OpenSession
 from queueloop.dashboard.pages.rendering import render
+from queueloop.dashboard.views.overview import overview
 
 _CHANGES_SHOWN = 200
 

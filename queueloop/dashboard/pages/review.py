@@ -6,11 +6,11 @@ from fastapi import APIRouter, Query, Request, Response
 from fastapi.responses import RedirectResponse
 
 from queueloop.api.listing import item_by_id, next_to_review
-from queueloop.api.overview import batch_view, overview
-from queueloop.dashboard.depends import OpenSession
+from queueloop.dashboard.dependencies import OpenSession
 from queueloop.dashboard.pages import links
 from queueloop.dashboard.pages.item import case_of
 from queueloop.dashboard.pages.rendering import render
+from queueloop.dashboard.views.overview import batch_view, overview
 
 _REMEMBERED = 8
 

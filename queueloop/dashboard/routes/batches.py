@@ -8,13 +8,15 @@ from urllib.parse import quote
 from fastapi import APIRouter, Query
 from fastapi.responses import StreamingResponse
 
-from queueloop.api import changes, downloads, history, overview
-from queueloop.api.changes import Change
-from queueloop.api.history import Cause, History
-from queueloop.api.overview import BatchView, ScheduleView, WorkerView
-from queueloop.dashboard.depends import OpenSession
-from queueloop.dashboard.gate import INERT
-from queueloop.results import Summary
+from queueloop.api import change_log
+from queueloop.api.change_log import Change
+from queueloop.core.results import Summary
+from queueloop.dashboard import downloads
+from queueloop.dashboard.dependencies import OpenSession
+from queueloop.dashboard.middleware import INERT
+from queueloop.dashboard.views import history, overview
+from queueloop.dashboard.views.history import Cause, History
+from queueloop.dashboard.views.overview import BatchView, ScheduleView, WorkerView
 
 router = APIRouter()
 
@@ -97,4 +99,4 @@ def list_changes(
     session: OpenSession, batch: str | None = None, limit: Annotated[int, Query(ge=1, le=1000)] = 100
 ) -> list[Change]:
     """Who changed what, here or on the command line, the newest first."""
-    return changes.changes(session, batch, limit)
+    return change_log.changes(session, batch, limit)

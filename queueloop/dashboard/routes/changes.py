@@ -3,12 +3,12 @@
 from fastapi import APIRouter, UploadFile
 
 from queueloop.api import bulk, ceilings, manage, uploads
-from queueloop.api.overview import BatchView, batch_view
 from queueloop.api.uploads import Added
-from queueloop.dashboard.depends import Background, CallersSession
+from queueloop.core.results import Summary
+from queueloop.dashboard.dependencies import Background, CallersSession
 from queueloop.dashboard.routes.items import ItemId
-from queueloop.dashboard.routes.shapes import Answer, Ceilings, Changed, Choice, Correction
-from queueloop.results import Summary
+from queueloop.dashboard.routes.schemas import Answer, Ceilings, Changed, Choice, Correction
+from queueloop.dashboard.views.overview import BatchView, batch_view
 
 router = APIRouter(prefix="/batches/{batch}")
 

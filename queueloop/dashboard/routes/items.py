@@ -5,13 +5,14 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Depends, Path, Query, Response
 from fastapi.responses import PlainTextResponse
 
-from queueloop.api import listing, review, traces, trees
+from queueloop.api import listing, traces, trees
+from queueloop.api.item_search import LONGEST_SEARCH
 from queueloop.api.listing import ItemFilter, ItemPage, Order
-from queueloop.api.search import LONGEST_SEARCH
-from queueloop.dashboard.depends import OpenSession, Parsers
-from queueloop.dashboard.gate import INERT
-from queueloop.dashboard.routes.shapes import Item, WholeStep
-from queueloop.results import Status
+from queueloop.core.results import Status
+from queueloop.dashboard.dependencies import OpenSession, Parsers
+from queueloop.dashboard.middleware import INERT
+from queueloop.dashboard.routes.schemas import Item, WholeStep
+from queueloop.dashboard.views import review
 
 router = APIRouter(prefix="/batches/{batch}/items")
 

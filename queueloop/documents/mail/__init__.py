@@ -3,17 +3,17 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from queueloop.document import Document
+from queueloop.core.document import Document
+from queueloop.core.mail import Attachment, Mail
 from queueloop.documents.mail.bodies import body_text, links
 from queueloop.documents.mail.calendar import describe_events
-from queueloop.documents.mail.headers import Address, addresses, decode_words, iso_date
+from queueloop.documents.mail.headers import MailAddress, addresses, decode_words, iso_date
 from queueloop.documents.mail.kinds import is_bounce, kind_of
-from queueloop.documents.mail.letter import File, Letter
-from queueloop.documents.mail.opening import open_mail
+from queueloop.documents.mail.parsed import File, ParsedMail
 from queueloop.documents.mail.quotes import ATTACHED_MARK, own_text
+from queueloop.documents.mail.unpack import open_mail
 from queueloop.documents.mail_head import message_ids
 from queueloop.documents.plain import shorten, typed_pages
-from queueloop.mail import Attachment, Mail
 
 __all__ = ["attachment_contents", "read_mail"]
 
@@ -32,8 +32,10 @@ def attachment_contents(content: bytes) -> list[bytes]:
     return [file.content for file in _files(open_mail(content))]
 
 
-def _mail(letter: Letter, text: str, own: str) -> Mail:
-    sender = next(iter(addresses(letter.header("from"))), Address(decode_words(letter.header("from")), ""))
+def _mail(letter: ParsedMail, text: str, own: str) -> Mail:
+    sender = next(
+        iter(addresses(letter.header("from"))), MailAddress(decode_words(letter.header("from")), "")
+    )
     earlier = message_ids(letter.header("references")) + message_ids(letter.header("in-reply-to"))[:1]
     has_plain = any(body.plain.strip() for body in letter.bodies)
     return Mail(
@@ -57,19 +59,19 @@ def _mail(letter: Letter, text: str, own: str) -> Mail:
     )
 
 
-def _all_addresses(letter: Letter, header: str) -> tuple[str, ...]:
+def _all_addresses(letter: ParsedMail, header: str) -> tuple[str, ...]:
     found = (each.address for name, value in letter.headers if name == header for each in addresses(value))
     return tuple(dict.fromkeys(filter(None, found)))
 
 
-def _files(letter: Letter) -> Iterator[File]:
+def _files(letter: ParsedMail) -> Iterator[File]:
     """Its own, then those of attached mails, whose names are in the text. A bounce only returns ours."""
     yield from letter.files
     if not is_bounce(letter):
         yield from (replace(file, name="") for inner in letter.attached for file in _files(inner))
 
 
-def _texts(letter: Letter) -> tuple[str, str]:
+def _texts(letter: ParsedMail) -> tuple[str, str]:
     """The whole text, and the sender's own."""
     body = body_text(letter)
     events = dict.fromkeys(event for calendar in letter.calendars for event in describe_events(calendar))
@@ -83,7 +85,7 @@ def _texts(letter: Letter) -> tuple[str, str]:
     return _joined(*events, body, status, *attached), _joined(*events, own, status, *forwarded)
 
 
-def _heading(letter: Letter) -> str:
+def _heading(letter: ParsedMail) -> str:
     values = {
         name: decode_words(letter.header(name.lower())) for name in ("From", "To", "Cc", "Date", "Subject")
     }

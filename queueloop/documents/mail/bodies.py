@@ -3,7 +3,7 @@
 import html
 import re
 
-from queueloop.documents.mail.letter import Body, Letter
+from queueloop.documents.mail.parsed import Body, ParsedMail
 from queueloop.errors import ItemError
 
 MAX_HTML_CHARACTERS = 5_000_000
@@ -17,7 +17,7 @@ _STUB_CHARACTERS = 400
 _DEEPEST_MARK = 20
 
 
-def body_text(letter: Letter) -> str:
+def body_text(letter: ParsedMail) -> str:
     """Notes in `letter.unread` what cannot be rendered."""
     texts = []
     for body in letter.bodies:
@@ -29,7 +29,7 @@ def body_text(letter: Letter) -> str:
     return "\n\n".join(text.rstrip().lstrip("\n") for text in texts if text.strip())
 
 
-def links(letter: Letter) -> tuple[str, ...]:
+def links(letter: ParsedMail) -> tuple[str, ...]:
     found = (match for body in letter.bodies for match in _LINK.findall(body.html[:MAX_HTML_CHARACTERS]))
     targets = (_unescape("".join(match)).strip() for match in found)
     return tuple(dict.fromkeys(target for target in targets if target and target[0] != "#"))[:MAX_LINKS]

@@ -18,7 +18,7 @@ _MAILBOX = re.compile(rf"(?:{_QUOTED}|<[^<>]*>|\([^()]*\)|=\?[^?\s]*\?.\?[^?\s]*
 _PARAMETER = re.compile(rf'[;\s]([\w-]+)(?:\*(\d{{1,3}}))?(\*)?\s*=\s*({_QUOTED}|[^;]*?(?=;|$|\s[\w-]+="))')
 
 
-class Address(NamedTuple):
+class MailAddress(NamedTuple):
     name: str
     address: str
 
@@ -36,7 +36,7 @@ def decode_base64(data: bytes) -> bytes:
     )
 
 
-def addresses(value: str) -> list[Address]:
+def addresses(value: str) -> list[MailAddress]:
     # A name is decoded last, so that it cannot pass for an address, unless there is none outside it.
     return _addresses(value) or _addresses(decode_words(value))
 
@@ -77,7 +77,7 @@ def _word_bytes(kind: str, text: str) -> bytes:
     return decode_base64(text.encode()) if kind in "bB" else binascii.a2b_qp(text.encode(), header=True)
 
 
-def _addresses(value: str) -> list[Address]:
+def _addresses(value: str) -> list[MailAddress]:
     found = []
     surname = ""  # of `Doe, Jane <jane@example.com>`, written without quotes
     for mailbox in _MAILBOX.findall(value):
@@ -92,7 +92,7 @@ def _addresses(value: str) -> list[Address]:
         span = next((span for span in spans if "@" in span[1]), spans[0])
         name = mailbox[: span.start()].strip() or mailbox[span.end() :].strip("()<> ")
         address = span[1].strip(" '").removeprefix("mailto:")
-        found.append(Address(decode_words(surname + _unquoted(name)), address))
+        found.append(MailAddress(decode_words(surname + _unquoted(name)), address))
         surname = ""
     return found
 

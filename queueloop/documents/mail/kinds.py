@@ -4,7 +4,7 @@ import re
 from typing import Literal
 
 from queueloop.documents.mail.headers import decode_words, parameters
-from queueloop.documents.mail.letter import Letter
+from queueloop.documents.mail.parsed import ParsedMail
 
 _DAEMON = re.compile(r"mailer-daemon|mail delivery (?:sub)?system", re.I)
 _SYSTEM = re.compile(r"postmaster|microsoftexchange|<>", re.I)
@@ -24,7 +24,7 @@ _AWAY = re.compile(
 )
 
 
-def kind_of(letter: Letter) -> Literal["mail", "bounce", "auto_reply", "invitation"]:
+def kind_of(letter: ParsedMail) -> Literal["mail", "bounce", "auto_reply", "invitation"]:
     if is_bounce(letter):
         return "bounce"
     # A calendar without a request in it, such as a ticket's, is only an attachment.
@@ -35,7 +35,7 @@ def kind_of(letter: Letter) -> Literal["mail", "bounce", "auto_reply", "invitati
     return "auto_reply" if _is_auto_reply(letter) else "mail"
 
 
-def is_bounce(letter: Letter) -> bool:
+def is_bounce(letter: ParsedMail) -> bool:
     sender, subject = letter.header("from"), decode_words(letter.header("subject"))
     return bool(
         letter.delivery_status is not None
@@ -46,7 +46,7 @@ def is_bounce(letter: Letter) -> bool:
     )
 
 
-def _is_auto_reply(letter: Letter) -> bool:
+def _is_auto_reply(letter: ParsedMail) -> bool:
     """`Auto-Submitted: auto-generated` alone is not enough: bills and alerts carry it too."""
     return bool(
         letter.header("auto-submitted").lower().startswith("auto-replied")
@@ -58,5 +58,5 @@ def _is_auto_reply(letter: Letter) -> bool:
     )
 
 
-def _report_type(letter: Letter) -> str:
+def _report_type(letter: ParsedMail) -> str:
     return parameters(letter.header("content-type"))[1].get("report-type", "").lower()

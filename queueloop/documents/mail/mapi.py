@@ -10,7 +10,7 @@ from enum import IntEnum
 from urllib.parse import quote
 
 from queueloop.documents.mail.charsets import decode_text, printable
-from queueloop.documents.mail.letter import Body
+from queueloop.documents.mail.parsed import Body
 from queueloop.documents.mail.rtf import rtf_body
 from queueloop.documents.mail_head import split_head
 from queueloop.errors import ItemError
@@ -58,7 +58,7 @@ _WINDOWS_CODE_PAGES = {50220: 932, 50221: 932, 50222: 932, 51932: 932, 20866: 12
 
 
 @dataclass
-class Message:
+class MapiMessage:
     properties: Properties = field(default_factory=dict)
     recipients: list[Properties] = field(default_factory=list)
     attachments: list[Properties] = field(default_factory=list)

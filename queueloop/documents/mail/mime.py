@@ -12,12 +12,12 @@ from itertools import chain, pairwise
 
 from queueloop.documents.mail.charsets import decode_text
 from queueloop.documents.mail.headers import decode_base64, decode_words, parameters
-from queueloop.documents.mail.letter import (
+from queueloop.documents.mail.parsed import (
     MAX_HEADER_CHARACTERS,
-    Allowance,
     Body,
     File,
-    Letter,
+    ParsedMail,
+    PartBudget,
     too_large,
 )
 from queueloop.documents.mail.smime import signed_content
@@ -54,9 +54,9 @@ class _Part:
         return self.raw
 
 
-def parse_mime(content: bytes, allowance: Allowance, depth: int) -> Letter:
+def parse_mime(content: bytes, allowance: PartBudget, depth: int) -> ParsedMail:
     part = _part(bare_mail(content), "text/plain")
-    letter = Letter(part.headers)
+    letter = ParsedMail(part.headers)
     letter.bodies = _Reader(letter, allowance).bodies(part, depth)
     return letter
 
@@ -64,7 +64,7 @@ def parse_mime(content: bytes, allowance: Allowance, depth: int) -> Letter:
 class _Reader:
     """Returns a part's bodies, and puts all else that it holds in the letter."""
 
-    def __init__(self, letter: Letter, allowance: Allowance) -> None:
+    def __init__(self, letter: ParsedMail, allowance: PartBudget) -> None:
         self._letter = letter
         self._allowance = allowance
 

@@ -12,8 +12,8 @@ from olefile import OleFileIO  # type: ignore[import-untyped]
 from oxmsg.storage import Storage
 
 from queueloop.documents.limits import damaged
-from queueloop.documents.mail.letter import Allowance
-from queueloop.documents.mail.mapi import Message, Properties, Tag
+from queueloop.documents.mail.mapi import MapiMessage, Properties, Tag
+from queueloop.documents.mail.parsed import PartBudget
 
 _STREAM = re.compile(r"__substg1\.0_([0-9A-F]{4})(001E|001F|0102)", re.I)
 _FIXED_STREAM = "__properties_version1.0"
@@ -26,7 +26,7 @@ _INTEGER, _TIME = 0x0003, 0x0040
 _TOP_HEADER, _EMBEDDED_HEADER, _ROW_HEADER = 32, 24, 8
 
 
-def parse_msg(content: bytes, allowance: Allowance, depth: int) -> Message:
+def parse_msg(content: bytes, allowance: PartBudget, depth: int) -> MapiMessage:
     try:
         root = _load(content)
     except Exception as error:  # a damaged file makes the library raise almost anything
@@ -48,17 +48,17 @@ def _load(content: bytes) -> Storage:
     return root
 
 
-def _message(storage: Storage, header: int, allowance: Allowance, depth: int) -> Message:
+def _message(storage: Storage, header: int, allowance: PartBudget, depth: int) -> MapiMessage:
     allowance.admit(0, depth)
     properties = _properties(storage, header)
     if not properties:
         raise damaged("Outlook message")
     recipients = [_properties(each, _ROW_HEADER) for each in storage.iter_recipient_storages()]
     attachments = [_attachment(each, allowance, depth) for each in storage.iter_attachment_storages()]
-    return Message(properties, recipients, attachments)
+    return MapiMessage(properties, recipients, attachments)
 
 
-def _attachment(storage: Storage, allowance: Allowance, depth: int) -> Properties:
+def _attachment(storage: Storage, allowance: PartBudget, depth: int) -> Properties:
     properties = _properties(storage, _ROW_HEADER)
     for inner in storage.storages:
         # Without properties it is an OLE object, such as a picture in an RTF body.

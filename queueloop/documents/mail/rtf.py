@@ -9,7 +9,7 @@ from compressed_rtf import decompress  # type: ignore[import-untyped]
 
 from queueloop.documents.limits import damaged
 from queueloop.documents.mail.charsets import decode_text, printable
-from queueloop.documents.mail.letter import Body, too_large
+from queueloop.documents.mail.parsed import Body, too_large
 
 MAX_RTF_BYTES = 5_000_000  # compressed
 

@@ -1,8 +1,8 @@
 """A winmail.dat (TNEF, as specified in MS-OXTNEF) as a Message."""
 
 from queueloop.documents.limits import damaged
-from queueloop.documents.mail.letter import Allowance, too_large
-from queueloop.documents.mail.mapi import Message, Properties, Tag
+from queueloop.documents.mail.mapi import MapiMessage, Properties, Tag
+from queueloop.documents.mail.parsed import PartBudget, too_large
 from queueloop.documents.mail_head import TNEF_MAGIC
 
 MAX_VALUES = 500_000
@@ -22,7 +22,7 @@ _FIXED_SIZES = {
 _MULTIPLE, _FIRST_NAMED_TAG, _GUID_BYTES = 0x1000, 0x8000, 16
 
 
-def parse_tnef(content: bytes, allowance: Allowance, depth: int) -> Message:
+def parse_tnef(content: bytes, allowance: PartBudget, depth: int) -> MapiMessage:
     allowance.admit(len(content), depth)
     message = _Parser(content).message()
     for attachment in message.attachments:
@@ -42,8 +42,8 @@ class _Parser:
         self._end = len(content)
         self._values = 0
 
-    def message(self) -> Message:
-        message = Message()
+    def message(self) -> MapiMessage:
+        message = MapiMessage()
         while len(self._content) - self._at >= _SMALLEST_ATTRIBUTE:  # less is a stray line end
             self._end = len(self._content)
             _level, name, _type, size = (self._number(width) for width in (1, 2, 2, 4))
@@ -52,11 +52,11 @@ class _Parser:
             self._end = self._at + size
             self._read_attribute(name, message)
             self._at = self._end + 2  # past a checksum, which some writers get wrong
-        if message == Message():
+        if message == MapiMessage():
             raise damaged("winmail.dat")
         return message
 
-    def _read_attribute(self, name: int, message: Message) -> None:
+    def _read_attribute(self, name: int, message: MapiMessage) -> None:
         self._count_value()
         if name == _NEW_ATTACHMENT:
             message.attachments.append({})

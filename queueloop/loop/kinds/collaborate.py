@@ -7,16 +7,16 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, Field
 
+from queueloop.core.formatting import shortened
+from queueloop.core.verdict import DOUBT, Candidate
 from queueloop.loop import doubts, endings
 from queueloop.loop.attempt import STAGNATION
+from queueloop.loop.kinds.context import Peer
 from queueloop.loop.kinds.forms import ResultCode
 from queueloop.loop.kinds.stages import Filled, Stages, survived
-from queueloop.loop.kinds.surroundings import Peer
-from queueloop.loop.phrases import say
 from queueloop.loop.prompt import bullets
+from queueloop.loop.prompt_texts import prompt_text
 from queueloop.loop.task import Completed, Ending, Failed, NeedsReview, Task, TryAgain
-from queueloop.verdict import DOUBT, Candidate
-from queueloop.wording import shortened
 
 _LONGEST_VIEW = 600  # characters, in a question
 _LONGEST_SCHEMA = 2000  # that a critic is shown
@@ -54,7 +54,7 @@ class Version:
 
 
 async def collaborate(stages: Stages) -> Ending:
-    task, peers = stages.task, stages.surroundings.peers
+    task, peers = stages.task, stages.context.peers
     author, briefing = peers[0], ""
     versions: list[Version] = []
     for number in count(1):
@@ -89,17 +89,17 @@ async def collaborate(stages: Stages) -> Ending:
         if version.score >= task.limits.quality:
             return version.ending
 
-        stages.allowance.is_progressing = all(version.score > earlier.score for earlier in versions)
+        stages.step_budget.is_progressing = all(version.score > earlier.score for earlier in versions)
         versions.append(version)
         idle = len(versions) - 1 - versions.index(max(versions, key=lambda each: each.score))
         objecting = [peer for peer, critique in version.critiques if critique.objections]
-        if not objecting or idle >= STAGNATION or stages.allowance.left < len(peers):
+        if not objecting or idle >= STAGNATION or stages.step_budget.left < len(peers):
             break
         author = next((peer for peer in objecting if peer.revises), peers[0])
         objections = bullets(
             [f"{p.name}: {text}" for p, given in version.critiques for text in given.objections]
         )
-        briefing = say("revise", result=_shown(task, draft), objections=objections)
+        briefing = prompt_text("revise", result=_shown(task, draft), objections=objections)
     return _unsettled(task, versions)
 
 
@@ -121,14 +121,14 @@ async def _critique(
 ) -> Filled[Any] | NeedsReview | Failed:
     task, is_local = stages.task, critic.model == "local"
     schema = json.dumps(task.schema, ensure_ascii=False, separators=(",", ":"))
-    instructions = say(
+    instructions = prompt_text(
         "critic_local" if is_local else "critic",
         role=critic.instructions,
         instructions=task.instructions,
         schema=schema if len(schema) <= _LONGEST_SCHEMA else ", ".join(task.schema.get("properties", ())),
         quality=task.limits.quality,
     )
-    briefing = say("critique", result=_shown(task, draft))
+    briefing = prompt_text("critique", result=_shown(task, draft))
     own = replace(task, instructions=instructions, briefing=briefing, model=critic.model)
     form: type[Critique | ShortCritique] = ShortCritique if is_local else Critique
     filled = await stages.fill(title, form, own, tools=None if is_local else (), role=critic.name)

@@ -6,13 +6,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from queueloop.loop.kinds.notebook import Claim, Dropped, Found
-from queueloop.loop.kinds.shelf import QUERY
+from queueloop.core.formatting import shortened
+from queueloop.loop.kinds.research_state import Claim, Dropped, Found
+from queueloop.loop.kinds.search_tools import QUERY
 from queueloop.loop.replies import Action
 from queueloop.tools.search.index import Index
 from queueloop.tools.search.query import values_in
 from queueloop.tools.search.quotations import folded, holds, unsupported
-from queueloop.wording import shortened
 
 _PAGE = re.compile(r",? (?:page|p\.) ?\d+$")
 

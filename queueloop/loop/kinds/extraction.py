@@ -7,11 +7,11 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, Field, create_model
 
-from queueloop.loop.kinds.notebook import Dropped, Found
+from queueloop.core.formatting import shortened
+from queueloop.loop.kinds.research_state import Dropped, Found
 from queueloop.tools.search.index import Index
 from queueloop.tools.search.passages import Passage, sentences
 from queueloop.tools.search.quotations import folded, unsupported
-from queueloop.wording import shortened
 
 PASSAGES = 3  # in a round
 _LONGEST_QUOTE = 3  # sentences

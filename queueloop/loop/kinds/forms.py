@@ -7,13 +7,13 @@ from typing import Any
 
 from pydantic import BaseModel, ValidationError
 
-from queueloop.chat import ToolSpec
-from queueloop.jobcode import Finding, Proposal
-from queueloop.loop.menu import Menu
-from queueloop.loop.ports import Code
+from queueloop.core.job_api import Finding, Proposal
+from queueloop.core.verdict import Author, Verdict
+from queueloop.loop.interfaces import Code
 from queueloop.loop.task import Task
+from queueloop.loop.toolset import Toolset
+from queueloop.models.chat import ToolSpec
 from queueloop.tools.outputs import Output
-from queueloop.verdict import Author, Verdict
 
 # Tools that a stage has beside those of the job that change nothing.
 OwnTools = Sequence[tuple[ToolSpec, Callable[[dict[str, Any]], Awaitable[Output]]]]
@@ -38,8 +38,8 @@ class ResultCode:
     async def judge(self, submitted: Mapping[str, Any], author: Author) -> Verdict:
         return await self.job.judge(submitted, author)
 
-    async def menu(self) -> Menu:
-        return await self.job.menu() if self.is_revision else Menu(self.task.schema, ())
+    async def toolset(self) -> Toolset:
+        return await self.job.toolset() if self.is_revision else Toolset(self.task.schema, ())
 
     def has_effects(self, tool: str, *, stated: bool = False) -> bool:
         return self.job.has_effects(tool, stated=stated)
@@ -70,13 +70,13 @@ class FormCode:
             wrong = list(self.check(filled))
         return Verdict(None, list(map(Finding, wrong))) if wrong else Verdict(filled.model_dump(mode="json"))
 
-    async def menu(self) -> Menu:
+    async def toolset(self) -> Toolset:
         tools = {}
         if self.tools is not None:
-            of_job = (await self.job.menu()).own_tools
+            of_job = (await self.job.toolset()).own_tools
             tools = {tool.name: tool for tool in of_job if not self.job.has_effects(tool.name, stated=True)}
             tools |= {tool.name: tool for tool, _ in self.tools}
-        return Menu(self.task.schema, list(tools.values()), can_grow=self.task.limits.can_grow)
+        return Toolset(self.task.schema, list(tools.values()), can_grow=self.task.limits.can_grow)
 
     def has_effects(self, tool: str, *, stated: bool = False) -> bool:
         return self.job.has_effects(tool, stated=stated)

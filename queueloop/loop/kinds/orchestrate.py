@@ -8,21 +8,21 @@ from itertools import count
 
 from pydantic import TypeAdapter, ValidationError
 
-from queueloop.chat import Request, Spend
+from queueloop.core.formatting import counted, shortened
 from queueloop.errors import ItemError
 from queueloop.loop import doubts
 from queueloop.loop.actions import plain
-from queueloop.loop.allowance import Allowance, Place
 from queueloop.loop.attempt import STAGNATION
+from queueloop.loop.interfaces import AtCeiling, ClosingReserve, CodeFailed
+from queueloop.loop.kinds.context import SubTask, SubTaskRequest, SynthesisCost
 from queueloop.loop.kinds.plans import Assignment, Plan, Scope, plan_form, routing_form
 from queueloop.loop.kinds.stages import Filled, Stages
-from queueloop.loop.kinds.surroundings import Order, SubTask, SynthesisSum
-from queueloop.loop.phrases import say
-from queueloop.loop.ports import Aside, AtCeiling, CodeFailed
 from queueloop.loop.prompt import Prompt, bullets
+from queueloop.loop.prompt_texts import prompt_text
 from queueloop.loop.replies import Action
+from queueloop.loop.step_budget import StepBudget, StepPosition
 from queueloop.loop.task import Completed, Ending, Failed, NeedsReview, Stopped, Waiting
-from queueloop.wording import counted, shortened
+from queueloop.models.chat import Request, Spend
 
 _TASKS = TypeAdapter(list[SubTask])
 _WHOLE_ITEM = 6000  # characters; a planner sees only the start of each part of a longer item
@@ -34,7 +34,7 @@ _NAMED = 5  # in a question
 
 
 async def orchestrate(stages: Stages) -> Ending:
-    team = stages.surroundings.team
+    team = stages.context.team
     await team.assemble()
     scope = Scope(await team.parts(), team.is_folder, (), stages.task.limits.fan_out)
     if scope.is_folder and len(scope.parts) > scope.fan_out:
@@ -45,7 +45,7 @@ async def orchestrate(stages: Stages) -> Ending:
     orchestra = _Orchestra(stages, scope)
     try:
         ending = await orchestra.plan() if team.specialists else None
-        return ending or await orchestra.synthesise("Synthesis", Allowance.of(stages.task.limits))
+        return ending or await orchestra.synthesise("Synthesis", StepBudget.of(stages.task.limits))
     except AtCeiling as ceiling:
         return await orchestra.close(of_item=ceiling.of_item)
     except ItemError as error:
@@ -70,12 +70,12 @@ class _Orchestra:
             if waiting := await self._take_results(number):
                 return waiting
             if self.scope.tasks:
-                stages.allowance.is_progressing = self._completed() > before
-                idle = 0 if stages.allowance.is_progressing else idle + 1
+                stages.step_budget.is_progressing = self._completed() > before
+                idle = 0 if stages.step_budget.is_progressing else idle + 1
                 # The local model can neither judge results nor mend a plan.
                 if stages.task.model != "named" or (by_code and not self.scope.unresolved()):
                     return None
-            if idle == STAGNATION or stages.allowance.left <= 0:
+            if idle == STAGNATION or stages.step_budget.left <= 0:
                 self.unfinished = "Planning made no progress." if idle else "Planning reached the step limit."
                 return None
             planner = self._share_out if stages.task.model == "local" else self._ask_planner
@@ -93,12 +93,12 @@ class _Orchestra:
     async def close(self, *, of_item: bool) -> Ending:
         """A ceiling has refused a call, but the sum for one call of the synthesis is left."""
         self.unfinished = "The work stopped at the ceiling on the cost of one item." if of_item else ""
-        (await self.stages.model()).budget.aside = Aside(closing=True)
+        (await self.stages.model()).budget.aside = ClosingReserve(closing=True)
         # Results that are longer than was reckoned with are shortened before the item is given up.
         for most in (None, _SHORTEST_RESULT) if of_item else (None,):
             await self.stages.numbers.give_to_closing_call()
             try:
-                ending = await self.synthesise("Synthesis at the ceiling", Allowance(1, 1), most)
+                ending = await self.synthesise("Synthesis at the ceiling", StepBudget(1, 1), most)
             except AtCeiling as again:
                 if not again.of_item:
                     return Stopped(None)
@@ -107,16 +107,16 @@ class _Orchestra:
                 return ending if of_item else Stopped(report)
         raise AtCeiling.as_failure()
 
-    async def synthesise(self, title: str, allowance: Allowance, most: int | None = None) -> Ending:
+    async def synthesise(self, title: str, step_budget: StepBudget, most: int | None = None) -> Ending:
         stages, scope, task = self.stages, self.scope, self.stages.task
         untouched = [part.name for part in scope.untouched()]
         left_out = untouched if scope.is_folder else []
-        stages.surroundings.team.rest_on(scope.tasks)
-        stages.surroundings.gather({"tasks": [_gathered(each) for each in scope.tasks], "left_out": left_out})
+        stages.context.team.rest_on(scope.tasks)
+        stages.context.gather({"tasks": [_gathered(each) for each in scope.tasks], "left_out": left_out})
         is_read = self._is_read()
         text = self._synthesis_text(self._results(most), is_read) if scope.tasks else task.text
         ending = await stages.attempt(
-            replace(task, text=text), title, allowance=allowance, shows_item=not is_read
+            replace(task, text=text), title, step_budget=step_budget, shows_item=not is_read
         ).run()
         ending = doubts.added_to(ending, self._doubts_below() + [_SHORTENED] * bool(most))
         left_out = left_out or self._pages_passed_over(ending)
@@ -148,37 +148,39 @@ class _Orchestra:
         ]
         return unread[:_NAMED] + [doubts.LOCAL_MODEL] * is_unchecked
 
-    def _is_read(self, orders: Sequence[Order] = ()) -> bool:
+    def _is_read(self, orders: Sequence[SubTaskRequest] = ()) -> bool:
         """What sub-tasks have read between them is not paid for again."""
         untouched = self.scope.untouched([part.name for order in orders for part in order.parts])
         return bool(self.scope.parts) and not untouched and len(self.stages.task.text) > _WHOLE_ITEM
 
     def _synthesis_text(self, results: str, is_read: bool) -> str:
-        return say("results", results=results, item=self._outline() if is_read else self.stages.task.text)
+        return prompt_text(
+            "results", results=results, item=self._outline() if is_read else self.stages.task.text
+        )
 
     async def _worst_case(self, results: str, is_read: bool) -> Spend:
         """Of the synthesis's first call."""
         stages, model = self.stages, await self.stages.model()
         task = replace(stages.task, text=self._synthesis_text(results, is_read))
-        prompt = Prompt(task, await stages.code.menu(), None, (), () if is_read else model.images)
+        prompt = Prompt(task, await stages.code.toolset(), None, (), () if is_read else model.images)
         client = model.client
-        return client.worst_case(prompt.assemble(Place(1, task.limits.steps), client.fits).request)
+        return client.worst_case(prompt.assemble(StepPosition(1, task.limits.steps), client.fits).request)
 
-    async def _set_aside(self, orders: Sequence[Order] = ()) -> None:
+    async def _set_aside(self, orders: Sequence[SubTaskRequest] = ()) -> None:
         """The sub-tasks, and the other items of the batch, must leave enough for the synthesis."""
         stages = self.stages
         # The local model is not started only to measure a call that the job's code may make needless.
-        if stages.task.model == "none" or (stages.task.model == "local" and stages.surroundings.has_proposal):
+        if stages.task.model == "none" or (stages.task.model == "local" and stages.context.has_proposal):
             return
         headings = "x" * _RESULT_HEADING * (len(self.scope.tasks) + len(orders))
         base = await self._worst_case(headings, self._is_read(orders))
         client = (await stages.model()).client
         empty, longer = (client.worst_case(Request("x" * size, (), 1)) for size in (0, 1000))
         more = Spend(longer.cost - empty.cost, longer.tokens - empty.tokens)
-        await stages.surroundings.team.set_aside(SynthesisSum(base, more, stages.task.limits.output_tokens))
+        await stages.context.team.set_aside(SynthesisCost(base, more, stages.task.limits.output_tokens))
 
     async def _start_by_code(self) -> bool:
-        team = self.stages.surroundings.team
+        team = self.stages.context.team
         try:
             if (tasks := await team.planned_by_code()) is None:
                 return False
@@ -194,8 +196,8 @@ class _Orchestra:
 
     async def _ask_planner(self, title: str) -> Filled[Plan] | NeedsReview | Failed:
         task, scope = self.stages.task, self.scope
-        specialists = self.stages.surroundings.team.specialists
-        instructions = say(
+        specialists = self.stages.context.team.specialists
+        instructions = prompt_text(
             "planner",
             instructions=task.instructions,
             fields=", ".join(task.schema.get("properties", ())),
@@ -205,12 +207,14 @@ class _Orchestra:
         is_short = len(task.text) <= _WHOLE_ITEM and not scope.is_folder
         text = "\n\n".join(filter(None, (task.text if is_short or not scope.parts else "", self._outline())))
         if scope.tasks:
-            text = say("results", results=self._results(_RESULTS_FOR_PLANNER // len(scope.tasks)), item=text)
+            text = prompt_text(
+                "results", results=self._results(_RESULTS_FOR_PLANNER // len(scope.tasks)), item=text
+            )
         own = replace(task, instructions=instructions, text=text)
         form = plan_form(tuple(specialists))
         budget = (await self.stages.model()).budget
         budget.aside = (
-            Aside(await self._worst_case(self._results(), self._is_read())) if scope.tasks else None
+            ClosingReserve(await self._worst_case(self._results(), self._is_read())) if scope.tasks else None
         )
         planned = await self.stages.fill(title, form, own, check=scope.mistakes, shows_item=False)
         budget.aside = None
@@ -219,7 +223,7 @@ class _Orchestra:
     async def _share_out(self, title: str) -> Filled[Plan] | NeedsReview | Failed:
         """Asked for a plan, the local model lists sub-tasks without end. So each part gets the same goal."""
         stages, shares = self.stages, self.scope.even_shares()
-        specialists = stages.surroundings.team.specialists
+        specialists = stages.context.team.specialists
         chosen = [next(iter(specialists))] * len(shares)
         if len(specialists) == 1:
             stages.note_code(
@@ -229,7 +233,7 @@ class _Orchestra:
             listed = bullets([f"{name}: {does}" for name, does in specialists.items()])
             own = replace(
                 stages.task,
-                instructions=say("planner_local", specialists=listed),
+                instructions=prompt_text("planner_local", specialists=listed),
                 text=self._outline() or stages.task.text,
                 lists_tools=False,
             )
@@ -253,7 +257,7 @@ class _Orchestra:
         if (ids := stages.journal.get(name)) is None:
             if orders := self.scope.orders(plan):
                 await self._set_aside(orders)
-            ids = await stages.journal.record(name, await stages.surroundings.team.start(orders))
+            ids = await stages.journal.record(name, await stages.context.team.start(orders))
         known = {task.id for task in self.scope.tasks}
         new = [each for each in dict.fromkeys(ids) if each not in known]
         stages.remark(
@@ -266,14 +270,14 @@ class _Orchestra:
         stages = self.stages
         name = f"results:{stages.task.attempt}.{number}"
         if (entry := stages.journal.get(name)) is None:
-            tasks = await stages.surroundings.team.tasks()
+            tasks = await stages.context.team.tasks()
             if open_ones := [task.id for task in tasks if task.status in ("pending", "running")]:
                 self.scope = replace(self.scope, tasks=tasks)
                 await self._set_aside()
                 return Waiting(open_ones)
             blob = await asyncio.to_thread(stages.blobs.put, _TASKS.dump_json(tasks)) if tasks else None
             entry = await stages.journal.record(name, {"blob": blob})
-        stored = await stages.surroundings.stored(entry["blob"]) if entry["blob"] else b"[]"
+        stored = await stages.context.stored(entry["blob"]) if entry["blob"] else b"[]"
         self.scope = replace(self.scope, tasks=_TASKS.validate_json(stored))
         return None
 
@@ -282,7 +286,7 @@ class _Orchestra:
 
     def _outline(self) -> str:
         parts = [f"{part.number}. {part.name}: {part.start}" for part in self.scope.parts]
-        return say("parts", parts="\n".join(parts)) if parts else ""
+        return prompt_text("parts", parts="\n".join(parts)) if parts else ""
 
     def _results(self, most: int | None = None) -> str:
         return "\n".join(f"{number}. {_told(task, most)}" for number, task in enumerate(self.scope.tasks, 1))

@@ -8,8 +8,8 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, Field, create_model
 
-from queueloop.jobcode import Part
-from queueloop.loop.kinds.surroundings import Order, SubTask
+from queueloop.core.job_api import Part
+from queueloop.loop.kinds.context import SubTask, SubTaskRequest
 
 _RANGE = re.compile(r"\s*(\d{1,6})\s*(?:[-–]\s*(\d{1,6})\s*)?")
 PartList = Annotated[list[int | Annotated[str, Field(max_length=200)]], Field(max_length=1000)]
@@ -65,7 +65,7 @@ class Scope:
             found.append(f"Give each file to a sub-task, or list it in leave_out. Missing: {numbers}.")
         return found
 
-    def orders(self, plan: Plan) -> list[Order]:
+    def orders(self, plan: Plan) -> list[SubTaskRequest]:
         """Each file is a sub-task of its own, while pages go together. Raises ValueError."""
         orders = []
         for task in plan.tasks:
@@ -76,7 +76,9 @@ class Scope:
                 raise ValueError(f"There is no sub-task {task.replaces} to replace.")
             replaces = self.tasks[task.replaces - 1].id if task.replaces else None
             groups = [[part] for part in parts] if self.is_folder else [parts]
-            orders += [Order(task.specialist, task.goal.strip(), group, replaces) for group in groups]
+            orders += [
+                SubTaskRequest(task.specialist, task.goal.strip(), group, replaces) for group in groups
+            ]
         return orders
 
     def even_shares(self) -> list[list[int | str]]:
@@ -108,7 +110,7 @@ class Scope:
             earlier.parts and {*earlier.parts} <= {*task.parts}
         )
 
-    def _is_same(self, order: Order, task: SubTask) -> bool:
+    def _is_same(self, order: SubTaskRequest, task: SubTask) -> bool:
         ordered = (order.specialist, order.goal, [part.name for part in order.parts], order.replaces)
         return ordered == (task.job, task.goal, task.parts, task.replaces)
 

@@ -5,21 +5,21 @@ import contextlib
 from dataclasses import dataclass, replace
 from itertools import count
 
-from queueloop.jobcode import Question
+from queueloop.core.formatting import counted, shortened
+from queueloop.core.job_api import Question
+from queueloop.core.verdict import UNCHECKED, Candidate
 from queueloop.loop import doubts, endings
-from queueloop.loop.allowance import Allowance, Place
 from queueloop.loop.attempt import STAGNATION
+from queueloop.loop.interfaces import AtCeiling, ClosingReserve, CodeFailed
 from queueloop.loop.kinds.forms import ResultCode
-from queueloop.loop.kinds.rounds import Noted, Rounds
-from queueloop.loop.kinds.shelf import Shelf
+from queueloop.loop.kinds.research_round import Noted, Rounds
+from queueloop.loop.kinds.search_tools import SearchTools
 from queueloop.loop.kinds.stages import Stages, survived
-from queueloop.loop.phrases import say
-from queueloop.loop.ports import Aside, AtCeiling, CodeFailed
 from queueloop.loop.prompt import Prompt
+from queueloop.loop.prompt_texts import prompt_text
+from queueloop.loop.step_budget import StepBudget, StepPosition
 from queueloop.loop.task import Completed, Ending, Failed, NeedsReview, Stopped, Task
 from queueloop.tools.search.writer import PARTLY_READ
-from queueloop.verdict import UNCHECKED, Candidate
-from queueloop.wording import counted, shortened
 
 _SYNTHESIS_STEPS = 3
 _NAMED_GAPS = 50
@@ -42,14 +42,14 @@ _QUOTED = 250
 
 async def research(stages: Stages) -> Ending:
     task = stages.task
-    async with stages.surroundings.index() as found:
+    async with stages.context.index() as found:
         index, is_of_item = found or (None, False)
-        shelf = Shelf(index, stages.blobs, task.limits) if index else None
+        search_tools = SearchTools(index, stages.blobs, task.limits) if index else None
         # An item that is searched is not the question, and need not fit in the model's context.
         question = task.goal or (task.instructions if is_of_item else task.text)
         context = task.text if task.goal and not is_of_item else ""
         gaps = await asyncio.to_thread(index.gaps) if index else []
-        rounds = Rounds(stages, question, context, shelf)
+        rounds = Rounds(stages, question, context, search_tools)
         ending = await _Inquiry(stages, rounds, gaps).run()
     # The item's own cut is a doubt in every kind of loop.
     unread = ([] if is_of_item else _partly_read(gaps)) + [_SHORTENED] * rounds.was_shortened
@@ -101,31 +101,31 @@ class _Inquiry:
 
     @property
     def _has_material(self) -> bool:
-        return bool(self.rounds.notebook.findings or self.stages.task.answers)
+        return bool(self.rounds.research_state.findings or self.stages.task.answers)
 
     def _unsure(self) -> str:
         """With the evidence, so that a person can judge the answer from the question alone."""
-        best = max(self.rounds.notebook.findings, key=lambda found: found.fit or 0, default=None)
+        best = max(self.rounds.research_state.findings, key=lambda found: found.fit or 0, default=None)
         return f'{_UNSURE} In {best.cited} it read: "{shortened(best.quote, _QUOTED)}"' if best else _UNSURE
 
     async def _go_round(self) -> str | NeedsReview | Failed:
         """Returns why it stopped, as a key of _STOPS."""
-        stages, notebook, idle = self.stages, self.rounds.notebook, 0
+        stages, research_state, idle = self.stages, self.rounds.research_state, 0
         for number in count(1):
             await self._set_aside()
             noted = await self.rounds.take(f"Round {number}")
             if isinstance(noted, NeedsReview) or (isinstance(noted, Failed) and number == 1):
                 return noted
             if isinstance(noted, Failed):
-                return "steps" if stages.allowance.left <= 0 else "stagnation"
-            new = notebook.add(noted.found)
-            notebook.dropped += noted.dropped
-            stages.allowance.is_progressing, idle = bool(new), 0 if new else idle + 1
+                return "steps" if stages.step_budget.left <= 0 else "stagnation"
+            new = research_state.add(noted.found)
+            research_state.dropped += noted.dropped
+            stages.step_budget.is_progressing, idle = bool(new), 0 if new else idle + 1
             stop = self._stop_after(noted, idle)
             stages.remark(
                 [{"kind": "finding", "text": f.claim, "quote": f.quote, "source": f.cited} for f in new]
                 + [{"kind": "dropped", "text": f"{each.claim} ({each.why})"} for each in noted.dropped]
-                + [{"kind": "open", "text": text} for text in notebook.open_questions]
+                + [{"kind": "open", "text": text} for text in research_state.open_questions]
                 + [{"kind": "stop", "text": stop}] * bool(stop)
             )
             if stop:
@@ -134,37 +134,37 @@ class _Inquiry:
 
     def _stop_after(self, noted: Noted, idle: int) -> str | None:
         """The model's word counts only in a round in which all its claims held."""
-        notebook, coverage = self.rounds.notebook, noted.coverage
+        research_state, coverage = self.rounds.research_state, noted.coverage
         if coverage is None:
-            coverage = float(noted.done and not notebook.open_questions)
+            coverage = float(noted.done and not research_state.open_questions)
         if not noted.dropped:
-            if notebook.findings and coverage >= self.stages.task.limits.quality:
+            if research_state.findings and coverage >= self.stages.task.limits.quality:
                 return "goal" if noted.done else "quality"
             if noted.done:
                 return "exhausted"
         if idle >= STAGNATION:
             return "stagnation"
-        return "steps" if self.stages.allowance.left <= 0 else None
+        return "steps" if self.stages.step_budget.left <= 0 else None
 
     async def _set_aside(self) -> None:
         """Enough for a synthesis of the findings so far, and of all that one more reply can add."""
         model, task = await self.stages.model(), self._synthesis_task("stagnation")
         task = replace(task, text=task.text + "x" * 4 * task.limits.output_tokens)
-        prompt = Prompt(task, await ResultCode(self.stages.code, task, is_revision=False).menu(), None, ())
-        request = prompt.assemble(Place(1, 1), lambda _: True).request
-        model.budget.aside = Aside(model.client.worst_case(request))
+        prompt = Prompt(task, await ResultCode(self.stages.code, task, is_revision=False).toolset(), None, ())
+        request = prompt.assemble(StepPosition(1, 1), lambda _: True).request
+        model.budget.aside = ClosingReserve(model.client.worst_case(request))
 
     async def _close(self, ceiling: AtCeiling) -> Ending:
         stop = "item_cost" if ceiling.of_item else "ceiling"
         report = None
-        if self.rounds.notebook.findings:
+        if self.rounds.research_state.findings:
             await self.stages.numbers.give_to_closing_call()
             try:
                 ending = await self._synthesise(stop, "Synthesis at the ceiling", 1)
                 report = ending.candidate if isinstance(ending, Completed | NeedsReview) else None
             except AtCeiling:
                 pass
-        elif ceiling.of_item and not self.stages.allowance.used > 1:
+        elif ceiling.of_item and not self.stages.step_budget.used > 1:
             raise ceiling.as_failure()
         report = report or await self._report_by_code(stop)
         return self._doubted(report, _STOPS[stop]) if ceiling.of_item else Stopped(report)
@@ -174,10 +174,12 @@ class _Inquiry:
         if not self._has_material:  # a model could only make something up
             return self._doubted(await self._report_by_code(stop), "Nothing was found.")
         self._gather(stop)
-        (await stages.model()).budget.aside = Aside(closing=True)
+        (await stages.model()).budget.aside = ClosingReserve(closing=True)
         task = self._synthesis_task(stop)
         code = ResultCode(stages.code, task, is_revision=False)
-        attempt = stages.attempt(task, title, code=code, allowance=Allowance(steps, steps), shows_item=False)
+        attempt = stages.attempt(
+            task, title, code=code, step_budget=StepBudget(steps, steps), shows_item=False
+        )
         if not isinstance(ending := await survived(attempt), Failed):
             return ending
         report = await self._report_by_code(stop)
@@ -187,9 +189,9 @@ class _Inquiry:
         task, rounds = self.stages.task, self.rounds
         return replace(
             task,
-            text=f"{rounds.question}\n\n{rounds.notebook.for_synthesis()}",
+            text=f"{rounds.question}\n\n{rounds.research_state.for_synthesis()}",
             goal="",
-            briefing=say("synthesis" if stop in ("goal", "quality") else "synthesis_early"),
+            briefing=prompt_text("synthesis" if stop in ("goal", "quality") else "synthesis_early"),
             is_last_attempt=True,
             has_fallback=False,
         )
@@ -197,7 +199,7 @@ class _Inquiry:
     def _gather(self, stop: str) -> None:
         gaps = [{"source": source, "why": why} for source, why in self.gaps[:_NAMED_GAPS]]
         more = {"question": self.rounds.question, "stopped_by": stop, "not_searched": gaps}
-        self.stages.surroundings.gather(self.rounds.notebook.gathered() | more)
+        self.stages.context.gather(self.rounds.research_state.gathered() | more)
 
     async def _report_by_code(self, stop: str) -> Candidate | None:
         """What the job's `propose` and `refine` make of the findings, if that is a result."""

@@ -6,21 +6,21 @@ from typing import Any, Generic, TypeVar
 
 from pydantic import BaseModel
 
-from queueloop.blobs import Blobs
+from queueloop.core.results import Failure
+from queueloop.core.verdict import DOUBT
 from queueloop.errors import ItemError
 from queueloop.loop import endings, trace
 from queueloop.loop.actions import Observation
-from queueloop.loop.allowance import Allowance, Numbers
 from queueloop.loop.attempt import Attempt
+from queueloop.loop.interfaces import Code, Journal, ModelHandle
+from queueloop.loop.kinds.context import LoopContext
 from queueloop.loop.kinds.forms import FormCode, OwnTools, schema_of
-from queueloop.loop.kinds.surroundings import Surroundings
-from queueloop.loop.ports import Code, Journal, ModelHandle
 from queueloop.loop.replies import Action
 from queueloop.loop.step import note_step
-from queueloop.loop.task import Carried, Completed, Ending, Failed, NeedsReview, Task
-from queueloop.results import Failure
+from queueloop.loop.step_budget import StepBudget, StepNumbers
+from queueloop.loop.task import Completed, EarlierAttempts, Ending, Failed, NeedsReview, Task
+from queueloop.runtime.blobs import Blobs
 from queueloop.tools.outputs import Output
-from queueloop.verdict import DOUBT
 
 F = TypeVar("F", bound=BaseModel)
 _ANOTHER_MODEL_MAY_DO = ("refused", "too_large", "rejected")
@@ -50,16 +50,16 @@ class Stages:
     code: Code
     journal: Journal
     blobs: Blobs
-    surroundings: Surroundings
+    context: LoopContext
     _models: dict[str | None, ModelHandle] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        self.numbers = Numbers(self.journal, self.task.attempt)
-        self.allowance = Allowance.of(self.task.limits)
+        self.numbers = StepNumbers(self.journal, self.task.attempt)
+        self.step_budget = StepBudget.of(self.task.limits)
 
     async def model(self, role: str | None = None) -> ModelHandle:
         if role not in self._models:
-            self._models[role] = await self.surroundings.open_model(role)
+            self._models[role] = await self.context.open_model(role)
         return self._models[role]
 
     def attempt(
@@ -69,7 +69,7 @@ class Stages:
         *,
         code: Code | None = None,
         role: str | None = None,
-        allowance: Allowance | None = None,
+        step_budget: StepBudget | None = None,
         kept_back: int = 0,
         shows_item: bool = True,
     ) -> Attempt:
@@ -77,7 +77,7 @@ class Stages:
             model = await self.model(role)
             return model if shows_item else replace(model, images=())
 
-        steps = allowance or self.allowance
+        steps = step_budget or self.step_budget
         return Attempt(
             task,
             code or self.code,
@@ -107,7 +107,7 @@ class Stages:
             limits=task.limits.model_copy(update={"quality": 0}),
             is_last_attempt=True,
             has_fallback=False,
-            carried=Carried(task.carried.errors),
+            carried=EarlierAttempts(task.carried.errors),
         )
         attempt = self.attempt(own, title, code=FormCode(self.code, own, form, check, tools), **how)
         ending = await survived(attempt)

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from contextlib import closing
 from functools import lru_cache
 
+from queueloop.core.formatting import counted
 from queueloop.tools.search.columns import Column
 from queueloop.tools.search.limits import MAX_DESCRIPTION_CHARACTERS
 from queueloop.tools.search.tables import Table
-from queueloop.wording import counted
 
 _SHORTEST_LINE = 200
 

@@ -10,10 +10,10 @@ from sqlglot.dialects.sqlite import SQLite
 from sqlglot.errors import SqlglotError
 from sqlglot.parsers.sqlite import SQLiteParser
 
+from queueloop.core.formatting import shortened
 from queueloop.errors import UsageError
 from queueloop.tools.search import origins
 from queueloop.tools.search.origins import Constant, Data, Origin
-from queueloop.wording import shortened
 
 _SIGNS: dict[type, str] = {exp.Add: "+", exp.Sub: "-", exp.Mul: "*", exp.Div: "/"}
 _RANKS = ("row_number", "rank", "dense_rank")

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import Any
 
-from queueloop.wording import as_text
+from queueloop.core.formatting import as_text
 
 Value = str | bool | int | float | Decimal
 Cells = dict[str, Value]

@@ -9,7 +9,7 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any, Self
 
-from queueloop.document import Document
+from queueloop.core.document import Document
 from queueloop.errors import UsageError
 from queueloop.tools.search import limits
 from queueloop.tools.search.passages import split_passages

@@ -11,7 +11,7 @@ from decimal import Decimal
 from pathlib import Path
 
 from queueloop import Item, ItemError, StillStarting, ToolOutput
-from queueloop.isolation import ask_host
+from queueloop.runtime.isolation import ask_host
 
 
 def due(day: date, /, amount: Decimal, json: bool = False):

@@ -1,0 +1,147 @@
+"""Which batch a command continues, and what it takes over from that batch."""
+
+import os
+import re
+from dataclasses import dataclass, replace
+from itertools import count
+from pathlib import Path
+
+from queueloop.api.configure import has_home_moved, is_same_job
+from queueloop.api.moved_files import MoveFinder, Moves, is_within
+from queueloop.api.plan import Plan, name_word
+from queueloop.ingest.identity import UPLOADS
+from queueloop.jobs.spec import Spec
+from queueloop.models.choice import ModelChoice, parse_price
+from queueloop.settings import Settings
+from queueloop.tracker.batches import BatchState
+from queueloop.tracker.session import Session
+
+
+@dataclass(frozen=True)
+class _Found:
+    state: BatchState
+    spec: Spec
+    moves: Moves
+
+    @property
+    def name(self) -> str:
+        return self.state.summary.batch
+
+
+def continued_plan(
+    session: Session, plan: Plan, *, keeps_model: bool = True, by_version: bool = False
+) -> Plan:
+    """The plan for the batch that has these sources already, if there is one. Nothing is stored yet.
+
+    With `by_version`, and without a name, each version of the job and each model has a batch of its own.
+    """
+    finder = MoveFinder(session, plan)
+    first = _named(session, plan, finder)
+    found = [first] if first else _unnamed(session, plan, finder)
+    if not found:
+        return plan.named(_free_name(session, plan.default_name)) if plan.default_name else plan
+    resumed = _resumed(session.settings, plan, found[0], keeps_model)
+    if not (by_version and plan.default_name) or _is_same_version(resumed.spec, found[0].spec):
+        return resumed
+    for other in _unnamed(session, plan, finder):
+        if _is_same_version(resumed.spec, other.spec):
+            return replace(resumed.named(other.name), moves=other.moves)
+    name = _free_name(session, f"{plan.default_name}-{resumed.spec.fingerprint[:6]}")
+    return replace(resumed.named(name), moves={})
+
+
+def _named(session: Session, plan: Plan, finder: MoveFinder) -> _Found | None:
+    state = session.batches.find(plan.batch)
+    # A batch that has followed its sources elsewhere leaves its name's paths to other files.
+    if state is None or plan.default_name not in (None, state.fields.get("default_name", plan.batch)):
+        return None
+    return _with_moves(session, state, finder)
+
+
+def _unnamed(session: Session, plan: Plan, finder: MoveFinder) -> list[_Found]:
+    """The batches that were given no name, and whose job and sources these are. The oldest comes first."""
+    if not plan.default_name:
+        return []
+    unnamed = re.compile(rf"{re.escape(name_word(plan.spec.name))}.*(^|-)[0-9a-f]{{6}}(-\d+)?")
+    states = filter(None, map(session.batches.find, filter(unnamed.fullmatch, session.batches.names())))
+    found = []
+    for state in sorted(states, key=lambda state: state.number("created") or 0):
+        is_known = state.fields.get("default_name", state.summary.batch) == plan.default_name
+        if is_known or _may_have_moved(session, plan, state):
+            each = _with_moves(session, state, finder)
+            if is_known or each.moves or _has_only_job_moved(session, plan, each):
+                found.append(each)
+    return found
+
+
+def _with_moves(session: Session, state: BatchState, finder: MoveFinder) -> _Found:
+    moves = finder.in_batch(state.summary.batch, lambda path: _is_gone(session, state, path))
+    return _Found(state, Spec.model_validate_json(state.fields["spec"]), moves)
+
+
+def _may_have_moved(session: Session, plan: Plan, state: BatchState) -> bool:
+    """It has this job, and nothing of it is left in a place that this command does not name."""
+    spec, here = Spec.model_validate_json(state.fields["spec"]), plan.origins
+    places = set(spec.job.places) - set(plan.spec.job.places)
+    paths = [path for path in session.batches.origins(state.summary.batch).values() if not _is_upload(path)]
+    return (
+        spec.name == plan.spec.name
+        and is_same_job(session, state, spec, plan.spec)
+        and all(os.path.isabs(place) and _is_gone(session, state, place) for place in places)  # noqa: PTH117
+        and all(is_within(path, here) or _is_gone(session, state, path) for path in paths)
+    )
+
+
+def _has_only_job_moved(session: Session, plan: Plan, found: _Found) -> bool:
+    paths = session.batches.origins(found.name).values()
+    spec, state = found.spec, found.state
+    left = [place for place in (spec.folder, *spec.job.places) if place and _is_gone(session, state, place)]
+    has_moved = (spec.folder, spec.job.places) != (plan.spec.folder, plan.spec.job.places)
+    is_file_gone = spec.file is not None and not Path(spec.file).exists()
+    return (
+        has_moved
+        and bool(left or is_file_gone)
+        and all(any(is_within(path, [source]) for path in paths) for source in plan.origins)
+    )
+
+
+def _is_upload(path: str) -> bool:
+    return is_within(path, [UPLOADS])
+
+
+def _is_gone(session: Session, state: BatchState, path: str) -> bool:
+    """A copy of a home may lie beside the original, and so may the copy of its sources."""
+    is_file = not (_is_upload(path) or is_within(path, [Path("/imaps:")]))
+    return is_file and (has_home_moved(session, state) or not os.path.lexists(path))
+
+
+def _resumed(settings: Settings, plan: Plan, found: _Found, keeps_model: bool) -> Plan:
+    if keeps_model:
+        plan = plan.with_model(settings, _kept_model(settings, plan.spec.model, found.spec.model))
+    if plan.spec.model.key == found.spec.model.key:
+        plan = replace(plan, spec=plan.spec.model_copy(update={"server": found.spec.server}))
+    if not settings.encoding:  # or a plain second run would bring back the misread that was mended
+        plan = replace(plan, spec=plan.spec.model_copy(update={"encoding": found.spec.encoding}))
+    return replace(plan.named(found.name), moves=found.moves)
+
+
+def _kept_model(settings: Settings, asked: ModelChoice, stored: ModelChoice) -> ModelChoice:
+    """What no flag or setting names stays as the batch has it."""
+    if (settings.model or settings.base_url) and asked.key != stored.key:
+        return asked
+    changes: dict[str, object] = {"context_tokens": settings.context_tokens, "vision": settings.vision}
+    if settings.price and stored.provider not in ("none", "local"):
+        changes["price"] = parse_price(settings.price)
+    kept = asked if settings.model or settings.base_url else stored
+    kept = kept.model_copy(update={name: getattr(stored, name) for name in (*changes, "price")})
+    return kept.model_copy(update={name: value for name, value in changes.items() if value is not None})
+
+
+def _is_same_version(planned: Spec, stored: Spec) -> bool:
+    """The search index is left out: it is not built yet, and new documents are no other job."""
+    return planned.fingerprint == stored.without_indexes().fingerprint
+
+
+def _free_name(session: Session, wanted: str) -> str:
+    names = (wanted if number == 1 else f"{wanted}-{number}" for number in count(1))
+    return next(name for name in names if not session.batches.find(name))

@@ -1,0 +1,45 @@
+"""Who changed what, from the command line and the dashboard alike."""
+
+import getpass
+import socket
+from dataclasses import dataclass
+
+from queueloop.errors import UsageError
+from queueloop.tracker.changes import ChangeLog
+from queueloop.tracker.scripts import storable
+from queueloop.tracker.session import Session
+
+MOST_SHOWN = 5000
+_LONGEST = 300  # characters of a name or a detail
+
+
+@dataclass(frozen=True)
+class Change:
+    time: float
+    who: str
+    batch: str
+    # run, pause, resume, cancel, ceilings, retry, dismiss, answer, correct, undo, files or delete
+    action: str
+    detail: str
+    item: str | None
+
+
+def note_change(session: Session, batch: str, action: str, detail: str = "", item: str | None = None) -> None:
+    """`detail` must hold no text of a document or an answer, since the log outlives the batch."""
+    who, detail = (storable(text[:_LONGEST]) for text in (session.actor or _own_user(), detail))
+    ChangeLog(session.connection).add(batch, {"who": who, "action": action, "detail": detail, "item": item})
+
+
+def changes(session: Session, batch: str | None = None, limit: int = 100) -> list[Change]:
+    """The latest first."""
+    if not 1 <= limit <= MOST_SHOWN:
+        raise UsageError(f"limit: give a number from 1 to {MOST_SHOWN:,}.")
+    return [Change(**entry) for entry in ChangeLog(session.connection).latest(batch, limit)]
+
+
+def _own_user() -> str:
+    try:
+        user = getpass.getuser()
+    except (KeyError, OSError):  # a container's user may have no name
+        user = "someone"
+    return f"{user} on {socket.gethostname()}"

@@ -1,0 +1,38 @@
+"""Reading a batch's job file again, so that `retry` takes an edit."""
+
+from pathlib import Path
+
+import structlog
+
+from queueloop.api.plan import make_batch_spec
+from queueloop.api.search_indexes import indexed_spec
+from queueloop.jobs.job_file import Assignments, load_job
+from queueloop.jobs.spec import Spec
+from queueloop.tracker.session import Session
+
+log = structlog.get_logger()
+
+
+def as_edited(session: Session, batch: str, stored: Spec) -> Spec:
+    """The batch's model and the options that its user set stay. So does all, where the file is not here."""
+    if not (file := _file_of(stored)):
+        if stored.file:
+            advice = "The job is used as it was stored. To take an edit, first `run` the moved file."
+            log.warning("job_file_not_found", batch=batch, file=stored.file, advice=advice)
+        return stored
+    declared = load_job(str(file), {}, Assignments()).job.options
+    names = stored.job.options if stored.set_options is None else stored.set_options
+    values = {name: stored.job.options[name] for name in names if name in declared}
+    spec = make_batch_spec(
+        session.settings, load_job(str(file), {}, Assignments(values=values)), stored.model
+    )
+    job = spec.job.model_copy(update={"memory": spec.memory_after(stored)})
+    kept = {name: getattr(stored, name) for name in ("lineage", "server", "encoding")}
+    spec = spec.model_copy(update={"job": job, **kept})
+    return indexed_spec(session, batch, spec, exclude=[session.settings.home], refresh=False)
+
+
+def _file_of(spec: Spec) -> Path | None:
+    """A spec in format 2 names only the job and its folder."""
+    guesses = [Path(spec.folder, spec.name + ending) for ending in (".yaml", ".yml")] if spec.folder else []
+    return next((path for path in ([Path(spec.file)] if spec.file else guesses) if path.is_file()), None)

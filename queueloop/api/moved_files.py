@@ -1,0 +1,116 @@
+"""Telling by their content whether a run's sources are files that a batch knew under other paths."""
+
+import os
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import lru_cache
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from queueloop.api.plan import Plan
+from queueloop.ingest.entries import Entry
+from queueloop.ingest.sources.folders import Found, Walk
+from queueloop.ingest.sources.tables import is_table
+from queueloop.runtime.blobs import digest_of
+from queueloop.tracker.records import ItemRecord
+from queueloop.tracker.session import Session
+
+_FILES_COMPARED = 20
+_ITEMS_SOUGHT = 20  # of each earlier file
+_ROWS_READ = 100_000  # of each present one
+
+Moves = dict[str, str]  # old path -> new
+
+
+class MoveFinder:
+    def __init__(self, session: Session, plan: Plan) -> None:
+        self._session = session
+        self._first_items = lru_cache(1000)(session.batches.items_from)
+        self._plan = plan
+        self._contents_at = lru_cache(2)(lambda path: _Contents(plan.entries_on_disk([path])))
+
+    def in_batch(self, batch: str, is_gone: Callable[[str], bool]) -> Moves:
+        numbers = {path: number for number, path in self._session.batches.origins(batch).items()}
+        gone = {path: number for path, number in numbers.items() if is_gone(path)}
+        moves: Moves = {}
+        for source in self._plan.sources if gone else ():
+            if not any(is_within(path, [source]) for path in numbers):
+                moves |= self._moves_to(batch, source, {p: n for p, n in gone.items() if p not in moves})
+        # A table that was renamed inside its folder. Other files are found by their content alone.
+        tables = {path: number for path, number in gone.items() if is_table(path) and path not in moves}
+        known = {*numbers, *moves.values()}
+        for file in (
+            self._files(self._plan.sources) if tables and self._plan.spec.job.tables == "rows" else ()
+        ):
+            if is_table(file.name) and str(file) not in known:
+                moves |= self._moves_to(batch, file, {p: n for p, n in tables.items() if p not in moves})
+        return moves
+
+    def _moves_to(self, batch: str, source: Path, gone: Mapping[str, int]) -> Moves:
+        if not source.is_dir() or self._plan.spec.job.folders == "whole":
+            was = (path for path in gone if self._is_same_file(batch, gone[path], source))
+            return {path: str(source) for path in islice(was, 1)}
+        by_folder: dict[Path, Moves] = defaultdict(dict)
+        for path in gone:
+            for folder in Path(path).parents:
+                if os.path.lexists(now := source / Path(path).relative_to(folder)):
+                    by_folder[folder][path] = str(now)
+        for folder, moves in sorted(by_folder.items(), key=lambda pair: -len(pair[1])):
+            if self._is_same_folder(batch, folder, source, moves, gone):
+                return moves
+        return {}
+
+    def _is_same_folder(
+        self, batch: str, old: Path, new: Path, moves: Moves, gone: Mapping[str, int]
+    ) -> bool:
+        """Two months' folders may share a logo and a file's name, so most of the files must agree."""
+        held = min(sum(is_within(path, [old]) for path in gone), sum(1 for _ in self._files([new])))
+        verdicts = (self._is_same_file(batch, gone[path], Path(now)) for path, now in moves.items())
+        same = list(islice((each for each in verdicts if each is not None), _FILES_COMPARED))
+        share = sum(same) / max(1, len(same)) * min(1, len(moves) / max(1, held))
+        return share > 0.5 or (share == 0.5 and old.name == new.name)
+
+    def _is_same_file(self, batch: str, origin: int, path: Path) -> bool | None:
+        """None when the batch has nothing to compare it with."""
+        records = self._first_items(batch, origin, _ITEMS_SOUGHT)
+        records = [record for record in records if "refusal" not in record.fields]
+        return 2 * sum(map(self._contents_at(path).holds, records)) > len(records) if records else None
+
+    def _files(self, sources: Sequence[Path]) -> Iterator[Path]:
+        return (found.path for found in Walk(sources, self._plan.own_paths) if isinstance(found, Found))
+
+
+def is_within(path: str, sources: Iterable[Path]) -> bool:
+    return any(path == str(source) or path.startswith(os.path.join(source, "")) for source in sources)  # noqa: PTH118
+
+
+class _Contents:
+    """What one file holds now. A row is still found when the table has gained or lost columns."""
+
+    def __init__(self, entries: Iterable[object]) -> None:
+        self._files: set[str] = set()
+        self._rows: dict[tuple[str, ...], list[tuple[int, ...]]] = defaultdict(list)
+        self._projections: dict[tuple[tuple[str, ...], tuple[str, ...]], set[tuple[int, ...]]] = {}
+        for entry in islice(entries, _ROWS_READ):
+            if isinstance(entry, Entry) and entry.row is not None:
+                self._rows[tuple(entry.row)].append(_hashes(entry.row.values()))
+            elif isinstance(entry, Entry) and entry.content is not None:
+                self._files.add(entry.identity or digest_of(entry.content))
+
+    def holds(self, record: ItemRecord) -> bool:
+        if (row := record.json("row")) is None:
+            return record.fields["content"] in self._files
+        for columns, rows in self._rows.items():
+            shared = tuple(name for name in columns if name in row)
+            if shared and len(shared) == min(len(row), len(columns)):
+                if (columns, shared) not in self._projections:
+                    places = [columns.index(name) for name in shared]
+                    self._projections[columns, shared] = {tuple(each[i] for i in places) for each in rows}
+                if _hashes(row[name] for name in shared) in self._projections[columns, shared]:
+                    return True
+        return False
+
+
+def _hashes(cells: Iterable[Any]) -> tuple[int, ...]:
+    return tuple(hash(str(cell)) for cell in cells)

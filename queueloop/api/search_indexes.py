@@ -1,0 +1,58 @@
+"""Giving a batch's research jobs their search indexes."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from queueloop.api.plan import Plan
+from queueloop.core.progress import OnProgress
+from queueloop.ingest.search_index.index_builder import build_index
+from queueloop.jobs.spec import Spec, StoredIndex
+from queueloop.tracker.session import Session
+
+
+def with_indexes(session: Session, plan: Plan, on_progress: OnProgress | None = None) -> Plan:
+    exclude = [*plan.own_paths, *(path for path in plan.sources if path.is_file())]
+    spec = indexed_spec(session, plan.batch, plan.spec, exclude=exclude, on_progress=on_progress)
+    return replace(plan, spec=spec)
+
+
+def indexed_spec(
+    session: Session,
+    batch: str,
+    whole: Spec,
+    *,
+    exclude: Sequence[Path],
+    refresh: bool = True,
+    on_progress: OnProgress | None = None,
+) -> Spec:
+    """Workers never read the producer's disk, so each index is a blob.
+
+    Without `refresh`, places that the batch has an index of are not read again.
+    """
+    if not any(spec.job.places for spec in whole.all_jobs):
+        return whole
+    blobs, state = session.blobs(batch), session.batches.find(batch)
+    before = Spec.model_validate_json(state.fields["spec"]).all_jobs if state else []
+    by_places = {tuple(s.job.places): s.index for s in before if s.index and blobs.has(s.index.blob)}
+    known = {index.content: index for index in by_places.values()}
+
+    def indexed(spec: Spec) -> Spec:
+        if not (places := spec.job.places):
+            return spec
+        if not refresh and tuple(places) in by_places:
+            return spec.model_copy(update={"index": by_places[tuple(places)]})
+        file, content = build_index(
+            session,
+            places,
+            exclude=exclude,
+            encoding=whole.encoding,
+            on_progress=on_progress,
+            for_batch=batch,
+        )
+        if content not in known:
+            known[content] = StoredIndex(blob=blobs.put(file), content=content)
+        return spec.model_copy(update={"index": known[content]})
+
+    children = {name: indexed(child) for name, child in whole.children.items()}
+    return indexed(whole).model_copy(update={"children": children})

@@ -1,0 +1,125 @@
+"""Keeping a worker on a batch until nothing is left or the batch stops."""
+
+import contextlib
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any
+
+import structlog
+
+from queueloop.api.retention import apply_retention
+from queueloop.api.scans import SourceScanner
+from queueloop.core.progress import Watcher
+from queueloop.core.results import Summary
+from queueloop.errors import BatchStop
+from queueloop.export.webhook import notifying
+from queueloop.runtime.worker_pool import WorkerPool
+from queueloop.runtime.worker_process import SERVES_ALL
+from queueloop.tracker.session import Session
+
+_POLL_SECONDS = 0.05
+_RETENTION_SECONDS = 3600
+
+log = structlog.get_logger()
+
+
+@dataclass(frozen=True)
+class WorkOutcome:
+    summary: Summary
+    failed: int  # during this run
+    interrupted: bool
+
+
+def work_until_done(
+    session: Session,
+    batch: str,
+    watcher: Watcher,
+    *,
+    feed: SourceScanner | None = None,
+    failures_before: int,
+    when_idle: Callable[[], Any] | None = None,
+    is_served: bool = False,
+    waits_out_pause: bool = False,
+) -> WorkOutcome:
+    """With `when_idle` it stays until it is interrupted, and calls that each time the work runs out.
+
+    `is_served` says that a standing worker does the work, so none is started. `waits_out_pause` is for
+    a run that serves the dashboard, whose Resume button would go with it.
+    """
+    interrupted, trouble, was_paused = False, None, False
+    pool = WorkerPool(session.settings, session.fleet, batch, standing=when_idle is not None)
+    state = session.batches.state(batch)
+    handled: Summary | None = None
+    try:
+        while True:
+            # Read before the counts, or the scan could end between the two with its last items unseen.
+            fed = feed is None or feed.outcome.done()
+            if feed and fed:
+                feed.outcome.result()
+            state = session.batches.state(batch)
+            summary = state.summary
+            watcher.counts(summary)
+            at_rest = summary.left == 0 or (summary.stopped_by is not None and summary.running == 0)
+            is_paused = waits_out_pause and summary.stopped_by == "user" and summary.left > 0
+            if is_paused and not was_paused:
+                log.warning("paused", advice="Resume it in the dashboard, or press Ctrl-C to leave.")
+            was_paused = is_paused
+            if at_rest and when_idle and (summary.stopped_by is None or state.resumes_by_itself):
+                if summary != handled and not summary.enqueuing:
+                    handled = summary
+                    when_idle()
+            elif at_rest and (fed or when_idle) and not is_paused:
+                break
+            # `answer` and `retry` leave the work to a standing worker, which may be the one with the keys.
+            if pool.workers or not (at_rest or is_served or (not feed and has_standing_worker(session))):
+                pool.supervise()
+                watcher.progress(session.fleet.notice(pool.workers[0].name))
+            session.fleet.check_writable()
+            time.sleep(_POLL_SECONDS)
+    except KeyboardInterrupt:
+        interrupted = True
+        watcher.stopping()
+    except BatchStop as stop:
+        trouble = session.cause_of(stop)
+        session.connection.patience = 0
+        with contextlib.suppress(BatchStop):
+            session.batches.stop(batch, trouble.cause, trouble.message)
+    finally:
+        if feed:
+            feed.cancel()
+        pool.stop()
+    with contextlib.suppress(BatchStop), session.connection.impatient():
+        state = session.batches.state(batch)
+    summary = state.summary
+    if trouble:
+        summary = replace(summary, stopped_by=trouble.cause, stop_message=trouble.message)
+    watcher.counts(summary)
+    return WorkOutcome(summary, state.failures_ever - failures_before, interrupted)
+
+
+def serve(session: Session, alongside: contextlib.AbstractContextManager[None]) -> None:
+    """Keep a worker on every batch, until KeyboardInterrupt. `alongside` ends before the worker does."""
+    session.blobs("")  # refuses a URL that cannot be used
+    for weakness in session.connection.weaknesses():
+        log.warning("redis_can_lose_work", advice=weakness)
+    pool = WorkerPool(session.settings, session.fleet, None, standing=True)
+    retention_due = time.monotonic()
+    session.connection.patience = 1  # a worker that ends during an outage is still restarted
+    with contextlib.ExitStack() as stack:
+        stack.enter_context(notifying(session))
+        stack.callback(pool.stop)
+        stack.enter_context(alongside)
+        while True:
+            with contextlib.suppress(BatchStop):  # the worker logs a Redis that is away
+                pool.supervise()
+                if time.monotonic() >= retention_due:
+                    retention_due = time.monotonic() + _RETENTION_SECONDS
+                    apply_retention(session)
+            time.sleep(_POLL_SECONDS)
+
+
+def has_standing_worker(session: Session) -> bool:
+    return any(
+        name.startswith(SERVES_ALL) and silence < 2 for name, silence in session.fleet.silences().items()
+    )

@@ -1,0 +1,109 @@
+"""report.html: what needs a person, then the sums, on one page that loads nothing."""
+
+import calendar
+import shlex
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+from importlib.resources import files
+from pathlib import Path
+
+import jinja2
+
+from queueloop.builtin.books.documents import Concern, Need, Standing, documents
+from queueloop.builtin.books.sums import NO_CURRENCY, NO_DATE, Sum, Sums, cautions, decimal_places
+from queueloop.core.atomic import replacing
+from queueloop.core.results import Export
+
+MOST_LISTED = 5  # of each kind of concern; the workbook has them all
+MOST_CATEGORIES = 20
+MOST_MONTHS = 24
+
+
+@dataclass(frozen=True)
+class Bar:
+    """A row of a chart. `start`, `width` and `zero` are per cent of the chart's width."""
+
+    label: str
+    sum: Sum
+    start: float
+    width: float
+    zero: float
+
+
+def page(export: Export) -> Path:
+    sums, needs = Sums(), Counter[Need]()
+    listed: defaultdict[Need, list[Concern]] = defaultdict(list)
+    for document in documents(export):
+        sums.add(document)
+        for concern in document.concerns():
+            needs[concern.need] += 1
+            if needs[concern.need] <= MOST_LISTED:
+                listed[concern.need].append(concern)
+    html = _template().render(
+        batch=export.summary.batch,
+        quoted_batch=shlex.quote(export.summary.batch),
+        total=max(export.summary.total, sums.standings.total()),
+        booked=sums.standings[Standing.BOOKED],
+        left_out=sums.left_out(export.summary),
+        cautions=cautions(export.summary),
+        needs=[(need.name, needs[need], listed[need]) for need in Need if needs[need]],
+        currencies=sums.by_currency(),
+        no_currency=NO_CURRENCY,
+    )
+    path = export.out / "report.html"
+    with replacing(path) as file:
+        file.write(html.encode("utf-8", "backslashreplace"))
+    return path
+
+
+def _template() -> jinja2.Template:
+    folder = files("queueloop.config") / "reports"
+    environment = jinja2.Environment(
+        loader=jinja2.FunctionLoader(lambda name: (folder / name).read_text("utf-8")),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters.update(
+        money=_money, number="{:,}".format, category_bars=_category_bars, month_bars=_month_bars
+    )
+    return environment.get_template("page.html.j2")
+
+
+def _money(amount: Decimal) -> str:
+    return f"{amount:,.{decimal_places(amount)}f}".replace("-", "−")
+
+
+def _category_bars(categories: list[tuple[str, Sum]]) -> list[Bar]:
+    if len(categories) > MOST_CATEGORIES:
+        shown, rest = categories[: MOST_CATEGORIES - 1], categories[MOST_CATEGORIES - 1 :]
+        categories = [*shown, (f"{len(rest):,} more", sum((one for _, one in rest), Sum()))]
+    return _bars(categories)
+
+
+def _month_bars(months: list[tuple[str, Sum]]) -> list[Bar]:
+    named = [(_month_name(month), one) for month, one in months]
+    if len(named) > MOST_MONTHS:
+        rest, shown = named[: 1 - MOST_MONTHS], named[1 - MOST_MONTHS :]
+        named = [("Earlier", sum((one for _, one in rest), Sum())), *shown]
+    return _bars(named)
+
+
+def _month_name(month: str) -> str:
+    return month if month == NO_DATE else f"{calendar.month_abbr[int(month[5:])]} {month[:4]}"
+
+
+def _bars(rows: Sequence[tuple[str, Sum]]) -> list[Bar]:
+    totals = [Decimal(0), *(one.total for _, one in rows)]
+    low, span = min(totals), max(totals) - min(totals)
+
+    def share(amount: Decimal) -> float:
+        return round(float(100 * amount / span), 2) if span else 0
+
+    return [
+        Bar(label, one, share(min(one.total, Decimal(0)) - low), share(abs(one.total)), share(-low))
+        for label, one in rows
+    ]

@@ -1,0 +1,148 @@
+"""Amounts in any national spelling and sign convention."""
+
+import datetime
+import functools
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+
+import regex
+from babel.core import get_global
+from babel.numbers import get_territory_currencies, list_currencies
+
+from queueloop.builtin.invoices.wording import CACHED_TEXTS, data
+from queueloop.core.amounts import read_digits
+
+_NUMBER = regex.compile(
+    r"""
+    (?<!\d|\d[.,:/]|\d-(?=\d+(?![.,]?\d)))
+    (?P<digits>
+        [1-9]\d?(?:,\d\d){1,4},\d{3}(?:\.\d{1,2})?                        # lakhs and crores
+      | [1-9]\d{0,2}(?P<mark>[ .,'’])\d{3}(?:(?P=mark)\d{3}){0,3}(?:[.,]\d{1,4}|:\d\d)?
+      | \d{1,12}(?:[.,]\d{1,6}|[.,][ ]\d\d(?=[ ]?\p{L}{0,3}$)|€\d\d)?
+      | (?<![\p{L}.])\.\d\d
+    )
+    (?P<whole>[.,:/][-–—=]{1,2}(?!\d))?                                   # 12,- is twelve
+    (?!\d|[.,:/]\d|-\d)
+    """,
+    regex.VERBOSE,
+)
+_PER_CENT = regex.compile(r"(?<![\d.,])(\d{1,2}(?:[.,]\d{1,3})?) ?%|%(\d{1,2})(?![\d.,])")
+_LONGEST_SIGN = 12
+_ONLY_BEFORE = ("R", "S/")  # after an amount these are a till's tax codes
+
+
+@dataclass(frozen=True)
+class Printed:
+    """A number as it stands in a text."""
+
+    value: Decimal
+    start: int
+    end: int
+    sign: str | None  # the currency's sign or code beside it
+    money: bool  # written as only money is: with cents or a currency
+
+
+@functools.cache
+def currency_codes() -> frozenset[str]:
+    return frozenset(list_currencies())
+
+
+@functools.cache
+def currency_signs() -> dict[str, list[str]]:
+    """Each sign or code that marks money on a page, with the currencies that it can mean."""
+    since = datetime.date(1999, 1, 1)
+    codes = {
+        code
+        for territory in get_global("territory_currencies")
+        for code in get_territory_currencies(territory, since, datetime.date.max)
+    }
+    listed = data("currencies")
+    return {code: [code] for code in sorted(codes - set(listed["never"]))} | dict(listed["signs"])
+
+
+@functools.cache
+def sign_pattern() -> regex.Pattern[str]:
+    signs = sorted(currency_signs(), key=len, reverse=True)
+    lettered = "|".join(regex.escape(sign) for sign in signs if regex.match(r"\p{Latin}|\p{Cyrillic}", sign))
+    symbols = "|".join(
+        regex.escape(sign) for sign in signs if not regex.match(r"\p{Latin}|\p{Cyrillic}", sign)
+    )
+    return regex.compile(rf"(?<!\p{{L}})(?:{lettered})(?!\p{{L}})|{symbols}")
+
+
+@functools.cache
+def _surroundings() -> tuple[regex.Pattern[str], regex.Pattern[str]]:
+    sign = rf"(?P<sign>{sign_pattern().pattern})"
+    # A dash with spaces on both sides parts a label from its amount, unless it opens the cell.
+    minus = r"(?P<minus>(?<![-\p{L}\d])[-–△▲]|(?:^|(?<=: ))[-–] |\(-\) ?|\./\. ?|\bCR )"
+    dollar = r"(?:(?<=[A-Z]{3} ?)\$ ?)?"  # as in CAD $12
+    before = rf"(?r)(?P<open>[(<])?{minus}?(?:{sign}\.? ?{dollar}(?P<minus>[-–] ?)?)?(?P<open>[(<])?$"
+    credit = r"(?P<minus>-(?![-\p{L}\d])| -$| ?(?:CR|Cr|cr)\b| (?:in )?credit$)"
+    after = rf"(?P<close>[)>])?{credit}?(?: ?{sign}(?! ?\d))?(?P<close>[)>])?{credit}?"
+    return regex.compile(before), regex.compile(after)
+
+
+@functools.lru_cache(maxsize=CACHED_TEXTS)
+def find_numbers(text: str, decimal_mark: str | None = None) -> Sequence[Printed]:
+    """The numbers of a text other than percentages. `decimal_mark` settles 1.234, else a thousand."""
+    return tuple(_numbers(text, decimal_mark))
+
+
+def _numbers(text: str, decimal_mark: str | None) -> Iterator[Printed]:
+    before_pattern, after_pattern = _surroundings()
+    for match in _NUMBER.finditer(text):
+        start, end = match.span()
+        if text[end:].lstrip().startswith("%") or (start == 1 and text[0] == "%"):
+            continue
+        before = before_pattern.search(text, max(0, start - _LONGEST_SIGN), start)
+        after = after_pattern.match(text, end)
+        assert before is not None and after is not None  # every part of both is optional
+        value = _value(match["digits"], decimal_mark)
+        if before["minus"] or after["minus"] or (before["open"] and after["close"]):
+            value = -value
+        sign = before["sign"] or (after["sign"] if after["sign"] not in _ONLY_BEFORE else None)
+        cents = value.as_tuple().exponent == -2 or bool(match["whole"])
+        if (
+            sign
+            and sign in data("currencies")["only_beside_amounts"]
+            and regex.fullmatch("[A-Z]|[A-Z]{3}", sign)
+        ):
+            sign = None if match["digits"].isdigit() else sign  # R12 is more often a code than twelve rand
+        yield Printed(value, before.start(), after.end(), sign, cents or sign is not None)
+
+
+def _value(digits: str, decimal_mark: str | None) -> Decimal:
+    digits = regex.sub(r"[ '’]", "", digits).replace("€", ",").replace(":", ",")
+    if not (readings := read_digits(digits)):  # 1.234.56 has one mark for both uses
+        *groups, last = regex.split(r"[.,]", digits)
+        return Decimal(f"{''.join(groups)}.{last}")
+    if digits[-4:-3] in readings and min(readings.values()) < 1:  # 0.125 has no thousands
+        return readings[digits[-4]]
+    return readings.get(decimal_mark or "", max(readings.values()))
+
+
+def decimal_mark_of(texts: Iterable[str]) -> str | None:
+    """The mark that these texts put before cents, unless most of their amounts have none."""
+    cents: Counter[str] = Counter()
+    thousands: Counter[str] = Counter()
+    for text in texts:
+        for match in _NUMBER.finditer(text):
+            if (tail := regex.search(r"([.,])(\d{2,3})$", match["digits"])) and "%" not in text:
+                (cents if len(tail[2]) == 2 else thousands)[tail[1]] += 1
+    return next((mark for mark, count in cents.most_common(1) if count >= thousands[mark]), None)
+
+
+def find_rates(text: str) -> list[Decimal]:
+    return [Decimal((after or before).replace(",", ".")) for after, before in _PER_CENT.findall(text)]
+
+
+def parse_amount(text: str, decimal_mark: str | None = None) -> Decimal | None:
+    """The amount that a text consists of, with or without a currency."""
+    text = " ".join(text.replace("−", "-").split()).removeprefix("+")
+    numbers = find_numbers(text, decimal_mark)
+    if len(numbers) != 1:
+        return None
+    rest = text[: numbers[0].start] + text[numbers[0].end :]
+    return None if sign_pattern().sub("", rest.upper()).strip(" .") else numbers[0].value

@@ -1,0 +1,55 @@
+"""What the page suggests for one field."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Generic, TypeVar
+
+from queueloop.builtin.invoices.sheet import Spot
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Candidate(Generic[T]):
+    value: T
+    score: float
+    spot: Spot | None = None
+
+
+@dataclass(frozen=True)
+class Guess(Generic[T]):
+    candidates: tuple[Candidate[T], ...] = ()  # best first, each value once
+    sure: bool = False
+
+    @property
+    def value(self) -> T | None:
+        return self.candidates[0].value if self.candidates else None
+
+    @property
+    def spot(self) -> Spot | None:
+        return self.candidates[0].spot if self.candidates else None
+
+    @property
+    def values(self) -> list[T]:
+        return [candidate.value for candidate in self.candidates]
+
+    @property
+    def options(self) -> list[str]:
+        """The few values that are worth offering to a person or a model."""
+        return [str(value) for value in self.values[:4]]
+
+
+def rank(candidates: Iterable[Candidate[T]], *, enough: float, lead: float) -> Guess[T]:
+    """Sure when the best scores `enough`, and `lead` more than the next. Ties go to the earliest."""
+    best: dict[T, Candidate[T]] = {}
+    for candidate in sorted(candidates, key=lambda candidate: -candidate.score):
+        best.setdefault(candidate.value, candidate)
+    ranked = tuple(best.values())
+    if not ranked:
+        return Guess()
+    runner_up = ranked[1].score if len(ranked) > 1 else float("-inf")
+    return Guess(ranked, ranked[0].score >= enough and ranked[0].score - runner_up >= lead)
+
+
+def certain(value: T, spot: Spot | None = None) -> Guess[T]:
+    return Guess((Candidate(value, 0, spot),), sure=True)

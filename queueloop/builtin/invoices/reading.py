@@ -1,0 +1,186 @@
+"""One item as code reads it: the survey or the XML, in the light of options, memory and answers."""
+
+import datetime
+import functools
+from decimal import Decimal
+from typing import Any
+
+from queueloop.builtin.invoices.categories import guess_category, has_catch_all
+from queueloop.builtin.invoices.einvoice import read_einvoice
+from queueloop.builtin.invoices.guess import Guess, certain
+from queueloop.builtin.invoices.identifiers import compact
+from queueloop.builtin.invoices.issue_dates import guess_issue_date, order_shown
+from queueloop.builtin.invoices.kinds import guess_kind
+from queueloop.builtin.invoices.names import as_name, name_key, same_name
+from queueloop.builtin.invoices.options import Options
+from queueloop.builtin.invoices.origin import guess_currency
+from queueloop.builtin.invoices.schema import Invoice
+from queueloop.builtin.invoices.survey import survey
+from queueloop.builtin.invoices.totals import Total, guess_total
+from queueloop.builtin.invoices.values import Answers
+from queueloop.builtin.invoices.vendors import Vendor, recall_name
+from queueloop.core.job_api import Item
+from queueloop.errors import ItemError
+
+MAIN_FIELDS = ("document_type", "vendor", "invoice_number", "issue_date", "total", "currency")
+
+
+class Reading:
+    def __init__(self, item: Item, vendor: str | None = None, total: Decimal | None = None) -> None:
+        """A `vendor` decides whose memory applies and a `total` which currency, in place of those read."""
+        if item.document is None:
+            raise ItemError(
+                "unsupported", "This is a row of a table. Give this job the documents themselves."
+            )
+        self.item = item
+        self.options = Options.model_validate(item.options)
+        self.answers = Answers(item, self.options)
+        self._given_total = self.answers.values.get("total", total)
+        self.exact = _einvoice(item.document.xml, has_pages=item.document.format != "xml")
+        self.page = survey(item.document, self.options.company)
+        self.vendor = Vendor(
+            item.memory, self.answers.values.get("vendor") or vendor or self.vendor_name.value
+        )
+
+    def guess(self, field: str) -> Guess[Any]:
+        """For one of the main fields, or the category."""
+        if self.exact and field not in ("vendor", "category"):
+            value = getattr(self.exact, field)
+            return Guess() if value is None else certain(abs(value) if field == "total" else value)
+        if field == "invoice_number":
+            return self.page.number
+        guess: Guess[Any] = getattr(self, "vendor_name" if field == "vendor" else field)
+        return guess
+
+    @functools.cached_property
+    def printed_vendor(self) -> Guess[str]:
+        if self.exact:
+            return certain(self.exact.vendor) if self.exact.vendor else Guess()
+        return self.page.parties.vendor
+
+    @functools.cached_property
+    def letterhead(self) -> str | None:
+        """What tells this vendor's documents from others', even if the name on them is misread."""
+        printed = self.printed_vendor
+        tax_id = self.exact.vendor_tax_id if self.exact else self.page.tax_id and self.page.tax_id.value
+        # A name in doubt may be the customer's, which other vendors print too.
+        names = printed.values[:1] if printed.sure else sorted(printed.values[:2])
+        marks = [*map(name_key, names), *([compact(tax_id)] if tax_id else [])]
+        if not printed.sure and len(marks) < 2:
+            marks += [iban.value for iban in self.page.ibans[:1]]
+        return "|".join(marks) or None
+
+    @functools.cached_property
+    def vendor_name(self) -> Guess[str]:
+        printed = self.printed_vendor
+        if name := recall_name(self.item.memory, self.letterhead):
+            return certain(name, self.page.sheet.locate(name) or printed.spot)
+        return printed
+
+    def is_own_company(self, name: str) -> bool:
+        return bool(self.options.company) and same_name(name, self.options.company)
+
+    @functools.cached_property
+    def answered_date_order(self) -> str | None:
+        """The order that a person chose by giving a date that the page leaves open."""
+        days = [self.answers.values.get(field) for field in ("issue_date", "due_date")]
+        for dated in self.page.dated:
+            orders = [order for order, day in dated.written.readings.items() if day in days]
+            if dated.written.mark and len(orders) == 1:
+                return orders[0]
+        return None
+
+    @functools.cached_property
+    def date_order(self) -> str | None:
+        page = self.page
+        marks = {dated.written.mark for dated in page.dated} - {None}
+        shown = order_shown(page.sheet, page.dated)
+        # Dates with different marks come from different hands, such as the vendor's and a browser's.
+        if (
+            told := self.answered_date_order
+            or (len(marks) == 1 and shown)
+            or self.vendor.recall("date_order")
+        ):
+            return str(told)
+        usual = page.origin.language_order or page.origin.country_order
+        hints = {shown, usual, "dmy" if marks == {"."} and usual != "ymd" else None}
+        # A setting that contradicts the document leaves the order open, and so becomes a question.
+        hints = (hints | {self.options.date_order}) - {None, "auto"}
+        return hints.pop() if len(hints) == 1 else None
+
+    def readings_of(self, day: datetime.date) -> list[datetime.date]:
+        """The days that a printed date can mean, if it can mean this one."""
+        readings = (dated.written.read(self.date_order) for dated in self.page.dated)
+        return min((days for days in readings if day in days), key=len, default=[])
+
+    @functools.cached_property
+    def issue_date(self) -> Guess[datetime.date]:
+        return guess_issue_date(self.page.sheet, self.page.dated, self.date_order)
+
+    @functools.cached_property
+    def total(self) -> Guess[Decimal]:
+        return guess_total(self.page.sheet, self.page.ledger, self.page.totals)
+
+    def evidence_for(self, amount: Decimal | None) -> Total | None:
+        return next(
+            (total for total in self.page.totals if amount is not None and total.figure.size == abs(amount)),
+            None,
+        )
+
+    @functools.cached_property
+    def currency(self) -> Guess[str]:
+        page, remembered = self.page, self.vendor.recall("currency")
+        local = [remembered] if remembered else page.origin.currencies(self.issue_date.value)
+        is_export = page.origin.is_export and not any(tax.size for tax in page.ledger.having("tax"))
+        if is_export and not remembered and any(one.sign == "$" for one in page.ledger.figures):
+            local.append("USD")  # countries with a dollar of their own often bill abroad in this one
+        given = self.evidence_for(self._given_total)
+        at_total = given.figure.spot if given else self.total.spot
+        return guess_currency(page.sheet, page.ledger.figures, at_total, local, self.options.currency or None)
+
+    @functools.cached_property
+    def document_type(self) -> Guess[str]:
+        page = self.page
+        return guess_kind(
+            page.sheet,
+            page.ledger,
+            page.totals[0].figure if page.totals else None,
+            numbered=page.is_numbered,
+            only_receipts=self.options.only_receipts,
+        )
+
+    @functools.cached_property
+    def category(self) -> Guess[str]:
+        if remembered := self.options.category_named(self.vendor.recall("category") or ""):
+            return certain(remembered)
+        lines = self.exact.lines if self.exact else self.page.table.read
+        bought = [self.printed_vendor.value or "", *(line.description or "" for line in lines[:12])]
+        texts = [". ".join(bought)]
+        if not self.exact:
+            own = (
+                spot for spot in self.page.sheet.spots[:80] if spot not in self.page.parties.customer_spots
+            )
+            texts.append(". ".join(filter(None, (as_name(spot.text) for spot in own))))
+        guess = guess_category(self.options.categories, texts, self.item)
+        # Under a list that takes anything, a near tie is no reason to hold back an exact result.
+        return Guess(
+            guess.candidates, guess.sure or bool(self.exact and has_catch_all(self.options.categories))
+        )
+
+
+@functools.lru_cache(maxsize=8)
+def _einvoice(attached: tuple[str, ...], *, has_pages: bool) -> Invoice | None:
+    for xml in attached:
+        try:
+            if fields := read_einvoice(xml):
+                return Invoice.model_validate(fields)
+        except (ItemError, ValueError) as error:
+            if has_pages:
+                continue  # the pages say the same, and can still be read
+            if isinstance(error, ItemError):
+                raise
+            raise ItemError(
+                "unreadable",
+                "The e-invoice's currency is no three-letter code. Ask the sender for a corrected one.",
+            ) from error
+    return None

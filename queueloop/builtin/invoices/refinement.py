@@ -1,0 +1,83 @@
+"""Turns the proposal, a model's values and a person's answers into one consistent result."""
+
+import contextlib
+from collections.abc import Mapping
+from typing import Any
+
+from queueloop.builtin.invoices.arithmetic import close, sum_of
+from queueloop.builtin.invoices.draft import draft
+from queueloop.builtin.invoices.duplicates import find_original
+from queueloop.builtin.invoices.names import same_name
+from queueloop.builtin.invoices.reading import MAIN_FIELDS, Reading
+from queueloop.builtin.invoices.values import ALIASES, WRITABLE, Unusable, parse
+from queueloop.builtin.invoices.vendors import remember_name
+from queueloop.core.job_api import Item
+
+
+def refine(result: dict[str, Any], item: Item) -> dict[str, Any]:
+    reading = Reading(item)
+    submitted = _submitted(result, reading)
+    reading = Reading(item, submitted.get("vendor"), submitted.get("total"))
+    _remember_answers(reading)
+    kept = {field: value for field, value in submitted.items() if _is_kept(field, value, reading)}
+    refined = draft(reading, kept | reading.answers.values)
+    refined.duplicate_of = find_original(refined, reading)
+    return refined.model_dump(mode="json")
+
+
+def _submitted(result: Mapping[str, Any], reading: Reading) -> dict[str, Any]:
+    """The values that a model changed. One that cannot be read is None, which the checks then report."""
+    if reading.page.sheet.instructions:
+        return {}  # the model may have obeyed them, and nothing shows where
+    proposed = reading.item.proposal.result if reading.item.proposal else {}
+    answered = {answer.question.field for answer in reading.item.answers}
+    submitted: dict[str, Any] = {}
+    for name, written in result.items():
+        field = ALIASES.get(name, name)
+        if field not in WRITABLE or name in answered or written in (None, "", [], proposed.get(field)):
+            continue
+        if field in MAIN_FIELDS:
+            submitted.setdefault(field, None)
+        with contextlib.suppress(Unusable):
+            submitted[field] = parse(field, written)
+    if submitted.get("document_type", "") is None:
+        del submitted["document_type"]
+    # Where a person has named this vendor before, the printed name does not replace theirs.
+    vendor, printed = submitted.get("vendor"), reading.printed_vendor
+    if vendor and reading.vendor_name != printed and any(same_name(vendor, name) for name in printed.values):
+        del submitted["vendor"]
+    if category := reading.options.category_named(submitted.get("category") or ""):
+        submitted["category"] = category
+    return submitted
+
+
+def _is_kept(field: str, value: Any, reading: Reading) -> bool:
+    """The checks judge a model's main values. Its other values count only where the page bears them out."""
+    page = reading.page
+    match field:
+        case "category":
+            return not reading.options.category_named(reading.vendor.recall("category") or "")
+        case "vendor_tax_id" | "order_number" | "customer":
+            return value is None or page.sheet.locate(value) is not None
+        case "iban":
+            # The choice among printed accounts stays with code, since a sentence may have swayed the model.
+            return value is not None and value not in [iban.value for iban in page.ibans]
+        case "due_date":
+            return value is None or reading.readings_of(value) == [value]
+        case "net" | "tax" | "amount_due":
+            return not value or any(figure.size == abs(value) for figure in page.ledger.figures)
+        case "lines":
+            added = abs(sum_of(line.amount for line in value))
+            return bool(added) and any(close(added, total.figure.size) for total in page.totals)
+    return True
+
+
+def _remember_answers(reading: Reading) -> None:
+    answered, vendor = reading.answers.values, reading.vendor
+    if "vendor" in answered:
+        remember_name(reading.item.memory, reading.letterhead, answered["vendor"])
+    for fact in ("category", "currency"):
+        if fact in answered:
+            vendor.remember(fact, answered[fact])
+    if order := reading.answered_date_order:
+        vendor.remember("date_order", order)

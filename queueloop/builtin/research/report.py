@@ -1,0 +1,81 @@
+"""The result of research. The model writes the answer; everything else is what code has checked."""
+
+from typing import Any
+
+from pydantic import BaseModel, Field
+
+from queueloop.core.job_api import Item, Proposal, Question
+from queueloop.tools.search.quotations import unsupported
+
+_BY_CODE: dict[str, Any] = {"readOnly": True}
+
+
+class Finding(BaseModel):
+    claim: str
+    quote: str
+    source: str
+    page: int | None
+
+
+class Dropped(BaseModel):
+    claim: str
+    why: str
+
+
+class Gap(BaseModel):
+    source: str
+    why: str
+
+
+class Report(BaseModel):
+    question: str = Field(json_schema_extra=_BY_CODE)
+    answer: str | None = Field(max_length=8000, description="null if the findings do not answer it")
+    sources: list[str] = Field(json_schema_extra=_BY_CODE)
+    findings: list[Finding] = Field(json_schema_extra=_BY_CODE)
+    open_questions: list[str] = Field(json_schema_extra=_BY_CODE)
+    dropped: list[Dropped] = Field(json_schema_extra=_BY_CODE)
+    not_searched: list[Gap] = Field(json_schema_extra=_BY_CODE)
+    stopped_by: str = Field(json_schema_extra=_BY_CODE)
+
+
+def propose(item: Item) -> Proposal | None:
+    """The local model's findings are answers already, and it spoils them when it writes them up."""
+    if answers := [each for each in item.gathered.get("findings", ()) if each["fit"] is not None]:
+        return Proposal({"answer": max(answers, key=lambda each: each["fit"])["claim"]}, corroborated=True)
+    return None
+
+
+def refine(result: dict[str, Any], item: Item) -> dict[str, Any]:
+    gathered, answer = item.gathered, result.get("answer")
+    answer = (answer.strip() or None) if isinstance(answer, str) else answer
+    still_open = gathered.get("open_questions") or [gathered.get("question", "")] * (answer is None)
+    return {
+        "question": gathered.get("question", ""),
+        "answer": answer,
+        "sources": list(dict.fromkeys(finding["source"] for finding in gathered.get("findings", ()))),
+        "open_questions": still_open,
+        "stopped_by": gathered.get("stopped_by", ""),
+    } | {name: gathered.get(name, []) for name in ("findings", "dropped", "not_searched")}
+
+
+def check_answer(result: Report, item: Item) -> str | Question | None:
+    if item.answer("answer") is not None:
+        return None
+    if result.answer is None:
+        return Question(f"What is the answer to: {result.question}", field="answer")
+    findings = item.gathered.get("findings", ())
+    # A query's text is the model's own. It may name what a figure is of, but shows no figure.
+    subjects = [each.get("subject") or "" for each in findings]
+    said = [
+        each[name]
+        for each in findings
+        for name in (("claim", "values") if each.get("values") else ("claim", "quote", "title", "source"))
+    ]
+    told = [answer.text for answer in item.answers]
+    # A count of the findings or of their sources is no new figure.
+    counts = f"{len(findings)} / {len(result.sources)}" if len(findings) > 1 else ""
+    if missing := unsupported(
+        result.answer, " / ".join([*said, *told, counts]), " / ".join(subjects), result.question
+    ):
+        return f"No finding shows {', '.join(missing[:10])}. Use only their figures and names."
+    return None

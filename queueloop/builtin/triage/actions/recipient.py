@@ -1,0 +1,62 @@
+"""Who a reply goes to, and who never gets one without a person. Only the mail's From decides."""
+
+import re
+from collections.abc import Collection
+from email.utils import getaddresses
+
+from queueloop.core.mail import Mail
+from queueloop.documents.mail_head import bare_mail, split_head
+from queueloop.mailbox.address import is_plain_address
+
+_UNATTENDED = re.compile(
+    r"no[-_.]?(t[-_.]?)?(reply|respon)|ne[-_.]?pas[-_.]?repondre|nicht[-_.]?antworten|mailer[-_.]?daemon|bounce"
+    r"|^(postmaster|root|daemon|listserv|majordomo|notifications?|newsletters?)[+@]|^owner-|-(owner|request)@",
+    re.IGNORECASE,
+)
+_OF_LISTS = re.compile(r"list-.+|(x-)?mailing-list|x-beenthere")
+_OF_MACHINES = ("x-autoreply", "x-autorespond", "x-failed-recipients", "x-loop", "x-queueloop")
+
+
+def sole_sender(mail: Mail, content: bytes) -> str | None:
+    """Read from the raw header, where an encoded name cannot pass for an address."""
+    headers, _ = split_head(bare_mail(content))
+    written = [value.decode(errors="replace") for name, value in headers if name == "from"]
+    if (
+        len(written) != 1 or len(written[0]) > 1000 or written[0].count("(") > 20
+    ):  # comments parse recursively
+        return None
+    addresses = [address for _, address in getaddresses(written) if "@" in address]
+    is_sole = len(addresses) == 1 and addresses[0].lower() == mail.sender.lower()
+    return addresses[0] if is_sole and is_plain_address(addresses[0]) else None
+
+
+def is_one_of(address: str, own: Collection[str]) -> bool:
+    return _untagged(address) in map(_untagged, own)
+
+
+def objection_to_sending(mail: Mail) -> str | None:
+    """Why no automatic reply may answer this mail."""
+
+    def says(name: str, pattern: str) -> bool:
+        return any(found == name and re.search(pattern, value, re.I) for found, value in mail.headers)
+
+    if any(_OF_LISTS.fullmatch(name) for name, _ in mail.headers) or says("precedence", "bulk|list|junk"):
+        return "It is list or bulk mail."
+    if (
+        mail.kind != "mail"
+        or any(name in _OF_MACHINES for name, _ in mail.headers)
+        or says("auto-submitted", r"^(?!\s*no\b)")
+        or says("precedence", "auto")
+        or says("return-path", r"^\s*(<\s*>)?\s*$|mailer-daemon")
+        or says("x-auto-response-suppress", "all|autoreply")
+    ):
+        return "A machine sent it."
+    if _UNATTENDED.search(mail.sender):
+        return "Nobody reads its sender's address."
+    if says("authentication-results", r"\bdmarc=fail") or says("x-spam-flag", "yes"):
+        return "Your server doubts that it is genuine."
+    return None
+
+
+def _untagged(address: str) -> str:
+    return re.sub(r"\+[^@]*@", "@", address.lower())

@@ -1,0 +1,58 @@
+"""What a person's answers teach about later mail: from the same sender, or much like it."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from queueloop.builtin.embeddings import likeness
+from queueloop.builtin.triage.origin import is_forged
+from queueloop.builtin.triage.prose import gist
+from queueloop.core.job_api import Item
+from queueloop.core.mail import Mail
+
+_OF_A_SENDER = ("category", "priority", "spam")
+_OF_AN_EXAMPLE = (*_OF_A_SENDER, "needs_reply")
+_EXAMPLES_KEY = "examples"
+_MOST_EXAMPLES = 100  # each process embeds them all once
+_NEARLY_THE_SAME = 0.85
+
+
+@dataclass(frozen=True)
+class Example:
+    """The start of a corrected mail. It is only ever compared, and never shown or put in a result."""
+
+    text: str
+    values: dict[str, Any]
+
+
+def remember(mail: Mail, answered: Mapping[str, Any], item: Item) -> None:
+    if (key := _sender_key(mail)) and (values := _only(_OF_A_SENDER, answered)):
+        item.memory.set(key, (item.memory.get(key) or {}) | values)
+    if values := _only(_OF_AN_EXAMPLE, answered):
+        new = Example(gist(mail), values)
+        kept = [*(old for old in examples(item) if old.text != new.text), new][-_MOST_EXAMPLES:]
+        item.memory.set(_EXAMPLES_KEY, [asdict(example) for example in kept])
+
+
+def examples(item: Item) -> list[Example]:
+    return [Example(**stored) for stored in item.memory.get(_EXAMPLES_KEY) or []]
+
+
+def recall(mail: Mail, corrected: Sequence[Example], item: Item) -> dict[str, Any]:
+    values: dict[str, Any] = {}
+    cosines = likeness(gist(mail), [example.text for example in corrected], item) if corrected else None
+    if cosines and max(cosines) >= _NEARLY_THE_SAME:
+        values = dict(corrected[cosines.index(max(cosines))].values)
+        # Fraud copies good mail word for word, so likeness does not clear a mail.
+        if values.get("spam") is False:
+            del values["spam"]
+    key = _sender_key(mail)
+    return values | ((item.memory.get(key) or {}) if key else {})
+
+
+def _sender_key(mail: Mail) -> str | None:
+    return f"sender:{mail.sender.lower()}" if mail.sender and not is_forged(mail) else None
+
+
+def _only(fields: Sequence[str], values: Mapping[str, Any]) -> dict[str, Any]:
+    return {field: values[field] for field in fields if field in values}

@@ -1,0 +1,10 @@
+"""The model's one tool."""
+
+from queueloop.builtin.triage.reading import mail_of
+from queueloop.core.job_api import Item
+
+
+def read_history(item: Item) -> str:
+    """Read this mail in full, with the earlier messages that it quotes."""
+    mail = mail_of(item)
+    return mail.text if mail.text.strip() != mail.own_text.strip() else "This mail quotes nothing."

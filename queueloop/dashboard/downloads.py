@@ -1,0 +1,101 @@
+"""One of a batch's exports as it is now, made on request."""
+
+import asyncio
+import os
+import shutil
+import tempfile
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import BinaryIO
+
+from queueloop.api import exports
+from queueloop.core.results import Export
+from queueloop.errors import NotFound, QueueloopError
+from queueloop.export.destinations import Destination
+from queueloop.export.files import write_results, write_summary
+from queueloop.export.out_folder import BUILT_IN_REPORTS
+from queueloop.export.record import RECORD_NAME
+from queueloop.export.reports import write_reports
+from queueloop.jobs.spec import Spec
+from queueloop.jobs.versions import batch_rows, stored_spec
+from queueloop.runtime.isolation import IsolatedFailure, Isolation
+from queueloop.settings import Settings
+from queueloop.tracker.session import Session, open_session
+
+_EVERYTHING = "all.zip"
+_EXPORT_SECONDS = 3600
+_OF_EVERY_BATCH = ("results.csv", "results.xlsx", "results.jsonl", "summary.json")
+_MEDIA_TYPES = {
+    ".csv": "text/csv",
+    ".html": "text/html",
+    ".json": "application/json",
+    ".jsonl": "application/x-ndjson",
+    ".md": "text/markdown",
+    ".xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+    ".zip": "application/zip",
+}
+
+
+@dataclass(frozen=True)
+class Download:
+    name: str
+    media_type: str
+    size: int
+    file: BinaryIO  # open, and already gone from the disk: read it and close it
+
+
+def names(session: Session, batch: str) -> list[str]:
+    return _names(stored_spec(session, batch))
+
+
+def download(session: Session, batch: str, name: str) -> Download:
+    """It leaves the batch's own exports, and what `export --new` goes by, as they are."""
+    spec = stored_spec(session, batch)
+    if name not in (known := _names(spec)):
+        raise NotFound(f"There is no export named {name[:100]!r}. There are: {', '.join(known)}.")
+    try:
+        with tempfile.TemporaryDirectory(prefix="queueloop-") as folder:
+            file = _write(session, batch, spec, name, Path(folder, "out")).open("rb")
+    except OSError as error:
+        raise QueueloopError(f"Cannot write {name} to a temporary folder: {error.strerror}.") from error
+    return Download(name, _MEDIA_TYPES[Path(name).suffix], os.fstat(file.fileno()).st_size, file)
+
+
+def _names(spec: Spec) -> list[str]:
+    reports = [name for name, function in BUILT_IN_REPORTS.items() if function in spec.job.reports]
+    return [*_OF_EVERY_BATCH, *reports, _EVERYTHING]
+
+
+def _write(session: Session, batch: str, spec: Spec, name: str, out: Path) -> Path:
+    summary = session.batches.state(batch).summary
+    whole = Export(out, summary, spec.job.options, partial(batch_rows, session, batch))
+    out.mkdir()
+    if name == _EVERYTHING:
+        asyncio.run(_export_apart(session.settings, batch, out))
+        (out / RECORD_NAME).unlink()
+        return Path(shutil.make_archive(str(out), "zip", out))
+    if name in BUILT_IN_REPORTS:
+        _, own = next(exports.job_exports(session, summary, out))
+        write_reports(spec, None, own, [BUILT_IN_REPORTS[name]])
+    elif name == "summary.json":
+        write_summary(whole)
+    else:
+        write_results(whole, xlsx=name == "results.xlsx")
+    return out / name
+
+
+async def _export_apart(settings: Settings, batch: str, out: Path) -> None:
+    """A job's own reports may hang or crash, which must not take a server with them."""
+    isolation = Isolation(processes=1, memory_mb=settings.process_memory_mb)
+    try:
+        await isolation.call(f"{__name__}:_export", settings, batch, out, timeout=_EXPORT_SECONDS)
+    except IsolatedFailure as failure:
+        raise QueueloopError(f"Cannot write {_EVERYTHING}. {failure}") from failure
+    finally:
+        await isolation.close()
+
+
+def _export(settings: Settings, batch: str, out: Path) -> None:
+    with open_session(settings) as session:
+        exports.export(session, session.batches.state(batch).summary, Destination(out))

@@ -1,0 +1,104 @@
+"""Serving the dashboard from a thread, for as long as a block lasts."""
+
+import contextlib
+import errno
+import ipaddress
+import socket
+import threading
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import structlog
+import uvicorn
+
+from queueloop.core.progress import OnProgress
+from queueloop.dashboard.access import Hosts, Tokens, host_in
+from queueloop.dashboard.app import create_app
+from queueloop.dashboard.background import BackgroundWork
+from queueloop.dashboard.redis_link import RedisLink
+from queueloop.errors import QueueloopError, UsageError
+from queueloop.settings import Settings
+
+_GRACE_SECONDS = 3  # for requests under way
+_GUESSABLE = 16  # characters
+
+log = structlog.get_logger()
+
+
+@dataclass(frozen=True)
+class Served:
+    url: str
+    tokens: Tokens
+    thread: threading.Thread
+
+    def wait(self) -> None:
+        """Until KeyboardInterrupt."""
+        while self.thread.is_alive():
+            time.sleep(0.2)
+        raise QueueloopError("The dashboard's server has ended by itself.")
+
+
+@contextlib.contextmanager
+def serving(
+    settings: Settings, host: str, port: int, on_progress: OnProgress, *, or_any_port: bool, notifies: bool
+) -> Iterator[Served]:
+    tokens, hosts = Tokens.take_from_environment(), _hosts(settings, host)
+    with (
+        _listen(host, port, or_any_port) as listener,
+        RedisLink(settings, on_progress, notifies=notifies) as link,
+        BackgroundWork(link.session) as upkeep,
+    ):
+        address, port = listener.getsockname()[:2]
+        bound = ipaddress.ip_address(address)
+        if not bound.is_loopback and any(len(token.secret) < _GUESSABLE for token in tokens.all):
+            log.warning("token_is_short", advice=f"Use {_GUESSABLE} or more random characters.")
+        config = uvicorn.Config(
+            create_app(link, upkeep, tokens, hosts),
+            log_config=None,
+            access_log=False,  # a link's token would be in it
+            server_header=False,
+            ws="none",
+            lifespan="on",
+            timeout_graceful_shutdown=_GRACE_SECONDS,
+        )
+        server = uvicorn.Server(config)
+        thread = threading.Thread(target=server.run, args=([listener],), name="dashboard", daemon=True)
+        thread.start()
+        try:
+            while not server.started:
+                if not thread.is_alive():
+                    raise QueueloopError("The dashboard's server cannot start.")
+                time.sleep(0.01)
+            shown = "localhost" if bound.is_unspecified else f"[{host}]" if ":" in host else host
+            yield Served(f"http://{shown}:{port}/", tokens, thread)
+        finally:
+            server.should_exit = True
+            thread.join(_GRACE_SECONDS + 2)
+
+
+def _hosts(settings: Settings, host: str) -> Hosts:
+    named = (settings.allowed_hosts or "").replace(",", " ").split()
+    if wrong := next((name for name in named if not host_in(name)), None):
+        raise UsageError(f"allowed_hosts: give host names such as queue.example.com, not {wrong!r}.")
+    return Hosts([host, socket.gethostname(), *named])
+
+
+def _listen(host: str, port: int, or_any_port: bool) -> socket.socket:
+    if not host.strip():  # the system would take it for every address
+        raise UsageError("--host: give an address, such as 127.0.0.1 or 0.0.0.0.")
+    try:
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        listener = socket.create_server((host, port), family=family)
+    except (OSError, TypeError) as error:
+        code = getattr(error, "errno", None)
+        if code == errno.EADDRINUSE and or_any_port:
+            return _listen(host, 0, False)
+        if code == errno.EADDRINUSE:
+            raise UsageError(f"--port: {port} is in use. Choose another, or 0 for any free one.") from error
+        if code == errno.EACCES:
+            raise UsageError(f"--port: this user may not listen on {port}. Choose one over 1023.") from error
+        raise UsageError(f"--host: {host!r} is not an address of this machine.") from error
+    # asyncio sets this only on sockets that it made; without it a reply can wait 40 ms for an ACK.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener

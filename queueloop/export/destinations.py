@@ -1,0 +1,93 @@
+"""Where a batch's last run wrote, so that later commands refresh those folders wherever they are now."""
+
+import json
+import os
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import structlog
+
+from queueloop.export.out_folder import holder_of, other_holder
+from queueloop.tracker.session import Session
+
+log = structlog.get_logger()
+
+
+@dataclass(frozen=True)
+class Destination:
+    out: Path | None = None
+    file_to: Path | None = None
+    move: bool = False
+
+
+def remember_destination(session: Session, batch: str, destination: Destination) -> None:
+    """So that `answer`, `correct` and `retry` refresh the same places."""
+    home = session.own_home
+    stored: dict[str, Any] = {"move": destination.move, "home": home and str(home)}
+    for name, path in (("out", destination.out), ("file_to", destination.file_to)):
+        if path:
+            stored[name] = str(path := path.absolute())
+            stored[f"{name}_within"] = str(next(filter(os.path.isdir, path.parents), path))
+    session.batches.remember(batch, "destination", json.dumps(stored))
+
+
+def remembered_destination(session: Session, batch: str) -> Destination:
+    return _located(session, batch, _stored(session, batch))
+
+
+def refreshed_destination(session: Session, batch: str) -> Destination:
+    """The last run's, without a folder that is gone or that the user has since given to another batch."""
+    stored = _stored(session, batch)
+    last = _located(session, batch, stored)
+    out, file_to = last.out, last.file_to
+    has_out_moved = out != _path(stored, "out")
+    if out and not has_out_moved and _is_gone(stored, "out"):
+        advice = "It has moved, or its disk is not mounted. Run the batch again, or use `queueloop export`."
+        log.warning("export_not_refreshed", batch=batch, folder=str(out), advice=advice)
+        out = None
+    if out and (other := other_holder(batch, out)):
+        advice = f"It now holds the results of {other}. Use `queueloop export` with another --out."
+        log.warning("export_not_refreshed", batch=batch, folder=str(out), advice=advice)
+        out = None
+    # Filing also needs to know where the sources are now, which only a run finds out.
+    if file_to and (has_out_moved or _has_home_moved(session, stored) or _is_gone(stored, "file_to")):
+        advice = "The batch's folders have moved. Run the batch again, which files what is left."
+        log.warning("documents_not_filed", batch=batch, folder=str(file_to), advice=advice)
+        file_to = None
+    return Destination(out, file_to, last.move)
+
+
+def _located(session: Session, batch: str, stored: dict[str, Any]) -> Destination:
+    if out := _path(stored, "out"):
+        places = _new_places(session, stored, out)
+        out = next((place for place in places if holder_of(place) == batch), out)
+    return Destination(out, _path(stored, "file_to"), stored.get("move", False))
+
+
+def _new_places(session: Session, stored: dict[str, Any], out: Path) -> Iterator[Path]:
+    """Beside a home that was moved or copied; or, once the folder is gone, in the working folder."""
+    if _has_home_moved(session, stored):
+        yield (session.settings.home.resolve() / os.path.relpath(out.resolve(), stored["home"])).resolve()
+    if not os.path.isdir(out):  # noqa: PTH112 (Path.is_dir raises where permission is missing)
+        with suppress(OSError):  # the working folder may be gone too
+            yield from (Path.cwd().joinpath(*out.parts[start:]) for start in range(1, len(out.parts) + 1))
+
+
+def _is_gone(stored: dict[str, Any], name: str) -> bool:
+    """A folder that was only removed is made again, but not the folders that it lay in."""
+    return not os.path.isdir(stored.get(f"{name}_within") or Path(stored[name]).parent)  # noqa: PTH112
+
+
+def _has_home_moved(session: Session, stored: dict[str, Any]) -> bool:
+    return bool(stored.get("home")) and session.own_home not in (None, _path(stored, "home"))
+
+
+def _stored(session: Session, batch: str) -> dict[str, Any]:
+    return dict(json.loads(session.batches.state(batch).fields.get("destination", "{}")))
+
+
+def _path(stored: dict[str, Any], name: str) -> Path | None:
+    return Path(stored[name]) if stored.get(name) else None

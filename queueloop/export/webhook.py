@@ -1,0 +1,95 @@
+"""Telling the webhook that a batch has ended or paused."""
+
+import contextlib
+import threading
+from collections.abc import Iterator
+from dataclasses import asdict
+from datetime import UTC, datetime
+from typing import Any
+
+import structlog
+
+from queueloop.core.money import usd
+from queueloop.core.tracebacks import explain
+from queueloop.errors import BatchStop, QueueloopError
+from queueloop.export.delivery import TransientError, Webhook
+from queueloop.tracker.connection import RedisConnection
+from queueloop.tracker.events import Event, Events
+from queueloop.tracker.session import Session
+
+_LOOK_SECONDS = 0.5
+_AGAIN_SECONDS = 180  # longer than one round of tries can take
+
+log = structlog.get_logger()
+
+
+@contextlib.contextmanager
+def notifying(session: Session, batch: str | None = None, *, holds_endings: bool = False) -> Iterator[None]:
+    """Sends the events of one batch, or of all, while the block runs, and what is left as it ends.
+
+    `holds_endings` keeps an ending back until then, so that the receiver finds the results written.
+    """
+    if not (url := session.settings.webhook_url):
+        yield
+        return
+    connection = RedisConnection(session.connection.url, patience=1)  # the way out must not wait for Redis
+    events, webhook = Events(connection, batch), Webhook(url, session.settings.backoff_seconds)
+    leaving, gave_up = threading.Event(), threading.Event()
+
+    def send_due(*, endings: bool) -> None:
+        try:
+            while not gave_up.is_set() and (event := events.take(_AGAIN_SECONDS, endings=endings)):
+                _send(webhook, events, event)
+        except BatchStop:
+            pass  # the events are kept until Redis is back
+        except Exception as error:  # the thread must live to send the next
+            log.error("webhook_failed", cause=explain(error))
+
+    def keep_sending() -> None:
+        while not leaving.wait(_LOOK_SECONDS):
+            send_due(endings=not holds_endings)
+        send_due(endings=True)
+
+    with contextlib.suppress(BatchStop):
+        events.listen()
+    sender = threading.Thread(target=keep_sending, name="webhook", daemon=True)
+    sender.start()
+    try:
+        yield
+        leaving.set()
+        sender.join(None if batch else 2)  # another standing process, or the next, sends the rest
+    finally:
+        gave_up.set()
+        leaving.set()
+        with contextlib.closing(connection), contextlib.suppress(BatchStop):
+            events.leave()
+
+
+def _send(webhook: Webhook, events: Events, event: Event) -> None:
+    told = log.bind(batch=event.summary.batch, of=event.kind)
+    try:
+        webhook.post(_payload(event))
+    except TransientError as error:
+        told.warning("webhook_not_delivered", cause=str(error), again_in=_AGAIN_SECONDS)
+        return
+    except QueueloopError as error:
+        told.error("webhook_refused", cause=str(error))
+    else:
+        told.info("webhook_delivered")
+    events.remove(event)
+
+
+def _payload(event: Event) -> dict[str, Any]:
+    summary = event.summary
+    counts = f"{summary.completed:,} completed, {summary.failed:,} failed, {summary.needs_review:,} to review"
+    left = f", {summary.left:,} left" if summary.left else ""
+    # The stop's message may quote a provider, and a chat program would read `text` as its markup.
+    why = f" ({summary.stopped_by})" if event.kind == "paused" else ""
+    return {
+        "id": event.id,
+        "event": event.kind,
+        "batch": summary.batch,
+        "time": datetime.fromtimestamp(event.time, UTC).isoformat(timespec="seconds"),
+        "text": f"{summary.batch} has {event.kind}{why}: {counts}{left}; spend {usd(summary.cost)}.",
+        "summary": asdict(summary),
+    }

@@ -1,0 +1,93 @@
+"""An item's file: from the blob store, or from its source when the stored copy is missing or damaged."""
+
+import contextlib
+import io
+import socket
+import threading
+from collections.abc import Iterator
+from pathlib import Path
+
+from queueloop.errors import ItemError
+from queueloop.ingest.entries import Entry
+from queueloop.ingest.sources.archives import file_entries
+from queueloop.ingest.sources.bundles import bundle_entries, unpack
+from queueloop.ingest.sources.scan import scan
+from queueloop.runtime.blobs import digest_of
+from queueloop.tracker.records import ItemRecord
+from queueloop.tracker.session import Session
+
+# One pass over an archive or an mbox restores all its items, so the others wait for it.
+_restoring = threading.RLock()
+
+
+def content_of(session: Session, batch: str, record: ItemRecord) -> bytes:
+    """Blocks. Raises FileNotFoundError when neither place has these very bytes."""
+    blobs = session.blobs(batch)
+    with contextlib.suppress(FileNotFoundError):
+        return blobs.get(record.blob)
+    with _restoring:
+        if not blobs.has(record.blob):
+            _restore(session, batch, record)
+    return blobs.get(record.blob)
+
+
+def has_input(session: Session, batch: str, record: ItemRecord) -> bool:
+    if "row" in record.fields or "refusal" in record.fields:
+        return True
+    try:
+        content_of(session, batch, record)
+    except FileNotFoundError:
+        return False
+    return True
+
+
+def why_missing(record: ItemRecord) -> str:
+    lost = "Retention has dropped" if "pruned" in record.fields else "The blob store has lost"
+    return (
+        f"{lost} the file of {record.source}, and its source no longer holds it. Put it back among the "
+        "sources and run the batch again; for a mailbox, add --since."
+    )
+
+
+def store_name(session: Session) -> str:
+    """Equal for processes that certainly see the same blobs."""
+    location = session.settings.blob_location
+    return digest_of(f"{'' if location.startswith('s3:') else socket.gethostname()} {location!r}".encode())[
+        :12
+    ]
+
+
+def _restore(session: Session, batch: str, record: ItemRecord) -> None:
+    blobs, wanted = session.blobs(batch), {record.blob}
+    if parent := "parent" in record.fields and session.batches.item(batch, record.fields["parent"]):
+        contents = _held_by(parent, content_of(session, batch, parent))
+    else:
+        siblings = session.batches.items_from(batch, record.origin) if record.position else ()
+        wanted |= {each.blob for each in siblings if "pruned" not in each.fields}
+        contents = _at_origin(session, batch, record)
+    with contextlib.suppress(ItemError):
+        for content in contents:
+            if digest_of(content) in wanted:
+                blobs.put(content)
+
+
+def _at_origin(session: Session, batch: str, record: ItemRecord) -> Iterator[bytes]:
+    origin = Path(session.batches.origins(batch)[record.origin])
+    if record.is_folder:
+        found = bundle_entries([origin], exclude=[session.settings.home])
+    else:
+        found = scan([origin], split_tables=False)
+    return (entry.content for entry in found if isinstance(entry, Entry) and entry.content is not None)
+
+
+def _held_by(parent: ItemRecord, content: bytes) -> Iterator[bytes]:
+    """A folder's files, or a mail's attachments and what those hold."""
+    from queueloop.documents.mail import attachment_contents
+
+    if parent.is_folder:
+        yield from (member.content for member in unpack(content))
+    elif "thread" in (parent.json("facts") or ()):
+        for attached in attachment_contents(content):
+            yield attached
+            inner = file_entries(io.BytesIO(attached), "attachment.zip", Path())
+            yield from (entry.content for entry in inner if entry.content is not None)

@@ -1,0 +1,1 @@
+"""Building the search index that a research job looks in."""

@@ -1,0 +1,69 @@
+"""The home's cache of what was slow to read. Batches share it, and each lists the entries that it uses."""
+
+import contextlib
+import time
+from collections.abc import Collection, Iterable
+from pathlib import Path
+
+from queueloop.core.atomic import replacing
+from queueloop.errors import QueueloopError
+from queueloop.runtime.blobs import digest_of
+
+_FORMAT = "v1"  # change it with `Document`, and when files come to be read differently
+
+
+class ReadCache:
+    """An index can do without it, so trouble with its files is no error while one is built."""
+
+    def __init__(self, home: Path) -> None:
+        self._folder = home / "read"
+        self._used: set[str] = set()
+
+    def get(self, name: str) -> bytes | None:
+        with contextlib.suppress(OSError):
+            content = self._entry(name).read_bytes()
+            self._used.add(name)
+            self._entry(name).touch()
+            return content
+        return None
+
+    def put(self, name: str, content: bytes) -> None:
+        self._used.add(name)
+        self._write(self._entry(name), content)
+
+    def note_use_by(self, batch: str) -> None:
+        if self._used:
+            self._write(self._list_of(batch), "\n".join(self._used).encode())
+
+    def keep_only_for(self, batches: Iterable[str]) -> None:
+        lists = [path for path in map(self._list_of, batches) if path.exists()]
+        self._drop_all_but(
+            {*lists, *(self._entry(name) for path in lists for name in path.read_text().split())}
+        )
+
+    def drop_unused(self, seconds: float) -> None:
+        recent = set()
+        for path in self._files():
+            with contextlib.suppress(FileNotFoundError):
+                if time.time() - path.stat().st_mtime <= seconds:
+                    recent.add(path)
+        self._drop_all_but(recent)
+
+    def _drop_all_but(self, kept: Collection[Path]) -> None:
+        for path in self._files():
+            if path not in kept:
+                path.unlink(missing_ok=True)
+
+    def _files(self) -> list[Path]:
+        """Of every format, with the drafts of writers that were killed."""
+        return [*self._folder.glob("v[0-9]*/??/*"), *self._folder.glob("batches/*.list")]
+
+    def _entry(self, name: str) -> Path:
+        return self._folder / _FORMAT / name[:2] / f"{name}.json"
+
+    def _list_of(self, batch: str) -> Path:
+        return self._folder / "batches" / f"{digest_of(batch.encode())[:24]}.list"
+
+    def _write(self, path: Path, content: bytes) -> None:
+        with contextlib.suppress(QueueloopError), replacing(path) as file:
+            file.write(content)

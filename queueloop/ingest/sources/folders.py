@@ -1,0 +1,102 @@
+"""Walking folders."""
+
+import os
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from queueloop.core.paths import displayable, real_path
+from queueloop.errors import ItemError
+from queueloop.export.record import Exports
+from queueloop.ingest.entries import Entry, Skipped
+from queueloop.ingest.sources.maildir import is_maildir, is_maildir_litter, is_subfolder
+from queueloop.ingest.sources.names import PARTIAL_SUFFIXES, is_litter_file, is_litter_folder, natural_order
+
+
+class Found(NamedTuple):
+    source: str
+    path: Path
+
+
+class Walk:
+    """Finds what is under `roots`, entering each folder once however many links lead to it."""
+
+    def __init__(self, roots: Sequence[Path], exclude: Sequence[Path], *, with_exports: bool = False) -> None:
+        self._exports = None if with_exports else Exports()
+        self._roots = list(roots)
+        self._excluded = {real_path(path) for path in exclude}
+        self._entered = [real_path(root) for root in roots]  # and the folders that links led to
+
+    def __iter__(self) -> Iterator[Found | Entry | Skipped]:
+        for root in self._roots:
+            if os.path.isdir(root):  # noqa: PTH112 (Path.is_dir raises where permission is missing)
+                yield from self._below(root)
+            else:
+                yield Found(displayable(root.name), root)
+
+    def _below(self, root: Path) -> Iterator[Found | Entry | Skipped]:
+        stack = [self._children(root, "")]  # not recursion: folders may nest deeper than calls
+        while stack:
+            child = next(stack[-1], None)
+            if child is None:
+                stack.pop()
+            elif isinstance(child, Found) and child.source.endswith("/"):
+                stack.append(self._children(child.path, child.source))
+            else:
+                yield child
+
+    def _children(self, folder: Path, prefix: str) -> Iterator[Found | Entry | Skipped]:
+        try:
+            with os.scandir(folder) as listing:
+                names = {child.name for child in listing}
+        except OSError as error:
+            message = f"The folder cannot be read: {error.strerror}. Check its permissions."
+            source = prefix.rstrip("/") or displayable(folder.name)
+            yield Entry(source, folder, error=ItemError("unreadable", message))
+            return
+        if is_maildir(folder):
+            names = {name for name in names if not is_maildir_litter(name)}
+        for name in sorted(names, key=natural_order):
+            path, source = folder / name, prefix + displayable(name)
+            if os.path.isdir(path):  # noqa: PTH112
+                if name.endswith(".download"):  # Safari downloads into a folder
+                    yield Skipped(source, "it is still being downloaded")
+                elif (not is_litter_folder(name) or is_subfolder(path)) and self._may_enter(path):
+                    yield Found(source + "/", path)
+            elif (
+                is_litter_file(name)
+                or path in self._excluded
+                or (self._exports and self._exports.include(path))
+            ):
+                continue
+            elif reason := _why_unfinished(name, names):
+                yield Skipped(source, reason)
+            else:
+                yield Found(source, path)
+
+    def _may_enter(self, folder: Path) -> bool:
+        target = real_path(folder)
+        if not folder.is_symlink():
+            return target not in self._excluded and target not in self._entered
+        if any(target.is_relative_to(excluded) for excluded in self._excluded - {*self._entered}):
+            return False
+        leads_back_up = any(real_path(parent).is_relative_to(target) for parent in folder.parents)
+        if leads_back_up or any(is_walked_with(target, entered) for entered in self._entered):
+            return False
+        self._entered.append(target)
+        return True
+
+
+def is_walked_with(path: Path, folder: Path) -> bool:
+    """Whether walking `folder` comes to `path`. Neither may hold a link."""
+    return path.is_relative_to(folder) and not any(map(is_litter_folder, path.relative_to(folder).parts))
+
+
+def _why_unfinished(name: str, siblings: set[str]) -> str | None:
+    if name.lower().endswith(PARTIAL_SUFFIXES):
+        return "its name marks it as unfinished"
+    if name + ".part" in siblings:  # Firefox holds the final name with an empty file
+        return "it is still being downloaded"
+    if name.startswith(".") and name.endswith(".icloud"):
+        return "it has not been downloaded from iCloud"
+    return None

@@ -1,0 +1,184 @@
+"""Running a job's `propose`, `plan`, `refine`, checks and `act`, inside a killable process if it has any."""
+
+import copy
+import inspect
+import json
+import typing
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import replace
+from functools import cache
+from typing import Any
+
+from pydantic import BaseModel, ValidationError
+from pydantic_core import to_jsonable_python
+
+from queueloop.core.job_api import Finding, Item, Outcome, Proposal, Question
+from queueloop.core.json_schema import format_mistakes, mistakes
+from queueloop.core.verdict import Verdict
+from queueloop.errors import BatchStop, QueueloopError
+from queueloop.jobs.job import Job
+from queueloop.runtime.isolation import log_in_parent, resolve, run_to_end
+
+_LONGEST_FINDING = 2000
+_MOST_FINDINGS = 20
+
+
+def propose(job: Job, item: Item) -> Proposal | None:
+    proposed = _call(job.propose, item) if job.propose else None
+    if proposed is None:
+        return None
+    proposal = proposed if isinstance(proposed, Proposal) else Proposal(proposed)
+    return replace(proposal, result=_plain(proposal.result), choices=_plain(proposal.choices))
+
+
+def plan(job: Job, item: Item) -> Any:
+    assert job.plan
+    return to_jsonable_python(_call(job.plan, item))
+
+
+def judge(job: Job, schema: Mapping[str, Any], submitted: Mapping[str, Any], item: Item) -> Verdict:
+    """Judge the proposal, overlaid with what the model submitted and then with the user's answers."""
+    result = {**(item.proposal.result if item.proposal else {}), **submitted}
+    for answer in item.answers:
+        if field := answer.question.field:
+            result[field] = _typed(answer.text, field, schema)
+    try:
+        if job.refine:
+            result = _plain(_call(job.refine, item, result))
+        if isinstance(job.output, str):
+            parsed = _load(job.output).model_validate_json(json.dumps(result))
+            result = parsed.model_dump(mode="json", by_alias=True)
+            wrong = format_mistakes(parsed.model_dump(by_alias=True), schema)
+        else:
+            wrong = mistakes(result, schema)
+        if wrong:
+            return Verdict(None, [Finding(mistake) for mistake in wrong])
+    except ValidationError as error:
+        wrong = [f"{'.'.join(map(str, mistake['loc']))}: {mistake['msg']}" for mistake in error.errors()]
+        return Verdict(None, [Finding(mistake.removeprefix(": ")) for mistake in wrong[:_MOST_FINDINGS]])
+
+    said = [remark for check in job.checks for remark in _remarks(check, result, item)]
+    # A question with no field or key leaves its check nothing to look up, so its answer is noticed here.
+    # The loop may have put its own doubts before the question's text.
+    answered = [f" {answer.question.text}" for answer in item.answers]
+    questions = [remark for remark in said if isinstance(remark, Question)]
+    return Verdict(
+        result,
+        [remark for remark in said if isinstance(remark, Finding)][:_MOST_FINDINGS],
+        [
+            ask
+            for ask in questions
+            if ask.field or ask.key or not any(text.endswith(f" {ask.text}") for text in answered)
+        ],
+    )
+
+
+def act(job: Job, outcome: Outcome, item: Item) -> tuple[dict[str, Any], Question | None]:
+    assert job.act
+    returned = _call(job.act, item, outcome)
+    result, question = returned if isinstance(returned, tuple) else (returned, None)
+    return outcome.result if result is None else _plain(result), question and _as_text(question)
+
+
+def check_parameters(function: Callable[..., Any], *, takes_result: bool) -> None:
+    """Raises TypeError for a function that could not be called."""
+    signature = inspect.signature(function)
+    try:
+        signature.bind(*[None] * takes_result, **({"item": None} if "item" in signature.parameters else {}))
+    except TypeError:
+        wanted = "(result) or (result, item)" if takes_result else "(item)"
+        raise TypeError(f"{getattr(function, '__name__', function)} must take {wanted}") from None
+
+
+def _remarks(check: str, result: dict[str, Any], item: Item) -> Iterator[Finding | Question]:
+    name = check.rpartition(":")[2].rpartition(".")[2]
+    try:
+        returned = _call(check, item, result)
+        is_many = isinstance(returned, Iterable) and not isinstance(returned, str | Mapping)
+        remarks = list(returned) if is_many else [returned]
+    except QueueloopError:
+        raise
+    except (ValueError, AssertionError) as error:
+        remarks = [str(error) or False]
+    except Exception as error:  # a check that breaks has not passed
+        log_in_parent(error)
+        remarks = [f"The check {name} raised {type(error).__name__}: {error}"]
+    for remark in remarks:
+        if isinstance(remark, Question):
+            yield _as_text(remark)
+        elif isinstance(remark, Finding):
+            yield Finding(
+                str(remark.message)[:_LONGEST_FINDING], remark.question and _as_text(remark.question)
+            )
+        elif remark is False:
+            yield Finding(f"The check {name} failed.")
+        elif isinstance(remark, str):
+            if remark:
+                yield Finding(remark[:_LONGEST_FINDING])
+        elif remark is not None and remark is not True:
+            yield Finding(
+                f"The check {name} returned {remark!r:.200}, which is neither a pass nor a finding."
+            )
+
+
+def _as_text(question: Question) -> Question:
+    return Question(
+        str(question.text), [str(option) for option in question.options], question.field, question.key
+    )
+
+
+def _call(reference: str, item: Item, result: dict[str, Any] | Outcome | None = None) -> Any:
+    function = _load(reference)
+    wants_item, model = _parameters(function)
+    positional = [] if result is None else [model.model_validate(result) if model else copy.deepcopy(result)]
+    returned = function(*positional, **({"item": item} if wants_item else {}))
+    return run_to_end(returned)
+
+
+@cache
+def _load(reference: str) -> Any:
+    try:
+        return resolve(reference)
+    except Exception as error:  # importing runs the user's code
+        raise BatchStop("job", f"A worker cannot load the job's code: {error}") from error
+
+
+@cache
+def _parameters(function: Callable[..., Any]) -> tuple[bool, type[BaseModel] | None]:
+    names = list(inspect.signature(function).parameters)
+    try:
+        hint = typing.get_type_hints(function).get(names[0]) if names else None
+    except (NameError, TypeError):
+        hint = None
+    is_model = isinstance(hint, type) and issubclass(hint, BaseModel)
+    return "item" in names, hint if is_model else None
+
+
+def _plain(value: Any) -> dict[str, Any]:
+    plain = to_jsonable_python(dict(value) if isinstance(value, Mapping) else value, inf_nan_mode="null")
+    if not isinstance(plain, dict):
+        raise TypeError(f"a result must be a mapping or a pydantic model, not {type(value).__name__}")
+    return plain
+
+
+def answer_mistakes(text: str, field: str, schema: Mapping[str, Any]) -> list[str]:
+    return _field_mistakes(_typed(text, field, schema), field, schema)
+
+
+def _field_mistakes(value: Any, field: str, schema: Mapping[str, Any]) -> list[str]:
+    return mistakes(
+        {field: value}, {key: schema[key] for key in ("$defs", "definitions", "properties") if key in schema}
+    )
+
+
+def _typed(text: str, field: str, schema: Mapping[str, Any]) -> Any:
+    """An answer is text. It is read as JSON only where the field takes that and takes no text."""
+    try:
+        parsed = json.loads(text, parse_constant=str)
+    except (ValueError, RecursionError):
+        parsed = {"yes": True, "no": False}.get(text.lower(), text)
+    return (
+        parsed
+        if _field_mistakes(text, field, schema) and not _field_mistakes(parsed, field, schema)
+        else text
+    )

@@ -1,0 +1,189 @@
+"""Turning a job's file into the spec that a batch stores, with the jobs and models that it names."""
+
+import asyncio
+import re
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+
+from queueloop.core.formatting import shortened
+from queueloop.errors import UsageError
+from queueloop.jobs.inspection import Inspection, inspect_job, names_code
+from queueloop.jobs.job import PLAIN, Job
+from queueloop.jobs.job_file import Assignments, JobFile, built_in_jobs, load_job
+from queueloop.jobs.spec import Spec, Specialist
+from queueloop.jobs.templates import render
+from queueloop.loop.prompt_texts import prompt_text
+from queueloop.models.choice import ModelChoice, choose_model
+from queueloop.models.usable import check_current, check_priced
+from queueloop.runtime.isolation import IsolatedFailure, Isolation, Scope
+from queueloop.settings import Settings
+
+_IMPORT_SECONDS = 120
+_MOST_JOBS = 50
+_LOCAL_ANSWER = 300  # characters; unbounded, the local model may write until its call times out
+
+
+def make_spec(settings: Settings, loaded: JobFile, model: ModelChoice) -> Spec:
+    check_current(model)
+    maker = _Maker(settings, model, loaded.job)
+    return maker.spec(loaded, None).model_copy(update={"children": maker.children})
+
+
+class _Maker:
+    """Every job that the batch's own one leads to is kept in one flat list, so a job may name itself."""
+
+    def __init__(self, settings: Settings, model: ModelChoice, top: Job) -> None:
+        self.children: dict[str, Spec] = {}
+        self._settings = settings
+        self._model = model
+        self._top = top
+        self._files: dict[str, JobFile] = {}
+
+    def spec(self, loaded: JobFile, key: str | None) -> Spec:
+        job, model = loaded.job, self._model
+        _check_model_suffices(job, model)
+        given = self._settings.model_dump(exclude_none=True)
+        check_priced(given, model)
+        fallback = _named_model(
+            "fallback_model", job.fallback_model, "fallback_price", job.fallback_price, model
+        )
+        roles = {
+            name: chosen
+            for name, role in job.peers.items()
+            if (
+                chosen := _named_model(
+                    f"roles.{name}.model", role.model, f"roles.{name}.price", role.price, model
+                )
+            )
+        }
+        check_priced(given, fallback, *roles.values())
+        folder = str(loaded.folder.resolve()) if loaded.folder else None
+        # In a thread of its own, because the caller's may have an event loop running, as in a notebook.
+        with ThreadPoolExecutor(1) as thread:
+            inspection = thread.submit(asyncio.run, _inspect(self._settings, loaded, folder)).result()
+        for name in job.children:
+            if self._add_child("children", loaded, name).job.children:
+                raise UsageError(f"children: {name} has children of its own, and jobs nest one deep.")
+        return Spec(
+            name=loaded.name,
+            job=job,
+            folder=folder,
+            code=inspection.code,
+            files=inspection.files,
+            instructions=_instructions(job),
+            result_schema=inspection.result_schema,
+            model=model,
+            fallback=fallback,
+            role_models=roles,
+            specialists={name: self._specialist(loaded, key, name, does) for name, does in job.team.items()},
+        )
+
+    def _specialist(self, loaded: JobFile, key: str | None, name: str, does: str) -> Specialist:
+        if name != PLAIN:
+            child = self._add_child("specialists", loaded, name)
+            return Specialist(
+                job=name, does=does or shortened(" ".join(_instructions(child.job).split()), 300)
+            )
+        own = f"{key}/{PLAIN}" if key else PLAIN
+        inherited = (
+            "options",
+            "tools",
+            "mcp",
+            "fetch",
+            "memory",
+            "limits",
+            "fallback_model",
+            "fallback_price",
+        )
+        answer = {"type": "string"} | (
+            {"maxLength": _LOCAL_ANSWER} if self._model.provider == "local" else {}
+        )
+        output = {"type": "object", "properties": {"answer": answer}, "required": ["answer"]}
+        job = Job(instructions=prompt_text("plain_specialist"), output=output)
+        job = job.model_copy(update={field: getattr(loaded.job, field) for field in inherited})
+        self.children[own] = self.spec(replace(loaded, job=job, name=PLAIN), own)
+        return Specialist(job=own, does=does or prompt_text("plain_specialist_does"), is_plain=True)
+
+    def _add_child(self, key: str, parent: JobFile, name: str) -> JobFile:
+        beside = parent.folder / name if parent.folder and name not in built_in_jobs() else name
+        try:
+            child = load_job(str(beside), self._settings.options, Assignments())
+            if known := self._files.get(name):
+                if (known.path and known.path.resolve()) != (child.path and child.path.resolve()):
+                    raise UsageError(f"two different jobs are called {name}. Rename one.")
+                return known
+            if len(self._files) == _MOST_JOBS:
+                raise UsageError(f"a batch may use {_MOST_JOBS} jobs.")
+            self._files[name] = child = replace(child, job=self._within_top_limits(child.job))
+            self.children[name] = self.spec(child, name)
+        except UsageError as error:
+            raise UsageError(f"{key}: {error}") from error
+        return child
+
+    def _within_top_limits(self, job: Job) -> Job:
+        least = {
+            name: min(getattr(each.limits, name) for each in (job, self._top))
+            for name in ("depth", "fan_out")
+        }
+        return job.model_copy(update={"limits": job.limits.model_copy(update=least)})
+
+
+def _instructions(job: Job) -> str:
+    try:
+        return render(job.instructions, {"options": job.options})
+    except ValueError as error:
+        raise UsageError(
+            f"instructions: {error}. Only `options` is known here; an item's values go in `input`."
+        ) from error
+
+
+def _check_model_suffices(job: Job, model: ModelChoice) -> None:
+    if model.provider != "none":
+        return
+    if job.loop in ("research", "collaborate") or (job.loop == "orchestrate" and not job.plan):
+        needs = "a job with `plan`" if job.loop == "orchestrate" else "another kind of loop"
+        raise UsageError(f"--model none needs {needs}; `loop: {job.loop}` cannot work without a model.")
+    if not job.propose:
+        raise UsageError(
+            "--model none needs a job with `propose`; this one has nothing to work with but a model."
+        )
+
+
+def _named_model(
+    key: str, name: str | None, price_key: str, price: str | None, model: ModelChoice
+) -> ModelChoice | None:
+    if name is None or model.provider == "none":
+        return None
+    # A job file alone never sends a document away: its models stay on the server that the user named.
+    try:
+        named = choose_model(name, model.base_url, price)
+        if model.provider == "local" and named.provider not in ("local", "ollama", "none"):
+            return None
+        check_current(named)
+    except UsageError as error:
+        raise UsageError(
+            re.sub("--model:?", lambda _: f"{key}:", str(error), count=1).replace(
+                "--price", f"{price_key}:", 1
+            )
+        ) from error
+    if named.provider == "none":
+        raise UsageError(f"{key}: name a model, or leave the key out.")
+    if named.pricing == "unknown" and (model.pricing == "priced" or named.needs_price):
+        raise UsageError(f"{price_key}: the cost ceiling needs the price of {named.label}, as IN,OUT.")
+    return named
+
+
+async def _inspect(settings: Settings, loaded: JobFile, folder: str | None) -> Inspection:
+    if not names_code(loaded.job):
+        return Inspection(loaded.job.output)
+    isolation = Isolation(processes=1, memory_mb=settings.process_memory_mb)
+    function = f"{inspect_job.__module__}:{inspect_job.__name__}"
+    try:
+        inspection: Inspection = await isolation.call(
+            function, loaded.job, folder, timeout=_IMPORT_SECONDS, scope=Scope(folder)
+        )
+    except (UsageError, IsolatedFailure) as error:
+        raise UsageError(f"{loaded.path or loaded.name}: {error}") from error
+    finally:
+        await isolation.close()
+    return inspection

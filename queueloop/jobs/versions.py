@@ -1,0 +1,94 @@
+"""The jobs that a batch has had, and which of them each item ran with."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from queueloop.core.results import Row
+from queueloop.jobs.spec import Spec
+from queueloop.loop.trace import last_model_in
+from queueloop.tracker.records import ItemRecord
+from queueloop.tracker.session import Session
+
+
+def stored_spec(session: Session, batch: str) -> Spec:
+    return Spec.model_validate_json(session.batches.state(batch).fields["spec"])
+
+
+class JobVersions:
+    def __init__(self, session: Session, batch: str) -> None:
+        self.state = session.batches.state(batch)
+        self.fingerprint = self.state.fields["fingerprint"]
+        self.present = Spec.model_validate_json(self.state.fields["spec"])
+        self.earlier = {
+            fingerprint: Spec.model_validate_json(text)
+            for fingerprint, text in session.batches.earlier_specs(batch).items()
+            if fingerprint != self.fingerprint
+        }
+        self.all = self.earlier | {self.fingerprint: self.present}
+        self._job_versions = {fingerprint: spec.job_version for fingerprint, spec in self.all.items()}
+        self._session = session
+        self._batch = batch
+
+    def batch_spec_of(self, record: ItemRecord) -> Spec:
+        """The present one, for an item that has not run or whose own was not kept."""
+        return self.earlier.get(record.fingerprint or "", self.present)
+
+    def spec_of(self, record: ItemRecord) -> Spec:
+        """For a child, that of its own job."""
+        spec = self.batch_spec_of(record)
+        return spec.children.get(record.job or "", spec)
+
+    def is_of_another_job(self, record: ItemRecord) -> bool:
+        return self.batch_spec_of(record).lineage != self.present.lineage
+
+    @property
+    def exporters(self) -> list[Spec]:
+        """The present job, and a version of each earlier job whose items its reports do not know."""
+        others = (spec for spec in self.earlier.values() if not _exports_alike(spec, self.present))
+        return [self.present, *{(spec.name, spec.lineage): spec for spec in others}.values()]
+
+    def is_exported_by(self, record: ItemRecord, exporter: Spec) -> bool:
+        own = self.batch_spec_of(record)
+        if _exports_alike(own, self.present):
+            return _is_same_job(exporter, self.present)
+        return _is_same_job(exporter, own)
+
+    def is_outdated(self, record: ItemRecord) -> bool:
+        return "ended" in record.fields and record.fingerprint not in (None, self.fingerprint)
+
+    def row(self, record: ItemRecord) -> Row:
+        row = record.to_row()
+        return replace(
+            row,
+            model=row.model or (self._unrecorded_model(record) if row.steps else None),
+            job_version=self._job_versions.get(record.fingerprint or ""),
+            outdated=self.is_outdated(record),
+        )
+
+    def _unrecorded_model(self, record: ItemRecord) -> str | None:
+        """An item in format 2 names its model only in its journal. That is read when there is any doubt."""
+        spec = self.spec_of(record)
+        if record.fingerprint in self.all and record.count("attempts") == 1 and not spec.role_models:
+            return spec.model.label
+        return last_model_in(self._session.batches.journal(self._batch, record.id))
+
+
+def _is_same_job(one: Spec, other: Spec) -> bool:
+    return (one.name, one.lineage) == (other.name, other.lineage)
+
+
+def _exports_alike(one: Spec, other: Spec) -> bool:
+    """Invoices and receipts are two jobs, but belong in one workbook."""
+    same_reports = bool(one.job.reports) and one.job.reports == other.job.reports
+    return _is_same_job(one, other) or (same_reports and one.fields.keys() == other.fields.keys())
+
+
+def batch_rows(
+    session: Session, batch: str, *, since: float | None = None, exported_by: Spec | None = None
+) -> Iterator[Row]:
+    """With `since`, items that were completed by then are left out."""
+    versions = JobVersions(session, batch)
+    for record in session.batches.items(batch):
+        is_new = since is None or record.status != "completed" or float(record.fields["ended"]) > since
+        if is_new and (exported_by is None or versions.is_exported_by(record, exported_by)):
+            yield versions.row(record)

@@ -1,0 +1,126 @@
+"""What the loop needs from the worker that runs it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, Protocol
+
+from queueloop.core.job_api import Proposal
+from queueloop.core.verdict import Author, Verdict
+from queueloop.errors import ItemError
+from queueloop.loop.toolset import Toolset
+from queueloop.models.chat import CallFailed, Reply, Request, Spend
+from queueloop.tools.outputs import Output
+
+
+class Interrupted(Exception):
+    """The item must be put down as it is: its batch has stopped, or its lease is gone."""
+
+
+class AtCeiling(Exception):
+    """A ceiling refuses a call of an item that has a sum set aside for its closing call."""
+
+    def __init__(self, *, of_item: bool) -> None:
+        self.of_item = of_item
+
+    @staticmethod
+    def as_failure() -> ItemError:
+        return ItemError("item_cost", "Its next call could pass the ceiling on the cost of one item.")
+
+
+class CodeFailed(Exception):
+    """A job's own code hung, crashed or raised."""
+
+
+class Journal(Protocol):
+    def get(self, name: str) -> Any:
+        """What was written under this name, by this worker or before a crash; else None."""
+
+    def note(self, name: str, value: Any) -> None:
+        """For the trace. It is written with the next fact, and worked out again after a crash."""
+
+    def share(self, name: str, value: Any) -> None:
+        """A note that is the same for the whole batch, and so is stored once."""
+
+    async def flush(self) -> None:
+        """Write the notes now. Raises Interrupted when the lease is gone."""
+
+    async def record(self, name: str, fact: Any) -> Any:
+        """Write a fact before it is acted on. Returns the fact that was written first under this name."""
+
+
+@dataclass(frozen=True)
+class ProviderHealth:
+    now: float
+    last_answer: float  # when any worker last got a reply from this model
+
+
+@dataclass(frozen=True)
+class ClosingReserve:
+    """What a call must leave for its item's closing call, or that it is that call."""
+
+    spend: Spend = field(default_factory=Spend)
+    closing: bool = False
+
+
+class Budget(Protocol):
+    aside: ClosingReserve | None  # applies to every call until it is changed
+
+    async def reserve(self, worst: Spend) -> str:
+        """Wait until a call fits every ceiling and rate, and return its id.
+
+        May raise Interrupted and, given an `aside`, AtCeiling.
+        """
+
+    async def earlier_reply(self, request: str) -> Mapping[str, Any] | None:
+        """The journal entry of this model's reply to a request with this digest, if the item may use it."""
+
+    async def settle(
+        self, call: str, spend: Spend, facts: Mapping[str, Any], replies: Mapping[str, str]
+    ) -> None:
+        """Book an answered call and journal its reply, in one step.
+
+        `replies` names the fact that answers each request, by the request's digest.
+        """
+
+    async def settle_failure(
+        self, call: str, spend: Spend, failure: CallFailed, cool_down: float | None
+    ) -> ProviderHealth:
+        """Book a call that gave no reply."""
+
+
+class Client(Protocol):
+    label: str
+    pricing: str
+
+    def worst_case(self, request: Request) -> Spend: ...
+
+    def fits(self, request: Request) -> bool: ...
+
+    async def ask(self, request: Request, timeout: float) -> Reply:
+        """One try. Raises CallFailed."""
+
+
+@dataclass(frozen=True)
+class ModelHandle:
+    """All that one item needs to call one model."""
+
+    client: Client
+    budget: Budget
+    timeout: float
+    backoff: float
+    images: tuple[bytes, ...] = ()  # of the item's pages, if this model may see them
+
+
+class Code(Protocol):
+    """A job's own code, applied to this item."""
+
+    async def propose(self) -> Proposal | None:
+        """Raises CodeFailed."""
+
+    async def judge(self, submitted: Mapping[str, Any], author: Author) -> Verdict: ...
+
+    async def toolset(self) -> Toolset: ...
+
+    def has_effects(self, tool: str, *, stated: bool = False) -> bool: ...
+
+    async def run_tool(self, tool: str, args: dict[str, Any], *, key: str, interrupted: bool) -> Output: ...

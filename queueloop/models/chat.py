@@ -1,0 +1,86 @@
+"""One call to a model, in terms that belong to no provider."""
+
+import json
+from dataclasses import dataclass
+from enum import StrEnum
+from functools import cached_property
+from typing import Any, Literal
+
+from queueloop.errors import QueueloopError
+
+
+@dataclass(frozen=True)
+class ToolSpec:
+    name: str
+    description: str
+    parameters: dict[str, Any]  # a JSON Schema of an object
+
+    @cached_property
+    def as_json(self) -> str:
+        """A date that YAML read in a job file becomes text."""
+        return json.dumps([self.name, self.description, self.parameters], ensure_ascii=False, default=str)
+
+
+@dataclass(frozen=True)
+class Message:
+    """History travels as plain text, so any model can continue what another began."""
+
+    role: Literal["user", "assistant"]
+    text: str
+    cached: bool = False  # the input up to here is worth a provider's fee for caching it
+
+
+@dataclass(frozen=True)
+class Request:
+    system: str
+    messages: tuple[Message, ...]
+    output_tokens: int
+    tools: tuple[ToolSpec, ...] = ()  # offered as native tools
+    reply_schema: dict[str, Any] | None = None  # the reply's text is decoded under it (the local model)
+    images: tuple[bytes, ...] = ()  # JPEG, sent with the first message
+
+
+@dataclass(frozen=True)
+class Spend:
+    cost: int = 0  # in NANO; 0 when the price is unknown
+    tokens: int = 0
+
+
+@dataclass(frozen=True)
+class NativeCall:
+    name: str
+    arguments: str  # JSON as the model wrote it, which may be broken
+
+
+@dataclass(frozen=True)
+class Reply:
+    text: str
+    calls: tuple[NativeCall, ...]
+    finish: Literal["done", "truncated", "refused"]
+    spend: Spend  # the call's worst case when the server reports no usage
+    seconds: float = 0.0  # from sending to the reply, without any wait for a slot
+
+
+class ErrorKind(StrEnum):
+    """Why a call gave no reply."""
+
+    TRANSIENT = "transient"  # 5xx, a time-out, a reset, a garbled 200
+    RATE_LIMITED = "rate_limited"
+    STARTING = "starting"  # the server is still loading its model
+    TOO_LARGE = "too_large"  # of the item: shrink the input or fail
+    REFUSED = "refused"  # of the item: a content filter answered with an error
+    REJECTED = "rejected"  # a 400 that may be of the item or of the batch
+    QUOTA = "quota"
+    AUTH = "auth"
+    FORBIDDEN = "forbidden"  # a 403: of the key, or from a gateway that dislikes this item
+    UNKNOWN_MODEL = "unknown_model"
+
+
+class CallFailed(QueueloopError):
+    def __init__(
+        self, kind: ErrorKind, message: str, *, billed: bool = False, retry_after: float | None = None
+    ) -> None:
+        super().__init__(message)
+        self.kind = kind
+        self.billed = billed  # the provider may have charged for it
+        self.retry_after = retry_after

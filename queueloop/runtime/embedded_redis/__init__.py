@@ -1,0 +1,1 @@
+"""The Redis that queueloop runs for itself when no URL is given."""

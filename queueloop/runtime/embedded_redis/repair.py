@@ -1,0 +1,171 @@
+"""Repairing the files of the home's own Redis. All of it runs while no server does."""
+
+import contextlib
+import mmap
+import os
+import re
+import shutil
+import subprocess
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+
+import structlog
+
+from queueloop.core.formatting import counted
+from queueloop.errors import BatchStop
+from queueloop.runtime.embedded_redis import aof
+from queueloop.runtime.embedded_redis.copies import DAMAGED, new_copy
+
+DATA = "appendonlydir"
+CANNOT_LOAD = re.compile(
+    "Bad file format|Unexpected end of file|Unknown command '|MANIFEST FILE ERROR|rror reading the (RDB|app)"
+    "|RDB (file )?(format|reading)|Wrong RDB checksum|RDB CRC|(AOF|append log) file .*doesn't exist"
+)
+RESTORE_ADVICE = "`queueloop restore --replace FILE` goes back to a backup."
+
+_MANIFEST = "appendonly.aof.manifest"
+_ENTRY = re.compile(rb"^file (\S+) seq \d+ type i\b", re.M)
+_WHOLE_MANIFEST = re.compile(
+    rb"(file appendonly\.aof\.\d+\.\w+\.\w+ seq \d+ type [bh]( [a-z]+ \d+)*\n)*"
+    rb"(file appendonly\.aof\.\d+\.incr\.aof seq \d+ type i( [a-z]+ \d+)*\n)+"
+)
+_UNKNOWN = re.compile(r"[Uu]nknown command '(\w+)'")
+_RECORD = re.compile(rb"ql:(?:b:([^:]+):(?:item|journal)|(memory)):(.*)", re.S)
+_FEW_RECORDS = 8  # what a crash costs at the default concurrency
+
+log = structlog.get_logger()
+
+
+class Damaged(BatchStop):
+    """The home's data cannot be loaded, and is left as it is."""
+
+    def __init__(self, message: str) -> None:
+        super().__init__("storage", message)
+
+
+def repair(folder: Path, program: Path, failure: str, *, at_any_loss: bool) -> None:
+    """`failure` is what Redis printed when it last failed. Only then are the files read through."""
+    data = folder / DATA
+    for leftover in [*folder.glob("temp-*"), *data.glob("temp-*")]:  # of a rewrite that was killed
+        leftover.unlink()
+    _mend_manifest(data)
+    if CANNOT_LOAD.search(failure):
+        unknown = {name.upper().encode() for name in _UNKNOWN.findall(failure)}
+        for base in data.glob("*.base.rdb"):
+            if base.name in failure:
+                _mend_base(base, program)
+        _mend_changes(data, unknown, at_any_loss)
+
+
+def _mend_manifest(data: Path) -> None:
+    """Without one, Redis would start empty and write over the data."""
+    manifest = data / _MANIFEST
+    files = {"b": sorted(data.glob("*.base.*")), "i": sorted(data.glob("*.incr.aof"))}
+    if not files["i"] or (manifest.exists() and _WHOLE_MANIFEST.fullmatch(manifest.read_bytes())):
+        return
+    if any(len(paths) != 1 for paths in files.values()):
+        raise Damaged(f"{manifest} is damaged, and cannot be worked out. {RESTORE_ADVICE}")
+    lines = (
+        f"file {path.name} seq {path.name.split('.')[2]} type {kind}\n" for kind, (path,) in files.items()
+    )
+    copy = _keep_copy(data)
+    _replace(manifest, "".join(lines).encode())
+    log.warning("redis_repaired", file=str(manifest), lost="Nothing.", copy=str(copy))
+
+
+def _mend_base(path: Path, program: Path) -> None:
+    """Only bytes after its checksum can be cut off. Under this name the server checks the file."""
+    said = subprocess.run(["redis-check-rdb", path], executable=program, capture_output=True).stdout
+    if (end := re.search(rb"\[offset (\d+)\] Checksum OK", said)) and int(end[1]) < path.stat().st_size:
+        _take_out(path, int(end[1]), path.stat().st_size)
+
+
+def _mend_changes(data: Path, unknown: set[bytes], at_any_loss: bool) -> None:
+    listed = _ENTRY.findall((data / _MANIFEST).read_bytes()) if (data / _MANIFEST).exists() else []
+    paths = [data / os.fsdecode(name) for name in listed]
+    if not all(path.exists() for path in paths):
+        return  # Redis says which
+    for number, path in enumerate(paths):
+        with _mapped(path) as content:
+            damage = aof.find_damage(content, unknown)
+        if damage and damage.resumes:
+            _take_out(path, damage.start, damage.resumes)
+        elif damage:
+            _cut(data, [(path, damage.start), *((later, 0) for later in paths[number + 1 :])], at_any_loss)
+
+
+def _take_out(path: Path, start: int, end: int) -> None:
+    copy = _keep_copy(path.parent)
+    with _mapped(path) as content:
+        _replace(path, content[:start] + content[end:])
+    lost = f"Nothing but {counted(end - start, 'foreign byte')}, outside any change."
+    log.warning("redis_repaired", file=str(path), lost=lost, copy=str(copy))
+
+
+def _cut(data: Path, cuts: list[tuple[Path, int]], at_any_loss: bool) -> None:
+    """Later changes build on the damaged one, so they go with it. That leaves an earlier moment, whole."""
+    records: set[tuple[bytes, ...]] = set()
+    for path, start in cuts:
+        with _mapped(path) as content:
+            found = map(_RECORD.fullmatch, aof.keys_changed(content, start))
+            records.update(record.groups(b"") for record in found if record)
+    size = sum(path.stat().st_size - start for path, start in cuts)
+    lost = f"last {counted(size, 'byte')}, {_described(records)}"
+    if len(records) > _FEW_RECORDS and not at_any_loss:
+        raise Damaged(
+            f"{cuts[0][0]} is damaged at byte {cuts[0][1]:,}. A repair would lose its {lost}. "
+            f"Nothing was changed. {RESTORE_ADVICE} "
+            "`queueloop doctor --repair` keeps a copy and accepts the loss."
+        )
+    copy = _keep_copy(data)
+    for path, start in reversed(cuts):  # so that a crash leaves the damage to be found again
+        with path.open("r+b") as file:
+            file.truncate(start)
+            os.fsync(file.fileno())
+    log.warning(
+        "redis_repaired",
+        file=str(cuts[0][0]),
+        lost=f"Its {lost}.",
+        copy=str(copy),
+        advice="Run your batches again, which redoes what is missing, and check your latest answers.",
+    )
+
+
+def _described(records: set[tuple[bytes, ...]]) -> str:
+    counts = Counter(batch.decode(errors="replace") for batch, _, _ in records)
+    parts = [
+        f"{counted(count, 'item')} of {batch}" if batch else "what jobs remember"
+        for batch, count in counts.most_common()
+    ]
+    return f"with changes to {', '.join(parts)}" if parts else "with any changes that they held"
+
+
+def _keep_copy(data: Path) -> Path:
+    copy = new_copy(data.parents[1], DAMAGED)
+    try:
+        for path in data.iterdir():
+            with shutil.copyfile(path, copy / path.name).open("rb") as file:
+                os.fsync(file.fileno())
+    except OSError:
+        shutil.rmtree(copy)
+        raise
+    return copy
+
+
+def _replace(path: Path, content: bytes) -> None:
+    draft = path.with_name(f"temp-{path.name}")
+    with draft.open("wb") as file:
+        file.write(content)
+        file.flush()
+        os.fsync(file.fileno())
+    draft.replace(path)
+
+
+@contextlib.contextmanager
+def _mapped(path: Path) -> Iterator[aof.Content]:
+    if not path.stat().st_size:
+        yield b""  # an empty file cannot be mapped
+        return
+    with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content:
+        yield content

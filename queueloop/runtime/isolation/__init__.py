@@ -1,0 +1,16 @@
+"""Calling a function in a reusable process that can be killed, with caps on its time and memory."""
+
+from queueloop.runtime.isolation.inside import ask_host, log_in_parent, resolve, run_to_end
+from queueloop.runtime.isolation.pool import Isolation, Scope
+from queueloop.runtime.isolation.process import Host, IsolatedFailure
+
+__all__ = [
+    "Host",
+    "IsolatedFailure",
+    "Isolation",
+    "Scope",
+    "ask_host",
+    "log_in_parent",
+    "resolve",
+    "run_to_end",
+]

@@ -1,0 +1,156 @@
+"""What runs inside a killable process."""
+
+import asyncio
+import importlib
+import inspect
+import os
+import pickle
+import socket
+import sys
+import threading
+import time
+from functools import cache, reduce
+from importlib import machinery
+from pathlib import Path
+from types import CodeType, ModuleType
+from typing import Any
+
+from queueloop.core.builtin_names import module_path
+from queueloop.core.tracebacks import log_traceback, traceback_of
+from queueloop.errors import QueueloopError, UsageError
+from queueloop.runtime.isolation.process import LENGTH, IsolatedFailure
+from queueloop.runtime.isolation.usage import resident_mb
+
+
+class _Parent:
+    def __init__(self, descriptor: int) -> None:
+        os.set_inheritable(descriptor, False)
+        self._stream = socket.socket(fileno=descriptor).makefile("rwb")
+        self._pid = os.getpid()
+        self._turn = threading.Lock()
+
+    def exchange(self, message: bytes) -> bytes:
+        if os.getpid() != self._pid:
+            os._exit(0)  # a fork of the called function must not answer as well
+        with self._turn:
+            self._stream.write(LENGTH.pack(len(message)))
+            self._stream.write(message)
+            self._stream.flush()
+            (length,) = LENGTH.unpack(self._stream.read(LENGTH.size))
+            return self._stream.read(length)
+
+
+_parent: _Parent | None = None
+
+
+def ask_host(name: str, *args: Any) -> Any:
+    """A blocking call to the `host` of the call that is running."""
+    if _parent is None:
+        raise RuntimeError("ask_host works only inside an isolated call.")
+    return pickle.loads(_parent.exchange(pickle.dumps(("ask", name, args))))
+
+
+def log_in_parent(error: BaseException) -> None:
+    """Has an unexpected error's traceback logged. This process's own standard error goes to no log."""
+    if _parent is None:
+        log_traceback(traceback_of(error))
+    else:
+        _parent.exchange(pickle.dumps(("traceback", traceback_of(error))))
+
+
+def resolve(reference: str) -> Any:
+    """Imports "module:name", or built-in code by its stable name. Raises UsageError."""
+    module_name, _, name = module_path(reference).partition(":")
+    if not module_name or not name:
+        raise UsageError(f'"{reference}" must have the form "module:name".')
+    try:
+        module = _import(module_name)
+    except QueueloopError:
+        raise
+    except (Exception, SystemExit) as error:
+        if isinstance(error, ModuleNotFoundError) and f"{module_name}.".startswith(f"{error.name}."):
+            advice = f"put {module_name.replace('.', '/')}.py beside the job file, or install it"
+            raise UsageError(f'"{reference}": there is no module {module_name}; {advice}.') from error
+        raise UsageError(f'"{reference}": importing {module_name} raised {_describe(error)}') from error
+    try:
+        return reduce(getattr, name.split("."), module)
+    except AttributeError:
+        place = getattr(module, "__file__", None) or module_name
+        raise UsageError(f'"{reference}": {place} does not define {name}.') from None
+
+
+def _import(name: str) -> ModuleType:
+    if _parent is None or name in sys.modules:
+        return importlib.import_module(name)
+    _parent.exchange(pickle.dumps(("importing", True)))
+    try:
+        return importlib.import_module(name)
+    finally:
+        _parent.exchange(pickle.dumps(("importing", False)))
+
+
+def run_to_end(value: Any) -> Any:
+    """What a sync or async function returned, awaited if need be."""
+    return _event_loop().run_until_complete(value) if inspect.isawaitable(value) else value
+
+
+def serve(descriptor: str, folder: str) -> None:
+    """The process's main function."""
+    global _parent
+    _parent = _Parent(int(descriptor))
+    if folder:
+        _search_first(Path(folder).resolve())
+    reply = pickle.dumps(("ready",))
+    while True:
+        reply = _answer(_parent.exchange(reply))
+
+
+def _answer(request: bytes) -> bytes:
+    started = time.monotonic()
+
+    def reply(outcome: str, value: Any) -> bytes:
+        return pickle.dumps((outcome, value, time.monotonic() - started, resident_mb(os.getpid())))
+
+    try:
+        function, args = pickle.loads(request)
+        return reply("returned", run_to_end(resolve(function)(*args)))
+    except QueueloopError as error:
+        # The parent cannot import a subclass that the job's own code defines.
+        kind = next(kind for kind in type(error).__mro__ if kind.__module__.startswith("queueloop."))
+        return reply("raised", (kind, error.args, vars(error)))
+    except MemoryError:
+        return reply("failed", IsolatedFailure("memory", "It ran out of memory."))
+    except SystemExit as error:
+        return reply("failed", IsolatedFailure("crashed", f"It called sys.exit({error.code!r})."))
+    except BaseException as error:
+        log_in_parent(error)
+        return reply("failed", IsolatedFailure("raised", _describe(error)))
+
+
+def _describe(error: BaseException) -> str:
+    return f"{type(error).__name__}: {error}"[:4000]
+
+
+@cache
+def _event_loop() -> asyncio.AbstractEventLoop:
+    """One loop for all calls, so that a module may keep an async client between them."""
+    return asyncio.new_event_loop()
+
+
+class _UncachedLoader(machinery.SourceFileLoader):
+    """Cached bytecode would hide an edit that keeps a file's size and falls within the same second."""
+
+    def get_code(self, fullname: str) -> CodeType:
+        return self.source_to_code(self.get_data(self.path), self.path)
+
+
+def _search_first(folder: Path) -> None:
+    def finder(path: str) -> machinery.FileFinder:
+        if not Path(path).is_relative_to(folder) or "site-packages" in path or not Path(path).is_dir():
+            raise ImportError  # left to the usual finders
+        extensions = (machinery.ExtensionFileLoader, machinery.EXTENSION_SUFFIXES)
+        return machinery.FileFinder(path, extensions, (_UncachedLoader, machinery.SOURCE_SUFFIXES))
+
+    sys.path_hooks.insert(0, finder)
+    sys.path_importer_cache.pop(str(folder), None)
+    sys.path.insert(0, str(folder))

@@ -1,0 +1,1 @@
+"""The model that queueloop runs on this machine when none is named."""

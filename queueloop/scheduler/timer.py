@@ -1,0 +1,163 @@
+"""Firing the schedules of the settings file. Every worker tries, and the tracker lets one through."""
+
+import contextlib
+import pickle
+import socket
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import structlog
+
+from queueloop.core.cron import next_time
+from queueloop.core.tracebacks import explain
+from queueloop.errors import BatchStop, UsageError
+from queueloop.scheduler import scheduled_run as firing_process
+from queueloop.scheduler.schedule import read_schedule
+from queueloop.scheduler.scheduled_run import Ending, ScheduledRun
+from queueloop.settings import Settings, settings_file
+from queueloop.tracker.batch_lock import BatchLock
+from queueloop.tracker.schedules import DueRun
+from queueloop.tracker.session import Session
+
+_MOST_STARTS = 3  # of a firing's process, which may be killed for its memory
+
+log = structlog.get_logger()
+
+
+def checked_schedules(settings: Settings) -> list[ScheduledRun]:
+    """Raises UsageError, naming the field of any mistake."""
+    path = settings_file()
+    checked = []
+    for name, table in settings.schedules.items():
+        try:
+            scheduled = ScheduledRun.of(
+                name, read_schedule(name, table), path.parent if path else Path.cwd(), settings
+            )
+            for source in scheduled.check():
+                log.warning("source_absent", schedule=name, field=f"schedules.{name}.sources", source=source)
+        except UsageError as error:
+            raise UsageError(f"{path or 'QUEUELOOP_SCHEDULES'}: {error}") from None
+        checked.append(scheduled)
+    return checked
+
+
+@contextlib.contextmanager
+def running_schedules(session: Session, scheduled: Sequence[ScheduledRun]) -> Iterator[None]:
+    """Each in a thread of its own. A firing that the block's end cuts short is left for the next worker."""
+    file = f"{socket.gethostname()}:{settings_file() or ''}".encode(errors="replace").decode()
+    schedules, names = session.schedules, {each.name for each in scheduled}
+    for state in schedules.all():
+        if state.file == file and state.name not in names:
+            schedules.forget(state.name)
+    stopping = threading.Event()
+    timers = [_Timer(session, each, file, stopping) for each in scheduled]
+    for timer in timers:
+        timer.start()
+    try:
+        yield
+    finally:
+        stopping.set()
+        for timer in timers:
+            timer.join(5)
+
+
+class _Timer(threading.Thread):
+    def __init__(self, session: Session, run: ScheduledRun, file: str, stopping: threading.Event) -> None:
+        super().__init__(name=f"schedule-{run.name}", daemon=True)
+        self._session = session
+        self._schedules = session.schedules
+        self._run = run
+        self._file = file
+        self._stopping = stopping
+        self._log = log.bind(schedule=run.name)
+        self._is_planned = False
+        self._due = self._next_by_own_clock()  # as last seen, for when Redis is away
+
+    def run(self) -> None:
+        failing_since = None
+        while True:
+            with BatchLock(
+                self._session.connection, self._run.name, self._run.settings.lease_seconds
+            ) as turn:
+                try:
+                    self._fire_if_due(turn)
+                    failing_since = None
+                except Exception as error:  # the thread must live to see the next night
+                    failing_since = failing_since or time.monotonic()
+                    self._report_if_missed(error, time.monotonic() - failing_since)
+            if self._stopping.wait(turn.pause):
+                return
+
+    def _fire_if_due(self, turn: BatchLock) -> None:
+        name, schedule = self._run.name, self._run.schedule
+        state = self._schedules.find(name)
+        if not self._is_planned or not state or state.clock_was_wrong:
+            self._schedules.plan(name, schedule.cron, schedule.timezone, self._file)
+            self._is_planned = True
+            return
+        self._due = state.due
+        if not (state.wants_a_run and turn.take() and (firing := self._schedules.fire(state, turn))):
+            return
+        self._due = firing.following
+        self._log.info("firing_taken_over" if state.running_since else "firing_started")
+        if ending := self._see_through(firing, turn):
+            (self._log.warning if ending[0] else self._log.info)("firing_ended", exit_status=ending[0])
+            self._record(ending, turn)
+
+    def _see_through(self, firing: DueRun, turn: BatchLock) -> Ending | None:
+        """None when it is left to another worker."""
+        for _ in range(_MOST_STARTS):
+            if ending := self._in_a_process(firing, turn):
+                return ending
+            if self._stopping.is_set() or turn.lost:
+                return None
+            self._log.warning("firing_died")
+        cause = (
+            f"The run's process died {_MOST_STARTS} times, perhaps for lack of memory. See the worker's log."
+        )
+        self._run.digest_sender().report_failure(cause)
+        return 1, cause
+
+    def _in_a_process(self, firing: DueRun, turn: BatchLock) -> Ending | None:
+        with subprocess.Popen(
+            [sys.executable, "-P", "-c", f"from {firing_process.__name__} import main; main()"],
+            cwd=self._run.folder,
+            bufsize=0,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            start_new_session=True,  # out of reach of the terminal's Ctrl-C
+        ) as process:
+            assert process.stdin and process.stdout
+            with contextlib.suppress(BrokenPipeError):
+                pickle.dump((self._run, firing), process.stdin)
+            while process.poll() is None:
+                if self._stopping.wait(0.05) or turn.lost:
+                    process.kill()
+                    process.wait()
+            answer = process.stdout.read()
+        ending: Ending | None = pickle.loads(answer) if answer else None
+        return ending
+
+    def _record(self, ending: Ending, turn: BatchLock) -> None:
+        while True:
+            with contextlib.suppress(BatchStop):
+                return self._schedules.end_run(self._run.name, turn, *ending)
+            if self._stopping.wait(turn.pause):
+                return None
+
+    def _report_if_missed(self, error: Exception, failing_for: float) -> None:
+        """Once for each time that is missed. The firing is still caught up when it can be."""
+        if time.time() < self._due or failing_for < self._run.settings.redis_wait_seconds:
+            return
+        self._due = self._next_by_own_clock()
+        cause = explain(self._session.cause_of(error) if isinstance(error, BatchStop) else error)
+        self._log.error("firing_missed", cause=cause)
+        with contextlib.suppress(UsageError, OSError):
+            self._run.digest_sender().report_failure(f"The run could not start. {cause}")
+
+    def _next_by_own_clock(self) -> float:
+        return next_time(self._run.schedule.cron, self._run.schedule.timezone, time.time())

@@ -1,0 +1,60 @@
+"""The lease on running a batch, which keeps two runs from sharing a ceiling or a digest."""
+
+import contextlib
+import secrets
+import threading
+import time
+from typing import Self
+
+import structlog
+
+from queueloop.errors import BatchStop
+from queueloop.tracker.connection import RedisConnection
+
+log = structlog.get_logger()
+
+
+class BatchLock:
+    """Once it is taken, a thread renews it until the block ends."""
+
+    def __init__(self, connection: RedisConnection, batch: str, seconds: float) -> None:
+        self.token = secrets.token_hex(8)
+        self.pause = min(1, seconds / 8)  # between two looks at it
+        self.lost = False
+        self._redis = connection
+        self._batch = batch
+        self._seconds = seconds
+        self._ended = threading.Event()
+        self._renewal: threading.Thread | None = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._ended.set()
+        if self._renewal:
+            self._renewal.join(2)
+            if not self._renewal.is_alive():  # else Redis is away, and the lease runs out by itself
+                with contextlib.suppress(BatchStop):
+                    self._redis.run("unlock_batch", batch=self._batch, token=self.token)
+
+    def take(self) -> bool:
+        taken = self._ask()
+        if taken and not self._renewal:
+            self._renewal = threading.Thread(target=self._renew, name="turn", daemon=True)
+            self._renewal.start()
+        return taken
+
+    def wait(self) -> None:
+        if not self.take():
+            log.warning("waiting_for_another_run", batch=self._batch)
+            while not self.take():
+                time.sleep(self.pause)
+
+    def _ask(self) -> bool:
+        return bool(self._redis.run("lock_batch", batch=self._batch, token=self.token, seconds=self._seconds))
+
+    def _renew(self) -> None:
+        while not self._ended.wait(self.pause):
+            with contextlib.suppress(BatchStop):  # nobody can take it while Redis is away
+                self.lost |= not self._ask()

@@ -1,0 +1,153 @@
+"""What the items in one worker share: Redis, processes, models, and each batch's spec and tools."""
+
+import asyncio
+import contextlib
+import time
+from collections import defaultdict
+from collections.abc import AsyncIterator, Callable
+from dataclasses import dataclass, field
+from functools import partial
+
+from queueloop.runner.blobs import Blobs
+from queueloop.runner.isolation import Isolation
+from queueloop.runner.worker_process import SERVES_ALL
+from queueloop.workers.clients import Clients
+from queueloop.workers.cpu_lock import CpuLock
+
+from queueloop.core.progress import Progress
+from queueloop.errors import ItemError, QueueloopError
+from queueloop.ingest.originals import content_of, store_name, why_missing
+from queueloop.jobs.code_digests import require_same
+from queueloop.jobs.spec import Spec
+from queueloop.loop.interfaces import Interrupted
+from queueloop.loop.toolset import Toolset
+from queueloop.tools.registry import ToolRegistry
+from queueloop.tools.search.index import Index
+from queueloop.tracker.admission import AdmissionQueue
+from queueloop.tracker.leases import Lease, Leases
+from queueloop.tracker.records import SOURCE_MISSING, ItemRecord
+from queueloop.tracker.session import Session
+
+_IDLE_CONTEXT_SECONDS = 60.0
+_Key = tuple[str, str, str | None, str | None]  # batch, revision, a child's job, and a pinned fingerprint
+
+
+@dataclass
+class JobContext:
+    """One job of one revision of a batch, as this worker has it set up."""
+
+    spec: Spec
+    fingerprint: str
+    blobs: Blobs
+    tool_registry: ToolRegistry
+    original: Callable[[ItemRecord], bytes]  # blocks; an item's file
+    shared_texts: set[str] = field(default_factory=set)  # already in the tracker
+    has_code: bool = False  # the job's own, as the producer had it
+    toolset: Toolset | None = None  # once an item has needed the tools
+    admission_queues: dict[str, AdmissionQueue] = field(
+        default_factory=lambda: defaultdict(AdmissionQueue)
+    )  # by model
+    index: Index | None = None  # once an item has needed it
+    fetching_index: asyncio.Lock = field(default_factory=asyncio.Lock)
+    temporary: contextlib.ExitStack = field(default_factory=contextlib.ExitStack)
+    users: int = 0
+    closing: asyncio.Task[None] | None = None
+
+    async def close(self) -> None:
+        await asyncio.to_thread(self.temporary.close)
+        await self.tool_registry.close()
+
+
+class WorkerContext:
+    def __init__(self, session: Session, worker: str) -> None:
+        self.serves_all = worker.startswith(SERVES_ALL)
+        self.settings = settings = session.settings
+        self.leases = Leases(session.connection.url, worker, settings.lease_seconds)
+        self.isolation = Isolation(processes=settings.processes, memory_mb=settings.process_memory_mb)
+        self.cores = CpuLock()
+        self.clients = Clients(settings.home, self.cores, self.post_notice)
+        self.draining = False
+        self._session = session
+        self._worker = worker
+        self._job_contexts: dict[_Key, JobContext] = {}
+        self._last_notice = ("", 0.0)
+
+    @contextlib.asynccontextmanager
+    async def context(self, lease: Lease) -> AsyncIterator[JobContext]:
+        pinned = lease.item.fields.get("pinned")
+        key = (lease.batch, lease.revision, lease.item.job, pinned)
+        if key not in self._job_contexts:
+            spec = await self._spec_for(lease.batch, pinned)
+            if key not in self._job_contexts:
+                self._job_contexts[key] = self._set_up(lease.batch, spec, lease.item.job, pinned)
+        context = self._job_contexts[key]
+        if context.closing:
+            context.closing.cancel()
+        context.users, context.closing = context.users + 1, None
+        try:
+            if context.spec.files and not context.has_code:
+                await asyncio.to_thread(require_same, context.spec.files, context.spec.folder)
+                context.has_code = True
+            yield context
+        finally:
+            context.users -= 1
+            if context.users == 0:
+                context.closing = asyncio.create_task(self._clear_when_idle(key))
+
+    async def stored_spec(self, batch: str, earlier: str | None = None) -> Spec | None:
+        text = await self.leases.spec(batch, earlier)
+        return Spec.model_validate_json(text) if text else None
+
+    def post_notice(self, progress: Progress | None) -> None:
+        """Blocks. Tells whoever started this worker about a download."""
+        label, posted = self._last_notice
+        is_news = progress is None or progress.label != label or progress.done == progress.total
+        if is_news or time.monotonic() - posted > 0.2:
+            self._last_notice = (progress.label if progress else "", time.monotonic())
+            with contextlib.suppress(QueueloopError):
+                self._session.fleet.post_notice(self._worker, progress)
+
+    async def close(self) -> None:
+        await asyncio.gather(*(context.close() for context in self._job_contexts.values()))
+        await self.isolation.close()
+        await self.clients.close()
+
+    async def _spec_for(self, batch: str, pinned: str | None) -> Spec:
+        if (present := await self.stored_spec(batch)) is None:
+            raise Interrupted
+        if not (earlier := pinned and await self.stored_spec(batch, pinned)):
+            return present
+        # A model that the user has left gets nothing more, and nor does another job's model get this item.
+        spec = earlier.with_models_of(present) if earlier.lineage == present.lineage else earlier
+        return spec.model_copy(update={"retry_model": present.retry_model})
+
+    def _original(self, batch: str, record: ItemRecord) -> bytes:
+        try:
+            return content_of(self._session, batch, record)
+        except FileNotFoundError:
+            if self._session.batches.state(batch).fields.get("blob_store") != store_name(self._session):
+                raise  # this worker may be looking in the wrong store, which is no fault of the item
+            raise ItemError(SOURCE_MISSING, why_missing(record)) from None
+
+    def _set_up(self, batch: str, whole: Spec, child_job: str | None, pinned: str | None) -> JobContext:
+        spec = whole.of(child_job)
+        job, blobs = spec.job, self._session.blobs(batch)
+        tool_registry = ToolRegistry(
+            job.tools,
+            job.mcp,
+            job.fetch,
+            isolation=self.isolation,
+            scope=spec.scope,
+            blobs=blobs,
+            timeout=job.limits.tool_timeout,
+            shown_bytes=job.limits.shown_bytes,
+            stored_bytes=job.limits.stored_bytes,
+            backoff=self.settings.backoff_seconds,
+        )
+        return JobContext(
+            spec, pinned or whole.fingerprint, blobs, tool_registry, partial(self._original, batch)
+        )
+
+    async def _clear_when_idle(self, key: _Key) -> None:
+        await asyncio.sleep(_IDLE_CONTEXT_SECONDS)
+        await self._job_contexts.pop(key).close()

@@ -1,0 +1,137 @@
+"""A worker's one asyncio loop, on which Celery's tasks claim and run items."""
+
+import asyncio
+import concurrent.futures
+import contextlib
+import random
+import secrets
+import threading
+import time
+from collections import Counter
+from collections.abc import Callable
+
+import structlog
+from queueloop.runner.worker_process import WorkerConfig
+from queueloop.workers.context import WorkerContext
+from queueloop.workers.fair_share import FairShare
+from queueloop.workers.item_run import run_item
+from queueloop.workers.waiting_tasks import WaitingTasks
+
+from queueloop.core.tracebacks import explain
+from queueloop.errors import BatchStop
+from queueloop.tracker.leases import Lease
+from queueloop.tracker.session import Session
+
+# Passing the turn on costs as much CPU as an item, so a task does it early only for another's sake.
+_SHIFT_SECONDS, _LONGEST_SHIFT = 5.0, 60.0
+
+log = structlog.get_logger()
+
+
+class TaskRunner:
+    def __init__(self, session: Session, config: WorkerConfig) -> None:
+        self.settings = session.settings
+        self.shares = FairShare(self.settings.worker_concurrency)
+        self._standing = config.standing
+        self._worker = WorkerContext(session, config.name)
+        self.waiting_tasks = WaitingTasks()
+        self.stopwatch = self._worker.leases.stopwatch
+        self._shifts: set[asyncio.Task[object]] = set()
+        self._tokens: set[str] = set()
+        self._started = time.monotonic()
+        self._loop = asyncio.new_event_loop()
+        # Threads start on demand, about one for each item that is waiting for a blob or a search.
+        # With only a few, a blob store that hangs would hold up name lookups too.
+        self._loop.set_default_executor(concurrent.futures.ThreadPoolExecutor(self.shares.places + 8))
+        threading.Thread(target=self._loop.run_forever, daemon=True).start()
+
+    @property
+    def lanes(self) -> int:
+        return len(self._shifts)
+
+    @property
+    def is_resting(self) -> bool:
+        return self._worker.draining
+
+    def rest(self, resting: bool) -> None:
+        """At rest it takes no item and sends no call. Calls in flight end, and their replies are kept."""
+        self._worker.draining = resting
+
+    def tokens(self) -> set[str]:
+        return self._tokens.copy()
+
+    def work(self, batch: str) -> bool:
+        """Blocks a Celery thread for one shift. Returns whether the batch may have more to do."""
+        task = object()
+        if self.is_resting or not self.waiting_tasks.admit(task, batch):
+            return False  # a tick sends another message if one is needed
+        try:
+            return asyncio.run_coroutine_threadsafe(self._shift(batch, task), self._loop).result()
+        except concurrent.futures.CancelledError:
+            return False
+        except Exception as error:  # Celery would hide it
+            log.warning("task_failed", cause=explain(error))
+            return False
+        finally:
+            self.waiting_tasks.leave(task)
+
+    def drain(self, deadline: Callable[[], float]) -> None:
+        """Take nothing new, and let calls in flight end, until the deadline. That may move closer."""
+        self.rest(True)
+        while self._shifts and time.monotonic() < deadline():
+            time.sleep(0.02)
+        with contextlib.suppress(TimeoutError):
+            asyncio.run_coroutine_threadsafe(self._close(), self._loop).result(timeout=8)
+
+    async def _shift(self, batch: str, task: object) -> bool:
+        shift = asyncio.current_task()
+        assert shift
+        self._shifts.add(shift)
+        self.shares.taken[batch] += 1
+        # Short at first, which spreads the lanes over workers that start together, and never all in step.
+        now, spread = time.monotonic(), random.uniform(0.7, 1.3)
+        earliest = now + min(_SHIFT_SECONDS * spread, now - self._started + 0.5)
+        latest = now + _LONGEST_SHIFT * spread
+        claim: asyncio.Task[Lease | None] | None = None
+        token = ""  # of the latest claim
+
+        def claim_next() -> asyncio.Task[Lease | None] | None:
+            nonlocal claim, token
+            is_due = time.monotonic() >= (earliest if self.shares.owes_a_turn else latest)
+            if not (claim or self.is_resting or is_due or self.shares.is_over(batch)):
+                # Renewed from now on: the lease begins in Redis, however late this loop reads the reply.
+                self._tokens.add(token := secrets.token_hex(12))
+                claim = asyncio.create_task(
+                    self._worker.leases.claim(batch, standing=self._standing, token=token)
+                )
+            return claim
+
+        try:
+            while asked := claim_next():
+                lease, claim = await asked, None
+                self.waiting_tasks.leave(task)
+                if lease is None:
+                    return False
+                try:
+                    # The next claim then follows this item's finish in the same round trip.
+                    await run_item(self._worker, lease, before_finish=claim_next)
+                finally:
+                    self._tokens.discard(lease.token)
+            if self.shares.is_over(batch):
+                return False
+            return not self.shares.is_contested  # then the tick says whose turn it is
+        except BatchStop as stop:
+            await self._worker.leases.stop(batch, stop)
+            return False
+        finally:
+            if claim:
+                claim.cancel()
+            self._tokens.discard(token)
+            self._shifts.discard(shift)
+            self.shares.taken -= Counter([batch])
+
+    async def _close(self) -> None:
+        for shift in self._shifts:
+            shift.cancel()
+        await asyncio.gather(*self._shifts, return_exceptions=True)
+        await self._worker.close()
