@@ -12,17 +12,18 @@ import time
 
 import psutil
 import structlog
-from queueloop.runner.worker_process import RESTART, WorkerConfig
-from queueloop.workers.celery_app import Broker
-from queueloop.workers.log_buffer import LogBuffer
-from queueloop.workers.task_runner import TaskRunner
-from queueloop.workers.ticker import Ticker
 
 from queueloop.core.logs import configure_logs
 from queueloop.core.tracebacks import log_unexpected, traceback_of
 from queueloop.errors import QueueloopError
+from queueloop.runtime.worker_process import RESTART, WorkerConfig
 from queueloop.settings import Settings
 from queueloop.tracker.session import Session, open_session
+
+from .celery_app import Broker
+from .log_buffer import LogBuffer
+from .task_runner import TaskRunner
+from .ticker import Ticker
 
 _ORPHAN_GRACE = 1.0  # seconds left to calls in flight once the supervisor is gone
 

@@ -5,17 +5,17 @@ import socket
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
-from queueloop.runner.blobs import digest_of
-from queueloop.workers.context import JobContext, WorkerContext
-from queueloop.workers.journal import ItemJournal
-
 from queueloop.core.limits import DEFAULT_MAX_TOKENS
 from queueloop.core.money import NANO
 from queueloop.loop.interfaces import AtCeiling, ClosingReserve, Interrupted, ProviderHealth
 from queueloop.loop.retries import EAGER_TRIES
 from queueloop.models.chat import CallFailed, ErrorKind, Spend
+from queueloop.runtime.blobs import digest_of
 from queueloop.tracker.admission import Decision
 from queueloop.tracker.leases import Lease
+
+from .context import JobContext, WorkerContext
+from .journal import ItemJournal
 
 if TYPE_CHECKING:
     from queueloop.models.client import ModelClient

@@ -6,12 +6,12 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from queueloop.workers.cpu_lock import CpuLock
-from queueloop.workers.gc_pause import gc_paused
-
 from queueloop.core.progress import Progress
 from queueloop.errors import BatchStop
 from queueloop.models.choice import ModelChoice
+
+from .cpu_lock import CpuLock
+from .gc_pause import gc_paused
 
 if TYPE_CHECKING:
     from queueloop.models.client import ModelClient
@@ -58,9 +58,9 @@ class Clients:
             )
 
     def _serve(self, name: str) -> tuple[str, str, int]:
-        from queueloop.runner.downloads import default_cache
-        from queueloop.runner.local_model.files import DEFAULT_MODEL
-        from queueloop.runner.local_model.server import shared_model
+        from queueloop.runtime.downloads import default_cache
+        from queueloop.runtime.local_model.files import DEFAULT_MODEL
+        from queueloop.runtime.local_model.server import shared_model
 
         try:
             server = shared_model(name or DEFAULT_MODEL, self._home, default_cache(), self._on_progress)

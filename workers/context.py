@@ -8,12 +8,6 @@ from collections.abc import AsyncIterator, Callable
 from dataclasses import dataclass, field
 from functools import partial
 
-from queueloop.runner.blobs import Blobs
-from queueloop.runner.isolation import Isolation
-from queueloop.runner.worker_process import SERVES_ALL
-from queueloop.workers.clients import Clients
-from queueloop.workers.cpu_lock import CpuLock
-
 from queueloop.core.progress import Progress
 from queueloop.errors import ItemError, QueueloopError
 from queueloop.ingest.originals import content_of, store_name, why_missing
@@ -21,12 +15,18 @@ from queueloop.jobs.code_digests import require_same
 from queueloop.jobs.spec import Spec
 from queueloop.loop.interfaces import Interrupted
 from queueloop.loop.toolset import Toolset
+from queueloop.runtime.blobs import Blobs
+from queueloop.runtime.isolation import Isolation
+from queueloop.runtime.worker_process import SERVES_ALL
 from queueloop.tools.registry import ToolRegistry
 from queueloop.tools.search.index import Index
 from queueloop.tracker.admission import AdmissionQueue
 from queueloop.tracker.leases import Lease, Leases
 from queueloop.tracker.records import SOURCE_MISSING, ItemRecord
 from queueloop.tracker.session import Session
+
+from .clients import Clients
+from .cpu_lock import CpuLock
 
 _IDLE_CONTEXT_SECONDS = 60.0
 _Key = tuple[str, str, str | None, str | None]  # batch, revision, a child's job, and a pinned fingerprint

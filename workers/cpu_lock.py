@@ -4,7 +4,7 @@ import asyncio
 import contextlib
 from collections.abc import AsyncIterator
 
-from queueloop.runner.cpu import usable_cores
+from queueloop.runtime.cpu import usable_cores
 
 
 class CpuLock:

@@ -7,14 +7,6 @@ from functools import partial
 from typing import Any
 
 import structlog
-from queueloop.workers import reading
-from queueloop.workers.budget import ItemBudget
-from queueloop.workers.context import JobContext, WorkerContext
-from queueloop.workers.job_code import JobCode
-from queueloop.workers.journal import ItemJournal
-from queueloop.workers.loop_context import ItemLoopContext, kind_of
-from queueloop.workers.recheck import rechecked
-from queueloop.workers.subtasks import ItemSubTasks, has_checks
 
 from queueloop.core.job_api import Item, Question
 from queueloop.core.results import Failure
@@ -41,6 +33,15 @@ from queueloop.loop.task import (
 )
 from queueloop.models.choice import ModelChoice
 from queueloop.tracker.leases import Lease
+
+from . import reading
+from .budget import ItemBudget
+from .context import JobContext, WorkerContext
+from .job_code import JobCode
+from .journal import ItemJournal
+from .loop_context import ItemLoopContext, kind_of
+from .recheck import rechecked
+from .subtasks import ItemSubTasks, has_checks
 
 _STATUS = {Completed: "completed", NeedsReview: "needs_review", Failed: "failed"}
 

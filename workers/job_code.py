@@ -6,11 +6,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from queueloop.runner.blobs import digest_of
-from queueloop.runner.isolation import IsolatedFailure
-from queueloop.workers.context import JobContext, WorkerContext
-from queueloop.workers.reading import content_of
-
 from queueloop.core.job_api import Finding, Item, Outcome, Part, Proposal, Question
 from queueloop.core.paths import displayable
 from queueloop.core.verdict import ACT_FAILED, Author, Verdict
@@ -19,8 +14,13 @@ from queueloop.jobs import hooks
 from queueloop.loop.interfaces import CodeFailed, Interrupted
 from queueloop.loop.task import Completed, NeedsReview
 from queueloop.loop.toolset import Toolset
+from queueloop.runtime.blobs import digest_of
+from queueloop.runtime.isolation import IsolatedFailure
 from queueloop.tools.outputs import Output
 from queueloop.tracker.leases import Lease
+
+from .context import JobContext, WorkerContext
+from .reading import content_of
 
 
 class JobCode:

@@ -8,11 +8,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from queueloop.workers import reading
-from queueloop.workers.context import JobContext
-from queueloop.workers.job_code import JobCode
-from queueloop.workers.subtasks import ItemSubTasks
-
 from queueloop.core.document import Document, Page
 from queueloop.core.job_api import Item
 from queueloop.loop.interfaces import ModelHandle
@@ -21,6 +16,11 @@ from queueloop.loop.task import ModelKind
 from queueloop.models.choice import ModelChoice
 from queueloop.tools.search.index import Index
 from queueloop.tools.search.writer import IndexWriter
+
+from . import reading
+from .context import JobContext
+from .job_code import JobCode
+from .subtasks import ItemSubTasks
 
 
 def kind_of(model: ModelChoice) -> ModelKind:

@@ -8,8 +8,6 @@ from functools import partial
 from typing import Any
 
 from pydantic import TypeAdapter
-from queueloop.runner.isolation import IsolatedFailure
-from queueloop.workers.context import JobContext, WorkerContext
 
 from queueloop.core.document import Cell, Document, Line, Page
 from queueloop.core.job_api import Item
@@ -19,7 +17,10 @@ from queueloop.ingest.sources.bundles import Member, unpack
 from queueloop.jobs.job import Job
 from queueloop.jobs.templates import render_input, row_values
 from queueloop.loop.interfaces import Journal
+from queueloop.runtime.isolation import IsolatedFailure
 from queueloop.tracker.records import ItemRecord
+
+from .context import JobContext, WorkerContext
 
 READ_SECONDS = 300
 IMAGE_PAGES = 4

@@ -7,10 +7,6 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from pydantic import TypeAdapter
-from queueloop.runner.blobs import digest_of
-from queueloop.workers import reading
-from queueloop.workers.context import JobContext, WorkerContext
-from queueloop.workers.job_code import JobCode
 
 from queueloop.core.formatting import shortened
 from queueloop.core.job_api import Item, Part
@@ -18,8 +14,13 @@ from queueloop.core.verdict import UNCHECKED
 from queueloop.ingest.sources.bundles import Member
 from queueloop.loop.interfaces import Interrupted, Journal
 from queueloop.loop.kinds.context import SubTask, SubTaskRequest, SynthesisCost
+from queueloop.runtime.blobs import digest_of
 from queueloop.tracker.leases import Lease
 from queueloop.tracker.records import ItemRecord
+
+from . import reading
+from .context import JobContext, WorkerContext
+from .job_code import JobCode
 
 _PARTS = TypeAdapter(list[Part])
 _LONGEST_PART = 6000  # characters
@@ -184,7 +185,7 @@ def _sub_task(record: ItemRecord) -> SubTask:
         replaces=fields.get("replaces") or None,
         status="completed" if is_unchecked else row.status,
         result=row.result,
-        error=row.error and f"{row.error.kind}: {row.error.message}",
+        error=f"{row.error.kind}: {row.error.message}" if row.error else None,
         question=None if is_unchecked else row.question,
         ended=fields.get("ended"),
         doubts=tuple(outcome.get("doubts", ())),

@@ -11,16 +11,17 @@ from collections import Counter
 from collections.abc import Callable
 
 import structlog
-from queueloop.runner.worker_process import WorkerConfig
-from queueloop.workers.context import WorkerContext
-from queueloop.workers.fair_share import FairShare
-from queueloop.workers.item_run import run_item
-from queueloop.workers.waiting_tasks import WaitingTasks
 
 from queueloop.core.tracebacks import explain
 from queueloop.errors import BatchStop
+from queueloop.runtime.worker_process import WorkerConfig
 from queueloop.tracker.leases import Lease
 from queueloop.tracker.session import Session
+
+from .context import WorkerContext
+from .fair_share import FairShare
+from .item_run import run_item
+from .waiting_tasks import WaitingTasks
 
 # Passing the turn on costs as much CPU as an item, so a task does it early only for another's sake.
 _SHIFT_SECONDS, _LONGEST_SHIFT = 5.0, 60.0

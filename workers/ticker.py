@@ -5,13 +5,14 @@ import time
 from collections.abc import Callable
 
 import structlog
-from queueloop.runner.worker_process import WorkerConfig
-from queueloop.workers.celery_app import Broker
-from queueloop.workers.task_runner import TaskRunner
 
 from queueloop.core.tracebacks import explain
 from queueloop.errors import QueueloopError
+from queueloop.runtime.worker_process import WorkerConfig
 from queueloop.tracker.fleet import Fleet
+
+from .celery_app import Broker
+from .task_runner import TaskRunner
 
 _BUSY_TICK, _IDLE_TICK = 0.1, 0.4
 _DEAF_SECONDS = 6.0

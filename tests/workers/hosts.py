@@ -11,9 +11,9 @@ import subprocess
 import sys
 
 import pytest
-from queueloop.runner.downloads import default_cache
-from queueloop.runner.embedded_redis.server import redis_program
 
+from queueloop.runtime.downloads import default_cache
+from queueloop.runtime.embedded_redis.server import redis_program
 from queueloop.tracker.batches import Batches
 from queueloop.tracker.connection import RedisConnection
 from tests.support.model_server import ScriptedModel

@@ -4,9 +4,8 @@ import json
 import subprocess
 from functools import partial
 
-from queueloop.runner.conda_forge import Package, installed
-from queueloop.runner.downloads import default_cache
-
+from queueloop.runtime.conda_forge import Package, installed
+from queueloop.runtime.downloads import default_cache
 from tests.support.dashboard import Dashboard, bearer
 from tests.support.project import REPOSITORY, wait_until
 from tests.support.redis_process import RedisProcess

@@ -10,13 +10,13 @@ import threading
 
 import psutil
 import pytest
-from queueloop.runner.isolation import Isolation
-from queueloop.runner.worker_process import WorkerConfig
 from queueloop.workers.log_buffer import LogBuffer
 from queueloop.workers.task_runner import TaskRunner
 from queueloop.workers.ticker import Ticker
 from queueloop.workers.waiting_tasks import WaitingTasks
 
+from queueloop.runtime.isolation import Isolation
+from queueloop.runtime.worker_process import WorkerConfig
 from queueloop.tracker.connection import RedisConnection
 from tests.support.model_server import submit
 from tests.support.project import ticket, wait_until

@@ -3,7 +3,6 @@
 from dataclasses import replace
 from typing import Any
 
-from queueloop.builtin.triage.actions import apply
 from queueloop.builtin.triage.bills import find_bills
 from queueloop.builtin.triage.reading import Reading
 from queueloop.core.job_api import Item, Outcome, Question
@@ -14,6 +13,15 @@ def act(outcome: Outcome, item: Item) -> dict[str, Any] | tuple[dict[str, Any], 
     # An item that was added stays in the batch, whatever becomes of its mail.
     children = (outcome.earlier or {}).get("children") or _hand_on(outcome, item)
     return apply(replace(outcome, result=outcome.result | {"children": children}), item)
+
+
+def apply(outcome: Outcome, item: Item) -> dict[str, Any] | tuple[dict[str, Any], Question]:
+    """Brings the mailbox in line with the result, and fills in its `actions`."""
+    if "mailbox" not in item.facts:
+        return outcome.result
+    from queueloop.builtin.triage.actions.sequence import carry_out  # mail in files needs no IMAP client
+
+    return carry_out(outcome, item)
 
 
 def _hand_on(outcome: Outcome, item: Item) -> list[dict[str, str]]:

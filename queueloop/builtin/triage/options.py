@@ -5,7 +5,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StringConstraints, model_validator
 
-from queueloop.builtin.triage.actions.options import ActionOptions
+from queueloop.builtin.triage.action_options import ActionOptions
 from queueloop.builtin.triage.schema import Priority
 
 

@@ -5,7 +5,7 @@ import json
 from dataclasses import dataclass, replace
 from types import SimpleNamespace
 
-from queueloop.builtin.triage.actions import apply
+from queueloop.builtin.triage.acting import apply
 from queueloop.core.job_api import Answer, Item, Outcome, Question
 from queueloop.documents.read import read_document
 from queueloop.ingest.entries import Entry
