@@ -1,4 +1,4 @@
-"""A worker process. Its supervisor sends its orders on standard input, and it ends when that closes."""
+"""A worker process. Its supervisor sends its config on standard input, and it ends when that closes."""
 
 import contextlib
 import gc
@@ -37,7 +37,7 @@ class _Exit:
         self.status: int | None = None
         self.deadline = float("inf")
 
-    def ask(self, status: int, grace: float) -> None:
+    def request(self, status: int, grace: float) -> None:
         self.deadline = min(self.deadline, time.monotonic() + grace)
         self.status = status if self.status is None else self.status
 
@@ -47,15 +47,15 @@ def serve(session: Session, config: WorkerConfig, ending: _Exit) -> None:
     broker = Broker(session.connection.address, config.batch, runner.work)
     grace = session.settings.shutdown_seconds
     ticker = Ticker(
-        session.fleet, config, runner, broker, on_consumer_stalled=lambda: ending.ask(RESTART, grace)
+        session.fleet, config, runner, broker, on_consumer_stalled=lambda: ending.request(RESTART, grace)
     )
 
     def consume() -> None:
         try:
-            broker.consume(config.name, runner.shares.places)
+            broker.consume(config.name, runner.shares.slots)
         except BaseException as error:
             log.warning("celery_ended", exception=traceback_of(error))
-        ending.ask(RESTART, grace)
+        ending.request(RESTART, grace)
 
     for job in (consume, ticker.tick_for_ever, ticker.renew_for_ever):
         threading.Thread(target=job, daemon=True).start()
@@ -63,7 +63,7 @@ def serve(session: Session, config: WorkerConfig, ending: _Exit) -> None:
     supervisor = psutil.Process(os.getppid())
     while ending.status is None:
         if (is_suspended := _is_suspended(supervisor)) != ticker.is_suspended:
-            runner.rest(is_suspended)
+            runner.pause(is_suspended)
             ticker.is_suspended = is_suspended
             log.info("worker_suspended" if is_suspended else "worker_continued", worker=config.name)
         time.sleep(0.02)
@@ -79,13 +79,13 @@ def main() -> None:
     configure_logs(config.log_level, terminal=config.terminal)
     _allow_many_connections()
     ending = _Exit()
-    signal.signal(signal.SIGTERM, lambda *_: ending.ask(0, settings.shutdown_seconds))
-    signal.signal(signal.SIGINT, lambda *_: ending.ask(0, 0))
+    signal.signal(signal.SIGTERM, lambda *_: ending.request(0, settings.shutdown_seconds))
+    signal.signal(signal.SIGINT, lambda *_: ending.request(0, 0))
 
     def watch_supervisor() -> None:
         while os.read(0, 1):
             pass
-        ending.ask(0, _ORPHAN_GRACE)
+        ending.request(0, _ORPHAN_GRACE)
         time.sleep(_ORPHAN_GRACE + 10)
         os._exit(1)  # nobody is left to kill a worker that hangs on its way out
 
@@ -95,10 +95,10 @@ def main() -> None:
             serve(session, config, ending)
     except QueueloopError as error:
         log.error("worker_cannot_run", cause=str(error))
-        ending.ask(RESTART, 0)
+        ending.request(RESTART, 0)
     except Exception as error:
         log.error("worker_failed", fault=log_unexpected(error))
-        ending.ask(1, 0)
+        ending.request(1, 0)
     logs.drain(1)
     os._exit(ending.status or 0)  # Celery's threads would keep the process alive
 

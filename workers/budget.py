@@ -32,28 +32,29 @@ class ItemBudget:
         journal: ItemJournal,
         client: "ModelClient",
     ) -> None:
-        self.aside: ClosingReserve | None = None
+        self.closing_reserve: ClosingReserve | None = None
         self._worker = worker
         self._context = context
         self._lease = lease
         self._journal = journal
         self._client = client
         # Each machine has a local model of its own.
-        place = socket.gethostname() if client.choice.provider == "local" else ""
-        self._model = digest_of(f"{client.choice.key}{place}".encode())[:16]
+        host = socket.gethostname() if client.choice.provider == "local" else ""
+        self._model = digest_of(f"{client.choice.key}{host}".encode())[:16]
         self._admission = context.admission_queues[self._model]
         self._refused_at: list[float] = []  # each 429 since this item's last reply
 
     async def reserve(self, worst: Spend) -> str:
-        call, aside = secrets.token_hex(12), self.aside
-        # One that keeps being refused lets another go first, which shows whether it is the cause.
-        place = None if not self._refused_at else 0 if len(self._refused_at) < EAGER_TRIES else 1
-        verdict = await self._admission.admit(lambda: self._reserve(call, worst, aside), place)
+        call, reserve = secrets.token_hex(12), self.closing_reserve
+        # After a 429 the call goes back to the front of the queue. After several it goes second, so that
+        # another item's call shows whether the provider refuses all calls or only this one.
+        position = None if not self._refused_at else 0 if len(self._refused_at) < EAGER_TRIES else 1
+        verdict = await self._admission.admit(lambda: self._reserve(call, worst, reserve), position)
         if verdict == "granted":
-            if aside:  # others may be waiting for its sum to come free, so it must not queue behind them
-                self._admission = self._context.admission_queues[f"{self._model} with a sum set aside"]
+            if reserve:  # others may be waiting for its reserve to be freed, so it must not queue behind them
+                self._admission = self._context.admission_queues[f"{self._model} with a closing reserve"]
             return call
-        if aside and verdict in ("ceiling", "item_cost"):
+        if reserve and verdict in ("ceiling", "item_cost"):
             raise AtCeiling(of_item=verdict == "item_cost")
         raise AtCeiling.as_failure() if verdict == "item_cost" else Interrupted
 
@@ -63,7 +64,7 @@ class ItemBudget:
         if "fresh" in fields or fields.get("replaces"):
             return None
         shares = job.reuse and not job.has_tools
-        return await self._worker.leases.find_reply(self._lease, self._addressed(request), shares=shares)
+        return await self._worker.leases.find_reply(self._lease, self._reply_key(request), shares=shares)
 
     async def settle(
         self, call: str, spend: Spend, facts: Mapping[str, Any], replies: Mapping[str, str]
@@ -71,10 +72,10 @@ class ItemBudget:
         self._refused_at.clear()
         stored = self._context.shared_texts
         texts = {name: text for name, text in self._journal.texts.items() if name not in stored}
-        replies = {self._addressed(request): name for request, name in replies.items()}
+        replies = {self._reply_key(request): name for request, name in replies.items()}
         answer = await self._settle(call, spend, health="answered", facts=facts, texts=texts, replies=replies)
         stored.update(texts)
-        self._journal.absorb(facts, answer)
+        self._journal.merge_written(facts, answer)
 
     async def settle_failure(
         self, call: str, spend: Spend, failure: CallFailed, cool_down: float | None
@@ -85,13 +86,13 @@ class ItemBudget:
         )
         if failure.kind is ErrorKind.RATE_LIMITED:
             self._refused_at.append(answer["now"])
-        self._journal.absorb({}, answer)
+        self._journal.merge_written({}, answer)
         return ProviderHealth(answer["now"], answer["answered"])
 
-    def _addressed(self, request: str) -> str:
+    def _reply_key(self, request: str) -> str:
         return digest_of(f"{self._client.choice.key} {request}".encode())[:24]
 
-    async def _reserve(self, call: str, worst: Spend, aside: ClosingReserve | None) -> Decision:
+    async def _reserve(self, call: str, worst: Spend, reserve: ClosingReserve | None) -> Decision:
         if self._worker.draining:
             raise Interrupted
         settings, pricing = self._worker.settings, self._client.pricing
@@ -107,8 +108,8 @@ class ItemBudget:
             default_max_tokens=None if pricing == "priced" else DEFAULT_MAX_TOKENS,
             max_monthly_cost=None if monthly is None else round(monthly * NANO),
             backoff=settings.backoff_seconds,
-            aside=aside and vars(aside.spend),
-            closing=aside and aside.closing,
+            aside=reserve and vars(reserve.spend),
+            closing=reserve and reserve.closing,
         )
 
     async def _settle(self, call: str, spend: Spend, **more: Any) -> dict[str, Any]:

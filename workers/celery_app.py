@@ -45,7 +45,7 @@ class Broker:
                 **TCP_OPTIONS,
             },
         )
-        self._counting: Any = None
+        self._backlog_connection: Any = None
 
         def task(batch: str) -> None:
             if work(batch):
@@ -54,11 +54,11 @@ class Broker:
 
         self._task = self._app.task(name=_TASK)(task)
 
-    def consume(self, name: str, places: int) -> None:
+    def consume(self, name: str, slots: int) -> None:
         controller = self._app.WorkController(
             hostname=f"queueloop@{name}",
             pool_cls="threads",
-            concurrency=places,  # threads start on demand; each only waits for the asyncio loop
+            concurrency=slots,  # threads start on demand; each only waits for the asyncio loop
             queues=[self._queue],
             without_gossip=True,
             without_mingle=True,
@@ -77,15 +77,15 @@ class Broker:
     def backlog(self) -> int:
         """Messages that no worker has taken yet."""
         with self._as_outage():
-            self._counting = self._counting or self._app.connection_for_read()
-            return int(self._counting.default_channel.queue_declare(self._queue).message_count)
+            self._backlog_connection = self._backlog_connection or self._app.connection_for_read()
+            return int(self._backlog_connection.default_channel.queue_declare(self._queue).message_count)
 
     @contextlib.contextmanager
     def _as_outage(self) -> Iterator[None]:
         try:
             yield
         except Exception as error:  # kombu and redis each have errors of their own for a Redis that is away
-            self._counting = None
+            self._backlog_connection = None
             raise BatchStop("outage", f"Celery cannot reach Redis ({type(error).__name__}).") from error
 
 
@@ -96,6 +96,6 @@ def _broker_url(address: RedisAddress) -> str:
     if "path" in options:
         return f"redis+socket://{login}{options['path']}?virtual_host={database}"
     scheme = "sentinel" if address.master else "redis"  # TLS is set apart, with its options
-    places = address.sentinels or [(options.get("host", "localhost"), options.get("port", 6379))]
-    hosts = (f"[{host}]:{port}" if ":" in host else f"{host}:{port}" for host, port in places)
+    servers = address.sentinels or [(options.get("host", "localhost"), options.get("port", 6379))]
+    hosts = (f"[{host}]:{port}" if ":" in host else f"{host}:{port}" for host, port in servers)
     return ";".join(f"{scheme}://{login}{host}/{database}" for host in hosts)

@@ -18,9 +18,9 @@ if TYPE_CHECKING:
 
 
 class Clients:
-    def __init__(self, home: Path, cores: CpuLock, on_progress: Callable[[Progress | None], None]) -> None:
+    def __init__(self, home: Path, cpu_lock: CpuLock, on_progress: Callable[[Progress | None], None]) -> None:
         self._home = home
-        self._cores = cores
+        self._cpu_lock = cpu_lock
         self._on_progress = on_progress
         self._models: dict[ModelChoice, asyncio.Future[ModelClient]] = {}
         self._servers = contextlib.ExitStack()
@@ -54,7 +54,7 @@ class Clients:
         local = self._serve(choice.name) if choice.provider == "local" else None
         with gc_paused():
             return ModelClient(
-                choice, local=local, cpu_lock=self._cores.all if local else contextlib.nullcontext
+                choice, local=local, cpu_lock=self._cpu_lock.exclusive if local else contextlib.nullcontext
             )
 
     def _serve(self, name: str) -> tuple[str, str, int]:

@@ -1,4 +1,4 @@
-"""What the items in one worker share: Redis, processes, models, and each batch's spec and tools."""
+"""The state that the items in one worker share: Redis, processes, models, and each batch's spec and tools."""
 
 import asyncio
 import contextlib
@@ -64,8 +64,8 @@ class WorkerContext:
         self.settings = settings = session.settings
         self.leases = Leases(session.connection.url, worker, settings.lease_seconds)
         self.isolation = Isolation(processes=settings.processes, memory_mb=settings.process_memory_mb)
-        self.cores = CpuLock()
-        self.clients = Clients(settings.home, self.cores, self.post_notice)
+        self.cpu_lock = CpuLock()
+        self.clients = Clients(settings.home, self.cpu_lock, self.post_notice)
         self.draining = False
         self._session = session
         self._worker = worker
@@ -73,7 +73,7 @@ class WorkerContext:
         self._last_notice = ("", 0.0)
 
     @contextlib.asynccontextmanager
-    async def context(self, lease: Lease) -> AsyncIterator[JobContext]:
+    async def job_context(self, lease: Lease) -> AsyncIterator[JobContext]:
         pinned = lease.item.fields.get("pinned")
         key = (lease.batch, lease.revision, lease.item.job, pinned)
         if key not in self._job_contexts:
@@ -117,7 +117,7 @@ class WorkerContext:
             raise Interrupted
         if not (earlier := pinned and await self.stored_spec(batch, pinned)):
             return present
-        # A model that the user has left gets nothing more, and nor does another job's model get this item.
+        # An earlier version of the same job runs on the present models. Another job keeps its own.
         spec = earlier.with_models_of(present) if earlier.lineage == present.lineage else earlier
         return spec.model_copy(update={"retry_model": present.retry_model})
 

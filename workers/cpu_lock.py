@@ -1,4 +1,4 @@
-"""OCR and the local model take turns on the cores: side by side, both slow to a crawl."""
+"""A lock on the CPU. OCR shares it and the local model holds it alone: side by side, both are very slow."""
 
 import asyncio
 import contextlib
@@ -13,10 +13,10 @@ class CpuLock:
         self._free = asyncio.Semaphore(self._shares)
         self._queue = asyncio.Lock()  # first come, first served, so neither side starves
 
-    def some(self) -> contextlib.AbstractAsyncContextManager[None]:
+    def shared(self) -> contextlib.AbstractAsyncContextManager[None]:
         return self._take(1)
 
-    def all(self) -> contextlib.AbstractAsyncContextManager[None]:
+    def exclusive(self) -> contextlib.AbstractAsyncContextManager[None]:
         return self._take(self._shares)
 
     @contextlib.asynccontextmanager

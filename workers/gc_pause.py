@@ -1,4 +1,4 @@
-"""Keeping the garbage collector away from what imports make, which is much and lives for ever."""
+"""Pausing the garbage collector during large imports: they make many objects, and none of them is garbage."""
 
 import contextlib
 import gc

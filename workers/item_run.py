@@ -1,4 +1,4 @@
-"""One held item: run an attempt, and tell the tracker how it ended."""
+"""Running one attempt on a leased item, and telling the tracker how it ended."""
 
 import asyncio
 import json
@@ -70,12 +70,12 @@ class _ItemRun:
         self._lease = lease
         self._record = lease.item
         self._journal = ItemJournal(worker.leases, lease)
-        self._kept: dict[str, Any] = {}  # item fields that a later attempt needs
+        self._saved_fields: dict[str, Any] = {}  # item fields that a later attempt needs
         self._fingerprint = ""  # stays empty for an item that no job or model could have read
 
     async def ending(self) -> Ending:
         try:
-            async with self._worker.context(self._lease) as context:
+            async with self._worker.job_context(self._lease) as context:
                 return await self._work(context)
         except ItemError as error:
             return Failed(Failure(error.kind, error.message))
@@ -92,7 +92,7 @@ class _ItemRun:
             return Failed(Failure("crashed", f"queueloop failed on this item: {log_unexpected(error)}."))
 
     def _without_its_job(self, stop: BatchStop) -> Ending | None:
-        """The code of a job that the batch no longer has must not stop it, nor cost a result."""
+        """An earlier job's code no longer loads. Keep the item's result, and do not stop the batch."""
         if not (pinned := self._record.fields.get("pinned")):
             return None
         self._fingerprint = pinned
@@ -113,8 +113,8 @@ class _ItemRun:
             await self._end_attempt(ending)
 
     async def _end_attempt(self, ending: Completed | NeedsReview | Failed | TryAgain) -> None:
-        fields = {"attempts": str(self.attempt), **self._tally()}
-        fields |= {name: json.dumps(value) for name, value in self._kept.items() if value is not None}
+        fields = {"attempts": str(self.attempt), **self._effort_fields()}
+        fields |= {name: json.dumps(value) for name, value in self._saved_fields.items() if value is not None}
         if isinstance(ending, TryAgain):
             status, outcome = "pending", None
             fields["carried"] = outcomes.CARRIED.dump_json(ending.carried).decode()
@@ -139,10 +139,10 @@ class _ItemRun:
     ) -> None:
         """Back to pending at no cost in attempts. The journal carries the attempt on."""
         notes = self._journal.take_notes()
-        fields = {**self._tally(), **(fields or {})}
+        fields = {**self._effort_fields(), **(fields or {})}
         await self._worker.leases.finish(self._lease, "pending", fields=fields, notes=notes, awaits=awaits)
 
-    def _tally(self) -> dict[str, str]:
+    def _effort_fields(self) -> dict[str, str]:
         steps, seconds = trace.effort_in(self._journal.entries)
         model = trace.last_model_in(self._journal.entries)
         return {"steps": str(steps), "seconds": f"{seconds:.3f}"} | ({"model": model} if model else {})
@@ -160,12 +160,14 @@ class _ItemRun:
             await self._journal.flush()  # only the lease's holder may act
             ending = await code.act(ending, undo=undo)
         job = context.spec.job
-        self._kept["acted"] = code.acted
-        self._kept["gathered"] = code.gathered if job.judges_by_code or job.propose or job.act else None
+        self._saved_fields["acted"] = code.acted
+        self._saved_fields["gathered"] = (
+            code.gathered if job.judges_by_code or job.propose or job.act else None
+        )
         return ending
 
     async def _leave_attempt_of_another_job(self, context: JobContext) -> None:
-        """Replies to one job's prompt are not judged by another: the item is put down for a new attempt."""
+        """Replies to one job's prompt are not judged by another: the item is released for a new attempt."""
         first_reply = self._journal.get(trace.reply_name(self.attempt, 1)) or {}
         if (began_under := first_reply.get("fingerprint", context.fingerprint)) == context.fingerprint:
             return
@@ -212,13 +214,13 @@ class _ItemRun:
             numbers, steps = StepNumbers(self._journal, self.attempt), StepBudget.of(task.limits)
             ending = await Attempt(task, code, self._journal, context.blobs, open_model, numbers, steps).run()
         else:
-            team = ItemSubTasks(self._worker, context, self._lease, item, code, self._journal)
+            subtasks = ItemSubTasks(self._worker, context, self._lease, item, code, self._journal)
             loop_context = ItemLoopContext(
-                context, item, code, team, model, partial(self._open_model, context)
+                context, item, code, subtasks, model, partial(self._open_model, context)
             )
             stages = Stages(task, code, self._journal, context.blobs, loop_context)
             ending = await run_in_stages(spec.job.loop, stages)
-            self._kept["rests_on"] = team.rests_on
+            self._saved_fields["rests_on"] = subtasks.rests_on
         return doubts.put_to_review(ending, task)
 
     async def _item(self, context: JobContext) -> Item:

@@ -1,4 +1,4 @@
-"""A job's own code, applied to one held item in killable processes."""
+"""A job's own code, applied to one leased item in killable processes."""
 
 import asyncio
 import json
@@ -102,7 +102,7 @@ class JobCode:
 
     async def run_tool(self, tool: str, args: dict[str, Any], *, key: str, interrupted: bool) -> Output:
         return await self._context.tool_registry.run(
-            tool, args, item=self._item, key=key, host=self._serve, interrupted=interrupted
+            tool, args, item=self._item, key=key, host=self._answer_request, interrupted=interrupted
         )
 
     async def _isolated(self, function: str, *args: Any) -> Any:
@@ -112,13 +112,13 @@ class JobCode:
                 *args,
                 timeout=self._job.limits.tool_timeout,
                 scope=self._context.spec.scope,
-                host=self._serve,
+                host=self._answer_request,
             )
         except (IsolatedFailure, StillStarting, UsageError) as failure:
             what = "The checks" if function == "judge" else f"`{function}`"
             raise CodeFailed(f"{what} did not run to the end. {failure}") from failure
 
-    async def _serve(self, request: str, args: tuple[Any, ...]) -> Any:
+    async def _answer_request(self, request: str, args: tuple[Any, ...]) -> Any:
         leases, memory = self._worker.leases, self._job.memory or self._context.spec.name
         match request:
             case "get":

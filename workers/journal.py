@@ -35,10 +35,10 @@ class ItemJournal:
         notes, self.notes = self.notes, {}
         return notes
 
-    def absorb(self, facts: Mapping[str, Any], answer: Mapping[str, Any]) -> None:
+    def merge_written(self, facts: Mapping[str, Any], answer: Mapping[str, Any]) -> None:
         self.entries |= {**facts, **answer["earlier"]}
         if not answer["held"]:
             raise Interrupted
 
     async def _write(self, facts: Mapping[str, Any]) -> None:
-        self.absorb(facts, await self._leases.record(self._lease, facts, self.take_notes()))
+        self.merge_written(facts, await self._leases.record(self._lease, facts, self.take_notes()))

@@ -20,7 +20,7 @@ class LogBuffer(io.TextIOBase):
         self._stream = stream
         self._lines: queue.SimpleQueue[str | threading.Event] = queue.SimpleQueue()
         self._dropped = 0
-        threading.Thread(target=self._pass_on, name="log", daemon=True).start()
+        threading.Thread(target=self._write_for_ever, name="log", daemon=True).start()
 
     def write(self, text: str) -> int:
         if self._lines.qsize() < _MOST_LINES:
@@ -33,7 +33,7 @@ class LogBuffer(io.TextIOBase):
         self._lines.put(written := threading.Event())
         written.wait(seconds)
 
-    def _pass_on(self) -> None:
+    def _write_for_ever(self) -> None:
         while True:
             taken = [self._lines.get()]
             taken += [self._lines.get() for _ in range(self._lines.qsize())]

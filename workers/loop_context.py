@@ -1,4 +1,4 @@
-"""What research, orchestration and collaboration need of a worker, for one held item."""
+"""What research, orchestration and collaboration need of a worker, for one leased item."""
 
 import asyncio
 import contextlib
@@ -32,7 +32,7 @@ class ItemLoopContext:
     context: JobContext
     item: Item
     code: JobCode
-    team: ItemSubTasks
+    subtasks: ItemSubTasks
     model: ModelChoice  # of this attempt
     connect: Callable[[ModelChoice], Awaitable[ModelHandle]]
 

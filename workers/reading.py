@@ -1,4 +1,4 @@
-"""Turning a held item into what a job's code and the model see."""
+"""Turning a leased item into what a job's code and the model see."""
 
 import asyncio
 import contextlib
@@ -30,7 +30,7 @@ _DOCUMENT = TypeAdapter(Document)
 async def document_of(
     worker: WorkerContext, context: JobContext, record: ItemRecord, journal: Journal
 ) -> Document:
-    """Read once, and kept, since OCR is slow."""
+    """Stored as a blob after the first read, since OCR is slow."""
     if entry := journal.get("document"):
         with contextlib.suppress(FileNotFoundError):
             return await asyncio.to_thread(lambda: _DOCUMENT.validate_json(context.blobs.get(entry["blob"])))
@@ -45,7 +45,7 @@ async def members_of(context: JobContext, record: ItemRecord) -> list[Member]:
     return await asyncio.to_thread(list, unpack(await content_of(context, record)))
 
 
-async def glance_at(worker: WorkerContext, member: Member) -> tuple[str, str]:
+async def preview_of(worker: WorkerContext, member: Member) -> tuple[str, str]:
     """A file's format, and its text if that needs no OCR."""
     try:
         if member.error:
@@ -117,7 +117,7 @@ async def _read(worker: WorkerContext, context: JobContext, record: ItemRecord) 
             worker, "read:read_document", content, False, "thread" in facts, facts.get("encoding")
         )
     except NeedsOcr:
-        async with worker.cores.some():
+        async with worker.cpu_lock.shared():
             document = await _parse(worker, "read:read_document", content, True)
     return document
 

@@ -1,4 +1,4 @@
-"""One held item's sub-tasks, as the orchestrating loop wants them, over the tracker."""
+"""Creating and listing one leased item's sub-tasks in the tracker, for the orchestrating loop."""
 
 import asyncio
 import contextlib
@@ -57,7 +57,7 @@ class ItemSubTasks:
         is_deepest = self._lease.item.count("depth") >= spec.job.limits.depth
         return {} if is_deepest else {name: each.does for name, each in spec.specialists.items()}
 
-    async def assemble(self) -> None:
+    async def begin(self) -> None:
         self.rests_on = {}
         name = f"team:{self._lease.item.count('attempts') + 1}"
         if not self._journal.get(name):  # an attempt that is under way goes on with those that it has
@@ -82,12 +82,12 @@ class ItemSubTasks:
     async def planned_by_code(self) -> list[dict[str, Any]] | None:
         return await self._code.plan(await self.parts()) if self._context.spec.job.plan else None
 
-    async def start(self, orders: Sequence[SubTaskRequest]) -> list[str]:
-        if not orders:
+    async def start(self, requests: Sequence[SubTaskRequest]) -> list[str]:
+        if not requests:
             return []
         members = {member.name: member for member in await self._members()} if self.is_folder else {}
         pages = {} if self.is_folder else self._pages()
-        children = [await asyncio.to_thread(self._child, order, members, pages) for order in orders]
+        children = [await asyncio.to_thread(self._child, request, members, pages) for request in requests]
         if (ids := await self._worker.leases.add_children(self._lease, children, as_tasks=True)) is None:
             raise Interrupted
         return ids
@@ -98,39 +98,39 @@ class ItemSubTasks:
         }
         return list(map(_sub_task, records.values()))
 
-    async def set_aside(self, synthesis: SynthesisCost) -> None:
+    async def reserve_for_synthesis(self, synthesis: SynthesisCost) -> None:
         byte = {unit: amount / 1000 for unit, amount in vars(synthesis.per_kilobyte).items()}
         terms = vars(synthesis.base) | {"byte": byte, "reply_bytes": synthesis.reply_bytes}
         await self._worker.leases.keep_for_synthesis(self._lease, terms)
 
-    def rest_on(self, tasks: Sequence[SubTask]) -> None:
+    def depend_on(self, tasks: Sequence[SubTask]) -> None:
         self.rests_on = {task.id: task.ended for task in tasks if task.ended}
 
     def _child(
-        self, order: SubTaskRequest, members: Mapping[str, Member], pages: Mapping[str, str]
+        self, request: SubTaskRequest, members: Mapping[str, Member], pages: Mapping[str, str]
     ) -> tuple[str, dict[str, str]]:
-        """Blocks. Its id follows from what it is given, so that no replay makes it twice."""
-        record, specialist = self._lease.item, self._context.spec.specialists[order.specialist]
-        names = [part.name for part in order.parts]
+        """Blocks. The id is a digest of its inputs, so a replay cannot create it twice."""
+        record, specialist = self._lease.item, self._context.spec.specialists[request.specialist]
+        names = [part.name for part in request.parts]
         if self.is_folder:
             name, fields = names[0], self._file_fields(members[names[0]])
         else:
-            name = shortened(" ".join((order.goal or order.specialist).split()), 60)
+            name = shortened(" ".join((request.goal or request.specialist).split()), 60)
             name = f"{_span(names)}: {name}" if names else name
             fields = self._text_fields("\n\n".join(f"[{each}]\n{pages[each]}" for each in names))
         # A folder that has changed is a new item, which takes over the sub-tasks of the files that have not.
         family = f"folder {record.origin}" if self.is_folder else record.id
         # A job reads a file in the same way whatever the goal, and must not count it twice.
-        goal = "" if self.is_folder and not specialist.is_plain else order.goal
-        identity = [family, specialist.job, names, fields["content"], goal, order.replaces]
+        goal = "" if self.is_folder and not specialist.is_plain else request.goal
+        identity = [family, specialist.job, names, fields["content"], goal, request.replaces]
         fields |= {
             "job": specialist.job,
             "source": f"{record.source}/{name}",
             "family": family,
-            "goal": order.goal,
+            "goal": request.goal,
             "parts": json.dumps(names),
-            "replaces": order.replaces or "",
-            # A plain specialist can have no checks of its own. Those of its job judge what is made of it.
+            "replaces": request.replaces or "",
+            # A plain specialist can have no checks of its own. The parent's checks judge the synthesis.
             "checked_above": "1"
             if specialist.is_plain and has_checks(self._context, self._lease.item)
             else "",
@@ -148,7 +148,7 @@ class ItemSubTasks:
         )
 
     def _text_fields(self, text: str) -> dict[str, str]:
-        """Without a text, the whole item: unless a job's own `input` decides what a model may see of it."""
+        """With no text the sub-task gets the whole item, or as much as the job's `input` lets a model see."""
         job, fields = self._context.spec.job, self._lease.item.fields
         if not text and job.input is None:
             return {name: fields[name] for name in ("content", "blob", "row", "facts") if name in fields}
@@ -168,12 +168,12 @@ class ItemSubTasks:
         return await reading.members_of(self._context, self._lease.item)
 
     async def _described(self, number: int, member: Member) -> Part:
-        found, text = await reading.glance_at(self._worker, member)
+        found, text = await reading.preview_of(self._worker, member)
         return Part(number, member.name, found, _start_of(text))
 
 
 def _sub_task(record: ItemRecord) -> SubTask:
-    """One that waits only for acceptance counts as completed, so that accepting it changes nothing above."""
+    """One that waits only for acceptance counts as completed, so accepting it does not rerun its parent."""
     row, fields, outcome = record.to_row(), record.fields, record.json("outcome") or {}
     is_unchecked = outcome.get("question", {}).get("key") == UNCHECKED
     return SubTask(

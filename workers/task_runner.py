@@ -23,8 +23,9 @@ from .fair_share import FairShare
 from .item_run import run_item
 from .waiting_tasks import WaitingTasks
 
-# Passing the turn on costs as much CPU as an item, so a task does it early only for another's sake.
-_SHIFT_SECONDS, _LONGEST_SHIFT = 5.0, 60.0
+# Ending a task and sending the next costs as much CPU as an item. So a task runs for a minute, and ends
+# after a few seconds only when another batch or a less busy worker could use its slot.
+_TASK_SECONDS, _LONGEST_TASK = 5.0, 60.0
 
 log = structlog.get_logger()
 
@@ -37,37 +38,37 @@ class TaskRunner:
         self._worker = WorkerContext(session, config.name)
         self.waiting_tasks = WaitingTasks()
         self.stopwatch = self._worker.leases.stopwatch
-        self._shifts: set[asyncio.Task[object]] = set()
+        self._tasks: set[asyncio.Task[object]] = set()
         self._tokens: set[str] = set()
         self._started = time.monotonic()
         self._loop = asyncio.new_event_loop()
         # Threads start on demand, about one for each item that is waiting for a blob or a search.
         # With only a few, a blob store that hangs would hold up name lookups too.
-        self._loop.set_default_executor(concurrent.futures.ThreadPoolExecutor(self.shares.places + 8))
+        self._loop.set_default_executor(concurrent.futures.ThreadPoolExecutor(self.shares.slots + 8))
         threading.Thread(target=self._loop.run_forever, daemon=True).start()
 
     @property
-    def lanes(self) -> int:
-        return len(self._shifts)
+    def active_tasks(self) -> int:
+        return len(self._tasks)
 
     @property
-    def is_resting(self) -> bool:
+    def is_paused(self) -> bool:
         return self._worker.draining
 
-    def rest(self, resting: bool) -> None:
-        """At rest it takes no item and sends no call. Calls in flight end, and their replies are kept."""
-        self._worker.draining = resting
+    def pause(self, paused: bool) -> None:
+        """While paused it claims no item and sends no call. Replies to calls in flight are kept."""
+        self._worker.draining = paused
 
     def tokens(self) -> set[str]:
         return self._tokens.copy()
 
     def work(self, batch: str) -> bool:
-        """Blocks a Celery thread for one shift. Returns whether the batch may have more to do."""
+        """The Celery task: claims and runs items for a while. Returns whether there may be more to do."""
         task = object()
-        if self.is_resting or not self.waiting_tasks.admit(task, batch):
+        if self.is_paused or not self.waiting_tasks.admit(task, batch):
             return False  # a tick sends another message if one is needed
         try:
-            return asyncio.run_coroutine_threadsafe(self._shift(batch, task), self._loop).result()
+            return asyncio.run_coroutine_threadsafe(self._claim_and_run(batch, task), self._loop).result()
         except concurrent.futures.CancelledError:
             return False
         except Exception as error:  # Celery would hide it
@@ -78,29 +79,30 @@ class TaskRunner:
 
     def drain(self, deadline: Callable[[], float]) -> None:
         """Take nothing new, and let calls in flight end, until the deadline. That may move closer."""
-        self.rest(True)
-        while self._shifts and time.monotonic() < deadline():
+        self.pause(True)
+        while self._tasks and time.monotonic() < deadline():
             time.sleep(0.02)
         with contextlib.suppress(TimeoutError):
             asyncio.run_coroutine_threadsafe(self._close(), self._loop).result(timeout=8)
 
-    async def _shift(self, batch: str, task: object) -> bool:
-        shift = asyncio.current_task()
-        assert shift
-        self._shifts.add(shift)
+    async def _claim_and_run(self, batch: str, task: object) -> bool:
+        current = asyncio.current_task()
+        assert current
+        self._tasks.add(current)
         self.shares.taken[batch] += 1
-        # Short at first, which spreads the lanes over workers that start together, and never all in step.
+        # Tasks are short just after start-up, so that workers that start together even out their load.
+        # The random spread keeps them from all ending at once.
         now, spread = time.monotonic(), random.uniform(0.7, 1.3)
-        earliest = now + min(_SHIFT_SECONDS * spread, now - self._started + 0.5)
-        latest = now + _LONGEST_SHIFT * spread
+        earliest = now + min(_TASK_SECONDS * spread, now - self._started + 0.5)
+        latest = now + _LONGEST_TASK * spread
         claim: asyncio.Task[Lease | None] | None = None
         token = ""  # of the latest claim
 
         def claim_next() -> asyncio.Task[Lease | None] | None:
             nonlocal claim, token
-            is_due = time.monotonic() >= (earliest if self.shares.owes_a_turn else latest)
-            if not (claim or self.is_resting or is_due or self.shares.is_over(batch)):
-                # Renewed from now on: the lease begins in Redis, however late this loop reads the reply.
+            is_due = time.monotonic() >= (earliest if self.shares.should_yield else latest)
+            if not (claim or self.is_paused or is_due or self.shares.is_over(batch)):
+                # Renew the token from now on: the lease starts in Redis, and the reply may be read late.
                 self._tokens.add(token := secrets.token_hex(12))
                 claim = asyncio.create_task(
                     self._worker.leases.claim(batch, standing=self._standing, token=token)
@@ -120,7 +122,7 @@ class TaskRunner:
                     self._tokens.discard(lease.token)
             if self.shares.is_over(batch):
                 return False
-            return not self.shares.is_contested  # then the tick says whose turn it is
+            return not self.shares.is_contested  # when batches compete, the tick decides which gets the slot
         except BatchStop as stop:
             await self._worker.leases.stop(batch, stop)
             return False
@@ -128,11 +130,11 @@ class TaskRunner:
             if claim:
                 claim.cancel()
             self._tokens.discard(token)
-            self._shifts.discard(shift)
+            self._tasks.discard(current)
             self.shares.taken -= Counter([batch])
 
     async def _close(self) -> None:
-        for shift in self._shifts:
-            shift.cancel()
-        await asyncio.gather(*self._shifts, return_exceptions=True)
+        for current in self._tasks:
+            current.cancel()
+        await asyncio.gather(*self._tasks, return_exceptions=True)
         await self._worker.close()

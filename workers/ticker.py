@@ -15,7 +15,7 @@ from .celery_app import Broker
 from .task_runner import TaskRunner
 
 _BUSY_TICK, _IDLE_TICK = 0.1, 0.4
-_DEAF_SECONDS = 6.0
+_STALLED_SECONDS = 6.0
 
 log = structlog.get_logger()
 
@@ -33,23 +33,23 @@ class Ticker:
         self._config = config
         self._runner = runner
         self._broker = broker
-        self._on_deaf = on_consumer_stalled
-        self._unheard_ticks = 0
+        self._on_consumer_stalled = on_consumer_stalled
+        self._stalled_ticks = 0
         self.is_suspended = False
 
     def tick_for_ever(self) -> None:
-        trouble = None
+        is_failing = False
         while True:
             try:
                 if not self.is_suspended:  # so that nobody counts on this worker
                     self._tick()
-                trouble = None
+                is_failing = False
             except Exception as error:  # the thread must live to tick again
                 cause = explain(error)
-                if trouble is None:
+                if not is_failing:
                     log.warning("tick_failed", cause=cause)
-                trouble = cause
-            time.sleep(_IDLE_TICK if self._config.standing and not self._runner.lanes else _BUSY_TICK)
+                is_failing = True
+            time.sleep(_IDLE_TICK if self._config.standing and not self._runner.active_tasks else _BUSY_TICK)
 
     def renew_for_ever(self) -> None:
         while True:
@@ -64,16 +64,16 @@ class Ticker:
             config.name, config.batch, standing=config.standing, elapsed=stopwatch.elapsed
         )
         stopwatch.restart(asked_at)
-        if self._runner.lanes:
+        if self._runner.active_tasks:
             self._runner.shares.least_load = self._fleet.least_load()
         wanted = self._runner.shares.divide(self._runner.waiting_tasks.unfilled(free))
-        if not wanted or self._runner.is_resting:
-            self._unheard_ticks = 0
+        if not wanted or self._runner.is_paused:
+            self._stalled_ticks = 0
         elif self._broker.backlog() == 0:
-            self._unheard_ticks = 0
+            self._stalled_ticks = 0
             self._broker.send_tasks(wanted)
         else:
             # After a long outage Celery waits up to half a minute to reconnect. A fresh process is quicker.
-            self._unheard_ticks = 0 if self._runner.lanes else self._unheard_ticks + 1
-            if self._unheard_ticks * (_IDLE_TICK if config.standing else _BUSY_TICK) > _DEAF_SECONDS:
-                self._on_deaf()
+            self._stalled_ticks = 0 if self._runner.active_tasks else self._stalled_ticks + 1
+            if self._stalled_ticks * (_IDLE_TICK if config.standing else _BUSY_TICK) > _STALLED_SECONDS:
+                self._on_consumer_stalled()

@@ -1,14 +1,14 @@
 """Tasks that have a thread but no item yet.
 
-The tracker goes on reporting their places as free. If the tick invited for those again, a slow event loop
-would gain threads ten times a second, and grow slower with each.
+The tracker still reports their slots as free. If each tick sent more tasks for those slots, a worker with a
+slow event loop would gain threads ten times a second, and grow slower with each.
 """
 
 import threading
 from collections import Counter
 from collections.abc import Mapping
 
-_SPARE = 16  # for places that have come free since this worker's last tick
+_SPARE = 16  # for slots that have come free since this worker's last tick
 
 
 class WaitingTasks:
@@ -33,7 +33,7 @@ class WaitingTasks:
                 self._counts[self._waiting.pop(task)] -= 1
 
     def unfilled(self, free: Mapping[str, int]) -> dict[str, int]:
-        """Of each batch's free places, those that no task is about to take."""
+        """Of each batch's free slots, those that no task is about to take."""
         with self._lock:
             self._free = free
             return dict(Counter(free) - self._counts)

@@ -16,7 +16,7 @@ from queueloop.runtime.blobs import Blobs, digest_of
 from queueloop.tools.outputs import Output, brief_output
 from queueloop.tools.read_output import READ_OUTPUT, read_output
 
-_LONGEST_REMARK = 8192  # bytes
+_MAX_MESSAGE_BYTES = 8192  # bytes
 
 
 @dataclass(frozen=True)
@@ -30,11 +30,11 @@ class Observation:
 
 
 def error(message: str) -> Output:
-    return brief_output(message, _LONGEST_REMARK, failed=True)
+    return brief_output(message, _MAX_MESSAGE_BYTES, failed=True)
 
 
 def plain(text: str) -> Output:
-    return brief_output(text, _LONGEST_REMARK)
+    return brief_output(text, _MAX_MESSAGE_BYTES)
 
 
 @dataclass
@@ -46,7 +46,7 @@ class ActionRunner:
     blobs: Blobs
     step_budget: StepBudget
     outputs: dict[str, Output] = field(default_factory=dict)  # what read_output can read, by reference
-    _effect_turn: asyncio.Lock = field(default_factory=asyncio.Lock)
+    _effect_lock: asyncio.Lock = field(default_factory=asyncio.Lock)
 
     async def run_tools(self, step: int, actions: list[Action]) -> list[Observation]:
         """Every call but `submit` and `ask`, side by side."""
@@ -72,7 +72,7 @@ class ActionRunner:
         elif action.tool == SUBMIT and any(observation.output.failed for observation in tools):
             seen = Observation(ref, action, error("Not taken, because a call beside it failed."))
         else:
-            seen = await self._conclude(ref, action)
+            seen = await self._judge_call(ref, action)
         self.outputs[ref] = seen.output
         return [seen]
 
@@ -83,11 +83,11 @@ class ActionRunner:
             if (action.tool in (SUBMIT, ASK)) == final
         ]
 
-    async def _conclude(self, ref: str, action: Action) -> Observation:
+    async def _judge_call(self, ref: str, action: Action) -> Observation:
         args = action.args
-        if objection := self.toolset.objection(action):
+        if validation_error := self.toolset.validation_error(action):
             schema = f"\nThey must fit: {self.toolset.result_schema_text()}" if action.tool == SUBMIT else ""
-            return Observation(ref, action, error(objection + schema))
+            return Observation(ref, action, error(validation_error + schema))
         if action.tool == ASK:
             options = [str(option) for option in args.get("options") or ()]
             question = Question(args["question"], options)
@@ -102,8 +102,8 @@ class ActionRunner:
         return Observation(ref, action, error(message), candidate)
 
     async def _use_tool(self, ref: str, action: Action, slots: asyncio.Semaphore) -> Observation:
-        if objection := self.toolset.objection(action):
-            return Observation(ref, action, error(objection))
+        if validation_error := self.toolset.validation_error(action):
+            return Observation(ref, action, error(validation_error))
         if action.tool == MORE_STEPS.name and self.toolset.can_grow:
             granted = plain(self.step_budget.ask_for(int(action.args["steps"])))
             return Observation(
@@ -123,10 +123,10 @@ class ActionRunner:
         key = digest_of(call.encode())[:32]
         if not self.code.has_effects(action.tool):
             return await self.code.run_tool(action.tool, action.args, key=key, interrupted=False)
-        async with self._effect_turn:  # in the order asked, and an equal call finds the first one's record
-            return await self._make_effect(action, key)
+        async with self._effect_lock:  # in the order asked, and an equal call finds the first one's record
+            return await self._run_with_effects(action, key)
 
-    async def _make_effect(self, action: Action, key: str) -> Output:
+    async def _run_with_effects(self, action: Action, key: str) -> Output:
         """An equal call for the same item is the same effect, in whichever step or attempt it comes."""
         if (done := self.journal.get(f"effect:{key}")) is not None:
             return Output(**done)

@@ -1,4 +1,4 @@
-"""One run of the task loop: a whole attempt, or one stage of it."""
+"""The agent loop: take steps until a result passes its checks. It is an attempt, or one stage of one."""
 
 import json
 from collections.abc import Awaitable, Callable, Sequence
@@ -15,14 +15,14 @@ from queueloop.loop.coverage import Coverage
 from queueloop.loop.interfaces import Code, CodeFailed, Journal, ModelHandle
 from queueloop.loop.prompt import Prompt, bullets
 from queueloop.loop.replies import Action
-from queueloop.loop.retries import Unanswered
+from queueloop.loop.retries import ProviderKeepsFailing
 from queueloop.loop.step import StepRunner, note_step
 from queueloop.loop.step_budget import StepBudget, StepNumbers
 from queueloop.loop.task import Ending, NeedsReview, Task
 from queueloop.runtime.blobs import Blobs
 from queueloop.tools.outputs import Output
 
-STAGNATION = 3  # steps in a row without progress
+MAX_IDLE_STEPS = 3  # steps in a row without progress
 
 
 @dataclass
@@ -34,7 +34,7 @@ class Attempt:
     open_model: Callable[[], Awaitable[ModelHandle]]  # called only when a model is needed
     numbers: StepNumbers
     step_budget: StepBudget
-    kept_back: int = 0  # steps of the allowance that are for later stages
+    reserved_steps: int = 0  # steps of the budget that are for later stages
     stage: str | None = None
     observations: list[Observation] = field(default_factory=list)
     _best: Candidate | None = None
@@ -45,7 +45,7 @@ class Attempt:
     async def run(self) -> Ending:
         task = self.task
         self._best = task.carried.best
-        proposal, start = await self._starting_point()
+        proposal, start = await self._initial_candidate()
         findings = start.verdict.findings if start else []
         if start and task.reviewed and self._answer_settles():
             if settled := self._settled(start):
@@ -58,14 +58,14 @@ class Attempt:
             if start and not findings:
                 return endings.passed(start, task)
             why = "; ".join([finding.message for finding in findings] or self._errors)
-            return endings.given_up(task, self._best, Failure("stuck", why or "The job proposed no result."))
+            return endings.give_up(task, self._best, Failure("stuck", why or "The job proposed no result."))
         return await self._loop(proposal, findings)
 
     async def settled_by_answer(self) -> Ending | None:
         """The ending, if a person's answer leaves nothing for a model to do."""
         if not (self.task.reviewed and self._answer_settles()):
             return None
-        _, start = await self._starting_point()
+        _, start = await self._initial_candidate()
         return self._settled(start) if start else None
 
     def _settled(self, start: Candidate) -> Ending | None:
@@ -73,7 +73,7 @@ class Attempt:
         if not verdict.findings:
             return endings.passed(start, task)
         if verdict.result is None or task.answers[-1].question.key == CORRECTION:
-            return endings.given_up(task, self._best, Failure("stuck", verdict.findings[0].message))
+            return endings.give_up(task, self._best, Failure("stuck", verdict.findings[0].message))
         return None
 
     async def _loop(self, proposal: Proposal | None, findings: Sequence[Finding]) -> Ending:
@@ -85,12 +85,12 @@ class Attempt:
         steps = StepRunner(prompt, model, actions, self.journal)
         coverage = Coverage(task.text, opens_input=prompt.text == task.text)
         idle, truncated = 0, False
-        while self.step_budget.left > self.kept_back:
+        while self.step_budget.left > self.reserved_steps:
             number = self.numbers.for_model()
             try:
-                step = await steps.run(number, self.step_budget.take(self.kept_back))
-            except (Unanswered, ItemError) as trouble:
-                return self._cut_short(number, trouble, steps.retries.errors)
+                step = await steps.run(number, self.step_budget.take(self.reserved_steps))
+            except (ProviderKeepsFailing, ItemError) as cause:
+                return self._end_on_error(number, cause, steps.retries.errors)
             coverage.add_step(
                 self.journal.get(trace.reply_name(task.attempt, number))["input"], step.observations
             )
@@ -108,27 +108,33 @@ class Attempt:
                 return NeedsReview(last.question, self._best)
             if last.candidate and not last.candidate.verdict.findings:
                 return endings.passed(last.candidate, task)
-            if idle == STAGNATION:
+            if idle == MAX_IDLE_STEPS:
                 break
-        why = f"{STAGNATION} steps made no progress" if idle == STAGNATION else "The step limit was reached"
+        why = (
+            f"{MAX_IDLE_STEPS} steps made no progress"
+            if idle == MAX_IDLE_STEPS
+            else "The step limit was reached"
+        )
         message = f"{why}. The last error: {self._errors[-1][:600]}" if self._errors else f"{why}."
         failure = Failure("truncated" if truncated else "stuck", message)
-        return endings.fell_short(task, self._best, [*self._errors, f"{why}."], failure)
+        return endings.retry_or_give_up(task, self._best, [*self._errors, f"{why}."], failure)
 
-    def _cut_short(self, number: int, trouble: Unanswered | ItemError, troubles: list[str]) -> Ending:
+    def _end_on_error(
+        self, number: int, cause: ProviderKeepsFailing | ItemError, retried: list[str]
+    ) -> Ending:
         task = self.task
-        seen = Observation(f"{task.attempt}.{number}.1", None, error(str(trouble)))
-        self._observe(number, [seen], troubles=troubles)
-        if isinstance(trouble, Unanswered):
-            failure = Failure("provider", f"The provider kept failing on this item: {trouble}")
-        elif task.has_fallback and trouble.kind in ("refused", "too_large", "rejected"):
-            failure = Failure(trouble.kind, trouble.message)
+        seen = Observation(f"{task.attempt}.{number}.1", None, error(str(cause)))
+        self._observe(number, [seen], troubles=retried)
+        if isinstance(cause, ProviderKeepsFailing):
+            failure = Failure("provider", f"The provider kept failing on this item: {cause}")
+        elif task.has_fallback and cause.kind in ("refused", "too_large", "rejected"):
+            failure = Failure(cause.kind, cause.message)
         else:
-            raise trouble
-        return endings.fell_short(task, self._best, self._errors, failure)
+            raise cause
+        return endings.retry_or_give_up(task, self._best, self._errors, failure)
 
-    async def _starting_point(self) -> tuple[Proposal | None, Candidate | None]:
-        """The proposal, judged. After an answer, the part that a model gave to the reviewed result stays."""
+    async def _initial_candidate(self) -> tuple[Proposal | None, Candidate | None]:
+        """The proposal, judged. After a person's answer it is the reviewed result instead, judged again."""
         reviewed = self.task.reviewed
         try:
             proposal = await self.code.propose()
@@ -174,7 +180,7 @@ class Attempt:
         self._observe(number, [Observation(f"{self.task.attempt}.{number}.1", action, output, candidate)])
 
     def _observe(self, step: int, observations: list[Observation], **more: Any) -> bool:
-        """Take the state from what was observed, and say whether that is progress."""
+        """Update the best result and the errors, note the step, and return whether it made progress."""
         progress = False
         for seen in observations:
             if seen.output.failed:
@@ -186,9 +192,9 @@ class Attempt:
                 if seen.candidate.beats(self._best):
                     self._best = seen.candidate
             elif seen.action and not (seen.output.failed or seen.asks_for_steps):
-                sight = json.dumps([seen.action.tool, seen.action.args, seen.output.head], sort_keys=True)
-                progress |= sight not in self._seen
-                self._seen.add(sight)
+                signature = json.dumps([seen.action.tool, seen.action.args, seen.output.head], sort_keys=True)
+                progress |= signature not in self._seen
+                self._seen.add(signature)
         self.observations += observations
         note_step(
             self.journal, self.task.attempt, step, observations, progress=progress, stage=self.stage, **more

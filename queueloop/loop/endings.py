@@ -26,16 +26,16 @@ def passed(candidate: Candidate, task: Task) -> Ending:
     return Completed(candidate)
 
 
-def fell_short(task: Task, best: Candidate | None, errors: list[str], failure: Failure) -> Ending:
+def retry_or_give_up(task: Task, best: Candidate | None, errors: list[str], failure: Failure) -> Ending:
     """The next attempt, shown the errors; after the last, a question if there is one to ask."""
     if task.is_last_attempt:
-        return given_up(task, best, failure)
+        return give_up(task, best, failure)
     latest = [error[:_ERROR_LENGTH] for error in dict.fromkeys(errors)][-_CARRIED_ERRORS:]
     history = [*task.carried.errors, (task.attempt, latest or [failure.message])][-_CARRIED_ATTEMPTS:]
     return TryAgain(EarlierAttempts(history, best), after_outage=failure.kind == "provider")
 
 
-def given_up(task: Task, best: Candidate | None, failure: Failure) -> Ending:
+def give_up(task: Task, best: Candidate | None, failure: Failure) -> Ending:
     if best:
         verdict = best.verdict
         questions = [finding.question for finding in verdict.findings if finding.question] + verdict.questions
@@ -50,8 +50,8 @@ def given_up(task: Task, best: Candidate | None, failure: Failure) -> Ending:
     return Failed(failure)
 
 
-def held_back(ending: Ending, why: str, fields: Collection[str] | None) -> Ending:
-    """No answer may complete the item before a person has been told `why`."""
+def hold_for_review(ending: Ending, why: str, fields: Collection[str] | None) -> Ending:
+    """Sends the result to review with `why`, so that no answer completes it before a person has seen that."""
     if not isinstance(ending, Completed | NeedsReview) or not ending.candidate:
         return ending
     if isinstance(ending, NeedsReview):
@@ -66,7 +66,7 @@ def held_back(ending: Ending, why: str, fields: Collection[str] | None) -> Endin
 def doubt(
     candidate: Candidate, why: str, fields: Collection[str] | None = None, key: str = DOUBT
 ) -> NeedsReview:
-    """It shows these `fields` of the result, or else all."""
+    """Asks a person to accept the result. The question shows these `fields` of it, or else all."""
     result = {k: v for k, v in (candidate.verdict.result or {}).items() if fields is None or k in fields}
     simple = {name: value for name, value in result.items() if isinstance(value, str | int | float)}
     shown = f": {shortened(json.dumps(simple or result, ensure_ascii=False), 400)}" if result else ""

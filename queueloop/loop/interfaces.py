@@ -13,11 +13,11 @@ from queueloop.tools.outputs import Output
 
 
 class Interrupted(Exception):
-    """The item must be put down as it is: its batch has stopped, or its lease is gone."""
+    """The item must be released as it is: its batch has stopped, or its lease is gone."""
 
 
 class AtCeiling(Exception):
-    """A ceiling refuses a call of an item that has a sum set aside for its closing call."""
+    """A ceiling refuses a call of an item that has budget reserved for its closing call."""
 
     def __init__(self, *, of_item: bool) -> None:
         self.of_item = of_item
@@ -36,7 +36,7 @@ class Journal(Protocol):
         """What was written under this name, by this worker or before a crash; else None."""
 
     def note(self, name: str, value: Any) -> None:
-        """For the trace. It is written with the next fact, and worked out again after a crash."""
+        """Buffered until the next write. Only for what a replay can work out again, such as the trace."""
 
     def share(self, name: str, value: Any) -> None:
         """A note that is the same for the whole batch, and so is stored once."""
@@ -45,7 +45,7 @@ class Journal(Protocol):
         """Write the notes now. Raises Interrupted when the lease is gone."""
 
     async def record(self, name: str, fact: Any) -> Any:
-        """Write a fact before it is acted on. Returns the fact that was written first under this name."""
+        """Write now, before the value is acted on. If the name was written before, returns that value."""
 
 
 @dataclass(frozen=True)
@@ -56,19 +56,19 @@ class ProviderHealth:
 
 @dataclass(frozen=True)
 class ClosingReserve:
-    """What a call must leave for its item's closing call, or that it is that call."""
+    """Budget that a call must leave for the item's final synthesis. `closing` marks that call itself."""
 
     spend: Spend = field(default_factory=Spend)
     closing: bool = False
 
 
 class Budget(Protocol):
-    aside: ClosingReserve | None  # applies to every call until it is changed
+    closing_reserve: ClosingReserve | None  # applies to every call until it is changed
 
     async def reserve(self, worst: Spend) -> str:
         """Wait until a call fits every ceiling and rate, and return its id.
 
-        May raise Interrupted and, given an `aside`, AtCeiling.
+        May raise Interrupted and, given a `closing_reserve`, AtCeiling.
         """
 
     async def earlier_reply(self, request: str) -> Mapping[str, Any] | None:

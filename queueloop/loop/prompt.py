@@ -23,10 +23,10 @@ SHORTEST_VIEW = 1000  # characters of an item below which shortening it is point
 
 
 @dataclass(frozen=True)
-class Round:
+class HistoryEntry:
     """What the model said in one step, and what came back. History is only ever cut between rounds."""
 
-    place: StepPosition
+    position: StepPosition
     said: str
     seen: str
 
@@ -87,13 +87,13 @@ class Prompt:
     proposal: Proposal | None
     proposal_findings: Sequence[Finding]
     images: tuple[bytes, ...] = ()
-    rounds: list[Round] = field(default_factory=list)
+    rounds: list[HistoryEntry] = field(default_factory=list)
     has_more_to_read: bool = False  # some output was shown only in part
     _rounds_left_out: int = 0
     _shown: int | None = None  # characters of the item, once it has had to be shortened
 
-    def assemble(self, place: StepPosition, fits: Callable[[Request], bool]) -> StepInput:
-        while not fits((assembled := self._input(place)).request):
+    def assemble(self, position: StepPosition, fits: Callable[[Request], bool]) -> StepInput:
+        while not fits((assembled := self._input(position)).request):
             self.shrink()
         return assembled
 
@@ -126,21 +126,21 @@ class Prompt:
         view = self.proposal.view if self.proposal and self.task.model == "local" else None
         return view or self.task.text
 
-    def _input(self, place: StepPosition) -> StepInput:
+    def _input(self, position: StepPosition) -> StepInput:
         kept = self.rounds[self._rounds_left_out :]
-        places = [*(past.place for past in kept), place]
-        messages = [self._turn(self._opening(), places, 0)]
+        positions = [*(past.position for past in kept), position]
+        messages = [self._user_message(self._opening(), positions, 0)]
         for index, past in enumerate(kept, 1):
-            messages += [Message("assistant", past.said), self._turn(past.seen, places, index)]
+            messages += [Message("assistant", past.said), self._user_message(past.seen, positions, index)]
         limits = self.task.limits
         return StepInput(self._tool_schema(), tuple(messages), limits.output_tokens, self.images, self._shown)
 
-    def _turn(self, text: str, places: Sequence[StepPosition], index: int) -> Message:
-        """The message with which one of these steps began, as the last of them sends it."""
-        step, steps = places[index]
+    def _user_message(self, text: str, positions: Sequence[StepPosition], index: int) -> Message:
+        """The user message that opened step `index`, with the cache mark that the current step gives it."""
+        step, steps = positions[index]
         line = prompt_text("last_step" if step == steps > 1 else "step", step=step, steps=steps)
-        # The last step's mark reads what that step wrote.
-        is_cached = index >= len(places) - 2 and step < steps and self._may_be_extended(index)
+        # Mark the last two: the older reads the cache that the previous step wrote, the newer extends it.
+        is_cached = index >= len(positions) - 2 and step < steps and self._may_be_extended(index)
         return Message("user", f"{text}\n\n{line}", cached=is_cached)
 
     def _may_be_extended(self, index: int) -> bool:
@@ -152,13 +152,13 @@ class Prompt:
     def _tool_schema(self) -> ToolSchema:
         instructions = self.task.instructions
         if self._choosing:
-            return self.toolset.choosing(instructions, self._choosing.choices)
+            return self.toolset.for_choices(instructions, self._choosing.choices)
         if not self.task.lists_tools:
-            return self.toolset.submitting(instructions, self.task.schema)
+            return self.toolset.for_submit_only(instructions, self.task.schema)
         can_read = self.has_more_to_read or self._shown is not None or self._rounds_left_out > 0
         if self.task.model == "local":
-            return self.toolset.decoded(instructions, can_read=can_read)
-        return self.toolset.native(instructions, can_read=can_read)
+            return self.toolset.for_local_model(instructions, can_read=can_read)
+        return self.toolset.for_native_tools(instructions, can_read=can_read)
 
     def _opening(self) -> str:
         task, text = self.task, self.text

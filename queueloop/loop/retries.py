@@ -1,4 +1,4 @@
-"""Retrying a failed call with backoff, and deciding whether a failure is the item's or the batch's."""
+"""Retrying a failed model call with backoff, and deciding whether to fail the item or stop the batch."""
 
 from collections.abc import Awaitable, Callable
 from dataclasses import replace
@@ -11,22 +11,22 @@ from queueloop.loop.interfaces import ProviderHealth
 from queueloop.models.chat import CallFailed, ErrorKind, Message, Request
 
 TRIES = 5
-EAGER_TRIES = 3  # after a 429, with no wait but that of the fleet
+EAGER_TRIES = 3  # after a 429, with no wait beyond the shared rate limit
 # In units of the first backoff, which is 2 s unless set.
 _LONGEST_BACKOFF = 8
-_TRANSIENT_PATIENCE = 15
+_MAX_WAIT_ON_ERRORS = 15
 _OUTAGE_PROBE = 8
-_WAITING_PATIENCE = 300  # for a server that is starting, or that answers nothing but 429
+_MAX_WAIT_WHEN_BUSY = 300  # for a server that is starting, or that answers nothing but 429
 LONGEST_RETRY_AFTER = 900  # seconds; a longer one pauses the batch instead of holding its items
 
-_OF_THE_BATCH = {
+_STOPS_THE_BATCH = {
     ErrorKind.QUOTA: ("quota", "The provider says that the account is out of quota or credit"),
     ErrorKind.AUTH: ("auth", "The provider refused the key"),
     ErrorKind.FORBIDDEN: ("auth", "The provider refused the key"),
     ErrorKind.REJECTED: ("model", "The provider rejects this job's requests"),
     ErrorKind.UNKNOWN_MODEL: ("model", "The provider does not know this model"),
 }
-_FREE_WAITS = (ErrorKind.RATE_LIMITED, ErrorKind.STARTING)
+_BUSY = (ErrorKind.RATE_LIMITED, ErrorKind.STARTING)
 
 Probe = Callable[[Request], Awaitable[None]]
 
@@ -37,7 +37,7 @@ class TooLarge(Exception):
     """The provider wants a shorter input."""
 
 
-class Unanswered(Exception):
+class ProviderKeepsFailing(Exception):
     """The provider is up, but keeps failing on this item. A later attempt may get through."""
 
 
@@ -54,7 +54,7 @@ class Retries:
             await self._retrying()(call)
         except CallFailed as failure:
             error = await self._classify(failure, request, probe)
-            if not isinstance(error, Unanswered):
+            if not isinstance(error, ProviderKeepsFailing):
                 raise error from failure
             try:  # the provider may have come back only just now
                 await call()
@@ -68,7 +68,7 @@ class Retries:
 
     def cool_down(self, failure: CallFailed) -> float | None:
         """The seconds for which no worker should call this model."""
-        if failure.retry_after and _may_pass(failure):
+        if failure.retry_after and _is_retryable(failure):
             return failure.retry_after if failure.retry_after <= LONGEST_RETRY_AFTER else None
         return self._backoff / 2 if failure.kind is ErrorKind.STARTING else None
 
@@ -80,31 +80,32 @@ class Retries:
         def wait(state: RetryCallState) -> float:
             failure, _ = self._failures[-1]
             if failure.retry_after:
-                return 0  # the fleet's cool-down holds this call too
+                return 0  # the cool-down in the tracker already delays this call
             if failure.kind is ErrorKind.RATE_LIMITED:
-                # So does its pace. But a call that keeps being refused makes way, in case it is the cause.
+                # The learned rate limit already delays it. A call that keeps getting a 429 also backs off,
+                # in case the provider refuses only this one.
                 return self._backoff * min(max(0, state.attempt_number - EAGER_TRIES) / 2, _LONGEST_BACKOFF)
             return backoff(state)
 
         return AsyncRetrying(
-            retry=retry_if_exception(_may_pass), wait=wait, stop=self._is_hopeless, reraise=True
+            retry=retry_if_exception(_is_retryable), wait=wait, stop=self._should_stop, reraise=True
         )
 
-    def _is_hopeless(self, _state: RetryCallState) -> bool:
+    def _should_stop(self, _state: RetryCallState) -> bool:
         latest, health = self._failures[-1]
         if (latest.retry_after or 0) > LONGEST_RETRY_AFTER:
             return True
         silence = health.now - max(self._failures[0][1].now, health.last_answer)
-        if latest.kind in _FREE_WAITS:
-            return silence >= _WAITING_PATIENCE * self._backoff
+        if latest.kind in _BUSY:
+            return silence >= _MAX_WAIT_WHEN_BUSY * self._backoff
         if latest.retry_after:
-            return len(self._failures) > 2 * TRIES and silence >= _TRANSIENT_PATIENCE * self._backoff
+            return len(self._failures) > 2 * TRIES and silence >= _MAX_WAIT_ON_ERRORS * self._backoff
         times = [
             seen.now
             for failure, seen in self._failures
             if failure.kind is ErrorKind.TRANSIENT and not failure.retry_after
         ]
-        return len(times) >= TRIES or times[-1] - times[0] >= _TRANSIENT_PATIENCE * self._backoff
+        return len(times) >= TRIES or times[-1] - times[0] >= _MAX_WAIT_ON_ERRORS * self._backoff
 
     async def _classify(self, failure: CallFailed, request: Request, probe: Probe) -> Exception:
         kind = failure.kind
@@ -114,8 +115,8 @@ class Retries:
             return ItemError("refused", f"The provider refused this item: {failure}")
         if kind in (ErrorKind.REJECTED, ErrorKind.FORBIDDEN) and await self._answers_others(request, probe):
             return ItemError("rejected", f"The provider rejected this item: {failure}")
-        if kind in _OF_THE_BATCH:
-            cause, message = _OF_THE_BATCH[kind]
+        if kind in _STOPS_THE_BATCH:
+            cause, message = _STOPS_THE_BATCH[kind]
             return BatchStop(cause, f"{message}: {failure}")
         if (wait := failure.retry_after or 0) > LONGEST_RETRY_AFTER:
             return BatchStop(
@@ -126,11 +127,11 @@ class Retries:
             and not failure.retry_after
             and await self._answers_others(request, probe)
         ):
-            return Unanswered(str(failure))
+            return ProviderKeepsFailing(str(failure))
         return BatchStop("outage", f"The provider stays down: {failure}", _OUTAGE_PROBE * self._backoff)
 
     async def _answers_others(self, request: Request, probe: Probe) -> bool:
-        """Whether the fault goes with the item. Unless another call just got through, ask without it."""
+        """Whether the provider is up, which puts the fault with the item. If unsure, sends a test request."""
         _, health = self._failures[-1]
         if len(self._failures) > 1 and health.last_answer > self._failures[-2][1].now:
             return True
@@ -143,5 +144,5 @@ class Retries:
         return True
 
 
-def _may_pass(error: BaseException) -> bool:
-    return isinstance(error, CallFailed) and error.kind in (ErrorKind.TRANSIENT, *_FREE_WAITS)
+def _is_retryable(error: BaseException) -> bool:
+    return isinstance(error, CallFailed) and error.kind in (ErrorKind.TRANSIENT, *_BUSY)

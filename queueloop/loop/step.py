@@ -12,7 +12,7 @@ from queueloop.errors import ItemError
 from queueloop.loop import trace
 from queueloop.loop.actions import ActionRunner, Observation, error
 from queueloop.loop.interfaces import Journal, ModelHandle
-from queueloop.loop.prompt import Prompt, Round, StepInput
+from queueloop.loop.prompt import HistoryEntry, Prompt, StepInput
 from queueloop.loop.replies import Action, BadReply, parse_reply
 from queueloop.loop.retries import Retries, TooLarge
 from queueloop.loop.step_budget import StepPosition
@@ -135,7 +135,7 @@ class StepRunner:
         if not actions:
             calls = "".join(f"{call.name} {call.arguments}" for call in reply.calls)
             said = (reply.text + calls)[:_QUOTED_REPLY]
-        self._prompt.rounds.append(Round(position, said.strip() or "(nothing)", _report(seen)))
+        self._prompt.rounds.append(HistoryEntry(position, said.strip() or "(nothing)", _report(seen)))
         self._prompt.has_more_to_read |= any(observation.output.blob for observation in seen)
 
     async def _store_item(self) -> None:

@@ -37,9 +37,9 @@ class StepBudget:
     def left(self) -> int:
         return self.limit - self.used
 
-    def take(self, kept_back: int) -> StepPosition:
+    def take(self, reserved_steps: int) -> StepPosition:
         self.used += 1
-        return StepPosition(self.used, self.limit - kept_back)
+        return StepPosition(self.used, self.limit - reserved_steps)
 
     def ask_for(self, steps: int) -> str:
         """Returns what the model is told."""
@@ -60,7 +60,7 @@ class StepNumbers:
 
     def for_code(self) -> int:
         """Plain code that goes before any model has step 0."""
-        if self._closing:  # no other number is safe from a replay
+        if self._closing:  # a replay could give any other number to another step
             return self._closing
         if self.latest >= 0:
             return self.for_model()
@@ -76,11 +76,11 @@ class StepNumbers:
             self.latest += 1
         return self.latest
 
-    async def give_to_closing_call(self) -> None:
-        """A ceiling has refused the latest step. Its number goes to the call that reports on the work so far.
+    async def assign_to_closing_call(self) -> None:
+        """A ceiling has refused the latest step, so its number goes to the synthesis of the work so far.
 
-        A replay passes over that number, and so goes on as if there had been no stop. Stopped at the same
-        step again, it finds the report already paid for.
+        When the ceiling is raised, the replay skips that number and goes on as if it had not stopped. If it
+        stops at the same step again, it finds the synthesis in the journal and does not pay twice.
         """
         self._closing = self.latest - self._is_closing(self.latest - 1)
         await self.journal.record(f"closing:{self.attempt}.{self._closing}", True)

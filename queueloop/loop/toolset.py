@@ -72,16 +72,16 @@ class Toolset:
         self._result_schema = result_schema
         self.own_tools = tuple(own_tools)
         self.can_grow = can_grow and all(tool.name != MORE_STEPS.name for tool in own_tools)
-        self._growth = (MORE_STEPS,) * self.can_grow
+        self._more_steps = (MORE_STEPS,) * self.can_grow
         self._own = (*own_tools, READ_OUTPUT)
-        self.native = cache(self._native)  # the same for every item
+        self.for_native_tools = cache(self._for_native_tools)  # the same for every item
         self.has_own_tools = bool(own_tools)
-        self._accepted = {tool.name: tool.parameters for tool in (*self._own, *self._growth)} | _ACCEPTED
+        self._accepted = {tool.name: tool.parameters for tool in (*self._own, *self._more_steps)} | _ACCEPTED
         self.own_thought = frozenset(
             tool.name for tool in own_tools if "thought" in tool.parameters.get("properties", {})
         )
 
-    def objection(self, action: Action) -> str | None:
+    def validation_error(self, action: Action) -> str | None:
         """Why this call cannot be made, if it cannot."""
         if action.tool not in self._accepted:
             hint = did_you_mean(action.tool[:80], self._accepted)
@@ -96,16 +96,22 @@ class Toolset:
     def result_schema_text(self) -> str:
         return json.dumps(self._submit().parameters, ensure_ascii=False, separators=(",", ":"))
 
-    def _native(self, instructions: str, *, can_read: bool) -> ToolSchema:
+    def _for_native_tools(self, instructions: str, *, can_read: bool) -> ToolSchema:
         """A job with tools gets all of read_output from the start: a change of tools would void the cache."""
         ask = ToolSpec(
             ASK, prompt_text("ask"), _object({"question": _TEXT, "options": _OPTIONS}, ["question"])
         )
         read = READ_OUTPUT if can_read or self.has_own_tools else _NOTHING_TO_READ
-        tools = (_with_thought(self._submit()), ask, *map(_with_thought, self._own[:-1]), read, *self._growth)
+        tools = (
+            _with_thought(self._submit()),
+            ask,
+            *map(_with_thought, self._own[:-1]),
+            read,
+            *self._more_steps,
+        )
         return ToolSchema(prompt_text("native", instructions=instructions), tools)
 
-    def decoded(self, instructions: str, *, can_read: bool) -> ToolSchema:
+    def for_local_model(self, instructions: str, *, can_read: bool) -> ToolSchema:
         """For the local model, whose chat template drops native tools and which picks idle ones at random."""
         tools = [self._submit(with_confidence=False), *(self._own if can_read else self._own[:-1])]
         definitions: dict[str, Any] = {}
@@ -120,11 +126,11 @@ class Toolset:
             prompt_text("decoded", instructions=instructions, tools=listing), reply_schema=schema
         )
 
-    def choosing(self, instructions: str, choices: Mapping[str, Sequence[Any]]) -> ToolSchema:
+    def for_choices(self, instructions: str, choices: Mapping[str, Sequence[Any]]) -> ToolSchema:
         result = _closed({field: {"enum": list(values)} for field, values in choices.items()})
-        return self.submitting(instructions, result)
+        return self.for_submit_only(instructions, result)
 
-    def submitting(self, instructions: str, result: Mapping[str, Any]) -> ToolSchema:
+    def for_submit_only(self, instructions: str, result: Mapping[str, Any]) -> ToolSchema:
         """For the local model, which tends to copy from a schema that it is shown."""
         schema = _call_schema(SUBMIT, _closed({"result": result}))
         return ToolSchema(prompt_text("choosing", instructions=instructions), reply_schema=schema)

@@ -17,10 +17,10 @@ from tests.support.redis_process import RedisProcess
         (1, {"a": 1}, {"a": 9, "b": 9, "c": 9}, {"b": 1, "c": 1}, []),
     ],
 )
-def test_batches_get_equal_parts_of_a_full_worker(places, taken, wanted, invited, over):
-    shares = FairShare(places)
+def test_batches_get_equal_parts_of_a_full_worker(slots, taken, wanted, started, over):
+    shares = FairShare(slots)
     shares.taken.update(taken)
-    assert shares.divide(wanted) == invited
+    assert shares.divide(wanted) == started
     assert [batch for batch in taken if shares.is_over(batch)] == over
 
 
@@ -35,7 +35,7 @@ def test_batches_get_equal_parts_of_a_full_worker(places, taken, wanted, invited
         ([6] * 10 + [0], True),
     ],
 )
-def test_a_worker_passes_places_on_early_only_while_another_is_less_busy(tmp_path, loads, owes):
+def test_a_worker_passes_places_on_early_only_while_another_is_less_busy(tmp_path, loads, yields):
     with RedisProcess(tmp_path) as server:
         fleet, shares = Fleet(RedisConnection(server.url, patience=5), 1000), FairShare(256)
         server.client.zadd("ql:workers", {"gone": 1})
@@ -44,4 +44,4 @@ def test_a_worker_passes_places_on_early_only_while_another_is_less_busy(tmp_pat
             for token in range(held):
                 server.client.sadd(f"ql:worker:{worker}", token)
         shares.taken["b"], shares.least_load = loads[0], fleet.least_load()
-    assert shares.owes_a_turn is owes
+    assert shares.should_yield is yields

@@ -65,13 +65,13 @@ class ThreadForEachMessage:
 
 def test_a_loop_that_stands_still_gains_no_threads_and_loses_no_lease(tmp_path):
     with RedisProcess(tmp_path) as server:
-        desk, orders = (
+        desk, config = (
             Desk(RedisConnection(server.url, patience=5), 3),
             WorkerConfig("w", "b", False, "error", False),
         )
-        runner, released = TaskRunner(desk.session, orders), threading.Event()
+        runner, released = TaskRunner(desk.session, config), threading.Event()
         broker = ThreadForEachMessage(runner)
-        ticker = Ticker(desk.session.fleet, orders, runner, broker, on_consumer_stalled=pytest.fail)
+        ticker = Ticker(desk.session.fleet, config, runner, broker, on_consumer_stalled=pytest.fail)
         leases = runner._worker.leases
         claim = leases.claim
 
@@ -80,12 +80,12 @@ def test_a_loop_that_stands_still_gains_no_threads_and_loses_no_lease(tmp_path):
             released.wait()
 
         leases.claim = claim_and_stand_still
-        runner._loop.call_soon_threadsafe((invited := threading.Event()).wait)
+        runner._loop.call_soon_threadsafe((started := threading.Event()).wait)
         for _ in range(20):
             ticker._tick()
         assert len(broker.threads) == 3
 
-        invited.set()
+        started.set()
         wait_until(lambda: desk.batches.state("b").summary.running)
         assert set(server.client.zrange("ql:leases", 0, -1)) <= runner.tokens()
         released.set()

@@ -10,10 +10,10 @@ from pydantic import BaseModel, Field
 from queueloop.core.formatting import shortened
 from queueloop.core.verdict import DOUBT, Candidate
 from queueloop.loop import doubts, endings
-from queueloop.loop.attempt import STAGNATION
+from queueloop.loop.attempt import MAX_IDLE_STEPS
 from queueloop.loop.kinds.context import Peer
 from queueloop.loop.kinds.forms import ResultCode
-from queueloop.loop.kinds.stages import Filled, Stages, survived
+from queueloop.loop.kinds.stages import FilledForm, Stages, run_without_losing_progress
 from queueloop.loop.prompt import bullets
 from queueloop.loop.prompt_texts import prompt_text
 from queueloop.loop.task import Completed, Ending, Failed, NeedsReview, Task, TryAgain
@@ -58,21 +58,23 @@ async def collaborate(stages: Stages) -> Ending:
     author, briefing = peers[0], ""
     versions: list[Version] = []
     for number in count(1):
-        own = replace(_as(author, task), briefing=briefing)
+        own = replace(_task_for(author, task), briefing=briefing)
         writing = stages.attempt(
             replace(own, is_last_attempt=True, has_fallback=False) if versions else own,
             f"Round {number}: {author.name}",
             code=ResultCode(stages.code, own, is_revision=True) if versions else None,
             role=author.name,
-            kept_back=len(peers) - 1,
+            reserved_steps=len(peers) - 1,
         )
-        ending = await (survived(writing) if versions else writing.run())
+        ending = await (run_without_losing_progress(writing) if versions else writing.run())
         if not (draft := _draft_in(ending)):
             is_asking = isinstance(ending, NeedsReview) and not ending.candidate
-            return ending if not versions else _unsettled(task, versions, ending if is_asking else None)
+            return (
+                ending if not versions else _without_agreement(task, versions, ending if is_asking else None)
+            )
         assert isinstance(ending, Completed | NeedsReview)
         reason = next((seen.action.thought for seen in reversed(writing.observations) if seen.action), "")
-        stages.remark([{"kind": "result", "text": _shown(task, draft)}])
+        stages.note_remarks([{"kind": "result", "text": _shown(task, draft)}])
         if any(draft.verdict.result == earlier.draft.verdict.result for earlier in versions):
             same = [v.draft.verdict.result == draft.verdict.result for v in versions].index(True)
             versions[same] = replace(versions[same], reason=reason or versions[same].reason)
@@ -81,8 +83,8 @@ async def collaborate(stages: Stages) -> Ending:
         version = Version(author, reason, ending, [])
         for critic in (peer for peer in peers if peer != author):
             critique = await _critique(stages, critic, draft, f"Round {number}: {critic.name}")
-            if not isinstance(critique, Filled):
-                return _unjudged(stages, versions, critic, draft, critique)
+            if not isinstance(critique, FilledForm):
+                return _without_critique(stages, versions, critic, draft, critique)
             unread = [f"The {critic.name} judged it from a part. {doubt}" for doubt in critique.unread]
             version = replace(version, ending=replace(ending, candidate=doubts.added(version.draft, unread)))
             version.critiques.append((critic, Critique.model_validate(critique.form.model_dump())))
@@ -93,17 +95,17 @@ async def collaborate(stages: Stages) -> Ending:
         versions.append(version)
         idle = len(versions) - 1 - versions.index(max(versions, key=lambda each: each.score))
         objecting = [peer for peer, critique in version.critiques if critique.objections]
-        if not objecting or idle >= STAGNATION or stages.step_budget.left < len(peers):
+        if not objecting or idle >= MAX_IDLE_STEPS or stages.step_budget.left < len(peers):
             break
         author = next((peer for peer in objecting if peer.revises), peers[0])
         objections = bullets(
             [f"{p.name}: {text}" for p, given in version.critiques for text in given.objections]
         )
         briefing = prompt_text("revise", result=_shown(task, draft), objections=objections)
-    return _unsettled(task, versions)
+    return _without_agreement(task, versions)
 
 
-def _as(peer: Peer, task: Task) -> Task:
+def _task_for(peer: Peer, task: Task) -> Task:
     return replace(task, instructions=f"{task.instructions}\n\n{peer.instructions}".strip(), model=peer.model)
 
 
@@ -118,7 +120,7 @@ def _draft_in(ending: Ending) -> Candidate | None:
 
 async def _critique(
     stages: Stages, critic: Peer, draft: Candidate, title: str
-) -> Filled[Any] | NeedsReview | Failed:
+) -> FilledForm[Any] | NeedsReview | Failed:
     task, is_local = stages.task, critic.model == "local"
     schema = json.dumps(task.schema, ensure_ascii=False, separators=(",", ":"))
     instructions = prompt_text(
@@ -132,27 +134,27 @@ async def _critique(
     own = replace(task, instructions=instructions, briefing=briefing, model=critic.model)
     form: type[Critique | ShortCritique] = ShortCritique if is_local else Critique
     filled = await stages.fill(title, form, own, tools=None if is_local else (), role=critic.name)
-    if isinstance(filled, Filled):
+    if isinstance(filled, FilledForm):
         objections = [{"kind": "objection", "text": text} for text in filled.form.objections]
-        stages.remark([{"kind": "score", "text": f"{filled.form.score:g}"}, *objections])
+        stages.note_remarks([{"kind": "score", "text": f"{filled.form.score:g}"}, *objections])
     return filled
 
 
-def _unjudged(
+def _without_critique(
     stages: Stages, versions: list[Version], critic: Peer, draft: Candidate, ending: NeedsReview | Failed
 ) -> Ending:
     if isinstance(ending, NeedsReview):
         return NeedsReview(ending.question, draft)
     if versions:
-        return _unsettled(stages.task, versions)
-    if isinstance(again := stages.fell_short(ending.failure), TryAgain):
+        return _without_agreement(stages.task, versions)
+    if isinstance(again := stages.retry_or_give_up(ending.failure), TryAgain):
         return again
     return endings.doubt(
         draft, f"The {critic.name} gave no critique. {shortened(ending.failure.message, 300)}"
     )
 
 
-def _unsettled(task: Task, versions: list[Version], asked: Ending | None = None) -> Ending:
+def _without_agreement(task: Task, versions: list[Version], asked: Ending | None = None) -> Ending:
     """The version that scored best, with both views of it."""
     best = max(reversed(versions), key=lambda version: version.score)
     if isinstance(asked, NeedsReview):
@@ -165,7 +167,7 @@ def _unsettled(task: Task, versions: list[Version], asked: Ending | None = None)
     ]
     holds = f"The {best.author.name} holds: {shortened(_shown(task, best.draft), _LONGEST_VIEW)}"
     lines = [f"{holds} {shortened(best.reason, _LONGEST_VIEW)}".strip(), *views]
-    return endings.held_back(best.ending, "They do not agree.\n" + "\n".join(lines) + "\n", fields=())
+    return endings.hold_for_review(best.ending, "They do not agree.\n" + "\n".join(lines) + "\n", fields=())
 
 
 def _shown(task: Task, draft: Candidate) -> str:

@@ -57,7 +57,7 @@ class SynthesisCost:
 
 
 class SubTasks(Protocol):
-    """An item's sub-tasks, and who can do them."""
+    """An item's sub-tasks, and the specialists that can do them."""
 
     @property
     def specialists(self) -> Mapping[str, str]:
@@ -66,24 +66,24 @@ class SubTasks(Protocol):
     @property
     def is_folder(self) -> bool: ...
 
-    async def assemble(self) -> None:
-        """Sets aside the sub-tasks that were planned under another job or model."""
+    async def begin(self) -> None:
+        """Supersedes the sub-tasks that were planned under another job or model."""
 
     async def parts(self) -> list[Part]: ...
 
     async def planned_by_code(self) -> list[dict[str, Any]] | None:
         """What the job's `plan` returns, if it has one. Raises CodeFailed."""
 
-    async def start(self, orders: Sequence[SubTaskRequest]) -> list[str]:
-        """Returns their ids. An order that was given before makes nothing new."""
+    async def start(self, requests: Sequence[SubTaskRequest]) -> list[str]:
+        """Returns their ids. Repeating an earlier request makes no new sub-task."""
 
     async def tasks(self) -> list[SubTask]: ...
 
-    async def set_aside(self, synthesis: SynthesisCost) -> None:
-        """No other item can spend this, until the item ends."""
+    async def reserve_for_synthesis(self, synthesis: SynthesisCost) -> None:
+        """Reserves the budget for the synthesis. No other item can spend it until this one ends."""
 
-    def rest_on(self, tasks: Sequence[SubTask]) -> None:
-        """The item must not end on these if one of them has changed meanwhile."""
+    def depend_on(self, tasks: Sequence[SubTask]) -> None:
+        """If one of these changes before the item ends, the item runs again instead."""
 
 
 class LoopContext(Protocol):
@@ -94,7 +94,7 @@ class LoopContext(Protocol):
     def has_proposal(self) -> bool: ...
 
     @property
-    def team(self) -> SubTasks: ...
+    def subtasks(self) -> SubTasks: ...
 
     async def open_model(self, role: str | None) -> ModelHandle: ...
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from queueloop.core.formatting import shortened
-from queueloop.loop.kinds.research_state import Claim, Dropped, Found
+from queueloop.loop.kinds.research_state import Claim, DroppedClaim, VerifiedClaim
 from queueloop.loop.kinds.search_tools import QUERY
 from queueloop.loop.replies import Action
 from queueloop.tools.search.index import Index
@@ -18,7 +18,7 @@ _PAGE = re.compile(r",? (?:page|p\.) ?\d+$")
 
 
 @dataclass(frozen=True)
-class Seen:
+class ToolResult:
     """What a tool returned."""
 
     ref: str
@@ -30,23 +30,23 @@ class Seen:
 class Evidence:
     question: str
     index: Index | None
-    outputs: list[Seen] = field(default_factory=list)
+    outputs: list[ToolResult] = field(default_factory=list)
 
-    def weigh(self, claim: Claim) -> Found | Dropped:
+    def verify(self, claim: Claim) -> VerifiedClaim | DroppedClaim:
         """Blocks."""
         source = claim.source.strip().removeprefix("[").removesuffix("]")
         located = self._in_document(claim, source) or self._in_output(claim, source)
         if not located:
-            return Dropped(
+            return DroppedClaim(
                 claim.claim, f"its quotation is not in {shortened(source, 120) or 'a named source'}"
             )
         found, background = located
         quotes = found.values or f"{claim.quote} {found.title} {found.cited}"
         if missing := unsupported(claim.claim, quotes, background, self.question):
-            return Dropped(claim.claim, f"its quotation does not show {', '.join(missing[:5])}")
+            return DroppedClaim(claim.claim, f"its quotation does not show {', '.join(missing[:5])}")
         return found
 
-    def _in_document(self, claim: Claim, cited: str) -> tuple[Found, str] | None:
+    def _in_document(self, claim: Claim, cited: str) -> tuple[VerifiedClaim, str] | None:
         for source in (cited, claim.source, _PAGE.sub("", cited)):
             passages = self.index.passages(source) if self.index else []
             whole = " ".join(passage.text for passage in passages)
@@ -56,10 +56,10 @@ class Evidence:
                     (first for first, second in pairs if holds(f"{first.text} {second.text}", claim.quote)),
                     passages[0],
                 )
-                return Found(claim.claim, claim.quote, source, holder.page, holder.title), whole
+                return VerifiedClaim(claim.claim, claim.quote, source, holder.page, holder.title), whole
         return None
 
-    def _in_output(self, claim: Claim, cited: str) -> tuple[Found, str] | None:
+    def _in_output(self, claim: Claim, cited: str) -> tuple[VerifiedClaim, str] | None:
         for seen in reversed(self.outputs):
             args = " ".join(_texts(seen.action.args))
             names_the_call = cited in (seen.ref, seen.action.tool, f"{seen.action.tool} {seen.ref}") or (
@@ -75,14 +75,14 @@ class Evidence:
             for block in _blocks(seen.text):
                 if holds(block, claim.quote) and (names_the_call or holds(block, cited)):
                     source = f"{seen.action.tool}: {shortened(args, 400)}" if names_the_call else cited
-                    return Found(claim.claim, claim.quote, source, None, ""), f"{block} {args}"
+                    return VerifiedClaim(claim.claim, claim.quote, source, None, ""), f"{block} {args}"
             if names_the_call and holds(seen.text, claim.quote):
                 source = f"{seen.action.tool}: {shortened(args, 400)}"
-                return Found(claim.claim, claim.quote, source, None, ""), f"{seen.text} {args}"
+                return VerifiedClaim(claim.claim, claim.quote, source, None, ""), f"{seen.text} {args}"
         return None
 
 
-def _in_rows(claim: Claim, seen: Seen) -> tuple[Found, str] | None:
+def _in_rows(claim: Claim, seen: ToolResult) -> tuple[VerifiedClaim, str] | None:
     """The model wrote the query and the names of its columns, so only the values can show a figure."""
     from queueloop.tools.search.lineage import subject_of  # its parser is slow to import
 
@@ -91,7 +91,7 @@ def _in_rows(claim: Claim, seen: Seen) -> tuple[Found, str] | None:
         return None
     source, subject = f"{QUERY}: {shortened(sql, 400)}", subject_of(sql)
     rows = " / ".join(values_in(row, sql) for row in seen.text.splitlines())
-    return Found(
+    return VerifiedClaim(
         claim.claim, claim.quote, source, None, "", values=values, subject=subject
     ), f"{rows} / {subject}"
 

@@ -8,15 +8,15 @@ from typing import Any, Literal
 from pydantic import BaseModel, Field, create_model
 
 from queueloop.core.formatting import shortened
-from queueloop.loop.kinds.research_state import Dropped, Found
+from queueloop.loop.kinds.research_state import DroppedClaim, VerifiedClaim
 from queueloop.tools.search.index import Index
 from queueloop.tools.search.passages import Passage, sentences
 from queueloop.tools.search.quotations import folded, unsupported
 
 PASSAGES = 3  # in a round
 _LONGEST_QUOTE = 3  # sentences
-_HELD = 0.5  # of the words that an answer adds to its question
-_FAR_BEHIND = 0.5
+_MIN_WORD_SHARE = 0.5  # of the words that an answer adds to its question
+_MIN_SHARE_OF_BEST = 0.5
 
 
 class ShortAnswer(BaseModel):
@@ -34,11 +34,13 @@ def answer_form(question: str) -> type[ShortAnswer]:
 def worth_reading(index: Index, question: str, passages: Sequence[Passage]) -> list[Passage]:
     """Blocks. The best match first, and none that is far behind it: those only mislead the model."""
     fit = {each: index.coverage(question, f"{each.source} {each.title} {each.text}") for each in passages}
-    least = _FAR_BEHIND * max(fit.values())
+    least = _MIN_SHARE_OF_BEST * max(fit.values())
     return sorted((each for each in passages if fit[each] >= least), key=lambda each: -fit[each])
 
 
-def locate(index: Index, question: str, answer: str, passages: Sequence[Passage]) -> Found | Dropped:
+def locate(
+    index: Index, question: str, answer: str, passages: Sequence[Passage]
+) -> VerifiedClaim | DroppedClaim:
     """Blocks. The fewest sentences that hold the answer; its `fit` is how much of the question they hold."""
     asked = set(re.findall(r"\w+", folded(question)))
     added = [word for word in re.findall(r"\w+", folded(answer)) if word not in asked]
@@ -47,7 +49,7 @@ def locate(index: Index, question: str, answer: str, passages: Sequence[Passage]
     holders = []
     for length, quote, passage in _quotes(passages):
         held = index.coverage(words, quote)
-        if (held >= _HELD or figures) and not unsupported(
+        if (held >= _MIN_WORD_SHARE or figures) and not unsupported(
             answer, quote, f"{passage.title} {passage.text}", question
         ):
             fit = index.coverage(question, f"{passage.source} {passage.title} {quote}")
@@ -55,9 +57,9 @@ def locate(index: Index, question: str, answer: str, passages: Sequence[Passage]
             shows_figures = figures <= set(re.findall(r"\w+", quote))
             holders.append((held + shows_figures + fit - 0.25 * length, fit, quote, passage))
     if not (added and holders):
-        return Dropped(answer, "no sentence that was read says so")
+        return DroppedClaim(answer, "no sentence that was read says so")
     _, fit, quote, passage = max(holders, key=lambda holder: holder[0])
-    return Found(answer, quote, passage.source, passage.page, passage.title, round(fit, 2))
+    return VerifiedClaim(answer, quote, passage.source, passage.page, passage.title, round(fit, 2))
 
 
 def fits(index: Index, question: str, passages: Iterable[Passage]) -> list[float]:

@@ -12,11 +12,11 @@ from queueloop.core.formatting import counted, shortened
 from queueloop.errors import ItemError
 from queueloop.loop import doubts
 from queueloop.loop.actions import plain
-from queueloop.loop.attempt import STAGNATION
+from queueloop.loop.attempt import MAX_IDLE_STEPS
 from queueloop.loop.interfaces import AtCeiling, ClosingReserve, CodeFailed
 from queueloop.loop.kinds.context import SubTask, SubTaskRequest, SynthesisCost
-from queueloop.loop.kinds.plans import Assignment, Plan, Scope, plan_form, routing_form
-from queueloop.loop.kinds.stages import Filled, Stages
+from queueloop.loop.kinds.plans import Assignment, Plan, PlanScope, plan_form, routing_form
+from queueloop.loop.kinds.stages import FilledForm, Stages
 from queueloop.loop.prompt import Prompt, bullets
 from queueloop.loop.prompt_texts import prompt_text
 from queueloop.loop.replies import Action
@@ -34,30 +34,30 @@ _NAMED = 5  # in a question
 
 
 async def orchestrate(stages: Stages) -> Ending:
-    team = stages.context.team
-    await team.assemble()
-    scope = Scope(await team.parts(), team.is_folder, (), stages.task.limits.fan_out)
+    subtasks = stages.context.subtasks
+    await subtasks.begin()
+    scope = PlanScope(await subtasks.parts(), subtasks.is_folder, (), stages.task.limits.fan_out)
     if scope.is_folder and len(scope.parts) > scope.fan_out:
         raise ItemError(
             "too_large",
             f"The folder has {len(scope.parts)} files, and limits.fan_out is {scope.fan_out}. Raise it.",
         )
-    orchestra = _Orchestra(stages, scope)
+    orchestrator = _Orchestrator(stages, scope)
     try:
-        ending = await orchestra.plan() if team.specialists else None
-        return ending or await orchestra.synthesise("Synthesis", StepBudget.of(stages.task.limits))
+        ending = await orchestrator.plan() if subtasks.specialists else None
+        return ending or await orchestrator.synthesise("Synthesis", StepBudget.of(stages.task.limits))
     except AtCeiling as ceiling:
-        return await orchestra.close(of_item=ceiling.of_item)
+        return await orchestrator.close(of_item=ceiling.of_item)
     except ItemError as error:
-        if error.kind != "item_cost" or not orchestra.scope.tasks:
+        if error.kind != "item_cost" or not orchestrator.scope.tasks:
             raise
-        return await orchestra.close(of_item=True)
+        return await orchestrator.close(of_item=True)
 
 
 @dataclass
-class _Orchestra:
+class _Orchestrator:
     stages: Stages
-    scope: Scope
+    scope: PlanScope
     unfinished: str = ""  # why planning ended before the planner was done
     is_planned_by_code: bool = False
 
@@ -75,28 +75,28 @@ class _Orchestra:
                 # The local model can neither judge results nor mend a plan.
                 if stages.task.model != "named" or (by_code and not self.scope.unresolved()):
                     return None
-            if idle == STAGNATION or stages.step_budget.left <= 0:
+            if idle == MAX_IDLE_STEPS or stages.step_budget.left <= 0:
                 self.unfinished = "Planning made no progress." if idle else "Planning reached the step limit."
                 return None
-            planner = self._share_out if stages.task.model == "local" else self._ask_planner
+            planner = self._plan_even_split if stages.task.model == "local" else self._ask_planner
             planned = await planner(f"Plan {number + by_code}")
             if isinstance(planned, Failed) and self.scope.tasks:
                 self.unfinished = "The planner did not confirm that the work is done."
             elif isinstance(planned, Failed):
-                return stages.fell_short(planned.failure)
+                return stages.retry_or_give_up(planned.failure)
             elif isinstance(planned, NeedsReview):
                 return planned
-            if not (isinstance(planned, Filled) and await self._start(planned.form)):
+            if not (isinstance(planned, FilledForm) and await self._start(planned.form)):
                 return None
         raise AssertionError
 
     async def close(self, *, of_item: bool) -> Ending:
-        """A ceiling has refused a call, but the sum for one call of the synthesis is left."""
+        """A ceiling has refused a call, but the budget reserved for one call of the synthesis is left."""
         self.unfinished = "The work stopped at the ceiling on the cost of one item." if of_item else ""
-        (await self.stages.model()).budget.aside = ClosingReserve(closing=True)
-        # Results that are longer than was reckoned with are shortened before the item is given up.
+        (await self.stages.model()).budget.closing_reserve = ClosingReserve(closing=True)
+        # If the results outgrew the reserve, try once more with each shortened before giving the item up.
         for most in (None, _SHORTEST_RESULT) if of_item else (None,):
-            await self.stages.numbers.give_to_closing_call()
+            await self.stages.numbers.assign_to_closing_call()
             try:
                 ending = await self.synthesise("Synthesis at the ceiling", StepBudget(1, 1), most)
             except AtCeiling as again:
@@ -111,14 +111,14 @@ class _Orchestra:
         stages, scope, task = self.stages, self.scope, self.stages.task
         untouched = [part.name for part in scope.untouched()]
         left_out = untouched if scope.is_folder else []
-        stages.context.team.rest_on(scope.tasks)
+        stages.context.subtasks.depend_on(scope.tasks)
         stages.context.gather({"tasks": [_gathered(each) for each in scope.tasks], "left_out": left_out})
         is_read = self._is_read()
         text = self._synthesis_text(self._results(most), is_read) if scope.tasks else task.text
         ending = await stages.attempt(
             replace(task, text=text), title, step_budget=step_budget, shows_item=not is_read
         ).run()
-        ending = doubts.added_to(ending, self._doubts_below() + [_SHORTENED] * bool(most))
+        ending = doubts.added_to(ending, self._subtask_doubts() + [_SHORTENED] * bool(most))
         left_out = left_out or self._pages_passed_over(ending)
         reasons = [self.unfinished]
         if unresolved := scope.unresolved():
@@ -126,7 +126,7 @@ class _Orchestra:
             reasons.append(f"{counted(len(names), 'sub-task')} did not complete: {_some(names)}.")
         if left_out:
             reasons.append(f"No sub-task read {_some(left_out)}.")
-        return stages.held_back(ending, why) if (why := " ".join(filter(None, reasons))) else ending
+        return stages.hold_for_review(ending, why) if (why := " ".join(filter(None, reasons))) else ending
 
     def _pages_passed_over(self, ending: Ending) -> list[str]:
         """A model that writes the result is shown the pages that the planner left out, but code is not."""
@@ -136,8 +136,8 @@ class _Orchestra:
             return [part.name for part in scope.untouched()]
         return []
 
-    def _doubts_below(self) -> list[str]:
-        """Of the sub-tasks whose work no other has done."""
+    def _subtask_doubts(self) -> list[str]:
+        """The doubts of the sub-tasks that are still unresolved."""
         tasks, unresolved = self.scope.tasks, self.scope.unresolved()
         is_unchecked = any(doubts.LOCAL_MODEL in task.doubts for task in tasks)
         unread = [
@@ -148,9 +148,9 @@ class _Orchestra:
         ]
         return unread[:_NAMED] + [doubts.LOCAL_MODEL] * is_unchecked
 
-    def _is_read(self, orders: Sequence[SubTaskRequest] = ()) -> bool:
-        """What sub-tasks have read between them is not paid for again."""
-        untouched = self.scope.untouched([part.name for order in orders for part in order.parts])
+    def _is_read(self, requests: Sequence[SubTaskRequest] = ()) -> bool:
+        """Whether the sub-tasks together read the whole item. The synthesis then gets only its outline."""
+        untouched = self.scope.untouched([part.name for request in requests for part in request.parts])
         return bool(self.scope.parts) and not untouched and len(self.stages.task.text) > _WHOLE_ITEM
 
     def _synthesis_text(self, results: str, is_read: bool) -> str:
@@ -166,37 +166,41 @@ class _Orchestra:
         client = model.client
         return client.worst_case(prompt.assemble(StepPosition(1, task.limits.steps), client.fits).request)
 
-    async def _set_aside(self, orders: Sequence[SubTaskRequest] = ()) -> None:
+    async def _reserve_for_synthesis(self, requests: Sequence[SubTaskRequest] = ()) -> None:
         """The sub-tasks, and the other items of the batch, must leave enough for the synthesis."""
         stages = self.stages
         # The local model is not started only to measure a call that the job's code may make needless.
         if stages.task.model == "none" or (stages.task.model == "local" and stages.context.has_proposal):
             return
-        headings = "x" * _RESULT_HEADING * (len(self.scope.tasks) + len(orders))
-        base = await self._worst_case(headings, self._is_read(orders))
+        headings = "x" * _RESULT_HEADING * (len(self.scope.tasks) + len(requests))
+        base = await self._worst_case(headings, self._is_read(requests))
         client = (await stages.model()).client
         empty, longer = (client.worst_case(Request("x" * size, (), 1)) for size in (0, 1000))
         more = Spend(longer.cost - empty.cost, longer.tokens - empty.tokens)
-        await stages.context.team.set_aside(SynthesisCost(base, more, stages.task.limits.output_tokens))
+        await stages.context.subtasks.reserve_for_synthesis(
+            SynthesisCost(base, more, stages.task.limits.output_tokens)
+        )
 
     async def _start_by_code(self) -> bool:
-        team = self.stages.context.team
+        subtasks = self.stages.context.subtasks
         try:
-            if (tasks := await team.planned_by_code()) is None:
+            if (tasks := await subtasks.planned_by_code()) is None:
                 return False
-            plan = plan_form(tuple(team.specialists))(tasks=tasks)
+            plan = plan_form(tuple(subtasks.specialists))(tasks=tasks)
             plan.leave_out = [part.number for part in self.scope.parts]  # the synthesis reports on them
         except (CodeFailed, ValidationError) as failure:
             raise ItemError("crashed", f"The job's `plan` gave no plan. {failure}") from failure
         if mistakes := self.scope.mistakes(plan):
             raise ItemError("crashed", f"The job's `plan` cannot be used. {' '.join(mistakes)}")
         action = Action("plan", {"tasks": tasks}, "Plain code goes before any model.")
-        self.stages.note_code("Plan 1", [(action, plain(counted(len(self.scope.orders(plan)), "sub-task")))])
+        self.stages.note_code_step(
+            "Plan 1", [(action, plain(counted(len(self.scope.requests(plan)), "sub-task")))]
+        )
         return await self._start(plan)
 
-    async def _ask_planner(self, title: str) -> Filled[Plan] | NeedsReview | Failed:
+    async def _ask_planner(self, title: str) -> FilledForm[Plan] | NeedsReview | Failed:
         task, scope = self.stages.task, self.scope
-        specialists = self.stages.context.team.specialists
+        specialists = self.stages.context.subtasks.specialists
         instructions = prompt_text(
             "planner",
             instructions=task.instructions,
@@ -213,20 +217,20 @@ class _Orchestra:
         own = replace(task, instructions=instructions, text=text)
         form = plan_form(tuple(specialists))
         budget = (await self.stages.model()).budget
-        budget.aside = (
+        budget.closing_reserve = (
             ClosingReserve(await self._worst_case(self._results(), self._is_read())) if scope.tasks else None
         )
         planned = await self.stages.fill(title, form, own, check=scope.mistakes, shows_item=False)
-        budget.aside = None
+        budget.closing_reserve = None
         return planned
 
-    async def _share_out(self, title: str) -> Filled[Plan] | NeedsReview | Failed:
+    async def _plan_even_split(self, title: str) -> FilledForm[Plan] | NeedsReview | Failed:
         """Asked for a plan, the local model lists sub-tasks without end. So each part gets the same goal."""
         stages, shares = self.stages, self.scope.even_shares()
-        specialists = stages.context.team.specialists
+        specialists = stages.context.subtasks.specialists
         chosen = [next(iter(specialists))] * len(shares)
         if len(specialists) == 1:
-            stages.note_code(
+            stages.note_code_step(
                 title, [(Action("plan", {"parts": shares}), plain(counted(len(shares), "sub-task")))]
             )
         else:
@@ -240,7 +244,7 @@ class _Orchestra:
             filled = await stages.fill(
                 title, routing_form(len(shares), tuple(specialists)), own, shows_item=False
             )
-            if not isinstance(filled, Filled):
+            if not isinstance(filled, FilledForm):
                 return filled
             chosen = list(filled.form.model_dump().values())
         goal = shortened(stages.task.goal or stages.task.instructions, 4000)
@@ -248,32 +252,32 @@ class _Orchestra:
             Assignment(specialist=name, goal=goal, parts=share)
             for name, share in zip(chosen, shares, strict=True)
         ]
-        return Filled(Plan(tasks=tasks), [])
+        return FilledForm(Plan(tasks=tasks), [])
 
     async def _start(self, plan: Plan) -> bool:
         """Returns whether the plan has anything new."""
         stages = self.stages
         name = f"started:{stages.task.attempt}.{stages.numbers.latest}"
         if (ids := stages.journal.get(name)) is None:
-            if orders := self.scope.orders(plan):
-                await self._set_aside(orders)
-            ids = await stages.journal.record(name, await stages.context.team.start(orders))
+            if requests := self.scope.requests(plan):
+                await self._reserve_for_synthesis(requests)
+            ids = await stages.journal.record(name, await stages.context.subtasks.start(requests))
         known = {task.id for task in self.scope.tasks}
         new = [each for each in dict.fromkeys(ids) if each not in known]
-        stages.remark(
+        stages.note_remarks(
             [{"kind": "task", "item": each} for each in new] or [{"kind": "stop", "text": "planned"}]
         )
         return bool(new)
 
     async def _take_results(self, number: int) -> Waiting | None:
-        """They are journaled, so that a replay plans on what the planner saw, whatever has changed since."""
+        """Journals the sub-tasks' results, so a replay sees what the planner saw even if they changed."""
         stages = self.stages
         name = f"results:{stages.task.attempt}.{number}"
         if (entry := stages.journal.get(name)) is None:
-            tasks = await stages.context.team.tasks()
+            tasks = await stages.context.subtasks.tasks()
             if open_ones := [task.id for task in tasks if task.status in ("pending", "running")]:
                 self.scope = replace(self.scope, tasks=tasks)
-                await self._set_aside()
+                await self._reserve_for_synthesis()
                 return Waiting(open_ones)
             blob = await asyncio.to_thread(stages.blobs.put, _TASKS.dump_json(tasks)) if tasks else None
             entry = await stages.journal.record(name, {"blob": blob})
@@ -289,10 +293,12 @@ class _Orchestra:
         return prompt_text("parts", parts="\n".join(parts)) if parts else ""
 
     def _results(self, most: int | None = None) -> str:
-        return "\n".join(f"{number}. {_told(task, most)}" for number, task in enumerate(self.scope.tasks, 1))
+        return "\n".join(
+            f"{number}. {_summary_of(task, most)}" for number, task in enumerate(self.scope.tasks, 1)
+        )
 
 
-def _told(task: SubTask, most: int | None) -> str:
+def _summary_of(task: SubTask, most: int | None) -> str:
     result = {name: value for name, value in (task.result or {}).items() if value not in (None, [], {})}
     result.pop("found_at", None)  # places on a page
     shown = json.dumps(result, ensure_ascii=False) if result else None

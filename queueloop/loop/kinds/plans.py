@@ -42,7 +42,7 @@ def routing_form(shares: int, specialists: tuple[str, ...]) -> type[BaseModel]:
 
 
 @dataclass(frozen=True)
-class Scope:
+class PlanScope:
     """What a plan is made for."""
 
     parts: Sequence[Part]
@@ -52,22 +52,24 @@ class Scope:
 
     def mistakes(self, plan: Plan) -> list[str]:
         try:
-            orders, left_out = self.orders(plan), self._picked(plan.leave_out)
+            requests, left_out = self.requests(plan), self._picked(plan.leave_out)
         except ValueError as error:
             return [str(error)]
         found = []
-        new = [order for order in orders if not any(self._is_same(order, task) for task in self.tasks)]
+        new = [
+            request for request in requests if not any(self._is_same(request, task) for task in self.tasks)
+        ]
         if new and len(self.tasks) + len(new) > self.fan_out:
             found.append(f"An item may have {self.fan_out} sub-tasks in all, and has {len(self.tasks)}.")
-        taken = {part.name for part in (*left_out, *(part for order in orders for part in order.parts))}
+        taken = {part.name for part in (*left_out, *(part for request in requests for part in request.parts))}
         if self.is_folder and (missed := self.untouched(taken)):
             numbers = ", ".join(str(part.number) for part in missed[:50])
             found.append(f"Give each file to a sub-task, or list it in leave_out. Missing: {numbers}.")
         return found
 
-    def orders(self, plan: Plan) -> list[SubTaskRequest]:
+    def requests(self, plan: Plan) -> list[SubTaskRequest]:
         """Each file is a sub-task of its own, while pages go together. Raises ValueError."""
-        orders = []
+        requests = []
         for task in plan.tasks:
             parts = self._picked(task.parts)
             if self.is_folder and not parts:
@@ -76,10 +78,10 @@ class Scope:
                 raise ValueError(f"There is no sub-task {task.replaces} to replace.")
             replaces = self.tasks[task.replaces - 1].id if task.replaces else None
             groups = [[part] for part in parts] if self.is_folder else [parts]
-            orders += [
+            requests += [
                 SubTaskRequest(task.specialist, task.goal.strip(), group, replaces) for group in groups
             ]
-        return orders
+        return requests
 
     def even_shares(self) -> list[list[int | str]]:
         """The numbers of the parts, one in each share if the fan-out allows. No parts make one share."""
@@ -110,9 +112,14 @@ class Scope:
             earlier.parts and {*earlier.parts} <= {*task.parts}
         )
 
-    def _is_same(self, order: SubTaskRequest, task: SubTask) -> bool:
-        ordered = (order.specialist, order.goal, [part.name for part in order.parts], order.replaces)
-        return ordered == (task.job, task.goal, task.parts, task.replaces)
+    def _is_same(self, request: SubTaskRequest, task: SubTask) -> bool:
+        requested = (
+            request.specialist,
+            request.goal,
+            [part.name for part in request.parts],
+            request.replaces,
+        )
+        return requested == (task.job, task.goal, task.parts, task.replaces)
 
     def _picked(self, given: Sequence[int | str]) -> list[Part]:
         by_name = {part.name: part.number for part in self.parts}

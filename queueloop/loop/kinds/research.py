@@ -9,12 +9,12 @@ from queueloop.core.formatting import counted, shortened
 from queueloop.core.job_api import Question
 from queueloop.core.verdict import UNCHECKED, Candidate
 from queueloop.loop import doubts, endings
-from queueloop.loop.attempt import STAGNATION
+from queueloop.loop.attempt import MAX_IDLE_STEPS
 from queueloop.loop.interfaces import AtCeiling, ClosingReserve, CodeFailed
 from queueloop.loop.kinds.forms import ResultCode
-from queueloop.loop.kinds.research_round import Noted, Rounds
+from queueloop.loop.kinds.research_round import RoundResult, RoundRunner
 from queueloop.loop.kinds.search_tools import SearchTools
-from queueloop.loop.kinds.stages import Stages, survived
+from queueloop.loop.kinds.stages import Stages, run_without_losing_progress
 from queueloop.loop.prompt import Prompt
 from queueloop.loop.prompt_texts import prompt_text
 from queueloop.loop.step_budget import StepBudget, StepPosition
@@ -49,9 +49,9 @@ async def research(stages: Stages) -> Ending:
         question = task.goal or (task.instructions if is_of_item else task.text)
         context = task.text if task.goal and not is_of_item else ""
         gaps = await asyncio.to_thread(index.gaps) if index else []
-        rounds = Rounds(stages, question, context, search_tools)
-        ending = await _Inquiry(stages, rounds, gaps).run()
-    # The item's own cut is a doubt in every kind of loop.
+        rounds = RoundRunner(stages, question, context, search_tools)
+        ending = await _Researcher(stages, rounds, gaps).run()
+    # If the item itself was cut off, `put_to_review` adds that doubt.
     unread = ([] if is_of_item else _partly_read(gaps)) + [_SHORTENED] * rounds.was_shortened
     is_unchecked = task.model == "local" and not task.has_checks
     return doubts.added_to(ending, unread + [doubts.LOCAL_MODEL] * is_unchecked)
@@ -69,35 +69,35 @@ def _partly_read(gaps: list[tuple[str, str]]) -> list[str]:
 
 
 @dataclass
-class _Inquiry:
+class _Researcher:
     stages: Stages
-    rounds: Rounds
+    rounds: RoundRunner
     gaps: list[tuple[str, str]]
 
     async def run(self) -> Ending:
         try:
-            stop = await self._go_round()
+            stop = await self._run_rounds()
         except AtCeiling as ceiling:
             return await self._close(ceiling)
         if isinstance(stop, NeedsReview):
             return NeedsReview(stop.question, await self._report_by_code("question"))
         if isinstance(stop, Failed):
-            return self.stages.fell_short(stop.failure)
+            return self.stages.retry_or_give_up(stop.failure)
         try:
             ending = await self._synthesise(stop, "Synthesis", _SYNTHESIS_STEPS)
         except AtCeiling as ceiling:
             report = await self._report_by_code(stop)
-            return self._doubted(report, _STOPS["item_cost"]) if ceiling.of_item else Stopped(report)
+            return self._for_review(report, _STOPS["item_cost"]) if ceiling.of_item else Stopped(report)
         if not (_STOPS[stop] and self._has_material):
             return ending
         stages = self.stages
         if stages.task.model != "local":
-            return stages.held_back(ending, _STOPS[stop])
+            return stages.hold_for_review(ending, _STOPS[stop])
         if isinstance(ending, Completed) and not stages.task.has_checks:
             return endings.doubt(
                 ending.candidate, self._unsure(), stages.task.schema.get("properties"), UNCHECKED
             )
-        return stages.held_back(ending, self._unsure())
+        return stages.hold_for_review(ending, self._unsure())
 
     @property
     def _has_material(self) -> bool:
@@ -108,11 +108,11 @@ class _Inquiry:
         best = max(self.rounds.research_state.findings, key=lambda found: found.fit or 0, default=None)
         return f'{_UNSURE} In {best.cited} it read: "{shortened(best.quote, _QUOTED)}"' if best else _UNSURE
 
-    async def _go_round(self) -> str | NeedsReview | Failed:
+    async def _run_rounds(self) -> str | NeedsReview | Failed:
         """Returns why it stopped, as a key of _STOPS."""
         stages, research_state, idle = self.stages, self.rounds.research_state, 0
         for number in count(1):
-            await self._set_aside()
+            await self._reserve_for_synthesis()
             noted = await self.rounds.take(f"Round {number}")
             if isinstance(noted, NeedsReview) or (isinstance(noted, Failed) and number == 1):
                 return noted
@@ -122,7 +122,7 @@ class _Inquiry:
             research_state.dropped += noted.dropped
             stages.step_budget.is_progressing, idle = bool(new), 0 if new else idle + 1
             stop = self._stop_after(noted, idle)
-            stages.remark(
+            stages.note_remarks(
                 [{"kind": "finding", "text": f.claim, "quote": f.quote, "source": f.cited} for f in new]
                 + [{"kind": "dropped", "text": f"{each.claim} ({each.why})"} for each in noted.dropped]
                 + [{"kind": "open", "text": text} for text in research_state.open_questions]
@@ -132,8 +132,8 @@ class _Inquiry:
                 return stop
         raise AssertionError
 
-    def _stop_after(self, noted: Noted, idle: int) -> str | None:
-        """The model's word counts only in a round in which all its claims held."""
+    def _stop_after(self, noted: RoundResult, idle: int) -> str | None:
+        """The model's `done` and `coverage` are trusted only in a round in which no claim was dropped."""
         research_state, coverage = self.rounds.research_state, noted.coverage
         if coverage is None:
             coverage = float(noted.done and not research_state.open_questions)
@@ -142,23 +142,23 @@ class _Inquiry:
                 return "goal" if noted.done else "quality"
             if noted.done:
                 return "exhausted"
-        if idle >= STAGNATION:
+        if idle >= MAX_IDLE_STEPS:
             return "stagnation"
         return "steps" if self.stages.step_budget.left <= 0 else None
 
-    async def _set_aside(self) -> None:
+    async def _reserve_for_synthesis(self) -> None:
         """Enough for a synthesis of the findings so far, and of all that one more reply can add."""
         model, task = await self.stages.model(), self._synthesis_task("stagnation")
         task = replace(task, text=task.text + "x" * 4 * task.limits.output_tokens)
         prompt = Prompt(task, await ResultCode(self.stages.code, task, is_revision=False).toolset(), None, ())
         request = prompt.assemble(StepPosition(1, 1), lambda _: True).request
-        model.budget.aside = ClosingReserve(model.client.worst_case(request))
+        model.budget.closing_reserve = ClosingReserve(model.client.worst_case(request))
 
     async def _close(self, ceiling: AtCeiling) -> Ending:
         stop = "item_cost" if ceiling.of_item else "ceiling"
         report = None
         if self.rounds.research_state.findings:
-            await self.stages.numbers.give_to_closing_call()
+            await self.stages.numbers.assign_to_closing_call()
             try:
                 ending = await self._synthesise(stop, "Synthesis at the ceiling", 1)
                 report = ending.candidate if isinstance(ending, Completed | NeedsReview) else None
@@ -167,23 +167,23 @@ class _Inquiry:
         elif ceiling.of_item and not self.stages.step_budget.used > 1:
             raise ceiling.as_failure()
         report = report or await self._report_by_code(stop)
-        return self._doubted(report, _STOPS[stop]) if ceiling.of_item else Stopped(report)
+        return self._for_review(report, _STOPS[stop]) if ceiling.of_item else Stopped(report)
 
     async def _synthesise(self, stop: str, title: str, steps: int) -> Ending:
         stages = self.stages
         if not self._has_material:  # a model could only make something up
-            return self._doubted(await self._report_by_code(stop), "Nothing was found.")
+            return self._for_review(await self._report_by_code(stop), "Nothing was found.")
         self._gather(stop)
-        (await stages.model()).budget.aside = ClosingReserve(closing=True)
+        (await stages.model()).budget.closing_reserve = ClosingReserve(closing=True)
         task = self._synthesis_task(stop)
         code = ResultCode(stages.code, task, is_revision=False)
         attempt = stages.attempt(
             task, title, code=code, step_budget=StepBudget(steps, steps), shows_item=False
         )
-        if not isinstance(ending := await survived(attempt), Failed):
+        if not isinstance(ending := await run_without_losing_progress(attempt), Failed):
             return ending
         report = await self._report_by_code(stop)
-        return self._doubted(report, "The synthesis failed.") if report else ending
+        return self._for_review(report, "The synthesis failed.") if report else ending
 
     def _synthesis_task(self, stop: str) -> Task:
         task, rounds = self.stages.task, self.rounds
@@ -209,7 +209,7 @@ class _Inquiry:
         verdict = await self.stages.code.judge({}, "proposal")
         return Candidate(verdict, "proposal", {}) if verdict.result else None
 
-    def _doubted(self, report: Candidate | None, why: str) -> Ending:
+    def _for_review(self, report: Candidate | None, why: str) -> Ending:
         if report and not report.verdict.findings:
-            return self.stages.held_back(endings.passed(report, self.stages.task), why)
+            return self.stages.hold_for_review(endings.passed(report, self.stages.task), why)
         return NeedsReview(Question(f"{why} Where should it look, or what is the answer?"), report)

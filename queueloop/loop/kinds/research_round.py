@@ -7,45 +7,45 @@ from dataclasses import dataclass, field, replace
 from queueloop.core.formatting import shortened
 from queueloop.loop.actions import Observation
 from queueloop.loop.kinds import extraction
-from queueloop.loop.kinds.evidence import Evidence, Seen
-from queueloop.loop.kinds.research_state import Dropped, Found, Notes, ResearchState
+from queueloop.loop.kinds.evidence import Evidence, ToolResult
+from queueloop.loop.kinds.research_state import DroppedClaim, Notes, ResearchState, VerifiedClaim
 from queueloop.loop.kinds.search_tools import PASSAGES, READ, SEARCH, SearchTools, listing
-from queueloop.loop.kinds.stages import Filled, Stages
+from queueloop.loop.kinds.stages import FilledForm, Stages
 from queueloop.loop.prompt_texts import prompt_text
 from queueloop.loop.replies import Action
 from queueloop.loop.task import Failed, NeedsReview
 from queueloop.loop.toolset import ASK, BUILT_IN, SUBMIT
 from queueloop.tools.search.passages import Passage
 
-_NOTEBOOK_ROOM = 6000  # characters
+_MAX_STATE_CHARACTERS = 6000  # characters
 
 
 @dataclass(frozen=True)
-class Noted:
-    found: list[Found]
-    dropped: list[Dropped]
+class RoundResult:
+    found: list[VerifiedClaim]
+    dropped: list[DroppedClaim]
     coverage: float | None
     done: bool = False
 
 
 @dataclass
-class Rounds:
+class RoundRunner:
     stages: Stages
     question: str
     context: str  # the item, when the question is a sub-task's goal
     search_tools: SearchTools | None
     research_state: ResearchState = field(default_factory=ResearchState)
     was_shortened: bool = False  # some round did not show the model all of its passages
-    _just_dropped: list[Dropped] = field(default_factory=list)
+    _just_dropped: list[DroppedClaim] = field(default_factory=list)
 
     def __post_init__(self) -> None:
         self._evidence = Evidence(self.question, self.search_tools.index if self.search_tools else None)
 
-    async def take(self, title: str) -> Noted | NeedsReview | Failed:
+    async def take(self, title: str) -> RoundResult | NeedsReview | Failed:
         is_local = self.stages.task.model == "local" and self.search_tools is not None
         passages = await self._search(title, extraction.PASSAGES if is_local else PASSAGES)
         noted = await (self._extract if is_local else self._take_notes)(title, passages)
-        self._just_dropped = noted.dropped if isinstance(noted, Noted) else []
+        self._just_dropped = noted.dropped if isinstance(noted, RoundResult) else []
         return noted
 
     async def _search(self, title: str, most: int) -> list[Passage]:
@@ -65,14 +65,16 @@ class Rounds:
             found += passages
             output = await asyncio.to_thread(self.search_tools.stored, listing(passages))
             done.append((Action(SEARCH, {"words": query}, "Plain code searches first."), output))
-        self.stages.note_code(title, done)
+        self.stages.note_code_step(title, done)
         return found
 
-    async def _take_notes(self, title: str, passages: list[Passage]) -> Noted | NeedsReview | Failed:
+    async def _take_notes(self, title: str, passages: list[Passage]) -> RoundResult | NeedsReview | Failed:
         stages, research_state = self.stages, self.research_state
-        parts = [self.question, research_state.for_round(_NOTEBOOK_ROOM, self._just_dropped)]
+        parts = [self.question, research_state.for_round(_MAX_STATE_CHARACTERS, self._just_dropped)]
         parts += [prompt_text("passages", passages=listing(passages))] if self.search_tools else []
-        parts.append(self.context and prompt_text("context", text=shortened(self.context, _NOTEBOOK_ROOM)))
+        parts.append(
+            self.context and prompt_text("context", text=shortened(self.context, _MAX_STATE_CHARACTERS))
+        )
         task = replace(
             stages.task,
             instructions=prompt_text("researcher", instructions=stages.task.instructions),
@@ -81,17 +83,17 @@ class Rounds:
         )
         tools = await asyncio.to_thread(self.search_tools.tools) if self.search_tools else ()
         filled = await stages.fill(title, Notes, task, tools=tools, shows_item=False)
-        if not isinstance(filled, Filled):
+        if not isinstance(filled, FilledForm):
             return filled
         self.was_shortened |= bool(filled.unread)
         for observation in filled.observations:
             await self._keep(observation)
         notes = filled.form
         research_state.open_questions = [text.strip() for text in notes.open_questions if text.strip()]
-        weighed = [await asyncio.to_thread(self._evidence.weigh, claim) for claim in notes.findings]
-        found = [each for each in weighed if isinstance(each, Found)]
-        return Noted(
-            found, [each for each in weighed if isinstance(each, Dropped)], notes.coverage, notes.done
+        checked = [await asyncio.to_thread(self._evidence.verify, claim) for claim in notes.findings]
+        found = [each for each in checked if isinstance(each, VerifiedClaim)]
+        return RoundResult(
+            found, [each for each in checked if isinstance(each, DroppedClaim)], notes.coverage, notes.done
         )
 
     async def _keep(self, observation: Observation) -> None:
@@ -102,11 +104,11 @@ class Rounds:
         # What these two show is checked in the index itself.
         if not output.failed and action.tool not in (SEARCH, READ):
             text = (await self.stages.context.stored(output.blob)).decode() if output.blob else output.head
-            self._evidence.outputs.append(Seen(observation.ref, action, text))
+            self._evidence.outputs.append(ToolResult(observation.ref, action, text))
 
-    async def _extract(self, title: str, passages: list[Passage]) -> Noted | NeedsReview | Failed:
+    async def _extract(self, title: str, passages: list[Passage]) -> RoundResult | NeedsReview | Failed:
         if not passages:
-            return Noted([], [], 0, done=True)
+            return RoundResult([], [], 0, done=True)
         assert self.search_tools
         found, passages = (
             passages,
@@ -125,20 +127,20 @@ class Rounds:
             lists_tools=False,
         )
         filled = await self.stages.fill(title, extraction.answer_form(self.question), task, shows_item=False)
-        if not isinstance(filled, Filled):
+        if not isinstance(filled, FilledForm):
             return filled
         self.was_shortened |= bool(filled.unread)
-        return await asyncio.to_thread(self._weigh_answer, filled.form.answer, passages)
+        return await asyncio.to_thread(self._verify_answer, filled.form.answer, passages)
 
-    def _weigh_answer(self, answer: str, passages: list[Passage]) -> Noted:
+    def _verify_answer(self, answer: str, passages: list[Passage]) -> RoundResult:
         """The model answers whatever it is given, so it reads on only while better passages may be left."""
         assert self.search_tools
         index, question, research_state = self.search_tools.index, self.question, self.research_state
         found = extraction.locate(index, question, answer, passages)
-        if isinstance(found, Dropped):
-            return Noted([], [found], 0)
+        if isinstance(found, DroppedClaim):
+            return RoundResult([], [found], 0)
         unread = index.search(question, limit=extraction.PASSAGES, skip=research_state.passages_seen)
         best = max(each.fit or 0 for each in (found, *research_state.findings))
         is_done = max(extraction.fits(index, question, unread), default=0) <= best
         # No coverage is claimed: words from the right sentence may still answer another question.
-        return Noted([found], [], 0, is_done)
+        return RoundResult([found], [], 0, is_done)

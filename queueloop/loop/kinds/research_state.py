@@ -30,7 +30,7 @@ class Notes(BaseModel):
 
 
 @dataclass(frozen=True)
-class Found:
+class VerifiedClaim:
     """A claim whose quotation is in its source."""
 
     claim: str
@@ -50,20 +50,20 @@ class Found:
 
 
 @dataclass(frozen=True)
-class Dropped:
+class DroppedClaim:
     claim: str
     why: str
 
 
 @dataclass
 class ResearchState:
-    findings: list[Found] = field(default_factory=list)
-    dropped: list[Dropped] = field(default_factory=list)
+    findings: list[VerifiedClaim] = field(default_factory=list)
+    dropped: list[DroppedClaim] = field(default_factory=list)
     open_questions: list[str] = field(default_factory=list)
     tried: list[str] = field(default_factory=list)
     passages_seen: set[int] = field(default_factory=set)
 
-    def add(self, found: Sequence[Found]) -> list[Found]:
+    def add(self, found: Sequence[VerifiedClaim]) -> list[VerifiedClaim]:
         """Returns those that are new. The same words under another claim are not."""
         new = []
         for each in found:
@@ -78,8 +78,8 @@ class ResearchState:
         """With no untried follow-up, the question itself gives the next passages down the list."""
         return [query for query in self.open_questions if query not in self.tried][:3] or [question]
 
-    def for_round(self, room: int, just_dropped: Sequence[Dropped]) -> str:
-        """Claims without their quotations, the newest first to stay."""
+    def for_round(self, room: int, just_dropped: Sequence[DroppedClaim]) -> str:
+        """Claims without their quotations. The oldest are left out when there is no room."""
         claims = [f"{each.claim} [{each.cited}]" for each in self.findings]
         kept = len(claims)
         while sum(map(len, claims[len(claims) - kept :])) > room:

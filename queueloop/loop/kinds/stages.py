@@ -23,22 +23,22 @@ from queueloop.runtime.blobs import Blobs
 from queueloop.tools.outputs import Output
 
 F = TypeVar("F", bound=BaseModel)
-_ANOTHER_MODEL_MAY_DO = ("refused", "too_large", "rejected")
-_LASTING = (*_ANOTHER_MODEL_MAY_DO, "item_cost")
+_MODEL_SPECIFIC = ("refused", "too_large", "rejected")
+_PERMANENT = (*_MODEL_SPECIFIC, "item_cost")
 
 
-async def survived(attempt: Attempt) -> Ending:
-    """A refusal in one stage must not cost what the earlier ones have found."""
+async def run_without_losing_progress(attempt: Attempt) -> Ending:
+    """Returns a permanent error as Failed, so that the controller keeps what earlier stages found."""
     try:
         return await attempt.run()
     except ItemError as error:
-        if error.kind not in _LASTING:
+        if error.kind not in _PERMANENT:
             raise
         return Failed(Failure(error.kind, error.message))
 
 
 @dataclass(frozen=True)
-class Filled(Generic[F]):
+class FilledForm(Generic[F]):
     form: F
     observations: list[Observation]
     unread: tuple[str, ...] = ()  # the doubts, if the model was not shown all of its text
@@ -70,7 +70,7 @@ class Stages:
         code: Code | None = None,
         role: str | None = None,
         step_budget: StepBudget | None = None,
-        kept_back: int = 0,
+        reserved_steps: int = 0,
         shows_item: bool = True,
     ) -> Attempt:
         async def open_model() -> ModelHandle:
@@ -86,7 +86,7 @@ class Stages:
             open_model,
             self.numbers,
             steps,
-            kept_back,
+            reserved_steps,
             title,
         )
 
@@ -99,7 +99,7 @@ class Stages:
         tools: OwnTools | None = None,
         check: Callable[[F], Sequence[str]] = lambda _: (),
         **how: Any,
-    ) -> Filled[F] | NeedsReview | Failed:
+    ) -> FilledForm[F] | NeedsReview | Failed:
         """Have the model fill in a form. Without `tools` it gets none, not even the job's."""
         own = replace(
             task,
@@ -110,7 +110,7 @@ class Stages:
             carried=EarlierAttempts(task.carried.errors),
         )
         attempt = self.attempt(own, title, code=FormCode(self.code, own, form, check, tools), **how)
-        ending = await survived(attempt)
+        ending = await run_without_losing_progress(attempt)
         if isinstance(ending, Failed):
             return ending
         assert isinstance(ending, Completed | NeedsReview)
@@ -118,20 +118,18 @@ class Stages:
             return NeedsReview(ending.question, None)
         assert ending.candidate
         filled = form.model_validate(ending.candidate.verdict.result)
-        return Filled(filled, attempt.observations, ending.candidate.doubts)
+        return FilledForm(filled, attempt.observations, ending.candidate.doubts)
 
-    def fell_short(self, failure: Failure) -> Ending:
+    def retry_or_give_up(self, failure: Failure) -> Ending:
         """The next attempt, if there is one and it could do better."""
-        if failure.kind in _LASTING and not (
-            self.task.has_fallback and failure.kind in _ANOTHER_MODEL_MAY_DO
-        ):
+        if failure.kind in _PERMANENT and not (self.task.has_fallback and failure.kind in _MODEL_SPECIFIC):
             return Failed(failure)
-        return endings.fell_short(self.task, None, [failure.message], failure)
+        return endings.retry_or_give_up(self.task, None, [failure.message], failure)
 
-    def held_back(self, ending: Ending, why: str) -> Ending:
-        return endings.held_back(ending, why, self.task.schema.get("properties"))
+    def hold_for_review(self, ending: Ending, why: str) -> Ending:
+        return endings.hold_for_review(ending, why, self.task.schema.get("properties"))
 
-    def note_code(self, title: str, done: Sequence[tuple[Action, Output]]) -> None:
+    def note_code_step(self, title: str, done: Sequence[tuple[Action, Output]]) -> None:
         """A step that plain code took, for the trace."""
         number = self.numbers.for_code()
         seen = [
@@ -140,6 +138,6 @@ class Stages:
         ]
         note_step(self.journal, self.task.attempt, number, seen, progress=True, stage=title)
 
-    def remark(self, remarks: Sequence[Mapping[str, Any]]) -> None:
+    def note_remarks(self, remarks: Sequence[Mapping[str, Any]]) -> None:
         """What came of the latest step, for the tree: each has a `kind`, and a `text` or an `item`."""
         self.journal.note(trace.remarks_name(self.task.attempt, self.numbers.latest), list(remarks))

@@ -4,7 +4,7 @@ import pytest
 
 from queueloop.documents.read import read_document
 from queueloop.loop.kinds.extraction import locate, worth_reading
-from queueloop.loop.kinds.research_state import Dropped
+from queueloop.loop.kinds.research_state import DroppedClaim
 from queueloop.tools.search.index import Index
 from queueloop.tools.search.writer import IndexWriter
 
@@ -46,7 +46,7 @@ def test_the_quotation_for_a_year_shows_that_year(index):
 
 @pytest.mark.parametrize("answer", ["3 months", "Ask the landlord", "The lease", ""])
 def test_an_answer_that_no_sentence_holds_is_dropped(index, answer):
-    assert isinstance(found_for(index, NOTICE, answer), Dropped)
+    assert isinstance(found_for(index, NOTICE, answer), DroppedClaim)
 
 
 def test_a_weak_match_is_not_read(index):

@@ -3,7 +3,7 @@
 import pytest
 
 from queueloop.core.job_api import Part
-from queueloop.loop.kinds.plans import Scope
+from queueloop.loop.kinds.plans import PlanScope
 from tests.support.project import SMALL_MODEL
 
 
@@ -50,4 +50,4 @@ def test_a_research_answer_goes_to_review_however_well_its_source_fits(project):
 )
 def test_shares_hold_every_part_once_within_the_fan_out(parts, fan_out, shares):
     pages = [Part(number, f"page {number}", "text", "") for number in range(1, parts + 1)]
-    assert Scope(pages, False, (), fan_out).even_shares() == shares
+    assert PlanScope(pages, False, (), fan_out).even_shares() == shares
