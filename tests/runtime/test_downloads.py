@@ -42,7 +42,7 @@ def test_a_download_shows_its_size_and_progress_and_happens_once(hub, fetch):
 
 def test_processes_that_want_the_same_file_download_it_once(hub, fetch, tmp_path):
     script = (
-        "import sys, pathlib; from queueloop.embedded.downloads import fetch_hub_file as fetch;"
+        "import sys, pathlib; from queueloop.runtime.downloads import fetch_hub_file as fetch;"
         "fetch('owner/repo', 'onnx/model.onnx', pathlib.Path(sys.argv[1]), lambda _: None)"
     )
     processes = [subprocess.Popen([sys.executable, "-c", script, tmp_path]) for _ in range(2)]

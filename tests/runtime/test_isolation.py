@@ -17,7 +17,7 @@ CODE = """
 import asyncio, os, pathlib, re, subprocess, sys, time
 from queueloop import ItemError, StillStarting
 from queueloop.errors import BatchStop
-from queueloop.isolation import ask_host
+from queueloop.runtime.isolation import ask_host
 
 class Own: pass
 class Warming(StillStarting):
@@ -263,7 +263,7 @@ async def test_processes_miss_ctrl_c_but_die_with_a_killed_parent(scope, tmp_pat
     path = tmp_path / "pids"
     program = f"""
 import asyncio, signal
-from queueloop.isolation import Isolation, Scope
+from queueloop.runtime.isolation import Isolation, Scope
 signal.signal(signal.SIGINT, lambda *_: None)
 pool = Isolation(processes=1, memory_mb=200)
 asyncio.run(pool.call("work:spin_with_a_child", {str(path)!r}, timeout=600, scope={scope!r}))

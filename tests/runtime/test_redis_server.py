@@ -20,8 +20,8 @@ from tests.runtime.processes import eventually, processes_in
 USER = """
 import os, signal, sys, time
 from pathlib import Path
-from queueloop.embedded.downloads import default_cache
-from queueloop.embedded.redis_server import shared_redis
+from queueloop.runtime.downloads import default_cache
+from queueloop.runtime.embedded_redis.server import shared_redis
 
 signal.signal(signal.SIGINT, lambda *_: print("interrupted", flush=True))
 with shared_redis(Path(sys.argv[1]), default_cache(), lambda _: None) as url:
