@@ -1,53 +1,178 @@
 """Just enough CSS to know what a browser would hide, and what it would set side by side."""
 
 import re
-from collections import defaultdict
+import time
+from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import lru_cache, partial
+from itertools import groupby, pairwise
+from operator import eq, ge, gt, le, lt
 from typing import Any
 
-Style = dict[str, str]
+import cssselect2
+import tinycss2
+from tinycss2.color4 import parse_color
 
-_SIMPLE_SELECTOR = re.compile(r"[a-z][a-z0-9]*|[a-z0-9]*[.#][\w-]+", re.I)
-_LENGTH = re.compile(r"(-?\d*\.?\d+)(px|pt|r?em|%)?")
+from queueloop.errors import ItemError
+
+Style = dict[str, str]
+_Declarations = list[tuple[bool, str, str]]  # whether important, name, value
+
+MAX_CHARACTERS = 3_000_000
+MAX_SECONDS = 30
+_LONGEST_PARENT = 2000  # characters; each level of nested rules can multiply a selector's length
+
+_SIZES = ("height", "max-height", "width", "max-width")
+_OFFSETS = ("left", "top", "text-indent", "margin-left")
+_PROPERTIES = {
+    *("display", "visibility", "opacity", "overflow", "position", "flex-direction", "white-space"),
+    *("color", "font-size", "background-color", "background-image", *_SIZES, *_OFFSETS),
+}
+_DISPLAY = re.compile(r"none|contents|inherit|initial|unset|revert|block|inline|table|flex|grid|flow|list-")
+_ATTRIBUTES = {"color": "color", "bgcolor": "background-color", "background": "background-image"}
+_IMAGE = re.compile(r"(?:url|gradient|var)\(")
+_FONT_SIZE = re.compile(r"(?<![^ ])(?:[\d.]++(?:px|pt|r?em|%)|0(?![\w.]))")
+_LENGTH = re.compile(r"([-+]?\d*\.?\d+)(px|pt|r?em|%)?")
 _PIXELS = {None: 1, "px": 1, "pt": 4 / 3, "em": 16, "rem": 16, "%": 0.16}
-_WHITE = "#ffffff"
-_NAMED = {"white": _WHITE, "rgb(255,255,255)": _WHITE, "black": "#000000", "rgb(0,0,0)": "#000000"}
+_SCREEN = {"width": 1280, "height": 800, "pixel-ratio": 1}
+_SCREEN_IS = {"all", "screen", "color", "orientation:landscape", "prefers-color-scheme:light", "hover:hover"}
+_COMPARISONS = {"min-": ge, ">=": ge, "max-": le, "<=": le, ">": gt, "<": lt}
+
+_contents = tinycss2.parse_blocks_contents
 
 
 class StyleSheet:
-    """The rules for a tag, a class or an id. Other selectors, and media queries, are passed over."""
+    """The rules in a page's `style` elements that hold on a desktop screen."""
 
-    def __init__(self, css: str) -> None:
-        self._rules: dict[str, Style] = defaultdict(dict)
-        css = re.sub(r"/\*.*?(?:\*/|\Z)|<!--|-->", "", css, flags=re.S)
-        depth, selectors = 0, ""
-        for text, brace in re.findall(r"([^{}]*)([{}]|\Z)", css):
-            if brace == "{" and depth == 0:
-                selectors = text.rpartition(";")[2]
-            elif brace == "}" and depth == 1:
-                for selector in map(str.strip, selectors.split(",")):
-                    if _SIMPLE_SELECTOR.fullmatch(selector):
-                        self._rules[selector] |= _declarations(text)
-            depth = depth + 1 if brace == "{" else max(depth - 1, 0)
+    def __init__(self, root: Any) -> None:
+        self._deadline = time.monotonic() + MAX_SECONDS
+        self._matcher = cssselect2.Matcher()
+        self._names = {f".{name}" for names in root.xpath("//@class") for name in names.split()}
+        self._names |= {f"#{name}" for name in root.xpath("//@id")}
+        self._inline = lru_cache(1000)(lambda text: _declarations(_contents(_tokens(text))))
+        self._has_backgrounds = False
+        self._incomplete = any("stylesheet" in link.get("rel", "").lower() for link in root.iter("link"))
+        for style in root.xpath("//style[not(ancestor::template)]"):
+            if _media_holds(style.get("media", "")):
+                self._add_rules(tinycss2.parse_stylesheet(_tokens(style.text or "")), [], False)
+        top = _Element.from_html_root(root)
+        top.check_time = self._check_time
+        self.styles = {element.etree_element: self._style(element) for element in top.iter_subtree()}
 
-    def style(self, element: Any) -> Style:
-        names = [f".{name}" for name in element.get("class", "").split()] + [f"#{element.get('id')}"]
+    @property
+    def backgrounds_known(self) -> bool:
+        """Whether what lies behind a text is the background of an element that holds it."""
+        overlaps = any(style.get("position") in ("absolute", "fixed") for style in self.styles.values())
+        return not self._incomplete and not (self._has_backgrounds and overlaps)
+
+    def _add_rules(self, rules: list[Any], selectors: list[str], layered: bool) -> None:
+        """`selectors` are those of the rule that holds these, if there is one."""
+        if declarations := _declarations(rules):
+            for selector in selectors:
+                self._add_selector(selector, declarations, layered)
+        for rule in rules:
+            self._check_time()
+            if rule.type == "qualified-rule":
+                if inner := self._selectors(rule.prelude, selectors):
+                    self._add_rules(_contents(rule.content), inner, layered)
+            elif rule.type == "at-rule":
+                name, condition = rule.lower_at_keyword, tinycss2.serialize(rule.prelude).strip().lower()
+                self._incomplete |= name == "import" and "font" not in condition
+                if (
+                    name == "layer"
+                    or (name == "media" and _media_holds(condition))
+                    or (name == "supports" and not condition.startswith("not"))
+                ):
+                    self._add_rules(_contents(rule.content or []), selectors, layered or name == "layer")
+
+    def _selectors(self, prelude: list[Any], parents: list[str]) -> list[str]:
+        """Without those that need a class or an id that the page lacks, as most of a framework's do."""
+        parent = f":is({','.join(parents)})"
+        selectors = []
+        for is_comma, group in groupby(prelude, lambda token: token == ","):
+            tokens = list(group)
+            needed = {f"#{token.value}" for token in tokens if token.type == "hash"}
+            needed |= {f".{b.value}" for a, b in pairwise(tokens) if a == "." and b.type == "ident"}
+            if not is_comma and needed <= self._names and len(parent) < _LONGEST_PARENT:
+                text = tinycss2.serialize(tokens)
+                if parents:
+                    text = text.replace("&", parent, 1) if "&" in tokens else f"{parent} {text}"
+                selectors.append(text)
+        return selectors
+
+    def _add_selector(self, text: str, declarations: _Declarations, layered: bool) -> None:
+        self._check_time()
+        applied = False
+        with suppress(Exception):  # a selector that the library does not know makes it raise almost anything
+            (selector,) = cssselect2.compile_selector_list(text)
+            if applied := selector.pseudo_element is None:
+                selector.test = partial(self._test, selector.test)
+                self._matcher.add_selector(selector, (layered, declarations))
+        if any(name.startswith("background") for _, name, _ in declarations):
+            self._has_backgrounds = True
+            self._incomplete |= not applied
+
+    def _test(self, test: Any, element: "_Element") -> Any:
+        self._check_time()
+        return test(element)
+
+    def _check_time(self) -> None:
+        if time.monotonic() > self._deadline:
+            raise _too_many_styles()
+
+    def _style(self, wrapped: "_Element") -> Style:
+        self._check_time()
+        element = wrapped.etree_element
         style = {"display": "none"} if element.get("hidden") is not None else {}
-        for attribute, name in ("color", "color"), ("bgcolor", "background"), ("background", "background"):
+        for attribute, name in _ATTRIBUTES.items():
             if value := element.get(attribute):
                 style[name] = value.lower()
-        for selector in [element.tag, *(prefix + name for name in names for prefix in ("", element.tag))]:
-            style |= self._rules.get(selector, {})
-        return style | _declarations(element.get("style", ""))
+        if element.tag == "font" and element.get("size"):
+            style["font-size"] = "medium"
+        # Matches come by specificity. A rule in a layer is weaker than others, unless both are important.
+        ranked = [
+            ((important, int(layered == important)), name, value)
+            for *_, (layered, declarations) in self._matcher.match(wrapped)
+            for important, name, value in declarations
+        ]
+        inline = self._inline(element.get("style", ""))
+        ranked += [((important, 2), name, value) for important, name, value in inline]
+        style |= {name: value for _, name, value in sorted(ranked, key=lambda each: each[0])}
+        return {name: value for name, value in style.items() if value not in ("inherit", "unset")}
+
+
+class _Element(cssselect2.ElementWrapper):  # type: ignore[misc]
+    """Checks the time at each step through the tree, since one selector can take exponentially many."""
+
+    def __init__(self, *args: Any, **options: Any) -> None:
+        super().__init__(*args, **options)
+        self.check_time: Any = self.parent and self.parent.check_time
+        if self.check_time:
+            self.check_time()
+
+    @property
+    def ancestors(self) -> Iterator["_Element"]:
+        return self._follow("parent")
+
+    @property
+    def previous_siblings(self) -> Iterator["_Element"]:
+        return self._follow("previous")
+
+    def _follow(self, link: str) -> Iterator["_Element"]:
+        element = self
+        while element := getattr(element, link):
+            self.check_time()
+            yield element
 
 
 def is_removed(style: Style) -> bool:
     """Whether an element is out of sight with everything in it."""
-    sizes = (_pixels(style, name) for name in ("height", "max-height", "width", "max-width"))
-    offsets = (_pixels(style, name) for name in ("left", "top", "text-indent", "margin-left"))
+    sizes = (_pixels(style.get(name, "")) for name in _SIZES)
+    offsets = (_pixels(style.get(name, "")) for name in _OFFSETS)
     return (
         style.get("display") == "none"
-        or _pixels(style, "opacity") == 0
+        or _pixels(style.get("opacity", "")) == 0
         or (style.get("overflow") == "hidden" and any(size is not None and size <= 1 for size in sizes))
         or any(offset is not None and offset <= -999 for offset in offsets)
     )
@@ -64,15 +189,14 @@ class Ink:
 
     @classmethod
     def at_root(cls, backgrounds_known: bool) -> "Ink":
-        return cls(_WHITE if backgrounds_known else None)
+        return cls("#ffffff" if backgrounds_known else None)
 
     def within(self, style: Style) -> "Ink":
-        size = _pixels(style, "font-size")
-        paper = style.get("background-image") or style.get("background-color") or style.get("background")
+        size = _pixels(style.get("font-size", ""))
+        layers = (_colour(style.get(name, "none")) for name in ("background-image", "background-color"))
+        paper = next((each for each in layers if each not in ("none", "transparent", "initial")), self.paper)
         return Ink(
-            paper=self.paper
-            if paper in (None, "none", "transparent") or self.paper is None
-            else _colour(paper),
+            paper=self.paper and paper,
             colour=_colour(style.get("color", self.colour)),
             tiny=size < 3 if size is not None else self.tiny and "font-size" not in style,
             hidden=style["visibility"] in ("hidden", "collapse") if "visibility" in style else self.hidden,
@@ -83,18 +207,65 @@ class Ink:
         return not (self.tiny or self.hidden or self.colour in ("transparent", self.paper))
 
 
-def _declarations(text: str) -> Style:
-    pairs = (declaration.partition(":") for declaration in text.lower().split(";"))
-    return {name.strip(): value.partition("!")[0].strip() for name, colon, value in pairs if colon}
+def _too_many_styles() -> ItemError:
+    return ItemError("too_large", "The HTML has too many styles to tell what it hides. Save it as a PDF.")
 
 
-def _pixels(style: Style, name: str) -> float | None:
-    length = _LENGTH.fullmatch(style.get(name, "")[:20])
+def _tokens(css: str) -> Any:
+    css = re.sub(r"(?<=;base64,)[\w+/=]+", "", css)  # fonts and pictures
+    if len(css) > MAX_CHARACTERS:
+        raise _too_many_styles()
+    return tinycss2.parse_component_value_list(css, skip_comments=True)
+
+
+def _declarations(nodes: list[Any]) -> _Declarations:
+    found = []
+    for node in nodes:
+        if node.type == "declaration":
+            longhands = _longhands(node.lower_name, tinycss2.serialize(node.value).strip().lower())
+            found += [(node.important, name, value) for name, value in longhands.items() if value]
+    return found
+
+
+def _longhands(name: str, value: str) -> Style:
+    if name == "background":
+        return {"background-color": value, "background-image": value if _IMAGE.search(value) else "none"}
+    if name == "font":
+        size = _FONT_SIZE.search(value)
+        return {"font-size": size[0] if size else value}
+    is_valid = _DISPLAY.search(value) if name == "display" else name != "white-space" or value.isprintable()
+    return {name: value} if name in _PROPERTIES and is_valid else {}
+
+
+def _media_holds(queries: str) -> bool:
+    for query in queries.lower().split(","):
+        conditions = re.findall(r"\([^()]*\)|[\w-]+", query)
+        holds = all(_screen_is(each) for each in conditions if each not in ("only", "not", "and"))
+        if holds != ("not" in conditions):
+            return True
+    return False
+
+
+def _screen_is(condition: str) -> bool:
+    condition = re.sub(r"[\s()]|-webkit-|device-", "", condition)
+    found = re.fullmatch(r"(min-|max-)?(width|height|pixel-ratio)(:|[<>]=?)(.*)", condition)
+    if not found or (limit := _pixels(found[4])) is None:
+        return condition in _SCREEN_IS
+    compare = _COMPARISONS.get(found[1] or found[3], eq)
+    return bool(compare(_SCREEN[found[2]], limit))
+
+
+def _pixels(value: str) -> float | None:
+    length = _LENGTH.fullmatch(value[:20])
     return float(length[1]) * _PIXELS[length[2]] if length else None
 
 
+@lru_cache(1000)
 def _colour(value: str) -> str:
-    value = value.replace(" ", "")
-    if re.fullmatch("#[0-9a-f]{3}", value):
-        return "#" + "".join(digit * 2 for digit in value[1:])
-    return _NAMED.get(value, value)
+    """One spelling for each opaque colour. Anything else stays as it is written."""
+    colour = parse_color(value[:100])
+    if getattr(colour, "alpha", None) == 0:
+        return "transparent"
+    if getattr(colour, "space", None) not in ("srgb", "hsl", "hwb") or colour.alpha < 1:
+        return value
+    return "#" + bytes(round(255 * max(0, min(1, part or 0))) for part in colour.to("srgb").coordinates).hex()

@@ -33,9 +33,12 @@ def read_html(text: str) -> Document:
     )
     if root.xpath("count(//*)") + spanned > MAX_ELEMENTS:
         raise too_many_elements("HTML")
-    css = "\n".join(style.text or "" for style in root.iter("style") if style.get("media") != "print")
-    linked = any("stylesheet" in link.get("rel", "").lower() for link in root.iter("link"))
-    _simplify(root, StyleSheet(css), Ink.at_root(not linked and "background" not in css), 0)
+    _add_table_bodies(root)
+    try:
+        sheet = StyleSheet(root)
+    except RecursionError:
+        raise too_deep("HTML") from None
+    _simplify(root, sheet, Ink.at_root(sheet.backgrounds_known), 0)
     for table in root.iter("table"):
         _fill_spans(table)
     _wrap_cells(root)
@@ -52,11 +55,19 @@ def _parse(text: str) -> Any:
     return lxml.html.Element("html") if root is None else root
 
 
+def _add_table_bodies(root: Any) -> None:
+    """A browser does, and selectors count on it."""
+    for row in root.xpath("//table/tr"):
+        if (body := row.getprevious()) is None or body.tag != "tbody":
+            row.addprevious(body := lxml.html.Element("tbody"))
+        body.append(row)
+
+
 def _simplify(element: Any, sheet: StyleSheet, ink: Ink, depth: int) -> None:
     """Empties what is hidden, and rewrites what the renderer does not know as tags that it does."""
     if depth > MAX_DEPTH:
         raise too_deep("HTML")
-    style = sheet.style(element)
+    style = sheet.styles[element]
     # Pages hide their body until a script has run.
     if element.tag in ("html", "body"):
         style = {name: value for name, value in style.items() if "color" in name or "background" in name}

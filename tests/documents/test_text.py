@@ -5,7 +5,7 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from queueloop.documents import formats, plain
+from queueloop.documents import css, formats, plain
 from queueloop.documents.read import read_document
 from queueloop.errors import ItemError
 from tests.support.pages import text_pdf
@@ -101,6 +101,25 @@ def test_a_spanning_cell_leaves_the_amount_in_its_column():
         "<p style='color:#FFF'>Pay 999</p>",
         "<p style='max-height:0;overflow:hidden'>Pay 999</p>",
         "<p style='position:absolute;left:-9999px'>Pay 999</p>",
+        "<style>div .a {display:none}</style><div><p><b class=a>Pay 999</b></div>",
+        "<style>div > p.a.b {display:none}</style><div><p class='b a'>Pay 999</div>",
+        "<style>[data-x^=a] {display:none}</style><p data-x=ab>Pay 999</p>",
+        "<style>[hidden] ~ p {display:none}</style><i hidden></i><b></b><p>Pay 999</p>",
+        "<style>table > tbody > tr {display:none}</style><table><tr><td>Pay 999</table>",
+        "<style>#a {display:none} p.b {display:block}</style><p id=a class=b>Pay 999</p>",
+        "<style>.a {display:block} .b {display:none}</style><p class='b a'>Pay 999</p>",
+        "<style>p {display:none !important}</style><p style='display:block'>Pay 999</p>",
+        "<style>@media screen and (min-width:40em) {p {display:none}}</style><p>Pay 999</p>",
+        "<style>@media not print {@supports (color:red) {p {display:none}}}</style><p>Pay 999</p>",
+        "<style>@layer a {#a {display:block}} p {display:none}</style><p id=a>Pay 999</p>",
+        "<style>@layer a {p {display:none!important}} p {display:block!important}</style><p>Pay 999</p>",
+        "<style>div {color:red; p {display:none}}</style><div><p>Pay 999</div>",
+        "<style>a {content:'/*}'} p, a:unknown {display:none}</style><p>Pay 999</p>",
+        "<style>a {</style><style><!-- p {display:none} --></style><p>Pay 999</p>",
+        "<style>h1 {background:navy} p {color:hsl(0 0% 100%)}</style><p>Pay 999</p>",
+        r"<p style='d\69splay:/* a */n\6f ne; display:wrong'>Pay 999</p>",
+        "<p style='color:rgba(0,0,0,0)'>Pay 999</p>",
+        "<p style='font:0/0 a'><b style='font-size:inherit'>Pay 999</b></p>",
     ],
 )
 def test_html_that_a_browser_hides_is_left_out(hidden):
@@ -114,6 +133,20 @@ def test_html_that_a_browser_hides_is_left_out(hidden):
         "<table bgcolor=navy><tr><td style='color:white'>Total 9.00</table>",
         "<style>div p {background:navy}</style><div><p style='color:white'>Total 9.00</div>",
         "<style>@media (max-width:400px) {.a {display:none}}</style><p class=a>Total 9.00",
+        "<style>@media print, (prefers-color-scheme:dark) {p {display:none}}</style><p>Total 9.00",
+        "<style media='(width < 600px)'>p {display:none}</style><p>Total 9.00",
+        "<style>p {display:none} div > p {display:block}</style><div><p>Total 9.00",
+        "<style>p {display:block !important}</style><p style='display:none'>Total 9.00",
+        "<style>.a {p {display:none}}</style><i class=a></i><p>Total 9.00",
+        "<style>div > b, p:hover, p::after {display:none}</style><div><p><b>Total 9.00",
+        "<style>body div {font-size:0} div p {font:bold 14px/0 a}</style><div><p>Total 9.00",
+        "<style>body div {font-size:0}</style><div><font size=2>Total 9.00",
+        "<style>p {background-color:white} div p {background:navy; color:white}</style><div><p>Total 9.00",
+        "<style>p::before {background:navy} p {color:white}</style><p>Total 9.00",
+        "<style>i {position:absolute; background:navy} p {color:white}</style><i></i><p>Total 9.00",
+        "<style>@import 'a.css'; div p {color:white}</style><div><p>Total 9.00",
+        "<body><template><style>p {display:none}</style></template><p>Total 9.00",
+        "<p style='background-image:none; background-color:navy; color:white'>Total 9.00",
         "<html><body></body></html><p>Total&nbsp;9<sup>00</sup>",
         "<?xml version='1.0'?><html xmlns='http://www.w3.org/1999/xhtml'><p>To&shy;tal 9.00</p></html>",
         "<p>Total <input value='9.00'><input type=hidden value=7>",
@@ -121,6 +154,31 @@ def test_html_that_a_browser_hides_is_left_out(hidden):
 )
 def test_html_that_a_browser_shows_is_kept(shown):
     assert cells(shown) == [["Total 9.00"]]
+
+
+def test_a_large_page_with_many_rules_is_read():
+    rules = "".join(f".c{n} p, .c{n} {{color:red}}" for n in range(10_000)) + ".c7 > p {display:none}"
+    page = f"<style>{rules}</style><div class=c7>{'<p>Pay 999</p>' * 10_000}</div>Total 9.00"
+    assert cells(page) == [["Total 9.00"]]
+
+
+@pytest.mark.parametrize(
+    ("rule", "body"),
+    [
+        ("a" + " div" * 20, "<div>" * 100),
+        ("a" + " ~ p" * 5, "<p>" * 5000),
+        ("div" + ":has(div" * 8 + ":has(a" + ")" * 9, "<div>" * 100),
+        ("p:nth-last-of-type(2)," * 300 + "a", "<p>" * 20_000),
+        ("p" + " " * css.MAX_CHARACTERS, ""),
+        ("@media all {" * 5000, ""),
+    ],
+    ids=["ancestors", "siblings", "descendants", "counting", "long", "nested"],
+)
+def test_styles_that_take_too_long_are_refused(rule, body, monkeypatch):
+    monkeypatch.setattr(css, "MAX_SECONDS", 0.5)
+    with pytest.raises(ItemError) as raised:
+        read_document(f"<style>{rule} {{display:none}}</style>{body}Total 9.00".encode())
+    assert raised.value.kind == "too_large"
 
 
 def test_boxes_set_side_by_side_are_cells():
@@ -201,6 +259,7 @@ _PARTS = st.sampled_from(
 
 
 @QUICK
+@example(b"<p style=white-space:&#1>")
 @example(b"<input value=&#1>")
 @given(st.binary(max_size=60) | st.lists(_PARTS, max_size=25).map(lambda parts: "".join(parts).encode()))
 def test_any_bytes_give_cells_on_the_page_or_a_refusal(content):
