@@ -7,7 +7,7 @@ from tests.support.redis_process import RedisProcess
 
 
 @pytest.mark.parametrize(
-    ("places", "taken", "wanted", "invited", "over"),
+    ("slots", "taken", "wanted", "started", "over"),
     [
         (8, {"a": 2}, {"a": 3, "b": 1}, {"a": 3, "b": 1}, []),
         (8, {"huge": 8}, {"huge": 900}, {}, []),
@@ -25,7 +25,7 @@ def test_batches_get_equal_parts_of_a_full_worker(slots, taken, wanted, started,
 
 
 @pytest.mark.parametrize(
-    ("loads", "owes"),
+    ("loads", "yields"),
     [
         ([64], False),
         ([34, 30], False),
@@ -35,7 +35,7 @@ def test_batches_get_equal_parts_of_a_full_worker(slots, taken, wanted, started,
         ([6] * 10 + [0], True),
     ],
 )
-def test_a_worker_passes_places_on_early_only_while_another_is_less_busy(tmp_path, loads, yields):
+def test_a_worker_passes_slots_on_early_only_while_another_is_less_busy(tmp_path, loads, yields):
     with RedisProcess(tmp_path) as server:
         fleet, shares = Fleet(RedisConnection(server.url, patience=5), 1000), FairShare(256)
         server.client.zadd("ql:workers", {"gone": 1})
