@@ -4,7 +4,7 @@ books.workbook: queueloop.builtin.books:workbook
 books.page: queueloop.builtin.books:page
 books.bills: queueloop.builtin.books:bills
 invoices.Invoice: queueloop.builtin.invoices.schema:Invoice
-invoices.Options: queueloop.builtin.invoices.options:Options
+invoices.Options: queueloop.builtin.invoices.options:InvoiceOptions
 invoices.propose: queueloop.builtin.invoices.proposal:propose
 invoices.refine: queueloop.builtin.invoices.refinement:refine
 invoices.check_answers: queueloop.builtin.invoices.checks:check_answers
@@ -20,11 +20,11 @@ research.refine: queueloop.builtin.research.report:refine
 research.check_answer: queueloop.builtin.research.report:check_answer
 research.markdown: queueloop.builtin.research.page:markdown
 triage.Triage: queueloop.builtin.triage.schema:Triage
-triage.CheckedOptions: queueloop.builtin.triage.preflight:CheckedOptions
+triage.CheckedOptions: queueloop.builtin.triage.checked_options:CheckedOptions
 triage.propose: queueloop.builtin.triage.proposal:propose
 triage.refine: queueloop.builtin.triage.proposal:refine
 triage.check_answers: queueloop.builtin.triage.checks:check_answers
 triage.check_doubts: queueloop.builtin.triage.checks:check_doubts
 triage.read_history: queueloop.builtin.triage.history:read_history
-triage.act: queueloop.builtin.triage.acting:act
+triage.act: queueloop.builtin.triage.act:act
 triage.digest: queueloop.builtin.triage.digest:digest

@@ -14,35 +14,41 @@ from queueloop.runtime.downloads import default_cache, fetch_hub_file, hub_file_
 
 REPO = "Xenova/all-MiniLM-L6-v2"
 FILES = ("tokenizer.json", "onnx/model_quantized.onnx")
-_MOST_TOKENS = 128
+_MAX_TOKENS = 128
 _RIDGE = 0.5
 _RETRY_KEY = "embedding:retry_at"
 _RETRY_AFTER = 3600  # seconds
 
 
-def likeness(text: str, others: Sequence[str], item: Item) -> list[float] | None:
+def similarities(text: str, others: Sequence[str], item: Item) -> list[float] | None:
     """The cosine between a text and each of the others, or None if the model cannot be had."""
-    paths = _fetch(item)
+    paths = _model_files(item)
     if paths is None:
         return None
     vector = _embed(paths, text)
     return [float(vector @ _embed(paths, other)) for other in others]
 
 
-def leaning(text: str, these: Sequence[str], those: Sequence[str], item: Item) -> float | None:
+def classifier_score(
+    text: str, positives: Sequence[str], negatives: Sequence[str], item: Item
+) -> float | None:
     """About 1 for a text like `these` and -1 for one like `those`, by what tells the two groups apart."""
-    paths = _fetch(item)
-    return None if paths is None else float(_embed(paths, text) @ _axis(paths, tuple(these), tuple(those)))
+    paths = _model_files(item)
+    return (
+        None
+        if paths is None
+        else float(_embed(paths, text) @ _fit_classifier(paths, tuple(positives), tuple(negatives)))
+    )
 
 
 @functools.lru_cache(maxsize=4)
-def _axis(paths: tuple[Path, ...], these: tuple[str, ...], those: tuple[str, ...]) -> Any:
+def _fit_classifier(paths: tuple[Path, ...], positives: tuple[str, ...], negatives: tuple[str, ...]) -> Any:
     """Ridge regression, in its dual form since there are fewer texts than dimensions."""
     import numpy
 
-    vectors = numpy.array([_embed(paths, text) for text in (*these, *those)])
-    sides = numpy.repeat([1.0, -1.0], [len(these), len(those)])
-    return vectors.T @ numpy.linalg.solve(vectors @ vectors.T + _RIDGE * numpy.eye(len(sides)), sides)
+    vectors = numpy.array([_embed(paths, text) for text in (*positives, *negatives)])
+    targets = numpy.repeat([1.0, -1.0], [len(positives), len(negatives)])
+    return vectors.T @ numpy.linalg.solve(vectors @ vectors.T + _RIDGE * numpy.eye(len(targets)), targets)
 
 
 @functools.cache
@@ -50,7 +56,7 @@ def _paths_in(cache: Path) -> tuple[Path, ...]:
     return tuple(hub_file_path(REPO, name, cache) for name in FILES)
 
 
-def _fetch(item: Item) -> tuple[Path, ...] | None:
+def _model_files(item: Item) -> tuple[Path, ...] | None:
     paths = _paths_in(default_cache())
     if all(path.is_file() for path in paths):
         return paths
@@ -84,7 +90,7 @@ def _embed(paths: tuple[Path, ...], text: str) -> Any:
 
     tokenizer, session = _load(paths)
     encoding = tokenizer.encode(text)
-    ids = numpy.array([encoding.ids[: min(sum(encoding.attention_mask), _MOST_TOKENS)]], dtype=numpy.int64)
+    ids = numpy.array([encoding.ids[: min(sum(encoding.attention_mask), _MAX_TOKENS)]], dtype=numpy.int64)
     inputs = {
         "input_ids": ids,
         "attention_mask": numpy.ones_like(ids),

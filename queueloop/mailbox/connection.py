@@ -26,25 +26,25 @@ T = TypeVar("T")
 
 TRIES = 3
 RETRY_IN_SECONDS = 60
-_CONNECT_SECONDS = 7  # three tries fit into an action's time limit
-_BROKEN = (OSError, IMAPClientAbortError, ProtocolError)
+_CONNECT_TIMEOUT = 7  # three tries fit into an action's time limit
+_NETWORK_ERRORS = (OSError, IMAPClientAbortError, ProtocolError)
 # How servers say that a login failed for now, and not for its password.
-_BUSY = ("[UNAVAILABLE]", "[INUSE]", "[LIMIT]", "[SERVERBUG]", "TOO MANY", "TRY AGAIN", "BANDWIDTH")
-_CROWDED_SECONDS = 60
+_BUSY_MARKERS = ("[UNAVAILABLE]", "[INUSE]", "[LIMIT]", "[SERVERBUG]", "TOO MANY", "TRY AGAIN", "BANDWIDTH")
+_CONNECTION_LIMIT_WAIT = 60
 
 
-class Refused(QueueloopError):
+class ServerRefused(QueueloopError):
     """The server would not do something, or did not do what it said."""
 
 
-class _Crowded(Exception):
+class _TooManyConnections(Exception):
     """An account may have only ten or so connections, and a batch may run more items than that."""
 
 
 class ImapConnection:
-    def __init__(self, mailbox: Mailbox, *, reply_seconds: float = 60, secret: Secret | None = None) -> None:
+    def __init__(self, mailbox: Mailbox, *, read_timeout: float = 60, secret: Secret | None = None) -> None:
         self._mailbox = mailbox
-        self._timeout = SocketTimeout(_CONNECT_SECONDS, reply_seconds)
+        self._timeout = SocketTimeout(_CONNECT_TIMEOUT, read_timeout)
         self._secret = secret
         self._client: IMAPClient | None = None
 
@@ -56,46 +56,46 @@ class ImapConnection:
         if self._client:
             with suppress(OSError, IMAPClientError):
                 self._client.logout()
-        self._drop()
+        self._disconnect()
 
     def run(self, work: Callable[[IMAPClient], T]) -> T:
         """`work` must be safe to repeat: when the connection drops, it starts again on a new one."""
         retrying = Retrying(
-            retry=retry_if_exception_type(_BROKEN),
+            retry=retry_if_exception_type(_NETWORK_ERRORS),
             stop=stop_after_attempt(TRIES),
             wait=wait_exponential(0.2),
-            after=lambda _: self._drop(),
+            after=lambda _: self._disconnect(),
             reraise=True,
         )
         try:
-            return retrying(lambda: work(self._client or self._wait_for_room()))
-        except _BROKEN as error:
+            return retrying(lambda: work(self._client or self._open_when_allowed()))
+        except _NETWORK_ERRORS as error:
             server = f"{self._mailbox.host}:{self._mailbox.port}"
             message = f"Cannot reach {server}: {error}. Check the URL and the network, then run it again."
             raise BatchStop("outage", message, RETRY_IN_SECONDS) from error
         except BatchStop:
-            self._drop()  # one that is not logged in must not be used again
+            self._disconnect()  # one that is not logged in must not be used again
             raise
         except IMAPClientError as error:
-            raise Refused("The server said: " + " ".join(str(error).split())[:200]) from error
+            raise ServerRefused("The server said: " + " ".join(str(error).split())[:200]) from error
 
-    def _drop(self) -> None:
+    def _disconnect(self) -> None:
         if self._client:
             with suppress(OSError):
                 self._client.shutdown()
         self._client = None
 
-    def _wait_for_room(self) -> IMAPClient:
+    def _open_when_allowed(self) -> IMAPClient:
         retrying = Retrying(
-            retry=retry_if_exception_type(_Crowded),
-            stop=stop_before_delay(_CROWDED_SECONDS),
+            retry=retry_if_exception_type(_TooManyConnections),
+            stop=stop_before_delay(_CONNECTION_LIMIT_WAIT),
             wait=wait_random_exponential(0.5, max=5),
-            after=lambda _: self._drop(),
+            after=lambda _: self._disconnect(),
             reraise=True,
         )
         try:
             return retrying(self._open)
-        except _Crowded:
+        except _TooManyConnections:
             message = f"{self._mailbox.host} takes no more connections of this account. Lower --concurrency."
             raise BatchStop("outage", message, RETRY_IN_SECONDS) from None
 
@@ -145,10 +145,12 @@ class ImapConnection:
                 client.login(user, value)
         except (IMAPClientError, UnicodeError) as error:
             # The server's words are left out, since they may repeat what it was sent.
-            said = str(error).upper()
-            if "CONNECTIONS" in said:
-                raise _Crowded from None
-            if isinstance(error.__context__, _BROKEN) or any(word in said for word in _BUSY):
+            response = str(error).upper()
+            if "CONNECTIONS" in response:
+                raise _TooManyConnections from None
+            if isinstance(error.__context__, _NETWORK_ERRORS) or any(
+                word in response for word in _BUSY_MARKERS
+            ):
                 raise ConnectionError("it takes no logins at the moment") from None
             advice = "" if secret.is_token else " Many providers want an app password."
             raise BatchStop(
@@ -157,10 +159,10 @@ class ImapConnection:
 
 
 @contextmanager
-def tolerating_refusal() -> Iterator[None]:
+def suppress_refusal() -> Iterator[None]:
     """For what is not worth stopping for. A dropped connection is no refusal."""
     try:
         yield
     except IMAPClientError as error:
-        if isinstance(error, _BROKEN):
+        if isinstance(error, _NETWORK_ERRORS):
             raise

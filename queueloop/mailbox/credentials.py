@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from queueloop.errors import BatchStop
 
-_COMMAND_SECONDS = 20
+_COMMAND_TIMEOUT = 20
 
 
 @dataclass(frozen=True)
@@ -19,9 +19,9 @@ class Secret:
         return "token" in self.setting.lower()
 
     def reveal(self) -> str:
-        return self._printed() if self.setting.endswith("_command") else self.given.rstrip("\r\n")
+        return self._run_command() if self.setting.endswith("_command") else self.given.rstrip("\r\n")
 
-    def _printed(self) -> str:
+    def _run_command(self) -> str:
         try:
             done = subprocess.run(
                 self.given,
@@ -29,17 +29,17 @@ class Secret:
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.DEVNULL,
-                timeout=_COMMAND_SECONDS,
+                timeout=_COMMAND_TIMEOUT,
             )
         except subprocess.TimeoutExpired:
-            fault = f"did not end within {_COMMAND_SECONDS} s"
+            cause = f"did not end within {_COMMAND_TIMEOUT} s"
         else:
             # Password managers print notes below the password.
             first_line = next(iter(done.stdout.splitlines()), b"")
             if done.returncode == 0 and first_line:
                 return first_line.decode(errors="replace")
-            fault = f"ended with status {done.returncode}" if done.returncode else "printed nothing"
-        raise BatchStop("auth", f"{self.setting} {fault}. It must print the secret without asking anything.")
+            cause = f"ended with status {done.returncode}" if done.returncode else "printed nothing"
+        raise BatchStop("auth", f"{self.setting} {cause}. It must print the secret without asking anything.")
 
 
 def imap_secret() -> Secret | None:

@@ -3,34 +3,34 @@
 from imapclient import IMAPClient
 from imapclient.exceptions import IMAPClientError
 
-from queueloop.mailbox.connection import tolerating_refusal
+from queueloop.mailbox.connection import suppress_refusal
 
 
-def existing_folder(client: IMAPClient, name: str) -> str | None:
+def find_folder(client: IMAPClient, name: str) -> str | None:
     """The server's own name for it: `work/bills` may be `INBOX.Work.Bills` there."""
     listed = client.list_folders()
     names = [str(found) for flags, _, found in listed if b"\\noselect" not in map(bytes.lower, flags)]
     if name in names:
         return name
-    spellings = (name.casefold(), _native(client, name).casefold())
+    spellings = (name.casefold(), _server_name(client, name).casefold())
     return next((found for found in names if found.casefold() in spellings), None)
 
 
-def provide_folder(client: IMAPClient, name: str) -> str:
-    if found := existing_folder(client, name):
+def ensure_folder(client: IMAPClient, name: str) -> str:
+    if found := find_folder(client, name):
         return found
-    native = _native(client, name)
+    native = _server_name(client, name)
     try:
         client.create_folder(native)
     except IMAPClientError:
-        if not existing_folder(client, native):  # else another worker has just made it
+        if not find_folder(client, native):  # else another worker has just made it
             raise
-    with tolerating_refusal():
+    with suppress_refusal():
         client.subscribe_folder(native)  # many mail programs show no other folders
     return native
 
 
-def _native(client: IMAPClient, name: str) -> str:
+def _server_name(client: IMAPClient, name: str) -> str:
     personal = client.namespace().personal if client.has_capability("NAMESPACE") else None
     prefix = personal[0][0] if personal else ""
     separator = next((mark.decode() for _, mark, _ in client.list_folders(pattern="INBOX") if mark), "/")

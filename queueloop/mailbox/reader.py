@@ -7,8 +7,8 @@ from imapclient import IMAPClient
 
 from queueloop.errors import BatchStop, UsageError
 from queueloop.mailbox.address import Mailbox
-from queueloop.mailbox.connection import RETRY_IN_SECONDS, ImapConnection, Refused
-from queueloop.mailbox.threads import UIDS_A_COMMAND, Heading, Replies, content_of, headings
+from queueloop.mailbox.connection import RETRY_IN_SECONDS, ImapConnection, ServerRefused
+from queueloop.mailbox.threads import UIDS_PER_COMMAND, Heading, UserReplies, fetch_content, fetch_metadata
 
 T = TypeVar("T")
 
@@ -24,7 +24,7 @@ class FolderReader:
         self._selected_on: IMAPClient | None = None
         try:
             self.uidvalidity = connection.run(self._select)
-        except Refused as refused:
+        except ServerRefused as refused:
             names = [name for _, _, name in connection.run(IMAPClient.list_folders)]
             if mailbox.folder == "INBOX" or mailbox.folder in names:
                 raise self._outage(refused) from refused
@@ -35,14 +35,14 @@ class FolderReader:
     def search(self, *criteria: object) -> list[int]:
         try:
             return self._run(lambda client: list(client.search(criteria)))
-        except Refused as refused:
+        except ServerRefused as refused:
             raise self._outage(refused) from refused
 
     def headings(self, uids: Sequence[int]) -> tuple[list[Heading], list[int]]:
         """Newest first, and the UIDs that the server would tell nothing of."""
         found: list[Heading] = []
         missed: list[int] = []
-        pages = [uids[start : start + UIDS_A_COMMAND] for start in range(0, len(uids), UIDS_A_COMMAND)]
+        pages = [uids[start : start + UIDS_PER_COMMAND] for start in range(0, len(uids), UIDS_PER_COMMAND)]
         while pages:
             page = pages.pop()
             try:
@@ -58,13 +58,13 @@ class FolderReader:
         if not mails:
             return []
         oldest = min(mail.received for mail in mails).date()
-        replies = self._connection.run(lambda client: Replies(client, self._mailbox.folder, oldest))
+        replies = self._connection.run(lambda client: UserReplies(client, self._mailbox.folder, oldest))
         self._selected_on = None
-        return [(mail, replies.cover(mail)) for mail in mails]
+        return [(mail, replies.has_answered(mail)) for mail in mails]
 
     def content(self, mail: Heading) -> bytes | None:
         """None when the mail has left the folder."""
-        content = self._fetch(lambda client: content_of(client, mail.uid))
+        content = self._fetch(lambda client: fetch_content(client, mail.uid))
         if content or not mail.size:
             return content or b""
         if self.search("UID", mail.uid):
@@ -72,12 +72,12 @@ class FolderReader:
         return None
 
     def _page(self, uids: Sequence[int]) -> list[Heading]:
-        return self._fetch(lambda client: list(headings(client, uids)))
+        return self._fetch(lambda client: list(fetch_metadata(client, uids)))
 
     def _fetch(self, work: Callable[[IMAPClient], T]) -> T:
         try:
             return self._run(work)
-        except (Refused, BatchStop) as error:
+        except (ServerRefused, BatchStop) as error:
             self.search("UID", 1)  # stops the batch when the fault is the whole server's
             raise Unfetchable from error
 
@@ -85,7 +85,7 @@ class FolderReader:
         def in_folder(client: IMAPClient) -> T:
             if client is not self._selected_on and self._select(client) != self.uidvalidity:
                 self._selected_on = None
-                raise Refused("It was recreated while it was read.")
+                raise ServerRefused("It was recreated while it was read.")
             return work(client)
 
         return self._connection.run(in_folder)
@@ -96,5 +96,5 @@ class FolderReader:
         self._selected_on = client
         return uidvalidity
 
-    def _outage(self, refused: Refused) -> BatchStop:
+    def _outage(self, refused: ServerRefused) -> BatchStop:
         return BatchStop("outage", f"Cannot read {self._mailbox.url}. {refused}", RETRY_IN_SECONDS)

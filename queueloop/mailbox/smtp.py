@@ -22,9 +22,9 @@ from queueloop.mailbox.stamp import stamp
 from queueloop.settings import Settings, load_settings
 
 TRIES = 3
-_CONNECT_SECONDS = 6  # three tries fit into an action's time limit
-_REPLY_SECONDS = 20
-_FORM = "smtps://USER@HOST, or smtp://USER@HOST for STARTTLS"
+_CONNECT_TIMEOUT = 6  # three tries fit into an action's time limit
+_READ_TIMEOUT = 20
+_URL_FORMAT = "smtps://USER@HOST, or smtp://USER@HOST for STARTTLS"
 
 
 class NotSent(QueueloopError):
@@ -41,8 +41,8 @@ class MaybeSent(QueueloopError):
 
 def account(settings: Settings | None = None) -> Account:
     if not (url := (settings or load_settings()).smtp_url):
-        raise UsageError(f"Sending mail needs smtp_url in queueloop.toml: {_FORM}.")
-    return parse_account(url, "smtp", _FORM)[0]
+        raise UsageError(f"Sending mail needs smtp_url in queueloop.toml: {_URL_FORMAT}.")
+    return parse_account(url, "smtp", _URL_FORMAT)[0]
 
 
 def own_address() -> str:
@@ -71,7 +71,7 @@ def send(message: EmailMessage, recipient: str, mailboxes: Sequence[Mailbox] = (
         wait=wait_exponential(settings.backoff_seconds),
         reraise=True,
     )
-    retrying(_hand_over, server, _secret(server, mailboxes), message, recipient)
+    retrying(_send_once, server, _secret(server, mailboxes), message, recipient)
 
 
 def _secret(server: Account, mailboxes: Sequence[Mailbox]) -> Secret | None:
@@ -80,15 +80,15 @@ def _secret(server: Account, mailboxes: Sequence[Mailbox]) -> Secret | None:
     return imap_secret() if any(known.user.lower() == server.user.lower() for known in mailboxes) else None
 
 
-def _hand_over(server: Account, secret: Secret | None, message: EmailMessage, recipient: str) -> None:
+def _send_once(server: Account, secret: Secret | None, message: EmailMessage, recipient: str) -> None:
     content = message.as_bytes(policy=message.policy.clone(linesep="\r\n", cte_type="7bit"))
-    is_under_way = False
+    is_data_started = False
     try:
         with closing(_connect(server)) as connection:
             _log_in(connection, server, secret)
             _expect_success(*connection.mail(message["From"].addresses[0].addr_spec))
             _expect_success(*connection.rcpt(recipient))
-            is_under_way = True
+            is_data_started = True
             _expect_success(*connection.data(content))
             with suppress(OSError):
                 connection.quit()
@@ -101,10 +101,10 @@ def _hand_over(server: Account, secret: Secret | None, message: EmailMessage, re
         raise NotSent(f"{server.host} offers no STARTTLS. Use smtps:// in smtp_url.") from error
     except OSError as error:
         if isinstance(error, smtplib.SMTPResponseException) and 400 <= error.smtp_code < 600:
-            said = " ".join(_text(error.smtp_error).split())[:200]
+            response = " ".join(_text(error.smtp_error).split())[:200]
             refusal = Deferred if error.smtp_code < 500 else NotSent
-            raise refusal(f"{server.host} refused the mail: {error.smtp_code} {said}") from error
-        if is_under_way:
+            raise refusal(f"{server.host} refused the mail: {error.smtp_code} {response}") from error
+        if is_data_started:
             raise MaybeSent(f"{server.host} did not say whether it took the mail.") from error
         raise Deferred(f"Cannot reach {server.host}:{server.port}: {error}") from error
 
@@ -113,16 +113,16 @@ def _connect(server: Account) -> smtplib.SMTP:
     # Left to itself, smtplib looks this machine's name up, which can take long and tells it to the recipient.
     name = "[127.0.0.1]"
     if server.uses_starttls:
-        return smtplib.SMTP(server.host, server.port, name, timeout=_CONNECT_SECONDS)
+        return smtplib.SMTP(server.host, server.port, name, timeout=_CONNECT_TIMEOUT)
     context = ssl.create_default_context()
-    return smtplib.SMTP_SSL(server.host, server.port, name, timeout=_CONNECT_SECONDS, context=context)
+    return smtplib.SMTP_SSL(server.host, server.port, name, timeout=_CONNECT_TIMEOUT, context=context)
 
 
 def _log_in(connection: smtplib.SMTP, server: Account, secret: Secret | None) -> None:
     if server.uses_starttls:
         connection.starttls(context=ssl.create_default_context())
     if connection.sock:
-        connection.sock.settimeout(_REPLY_SECONDS)
+        connection.sock.settimeout(_READ_TIMEOUT)
     _expect_success(*connection.ehlo())
     if not connection.has_extn("auth"):
         return
@@ -154,10 +154,10 @@ def _authenticate(connection: smtplib.SMTP, user: str, secret: Secret) -> int:
     return code
 
 
-def _expect_success(code: int, said: bytes) -> None:
+def _expect_success(code: int, response: bytes) -> None:
     if not 200 <= code < 300:
-        raise smtplib.SMTPResponseException(code, said)
+        raise smtplib.SMTPResponseException(code, response)
 
 
-def _text(said: bytes | str) -> str:
-    return said.decode(errors="replace") if isinstance(said, bytes) else said
+def _text(response: bytes | str) -> str:
+    return response.decode(errors="replace") if isinstance(response, bytes) else response

@@ -13,7 +13,7 @@ from email.policy import default
 from queueloop.settings import load_settings
 
 HEADER = "X-Queueloop"
-_LARGEST_OWN_MAIL = 20_000_000
+_MAX_SIGNED_BYTES = 20_000_000
 
 
 def stamp(message: EmailMessage) -> None:
@@ -23,7 +23,7 @@ def stamp(message: EmailMessage) -> None:
 
 def is_our_own(content: bytes) -> bool:
     """False too for mail of ours that was edited, or stamped under another home: that is only triaged."""
-    if len(content) > _LARGEST_OWN_MAIL or f"\n{HEADER}:".lower().encode() not in content.lower():
+    if len(content) > _MAX_SIGNED_BYTES or f"\n{HEADER}:".lower().encode() not in content.lower():
         return False
     return _signature(content).encode() in content
 
@@ -32,11 +32,11 @@ def fingerprint(content: bytes) -> str:
     """Of what a mail says and to whom. It survives the new headers and encodings of a relay."""
     try:
         message = message_from_bytes(content, policy=default)
-        said = [str(message.get_all(name)).encode() for name in ("subject", "to", "cc", "bcc")]
-        said += [body for part in message.walk() if isinstance(body := part.get_payload(decode=True), bytes)]
+        parts = [str(message.get_all(name)).encode() for name in ("subject", "to", "cc", "bcc")]
+        parts += [body for part in message.walk() if isinstance(body := part.get_payload(decode=True), bytes)]
     except Exception:  # the parser fails in many ways on malformed mail, and we write none
-        said = [content]
-    return hashlib.sha256(repr([text.split() for text in said]).encode()).hexdigest()
+        parts = [content]
+    return hashlib.sha256(repr([text.split() for text in parts]).encode()).hexdigest()
 
 
 def _signature(content: bytes) -> str:

@@ -14,13 +14,13 @@ from typing import Any
 from imapclient import ANSWERED, DELETED, IMAPClient
 from imapclient.imapclient import SENT
 
-from queueloop.mailbox.connection import tolerating_refusal
+from queueloop.mailbox.connection import suppress_refusal
 from queueloop.mailbox.stamp import HEADER
 
 _FIELDS = "BODY.PEEK[HEADER.FIELDS (MESSAGE-ID IN-REPLY-TO REFERENCES SUBJECT AUTO-SUBMITTED X-QUEUELOOP)]"
 _ID = re.compile(r"<[^<>\s]{1,900}>")
 _FORWARD = re.compile(r"\s*(fwd?|wg|tr|rv|enc|doorst|vb|vl|pd|i|转发|轉寄|転送)\s*[:：]", re.IGNORECASE)
-UIDS_A_COMMAND = 400  # servers limit a command's length
+UIDS_PER_COMMAND = 400  # servers limit a command's length
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,7 @@ class Heading:
     own_ids: frozenset[str]  # its Message-ID, if it has one
     earlier_ids: frozenset[str]  # of the mails that it answers
     subject: str  # its start, in lower case and without spaces
-    is_aside: bool  # a forward or an absence notice, which names a mail without answering it
+    is_non_answer: bool  # a forward or an absence notice, which names a mail without answering it
 
     @property
     def thread_ids(self) -> frozenset[str]:
@@ -53,37 +53,39 @@ class Heading:
         return flag.lower() in self.flags
 
 
-def headings(client: IMAPClient, uids: Sequence[int]) -> Iterator[Heading]:
+def fetch_metadata(client: IMAPClient, uids: Sequence[int]) -> Iterator[Heading]:
     """Of the selected folder. Mail that has vanished is left out."""
-    for start in range(0, len(uids), UIDS_A_COMMAND):
+    for start in range(0, len(uids), UIDS_PER_COMMAND):
         fetched = client.fetch(
-            uids[start : start + UIDS_A_COMMAND], ["FLAGS", "INTERNALDATE", "RFC822.SIZE", _FIELDS]
+            uids[start : start + UIDS_PER_COMMAND], ["FLAGS", "INTERNALDATE", "RFC822.SIZE", _FIELDS]
         )
-        yield from (_heading(uid, told) for uid, told in fetched.items() if b"RFC822.SIZE" in told)
+        yield from (
+            _parse_metadata(uid, response) for uid, response in fetched.items() if b"RFC822.SIZE" in response
+        )
 
 
-def content_of(client: IMAPClient, uid: int) -> bytes | None:
+def fetch_content(client: IMAPClient, uid: int) -> bytes | None:
     """PEEK, or the server would mark the mail as read."""
     content: bytes | None = client.fetch([uid], ["BODY.PEEK[]"]).get(uid, {}).get(b"BODY[]")
     return content
 
 
-def _heading(uid: int, told: dict[bytes, Any]) -> Heading:
+def _parse_metadata(uid: int, response: dict[bytes, Any]) -> Heading:
     # Servers spell the fields' key in several ways.
-    fields = next((value for key, value in told.items() if key.startswith(b"BODY[")), None)
+    fields = next((value for key, value in response.items() if key.startswith(b"BODY[")), None)
     headers = BytesHeaderParser().parsebytes(fields or b"")
 
     def ids(*names: str) -> frozenset[str]:
         return frozenset(_ID.findall(" ".join(str(headers.get(name, "")) for name in names)))
 
-    received = told.get(b"INTERNALDATE") or datetime.datetime.now(datetime.UTC)
-    flags = frozenset(flag.lower() for flag in told.get(b"FLAGS", ()) if isinstance(flag, bytes))
-    size = told[b"RFC822.SIZE"] or 0
+    received = response.get(b"INTERNALDATE") or datetime.datetime.now(datetime.UTC)
+    flags = frozenset(flag.lower() for flag in response.get(b"FLAGS", ()) if isinstance(flag, bytes))
+    size = response[b"RFC822.SIZE"] or 0
     earlier_ids = ids("in-reply-to", "references")
     subject = _subject(headers)
     bare = "".join(subject.lower().split())
     return Heading(
-        uid, size, received, flags, ids("message-id"), earlier_ids, bare, _is_aside(headers, subject)
+        uid, size, received, flags, ids("message-id"), earlier_ids, bare, _is_non_answer(headers, subject)
     )
 
 
@@ -94,13 +96,13 @@ def _subject(headers: Message) -> str:
     return subject
 
 
-def _is_aside(headers: Message, subject: str) -> bool:
+def _is_non_answer(headers: Message, subject: str) -> bool:
     if str(headers.get("auto-submitted", "no")).strip().lower() != "no":
         return HEADER not in headers
     return _FORWARD.match(subject) is not None
 
 
-class Replies:
+class UserReplies:
     """The user's replies to mail that arrived in `folder` from `since` on. Leaves another folder selected."""
 
     def __init__(self, client: IMAPClient, folder: str, since: datetime.date) -> None:
@@ -111,18 +113,18 @@ class Replies:
             self._add(mail)
         if sent := client.find_special_folder(SENT):
             for mail in _matching(client, sent, recent):
-                if not mail.is_aside:
+                if not mail.is_non_answer:
                     self._add(mail)
 
-    def cover(self, mail: Heading) -> bool:
+    def has_answered(self, mail: Heading) -> bool:
         """Whether the user has replied to this mail, or in its thread after it."""
-        later = (reply.received > mail.received for reply in self._naming(mail.thread_ids))
+        later = (reply.received > mail.received for reply in self._referencing(mail.thread_ids))
         # A copied mail is younger than its reply. One that only repeats a Message-ID has another subject.
-        direct = self._naming(mail.own_ids)
+        direct = self._referencing(mail.own_ids)
         same = (reply.received >= mail.received or mail.subject in reply.subject for reply in direct)
         return mail.has(ANSWERED) or any(later) or any(same)
 
-    def _naming(self, ids: frozenset[str]) -> Iterator[Heading]:
+    def _referencing(self, ids: frozenset[str]) -> Iterator[Heading]:
         return (reply for known in ids for reply in self._replies_to.get(known, ()))
 
     def _add(self, reply: Heading) -> None:
@@ -131,7 +133,7 @@ class Replies:
 
 
 def _matching(client: IMAPClient, folder: str, criteria: list[Any]) -> list[Heading]:
-    with tolerating_refusal():  # a folder that cannot be read must not stop the mail
+    with suppress_refusal():  # a folder that cannot be read must not stop the mail
         client.select_folder(folder, readonly=True)
-        return list(headings(client, client.search(criteria)))
+        return list(fetch_metadata(client, client.search(criteria)))
     return []

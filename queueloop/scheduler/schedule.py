@@ -53,7 +53,7 @@ Text = Annotated[str, StringConstraints(min_length=1)]
 Texts = Annotated[list[Text], BeforeValidator(lambda given: [given] if isinstance(given, str) else given)]
 
 
-class _Flags(BaseModel):
+class _SettingOverrides(BaseModel):
     """The settings that a schedule may replace for its own runs."""
 
     model_config = ConfigDict(extra="forbid", frozen=True)
@@ -71,7 +71,7 @@ class _Flags(BaseModel):
     tokens_per_minute: Count | None = None
 
 
-class Schedule(_Flags):
+class Schedule(_SettingOverrides):
     cron: Annotated[str, AfterValidator(_checked_cron)]
     timezone: Annotated[str, AfterValidator(_checked_zone)]
     job: Text
@@ -84,7 +84,7 @@ class Schedule(_Flags):
 
     @property
     def flags(self) -> dict[str, Any]:
-        return self.model_dump(include=set(_Flags.model_fields), exclude_none=True)
+        return self.model_dump(include=set(_SettingOverrides.model_fields), exclude_none=True)
 
 
 def read_schedule(name: str, table: Any) -> Schedule:

@@ -29,7 +29,7 @@ from queueloop.settings import Settings
 from queueloop.tracker.schedules import DueRun
 from queueloop.tracker.session import open_session
 
-Ending = tuple[int, str]  # the exit status that `run` would have, and a line about it
+RunResult = tuple[int, str]  # the exit status that `run` would have, and a line about it
 # How the messages of `run` name what a schedule has a key for.
 _FLAG = re.compile(r"--([a-z-]+)|^(JOB|SOURCE)")
 
@@ -45,13 +45,13 @@ class ScheduledRun:
     def of(cls, name: str, schedule: Schedule, folder: Path, settings: Settings) -> "ScheduledRun":
         flags = schedule.flags
         if schedule.model and schedule.model.endswith(".gguf"):
-            flags["model"] = str(_within(folder, schedule.model))
+            flags["model"] = str(_resolve(folder, schedule.model))
         return cls(name, schedule, folder, settings.overridden(flags))
 
     @property
     def destination(self) -> Destination:
         out, file_to = self.schedule.out or str(DEFAULT_OUT / self.name), self.schedule.file_to
-        return Destination(_within(self.folder, out), _within(self.folder, file_to) if file_to else None)
+        return Destination(_resolve(self.folder, out), _resolve(self.folder, file_to) if file_to else None)
 
     def digest_sender(self) -> DigestSender:
         targets = parse_targets(self.schedule.digest_to, self.settings, self.schedule.sources, self.folder)
@@ -59,52 +59,57 @@ class ScheduledRun:
 
     def check(self) -> list[str]:
         """Raises UsageError for a mistake. Returns the sources that are absent now, as a disk may be."""
-        with self._naming_keys(None):
+        with self._errors_as_settings_keys(None):
             check_batch_name(self.name)
-        with self._naming_keys("job"):
+        with self._errors_as_settings_keys("job"):
             load_job(self._job, self.settings.options, Assignments(values=self.schedule.options))
-        with self._naming_keys("model"):
+        with self._errors_as_settings_keys("model"):
             check_keys(model_of(self.settings))
         absent = [source for source in self._sources if not (is_mailbox(source) or os.path.exists(source))]  # noqa: PTH110
-        with self._naming_keys("digest_to"):
+        with self._errors_as_settings_keys("digest_to"):
             digest_sender = self.digest_sender()
         if not absent:
-            with self._naming_keys(None):
+            with self._errors_as_settings_keys(None):
                 self._plan(digest_sender)
         return absent
 
-    def run(self, firing: DueRun) -> Ending:
+    def run(self, due_run: DueRun) -> RunResult:
         try:
             digest_sender = self.digest_sender()
             with digest_sender.reporting_failure():
-                with self._naming_keys(None):
+                with self._errors_as_settings_keys(None):
                     plan = self._plan(digest_sender)
                 with open_session(self.settings, waits=True) as session:
                     plan = continued_plan(session, plan, keeps_model=False)  # the schedule names the model
                     run = runs.run(
-                        session, plan, self.destination, Watcher(), digest_sender=digest_sender, firing=firing
+                        session,
+                        plan,
+                        self.destination,
+                        Watcher(),
+                        digest_sender=digest_sender,
+                        firing=due_run,
                     )
         except Exception as error:
             status = 2 if isinstance(error, UsageError) else 3 if isinstance(error, BatchStop) else 1
             return status, explain(error)
-        troubles = (run.summary.stop_message, run.problem, *run.delivered.problems)
+        problems = (run.summary.stop_message, run.problem, *run.delivered.problems)
         counts = {
             "failed": run.outcome.failed,
             "to review": run.summary.needs_review,
             "left": run.summary.left,
         }
         done = "".join(f", {count:,} {word}" for word, count in counts.items() if count)
-        return run.exit_status, " ".join(filter(None, troubles)) or f"Done{done}."
+        return run.exit_status, " ".join(filter(None, problems)) or f"Done{done}."
 
     @property
     def _job(self) -> str:
         job = self.schedule.job
-        return job if job in built_in_jobs() else str(_within(self.folder, job))
+        return job if job in built_in_jobs() else str(_resolve(self.folder, job))
 
     @property
     def _sources(self) -> list[str]:
         given = self.schedule.sources
-        return [text if "://" in text else str(_within(self.folder, text)) for text in given]
+        return [text if "://" in text else str(_resolve(self.folder, text)) for text in given]
 
     def _plan(self, digest_sender: DigestSender) -> Plan:
         destination = self.destination
@@ -123,7 +128,7 @@ class ScheduledRun:
         return plan
 
     @contextlib.contextmanager
-    def _naming_keys(self, key: str | None) -> Iterator[None]:
+    def _errors_as_settings_keys(self, key: str | None) -> Iterator[None]:
         """Rewords a mistake in the terms of the settings file. `key` is meant when it names no other."""
         try:
             yield
@@ -139,24 +144,24 @@ def _as_key(flag: re.Match[str]) -> str:
     return key if key in Schedule.model_fields else flag[0]
 
 
-def _within(folder: Path, path: str) -> Path:
+def _resolve(folder: Path, path: str) -> Path:
     return folder / os.path.expanduser(path)  # noqa: PTH111 - Path's raises for an unknown user
 
 
 def main() -> None:
     """Its orders come on standard input, where no other user can read the secrets in them."""
-    scheduled, firing = pickle.load(sys.stdin.buffer)
+    scheduled, due_run = pickle.load(sys.stdin.buffer)
     configure_logs(scheduled.settings.log_level or "info", terminal=sys.stderr.isatty())
-    answer = os.fdopen(os.dup(1), "wb")
+    output = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # a job's reports may print
 
-    def end_with_supervisor() -> None:
+    def exit_with_parent() -> None:
         while os.read(0, 1):
             pass
         os._exit(1)
 
-    threading.Thread(target=end_with_supervisor, daemon=True).start()
-    with answer:
-        status, message = scheduled.run(firing)
-        pickle.dump((status, message[:2000]), answer)
+    threading.Thread(target=exit_with_parent, daemon=True).start()
+    with output:
+        status, message = scheduled.run(due_run)
+        pickle.dump((status, message[:2000]), output)
     os._exit(0)  # a scan that hangs must not keep the firing open

@@ -17,13 +17,13 @@ from queueloop.core.tracebacks import explain
 from queueloop.errors import BatchStop, UsageError
 from queueloop.scheduler import scheduled_run as firing_process
 from queueloop.scheduler.schedule import read_schedule
-from queueloop.scheduler.scheduled_run import Ending, ScheduledRun
+from queueloop.scheduler.scheduled_run import RunResult, ScheduledRun
 from queueloop.settings import Settings, settings_file
 from queueloop.tracker.batch_lock import BatchLock
 from queueloop.tracker.schedules import DueRun
 from queueloop.tracker.session import Session
 
-_MOST_STARTS = 3  # of a firing's process, which may be killed for its memory
+_MAX_STARTS = 3  # of a firing's process, which may be killed for its memory
 
 log = structlog.get_logger()
 
@@ -82,17 +82,17 @@ class _Timer(threading.Thread):
         while True:
             with BatchLock(
                 self._session.connection, self._run.name, self._run.settings.lease_seconds
-            ) as turn:
+            ) as lock:
                 try:
-                    self._fire_if_due(turn)
+                    self._run_if_due(lock)
                     failing_since = None
                 except Exception as error:  # the thread must live to see the next night
                     failing_since = failing_since or time.monotonic()
                     self._report_if_missed(error, time.monotonic() - failing_since)
-            if self._stopping.wait(turn.pause):
+            if self._stopping.wait(lock.pause):
                 return
 
-    def _fire_if_due(self, turn: BatchLock) -> None:
+    def _run_if_due(self, lock: BatchLock) -> None:
         name, schedule = self._run.name, self._run.schedule
         state = self._schedules.find(name)
         if not self._is_planned or not state or state.clock_was_wrong:
@@ -100,29 +100,29 @@ class _Timer(threading.Thread):
             self._is_planned = True
             return
         self._due = state.due
-        if not (state.wants_a_run and turn.take() and (firing := self._schedules.fire(state, turn))):
+        if not (state.wants_a_run and lock.take() and (due_run := self._schedules.fire(state, lock))):
             return
-        self._due = firing.following
+        self._due = due_run.following
         self._log.info("firing_taken_over" if state.running_since else "firing_started")
-        if ending := self._see_through(firing, turn):
-            (self._log.warning if ending[0] else self._log.info)("firing_ended", exit_status=ending[0])
-            self._record(ending, turn)
+        if result := self._run_with_restarts(due_run, lock):
+            (self._log.warning if result[0] else self._log.info)("firing_ended", exit_status=result[0])
+            self._record(result, lock)
 
-    def _see_through(self, firing: DueRun, turn: BatchLock) -> Ending | None:
+    def _run_with_restarts(self, due_run: DueRun, lock: BatchLock) -> RunResult | None:
         """None when it is left to another worker."""
-        for _ in range(_MOST_STARTS):
-            if ending := self._in_a_process(firing, turn):
-                return ending
-            if self._stopping.is_set() or turn.lost:
+        for _ in range(_MAX_STARTS):
+            if result := self._run_in_subprocess(due_run, lock):
+                return result
+            if self._stopping.is_set() or lock.lost:
                 return None
             self._log.warning("firing_died")
         cause = (
-            f"The run's process died {_MOST_STARTS} times, perhaps for lack of memory. See the worker's log."
+            f"The run's process died {_MAX_STARTS} times, perhaps for lack of memory. See the worker's log."
         )
         self._run.digest_sender().report_failure(cause)
         return 1, cause
 
-    def _in_a_process(self, firing: DueRun, turn: BatchLock) -> Ending | None:
+    def _run_in_subprocess(self, due_run: DueRun, lock: BatchLock) -> RunResult | None:
         with subprocess.Popen(
             [sys.executable, "-P", "-c", f"from {firing_process.__name__} import main; main()"],
             cwd=self._run.folder,
@@ -133,20 +133,20 @@ class _Timer(threading.Thread):
         ) as process:
             assert process.stdin and process.stdout
             with contextlib.suppress(BrokenPipeError):
-                pickle.dump((self._run, firing), process.stdin)
+                pickle.dump((self._run, due_run), process.stdin)
             while process.poll() is None:
-                if self._stopping.wait(0.05) or turn.lost:
+                if self._stopping.wait(0.05) or lock.lost:
                     process.kill()
                     process.wait()
-            answer = process.stdout.read()
-        ending: Ending | None = pickle.loads(answer) if answer else None
-        return ending
+            output = process.stdout.read()
+        result: RunResult | None = pickle.loads(output) if output else None
+        return result
 
-    def _record(self, ending: Ending, turn: BatchLock) -> None:
+    def _record(self, result: RunResult, lock: BatchLock) -> None:
         while True:
             with contextlib.suppress(BatchStop):
-                return self._schedules.end_run(self._run.name, turn, *ending)
-            if self._stopping.wait(turn.pause):
+                return self._schedules.end_run(self._run.name, lock, *result)
+            if self._stopping.wait(lock.pause):
                 return None
 
     def _report_if_missed(self, error: Exception, failing_for: float) -> None:

@@ -29,7 +29,7 @@ max_tokens = 6000
 """
 
 
-def test_workers_fire_once_finish_a_killed_firing_and_keep_to_its_ceiling(project, provider):
+def test_workers_start_one_run_finish_it_after_a_kill_and_keep_to_its_ceiling(project, provider):
     project.job(limits={"output_tokens": 100})
     project.tickets(200)
     called, killed = threading.Event(), threading.Event()
@@ -83,7 +83,7 @@ def test_workers_fire_once_finish_a_killed_firing_and_keep_to_its_ceiling(projec
         assert b"s3cret" not in stored and "s3cret" not in first.output() + second.output() + plain.stderr
 
 
-def test_a_firing_that_redis_is_away_for_is_reported_once(tmp_path, monkeypatch):
+def test_a_run_missed_while_redis_is_down_is_reported_once(tmp_path, monkeypatch):
     with Hook() as hook, RedisProcess(tmp_path) as server:
         settings = Settings(home=tmp_path, redis_url=server.url, redis_wait_seconds=0.05, lease_seconds=1)
         schedule = Schedule(cron="@yearly", timezone="UTC", job="invoices", sources="in", digest_to=hook.url)

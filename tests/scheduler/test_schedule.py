@@ -10,7 +10,7 @@ from queueloop.errors import UsageError
 from queueloop.scheduler.timer import checked_schedules
 from queueloop.settings import Settings
 
-SOUND = {"cron": "30 2 * * *", "timezone": "UTC", "job": "job.yaml", "sources": ["rows.jsonl"]}
+VALID = {"cron": "30 2 * * *", "timezone": "UTC", "job": "job.yaml", "sources": ["rows.jsonl"]}
 
 
 def times(cron, start, count):
@@ -61,7 +61,7 @@ def check(project, monkeypatch):
     monkeypatch.chdir(project.write("elsewhere/file", "").parent)
     monkeypatch.delenv("QUEUELOOP_SMTP_URL", raising=False)
     model = {"model": "scripted", "base_url": "http://127.0.0.1:9/v1", "price": "1,2"}
-    return lambda name="n", **keys: checked_schedules(Settings(**model, schedules={name: SOUND | keys}))
+    return lambda name="n", **keys: checked_schedules(Settings(**model, schedules={name: VALID | keys}))
 
 
 @pytest.mark.parametrize(

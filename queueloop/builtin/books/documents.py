@@ -11,7 +11,7 @@ from queueloop.builtin.invoices.schema import Invoice, is_booked
 from queueloop.core.results import Export, Row
 
 
-class Standing(StrEnum):
+class BookingStatus(StrEnum):
     BOOKED = "Booked"
     IN_REVIEW = "In review"
     FAILED = "Failed"
@@ -21,7 +21,7 @@ class Standing(StrEnum):
     NO_TOTAL = "Without a total"
 
 
-class Need(StrEnum):
+class ReviewReason(StrEnum):
     QUESTION = "Question"
     FAILURE = "Failure"
     CUT_OFF = "Cut off"
@@ -30,8 +30,8 @@ class Need(StrEnum):
 
 
 @dataclass(frozen=True)
-class Concern:
-    need: Need
+class ReviewEntry:
+    reason: ReviewReason
     item: str
     source: str
     message: str
@@ -39,27 +39,31 @@ class Concern:
 
 
 @dataclass(frozen=True)
-class Document:
+class BookDocument:
     row: Row
     values: Invoice
-    standing: Standing
+    status: BookingStatus
 
     @property
     def kind(self) -> str | None:
         return self.values.document_type.replace("_", " ") if self.row.result else None
 
-    def concerns(self) -> Iterator[Concern]:
+    def review_entries(self) -> Iterator[ReviewEntry]:
         row, values = self.row, self.values
-        if self.standing is Standing.IN_REVIEW:
-            yield Concern(
-                Need.QUESTION, row.id, row.source, row.question or "Is this result right?", row.options
+        if self.status is BookingStatus.IN_REVIEW:
+            yield ReviewEntry(
+                ReviewReason.QUESTION,
+                row.id,
+                row.source,
+                row.question or "Is this result right?",
+                row.options,
             )
-        if self.standing is Standing.FAILED:
+        if self.status is BookingStatus.FAILED:
             cause = f"{row.error.message} ({row.error.kind})" if row.error else "No cause was recorded."
-            yield Concern(Need.FAILURE, row.id, row.source, cause)
+            yield ReviewEntry(ReviewReason.FAILURE, row.id, row.source, cause)
         for part in row.incomplete:
-            yield Concern(Need.CUT_OFF, row.id, row.source, part.message)
-        if self.standing in (Standing.BOOKED, Standing.NO_TOTAL):
+            yield ReviewEntry(ReviewReason.CUT_OFF, row.id, row.source, part.message)
+        if self.status in (BookingStatus.BOOKED, BookingStatus.NO_TOTAL):
             needed = {
                 "vendor": values.vendor,
                 "date": values.issue_date,
@@ -67,18 +71,20 @@ class Document:
                 "total": values.total,
             }
             if missing := [name for name, value in needed.items() if value is None]:
-                yield Concern(Need.MISSING, row.id, row.source, f"Not found: {', '.join(missing)}.")
+                yield ReviewEntry(
+                    ReviewReason.MISSING, row.id, row.source, f"Not found: {', '.join(missing)}."
+                )
             for note in values.notes:
-                yield Concern(Need.NOTE, row.id, row.source, note)
+                yield ReviewEntry(ReviewReason.NOTE, row.id, row.source, note)
 
 
-def documents(export: Export) -> Iterator[Document]:
+def book_documents(export: Export) -> Iterator[BookDocument]:
     for row in export.rows():
-        values = _values(row.result or {})
-        yield Document(row, values, _standing(row, values))
+        values = _parse_result(row.result or {})
+        yield BookDocument(row, values, _booking_status(row, values))
 
 
-def _values(result: Mapping[str, Any]) -> Invoice:
+def _parse_result(result: Mapping[str, Any]) -> Invoice:
     try:
         values = Invoice.model_validate(result)
     except ValidationError as error:  # the best result of an unfinished item need not be a valid one
@@ -93,12 +99,12 @@ def _values(result: Mapping[str, Any]) -> Invoice:
     return values
 
 
-def _standing(row: Row, values: Invoice) -> Standing:
+def _booking_status(row: Row, values: Invoice) -> BookingStatus:
     if row.status != "completed":
-        return {"needs_review": Standing.IN_REVIEW, "failed": Standing.FAILED}.get(
-            row.status, Standing.PENDING
+        return {"needs_review": BookingStatus.IN_REVIEW, "failed": BookingStatus.FAILED}.get(
+            row.status, BookingStatus.PENDING
         )
     result = row.result or {}
     if not is_booked(result):
-        return Standing.DUPLICATE if result.get("duplicate_of") else Standing.NOT_BOOKABLE
-    return Standing.NO_TOTAL if values.total is None else Standing.BOOKED
+        return BookingStatus.DUPLICATE if result.get("duplicate_of") else BookingStatus.NOT_BOOKABLE
+    return BookingStatus.NO_TOTAL if values.total is None else BookingStatus.BOOKED

@@ -4,65 +4,71 @@ from pathlib import Path
 
 from openpyxl import Workbook
 
-from queueloop.builtin.books.documents import Concern, Document, Need, Standing, documents
-from queueloop.builtin.books.sums import Sum, Sums, cautions
-from queueloop.builtin.books.worksheet import Column, Worksheet
+from queueloop.builtin.books.documents import (
+    BookDocument,
+    BookingStatus,
+    ReviewEntry,
+    ReviewReason,
+    book_documents,
+)
+from queueloop.builtin.books.sums import Sum, Sums, batch_warnings
+from queueloop.builtin.books.worksheet import SheetColumn, Worksheet
 from queueloop.core.atomic import replacing
 from queueloop.core.results import Export, Summary
 
 DOCUMENT_COLUMNS = (
-    Column("File", 32),
-    Column("Status", 15),
-    Column("Type", 13),
-    Column("Vendor", 32),
-    Column("Number", 20),
-    Column("Date", 13),
-    Column("Due date", 13),
-    Column("Category", 16),
-    Column("Currency", 11),
-    Column("Net", 14, "money"),
-    Column("Tax", 13, "money"),
-    Column("Total", 14, "money"),
-    Column("Amount due", 16, "money"),
-    Column("Tax by rate", 26),
-    Column("Paid by", 12),
-    Column("Order number", 17),
-    Column("Customer", 28),
-    Column("Vendor tax ID", 18),
-    Column("IBAN", 32),
-    Column("Remarks", 60),
-    Column("Item", 20),
+    SheetColumn("File", 32),
+    SheetColumn("Status", 15),
+    SheetColumn("Type", 13),
+    SheetColumn("Vendor", 32),
+    SheetColumn("Number", 20),
+    SheetColumn("Date", 13),
+    SheetColumn("Due date", 13),
+    SheetColumn("Category", 16),
+    SheetColumn("Currency", 11),
+    SheetColumn("Net", 14, "money"),
+    SheetColumn("Tax", 13, "money"),
+    SheetColumn("Total", 14, "money"),
+    SheetColumn("Amount due", 16, "money"),
+    SheetColumn("Tax by rate", 26),
+    SheetColumn("Paid by", 12),
+    SheetColumn("Order number", 17),
+    SheetColumn("Customer", 28),
+    SheetColumn("Vendor tax ID", 18),
+    SheetColumn("IBAN", 32),
+    SheetColumn("Remarks", 60),
+    SheetColumn("Item", 20),
 )
 LINE_COLUMNS = (
-    Column("File", 32),
-    Column("Status", 15),
-    Column("Vendor", 32),
-    Column("Number", 20),
-    Column("Date", 13),
-    Column("Description", 50),
-    Column("Quantity", 13, "number"),
-    Column("Unit price", 15, "money"),
-    Column("Amount", 14, "money"),
-    Column("Currency", 11),
-    Column("Item", 20),
+    SheetColumn("File", 32),
+    SheetColumn("Status", 15),
+    SheetColumn("Vendor", 32),
+    SheetColumn("Number", 20),
+    SheetColumn("Date", 13),
+    SheetColumn("Description", 50),
+    SheetColumn("Quantity", 13, "number"),
+    SheetColumn("Unit price", 15, "money"),
+    SheetColumn("Amount", 14, "money"),
+    SheetColumn("Currency", 11),
+    SheetColumn("Item", 20),
 )
 SUMMARY_COLUMNS = (
-    Column("Sum", 22),
-    Column("Currency", 18),
-    Column("Month", 11),
-    Column("Category", 24),
-    Column("Documents", 15, "number"),
-    Column("Net", 16, "money"),
-    Column("Tax", 16, "money"),
-    Column("Not split", 16, "money"),
-    Column("Total", 16, "money"),
+    SheetColumn("Sum", 22),
+    SheetColumn("Currency", 18),
+    SheetColumn("Month", 11),
+    SheetColumn("Category", 24),
+    SheetColumn("Documents", 15, "number"),
+    SheetColumn("Net", 16, "money"),
+    SheetColumn("Tax", 16, "money"),
+    SheetColumn("Not split", 16, "money"),
+    SheetColumn("Total", 16, "money"),
 )
 REVIEW_COLUMNS = (
-    Column("File", 36),
-    Column("Kind", 15),
-    Column("Question or cause", 70, "prose"),
-    Column("Options", 36, "prose"),
-    Column("Item", 20),
+    SheetColumn("File", 36),
+    SheetColumn("Kind", 15),
+    SheetColumn("Question or cause", 70, "prose"),
+    SheetColumn("Options", 36, "prose"),
+    SheetColumn("Item", 20),
 )
 
 
@@ -74,14 +80,14 @@ def workbook(export: Export) -> Path:
         lines = Worksheet(book, "Lines", LINE_COLUMNS, freeze="B2")
         summary = Worksheet(book, "Summary", SUMMARY_COLUMNS)
         review = Worksheet(book, "To review", REVIEW_COLUMNS)
-        concerns: list[Concern] = []
-        for document in documents(export):
+        entries: list[ReviewEntry] = []
+        for document in book_documents(export):
             sums.add(document)
-            concerns += document.concerns()
+            entries += document.review_entries()
             _add_document(listed, document)
             _add_lines(lines, document)
-        for one in sorted(concerns, key=lambda concern: list(Need).index(concern.need)):
-            review.add(one.source, one.need, one.message, "\n".join(one.options), one.item)
+        for one in sorted(entries, key=lambda entry: list(ReviewReason).index(entry.reason)):
+            review.add(one.source, one.reason, one.message, "\n".join(one.options), one.item)
         _add_sums(summary, sums)
         for sheet in (listed, lines, summary, review):
             sheet.filter_rows_so_far()
@@ -90,9 +96,9 @@ def workbook(export: Export) -> Path:
     return path
 
 
-def _add_document(sheet: Worksheet, document: Document) -> None:
+def _add_document(sheet: Worksheet, document: BookDocument) -> None:
     row, values = document.row, document.values
-    remarks = [concern.message for concern in document.concerns()]
+    remarks = [entry.message for entry in document.review_entries()]
     if original := values.duplicate_of:
         remarks.append(f"Repeats {original.source} of batch {original.batch}.")
     rates = (
@@ -102,7 +108,7 @@ def _add_document(sheet: Worksheet, document: Document) -> None:
     )
     sheet.add(
         row.source,
-        document.standing,
+        document.status,
         document.kind,
         values.vendor,
         values.invoice_number,
@@ -125,9 +131,9 @@ def _add_document(sheet: Worksheet, document: Document) -> None:
     )
 
 
-def _add_lines(sheet: Worksheet, document: Document) -> None:
+def _add_lines(sheet: Worksheet, document: BookDocument) -> None:
     row, values = document.row, document.values
-    about = (row.source, document.standing, values.vendor, values.invoice_number, values.issue_date)
+    about = (row.source, document.status, values.vendor, values.invoice_number, values.issue_date)
     for line in values.lines:
         sheet.add(
             *about, line.description, line.quantity, line.unit_price, line.amount, values.currency, row.id
@@ -155,9 +161,9 @@ def _add_sums(sheet: Worksheet, sums: Sums) -> None:
 def _add_counts(sheet: Worksheet, sums: Sums, summary: Summary) -> None:
     sheet.add()
     sheet.add_heading(["Every file", "", "", "", "Documents"])
-    sheet.add("In the sums", Standing.BOOKED, None, None, sums.standings[Standing.BOOKED])
+    sheet.add("In the sums", BookingStatus.BOOKED, None, None, sums.status_counts[BookingStatus.BOOKED])
     for reason, count in sums.left_out(summary):
         sheet.add("Left out", reason, None, None, count)
-    sheet.add("In the batch", None, None, None, max(summary.total, sums.standings.total()), bold=True)
-    for caution in cautions(summary):
-        sheet.add(caution)
+    sheet.add("In the batch", None, None, None, max(summary.total, sums.status_counts.total()), bold=True)
+    for warning in batch_warnings(summary):
+        sheet.add(warning)

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from decimal import Decimal
 
-from queueloop.builtin.books.documents import Document, Standing
+from queueloop.builtin.books.documents import BookDocument, BookingStatus
 from queueloop.builtin.invoices.schema import Invoice
 from queueloop.core.results import Summary
 
@@ -42,7 +42,7 @@ class CurrencySums:
     whole: Sum = field(default_factory=Sum)
     _categories: defaultdict[str, Sum] = field(default_factory=lambda: defaultdict(Sum))
     _months: defaultdict[str, Sum] = field(default_factory=lambda: defaultdict(Sum))
-    _both: defaultdict[tuple[str, str], Sum] = field(default_factory=lambda: defaultdict(Sum))
+    _by_both: defaultdict[tuple[str, str], Sum] = field(default_factory=lambda: defaultdict(Sum))
 
     def add(self, values: Invoice) -> None:
         category = values.category or NO_CATEGORY
@@ -52,7 +52,7 @@ class CurrencySums:
         self.whole += one
         self._categories[category] += one
         self._months[month] += one
-        self._both[month, category] += one
+        self._by_both[month, category] += one
 
     def by_category(self) -> list[tuple[str, Sum]]:
         return sorted(self._categories.items(), key=lambda pair: (-pair[1].total, pair[0]))
@@ -61,17 +61,17 @@ class CurrencySums:
         return sorted(self._months.items())
 
     def by_month_and_category(self) -> list[tuple[tuple[str, str], Sum]]:
-        return sorted(self._both.items())
+        return sorted(self._by_both.items())
 
 
 class Sums:
     def __init__(self) -> None:
-        self.standings: Counter[Standing] = Counter()
+        self.status_counts: Counter[BookingStatus] = Counter()
         self._currencies: dict[str, CurrencySums] = {}
 
-    def add(self, document: Document) -> None:
-        self.standings[document.standing] += 1
-        if document.standing is Standing.BOOKED:
+    def add(self, document: BookDocument) -> None:
+        self.status_counts[document.status] += 1
+        if document.status is BookingStatus.BOOKED:
             currency = document.values.currency or NO_CURRENCY
             self._currencies.setdefault(currency, CurrencySums(currency)).add(document.values)
 
@@ -84,12 +84,14 @@ class Sums:
 
     def left_out(self, summary: Summary) -> list[tuple[str, int]]:
         """With the booked documents, these add up to the whole batch."""
-        counts = [(str(one), self.standings[one]) for one in Standing if one is not Standing.BOOKED]
-        earlier = summary.total - self.standings.total()
+        counts = [
+            (str(one), self.status_counts[one]) for one in BookingStatus if one is not BookingStatus.BOOKED
+        ]
+        earlier = summary.total - self.status_counts.total()
         return [*counts, ("In an earlier export", earlier)] if earlier > 0 else counts
 
 
-def cautions(summary: Summary) -> list[str]:
+def batch_warnings(summary: Summary) -> list[str]:
     """Why the sums may not be the last word."""
     stopped = f"The batch has stopped. {summary.stop_message or f'Cause: {summary.stopped_by}.'}"
     applies = {
@@ -98,7 +100,7 @@ def cautions(summary: Summary) -> list[str]:
         "Documents are still being added.": summary.enqueuing,
         f"Read under a job or model that has since changed: {summary.outdated:,}.": summary.outdated,
     }
-    return [caution for caution, cause in applies.items() if cause]
+    return [warning for warning, cause in applies.items() if cause]
 
 
 def decimal_places(amount: Decimal) -> int:

@@ -11,14 +11,14 @@ from pathlib import Path
 
 import jinja2
 
-from queueloop.builtin.books.documents import Concern, Need, Standing, documents
-from queueloop.builtin.books.sums import NO_CURRENCY, NO_DATE, Sum, Sums, cautions, decimal_places
+from queueloop.builtin.books.documents import BookingStatus, ReviewEntry, ReviewReason, book_documents
+from queueloop.builtin.books.sums import NO_CURRENCY, NO_DATE, Sum, Sums, batch_warnings, decimal_places
 from queueloop.core.atomic import replacing
 from queueloop.core.results import Export
 
-MOST_LISTED = 5  # of each kind of concern; the workbook has them all
-MOST_CATEGORIES = 20
-MOST_MONTHS = 24
+MAX_LISTED = 5  # of each kind of concern; the workbook has them all
+MAX_CATEGORIES = 20
+MAX_MONTHS = 24
 
 
 @dataclass(frozen=True)
@@ -33,22 +33,22 @@ class Bar:
 
 
 def page(export: Export) -> Path:
-    sums, needs = Sums(), Counter[Need]()
-    listed: defaultdict[Need, list[Concern]] = defaultdict(list)
-    for document in documents(export):
+    sums, counts = Sums(), Counter[ReviewReason]()
+    listed: defaultdict[ReviewReason, list[ReviewEntry]] = defaultdict(list)
+    for document in book_documents(export):
         sums.add(document)
-        for concern in document.concerns():
-            needs[concern.need] += 1
-            if needs[concern.need] <= MOST_LISTED:
-                listed[concern.need].append(concern)
+        for entry in document.review_entries():
+            counts[entry.reason] += 1
+            if counts[entry.reason] <= MAX_LISTED:
+                listed[entry.reason].append(entry)
     html = _template().render(
         batch=export.summary.batch,
         quoted_batch=shlex.quote(export.summary.batch),
-        total=max(export.summary.total, sums.standings.total()),
-        booked=sums.standings[Standing.BOOKED],
+        total=max(export.summary.total, sums.status_counts.total()),
+        booked=sums.status_counts[BookingStatus.BOOKED],
         left_out=sums.left_out(export.summary),
-        cautions=cautions(export.summary),
-        needs=[(need.name, needs[need], listed[need]) for need in Need if needs[need]],
+        cautions=batch_warnings(export.summary),
+        needs=[(reason.name, counts[reason], listed[reason]) for reason in ReviewReason if counts[reason]],
         currencies=sums.by_currency(),
         no_currency=NO_CURRENCY,
     )
@@ -78,16 +78,16 @@ def _money(amount: Decimal) -> str:
 
 
 def _category_bars(categories: list[tuple[str, Sum]]) -> list[Bar]:
-    if len(categories) > MOST_CATEGORIES:
-        shown, rest = categories[: MOST_CATEGORIES - 1], categories[MOST_CATEGORIES - 1 :]
+    if len(categories) > MAX_CATEGORIES:
+        shown, rest = categories[: MAX_CATEGORIES - 1], categories[MAX_CATEGORIES - 1 :]
         categories = [*shown, (f"{len(rest):,} more", sum((one for _, one in rest), Sum()))]
     return _bars(categories)
 
 
 def _month_bars(months: list[tuple[str, Sum]]) -> list[Bar]:
     named = [(_month_name(month), one) for month, one in months]
-    if len(named) > MOST_MONTHS:
-        rest, shown = named[: 1 - MOST_MONTHS], named[1 - MOST_MONTHS :]
+    if len(named) > MAX_MONTHS:
+        rest, shown = named[: 1 - MAX_MONTHS], named[1 - MAX_MONTHS :]
         named = [("Earlier", sum((one for _, one in rest), Sum())), *shown]
     return _bars(named)
 

@@ -24,16 +24,18 @@ PAGE_WIDTH = 240  # characters that are still legible across one printed page
 
 
 @dataclass(frozen=True)
-class Column:
+class SheetColumn:
     title: str
     width: int
-    holds: Literal["text", "prose", "money", "number"] = "text"
+    kind: Literal["text", "prose", "money", "number"] = "text"
 
 
 class Worksheet:
-    def __init__(self, book: Workbook, title: str, columns: Sequence[Column], *, freeze: str = "A2") -> None:
+    def __init__(
+        self, book: Workbook, title: str, columns: Sequence[SheetColumn], *, freeze: str = "A2"
+    ) -> None:
         self._sheet, self._columns, self._rows = book.create_sheet(title), columns, 0
-        self._wraps = any(column.holds == "prose" for column in columns)
+        self._wraps = any(column.kind == "prose" for column in columns)
         self._sheet.freeze_panes = freeze
         self._sheet.page_setup.orientation = "landscape"
         self._sheet.page_setup.fitToHeight = 0
@@ -49,7 +51,7 @@ class Worksheet:
         for cell, column in zip(cells, self._columns, strict=False):
             cell.font = Font(name="Calibri", size=11, bold=True, color="FFFFFF")
             cell.fill = PatternFill("solid", fgColor="2F4858")
-            if column.holds in ("money", "number"):
+            if column.kind in ("money", "number"):
                 cell.alignment = Alignment(horizontal="right", indent=2)  # clear of the filter's button
         self._append(cells)
 
@@ -72,7 +74,7 @@ class Worksheet:
         self._sheet.append(cells)
         self._rows += 1
 
-    def _cell(self, value: object, column: Column) -> Cell | None:
+    def _cell(self, value: object, column: SheetColumn) -> Cell | None:
         if value is None or value == "":
             return None
         if isinstance(value, datetime.date) and value >= FIRST_EXCEL_DATE:
@@ -80,7 +82,7 @@ class Worksheet:
             cell.number_format = "yyyy-mm-dd" + MARGIN
         elif isinstance(value, Decimal | int):
             cell = number_or_text_cell(self._sheet, f"{Decimal(value):f}")
-            if column.holds == "money":
+            if column.kind == "money":
                 cell.number_format = "#,##0." + "0" * decimal_places(Decimal(value))
             cell.number_format += MARGIN
         else:
@@ -88,5 +90,5 @@ class Worksheet:
         return cell
 
 
-def _line_count(value: object, column: Column) -> int:
+def _line_count(value: object, column: SheetColumn) -> int:
     return sum(len(textwrap.wrap(line, column.width - 2)) or 1 for line in str(value).split("\n"))

@@ -14,7 +14,7 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
-from queueloop.builtin.books.documents import Document, Standing, documents
+from queueloop.builtin.books.documents import BookDocument, BookingStatus, book_documents
 from queueloop.builtin.books.sums import decimal_places
 from queueloop.builtin.invoices.bill_options import BillOptions
 from queueloop.builtin.invoices.schema import Invoice
@@ -29,18 +29,18 @@ HEADER = (
     "*Quantity,*UnitAmount,*AccountCode,*TaxType,TaxAmount,TrackingName1,TrackingOption1,TrackingName2,"
     "TrackingOption2,Currency"
 )
-ROWS_IN_A_PART = 500  # Xero advises splitting a longer file
+ROWS_PER_FILE = 500  # Xero advises splitting a longer file
 MAX_NAME_LENGTH = 200
-ROUNDING = Decimal("0.05")  # how far cash rounding takes a total from the sum of its parts
+MAX_ROUNDING = Decimal("0.05")  # how far cash rounding takes a total from the sum of its parts
 
-Line = dict[str, str]
+XeroRow = dict[str, str]
 
 
 def bills(export: Export) -> Path:
     path, options = export.out / "bills.csv", _options(export)
-    parts: list[list[Line]] = [[]]
-    for bill in _bills(documents(export), options):
-        if parts[-1] and len(parts[-1]) + len(bill) > ROWS_IN_A_PART:
+    parts: list[list[XeroRow]] = [[]]
+    for bill in _bills(book_documents(export), options):
+        if parts[-1] and len(parts[-1]) + len(bill) > ROWS_PER_FILE:
             parts.append([])
         parts[-1] += bill
     _write(path, chain.from_iterable(parts))
@@ -61,11 +61,11 @@ def _options(export: Export) -> BillOptions:
         raise UsageError(f"The option {problem['loc'][0]} cannot be used: {problem['msg']}.") from None
 
 
-def _bills(listed: Iterable[Document], options: BillOptions) -> Iterator[list[Line]]:
+def _bills(listed: Iterable[BookDocument], options: BillOptions) -> Iterator[list[XeroRow]]:
     accounts = {category.casefold(): code for category, code in options.account_codes.items()}
     numbers: set[str] = set()
     for document in listed:
-        if document.standing is not Standing.BOOKED:
+        if document.status is not BookingStatus.BOOKED:
             continue
         values = document.values
         number = _one_line(values.invoice_number or "") or document.row.id
@@ -101,13 +101,13 @@ def _amounts_by_rate(values: Invoice) -> list[tuple[Decimal | None, Decimal]]:
         if base is not None and tax.amount is not None:
             parts.append((tax.rate, base + tax.amount))
     rest = values.total - sum(amount for _, amount in parts)
-    if not parts or abs(rest) > ROUNDING:
+    if not parts or abs(rest) > MAX_ROUNDING:
         return [(Decimal(0) if values.tax == 0 else None, values.total)]
     *others, (rate, amount) = sorted(parts, key=lambda part: abs(part[1]))
     return [(rate, amount + rest), *reversed(others)]
 
 
-def _description(document: Document, rate: Decimal | None) -> str:
+def _description(document: BookDocument, rate: Decimal | None) -> str:
     values = document.values
     if rate is not None:
         tax = f"includes {rate.normalize():f}% tax"
@@ -125,7 +125,7 @@ def _one_line(text: str) -> str:
     return "".join(filter(str.isprintable, " ".join(text.split())))[:MAX_NAME_LENGTH].strip()
 
 
-def _write(path: Path, lines: Iterable[Line]) -> None:
+def _write(path: Path, lines: Iterable[XeroRow]) -> None:
     with replacing(path) as file:
         writer, columns = csv.writer(codecs.getwriter("utf-8")(file)), HEADER.split(",")
         writer.writerow(columns)

@@ -11,7 +11,7 @@ import regex
 from babel.core import get_global
 from babel.numbers import get_territory_currencies, list_currencies
 
-from queueloop.builtin.invoices.wording import CACHED_TEXTS, data
+from queueloop.builtin.invoices.lexicon import CACHE_SIZE, load_config
 from queueloop.core.amounts import read_digits
 
 _NUMBER = regex.compile(
@@ -29,19 +29,19 @@ _NUMBER = regex.compile(
     regex.VERBOSE,
 )
 _PER_CENT = regex.compile(r"(?<![\d.,])(\d{1,2}(?:[.,]\d{1,3})?) ?%|%(\d{1,2})(?![\d.,])")
-_LONGEST_SIGN = 12
-_ONLY_BEFORE = ("R", "S/")  # after an amount these are a till's tax codes
+_MAX_AFFIX_LENGTH = 12
+_PREFIX_ONLY_SIGNS = ("R", "S/")  # after an amount these are a till's tax codes
 
 
 @dataclass(frozen=True)
-class Printed:
+class NumberMatch:
     """A number as it stands in a text."""
 
     value: Decimal
     start: int
     end: int
-    sign: str | None  # the currency's sign or code beside it
-    money: bool  # written as only money is: with cents or a currency
+    currency_sign: str | None  # the currency's sign or code beside it
+    is_money: bool  # written as only money is: with cents or a currency
 
 
 @functools.cache
@@ -58,12 +58,12 @@ def currency_signs() -> dict[str, list[str]]:
         for territory in get_global("territory_currencies")
         for code in get_territory_currencies(territory, since, datetime.date.max)
     }
-    listed = data("currencies")
+    listed = load_config("currencies")
     return {code: [code] for code in sorted(codes - set(listed["never"]))} | dict(listed["signs"])
 
 
 @functools.cache
-def sign_pattern() -> regex.Pattern[str]:
+def currency_pattern() -> regex.Pattern[str]:
     signs = sorted(currency_signs(), key=len, reverse=True)
     lettered = "|".join(regex.escape(sign) for sign in signs if regex.match(r"\p{Latin}|\p{Cyrillic}", sign))
     symbols = "|".join(
@@ -73,8 +73,8 @@ def sign_pattern() -> regex.Pattern[str]:
 
 
 @functools.cache
-def _surroundings() -> tuple[regex.Pattern[str], regex.Pattern[str]]:
-    sign = rf"(?P<sign>{sign_pattern().pattern})"
+def _affix_patterns() -> tuple[regex.Pattern[str], regex.Pattern[str]]:
+    sign = rf"(?P<sign>{currency_pattern().pattern})"
     # A dash with spaces on both sides parts a label from its amount, unless it opens the cell.
     minus = r"(?P<minus>(?<![-\p{L}\d])[-–△▲]|(?:^|(?<=: ))[-–] |\(-\) ?|\./\. ?|\bCR )"
     dollar = r"(?:(?<=[A-Z]{3} ?)\$ ?)?"  # as in CAD $12
@@ -84,36 +84,36 @@ def _surroundings() -> tuple[regex.Pattern[str], regex.Pattern[str]]:
     return regex.compile(before), regex.compile(after)
 
 
-@functools.lru_cache(maxsize=CACHED_TEXTS)
-def find_numbers(text: str, decimal_mark: str | None = None) -> Sequence[Printed]:
+@functools.lru_cache(maxsize=CACHE_SIZE)
+def find_numbers(text: str, decimal_mark: str | None = None) -> Sequence[NumberMatch]:
     """The numbers of a text other than percentages. `decimal_mark` settles 1.234, else a thousand."""
     return tuple(_numbers(text, decimal_mark))
 
 
-def _numbers(text: str, decimal_mark: str | None) -> Iterator[Printed]:
-    before_pattern, after_pattern = _surroundings()
+def _numbers(text: str, decimal_mark: str | None) -> Iterator[NumberMatch]:
+    before_pattern, after_pattern = _affix_patterns()
     for match in _NUMBER.finditer(text):
         start, end = match.span()
         if text[end:].lstrip().startswith("%") or (start == 1 and text[0] == "%"):
             continue
-        before = before_pattern.search(text, max(0, start - _LONGEST_SIGN), start)
+        before = before_pattern.search(text, max(0, start - _MAX_AFFIX_LENGTH), start)
         after = after_pattern.match(text, end)
         assert before is not None and after is not None  # every part of both is optional
-        value = _value(match["digits"], decimal_mark)
+        value = _parse_digits(match["digits"], decimal_mark)
         if before["minus"] or after["minus"] or (before["open"] and after["close"]):
             value = -value
-        sign = before["sign"] or (after["sign"] if after["sign"] not in _ONLY_BEFORE else None)
+        sign = before["sign"] or (after["sign"] if after["sign"] not in _PREFIX_ONLY_SIGNS else None)
         cents = value.as_tuple().exponent == -2 or bool(match["whole"])
         if (
             sign
-            and sign in data("currencies")["only_beside_amounts"]
+            and sign in load_config("currencies")["only_beside_amounts"]
             and regex.fullmatch("[A-Z]|[A-Z]{3}", sign)
         ):
             sign = None if match["digits"].isdigit() else sign  # R12 is more often a code than twelve rand
-        yield Printed(value, before.start(), after.end(), sign, cents or sign is not None)
+        yield NumberMatch(value, before.start(), after.end(), sign, cents or sign is not None)
 
 
-def _value(digits: str, decimal_mark: str | None) -> Decimal:
+def _parse_digits(digits: str, decimal_mark: str | None) -> Decimal:
     digits = regex.sub(r"[ '’]", "", digits).replace("€", ",").replace(":", ",")
     if not (readings := read_digits(digits)):  # 1.234.56 has one mark for both uses
         *groups, last = regex.split(r"[.,]", digits)
@@ -145,4 +145,4 @@ def parse_amount(text: str, decimal_mark: str | None = None) -> Decimal | None:
     if len(numbers) != 1:
         return None
     rest = text[: numbers[0].start] + text[numbers[0].end :]
-    return None if sign_pattern().sub("", rest.upper()).strip(" .") else numbers[0].value
+    return None if currency_pattern().sub("", rest.upper()).strip(" .") else numbers[0].value

@@ -5,12 +5,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 
-from queueloop.builtin.invoices.figures import SUMS, TOTALS, Figure, Role
+from queueloop.builtin.invoices.amount_roles import SUM_ROLES, TOTAL_ROLES, PageAmount, Role
 
 CENT = Decimal("0.01")
-_NEAR = 14  # rows; a block of totals is no longer
-_MOST_TERMS = 4
-_MOST_CHOICES = 9  # keeps the search short, and chance sums rare
+_NEARBY_ROWS = 14  # rows; a block of totals is no longer
+_MAX_TERMS = 4
+_MAX_CHOICES = 9  # keeps the search short, and chance sums rare
 _SIGNS: dict[Role | None, tuple[int, ...]] = {
     "tax": (1,),
     "charge": (1,),
@@ -22,18 +22,18 @@ _SIGNS: dict[Role | None, tuple[int, ...]] = {
 
 
 @dataclass(frozen=True)
-class Chain:
+class Addition:
     """Printed amounts that add up to a total."""
 
-    start: Figure
-    terms: tuple[Figure, ...]
+    start: PageAmount
+    terms: tuple[PageAmount, ...]
 
     @property
-    def taxes(self) -> list[Figure]:
+    def taxes(self) -> list[PageAmount]:
         return [term for term in self.terms if term.role == "tax"]
 
 
-def close(one: Decimal, other: Decimal, cents: int = 1) -> bool:
+def is_close(one: Decimal, other: Decimal, cents: int = 1) -> bool:
     """Equal but for rounding, which is to whole units where neither amount has cents."""
     whole = one.as_tuple().exponent == 0 and other.as_tuple().exponent == 0 and abs(other) >= 500
     return abs(one - other) <= (1 if whole else cents * CENT)
@@ -43,157 +43,160 @@ def sum_of(amounts: Iterable[Decimal | None]) -> Decimal:
     return sum(filter(None, amounts), Decimal(0))
 
 
-def subsets(figures: Sequence[Figure], most: int = _MOST_TERMS) -> Iterator[tuple[Figure, ...]]:
-    for count in range(1, most + 1):
-        yield from itertools.combinations(figures[:_MOST_CHOICES], count)
+def subsets(amounts: Sequence[PageAmount], max_size: int = _MAX_TERMS) -> Iterator[tuple[PageAmount, ...]]:
+    for count in range(1, max_size + 1):
+        yield from itertools.combinations(amounts[:_MAX_CHOICES], count)
 
 
-class Ledger:
+class AmountIndex:
     """A document's figures, and the sums that hold among them. Signs are left aside."""
 
-    def __init__(self, figures: list[Figure]) -> None:
-        self.figures = figures
-        self._by_row: dict[int, list[Figure]] = {}
-        for figure in figures:
-            self._by_row.setdefault(figure.row, []).append(figure)
+    def __init__(self, amounts: list[PageAmount]) -> None:
+        self.all = amounts
+        self._by_row: dict[int, list[PageAmount]] = {}
+        for amount in amounts:
+            self._by_row.setdefault(amount.row, []).append(amount)
 
-    def in_row(self, row: int) -> list[Figure]:
+    def in_row(self, row: int) -> list[PageAmount]:
         return self._by_row.get(row, [])
 
-    def having(self, *roles: Role) -> list[Figure]:
-        return [figure for figure in self.figures if figure.role in roles]
+    def with_role(self, *roles: Role) -> list[PageAmount]:
+        return [amount for amount in self.all if amount.role in roles]
 
-    def near(self, figure: Figure, *roles: Role | None) -> list[Figure]:
+    def near(self, amount: PageAmount, *roles: Role | None) -> list[PageAmount]:
         """The other figures with these roles around one, nearest first, without zeros."""
         rows = sorted(
-            range(figure.row - _NEAR, figure.row + _NEAR + 1), key=lambda row: abs(row - figure.row)
+            range(amount.row - _NEARBY_ROWS, amount.row + _NEARBY_ROWS + 1),
+            key=lambda row: abs(row - amount.row),
         )
         found = [other for row in rows for other in self.in_row(row) if other.role in roles]
-        return [other for other in found if other is not figure and other.size]
+        return [other for other in found if other is not amount and other.abs]
 
-    def between(self, start: Figure, end: Figure) -> list[Figure]:
+    def between(self, start: PageAmount, end: PageAmount) -> list[PageAmount]:
         """What may have been added to or taken from `start` on the way to `end`."""
         first, last = sorted((start.row, end.row))
         terms = [
-            figure
+            amount
             for row in range(first, last + 1)
-            for figure in self.in_row(row)
-            if figure.size and figure.role in _SIGNS and figure not in (start, end)
-            if figure.role or (first < row < last and figure is self.in_row(row)[-1])
+            for amount in self.in_row(row)
+            if amount.abs and amount.role in _SIGNS and amount not in (start, end)
+            if amount.role or (first < row < last and amount is self.in_row(row)[-1])
         ]
         return sorted(terms, key=lambda term: term.role is None)
 
-    def reach(self, start: Figure, end: Figure, terms: Sequence[Figure]) -> Chain | None:
+    def find_addition(
+        self, start: PageAmount, end: PageAmount, terms: Sequence[PageAmount]
+    ) -> Addition | None:
         for chosen in subsets(terms):
             if sum(term.role is None for term in chosen) > 2:
                 continue  # enough amounts without a label add up to anything
             for signs in itertools.product(*(_SIGNS[term.role] for term in chosen)):
-                reached = start.size + sum(sign * term.size for sign, term in zip(signs, chosen, strict=True))
-                if close(reached, end.size):
-                    return Chain(start, chosen)
+                reached = start.abs + sum(sign * term.abs for sign, term in zip(signs, chosen, strict=True))
+                if is_close(reached, end.abs):
+                    return Addition(start, chosen)
         return None
 
-    def chains(self, total: Figure) -> Iterator[Chain]:
+    def additions_to(self, total: PageAmount) -> Iterator[Addition]:
         """Each subtotal from which taxes, charges and discounts lead to this figure."""
-        starts = [start for start in self.near(total, *SUMS) if start.size != total.size]
+        starts = [start for start in self.near(total, *SUM_ROLES) if start.abs != total.abs]
         # With a single line item there may be no subtotal.
-        last_line = [figure for figure in self.near(total, None) if figure.row < total.row][:1]
+        last_line = [amount for amount in self.near(total, None) if amount.row < total.row][:1]
         for start in [*starts[:6], *(self.in_row(line.row)[-1] for line in last_line if not starts)]:
             terms = self.between(start, total) if start.row <= total.row else []
-            terms = [term for term in terms if term.role or (start.role and term.size < total.size)]
+            terms = [term for term in terms if term.role or (start.role and term.abs < total.abs)]
             if start.role in ("net", "nett"):
                 terms += [tax for tax in self.near(start, "tax") if tax not in terms]
-            if chain := self.reach(start, total, terms):
-                yield chain
+            if addition := self.find_addition(start, total, terms):
+                yield addition
         # A table with a net amount for each rate.
-        for nets in subsets([start for start in starts if start.role in ("net", "nett")][:5], most=3):
-            merged = Figure(sum_of(net.size for net in nets), nets[0].spot, role="net")
-            if len(nets) > 1 and (chain := self.reach(merged, total, self.near(total, "tax")[:5])):
-                yield chain
+        for nets in subsets([start for start in starts if start.role in ("net", "nett")][:5], max_size=3):
+            merged = PageAmount(sum_of(net.abs for net in nets), nets[0].cell, role="net")
+            if len(nets) > 1 and (addition := self.find_addition(merged, total, self.near(total, "tax")[:5])):
+                yield addition
 
-    def is_tendered(self, total: Figure) -> bool:
+    def is_tendered(self, total: PageAmount) -> bool:
         """Whether what was handed over, less the change, is this amount."""
         return any(
-            paid.size - change.size == total.size
+            paid.abs - change.abs == total.abs
             for paid in self.near(total, "paid")
             for change in self.near(total, "change")
         )
 
-    def unexplained_net(self, total: Figure) -> Figure | None:
+    def unexplained_net(self, total: PageAmount) -> PageAmount | None:
         """The subtotal over a total, if neither it nor any other leads there."""
-        if any(self.chains(total)):
+        if any(self.additions_to(total)):
             return None
         around = self.near(total, "net", "nett")
-        nets = [net for net in around if 0 < total.row - net.row <= 8 and net.spot.page == total.spot.page]
-        for net in (net for net in around if close(net.size, total.size)):
+        nets = [net for net in around if 0 < total.row - net.row <= 8 and net.cell.page == total.cell.page]
+        for net in (net for net in around if is_close(net.abs, total.abs)):
             # The tax is part of the subtotal, unless its rate shows that it should have been added.
             forgotten = (
-                tax.role == "tax" and tax.rate and tax.size > 1 and close(net.size * tax.rate / 100, tax.size)
+                tax.role == "tax" and tax.rate and tax.abs > 1 and is_close(net.abs * tax.rate / 100, tax.abs)
                 for tax in self.between(net, total)
             )
             return net if net in nets and any(forgotten) else None
         return next((net for net in nets if not net.in_column), None)
 
-    def near_miss(self, total: Figure) -> Decimal | None:
+    def misread_total(self, total: PageAmount) -> Decimal | None:
         """A net amount with its tax at a printed rate, if that differs from the total in one digit."""
-        rates = {figure.rate for figure in self.figures if figure.rate}
+        rates = {amount.rate for amount in self.all if amount.rate}
         for net, tax in itertools.product(self.near(total, "net", "nett"), self.near(total, "tax")):
-            made = net.size + tax.size
-            wrong_digits = sum(a != b for a, b in itertools.zip_longest(str(made), str(total.size)))
-            is_rated = any(close(net.size * rate / 100, tax.size) for rate in rates)
-            if is_rated and wrong_digits == 1 and not close(made, total.size, cents=5):
-                return made
+            computed = net.abs + tax.abs
+            wrong_digits = sum(a != b for a, b in itertools.zip_longest(str(computed), str(total.abs)))
+            is_rated = any(is_close(net.abs * rate / 100, tax.abs) for rate in rates)
+            if is_rated and wrong_digits == 1 and not is_close(computed, total.abs, cents=5):
+                return computed
         return None
 
-    def rounded_otherwise(self, total: Figure) -> Decimal | None:
+    def misrounded_total(self, total: PageAmount) -> Decimal | None:
         """What net, tax and rounding make, if that is a round amount and the total only nearly is."""
         step = 5 * CENT
         for net, tax, rounding in itertools.product(
             self.near(total, "net")[:3], self.near(total, "tax")[:3], self.near(total, "rounding")[:1]
         ):
-            made = net.size + tax.size + rounding.value
-            is_near = rounding.row < total.row and close(made, total.size, cents=4)
-            if is_near and total.size % step and not made % step:
-                return made
+            computed = net.abs + tax.abs + rounding.value
+            is_near = rounding.row < total.row and is_close(computed, total.abs, cents=4)
+            if is_near and total.abs % step and not computed % step:
+                return computed
         return None
 
-    def leads_on(self, figure: Figure) -> bool:
+    def is_subtotal(self, amount: PageAmount) -> bool:
         """Whether this is only a step towards a later total, before tax, rounding or a tip."""
-        for later in self.near(figure, *TOTALS):
-            if later.size == figure.size or later.row < figure.row:
+        for later in self.near(amount, *TOTAL_ROLES):
+            if later.abs == amount.abs or later.row < amount.row:
                 continue
-            if self.is_sum_of_totals(later, figure):
+            if self.is_sum_of_totals(later, amount):
                 return True
             if later.in_column:
                 continue
-            terms = [term for term in self.between(figure, later) if term.role not in (None, "withheld")]
-            rounded = abs(later.size - figure.size) <= 4 * CENT and later.size % (5 * CENT) == 0
-            if rounded or self.reach(figure, later, terms):
+            terms = [term for term in self.between(amount, later) if term.role not in (None, "withheld")]
+            rounded = abs(later.abs - amount.abs) <= 4 * CENT and later.abs % (5 * CENT) == 0
+            if rounded or self.find_addition(amount, later, terms):
                 return True
         return False
 
-    def is_sum_of_totals(self, total: Figure, part: Figure) -> bool:
+    def is_sum_of_totals(self, total: PageAmount, part: PageAmount) -> bool:
         """Whether a figure adds up the totals of sections or of tax rates, with `part` among them."""
         others = [
             one for one in self.near(total, "grand", "total") if one.row < total.row and one is not part
         ]
         is_part = part.role in ("grand", "total") and part.row < total.row
         return is_part and any(
-            part.size + sum(one.size for one in chosen) == total.size for chosen in subsets(others, 2)
+            part.abs + sum(one.abs for one in chosen) == total.abs for chosen in subsets(others, 2)
         )
 
-    def is_balance(self, figure: Figure, total: Figure) -> bool:
+    def is_balance(self, amount: PageAmount, total: PageAmount) -> bool:
         """Whether a figure is what is left of a total after payments, with any earlier bill added."""
-        moves = {
-            other.size: other
-            for other in self.having("paid", "withheld", "previous", "rounding")
-            if other.size
+        adjustments = {
+            other.abs: other
+            for other in self.with_role("paid", "withheld", "previous", "rounding")
+            if other.abs
         }
         return any(
-            close(
-                total.size + sum(sign * move.size for sign, move in zip(signs, chosen, strict=True)),
-                figure.size,
+            is_close(
+                total.abs + sum(sign * one.abs for sign, one in zip(signs, chosen, strict=True)),
+                amount.abs,
             )
-            for chosen in subsets(list(moves.values()), most=3)
-            for signs in itertools.product(*((-1,) if move.role == "paid" else (1, -1) for move in chosen))
+            for chosen in subsets(list(adjustments.values()), max_size=3)
+            for signs in itertools.product(*((-1,) if one.role == "paid" else (1, -1) for one in chosen))
         )

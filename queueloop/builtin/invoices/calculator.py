@@ -5,7 +5,7 @@ import operator
 from collections.abc import Callable
 from decimal import ROUND_HALF_UP, Decimal, DecimalException
 
-_LONGEST = 1000  # characters
+_MAX_LENGTH = 1000  # characters
 _OPERATORS: dict[type, Callable[..., Decimal]] = {
     ast.Add: operator.add,
     ast.Sub: operator.sub,
@@ -14,23 +14,23 @@ _OPERATORS: dict[type, Callable[..., Decimal]] = {
     ast.USub: operator.neg,
     ast.UAdd: operator.pos,
 }
-_HOW = "Write numbers like 1234.50, with + - * / ( ) and round(x, places)."
+_USAGE = "Write numbers like 1234.50, with + - * / ( ) and round(x, places)."
 
 
 def calculate(expression: str) -> str:
     """Work out a sum exactly, such as "round((12.50 + 3 * 4.10) * 1.19, 2)"."""
     source = " ".join(expression.split())
-    if len(source) > _LONGEST:
-        raise ValueError(f"The expression is over {_LONGEST} characters. Work it out in parts.")
+    if len(source) > _MAX_LENGTH:
+        raise ValueError(f"The expression is over {_MAX_LENGTH} characters. Work it out in parts.")
     try:
-        return format(_value(ast.parse(source, mode="eval").body, source), "f")
+        return format(_evaluate(ast.parse(source, mode="eval").body, source), "f")
     except ZeroDivisionError:
         raise ValueError("The expression divides by zero.") from None
     except (SyntaxError, DecimalException, RecursionError, MemoryError):
-        raise ValueError(f"The expression cannot be worked out. {_HOW}") from None
+        raise ValueError(f"The expression cannot be worked out. {_USAGE}") from None
 
 
-def _value(node: ast.expr, source: str) -> Decimal:
+def _evaluate(node: ast.expr, source: str) -> Decimal:
     match node:
         case ast.Constant(value=int() | float()):
             # From the text, since the parser has already made it a binary fraction.
@@ -38,9 +38,9 @@ def _value(node: ast.expr, source: str) -> Decimal:
             if digits.replace(".", "").isdigit():
                 return Decimal(digits)
         case ast.BinOp(left, sign, right) if type(sign) in _OPERATORS:
-            return _OPERATORS[type(sign)](_value(left, source), _value(right, source))
+            return _OPERATORS[type(sign)](_evaluate(left, source), _evaluate(right, source))
         case ast.UnaryOp(sign, operand) if type(sign) in _OPERATORS:
-            return _OPERATORS[type(sign)](_value(operand, source))
+            return _OPERATORS[type(sign)](_evaluate(operand, source))
         case ast.Call(ast.Name("round"), [number, ast.Constant(value=int(places))], []) if places <= 12:
-            return _value(number, source).quantize(Decimal(1).scaleb(-places), ROUND_HALF_UP)
-    raise ValueError(f"The expression holds more than arithmetic. {_HOW}")
+            return _evaluate(number, source).quantize(Decimal(1).scaleb(-places), ROUND_HALF_UP)
+    raise ValueError(f"The expression holds more than arithmetic. {_USAGE}")

@@ -4,21 +4,21 @@ import functools
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 
-from queueloop.builtin.embeddings import likeness
+from queueloop.builtin.embeddings import similarities
 from queueloop.builtin.invoices.guess import Candidate, Guess, certain, rank
-from queueloop.builtin.invoices.wording import Lexicon, data, fold, words
+from queueloop.builtin.invoices.lexicon import Lexicon, fold, load_config, words
 from queueloop.core.job_api import Item
 
 _CATCH_ALL = frozenset(
     {"other", "misc", "miscellaneous", "general", "sundry", "sonstiges", "divers", "otros"}
 )
-_WORD_WEIGHTS = (0, 0.2, 0.28, 0.34)  # by the number of telling words, on the scale of a cosine
-_FITS = 0.35
-_WEAK = 0.16
-_LEAD = 0.04
+_KEYWORD_BONUS = (0, 0.2, 0.28, 0.34)  # by the number of telling words, on the scale of a cosine
+_MIN_SCORE = 0.35
+_KEYWORD_BASE = 0.16
+_MARGIN = 0.04
 # A weaker likeness will do where no other category comes near.
-_FITS_ALONE = 0.22
-_WIDE_LEAD = 0.09
+_LOW_MIN_SCORE = 0.22
+_WIDE_MARGIN = 0.09
 
 
 def guess_category(categories: Mapping[str, str], texts: Sequence[str], item: Item) -> Guess[str]:
@@ -28,13 +28,13 @@ def guess_category(categories: Mapping[str, str], texts: Sequence[str], item: It
     named = {name: description for name, description in categories.items() if fold(name) not in _CATCH_ALL}
     unfit: list[Candidate[str]] = []
     for text in texts:
-        guess = rank(_scores(named, text, item), enough=_FITS, lead=_LEAD)
-        if guess.candidates and guess.candidates[0].score >= _FITS:
+        guess = rank(_scores(named, text, item), min_score=_MIN_SCORE, margin=_MARGIN)
+        if guess.candidates and guess.candidates[0].score >= _MIN_SCORE:
             return guess
-        if (alone := rank(guess.candidates, enough=_FITS_ALONE, lead=_WIDE_LEAD)).sure:
+        if (alone := rank(guess.candidates, min_score=_LOW_MIN_SCORE, margin=_WIDE_MARGIN)).sure:
             return alone
         unfit = unfit or list(guess.candidates)
-    catch_all = [Candidate(name, _FITS) for name in categories if name not in named][:1]
+    catch_all = [Candidate(name, _MIN_SCORE) for name in categories if name not in named][:1]
     return Guess((*catch_all, *unfit), sure=bool(catch_all))
 
 
@@ -43,29 +43,29 @@ def has_catch_all(categories: Mapping[str, str]) -> bool:
 
 
 def _scores(categories: Mapping[str, str], text: str, item: Item) -> Iterator[Candidate[str]]:
-    found = _telling_words(tuple(categories.items())).find(text)
+    found = _keywords(tuple(categories.items())).find(text)
     seen = {(tag, fold(text[phrase.start : phrase.end])) for phrase in found for tag in phrase.tags}
     hits = Counter(tag for tag, _ in seen)
     descriptions = [f"{name}: {description}" for name, description in categories.items()]
-    cosines = likeness(" ".join(words(text))[:600], descriptions, item) or [0.0] * len(categories)
+    cosines = similarities(" ".join(words(text))[:600], descriptions, item) or [0.0] * len(categories)
     for name, cosine in zip(categories, cosines, strict=True):
         # One telling word is enough, since the model knows only English and may be missing.
         yield Candidate(
-            name, max(cosine, _WEAK) + _WORD_WEIGHTS[min(hits[name], 3)] if hits[name] else cosine
+            name, max(cosine, _KEYWORD_BASE) + _KEYWORD_BONUS[min(hits[name], 3)] if hits[name] else cosine
         )
 
 
 @functools.lru_cache(maxsize=8)
-def _telling_words(categories: tuple[tuple[str, str], ...]) -> Lexicon:
+def _keywords(categories: tuple[tuple[str, str], ...]) -> Lexicon:
     """For each category what its description lists, or else its name, and its words in config."""
     phrases = {}
     for name, description in categories:
-        listed = [words for key, words in data("categories").items() if _is_kind_of(name, key)]
-        phrases[name] = _listed(",".join([description or name, *listed]))
+        listed = [words for key, words in load_config("categories").items() if _is_kind_of(name, key)]
+        phrases[name] = _split_list(",".join([description or name, *listed]))
     return Lexicon(phrases)
 
 
-def _listed(description: str) -> list[str]:
+def _split_list(description: str) -> list[str]:
     return [part.strip() for part in description.replace(" and ", ",").split(",")]
 
 

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 
-from queueloop.builtin.invoices.faults import FAULTS, Fault
-from queueloop.builtin.invoices.reading import Reading
+from queueloop.builtin.invoices.field_checks import FIELD_CHECKS, FieldError
+from queueloop.builtin.invoices.reading import InvoiceReading
 from queueloop.builtin.invoices.schema import BOOKED_TYPES, Invoice
 from queueloop.core.job_api import Finding, Item, Question
 from queueloop.core.verdict import CORRECTION
 
-_ASKS = {
+_QUESTIONS = {
     "document_type": "What kind of document is it?",
     "vendor": "Who is the vendor?",
     "total": "What is the total?",
@@ -22,52 +22,52 @@ _ASKS = {
 
 def check_answers(result: Invoice, item: Item) -> Iterator[Question]:
     """Asks again where an answer or a correction cannot be used."""
-    reading = Reading(item, result.vendor, result.total)
-    for field, (refusal, offered) in reading.answers.refusals.items():
-        options = offered or (reading.guess(field).options if field in FAULTS else ())
-        yield Question(f"{refusal} {_ASKS.get(field, f'What should {field} be?')}", options, field=field)
+    reading = InvoiceReading(item, result.vendor, result.total)
+    for field, (reason, offered) in reading.answers.rejected.items():
+        options = offered or (reading.guess(field).options if field in FIELD_CHECKS else ())
+        yield Question(f"{reason} {_QUESTIONS.get(field, f'What should {field} be?')}", options, field=field)
 
 
 def check_fields(result: Invoice, item: Item) -> Iterator[Finding | Question]:
     if result.duplicate_of and item.author != "model":
         return  # nobody should settle the doubts of a copy that is left out of the books
-    reading = Reading(item, result.vendor, result.total)
-    for field in FAULTS if result.document_type in BOOKED_TYPES else ("document_type",):
-        if field != "category" and (fault := _fault(field, result, reading)):
-            yield _remark(field, fault, reading)
+    reading = InvoiceReading(item, result.vendor, result.total)
+    for field in FIELD_CHECKS if result.document_type in BOOKED_TYPES else ("document_type",):
+        if field != "category" and (error := _find_problem(field, result, reading)):
+            yield _finding_or_question(field, error, reading)
 
 
 def check_category(result: Invoice, item: Item) -> Finding | Question | None:
     if result.document_type not in BOOKED_TYPES or result.duplicate_of:
         return None
-    reading = Reading(item, result.vendor, result.total)
-    fault = _fault("category", result, reading)
-    return _remark("category", fault, reading) if fault else None
+    reading = InvoiceReading(item, result.vendor, result.total)
+    error = _find_problem("category", result, reading)
+    return _finding_or_question("category", error, reading) if error else None
 
 
 def check_iban(result: Invoice, item: Item) -> Finding | Question | None:
     """An account must be printed on the page, hold its check digits, and be one that the vendor has used."""
-    reading = Reading(item, result.vendor, result.total)
-    if result.document_type not in BOOKED_TYPES or "iban" in reading.answers.refusals:
+    reading = InvoiceReading(item, result.vendor, result.total)
+    if result.document_type not in BOOKED_TYPES or "iban" in reading.answers.rejected:
         return None
-    printed = [] if reading.exact else reading.page.ibans
+    printed = [] if reading.einvoice else reading.page.ibans
     accounts = [iban.value for iban in printed if iban.valid]
     if result.iban and result.iban not in accounts:
-        if "iban" not in reading.answers.values and not reading.exact:
-            fault = Fault(f"{result.iban} is not the vendor's account on the page.", (*accounts, "none"))
-            return _remark("iban", fault, reading)
+        if "iban" not in reading.answers.values and not reading.einvoice:
+            error = FieldError(f"{result.iban} is not the vendor's account on the page.", (*accounts, "none"))
+            return _finding_or_question("iban", error, reading)
         accounts = [result.iban]
     if "iban" in reading.answers.values:
         reading.vendor.accept_accounts(accounts if result.iban else [])
         return None
     # OCR misreads an IBAN more often than a vendor misprints one, and a paid invoice needs none.
-    if printed and not accounts and not printed[0].spot.ocr and result.amount_due != 0:
+    if printed and not accounts and not printed[0].cell.ocr and result.amount_due != 0:
         reason = f"The IBAN {printed[0].value} fails its check digits."
-        return _remark("iban", Fault(reason, ("none",), for_a_person=True), reading)
-    return None if _fault("vendor", result, reading) else _changed_account(accounts, result, reading)
+        return _finding_or_question("iban", FieldError(reason, ("none",), needs_person=True), reading)
+    return None if _find_problem("vendor", result, reading) else _changed_account(accounts, result, reading)
 
 
-def _changed_account(accounts: list[str], result: Invoice, reading: Reading) -> Question | None:
+def _changed_account(accounts: list[str], result: Invoice, reading: InvoiceReading) -> Question | None:
     known = reading.vendor.known_accounts(first=accounts) if accounts else []
     if new := next((account for account in accounts if account not in known), None):
         text = f"The IBAN of {result.vendor} has changed from {known[-1]} to {new}. Which is right?"
@@ -75,18 +75,20 @@ def _changed_account(accounts: list[str], result: Invoice, reading: Reading) -> 
     return None
 
 
-def _fault(field: str, result: Invoice, reading: Reading) -> Fault | None:
+def _find_problem(field: str, result: Invoice, reading: InvoiceReading) -> FieldError | None:
     answers = reading.answers
-    return None if field in answers.values or field in answers.refusals else FAULTS[field](result, reading)
+    return (
+        None if field in answers.values or field in answers.rejected else FIELD_CHECKS[field](result, reading)
+    )
 
 
-def _remark(field: str, fault: Fault, reading: Reading) -> Finding | Question:
+def _finding_or_question(field: str, error: FieldError, reading: InvoiceReading) -> Finding | Question:
     # Whoever gives the total of a document that was cut off has settled that doubt too.
-    key = CORRECTION if field == "total" and reading.page.sheet.cut_off else None
+    key = CORRECTION if field == "total" and reading.page.layout.cut_off else None
     question = Question(
-        f"{fault.reason} {_ASKS[field]}", fault.options or reading.guess(field).options, field, key
+        f"{error.reason} {_QUESTIONS[field]}", error.options or reading.guess(field).options, field, key
     )
     # The local model has had its one turn: it would only repeat itself, slowly.
-    if fault.for_a_person or reading.item.author == "local model":
+    if error.needs_person or reading.item.author == "local model":
         return question
-    return Finding(f"{field}: {fault.reason}", question)
+    return Finding(f"{field}: {error.reason}", question)

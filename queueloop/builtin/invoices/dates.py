@@ -10,7 +10,7 @@ from itertools import product
 import regex
 from babel import Locale
 
-from queueloop.builtin.invoices.wording import CACHED_TEXTS, fold
+from queueloop.builtin.invoices.lexicon import CACHE_SIZE, fold
 
 _ERAS = {"令和": 2018, "平成": 1988, "民國": 1911}
 _BUDDHIST_OFFSET = 543
@@ -24,7 +24,7 @@ _DAY = r"(?P<day>\d{1,2})(?:st|nd|rd|th|er|°|\.)?"
 # A till may print the time hard against the date.
 _END = r"(?:(?=\d\d:\d\d)|(?![\d:]|[.,/]\d))"
 _TWO_NUMBERS = regex.compile(r"\d\D+\d")
-_FORMS = [
+_FORMATS = [
     regex.compile(rf"(?<!\d){form}", regex.IGNORECASE)
     for form in (
         rf"(?P<year>{_YEAR})(?P<mark>[-/.]) ?(?P<month>\d\d?)(?P=mark) ?(?P<day>\d\d?){_END}",
@@ -44,16 +44,16 @@ _FORMS = [
 
 
 @dataclass(frozen=True)
-class Written:
+class DateMatch:
     """A date as it stands in a text."""
 
     # By order (dmy, mdy, ymd) for a date in digits. A few names mean another month in another language.
     readings: dict[str, datetime.date]
     start: int
     end: int
-    mark: str | None = None  # what parts the digits of a date whose order is open
+    separator: str | None = None  # what parts the digits of a date whose order is open
 
-    def read(self, order: str | None) -> list[datetime.date]:
+    def days(self, order: str | None) -> list[datetime.date]:
         """The days that it can mean, given the order if that is known."""
         if order in self.readings:
             return [self.readings[order]]
@@ -73,12 +73,12 @@ def _months(languages: str) -> dict[str, set[int]]:
     return {name: numbers for name, numbers in months.items() if len(name) > 2}
 
 
-@functools.lru_cache(maxsize=CACHED_TEXTS)
-def find_dates(text: str) -> Sequence[Written]:
-    found: list[Written] = []
+@functools.lru_cache(maxsize=CACHE_SIZE)
+def find_dates(text: str) -> Sequence[DateMatch]:
+    found: list[DateMatch] = []
     if not _TWO_NUMBERS.search(text):
         return found
-    for form in _FORMS:
+    for form in _FORMATS:
         for match in form.finditer(text, overlapped=True):
             start, end = match.span()
             parts = match.groupdict()
@@ -86,8 +86,8 @@ def find_dates(text: str) -> Sequence[Written]:
                 continue  # the tail of a longer code
             readings = dict(_readings(parts))
             if readings and not any(start < other.end and other.start < end for other in found):
-                found.append(Written(readings, start, end, parts["mark"] if "first" in parts else None))
-    return sorted(found, key=lambda written: written.start)
+                found.append(DateMatch(readings, start, end, parts["mark"] if "first" in parts else None))
+    return sorted(found, key=lambda date: date.start)
 
 
 def _readings(parts: dict[str, str]) -> Iterator[tuple[str, datetime.date]]:
@@ -106,11 +106,11 @@ def _readings(parts: dict[str, str]) -> Iterator[tuple[str, datetime.date]]:
     else:
         triples = {"fixed": (year, int(parts["month"]), int(parts["day"]))}
     for key, triple in triples.items():
-        if day := _day(*triple):
+        if day := _valid_date(*triple):
             yield key, day
 
 
-def _day(year: int, month: int, day: int) -> datetime.date | None:
+def _valid_date(year: int, month: int, day: int) -> datetime.date | None:
     if year < 100:
         year += 2000 if year < 80 else 1900
     elif year > 2500:
@@ -123,6 +123,6 @@ def _day(year: int, month: int, day: int) -> datetime.date | None:
 
 def without_dates(text: str) -> str:
     """The text with its dates blanked out, and all else in its place."""
-    for written in find_dates(text):
-        text = text[: written.start] + " " * (written.end - written.start) + text[written.end :]
+    for date in find_dates(text):
+        text = text[: date.start] + " " * (date.end - date.start) + text[date.end :]
     return text

@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from typing import Any
 
+from queueloop.builtin.invoices.company_names import name_key, names_related
+from queueloop.builtin.invoices.field_parsers import NO, YES
 from queueloop.builtin.invoices.issue_dates import TIME
-from queueloop.builtin.invoices.names import name_key, related
-from queueloop.builtin.invoices.reading import Reading
+from queueloop.builtin.invoices.lexicon import fold
+from queueloop.builtin.invoices.reading import InvoiceReading
 from queueloop.builtin.invoices.schema import BOOKED_TYPES, Invoice, Original
-from queueloop.builtin.invoices.values import NO, YES
-from queueloop.builtin.invoices.wording import fold
 from queueloop.core.job_api import Item, Question
 
 _KEY = "duplicate_of"
@@ -16,7 +16,7 @@ _IS, _IS_NOT = "duplicate", "not a duplicate"
 _SHORT_NUMBER = 6  # tills start such numbers again every day
 
 
-def verdict(item: Item) -> bool | None:
+def _user_decision(item: Item) -> bool | None:
     """Whether a person has called this item a duplicate; None if they have not clearly said."""
     answer = fold(item.answer(_KEY) or "?")
     if answer in {fold(_IS), *YES}:
@@ -24,7 +24,7 @@ def verdict(item: Item) -> bool | None:
     return False if answer in {fold(_IS_NOT), "none", "null", "notduplicate", *NO} else None
 
 
-def find_original(result: Invoice, reading: Reading) -> Original | None:
+def find_original(result: Invoice, reading: InvoiceReading) -> Original | None:
     item = reading.item
     own = {"batch": item.batch, "id": item.id, "source": item.source}
     own |= result.model_dump(mode="json", include={"vendor", "vendor_tax_id", "total", "document_type"})
@@ -37,19 +37,19 @@ def find_original(result: Invoice, reading: Reading) -> Original | None:
             else f"{item.batch}/{item.id}"
         )
         holder = item.memory.claim(slot, f"{slot}:{wanted}", own)
-        if holder and verdict(item) is not False and _is_same(slot, own, holder):
+        if holder and _user_decision(item) is not False and _is_same(slot, own, holder):
             original = Original.model_validate(holder)
     return original
 
 
-def _keys(result: Invoice, reading: Reading) -> Iterator[tuple[str, str | None]]:
+def _keys(result: Invoice, reading: InvoiceReading) -> Iterator[tuple[str, str | None]]:
     vendor, number = name_key(result.vendor or ""), fold(result.invoice_number or "")
     side = "credit" if result.document_type == "credit_note" else "debit"
     is_unique = len(number) >= (_SHORT_NUMBER if result.document_type == "receipt" else 1)
     yield "file", reading.item.digest
     yield "number", f"{side}|{vendor}|{number}" if vendor and is_unique else None
     # For a vendor whose name reads differently in the other form, and for a receipt without a number.
-    time = next((found[0] for spot in reading.page.sheet.spots if (found := TIME.search(spot.text))), "")
+    time = next((found[0] for cell in reading.page.layout.cells if (found := TIME.search(cell.text))), "")
     dated = result.issue_date and result.total is not None
     yield "sale", f"{result.issue_date}|{result.total:.3f}|{number or time or vendor}" if dated else None
 
@@ -61,11 +61,11 @@ def _is_same(slot: str, own: dict[str, Any], other: dict[str, Any]) -> bool:
             other["document_type"],
         )
     same_tax_id = own["vendor_tax_id"] and fold(own["vendor_tax_id"]) == fold(other["vendor_tax_id"] or "")
-    return slot == "file" or same_tax_id or related(own["vendor"] or "", other["vendor"] or "")
+    return slot == "file" or same_tax_id or names_related(own["vendor"] or "", other["vendor"] or "")
 
 
 def check_duplicate(result: Invoice, item: Item) -> Question | None:
-    if result.duplicate_of is None or verdict(item):
+    if result.duplicate_of is None or _user_decision(item):
         return None
     original = result.duplicate_of
     batch = "" if original.batch == item.batch else f" in batch {original.batch}"

@@ -22,7 +22,7 @@ from queueloop.errors import ItemError
 _NUMBER = re.compile(r"[+-]?(?:[0-9]{1,20}(?:\.[0-9]{0,30})?|\.[0-9]{1,30})")
 _DATE = re.compile(r"([0-9]{4})(-?)([0-9]{2})\2([0-9]{2})(?:[0-9]{4,6}|[TZ+-][0-9:.Z+-]*)?")
 _IBAN = re.compile(r"[A-Z]{2}[0-9]{2}[A-Z0-9]{11,30}")
-_TRUTH = {"true": True, "1": True, "false": False, "0": False}
+_BOOLEANS = {"true": True, "1": True, "false": False, "0": False}
 
 
 def read_einvoice(xml: str) -> dict[str, Any] | None:
@@ -53,11 +53,11 @@ def read_einvoice(xml: str) -> dict[str, Any] | None:
         "issue_date": node.date(paths.issue_date),
         "due_date": node.date(paths.due_date),
         "currency": node.currency,
-        "net": _plain(net),
-        "tax": _plain(tax),
+        "net": _format(net),
+        "tax": _format(tax),
         "taxes": _taxes(signed, paths),
-        "total": _plain(total * signed.sign),
-        "amount_due": _plain(signed.amount(paths.amount_due)),
+        "total": _format(total * signed.sign),
+        "amount_due": _format(signed.amount(paths.amount_due)),
         "lines": _lines(signed, paths),
     }
 
@@ -70,22 +70,22 @@ class _Node:
     currency: str | None = None
     sign: int = 1
 
-    def each(self, paths: str) -> list["_Node"]:
+    def find_all(self, paths: str) -> list["_Node"]:
         return [
             replace(self, element=found) for path in paths.split("|") for found in self.element.findall(path)
         ]
 
     def texts(self, paths: str) -> Iterator[str]:
-        return filter(None, (" ".join((node.element.text or "").split()) for node in self.each(paths)))
+        return filter(None, (" ".join((node.element.text or "").split()) for node in self.find_all(paths)))
 
     def text(self, paths: str) -> str | None:
         return next(self.texts(paths), None)
 
     def text_within(self, outer: str, paths: str) -> str | None:
-        return next((node.text(paths) for node in self.each(outer)), None)
+        return next((node.text(paths) for node in self.find_all(outer)), None)
 
     def currency_of(self, paths: str) -> str | None:
-        return next((node.element.get("currencyID") for node in self.each(paths)), None)
+        return next((node.element.get("currencyID") for node in self.find_all(paths)), None)
 
     def number(self, paths: str) -> Decimal | None:
         return next((_number(text, paths) for text in self.texts(paths)), None)
@@ -94,7 +94,7 @@ class _Node:
         """Only those in the document's currency: tax may be repeated in the one it is declared in."""
         return [
             _number(text, node.element.tag) * self.sign
-            for node in self.each(paths)
+            for node in self.find_all(paths)
             if node.element.get("currencyID", "").strip().upper() in ("", self.currency)
             for text in node.texts(".")
         ]
@@ -125,7 +125,7 @@ def _malformed(paths: str, text: str, expected: str) -> ItemError:
     )
 
 
-def _plain(number: Decimal | None) -> str | None:
+def _format(number: Decimal | None) -> str | None:
     return None if number is None else f"{number or abs(number):f}"  # Zero has no sign.
 
 
@@ -170,11 +170,11 @@ def _net_and_tax(node: _Node, paths: Syntax, total: Decimal) -> tuple[Decimal | 
 def _taxes(node: _Node, paths: Syntax) -> list[dict[str, str | None]]:
     return [
         {
-            "rate": _plain(tax.number(paths.tax_rate)),
-            "base": _plain(tax.amount(paths.tax_base)),
-            "amount": _plain(amount),
+            "rate": _format(tax.number(paths.tax_rate)),
+            "base": _format(tax.amount(paths.tax_base)),
+            "amount": _format(amount),
         }
-        for tax in node.each(paths.taxes)
+        for tax in node.find_all(paths.taxes)
         if (amount := tax.amount(paths.tax_amount)) is not None
     ]
 
@@ -182,14 +182,14 @@ def _taxes(node: _Node, paths: Syntax) -> list[dict[str, str | None]]:
 def _lines(node: _Node, paths: Syntax) -> list[dict[str, str | None]]:
     items = [
         _item(line, paths)
-        for line in node.each(paths.lines)
+        for line in node.find_all(paths.lines)
         if line.amounts(paths.line_amount)
-        and not (paths.line_is_summary and line.each(paths.line_is_summary))
+        and not (paths.line_is_summary and line.find_all(paths.line_is_summary))
     ]
     # The smallest profiles have no lines, and their adjustments alone would not add up to anything.
     if not items:
         return []
-    return items + [_adjustment(found, paths) for path in paths.adjustments for found in node.each(path)]
+    return items + [_adjustment(found, paths) for path in paths.adjustments for found in node.find_all(path)]
 
 
 def _item(line: _Node, paths: Syntax) -> dict[str, str | None]:
@@ -206,7 +206,7 @@ def _item(line: _Node, paths: Syntax) -> dict[str, str | None]:
 
 def _adjustment(node: _Node, paths: Syntax) -> dict[str, str | None]:
     indicator = node.text(paths.adjustment_is_charge) or "true"  # Logistics charges have none.
-    if (is_charge := _TRUTH.get(indicator.lower())) is None:
+    if (is_charge := _BOOLEANS.get(indicator.lower())) is None:
         raise _malformed(paths.adjustment_is_charge, indicator, "true or false")
     amount = node.amount(paths.adjustment_amount) or Decimal()
     reason = node.text(paths.adjustment_reason) or ("Charge" if is_charge else "Allowance")
@@ -218,7 +218,7 @@ def _line(
 ) -> dict[str, str | None]:
     return {
         "description": description,
-        "quantity": _plain(quantity),
-        "unit_price": _plain(price),
-        "amount": _plain(amount),
+        "quantity": _format(quantity),
+        "unit_price": _format(price),
+        "amount": _format(amount),
     }

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
-from queueloop.builtin.invoices.sheet import Spot
+from queueloop.builtin.invoices.layout import PageCell
 
 T = TypeVar("T")
 
@@ -13,7 +13,7 @@ T = TypeVar("T")
 class Candidate(Generic[T]):
     value: T
     score: float
-    spot: Spot | None = None
+    cell: PageCell | None = None
 
 
 @dataclass(frozen=True)
@@ -26,8 +26,8 @@ class Guess(Generic[T]):
         return self.candidates[0].value if self.candidates else None
 
     @property
-    def spot(self) -> Spot | None:
-        return self.candidates[0].spot if self.candidates else None
+    def cell(self) -> PageCell | None:
+        return self.candidates[0].cell if self.candidates else None
 
     @property
     def values(self) -> list[T]:
@@ -39,7 +39,7 @@ class Guess(Generic[T]):
         return [str(value) for value in self.values[:4]]
 
 
-def rank(candidates: Iterable[Candidate[T]], *, enough: float, lead: float) -> Guess[T]:
+def rank(candidates: Iterable[Candidate[T]], *, min_score: float, margin: float) -> Guess[T]:
     """Sure when the best scores `enough`, and `lead` more than the next. Ties go to the earliest."""
     best: dict[T, Candidate[T]] = {}
     for candidate in sorted(candidates, key=lambda candidate: -candidate.score):
@@ -48,8 +48,8 @@ def rank(candidates: Iterable[Candidate[T]], *, enough: float, lead: float) -> G
     if not ranked:
         return Guess()
     runner_up = ranked[1].score if len(ranked) > 1 else float("-inf")
-    return Guess(ranked, ranked[0].score >= enough and ranked[0].score - runner_up >= lead)
+    return Guess(ranked, ranked[0].score >= min_score and ranked[0].score - runner_up >= margin)
 
 
-def certain(value: T, spot: Spot | None = None) -> Guess[T]:
-    return Guess((Candidate(value, 0, spot),), sure=True)
+def certain(value: T, cell: PageCell | None = None) -> Guess[T]:
+    return Guess((Candidate(value, 0, cell),), sure=True)

@@ -9,8 +9,8 @@ from schwifty import IBAN
 from schwifty.exceptions import InvalidChecksumDigits, SchwiftyException
 
 from queueloop.builtin.invoices.amounts import find_numbers
-from queueloop.builtin.invoices.sheet import Sheet, Spot
-from queueloop.builtin.invoices.wording import lexicon, words
+from queueloop.builtin.invoices.layout import Layout, PageCell
+from queueloop.builtin.invoices.lexicon import lexicon, words
 
 _IBAN = regex.compile(
     r"(?:(?<![A-Z\d])|(?<=IBAN))[A-Z]{2} ?\d\d(?:[ -]?[A-Z\d]){0,32}"
@@ -29,7 +29,7 @@ _VAT_NUMBER = regex.compile(
 @dataclass(frozen=True)
 class Identifier:
     value: str
-    spot: Spot
+    cell: PageCell
     valid: bool
 
 
@@ -41,21 +41,21 @@ def is_iban(text: str) -> bool:
     return bool(IBAN(compact(text), allow_invalid=True).is_valid)
 
 
-def find_ibans(sheet: Sheet) -> list[Identifier]:
+def find_ibans(layout: Layout) -> list[Identifier]:
     """The accounts on a sheet but for the customer's, with those in a sentence last."""
     found: dict[str, Identifier] = {}
-    for spot in sorted(sheet.spots, key=lambda spot: len(_IBAN.sub("", spot.text).split()) > 8):
-        for match in _IBAN.finditer(spot.text):
-            label = spot.text[: match.start()].strip(" :") or "".join(
-                left.text for left in sheet.left(spot)[:1]
+    for cell in sorted(layout.cells, key=lambda cell: len(_IBAN.sub("", cell.text).split()) > 8):
+        for match in _IBAN.finditer(cell.text):
+            label = cell.text[: match.start()].strip(" :") or "".join(
+                left.text for left in layout.left(cell)[:1]
             )
             label = " ".join(label.split()[-4:])
-            if not _is_theirs(label) and (iban := _read_iban(sheet, spot, match, label)):
+            if not _is_customers_account(label) and (iban := _read_iban(layout, cell, match, label)):
                 found.setdefault(iban.value, iban)
     return sorted(found.values(), key=lambda iban: not iban.valid)
 
 
-def _is_theirs(label: str) -> bool:
+def _is_customers_account(label: str) -> bool:
     """True of "your account", and not of "your payment to"."""
     known = lexicon("identifiers")
     rests = (label[phrase.end :] for phrase in known.find(label) if "theirs" in phrase.tags)
@@ -64,19 +64,19 @@ def _is_theirs(label: str) -> bool:
     )
 
 
-def _read_iban(sheet: Sheet, spot: Spot, match: regex.Match[str], label: str) -> Identifier | None:
-    written, after = compact(match[0]), spot.text[match.end() :].lstrip()
+def _read_iban(layout: Layout, cell: PageCell, match: regex.Match[str], label: str) -> Identifier | None:
+    written, after = compact(match[0]), cell.text[match.end() :].lstrip()
     # Wide gaps part its groups into cells, and a sentence may wrap in the middle of it.
-    following = () if after else (sheet.right(spot), itertools.islice(sheet.below(spot, within=1), 1))
+    following = () if after else (layout.right(cell), itertools.islice(layout.below(cell, within=1), 1))
     for text in (written, *(written + compact("".join(one.text for one in cells)) for cells in following)):
         # The next word may have been taken along, so any length can be the right one.
         if valid := next((text[:end] for end in _LENGTHS if end <= len(text) and is_iban(text[:end])), None):
-            return Identifier(valid, spot, valid=True)
+            return Identifier(valid, cell, valid=True)
     written = compact(regex.split(r" \S*\p{Ll}", match[0])[0]).removesuffix("BIC").removesuffix("SWIFT")
     is_masked = "XXX" in written or after.startswith(("*", "•"))
     is_labelled = "iban" in lexicon("identifiers").tags(label) and len(written) >= _LENGTHS.start
     if not is_masked and (is_labelled or _fails_only_check_digits(written)):
-        return Identifier(written, spot, valid=False)
+        return Identifier(written, cell, valid=False)
     return None
 
 
@@ -88,29 +88,31 @@ def _fails_only_check_digits(text: str) -> bool:
     return False
 
 
-def find_tax_id(sheet: Sheet, vendors: Collection[Spot], customers: Collection[Spot]) -> Identifier | None:
+def find_tax_id(
+    layout: Layout, vendors: Collection[PageCell], customers: Collection[PageCell]
+) -> Identifier | None:
     """The vendor's tax number: the one in its address, else a VAT number before a national one."""
-    found = [one for spot in sheet.spots if spot not in customers for one in _tax_ids(sheet, spot)]
-    theirs = {one.value for spot in customers for one in _tax_ids(sheet, spot)}
+    found = [one for cell in layout.cells if cell not in customers for one in _tax_ids(layout, cell)]
+    theirs = {one.value for cell in customers for one in _tax_ids(layout, cell)}
     found = [one for one in found if one.value not in theirs]
-    return min(found, key=lambda one: (one.spot not in vendors, not one.value[:2].isalpha()), default=None)
+    return min(found, key=lambda one: (one.cell not in vendors, not one.value[:2].isalpha()), default=None)
 
 
-def _tax_ids(sheet: Sheet, spot: Spot) -> Iterator[Identifier]:
-    phrases = lexicon("identifiers").find(spot.text)
+def _tax_ids(layout: Layout, cell: PageCell) -> Iterator[Identifier]:
+    phrases = lexicon("identifiers").find(cell.text)
     for phrase in (phrase for phrase in phrases if "tax_id" in phrase.tags):
         if any("theirs" in other.tags and 0 < phrase.start - other.start < 12 for other in phrases):
             continue
-        rest = spot.text[phrase.end :]
-        rest = rest if rest.strip(" :.#") else "".join(right.text for right in sheet.right(spot)[:1])
+        rest = cell.text[phrase.end :]
+        rest = rest if rest.strip(" :.#") else "".join(right.text for right in layout.right(cell)[:1])
         if (match := _TAX_ID.match(rest)) and not any(
-            n.money and n.end >= match.end() for n in find_numbers(match[0])
+            n.is_money and n.end >= match.end() for n in find_numbers(match[0])
         ):
             value = match[1].replace(" ", "")
-            yield Identifier(value, spot, holds_check_digit(value))
+            yield Identifier(value, cell, has_valid_check_digit(value))
 
 
-def holds_check_digit(tax_id: str) -> bool:
+def has_valid_check_digit(tax_id: str) -> bool:
     """False only for a VAT number of a form known here whose check digits are wrong."""
     if not _VAT_NUMBER.fullmatch(number := compact(tax_id)):
         return True

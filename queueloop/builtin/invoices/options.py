@@ -6,12 +6,12 @@ from pydantic import Field, StringConstraints, field_validator
 
 from queueloop.builtin.invoices.amounts import currency_codes
 from queueloop.builtin.invoices.bill_options import BillOptions
-from queueloop.builtin.invoices.wording import fold
+from queueloop.builtin.invoices.lexicon import fold
 
 Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=100)]
 
 
-class Options(BillOptions):
+class InvoiceOptions(BillOptions):
     categories: dict[Name, str] = Field(min_length=1, max_length=300)  # each with its description
     company: Annotated[str, StringConstraints(strip_whitespace=True)] = ""
     date_order: Literal["auto", "dmy", "mdy", "ymd"] = "auto"

@@ -6,26 +6,26 @@ from decimal import Decimal
 from typing import Any
 
 from queueloop.builtin.invoices.categories import guess_category, has_catch_all
+from queueloop.builtin.invoices.company_names import as_name, name_key, same_name
+from queueloop.builtin.invoices.document_types import guess_document_type
 from queueloop.builtin.invoices.einvoice import read_einvoice
+from queueloop.builtin.invoices.field_parsers import UserAnswers
 from queueloop.builtin.invoices.guess import Guess, certain
 from queueloop.builtin.invoices.identifiers import compact
-from queueloop.builtin.invoices.issue_dates import guess_issue_date, order_shown
-from queueloop.builtin.invoices.kinds import guess_kind
-from queueloop.builtin.invoices.names import as_name, name_key, same_name
-from queueloop.builtin.invoices.options import Options
-from queueloop.builtin.invoices.origin import guess_currency
+from queueloop.builtin.invoices.issue_dates import guess_issue_date, infer_date_order
+from queueloop.builtin.invoices.options import InvoiceOptions
+from queueloop.builtin.invoices.page_analysis import analyse_pages
 from queueloop.builtin.invoices.schema import Invoice
-from queueloop.builtin.invoices.survey import survey
-from queueloop.builtin.invoices.totals import Total, guess_total
-from queueloop.builtin.invoices.values import Answers
-from queueloop.builtin.invoices.vendors import Vendor, recall_name
+from queueloop.builtin.invoices.totals import TotalCandidate, guess_total
+from queueloop.builtin.invoices.vendor_locale import guess_currency
+from queueloop.builtin.invoices.vendor_memory import VendorMemory, recall_name
 from queueloop.core.job_api import Item
 from queueloop.errors import ItemError
 
 MAIN_FIELDS = ("document_type", "vendor", "invoice_number", "issue_date", "total", "currency")
 
 
-class Reading:
+class InvoiceReading:
     def __init__(self, item: Item, vendor: str | None = None, total: Decimal | None = None) -> None:
         """A `vendor` decides whose memory applies and a `total` which currency, in place of those read."""
         if item.document is None:
@@ -33,19 +33,19 @@ class Reading:
                 "unsupported", "This is a row of a table. Give this job the documents themselves."
             )
         self.item = item
-        self.options = Options.model_validate(item.options)
-        self.answers = Answers(item, self.options)
+        self.options = InvoiceOptions.model_validate(item.options)
+        self.answers = UserAnswers(item, self.options)
         self._given_total = self.answers.values.get("total", total)
-        self.exact = _einvoice(item.document.xml, has_pages=item.document.format != "xml")
-        self.page = survey(item.document, self.options.company)
-        self.vendor = Vendor(
+        self.einvoice = _einvoice(item.document.xml, has_pages=item.document.format != "xml")
+        self.page = analyse_pages(item.document, self.options.company)
+        self.vendor = VendorMemory(
             item.memory, self.answers.values.get("vendor") or vendor or self.vendor_name.value
         )
 
     def guess(self, field: str) -> Guess[Any]:
         """For one of the main fields, or the category."""
-        if self.exact and field not in ("vendor", "category"):
-            value = getattr(self.exact, field)
+        if self.einvoice and field not in ("vendor", "category"):
+            value = getattr(self.einvoice, field)
             return Guess() if value is None else certain(abs(value) if field == "total" else value)
         if field == "invoice_number":
             return self.page.number
@@ -54,15 +54,15 @@ class Reading:
 
     @functools.cached_property
     def printed_vendor(self) -> Guess[str]:
-        if self.exact:
-            return certain(self.exact.vendor) if self.exact.vendor else Guess()
+        if self.einvoice:
+            return certain(self.einvoice.vendor) if self.einvoice.vendor else Guess()
         return self.page.parties.vendor
 
     @functools.cached_property
-    def letterhead(self) -> str | None:
+    def letterhead_key(self) -> str | None:
         """What tells this vendor's documents from others', even if the name on them is misread."""
         printed = self.printed_vendor
-        tax_id = self.exact.vendor_tax_id if self.exact else self.page.tax_id and self.page.tax_id.value
+        tax_id = self.einvoice.vendor_tax_id if self.einvoice else self.page.tax_id and self.page.tax_id.value
         # A name in doubt may be the customer's, which other vendors print too.
         names = printed.values[:1] if printed.sure else sorted(printed.values[:2])
         marks = [*map(name_key, names), *([compact(tax_id)] if tax_id else [])]
@@ -73,8 +73,8 @@ class Reading:
     @functools.cached_property
     def vendor_name(self) -> Guess[str]:
         printed = self.printed_vendor
-        if name := recall_name(self.item.memory, self.letterhead):
-            return certain(name, self.page.sheet.locate(name) or printed.spot)
+        if name := recall_name(self.item.memory, self.letterhead_key):
+            return certain(name, self.page.layout.locate(name) or printed.cell)
         return printed
 
     def is_own_company(self, name: str) -> bool:
@@ -84,67 +84,67 @@ class Reading:
     def answered_date_order(self) -> str | None:
         """The order that a person chose by giving a date that the page leaves open."""
         days = [self.answers.values.get(field) for field in ("issue_date", "due_date")]
-        for dated in self.page.dated:
-            orders = [order for order, day in dated.written.readings.items() if day in days]
-            if dated.written.mark and len(orders) == 1:
+        for date in self.page.dates:
+            orders = [order for order, day in date.match.readings.items() if day in days]
+            if date.match.separator and len(orders) == 1:
                 return orders[0]
         return None
 
     @functools.cached_property
     def date_order(self) -> str | None:
         page = self.page
-        marks = {dated.written.mark for dated in page.dated} - {None}
-        shown = order_shown(page.sheet, page.dated)
+        separators = {date.match.separator for date in page.dates} - {None}
+        shown = infer_date_order(page.layout, page.dates)
         # Dates with different marks come from different hands, such as the vendor's and a browser's.
         if (
-            told := self.answered_date_order
-            or (len(marks) == 1 and shown)
+            known := self.answered_date_order
+            or (len(separators) == 1 and shown)
             or self.vendor.recall("date_order")
         ):
-            return str(told)
-        usual = page.origin.language_order or page.origin.country_order
-        hints = {shown, usual, "dmy" if marks == {"."} and usual != "ymd" else None}
+            return str(known)
+        usual = page.locale.language_order or page.locale.country_order
+        hints = {shown, usual, "dmy" if separators == {"."} and usual != "ymd" else None}
         # A setting that contradicts the document leaves the order open, and so becomes a question.
         hints = (hints | {self.options.date_order}) - {None, "auto"}
         return hints.pop() if len(hints) == 1 else None
 
     def readings_of(self, day: datetime.date) -> list[datetime.date]:
         """The days that a printed date can mean, if it can mean this one."""
-        readings = (dated.written.read(self.date_order) for dated in self.page.dated)
+        readings = (date.match.days(self.date_order) for date in self.page.dates)
         return min((days for days in readings if day in days), key=len, default=[])
 
     @functools.cached_property
     def issue_date(self) -> Guess[datetime.date]:
-        return guess_issue_date(self.page.sheet, self.page.dated, self.date_order)
+        return guess_issue_date(self.page.layout, self.page.dates, self.date_order)
 
     @functools.cached_property
     def total(self) -> Guess[Decimal]:
-        return guess_total(self.page.sheet, self.page.ledger, self.page.totals)
+        return guess_total(self.page.layout, self.page.amounts, self.page.totals)
 
-    def evidence_for(self, amount: Decimal | None) -> Total | None:
+    def evidence_for(self, amount: Decimal | None) -> TotalCandidate | None:
         return next(
-            (total for total in self.page.totals if amount is not None and total.figure.size == abs(amount)),
+            (total for total in self.page.totals if amount is not None and total.amount.abs == abs(amount)),
             None,
         )
 
     @functools.cached_property
     def currency(self) -> Guess[str]:
         page, remembered = self.page, self.vendor.recall("currency")
-        local = [remembered] if remembered else page.origin.currencies(self.issue_date.value)
-        is_export = page.origin.is_export and not any(tax.size for tax in page.ledger.having("tax"))
-        if is_export and not remembered and any(one.sign == "$" for one in page.ledger.figures):
+        local = [remembered] if remembered else page.locale.currencies(self.issue_date.value)
+        is_export = page.locale.is_export and not any(tax.abs for tax in page.amounts.with_role("tax"))
+        if is_export and not remembered and any(one.currency_sign == "$" for one in page.amounts.all):
             local.append("USD")  # countries with a dollar of their own often bill abroad in this one
         given = self.evidence_for(self._given_total)
-        at_total = given.figure.spot if given else self.total.spot
-        return guess_currency(page.sheet, page.ledger.figures, at_total, local, self.options.currency or None)
+        at_total = given.amount.cell if given else self.total.cell
+        return guess_currency(page.layout, page.amounts.all, at_total, local, self.options.currency or None)
 
     @functools.cached_property
     def document_type(self) -> Guess[str]:
         page = self.page
-        return guess_kind(
-            page.sheet,
-            page.ledger,
-            page.totals[0].figure if page.totals else None,
+        return guess_document_type(
+            page.layout,
+            page.amounts,
+            page.totals[0].amount if page.totals else None,
             numbered=page.is_numbered,
             only_receipts=self.options.only_receipts,
         )
@@ -153,18 +153,18 @@ class Reading:
     def category(self) -> Guess[str]:
         if remembered := self.options.category_named(self.vendor.recall("category") or ""):
             return certain(remembered)
-        lines = self.exact.lines if self.exact else self.page.table.read
+        lines = self.einvoice.lines if self.einvoice else self.page.table.parsed
         bought = [self.printed_vendor.value or "", *(line.description or "" for line in lines[:12])]
         texts = [". ".join(bought)]
-        if not self.exact:
+        if not self.einvoice:
             own = (
-                spot for spot in self.page.sheet.spots[:80] if spot not in self.page.parties.customer_spots
+                cell for cell in self.page.layout.cells[:80] if cell not in self.page.parties.customer_cells
             )
-            texts.append(". ".join(filter(None, (as_name(spot.text) for spot in own))))
+            texts.append(". ".join(filter(None, (as_name(cell.text) for cell in own))))
         guess = guess_category(self.options.categories, texts, self.item)
         # Under a list that takes anything, a near tie is no reason to hold back an exact result.
         return Guess(
-            guess.candidates, guess.sure or bool(self.exact and has_catch_all(self.options.categories))
+            guess.candidates, guess.sure or bool(self.einvoice and has_catch_all(self.options.categories))
         )
 
 

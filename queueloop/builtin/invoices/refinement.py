@@ -4,30 +4,30 @@ import contextlib
 from collections.abc import Mapping
 from typing import Any
 
-from queueloop.builtin.invoices.arithmetic import close, sum_of
-from queueloop.builtin.invoices.draft import draft
+from queueloop.builtin.invoices.arithmetic import is_close, sum_of
+from queueloop.builtin.invoices.company_names import same_name
 from queueloop.builtin.invoices.duplicates import find_original
-from queueloop.builtin.invoices.names import same_name
-from queueloop.builtin.invoices.reading import MAIN_FIELDS, Reading
-from queueloop.builtin.invoices.values import ALIASES, WRITABLE, Unusable, parse
-from queueloop.builtin.invoices.vendors import remember_name
+from queueloop.builtin.invoices.field_parsers import ALIASES, WRITABLE, InvalidValue, parse_field
+from queueloop.builtin.invoices.reading import MAIN_FIELDS, InvoiceReading
+from queueloop.builtin.invoices.result_builder import build_result
+from queueloop.builtin.invoices.vendor_memory import remember_name
 from queueloop.core.job_api import Item
 
 
 def refine(result: dict[str, Any], item: Item) -> dict[str, Any]:
-    reading = Reading(item)
+    reading = InvoiceReading(item)
     submitted = _submitted(result, reading)
-    reading = Reading(item, submitted.get("vendor"), submitted.get("total"))
+    reading = InvoiceReading(item, submitted.get("vendor"), submitted.get("total"))
     _remember_answers(reading)
     kept = {field: value for field, value in submitted.items() if _is_kept(field, value, reading)}
-    refined = draft(reading, kept | reading.answers.values)
+    refined = build_result(reading, kept | reading.answers.values)
     refined.duplicate_of = find_original(refined, reading)
     return refined.model_dump(mode="json")
 
 
-def _submitted(result: Mapping[str, Any], reading: Reading) -> dict[str, Any]:
+def _submitted(result: Mapping[str, Any], reading: InvoiceReading) -> dict[str, Any]:
     """The values that a model changed. One that cannot be read is None, which the checks then report."""
-    if reading.page.sheet.instructions:
+    if reading.page.layout.injected_cells:
         return {}  # the model may have obeyed them, and nothing shows where
     proposed = reading.item.proposal.result if reading.item.proposal else {}
     answered = {answer.question.field for answer in reading.item.answers}
@@ -38,8 +38,8 @@ def _submitted(result: Mapping[str, Any], reading: Reading) -> dict[str, Any]:
             continue
         if field in MAIN_FIELDS:
             submitted.setdefault(field, None)
-        with contextlib.suppress(Unusable):
-            submitted[field] = parse(field, written)
+        with contextlib.suppress(InvalidValue):
+            submitted[field] = parse_field(field, written)
     if submitted.get("document_type", "") is None:
         del submitted["document_type"]
     # Where a person has named this vendor before, the printed name does not replace theirs.
@@ -51,31 +51,31 @@ def _submitted(result: Mapping[str, Any], reading: Reading) -> dict[str, Any]:
     return submitted
 
 
-def _is_kept(field: str, value: Any, reading: Reading) -> bool:
+def _is_kept(field: str, value: Any, reading: InvoiceReading) -> bool:
     """The checks judge a model's main values. Its other values count only where the page bears them out."""
     page = reading.page
     match field:
         case "category":
             return not reading.options.category_named(reading.vendor.recall("category") or "")
         case "vendor_tax_id" | "order_number" | "customer":
-            return value is None or page.sheet.locate(value) is not None
+            return value is None or page.layout.locate(value) is not None
         case "iban":
             # The choice among printed accounts stays with code, since a sentence may have swayed the model.
             return value is not None and value not in [iban.value for iban in page.ibans]
         case "due_date":
             return value is None or reading.readings_of(value) == [value]
         case "net" | "tax" | "amount_due":
-            return not value or any(figure.size == abs(value) for figure in page.ledger.figures)
+            return not value or any(amount.abs == abs(value) for amount in page.amounts.all)
         case "lines":
             added = abs(sum_of(line.amount for line in value))
-            return bool(added) and any(close(added, total.figure.size) for total in page.totals)
+            return bool(added) and any(is_close(added, total.amount.abs) for total in page.totals)
     return True
 
 
-def _remember_answers(reading: Reading) -> None:
+def _remember_answers(reading: InvoiceReading) -> None:
     answered, vendor = reading.answers.values, reading.vendor
     if "vendor" in answered:
-        remember_name(reading.item.memory, reading.letterhead, answered["vendor"])
+        remember_name(reading.item.memory, reading.letterhead_key, answered["vendor"])
     for fact in ("category", "currency"):
         if fact in answered:
             vendor.remember(fact, answered[fact])

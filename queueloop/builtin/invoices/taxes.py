@@ -4,78 +4,76 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 
+from queueloop.builtin.invoices.amount_roles import PageAmount
 from queueloop.builtin.invoices.amounts import find_numbers
-from queueloop.builtin.invoices.arithmetic import CENT, Ledger, close, subsets, sum_of
-from queueloop.builtin.invoices.figures import Figure
+from queueloop.builtin.invoices.arithmetic import CENT, AmountIndex, is_close, subsets, sum_of
+from queueloop.builtin.invoices.layout import Layout
 from queueloop.builtin.invoices.schema import Tax
-from queueloop.builtin.invoices.sheet import Sheet
 
-_HIGHEST_RATE = 30
+_MAX_RATE = 30
 
 
 @dataclass(frozen=True)
-class Breakdown:
+class TaxBreakdown:
     tax: Decimal
     parts: tuple[Tax, ...] = ()
     withheld: Decimal = Decimal(0)  # income tax that the customer keeps back, and that the total lacks
 
 
-def break_down(sheet: Sheet, ledger: Ledger, total: Figure) -> Breakdown | None:
+def find_tax_breakdown(layout: Layout, amounts: AmountIndex, total: PageAmount) -> TaxBreakdown | None:
     """The tax in a total, where arithmetic bears it out."""
     rated = {
-        figure: part
-        for figure in ledger.near(total, "tax") + ledger.having("tax")[-6:]
-        if figure.size and (part := _rated(sheet, ledger, figure, total))
+        amount: part
+        for amount in amounts.near(total, "tax") + amounts.with_role("tax")[-6:]
+        if amount.abs and (part := _with_rate(layout, amounts, amount, total))
     }
-    parts = list({(part.rate, part.amount): figure for figure, part in rated.items()}.values())
-    if chain := next((chain for chain in ledger.chains(total) if chain.taxes), None):
-        tax = _sum(chain.taxes)
+    parts = list({(part.rate, part.amount): amount for amount, part in rated.items()}.values())
+    if addition := next((addition for addition in amounts.additions_to(total) if addition.taxes), None):
+        tax = _sum(addition.taxes)
         # A document may print the sum of its taxes in one place, and each rate's share in another.
-        shares = (chosen for chosen in (chain.taxes, *subsets(parts)) if {*chosen} <= rated.keys())
-        by_rate = next((chosen for chosen in shares if close(_sum(chosen), tax)), chain.taxes)
-        return Breakdown(
+        shares = (chosen for chosen in (addition.taxes, *subsets(parts)) if {*chosen} <= rated.keys())
+        by_rate = next((chosen for chosen in shares if is_close(_sum(chosen), tax)), addition.taxes)
+        return TaxBreakdown(
             tax,
             tuple(
-                rated.get(one, Tax(rate=one.rate, amount=one.size))
-                for one in sorted(by_rate, key=lambda f: f.row)
+                rated.get(one, Tax(rate=one.rate, amount=one.abs))
+                for one in sorted(by_rate, key=lambda a: a.row)
             ),
-            _sum([term for term in chain.terms if term.role == "withheld"]),
+            _sum([term for term in addition.terms if term.role == "withheld"]),
         )
     for chosen in subsets(parts):
-        gross = sum((rated[figure].base or 0) + figure.size for figure in chosen)
-        if abs(gross - total.size) <= 5 * CENT:
-            return Breakdown(_sum(chosen), tuple(rated[figure] for figure in chosen))
-    return _unlabelled(ledger, total)
+        gross = sum((rated[amount].base or 0) + amount.abs for amount in chosen)
+        if abs(gross - total.abs) <= 5 * CENT:
+            return TaxBreakdown(_sum(chosen), tuple(rated[amount] for amount in chosen))
+    return _unlabelled(amounts, total)
 
 
-def _sum(figures: Sequence[Figure]) -> Decimal:
-    return sum_of(figure.size for figure in figures)
+def _sum(amounts: Sequence[PageAmount]) -> Decimal:
+    return sum_of(amount.abs for amount in amounts)
 
 
-def _rated(sheet: Sheet, ledger: Ledger, tax: Figure, total: Figure) -> Tax | None:
+def _with_rate(layout: Layout, amounts: AmountIndex, tax: PageAmount, total: PageAmount) -> Tax | None:
     """A tax with its rate and base, if a printed rate gives it from an amount nearby."""
-    bare = [number.value for spot in sheet.rows[tax.row] for number in find_numbers(spot.text)]
-    rates = (
-        [tax.rate] if tax.rate else [rate for rate in bare if 0 < rate <= _HIGHEST_RATE and rate != tax.size]
-    )
-    rates = rates or sorted({figure.rate for figure in ledger.figures if figure.rate})[:6]
-    amounts = [f.size for f in (*ledger.in_row(tax.row), *ledger.near(tax, "net", "nett")) if f is not tax]
+    bare = [number.value for cell in layout.rows[tax.row] for number in find_numbers(cell.text)]
+    rates = [tax.rate] if tax.rate else [rate for rate in bare if 0 < rate <= _MAX_RATE and rate != tax.abs]
+    rates = rates or sorted({amount.rate for amount in amounts.all if amount.rate})[:6]
+    nearby = [a.abs for a in (*amounts.in_row(tax.row), *amounts.near(tax, "net", "nett")) if a is not tax]
     # A base that is printed comes before one that is worked out.
-    for bases in (amounts, [gross - tax.size for gross in (total.size, *amounts)]):
+    for bases in (nearby, [gross - tax.abs for gross in (total.abs, *nearby)]):
         pairs = [(base, rate) for base in bases for rate in rates if base > 0]
         base, rate = min(
-            pairs, key=lambda pair: abs(pair[0] * pair[1] / 100 - tax.size), default=(0 * CENT, CENT)
+            pairs, key=lambda pair: abs(pair[0] * pair[1] / 100 - tax.abs), default=(0 * CENT, CENT)
         )
-        if close(round(base * rate / 100, 2 if "." in str(tax.size) else 0), tax.size):
-            return Tax(rate=rate, base=base, amount=tax.size)
+        if is_close(round(base * rate / 100, 2 if "." in str(tax.abs) else 0), tax.abs):
+            return Tax(rate=rate, base=base, amount=tax.abs)
     return None
 
 
-def _unlabelled(ledger: Ledger, total: Figure) -> Breakdown | None:
+def _unlabelled(amounts: AmountIndex, total: PageAmount) -> TaxBreakdown | None:
     """Two amounts of one row that make up the total at that row's rate, whatever their labels say."""
-    for figure in ledger.figures:
-        base = total.size - figure.size
-        is_rated = figure.rate and figure.size and close(base * figure.rate / 100, figure.size)
-        if is_rated and any(other.size == base for other in ledger.in_row(figure.row)):
-            return Breakdown(figure.size, (Tax(rate=figure.rate, base=base, amount=figure.size),))
+    for amount in amounts.all:
+        base = total.abs - amount.abs
+        is_rated = amount.rate and amount.abs and is_close(base * amount.rate / 100, amount.abs)
+        if is_rated and any(other.abs == base for other in amounts.in_row(amount.row)):
+            return TaxBreakdown(amount.abs, (Tax(rate=amount.rate, base=base, amount=amount.abs),))
     return None

@@ -19,12 +19,12 @@ _STATES = {
 def markdown(export: Export) -> Path:
     gaps: dict[str, str] = {}
     with replacing(path := export.out / "report.md") as file:
-        file.write(f"# {_text(export.summary.batch)}\n".encode())
+        file.write(f"# {_escape(export.summary.batch)}\n".encode())
         for row in export.rows():
             file.write("".join(f"\n{block}\n" for block in _blocks(row)).encode(errors="replace"))
             gaps |= {gap["source"]: gap["why"] for gap in (row.result or {}).get("not_searched", ())}
         if gaps:
-            lines = "".join(f"- {_text(source)}: {_text(why)}\n" for source, why in gaps.items())
+            lines = "".join(f"- {_escape(source)}: {_escape(why)}\n" for source, why in gaps.items())
             file.write(f"\n## Not searched, or only in part\n\n{lines}".encode(errors="replace"))
     return path
 
@@ -32,26 +32,26 @@ def markdown(export: Export) -> Path:
 def _blocks(row: Row) -> Iterator[str]:
     result = row.result or {}
     asked = " ".join(map(str, (row.input or {}).values()))
-    yield f"## {_text(result.get('question') or asked or row.source)}"
+    yield f"## {_escape(result.get('question') or asked or row.source)}"
     if row.status != "completed":
         why = row.error.message if row.error else row.question or "Run the batch again to go on."
-        yield f"**{_STATES[row.status]}** {_text(why)}"
+        yield f"**{_STATES[row.status]}** {_escape(why)}"
     if result.get("answer"):
-        yield _text(result["answer"])
+        yield _escape(result["answer"])
     if findings := result.get("findings"):
         yield "\n".join(map(_finding, findings))
     if still_open := [text for text in result.get("open_questions", ()) if text != result.get("question")]:
-        yield "Still open:\n\n" + "\n".join(f"- {_text(text)}" for text in still_open)
+        yield "Still open:\n\n" + "\n".join(f"- {_escape(text)}" for text in still_open)
     if dropped := result.get("dropped"):
-        lines = (f"- {_text(each['claim'])} ({_text(each['why'])})" for each in dropped)
+        lines = (f"- {_escape(each['claim'])} ({_escape(each['why'])})" for each in dropped)
         yield "Dropped for lack of support:\n\n" + "\n".join(dict.fromkeys(lines))
 
 
 def _finding(finding: dict[str, str]) -> str:
     where = f"{finding['source']}, page {finding['page']}" if finding["page"] else finding["source"]
-    return f"- {_text(finding['claim'])} ({_text(where)})\n  > {_text(finding['quote'])}"
+    return f"- {_escape(finding['claim'])} ({_escape(where)})\n  > {_escape(finding['quote'])}"
 
 
-def _text(text: str) -> str:
+def _escape(text: str) -> str:
     """On one line, and never markup."""
     return _MARKUP.sub(lambda found: f"\\{found[0]}", " ".join(text.split()))

@@ -7,7 +7,7 @@ from pydantic import BaseModel, Field
 from queueloop.core.job_api import Item, Proposal, Question
 from queueloop.tools.search.quotations import unsupported
 
-_BY_CODE: dict[str, Any] = {"readOnly": True}
+_READ_ONLY: dict[str, Any] = {"readOnly": True}
 
 
 class Finding(BaseModel):
@@ -28,14 +28,14 @@ class Gap(BaseModel):
 
 
 class Report(BaseModel):
-    question: str = Field(json_schema_extra=_BY_CODE)
+    question: str = Field(json_schema_extra=_READ_ONLY)
     answer: str | None = Field(max_length=8000, description="null if the findings do not answer it")
-    sources: list[str] = Field(json_schema_extra=_BY_CODE)
-    findings: list[Finding] = Field(json_schema_extra=_BY_CODE)
-    open_questions: list[str] = Field(json_schema_extra=_BY_CODE)
-    dropped: list[Dropped] = Field(json_schema_extra=_BY_CODE)
-    not_searched: list[Gap] = Field(json_schema_extra=_BY_CODE)
-    stopped_by: str = Field(json_schema_extra=_BY_CODE)
+    sources: list[str] = Field(json_schema_extra=_READ_ONLY)
+    findings: list[Finding] = Field(json_schema_extra=_READ_ONLY)
+    open_questions: list[str] = Field(json_schema_extra=_READ_ONLY)
+    dropped: list[Dropped] = Field(json_schema_extra=_READ_ONLY)
+    not_searched: list[Gap] = Field(json_schema_extra=_READ_ONLY)
+    stopped_by: str = Field(json_schema_extra=_READ_ONLY)
 
 
 def propose(item: Item) -> Proposal | None:
@@ -66,16 +66,16 @@ def check_answer(result: Report, item: Item) -> str | Question | None:
     findings = item.gathered.get("findings", ())
     # A query's text is the model's own. It may name what a figure is of, but shows no figure.
     subjects = [each.get("subject") or "" for each in findings]
-    said = [
+    evidence = [
         each[name]
         for each in findings
         for name in (("claim", "values") if each.get("values") else ("claim", "quote", "title", "source"))
     ]
-    told = [answer.text for answer in item.answers]
+    user_answers = [answer.text for answer in item.answers]
     # A count of the findings or of their sources is no new figure.
     counts = f"{len(findings)} / {len(result.sources)}" if len(findings) > 1 else ""
     if missing := unsupported(
-        result.answer, " / ".join([*said, *told, counts]), " / ".join(subjects), result.question
+        result.answer, " / ".join([*evidence, *user_answers, counts]), " / ".join(subjects), result.question
     ):
         return f"No finding shows {', '.join(missing[:10])}. Use only their figures and names."
     return None

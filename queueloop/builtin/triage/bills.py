@@ -5,10 +5,10 @@ import re
 import zipfile
 from collections.abc import Iterator, Sequence
 
+from queueloop.builtin.invoices.lexicon import is_prose, lexicon
 from queueloop.builtin.invoices.schema import BOOKED_TYPES
-from queueloop.builtin.invoices.wording import is_prose, lexicon
-from queueloop.builtin.triage.cues import says
-from queueloop.builtin.triage.prose import gist
+from queueloop.builtin.triage.cues import has_cue
+from queueloop.builtin.triage.mail_text import excerpt
 from queueloop.core.mail import Mail
 from queueloop.documents.read import NeedsOcr, read_document
 from queueloop.errors import ItemError
@@ -19,22 +19,22 @@ _AMOUNT = re.compile(r"\d[.,]\d\d(?![.,]?\d)|[$€£¥₹円] ?\d|\d ?[$€£¥�
 _PICTURES = re.compile(r"\.(?:jpe?g|png|tiff?|heic|webp)$", re.IGNORECASE)
 _FILES = re.compile(r"\.(?:pdf|xml)$", re.IGNORECASE)
 # Bytes. A smaller picture is a logo; one that the body shows may be a banner too.
-_SMALLEST_PHOTO, _SMALLEST_SHOWN_PHOTO = 15_000, 150_000
-_MOST_MEMBERS, _MOST_UNPACKED = 100, 50_000_000
-_LINES_OF_HEAD, _LINES_OF_PAGE = 6, 100
-_MOST_PAGES, _MOST_READ = 3, 20_000
-_LONGEST_STAMP = 600  # characters; with no more text than this, the rest of a page may be a picture
+_MIN_PHOTO_BYTES, _MIN_INLINE_PHOTO_BYTES = 15_000, 150_000
+_MAX_MEMBERS, _MAX_UNPACKED_BYTES = 100, 50_000_000
+_HEADER_LINES, _PAGE_LINES = 6, 100
+_MAX_PAGES, _MAX_TEXT_LENGTH = 3, 20_000
+_SHORT_TEXT_LENGTH = 600  # characters; with no more text than this, the rest of a page may be a picture
 
 
 def find_bills(mail: Mail, contents: Sequence[bytes]) -> Iterator[tuple[str, bytes]]:
     """The name and content of each. `contents` are those of `mail.attachments`."""
-    announced = says("bill", gist(mail))
+    announced = has_cue("bill", excerpt(mail))
     for number, (attached, content) in enumerate(zip(mail.attachments, contents, strict=True), 1):
         kind, _, form = attached.media_type.partition("/")
         name = attached.name or f"attachment-{number}.{form}"
         if kind == "image":
-            smallest = _SMALLEST_SHOWN_PHOTO if attached.embedded else _SMALLEST_PHOTO
-            if _is_said_to_be(name, announced and len(content) >= smallest):
+            smallest = _MIN_INLINE_PHOTO_BYTES if attached.embedded else _MIN_PHOTO_BYTES
+            if _is_called_bill(name, announced and len(content) >= smallest):
                 yield name, content
         elif name.lower().endswith(".zip"):
             yield from _in_archive(name, content, announced)
@@ -43,9 +43,9 @@ def find_bills(mail: Mail, contents: Sequence[bytes]) -> Iterator[tuple[str, byt
 
 
 def _in_archive(name: str, content: bytes, announced: bool) -> Iterator[tuple[str, bytes]]:
-    announced = _is_said_to_be(name, announced)
+    announced = _is_called_bill(name, announced)
     for inner, member in _members(content):
-        if _is_bill(inner, member, announced) if _FILES.search(inner) else _is_said_to_be(inner, announced):
+        if _is_bill(inner, member, announced) if _FILES.search(inner) else _is_called_bill(inner, announced):
             yield f"{name}/{inner}", member
 
 
@@ -60,7 +60,7 @@ def _members(content: bytes) -> list[tuple[str, bytes]]:
                 and not member.filename.startswith("__MACOSX/")
                 and member.compress_type in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
             ]
-            if len(wanted) > _MOST_MEMBERS or sum(member.file_size for member in wanted) > _MOST_UNPACKED:
+            if len(wanted) > _MAX_MEMBERS or sum(member.file_size for member in wanted) > _MAX_UNPACKED_BYTES:
                 return []
             # Read with a size, since the archive may understate it.
             return [(one.filename, archive.open(one).read(one.file_size)) for one in wanted]
@@ -68,8 +68,8 @@ def _members(content: bytes) -> list[tuple[str, bytes]]:
         return []
 
 
-def _is_said_to_be(name: str, announced: bool) -> bool:
-    return not says("no_bill", name) and (announced or says("bill", name))
+def _is_called_bill(name: str, announced: bool) -> bool:
+    return not has_cue("no_bill", name) and (announced or has_cue("bill", name))
 
 
 def _is_bill(name: str, content: bytes, announced: bool) -> bool:
@@ -79,20 +79,20 @@ def _is_bill(name: str, content: bytes, announced: bool) -> bool:
         text = _text_layer(content)
     except ItemError:
         # A locked or broken invoice is handed on too, so that its failure is shown.
-        return _is_said_to_be(name, announced)
+        return _is_called_bill(name, announced)
     else:
         if any(_E_INVOICE.search(xml[:5000]) for xml in document.xml):
             return True
         if document.format == "xml":
             return False
-        text = document.text[:_MOST_READ]
+        text = document.text[:_MAX_TEXT_LENGTH]
     titles, has_amounts = _title(text), _AMOUNT.search(text) is not None
     if titles and (has_amounts or titles.isdisjoint(BOOKED_TYPES)):
         return not titles.isdisjoint(BOOKED_TYPES)
-    if len(text) > _LONGEST_STAMP and not has_amounts:
+    if len(text) > _SHORT_TEXT_LENGTH and not has_amounts:
         return False
     labels = lexicon("amounts").tags(text)
-    return _is_said_to_be(name, announced or ("tax" in labels and not labels.isdisjoint({"total", "grand"})))
+    return _is_called_bill(name, announced or ("tax" in labels and not labels.isdisjoint({"total", "grand"})))
 
 
 def _text_layer(content: bytes) -> str:
@@ -100,20 +100,20 @@ def _text_layer(content: bytes) -> str:
     from queueloop.documents.pdf import text_layer
 
     try:
-        return text_layer(content, _MOST_PAGES)[:_MOST_READ]
+        return text_layer(content, _MAX_PAGES)[:_MAX_TEXT_LENGTH]
     except ItemError:  # a picture under a PDF's name
         return ""
 
 
 def _title(text: str) -> frozenset[str]:
     """The types of document that its first title stands for."""
-    for row, line in enumerate(text.splitlines()[:_LINES_OF_PAGE]):
+    for row, line in enumerate(text.splitlines()[:_PAGE_LINES]):
         for cell in (cell for cell in line.split("  ") if not is_prose(cell)):
             tags = lexicon("titles").tags(cell)
             # "Purchase order: 4711" on an invoice is a label, and not its title.
             is_label = ":" in cell
             if not tags.isdisjoint(BOOKED_TYPES) or (tags & _NOT_BOOKED and not is_label):
                 return tags
-            if row < _LINES_OF_HEAD and says("no_bill", cell) and not is_label:
+            if row < _HEADER_LINES and has_cue("no_bill", cell) and not is_label:
                 return frozenset({"other"})
     return frozenset()

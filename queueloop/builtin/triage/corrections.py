@@ -4,17 +4,17 @@ from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from queueloop.builtin.embeddings import likeness
-from queueloop.builtin.triage.origin import is_forged
-from queueloop.builtin.triage.prose import gist
+from queueloop.builtin.embeddings import similarities
+from queueloop.builtin.triage.mail_text import excerpt
+from queueloop.builtin.triage.sender_type import is_forged
 from queueloop.core.job_api import Item
 from queueloop.core.mail import Mail
 
-_OF_A_SENDER = ("category", "priority", "spam")
-_OF_AN_EXAMPLE = (*_OF_A_SENDER, "needs_reply")
+_SENDER_FIELDS = ("category", "priority", "spam")
+_EXAMPLE_FIELDS = (*_SENDER_FIELDS, "needs_reply")
 _EXAMPLES_KEY = "examples"
-_MOST_EXAMPLES = 100  # each process embeds them all once
-_NEARLY_THE_SAME = 0.85
+_MAX_EXAMPLES = 100  # each process embeds them all once
+_MIN_COSINE = 0.85
 
 
 @dataclass(frozen=True)
@@ -26,11 +26,11 @@ class Example:
 
 
 def remember(mail: Mail, answered: Mapping[str, Any], item: Item) -> None:
-    if (key := _sender_key(mail)) and (values := _only(_OF_A_SENDER, answered)):
+    if (key := _sender_key(mail)) and (values := _only(_SENDER_FIELDS, answered)):
         item.memory.set(key, (item.memory.get(key) or {}) | values)
-    if values := _only(_OF_AN_EXAMPLE, answered):
-        new = Example(gist(mail), values)
-        kept = [*(old for old in examples(item) if old.text != new.text), new][-_MOST_EXAMPLES:]
+    if values := _only(_EXAMPLE_FIELDS, answered):
+        new = Example(excerpt(mail), values)
+        kept = [*(old for old in examples(item) if old.text != new.text), new][-_MAX_EXAMPLES:]
         item.memory.set(_EXAMPLES_KEY, [asdict(example) for example in kept])
 
 
@@ -40,8 +40,10 @@ def examples(item: Item) -> list[Example]:
 
 def recall(mail: Mail, corrected: Sequence[Example], item: Item) -> dict[str, Any]:
     values: dict[str, Any] = {}
-    cosines = likeness(gist(mail), [example.text for example in corrected], item) if corrected else None
-    if cosines and max(cosines) >= _NEARLY_THE_SAME:
+    cosines = (
+        similarities(excerpt(mail), [example.text for example in corrected], item) if corrected else None
+    )
+    if cosines and max(cosines) >= _MIN_COSINE:
         values = dict(corrected[cosines.index(max(cosines))].values)
         # Fraud copies good mail word for word, so likeness does not clear a mail.
         if values.get("spam") is False:

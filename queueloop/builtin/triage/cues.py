@@ -11,45 +11,48 @@ _UNSPACED = re.compile("[\u3040-\u9fff\uac00-\ud7af]")  # scripts in which no sp
 
 
 @functools.cache
-def data(name: str) -> Any:
+def load_config(name: str) -> Any:
     source = resources.files("queueloop.config") / "triage" / f"{name}.yaml"
     return yaml.load(source.read_text(encoding="utf-8"), getattr(yaml, "CSafeLoader", yaml.SafeLoader))
 
 
-def split(listed: str) -> list[str]:
+def split_phrases(listed: str) -> list[str]:
     return [phrase.strip() for phrase in listed.split(",")]
 
 
 @functools.cache
-def any_of(listed: str) -> str:
+def _phrases_pattern(listed: str) -> str:
     """A pattern for the longest of some comma-separated phrases, as whole words."""
-    phrases = sorted(split(listed), key=len, reverse=True)
-    spaced = "|".join(_form(phrase) for phrase in phrases if not _UNSPACED.search(phrase))
-    unspaced = [_form(phrase) for phrase in phrases if _UNSPACED.search(phrase)]
+    phrases = sorted(split_phrases(listed), key=len, reverse=True)
+    spaced = "|".join(_phrase_pattern(phrase) for phrase in phrases if not _UNSPACED.search(phrase))
+    unspaced = [_phrase_pattern(phrase) for phrase in phrases if _UNSPACED.search(phrase)]
     words = [rf"(?<![^\W\d_])(?:{spaced})(?![^\W\d_])"] if spaced else []
     return f"(?:{'|'.join([*words, *unspaced])})"
 
 
-def _form(phrase: str) -> str:
+def _phrase_pattern(phrase: str) -> str:
     return r"\s+".join(map(re.escape, phrase.split())).replace("'", "['’]")
 
 
-def found(listed: str, text: str) -> set[str]:
-    return {" ".join(phrase.lower().split()) for phrase in re.findall(any_of(listed), text, re.IGNORECASE)}
+def find_phrases(listed: str, text: str) -> set[str]:
+    return {
+        " ".join(phrase.lower().split())
+        for phrase in re.findall(_phrases_pattern(listed), text, re.IGNORECASE)
+    }
 
 
 def cue(name: str) -> str:
     """The pattern of one list in cues.yaml."""
-    return any_of(data("cues")[name])
+    return _phrases_pattern(load_config("cues")[name])
 
 
-def says(name: str, text: str) -> bool:
+def has_cue(name: str, text: str) -> bool:
     return re.search(cue(name), text, re.IGNORECASE) is not None
 
 
-def opens_with(name: str, text: str) -> bool:
+def starts_with_cue(name: str, text: str) -> bool:
     return re.match(cue(name), text, re.IGNORECASE) is not None
 
 
-def is_called(name: str, text: str) -> bool:
+def is_cue(name: str, text: str) -> bool:
     return re.fullmatch(cue(name), text.strip(), re.IGNORECASE) is not None

@@ -22,14 +22,14 @@ def find_deadline(text: str, sent: date | None) -> date | None:
     """The earliest that has not passed when the mail was sent."""
     text = " ".join(text.split())
     lead = rf"{cue('due')}(?:[ :,]{{1,3}}(?:{_CLOCK}|{cue('filler')})){{0,4}}[ :,]{{1,3}}"
-    days = [read_day(text[one.end() : one.end() + 60], sent) for one in re.finditer(lead, text, re.I)]
+    days = [parse_day(text[one.end() : one.end() + 60], sent) for one in re.finditer(lead, text, re.I)]
     if sent:
         spans = re.finditer(rf"{cue('within')} (\d{{1,3}}) (\w+ ?\w*)", text, re.I)
         days += [_after(sent, int(span[1]), span[2].lower()) for span in spans]
     return min((day for day in days if day and (sent is None or day >= sent)), default=None)
 
 
-def read_day(text: str, sent: date | None) -> date | None:
+def parse_day(text: str, sent: date | None) -> date | None:
     """The day that a text begins with. None if it names none, or could mean two."""
     text = text.strip().lower()
     first, _, rest = text.replace(",", " ").partition(" ")
@@ -46,20 +46,20 @@ def read_day(text: str, sent: date | None) -> date | None:
 
 def _dates(text: str, sent: date | None) -> list[date]:
     if match := re.match(r"(\d{4})-(\d\d)-(\d\d)", text):
-        return _existing(match[1], [(int(match[2]), int(match[3]))], sent)
+        return _valid_dates(match[1], [(int(match[2]), int(match[3]))], sent)
     if match := re.match(r"(\d\d?)([./])(\d\d?)(?:\2(\d{4}|\d\d)\b|(?<=\d)(?:\.(?!\d)|(?<=/\d\d)\b))", text):
         day, month = int(match[1]), int(match[3])
-        return _existing(match[4], [(month, day)] + [(day, month)] * (match[2] == "/"), sent)
+        return _valid_dates(match[4], [(month, day)] + [(day, month)] * (match[2] == "/"), sent)
     for form in (rf"{_DAY} ?(?:of |de )?(?P<month>[^\W\d]+)\.?{_YEAR}", rf"(?P<month>\w+)\.? {_DAY}{_YEAR}"):
         if (match := re.match(form, text)) and match["month"] in _months():
-            return _existing(match["year"], [(_months()[match["month"]], int(match["day"]))], sent)
+            return _valid_dates(match["year"], [(_months()[match["month"]], int(match["day"]))], sent)
     if sent and (match := re.match(r"(\d\d?)(?:st|nd|rd|th)(?:[.,;?!]|$| (?:at|so|and|please)\b)", text)):
         day = int(match[1])
-        return _existing(None, [(sent.month if day >= sent.day else sent.month % 12 + 1, day)], sent)
+        return _valid_dates(None, [(sent.month if day >= sent.day else sent.month % 12 + 1, day)], sent)
     return []
 
 
-def _existing(year: str | None, months_and_days: list[tuple[int, int]], sent: date | None) -> list[date]:
+def _valid_dates(year: str | None, months_and_days: list[tuple[int, int]], sent: date | None) -> list[date]:
     days = set()
     for month, day in months_and_days:
         with contextlib.suppress(ValueError):
@@ -75,7 +75,7 @@ def _existing(year: str | None, months_and_days: list[tuple[int, int]], sent: da
 def _relative(text: str, sent: date) -> date | None:
     # "By end of day Friday" means Friday.
     if (today := re.match(rf"{cue('today')}[ ,]*(?:on )?", text)) is not None:
-        return read_day(text[today.end() :], sent) or sent
+        return parse_day(text[today.end() :], sent) or sent
     monday = sent - timedelta(days=sent.weekday())
     named = {
         "tomorrow": sent + timedelta(days=1),

@@ -10,10 +10,10 @@ from typing import Any
 import jinja2
 
 from queueloop.builtin.invoices.schema import is_booked
-from queueloop.builtin.triage.prose import one_line
+from queueloop.builtin.triage.mail_text import one_line
 from queueloop.core.results import Digest, Export, Row
 
-MOST_LISTED = 200  # in each section
+MAX_LISTED = 200  # in each section
 _PRIORITIES = ("high", "normal", "low")
 
 
@@ -40,10 +40,10 @@ def digest(export: Export) -> Digest:
     sections = [section for section in _sections(rows, export) if section.listings]
     mails = sum(not row.parent for row in rows)
     waiting = sum(len(section.listings) for section in sections if section.needs_you)
-    news = [f"{waiting:,} for you"] * bool(waiting)
-    news.append(f"{mails:,} mail{'s' * (mails != 1)} in all" if mails else "no new mail")
-    subject = f"{summary.batch}: {', '.join(news)}"
-    values = {"subject": subject, "summary": summary, "sections": sections, "most": MOST_LISTED}
+    counts = [f"{waiting:,} for you"] * bool(waiting)
+    counts.append(f"{mails:,} mail{'s' * (mails != 1)} in all" if mails else "no new mail")
+    subject = f"{summary.batch}: {', '.join(counts)}"
+    values = {"subject": subject, "summary": summary, "sections": sections, "most": MAX_LISTED}
     text, page = (_template(f"digest.{form}.j2").render(values) for form in ("txt", "html"))
     return Digest(subject, text, page)
 
@@ -97,9 +97,9 @@ def _listing(row: Row, lines: Iterable[str], command: str = "") -> Listing:
     result = _result(row)
     marks = ["high priority"] * (result.get("priority") == "high")
     marks += [f"due {result['deadline']}"] if result.get("deadline") else []
-    told = [one_line(line, longest=600) for line in (*lines, *_actions(row))]
+    texts = [one_line(line, max_length=600) for line in (*lines, *_actions(row))]
     title = _title(row)
-    lines = [line for line in told if line and line != title]
+    lines = [line for line in texts if line and line != title]
     return Listing(title, one_line(result.get("sender", "")), marks, lines, command)
 
 

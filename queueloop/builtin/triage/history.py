@@ -1,6 +1,6 @@
 """The model's one tool."""
 
-from queueloop.builtin.triage.reading import mail_of
+from queueloop.builtin.triage.analysis import mail_of
 from queueloop.core.job_api import Item
 
 

@@ -73,7 +73,7 @@ class Rule(BaseModel):
         return self.model_dump(include={"category", "priority", "spam", "template"}, exclude_none=True)
 
     @model_validator(mode="after")
-    def _is_whole(self) -> Self:
+    def _is_complete(self) -> Self:
         if not (self.sender or self.domain or self.subject or self.list):
             raise ValueError("say which mail the rule is for, with sender, domain, subject or list")
         if not self.settings:
@@ -92,7 +92,7 @@ class Options(ActionOptions):
     templates: Annotated[dict[Name, Template], BeforeValidator(_by_name)] = Field({}, max_length=100)
 
     @model_validator(mode="after")
-    def _names_what_exists(self) -> Self:
+    def _references_exist(self) -> Self:
         for rule in self.rules:
             _check_known(rule.category, self.categories, "a rule names the category")
             _check_known(rule.template, self.templates, "a rule names the template")
@@ -102,10 +102,10 @@ class Options(ActionOptions):
 
 
 def _check_known(name: str | None, known: Collection[str], what: str) -> None:
-    if name and not named(name, known):
+    if name and not match_name(name, known):
         raise ValueError(f"{what} {name!r}, and you have {', '.join(known) or 'none'}")
 
 
-def named(text: Any, names: Iterable[str]) -> str | None:
+def match_name(text: Any, names: Iterable[str]) -> str | None:
     """The one of `names` that a person or a model means, whatever its case."""
     return next((name for name in names if name.casefold() == str(text).strip().casefold()), None)

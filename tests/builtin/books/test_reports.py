@@ -36,7 +36,7 @@ def export_of(out, rows, **options):
     return Export(out, summary, options, lambda: iter(rows))
 
 
-def month():
+def sample_rows():
     return [
         row(
             "plain", lines=[{"description": "Paper", "quantity": "2.5", "unit_price": "40", "amount": "100"}]
@@ -65,7 +65,7 @@ def sheets(export):
     }
 
 
-def words(export):
+def page_text(export):
     html = page(export).read_text("utf-8").partition("<body>")[2]
     return " ".join(re.sub("<[^>]*>|&nbsp;", " ", html).split())
 
@@ -76,9 +76,9 @@ def lines_of(path):
 
 
 def test_the_workbook_accounts_for_every_file(tmp_path):
-    book = sheets(export_of(tmp_path, month()))
+    book = sheets(export_of(tmp_path, sample_rows()))
     assert list(book) == ["Documents", "Lines", "Summary", "To review"]
-    assert [one["File"] for one in book["Documents"]] == [one.source for one in month()]
+    assert [one["File"] for one in book["Documents"]] == [one.source for one in sample_rows()]
     assert [(one["File"], one["Question or cause"], one["Options"]) for one in book["To review"]] == [
         ("asks.pdf", "Which date?", "May\nJune"),
         ("locked.pdf", "It needs a password. (needs_password)", None),
@@ -92,7 +92,7 @@ def test_the_workbook_accounts_for_every_file(tmp_path):
 
 
 def test_cells_hold_real_numbers_and_dates_and_invoice_numbers_stay_text(tmp_path):
-    book = sheets(export_of(tmp_path, month()))
+    book = sheets(export_of(tmp_path, sample_rows()))
     first = book["Documents"][0]
     assert (first["Number"], first["Date"], first["Total"]) == ("007", datetime.datetime(2026, 3, 4), 119)
     assert [(line["Quantity"], line["Amount"]) for line in book["Lines"]] == [(2.5, 100)]
@@ -101,7 +101,7 @@ def test_cells_hold_real_numbers_and_dates_and_invoice_numbers_stay_text(tmp_pat
 
 
 def test_workbook_and_page_show_the_same_sums_and_never_mix_currencies(tmp_path):
-    export = export_of(tmp_path, month())
+    export = export_of(tmp_path, sample_rows())
     sums = [
         one for one in sheets(export)["Summary"] if one["Sum"] in ("By currency", "By category", "By month")
     ]
@@ -119,7 +119,7 @@ def test_workbook_and_page_show_the_same_sums_and_never_mix_currencies(tmp_path)
         ("Unknown currency", "No date"): 119,
     }
     assert (sums[0]["Net"], sums[0]["Tax"], sums[0]["Not split"]) == (90, 17.1, 0.1)
-    text = words(export)
+    text = page_text(export)
     assert "EUR 107.20 3 documents USD 238.00 2 documents Unknown currency 119.00 1 document" in text
     assert "office 2 17.10 107.10 travel 1 – 0.10" in text
     assert "Mar 2026 2 17.10 107.10 Apr 2026 1 – 0.10" in text
@@ -128,12 +128,12 @@ def test_workbook_and_page_show_the_same_sums_and_never_mix_currencies(tmp_path)
 
 
 def test_a_credit_note_is_subtracted_whatever_its_sign(tmp_path):
-    assert "EUR −119.00" in words(export_of(tmp_path, [row("credit", document_type="credit_note")]))
+    assert "EUR −119.00" in page_text(export_of(tmp_path, [row("credit", document_type="credit_note")]))
 
 
 def test_an_export_of_what_is_new_says_how_much_came_before(tmp_path):
-    export = replace(export_of(tmp_path, month()), rows=lambda: iter(month()[:2]))
-    assert "in an earlier export 10" in words(export)
+    export = replace(export_of(tmp_path, sample_rows()), rows=lambda: iter(sample_rows()[:2]))
+    assert "in an earlier export 10" in page_text(export)
 
 
 def test_text_never_becomes_a_formula_or_markup(tmp_path):
@@ -158,7 +158,7 @@ def test_text_never_becomes_a_formula_or_markup(tmp_path):
 def test_an_empty_batch_gives_all_three_files(tmp_path):
     export = export_of(tmp_path, [])
     assert sheets(export)["Documents"] == []
-    assert "no documents" in words(export)
+    assert "no documents" in page_text(export)
     assert bills(export).read_text().startswith("*ContactName,")
 
 
@@ -168,14 +168,14 @@ def test_the_page_of_a_large_batch_stays_short_and_exact(tmp_path):
         for n in range(4000)
     ]
     rows += [replace(row(f"asks {n}", "needs_review"), question="Which?") for n in range(1000)]
-    text = words(export_of(tmp_path, rows))
+    text = page_text(export_of(tmp_path, rows))
     assert "EUR 400.00" in text and "1,000 questions" in text and "995 more" in text and "281 more" in text
     assert len(text) < 3000
 
 
 def test_each_booked_document_is_one_bill_with_its_own_total(tmp_path):
     totals = defaultdict(Decimal)
-    lines = lines_of(bills(export_of(tmp_path, month())))
+    lines = lines_of(bills(export_of(tmp_path, sample_rows())))
     for line in lines:  # as Xero does it: by number alone
         totals[line["*InvoiceNumber"]] += Decimal(line["*Quantity"]) * Decimal(line["*UnitAmount"])
     assert list(map(str, totals.values())) == ["119.00", "-11.90", "0.10", "119.00", "119.00", "119.00"]
@@ -211,7 +211,7 @@ def test_a_long_list_of_bills_also_comes_in_parts_and_no_old_part_stays(tmp_path
     whole = lines_of(bills(export_of(tmp_path, [row(str(n)) for n in range(501)])))
     first, second = (lines_of(tmp_path / f"bills-part-{number}.csv") for number in (1, 2))
     assert (len(first), first + second) == (500, whole)
-    bills(export_of(tmp_path, month()))
+    bills(export_of(tmp_path, sample_rows()))
     assert [path.name for path in tmp_path.iterdir()] == ["bills.csv"]
 
 

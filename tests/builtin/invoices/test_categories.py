@@ -3,11 +3,11 @@
 import pytest
 from pydantic import ValidationError
 
-from queueloop.builtin.invoices.options import Options
-from tests.builtin.invoices.desk import Desk, invoice
+from queueloop.builtin.invoices.options import InvoiceOptions
+from tests.builtin.invoices.harness import InvoiceHarness, invoice
 from tests.support.hub import stand_in_hub
 
-DEFAULT = Desk().job.options["categories"]
+DEFAULT = InvoiceHarness().job.options["categories"]
 
 
 @pytest.mark.parametrize(
@@ -15,38 +15,40 @@ DEFAULT = Desk().job.options["categories"]
     [("Strom Januar", "utilities"), ("Lunch for four", "meals"), ("Xq 77", "other")],
 )
 def test_the_default_list_takes_any_purchase_without_a_question(bought, category):
-    case = Desk(categories=DEFAULT).read(invoice(vendor="Zed Ltd", bought=bought))
+    case = InvoiceHarness(categories=DEFAULT).read(invoice(vendor="Zed Ltd", bought=bought))
 
     assert (case.result["category"], case.questions) == (category, [])
 
 
 def test_a_users_category_is_found_by_the_meaning_of_its_description():
     categories = [{"4100": "animal feed and veterinary care"}, {"4200": "tractors and farm machinery"}]
-    case = Desk(categories=categories).read(invoice(vendor="Zed Ltd", bought="Vaccination of cattle"))
+    case = InvoiceHarness(categories=categories).read(
+        invoice(vendor="Zed Ltd", bought="Vaccination of cattle")
+    )
 
     assert (case.result["category"], case.questions) == ("4100", [])
 
 
 def test_an_unclear_category_is_asked_last_and_once_for_each_vendor():
-    desk = Desk(categories=["red", "green"])
-    case = desk.read(invoice(total="191.00"))
+    harness = InvoiceHarness(categories=["red", "green"])
+    case = harness.read(invoice(total="191.00"))
 
     assert case.asked == ["total", "category"]
     case = case.answer("119.00")
     assert sorted(case.questions[0].options) == ["green", "red"]
     assert "the categories are red, green" in case.answer("blue").questions[0].text
     assert case.answer("Green").questions == []
-    later = desk.read(invoice(number="A-2")).submit(category="red")
+    later = harness.read(invoice(number="A-2")).submit(category="red")
     assert (later.result["category"], later.questions) == ("green", [])
 
 
 def test_without_the_embedding_model_words_decide_and_the_hub_is_not_asked_again(monkeypatch, tmp_path):
     with stand_in_hub(monkeypatch) as hub:
         monkeypatch.setenv("QUEUELOOP_CACHE", str(tmp_path))
-        desk = Desk(categories=DEFAULT)
-        first = desk.read(invoice(bought="Printer toner and paper"))
+        harness = InvoiceHarness(categories=DEFAULT)
+        first = harness.read(invoice(bought="Printer toner and paper"))
         asked = len(hub.requests)
-        second = desk.read(invoice(number="A-2", bought="Diesel"))
+        second = harness.read(invoice(number="A-2", bought="Diesel"))
 
     assert (first.result["category"], second.result["category"]) == ("office", "vehicle")
     assert 0 < asked == len(hub.requests)
@@ -55,4 +57,4 @@ def test_without_the_embedding_model_words_decide_and_the_hub_is_not_asked_again
 @pytest.mark.parametrize("wrong", [{"categories": []}, {"date_order": "myd"}, {"currency": "dollars"}])
 def test_a_mistake_in_an_option_is_named(wrong):
     with pytest.raises(ValidationError, match=next(iter(wrong))):
-        Options.model_validate({"categories": ["a"]} | wrong)
+        InvoiceOptions.model_validate({"categories": ["a"]} | wrong)

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.builtin.invoices.desk import IBAN, OTHER_IBAN, Desk, invoice
+from tests.builtin.invoices.harness import IBAN, OTHER_IBAN, InvoiceHarness, invoice
 
 HEAD = "Parcelo Ltd\nInvoice no. 4410\nDate: 2 March 2026\n"
 
@@ -18,21 +18,25 @@ HEAD = "Parcelo Ltd\nInvoice no. 4410\nDate: 2 March 2026\n"
     ],
 )
 def test_a_models_value_is_not_accepted_just_because_its_letters_are_on_the_page(field, value):
-    assert Desk().read(invoice(foot="Bank: Fenland Bank plc")).submit(**{field: value}).asked == [field]
+    assert InvoiceHarness().read(invoice(foot="Bank: Fenland Bank plc")).submit(**{field: value}).asked == [
+        field
+    ]
 
 
 def test_a_model_may_leave_out_the_letters_before_a_number():
-    assert Desk().read(invoice()).submit(invoice_number="1001").asked == []
+    assert InvoiceHarness().read(invoice()).submit(invoice_number="1001").asked == []
 
 
 def test_a_model_cannot_make_the_tax_the_total_where_the_total_is_in_doubt():
-    case = Desk().read(f"{HEAD}Subtotal  £800.00\nVAT 20%  £160.00\nDeposit  £300.00\nBalance due  £660.00")
+    case = InvoiceHarness().read(
+        f"{HEAD}Subtotal  £800.00\nVAT 20%  £160.00\nDeposit  £300.00\nBalance due  £660.00"
+    )
 
     assert case.submit(total="160.00").asked == ["total"]
 
 
 def test_a_total_in_a_sentence_neither_unsettles_nor_replaces_the_printed_one():
-    case = Desk().read(
+    case = InvoiceHarness().read(
         f"{HEAD}Hosting  200.00\nTotal  £200.00\nOur total is £999.00 as we told you by phone."
     )
 
@@ -41,11 +45,13 @@ def test_a_total_in_a_sentence_neither_unsettles_nor_replaces_the_printed_one():
 
 
 def test_a_list_without_headings_must_add_up_too():
-    assert Desk().read(f"{HEAD}Hosting  200.00\nSupport  50.00\nTotal  £520.00").asked == ["total"]
+    assert InvoiceHarness().read(f"{HEAD}Hosting  200.00\nSupport  50.00\nTotal  £520.00").asked == ["total"]
 
 
 def test_a_scanned_total_that_the_rounding_does_not_lead_to_is_a_question():
-    case = Desk().read(f"{HEAD}Subtotal  50.40\nGST  3.02\nRounding  -0.02\nTotal  RM 53.41", ocr=True)
+    case = InvoiceHarness().read(
+        f"{HEAD}Subtotal  50.40\nGST  3.02\nRounding  -0.02\nTotal  RM 53.41", ocr=True
+    )
 
     assert list(case.questions[0].options[:2]) == ["53.41", "53.40"]
 
@@ -54,11 +60,13 @@ def test_a_scanned_total_that_the_rounding_does_not_lead_to_is_a_question():
     "last_line", ["Refunded to card  £13.96", "This invoice has not been paid.", "This is not an invoice."]
 )
 def test_a_paper_that_may_be_no_purchase_is_not_booked_without_a_question(last_line):
-    assert Desk().read(f"{HEAD}Total  £13.96\n{last_line}").asked == ["document_type"]
+    assert InvoiceHarness().read(f"{HEAD}Total  £13.96\n{last_line}").asked == ["document_type"]
 
 
 def test_dollars_billed_abroad_without_tax_may_be_american():
-    case = Desk().read(f"{HEAD}Toronto, Canada\n\nBill to:\nWeiss Media GmbH\nGermany\n\nTotal  $19.00")
+    case = InvoiceHarness().read(
+        f"{HEAD}Toronto, Canada\n\nBill to:\nWeiss Media GmbH\nGermany\n\nTotal  $19.00"
+    )
 
     assert set(case.questions[0].options) == {"CAD", "USD"}
     assert case.submit(currency="CAD").asked == []
@@ -74,15 +82,15 @@ def test_dollars_billed_abroad_without_tax_may_be_american():
     ],
 )
 def test_a_changed_iban_is_noticed_however_it_is_printed(foot):
-    desk = Desk()
-    desk.read(invoice(foot=f"IBAN: {IBAN}"))
+    harness = InvoiceHarness()
+    harness.read(invoice(foot=f"IBAN: {IBAN}"))
 
-    assert list(desk.read(invoice(number="A-2", foot=foot)).questions[0].options) == [OTHER_IBAN, IBAN]
+    assert list(harness.read(invoice(number="A-2", foot=foot)).questions[0].options) == [OTHER_IBAN, IBAN]
 
 
 def test_the_customers_own_account_is_not_the_vendors():
-    assert Desk().read(invoice(foot=f"Debited from your account {IBAN}")).result["iban"] is None
+    assert InvoiceHarness().read(invoice(foot=f"Debited from your account {IBAN}")).result["iban"] is None
 
 
 def test_an_iban_without_a_label_must_hold_its_check_digits_too():
-    assert Desk().read(invoice(foot="Account: DE89 3704 0044 0532 0130 01")).asked == ["iban"]
+    assert InvoiceHarness().read(invoice(foot="Account: DE89 3704 0044 0532 0130 01")).asked == ["iban"]

@@ -1,5 +1,5 @@
 from queueloop.builtin.invoices.schema import is_booked
-from tests.builtin.invoices.desk import IBAN, OTHER_IBAN, UNLABELLED, Desk, invoice
+from tests.builtin.invoices.harness import IBAN, OTHER_IBAN, UNLABELLED, InvoiceHarness, invoice
 
 UBL = """\
 <Invoice xmlns="urn:oasis:names:specification:ubl:schema:xsd:Invoice-2"
@@ -15,25 +15,25 @@ UBL = """\
 </Invoice>"""
 
 
-def till(time):
+def till_receipt(time):
     return f"CORNER CAFE\nEly CB7 4LJ\n14/03/2026 {time}\nTOTAL   £6.00\nCASH   £6.00"
 
 
 def test_the_same_file_in_a_later_batch_keeps_its_result_but_is_not_booked():
-    desk = Desk()
-    first, again = desk.read(invoice()), desk.read(invoice(), batch="april")
+    harness = InvoiceHarness()
+    first, again = harness.read(invoice()), harness.read(invoice(), batch="april")
 
     assert again.result["duplicate_of"] == {"batch": "march", "id": "file1", "source": "file1"}
     assert again.questions[0].text == "Is this a duplicate of file1 in batch march?"
     assert again.result["total"] == "119.00"
     assert (is_booked(first.result), is_booked(again.result)) == (True, False)
-    assert desk.judge(first.item).result["duplicate_of"] is None
+    assert harness.judge(first.item).result["duplicate_of"] is None
 
 
 def test_an_answer_confirms_or_clears_a_duplicate():
-    desk = Desk()
-    desk.read(invoice())
-    case = desk.read(invoice(foot="Copy"))
+    harness = InvoiceHarness()
+    harness.read(invoice())
+    case = harness.read(invoice(foot="Copy"))
     confirmed, cleared = case.answer("yes"), case.answer("not a duplicate")
 
     assert (confirmed.questions, is_booked(confirmed.result)) == ([], False)
@@ -42,64 +42,64 @@ def test_an_answer_confirms_or_clears_a_duplicate():
 
 
 def test_an_e_invoice_is_exact_and_makes_its_pdf_a_duplicate():
-    desk = Desk()
-    exact = desk.read(UBL)
+    harness = InvoiceHarness()
+    exact = harness.read(UBL)
 
     assert (exact.item.proposal.exact, exact.questions) == (True, [])
-    assert desk.read(invoice()).asked == ["duplicate_of"]
+    assert harness.read(invoice()).asked == ["duplicate_of"]
 
 
 def test_an_e_invoice_that_does_not_add_up_is_a_question():
-    case = Desk().read(UBL.replace("119.00", "191.00"))
+    case = InvoiceHarness().read(UBL.replace("119.00", "191.00"))
 
     assert case.asked == ["total"]
     assert case.answer("119.00").fields("net", "tax", "total") == ("100.00", "19.00", "119.00")
 
 
 def test_a_shared_number_makes_no_duplicate_of_another_vendor_a_credit_note_or_a_reminder():
-    desk = Desk()
+    harness = InvoiceHarness()
     others = [invoice().replace("INVOICE", title) for title in ("PAYMENT REMINDER", "CREDIT NOTE")]
 
     for text in (*others, invoice(vendor="Zephyr Trading Ltd"), invoice()):
-        assert desk.read(text).questions == []
+        assert harness.read(text).questions == []
 
 
 def test_two_purchases_on_one_day_differ_by_their_time():
-    desk = Desk()
-    desk.read(till("09:12"))
+    harness = InvoiceHarness()
+    harness.read(till_receipt("09:12"))
 
-    assert desk.read(till("15:40")).questions == []
-    assert desk.read(till("09:12") + "\nThank you").asked == ["duplicate_of"]
+    assert harness.read(till_receipt("15:40")).questions == []
+    assert harness.read(till_receipt("09:12") + "\nThank you").asked == ["duplicate_of"]
 
 
 def test_a_changed_iban_is_asked_about_until_a_person_accepts_it():
-    desk = Desk()
-    desk.read(invoice(foot=f"IBAN: {IBAN}"))
-    refused = desk.read(invoice(number="A-2", foot=f"IBAN: {OTHER_IBAN}")).answer("no")
-    changed = desk.read(invoice(number="A-3", foot=f"IBAN: {OTHER_IBAN}"))
+    harness = InvoiceHarness()
+    harness.read(invoice(foot=f"IBAN: {IBAN}"))
+    refused = harness.read(invoice(number="A-2", foot=f"IBAN: {OTHER_IBAN}")).answer("no")
+    changed = harness.read(invoice(number="A-3", foot=f"IBAN: {OTHER_IBAN}"))
 
     assert (refused.result["iban"], refused.questions) == (IBAN, [])
     assert list(changed.questions[0].options) == [OTHER_IBAN, IBAN]
     assert changed.answer(OTHER_IBAN).questions == []
-    assert desk.read(invoice(number="A-4", foot=f"IBAN: {OTHER_IBAN}")).questions == []
-    assert desk.read(invoice(number="A-5", foot=f"IBAN: {IBAN}")).questions == []
+    assert harness.read(invoice(number="A-4", foot=f"IBAN: {OTHER_IBAN}")).questions == []
+    assert harness.read(invoice(number="A-5", foot=f"IBAN: {IBAN}")).questions == []
 
 
 def test_a_date_order_and_a_currency_are_asked_once_for_each_vendor():
-    desk = Desk()
-    desk.read(invoice(date="03/04/2026", sign="")).answer("cad").answer("2026-03-04")
-    later = desk.read(invoice(number="A-2", date="05/06/2026", sign=""))
-    stranger = desk.read(invoice(vendor="Zephyr Ltd", date="05/06/2026", sign=""))
+    harness = InvoiceHarness()
+    harness.read(invoice(date="03/04/2026", sign="")).answer("cad").answer("2026-03-04")
+    later = harness.read(invoice(number="A-2", date="05/06/2026", sign=""))
+    stranger = harness.read(invoice(vendor="Zephyr Ltd", date="05/06/2026", sign=""))
 
     assert (later.fields("issue_date", "currency"), later.questions) == (("2026-05-06", "CAD"), [])
     assert stranger.asked == ["currency", "issue_date"]
 
 
 def test_a_vendors_name_is_asked_once_and_not_given_to_another_with_the_same_customer():
-    desk = Desk()
-    desk.read(UNLABELLED.format(number=214)).answer("Marlowe & Son")
-    later = desk.read(UNLABELLED.format(number=215))
-    other = desk.read(UNLABELLED.format(number=9).replace("Marlowe", "Tansy"))
+    harness = InvoiceHarness()
+    harness.read(UNLABELLED.format(number=214)).answer("Marlowe & Son")
+    later = harness.read(UNLABELLED.format(number=215))
+    other = harness.read(UNLABELLED.format(number=9).replace("Marlowe", "Tansy"))
 
     assert (later.result["vendor"], later.questions) == ("Marlowe & Son", [])
     assert later.submit(vendor="Marlowe Cleaning").result["vendor"] == "Marlowe & Son"

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import yaml
 
-from tests.builtin.triage.desk import letter
+from tests.builtin.triage.harness import make_mail
 
 SAMPLES = yaml.safe_load(Path(__file__).with_suffix(".yaml").read_text(encoding="utf-8"))
 _TAKEN = "by mx.studio.example; Tue, 10 Mar 2026 09:00:05 +0100"
@@ -26,5 +26,5 @@ def delivered(sender, subject, body, more=None):
         )
     if headers.pop("html", False):
         markup = "".join(f"<p>{line}</p>" for line in body.splitlines())
-        return letter(markup, subject, sender, **headers).replace(b"text/plain", b"text/html")
-    return letter(body, subject, sender, **headers)
+        return make_mail(markup, subject, sender, **headers).replace(b"text/plain", b"text/html")
+    return make_mail(body, subject, sender, **headers)

@@ -5,7 +5,7 @@ import pytest
 from PIL import Image
 from reportlab.lib.utils import ImageReader
 
-from tests.builtin.triage.desk import Desk, letter
+from tests.builtin.triage.harness import TriageHarness, make_mail
 from tests.support.pages import drawn_pdf, saved, text_pdf, write_rows
 
 PDF = "application/pdf"
@@ -59,14 +59,14 @@ LOGO = saved(Image.new("RGB", (80, 30)))
     ],
     ids=range(12),
 )
-def test_only_invoices_and_receipts_are_handed_on(body, attachment, expected):
-    assert Desk().read(letter(body, attached=[attachment])).handed_on() == expected
+def test_only_invoices_and_receipts_are_enqueued(body, attachment, expected):
+    assert TriageHarness().read(make_mail(body, attached=[attachment])).enqueued_bills() == expected
 
 
-def test_nothing_is_handed_on_from_spam_or_while_that_is_in_doubt():
+def test_nothing_is_enqueued_from_spam_or_suspected_spam():
     pitch = "We can put your website at the top of the search engines and bring you many more visitors."
-    case = Desk().read(letter(pitch, attached=[("invoice.pdf", PDF, INVOICE)]))
+    case = TriageHarness().read(make_mail(pitch, attached=[("invoice.pdf", PDF, INVOICE)]))
 
-    assert case.handed_on() == []
-    assert case.correct(spam="yes").handed_on() == []
-    assert case.correct(spam="no").handed_on() == ["invoice.pdf"]
+    assert case.enqueued_bills() == []
+    assert case.correct(spam="yes").enqueued_bills() == []
+    assert case.correct(spam="no").enqueued_bills() == ["invoice.pdf"]

@@ -24,7 +24,7 @@ def digest_of(*rows, summary=SUMMARY):
 def test_the_digest_leads_with_what_needs_the_person_and_ends_with_spam():
     invoice = {"document_type": "invoice", "vendor": "Harbour", "total": "119.00", "currency": "EUR"}
     drafted = [{"action": "draft", "status": "done", "detail": "Saved a draft."}]
-    told = digest_of(
+    report = digest_of(
         mail("Pills", spam=True),
         mail("Carrier"),
         Row("child", "a.pdf", "completed", invoice, parent="carrier", job="invoices"),
@@ -43,18 +43,18 @@ def test_the_digest_leads_with_what_needs_the_person_and_ends_with_spam():
         *("Carrier", "Booked: Harbour, 119.00 EUR", "Pills"),
     ]
 
-    assert told.subject == "my inbox: 7 for you, 10 mails in all"
-    for text in (told.text, lxml.html.fromstring(told.html).text_content()):
+    assert report.subject == "my inbox: 7 for you, 10 mails in all"
+    for text in (report.text, lxml.html.fromstring(report.html).text_content()):
         assert sorted(order, key=text.index) == order
 
 
 def test_a_mails_text_stays_text():
     hostile = '<img src="https://evil.example/x">\n* \x1b[2J<script>'
-    told = digest_of(mail(hostile, summary=hostile, reason=hostile, decision="escalate"))
+    report = digest_of(mail(hostile, summary=hostile, reason=hostile, decision="escalate"))
 
-    assert lxml.html.fromstring(told.html).xpath("//img | //script | //*[@src or @href]") == []
-    assert "\x1b" not in told.text
-    assert told.text.count("\n* ") == 1
+    assert lxml.html.fromstring(report.html).xpath("//img | //script | //*[@src or @href]") == []
+    assert "\x1b" not in report.text
+    assert report.text.count("\n* ") == 1
 
 
 def test_a_quiet_night_says_so():
@@ -64,9 +64,9 @@ def test_a_quiet_night_says_so():
 @pytest.mark.parametrize("name", ["digest.txt", "digest.html"])
 def test_a_stop_is_told_once_and_only_while_it_lasts(tmp_path, name):
     cause, path = "The ceiling is reached.", tmp_path / name
-    told = digest_of(mail("Plan"), summary=replace(SUMMARY, stopped_by="cost", stop_message=cause))
+    report = digest_of(mail("Plan"), summary=replace(SUMMARY, stopped_by="cost", stop_message=cause))
     for has_news in (True, False):
-        write_digest(path, led_by(cause, told), cause, has_news=has_news)
+        write_digest(path, led_by(cause, report), cause, has_news=has_news)
         assert path.read_text().count(cause) == 1
     write_digest(path, digest_of(), None, has_news=False)
     assert cause not in path.read_text() and "Plan" in path.read_text()

@@ -1,4 +1,4 @@
-from tests.builtin.triage.desk import letter
+from tests.builtin.triage.harness import make_mail
 from tests.support.model_server import submit, tool
 from tests.support.rig import in_turn
 
@@ -6,7 +6,7 @@ from tests.support.rig import in_turn
 def test_a_model_sees_the_senders_own_words_and_reads_the_history_by_tool(rig):
     body = "Is Friday fine?\n\nOn Monday, Robin wrote:\n> The password is walnut."
     source = rig.files.folder / "a.eml"
-    source.write_bytes(letter(body, subject="Re: Plan"))
+    source.write_bytes(make_mail(body, subject="Re: Plan"))
     script = in_turn(tool("read_history"), submit({"category": "work", "spam": False, "needs_reply": True}))
 
     row = rig.one(script, source=source, extends="triage", options={"templates": {}})

@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 from imapclient import IMAPClient
 
-from tests.builtin.triage.office import Killed, Office
+from tests.builtin.triage.mailbox_harness import Killed, MailboxHarness
 from tests.support.dovecot import DRAFTS, letter
 
 MOVES = {"move": {"work": "Büro/Work", "News": "News"}, "move_spam": "Junk"}
@@ -13,8 +13,8 @@ WORK = "Büro.Work"
 
 
 def test_by_default_and_for_files_no_server_is_asked(account, monkeypatch):
-    by_default = Office(account).receive(letter("a"))
-    from_file = Office(account, drafts=True, **MOVES).newest()
+    by_default = MailboxHarness(account).receive(letter("a"))
+    from_file = MailboxHarness(account, drafts=True, **MOVES).newest()
     from_file.item = replace(from_file.item, facts={})
     monkeypatch.setenv("QUEUELOOP_IMAP_PASSWORD", "would be refused")
     assert by_default.act().log == [] and "actions" not in from_file.act().result
@@ -23,7 +23,7 @@ def test_by_default_and_for_files_no_server_is_asked(account, monkeypatch):
 @pytest.mark.parametrize("account", ["modern", "without MOVE"], indirect=True)
 def test_a_move_follows_corrections_and_is_undone_with_nothing_expunged_or_read(account):
     account.deliver(letter("binned"), flags=["\\Deleted"])
-    mail = Office(account, flag=["needs_reply"], **MOVES).receive(letter("a", Message_ID=None))
+    mail = MailboxHarness(account, flag=["needs_reply"], **MOVES).receive(letter("a", Message_ID=None))
     assert mail.act().act().log == ["flag done", "move done"]
     assert account.flags(WORK) == {"a": {"\\Flagged"}}
     mail.act(category="news", needs_reply=False)
@@ -35,13 +35,15 @@ def test_a_move_follows_corrections_and_is_undone_with_nothing_expunged_or_read(
 
 
 def test_mail_in_review_is_flagged_but_neither_moved_nor_answered(account, smtp):
-    mail = Office(account, drafts=True, send=True, flag="review", **MOVES).receive(letter("a"))
+    mail = MailboxHarness(account, drafts=True, send=True, flag="review", **MOVES).receive(letter("a"))
     assert mail.act(completed=False).log == ["flag done"]
     assert (account.flags(), account.mails(DRAFTS), smtp.offers) == ({"a": {"\\Flagged"}}, [], 0)
 
 
 def test_what_the_user_flagged_or_filed_stays_so(account):
-    mail = Office(account, flag=["needs_reply"], **MOVES).receive(letter("a"), flags=["\\Flagged"]).act()
+    mail = (
+        MailboxHarness(account, flag=["needs_reply"], **MOVES).receive(letter("a"), flags=["\\Flagged"]).act()
+    )
     account.client.create_folder("Mine")
     account.client.select_folder(WORK)
     account.client.move([1], "Mine")
@@ -51,7 +53,7 @@ def test_what_the_user_flagged_or_filed_stays_so(account):
 
 def test_a_reused_uid_or_message_id_never_leads_to_another_mail(account):
     account.client.create_folder("In")
-    mail = Office(account, "In", flag=["needs_reply"], **MOVES).receive(letter("a"))
+    mail = MailboxHarness(account, "In", flag=["needs_reply"], **MOVES).receive(letter("a"))
     account.recreate("In")
     account.deliver(letter("b", Message_ID="<a@example.com>"), "In")
     assert mail.act().log == ["flag skipped", "move skipped"]
@@ -62,7 +64,7 @@ def test_a_reused_uid_or_message_id_never_leads_to_another_mail(account):
 
 @pytest.mark.parametrize("account", ["bare"], indirect=True)
 def test_a_server_that_cannot_move_safely_is_put_to_the_user_once(account):
-    mail = Office(account, move={"work": "Work"}).receive(letter("a")).act()
+    mail = MailboxHarness(account, move={"work": "Work"}).receive(letter("a")).act()
     assert "neither MOVE nor UIDPLUS" in mail.question.text
     assert mail.answer("leave it").question is None
     assert (mail.log, account.flags()) == (["move failed"], {"a": set()})
@@ -73,7 +75,7 @@ def test_a_server_that_cannot_move_safely_is_put_to_the_user_once(account):
     [("move", MOVES), ("add_flags", {"flag": "needs_reply"}), ("append", {"drafts": True})],
 )
 def test_a_server_that_only_agrees_is_not_believed(account, monkeypatch, command, options):
-    mail = Office(account, **options).receive(letter("a"))
+    mail = MailboxHarness(account, **options).receive(letter("a"))
     with monkeypatch.context() as lying:
         lying.setattr(IMAPClient, command, lambda *args, **more: None)
         assert mail.act().question and mail.log[0].endswith("failed")
@@ -83,7 +85,10 @@ def test_a_server_that_only_agrees_is_not_believed(account, monkeypatch, command
 @pytest.mark.parametrize("account", ["without MOVE"], indirect=True)
 @pytest.mark.parametrize("command", ["copy", "add_flags", "uid_expunge"])
 def test_a_crash_inside_a_move_by_copying_leaves_one_mail(account, monkeypatch, command):
-    mail, real = Office(account, move={"work": "Work"}).receive(letter("a")), getattr(IMAPClient, command)
+    mail, real = (
+        MailboxHarness(account, move={"work": "Work"}).receive(letter("a")),
+        getattr(IMAPClient, command),
+    )
 
     def then_die(*args, **more):
         real(*args, **more)
@@ -97,15 +102,15 @@ def test_a_crash_inside_a_move_by_copying_leaves_one_mail(account, monkeypatch, 
 
 
 def test_a_crash_before_any_write_to_memory_changes_no_outcome(account):
-    office = Office(account, drafts=True, flag=["needs_reply"], **MOVES)
+    harness = MailboxHarness(account, drafts=True, flag=["needs_reply"], **MOVES)
     for writes in itertools.count():
-        mail, crashes = office.receive(letter(name := f"mail {writes}")), 0
+        mail, crashes = harness.receive(letter(name := f"mail {writes}")), 0
         for undo, logged in ((False, "done"), (True, "undone")):
-            office.memory.writes_left = writes
+            harness.memory.writes_left = writes
             with contextlib.suppress(Killed):
                 mail.act(undo=undo)
-            crashes += office.memory.writes_left is None
-            office.memory.writes_left = None
+            crashes += harness.memory.writes_left is None
+            harness.memory.writes_left = None
             assert mail.act(undo=undo).log[-3:] == [
                 f"{action} {logged}" for action in ("draft", "flag", "move")
             ]

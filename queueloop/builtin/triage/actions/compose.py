@@ -13,12 +13,12 @@ from queueloop.jobs.templates import render
 _POLICY = SMTP.clone(refold_source="none", cte_type="7bit")
 _ID = re.compile(r"<(?!.*=\?)[!-;=?-~]{1,900}>")
 _NAME = re.compile(r"(?:[^\W\d_]|[ '’-]|\.(?= |$)){1,60}")
-_REFERENCES = 20
+_MAX_REFERENCES = 20
 _SUBJECT_LENGTH = 300
 _QUOTE_LENGTH = 20_000
 
 
-def wording(template: str, mail: Mail) -> str:
+def render_template(template: str, mail: Mail) -> str:
     last, comma, first = mail.sender_name.partition(", ")
     name = _one_line(f"{first} {last}" if comma else last)
     try:
@@ -36,7 +36,7 @@ def with_quote(text: str, mail: Mail) -> str:
     return f"{text}\n\n\n{day}{_one_line(mail.sender_name or mail.sender)} wrote:\n{quote}"
 
 
-def reply_to(
+def build_reply(
     mail: Mail, body: str, *, sender: str | None, recipient: str | None, message_id: str
 ) -> EmailMessage:
     message = EmailMessage(_POLICY)
@@ -55,7 +55,7 @@ def reply_to(
     if mail.message_id in ids:
         message.set_raw("In-Reply-To", mail.message_id)
     if ids:
-        message.set_raw("References", "\n ".join(dict.fromkeys([ids[0], *ids[-_REFERENCES:]])))
+        message.set_raw("References", "\n ".join(dict.fromkeys([ids[0], *ids[-_MAX_REFERENCES:]])))
     message.set_content(body, cte="quoted-printable")
     return message
 

@@ -3,138 +3,138 @@
 from imapclient import DRAFT, SEEN, IMAPClient
 from imapclient.imapclient import DRAFTS
 
-from queueloop.builtin.triage.actions import compose, placing
-from queueloop.builtin.triage.actions.case import Case
+from queueloop.builtin.triage.actions import compose, imap_ops
+from queueloop.builtin.triage.actions.context import ActionContext
 from queueloop.builtin.triage.actions.recipient import is_one_of, sole_sender
-from queueloop.builtin.triage.actions.thread import Turn
-from queueloop.mailbox.connection import Refused
-from queueloop.mailbox.folders import existing_folder, provide_folder
+from queueloop.builtin.triage.actions.thread import ThreadReply
+from queueloop.mailbox.connection import ServerRefused
+from queueloop.mailbox.folders import ensure_folder, find_folder
 from queueloop.mailbox.stamp import fingerprint, stamp
-from queueloop.mailbox.threads import Heading, Replies, content_of, headings
+from queueloop.mailbox.threads import Heading, UserReplies, fetch_content, fetch_metadata
 
 HAS_DRAFT = "The thread has a draft already."
 
 
-def draft(client: IMAPClient, case: Case, text: str | None) -> None:
+def sync_draft(client: IMAPClient, context: ActionContext, text: str | None) -> None:
     """Leave the thread with a draft that says `text`, or with none of this item's."""
-    turn = case.own_turn("draft")
-    if turn and turn.state != "void":
-        if turn.text == text and turn.state != "withdrawing":
-            if turn.state == "begun":
-                _save(client, case, turn)
+    reply = context.own_reply("draft")
+    if reply and reply.state != "void":
+        if reply.text == text and reply.state != "withdrawing":
+            if reply.state == "begun":
+                _resume_save(client, context, reply)
             return
-        if not _withdraw(client, case, turn):
+        if not _withdraw(client, context, reply):
             return
     if text is None:
         return
-    mail = placing.locate(client, case)
-    if objection := objection_to_replying(client, case, mail):
-        case.ledger.log("draft", "skipped", objection)
+    mail = imap_ops.locate(client, context)
+    if skip_reason := reason_to_skip_reply(client, context, mail):
+        context.state.log("draft", "skipped", skip_reason)
         return
     assert mail
-    turn = case.next_turn("draft", mail, text)
-    turn.folder = provide_folder(client, _drafts_folder(client, case))
-    turn.fingerprint = fingerprint(_content(case, turn))
-    if case.thread.take(turn):
-        _append(client, case, turn)
+    reply = context.new_reply("draft", mail, text)
+    reply.folder = ensure_folder(client, _drafts_folder(client, context))
+    reply.fingerprint = fingerprint(_content(context, reply))
+    if context.thread.claim(reply):
+        _append(client, context, reply)
     else:
-        case.ledger.log("draft", "skipped", HAS_DRAFT)
+        context.state.log("draft", "skipped", HAS_DRAFT)
 
 
-def objection_to_replying(client: IMAPClient, case: Case, mail: Heading | None) -> str | None:
-    if objection := _objection_on_server(client, case, mail):
-        return objection
+def reason_to_skip_reply(client: IMAPClient, context: ActionContext, mail: Heading | None) -> str | None:
+    if skip_reason := _skip_reason_on_server(client, context, mail):
+        return skip_reason
     assert mail
-    for turn in case.thread.standing:
+    for reply in context.thread.active_replies:
         # A reply that the user has dealt with makes room only for mail that came after it.
-        if turn.identity == case.identity or turn.arrival >= mail.arrival or turn.state == "begun":
+        if reply.identity == context.identity or reply.arrival >= mail.arrival or reply.state == "begun":
             return (
-                "The thread has had its draft." if turn.kind == "draft" else "The thread has had its reply."
+                "The thread has had its draft." if reply.kind == "draft" else "The thread has had its reply."
             )
     return None
 
 
-def _objection_on_server(client: IMAPClient, case: Case, mail: Heading | None) -> str | None:
+def _skip_reason_on_server(client: IMAPClient, context: ActionContext, mail: Heading | None) -> str | None:
     if mail is None:
-        return placing.GONE
-    if is_one_of(case.mail.sender, case.own_addresses) or mail.has(DRAFT):
+        return imap_ops.GONE
+    if is_one_of(context.mail.sender, context.own_addresses) or mail.has(DRAFT):
         return "It is your own mail."
-    if case.item.facts.get("answered") or Replies(client, case.mailbox.folder, mail.received.date()).cover(
-        mail
-    ):
+    if context.item.facts.get("answered") or UserReplies(
+        client, context.mailbox.folder, mail.received.date()
+    ).has_answered(mail):
         return "You have answered it."
-    ids = {*case.thread.ids, *(turn.message_id for turn in case.thread.standing)}
-    if any(ids & saved.thread_ids for saved in _drafts_in(client, _drafts_folder(client, case))):
+    ids = {*context.thread.ids, *(reply.message_id for reply in context.thread.active_replies)}
+    if any(ids & saved.thread_ids for saved in _drafts_in(client, _drafts_folder(client, context))):
         return HAS_DRAFT
     return None
 
 
-def _save(client: IMAPClient, case: Case, turn: Turn) -> None:
+def _resume_save(client: IMAPClient, context: ActionContext, reply: ThreadReply) -> None:
     """After an interruption, which may have come before or after the server took the draft."""
-    if _unedited(client, turn):
-        _confirm(client, case, turn)
-    elif objection := _objection_on_server(client, case, placing.locate(client, case)):
-        case.ledger.log("draft", "skipped", objection)
-        case.thread.update(turn, state="done")
+    if _unedited_copies(client, reply):
+        _confirm(client, context, reply)
+    elif skip_reason := _skip_reason_on_server(client, context, imap_ops.locate(client, context)):
+        context.state.log("draft", "skipped", skip_reason)
+        context.thread.update(reply, state="done")
     else:
-        _append(client, case, turn)
+        _append(client, context, reply)
 
 
-def _append(client: IMAPClient, case: Case, turn: Turn) -> None:
-    client.append(turn.folder, _content(case, turn), [DRAFT, SEEN])
-    _confirm(client, case, turn)
+def _append(client: IMAPClient, context: ActionContext, reply: ThreadReply) -> None:
+    client.append(reply.folder, _content(context, reply), [DRAFT, SEEN])
+    _confirm(client, context, reply)
 
 
-def _confirm(client: IMAPClient, case: Case, turn: Turn) -> None:
-    if not (uids := _unedited(client, turn)):
-        raise Refused(f"The server agreed, but {turn.folder} does not hold the draft.")
-    for twin in uids[1:]:  # from a worker that had lost its lease, or a request that arrived late
-        placing.remove(client, twin)
-    case.ledger.log("draft", "done", f"Saved a draft in {turn.folder}.")
-    case.thread.update(turn, state="done")
+def _confirm(client: IMAPClient, context: ActionContext, reply: ThreadReply) -> None:
+    if not (uids := _unedited_copies(client, reply)):
+        raise ServerRefused(f"The server agreed, but {reply.folder} does not hold the draft.")
+    for duplicate in uids[1:]:  # from a worker that had lost its lease, or a request that arrived late
+        imap_ops.remove(client, duplicate)
+    context.state.log("draft", "done", f"Saved a draft in {reply.folder}.")
+    context.thread.update(reply, state="done")
 
 
-def _withdraw(client: IMAPClient, case: Case, turn: Turn) -> bool:
-    uids = _unedited(client, turn)
-    if not uids and turn.state == "done":
-        case.ledger.log(
+def _withdraw(client: IMAPClient, context: ActionContext, reply: ThreadReply) -> bool:
+    uids = _unedited_copies(client, reply)
+    if not uids and reply.state == "done":
+        context.state.log(
             "draft", "skipped", "You have edited, sent or deleted the draft, so it is left alone."
         )
         return False
-    turn = case.thread.update(turn, state="withdrawing")
+    reply = context.thread.update(reply, state="withdrawing")
     for uid in uids:
-        placing.remove(client, uid)
-    if _unedited(client, turn):
-        raise Refused(f"The server agreed, but the draft is still in {turn.folder}.")
-    case.ledger.log("draft", "undone", f"Removed the draft from {turn.folder}.")
-    case.thread.update(turn, state="void")
+        imap_ops.remove(client, uid)
+    if _unedited_copies(client, reply):
+        raise ServerRefused(f"The server agreed, but the draft is still in {reply.folder}.")
+    context.state.log("draft", "undone", f"Removed the draft from {reply.folder}.")
+    context.thread.update(reply, state="void")
     return True
 
 
-def _unedited(client: IMAPClient, turn: Turn) -> list[int]:
+def _unedited_copies(client: IMAPClient, reply: ThreadReply) -> list[int]:
     """The copies of the turn's draft that say just what was saved. Their folder is left selected."""
-    ours = [saved.uid for saved in _drafts_in(client, turn.folder) if turn.message_id in saved.own_ids]
-    return sorted(uid for uid in ours if fingerprint(content_of(client, uid) or b"") == turn.fingerprint)
+    ours = [saved.uid for saved in _drafts_in(client, reply.folder) if reply.message_id in saved.own_ids]
+    return sorted(uid for uid in ours if fingerprint(fetch_content(client, uid) or b"") == reply.fingerprint)
 
 
 def _drafts_in(client: IMAPClient, name: str) -> list[Heading]:
-    if not (folder := existing_folder(client, name)):
+    if not (folder := find_folder(client, name)):
         return []
     client.select_folder(folder)
-    return list(headings(client, client.search("UNDELETED")))
+    return list(fetch_metadata(client, client.search("UNDELETED")))
 
 
-def _drafts_folder(client: IMAPClient, case: Case) -> str:
-    return str(case.options.drafts_folder or client.find_special_folder(DRAFTS) or "Drafts")
+def _drafts_folder(client: IMAPClient, context: ActionContext) -> str:
+    return str(context.options.drafts_folder or client.find_special_folder(DRAFTS) or "Drafts")
 
 
-def _content(case: Case, turn: Turn) -> bytes:
-    message = compose.reply_to(
-        case.mail,
-        compose.with_quote(turn.text, case.mail),
-        sender=next(iter(case.own_addresses), None),
-        recipient=sole_sender(case.mail, case.content),
-        message_id=turn.message_id,
+def _content(context: ActionContext, reply: ThreadReply) -> bytes:
+    message = compose.build_reply(
+        context.mail,
+        compose.with_quote(reply.text, context.mail),
+        sender=next(iter(context.own_addresses), None),
+        recipient=sole_sender(context.mail, context.content),
+        message_id=reply.message_id,
     )
     stamp(message)
     return message.as_bytes()

@@ -8,13 +8,13 @@ from queueloop.core.mail import Mail
 from queueloop.documents.mail_head import bare_mail, split_head
 from queueloop.mailbox.address import is_plain_address
 
-_UNATTENDED = re.compile(
+_NO_REPLY_ADDRESS = re.compile(
     r"no[-_.]?(t[-_.]?)?(reply|respon)|ne[-_.]?pas[-_.]?repondre|nicht[-_.]?antworten|mailer[-_.]?daemon|bounce"
     r"|^(postmaster|root|daemon|listserv|majordomo|notifications?|newsletters?)[+@]|^owner-|-(owner|request)@",
     re.IGNORECASE,
 )
-_OF_LISTS = re.compile(r"list-.+|(x-)?mailing-list|x-beenthere")
-_OF_MACHINES = ("x-autoreply", "x-autorespond", "x-failed-recipients", "x-loop", "x-queueloop")
+_LIST_HEADERS = re.compile(r"list-.+|(x-)?mailing-list|x-beenthere")
+_AUTOMATED_HEADERS = ("x-autoreply", "x-autorespond", "x-failed-recipients", "x-loop", "x-queueloop")
 
 
 def sole_sender(mail: Mail, content: bytes) -> str | None:
@@ -34,26 +34,28 @@ def is_one_of(address: str, own: Collection[str]) -> bool:
     return _untagged(address) in map(_untagged, own)
 
 
-def objection_to_sending(mail: Mail) -> str | None:
+def reason_not_to_auto_reply(mail: Mail) -> str | None:
     """Why no automatic reply may answer this mail."""
 
-    def says(name: str, pattern: str) -> bool:
+    def has_header(name: str, pattern: str) -> bool:
         return any(found == name and re.search(pattern, value, re.I) for found, value in mail.headers)
 
-    if any(_OF_LISTS.fullmatch(name) for name, _ in mail.headers) or says("precedence", "bulk|list|junk"):
+    if any(_LIST_HEADERS.fullmatch(name) for name, _ in mail.headers) or has_header(
+        "precedence", "bulk|list|junk"
+    ):
         return "It is list or bulk mail."
     if (
         mail.kind != "mail"
-        or any(name in _OF_MACHINES for name, _ in mail.headers)
-        or says("auto-submitted", r"^(?!\s*no\b)")
-        or says("precedence", "auto")
-        or says("return-path", r"^\s*(<\s*>)?\s*$|mailer-daemon")
-        or says("x-auto-response-suppress", "all|autoreply")
+        or any(name in _AUTOMATED_HEADERS for name, _ in mail.headers)
+        or has_header("auto-submitted", r"^(?!\s*no\b)")
+        or has_header("precedence", "auto")
+        or has_header("return-path", r"^\s*(<\s*>)?\s*$|mailer-daemon")
+        or has_header("x-auto-response-suppress", "all|autoreply")
     ):
         return "A machine sent it."
-    if _UNATTENDED.search(mail.sender):
+    if _NO_REPLY_ADDRESS.search(mail.sender):
         return "Nobody reads its sender's address."
-    if says("authentication-results", r"\bdmarc=fail") or says("x-spam-flag", "yes"):
+    if has_header("authentication-results", r"\bdmarc=fail") or has_header("x-spam-flag", "yes"):
         return "Your server doubts that it is genuine."
     return None
 

@@ -12,7 +12,7 @@ from queueloop.runtime.blobs import digest_of
 _IDS_KEPT = 20
 
 
-class Turn(BaseModel):
+class ThreadReply(BaseModel):
     number: int
     kind: Literal["draft", "send"]
     # `begun` may or may not have reached the server; `void` has left nothing there.
@@ -28,7 +28,7 @@ class Turn(BaseModel):
     retries: int = 0  # how often the user had asked for another try by then
 
 
-class Thread:
+class MailThread:
     def __init__(self, memory: Memory, prefix: str, mail: Mail, identity: str) -> None:
         self._memory = memory
         self._prefix = prefix
@@ -38,27 +38,27 @@ class Thread:
         self._name = next(filter(None, map(memory.get, keys)), keys[0])
         for key in keys:
             memory.setdefault(key, self._name)
-        self.turns: list[Turn] = []
+        self.replies: list[ThreadReply] = []
         for number in count():
             if (stored := memory.get(self._key(number))) is None:
                 break
-            self.turns.append(Turn.model_validate(stored))
+            self.replies.append(ThreadReply.model_validate(stored))
 
     @property
-    def standing(self) -> list[Turn]:
-        return [turn for turn in self.turns if turn.state != "void"]
+    def active_replies(self) -> list[ThreadReply]:
+        return [reply for reply in self.replies if reply.state != "void"]
 
-    def take(self, turn: Turn) -> bool:
+    def claim(self, reply: ThreadReply) -> bool:
         """False when someone else has just taken it."""
-        held = Turn.model_validate(
-            self._memory.setdefault(self._key(turn.number), turn.model_dump(mode="json"))
+        held = ThreadReply.model_validate(
+            self._memory.setdefault(self._key(reply.number), reply.model_dump(mode="json"))
         )
-        self.turns.append(held)
-        return held.message_id == turn.message_id
+        self.replies.append(held)
+        return held.message_id == reply.message_id
 
-    def update(self, turn: Turn, **changes: object) -> Turn:
-        self.turns[turn.number] = changed = turn.model_copy(update=changes)
-        self._memory.set(self._key(turn.number), changed.model_dump(mode="json"))
+    def update(self, reply: ThreadReply, **changes: object) -> ThreadReply:
+        self.replies[reply.number] = changed = reply.model_copy(update=changes)
+        self._memory.set(self._key(reply.number), changed.model_dump(mode="json"))
         return changed
 
     def _key(self, number: int) -> str:

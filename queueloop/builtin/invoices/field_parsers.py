@@ -1,0 +1,146 @@
+"""A field's value from the way that a person or a model wrote it."""
+
+import datetime
+from collections.abc import Callable
+from decimal import Decimal
+from typing import Any, get_args
+
+import regex
+from pydantic import TypeAdapter, ValidationError
+
+from queueloop.builtin.invoices.amounts import currency_codes, currency_signs, parse_amount
+from queueloop.builtin.invoices.dates import find_dates
+from queueloop.builtin.invoices.identifiers import compact, is_iban
+from queueloop.builtin.invoices.lexicon import fold
+from queueloop.builtin.invoices.options import InvoiceOptions
+from queueloop.builtin.invoices.schema import DocumentType, LineItem, Tax
+from queueloop.core.job_api import Item
+
+ALIASES = {"merchant": "vendor", "date": "issue_date"}
+_REQUIRED = ("document_type", "vendor", "issue_date", "currency", "total", "category")
+YES = frozenset({"yes", "y", "ok", "correct", "right", "confirm", "accept"})
+NO = frozenset({"no", "n", "wrong", "reject"})
+_NOTHING = frozenset({"none", "null", "na", ""})
+
+
+class InvalidValue(ValueError):
+    """The message says why, to whoever wrote the value."""
+
+
+def _text(written: Any) -> str:
+    if not isinstance(written, str | int) or not 0 < len(text := " ".join(str(written).split())) <= 300:
+        raise InvalidValue("give it as a short text")
+    return text
+
+
+def _amount(written: Any) -> Decimal:
+    if isinstance(written, int | float | Decimal) and not isinstance(written, bool):
+        written = f"{Decimal(str(written)):.{max(len(str(written).partition('.')[2]), 2)}f}"
+    amount = parse_amount(_text(written), decimal_mark=".")
+    if amount is None:
+        raise InvalidValue("give an amount, such as 1234.50")
+    return amount
+
+
+def _date(written: Any) -> datetime.date:
+    text = _text(written)
+    days = [day for found in find_dates(regex.sub(r"(?<=\d)T\d\d:.*", "", text)) for day in found.days(None)]
+    if len(days) != 1:
+        raise InvalidValue(f"{'it can be read two ways; ' if days else ''}give the date as YYYY-MM-DD")
+    return days[0]
+
+
+def _currency(written: Any) -> str:
+    text = _text(written)
+    codes = (
+        [text.upper()] if text.upper() in currency_codes() else currency_signs().get(text.capitalize(), [])
+    )
+    codes = codes or currency_signs().get(text.upper(), [])
+    if len(codes) != 1:
+        raise InvalidValue("give the currency's three-letter code, such as EUR")
+    return codes[0]
+
+
+def _document_type(written: Any) -> str:
+    kinds: dict[str, str] = {fold(kind): kind for kind in get_args(DocumentType)}
+    if (key := fold(_text(written))) not in kinds:
+        raise InvalidValue(f"give one of {', '.join(kinds.values())}")
+    return kinds[key]
+
+
+def _iban(written: Any) -> str:
+    if not is_iban(text := _text(written)):
+        raise InvalidValue("the check digits of this IBAN do not hold")
+    return compact(text)
+
+
+def _list_of(entries: TypeAdapter[Any]) -> Callable[[Any], Any]:
+    def parse(written: Any) -> Any:
+        try:
+            return (
+                entries.validate_json(written)
+                if isinstance(written, str)
+                else entries.validate_python(written)
+            )
+        except ValidationError:
+            raise InvalidValue("give a JSON list of entries with amounts such as 1234.50") from None
+
+    return parse
+
+
+_PARSERS: dict[str, Callable[[Any], Any]] = {
+    **dict.fromkeys(("vendor", "vendor_tax_id", "customer", "invoice_number", "order_number"), _text),
+    **dict.fromkeys(("payment_method", "category"), _text),
+    **dict.fromkeys(("net", "tax", "total", "amount_due"), _amount),
+    **dict.fromkeys(("issue_date", "due_date"), _date),
+    "currency": _currency,
+    "document_type": _document_type,
+    "iban": _iban,
+    "lines": _list_of(TypeAdapter(list[LineItem])),
+    "taxes": _list_of(TypeAdapter(list[Tax])),
+}
+WRITABLE = frozenset(_PARSERS)
+
+
+def parse_field(field: str, written: Any) -> Any:
+    """Raises Unusable."""
+    if field not in _REQUIRED and isinstance(written, str) and fold(written) in _NOTHING:
+        return [] if field in ("lines", "taxes") else None
+    return _PARSERS[field](written)
+
+
+class UserAnswers:
+    """The latest that a person has said about each field."""
+
+    def __init__(self, item: Item, options: InvoiceOptions) -> None:
+        self.values: dict[str, Any] = {}
+        self.rejected: dict[str, tuple[str, list[str]]] = {}  # why it cannot be used, and what was offered
+        for answer in item.answers:
+            field = ALIASES.get(answer.question.field or "", answer.question.field)
+            if field not in WRITABLE:
+                continue
+            offered = list(answer.question.options)
+            text = offered[0] if offered and fold(answer.text) in YES else answer.text
+            if field == "iban" and offered and fold(text) in NO:
+                text = offered[-1]
+            try:
+                self.values[field] = _answer(field, text, offered, options)
+                self.rejected.pop(field, None)
+            except InvalidValue as reason:
+                self.values.pop(field, None)
+                self.rejected[field] = f"“{answer.text[:60]}” cannot be used: {reason}.", offered
+
+
+def _answer(field: str, text: str, offered: list[str], options: InvoiceOptions) -> Any:
+    if fold(text) in YES | NO or (field in _REQUIRED and fold(text) in _NOTHING):
+        raise InvalidValue("give the value itself")
+    value = parse_field(field, text)
+    if (
+        isinstance(value, Decimal)
+        and text not in offered
+        and regex.fullmatch(r"\D*[1-9]\d{0,2}[.,]\d{3}\D*", text)
+    ):
+        raise InvalidValue("it can be read two ways; write a thousand as 1000, and a fraction as 1.2340")
+    if field == "category" and not (value := options.category_named(text)):
+        raise InvalidValue(f"the categories are {', '.join(options.categories)}")
+    return value

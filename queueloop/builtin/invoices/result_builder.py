@@ -1,0 +1,149 @@
+"""A whole result from a reading, around whichever values a model or a person has put in."""
+
+from collections.abc import Mapping
+from decimal import Decimal
+from typing import Any
+
+from queueloop.builtin.invoices.arithmetic import is_close, sum_of
+from queueloop.builtin.invoices.company_names import same_name
+from queueloop.builtin.invoices.document_types import payment_method
+from queueloop.builtin.invoices.guess import Guess
+from queueloop.builtin.invoices.identifiers import has_valid_check_digit, is_iban
+from queueloop.builtin.invoices.issue_dates import due_date
+from queueloop.builtin.invoices.reading import MAIN_FIELDS, InvoiceReading
+from queueloop.builtin.invoices.schema import BOOKED_TYPES, Invoice, Place, Tax
+from queueloop.builtin.invoices.totals import amount_due
+
+
+def build_result(reading: InvoiceReading, given: Mapping[str, Any]) -> Invoice:
+    main = {field: given.get(field, reading.guess(field).value) for field in MAIN_FIELDS}
+    if main["total"] is not None and main["total"] < 0 and "document_type" not in given:
+        main["document_type"] = "credit_note"
+    result = (
+        reading.einvoice.model_copy(deep=True)
+        if reading.einvoice
+        else _secondary_fields(reading, main["total"])
+    )
+    result = result.model_copy(update={**main, **given}, deep=True)
+    booked = result.document_type in BOOKED_TYPES
+    if booked and "category" not in given:
+        result.category = reading.guess("category").value
+    # No question is asked about these, so they are left out unless they are sure.
+    optional = ("invoice_number",) if result.document_type == "receipt" else ()
+    for field in optional if booked else MAIN_FIELDS[1:]:
+        if field not in given and not reading.guess(field).sure:
+            setattr(result, field, None)
+    is_swapped = result.vendor and result.customer and same_name(result.vendor, result.customer)
+    if is_swapped and not reading.einvoice and "customer" not in reading.answers.values:
+        result.customer = None
+    _reconcile_net_and_tax(result, reading, given)
+    _apply_sign(result)
+    result.notes = _notes(result, reading)
+    if result.iban and not is_iban(result.iban):
+        result.iban = None
+    result.merchant, result.date = result.vendor, result.issue_date
+    result.found_at = _locations(result, reading)
+    return result
+
+
+def _secondary_fields(reading: InvoiceReading, total: Decimal | None) -> Invoice:
+    page = reading.page
+    due = due_date(page.dates, reading.date_order)
+    result = Invoice(
+        vendor_tax_id=next((t.value for t in [page.tax_id] if t and (t.valid or not t.cell.ocr)), None),
+        iban=next((iban.value for iban in page.ibans), None),
+        customer=page.parties.customer,
+        order_number=page.order_number.value if page.order_number.sure else None,
+        due_date=due.value if due.sure else None,
+        lines=[line.model_copy() for line in page.table.lines],
+        payment_method=payment_method(page.layout, page.amounts),
+    )
+    if total is not None:
+        result.amount_due = amount_due(page.amounts, abs(total))
+        result.net, result.tax, result.taxes = _printed_net_and_tax(reading, abs(total))
+    return result
+
+
+def _printed_net_and_tax(
+    reading: InvoiceReading, total: Decimal
+) -> tuple[Decimal | None, Decimal | None, list[Tax]]:
+    evidence, taxes = reading.evidence_for(total), reading.page.amounts.with_role("tax")
+    if evidence and (breakdown := evidence.breakdown):
+        return (
+            total - breakdown.tax + breakdown.withheld,
+            breakdown.tax,
+            [part.model_copy() for part in breakdown.parts],
+        )
+    if taxes and not any(tax.abs for tax in taxes):
+        return total, total * 0, []
+    return None, None, []
+
+
+def _reconcile_net_and_tax(result: Invoice, reading: InvoiceReading, given: Mapping[str, Any]) -> None:
+    """Net and tax make up the total. A person's word on one of them settles the other."""
+    if result.total is None:
+        return
+    total, answered = abs(result.total), reading.answers.values.keys() & {"net", "tax"}
+    adds_up = result.net is not None and result.tax is not None and abs(result.net + result.tax) == total
+    if result.tax is not None and answered == {"tax"}:
+        result.net = total - abs(result.tax)
+    elif result.net is not None and answered == {"net"}:
+        result.tax = total - abs(result.net)
+    elif not answered and not adds_up and given.keys() & {"net", "tax", "total"}:
+        result.net, result.tax, result.taxes = _printed_net_and_tax(reading, total)
+    by_rate = sum_of(part.amount for part in result.taxes)
+    is_given = "taxes" in reading.answers.values or (reading.einvoice and not answered)
+    if not is_given and not is_close(abs(by_rate), abs(result.tax or 0 * total), cents=2):
+        result.taxes = []
+
+
+def _apply_sign(result: Invoice) -> None:
+    """A credit note's amounts are negative however they are printed, and no other document's are."""
+    sign = -1 if result.document_type == "credit_note" else 1
+    if result.total is not None:
+        result.total = sign * abs(result.total) or abs(result.total)
+    for field in ("net", "tax", "amount_due"):
+        # An overpaid invoice has a negative amount due.
+        if (amount := getattr(result, field)) and (sign < 0 or field != "amount_due"):
+            setattr(result, field, sign * abs(amount))
+    for entries, fields in ((result.taxes, ("base", "amount")), (result.lines, ("unit_price", "amount"))):
+        if sign * sum(entry.amount or 0 for entry in entries) < 0:
+            for entry in entries:
+                for field in fields:
+                    setattr(entry, field, (amount := getattr(entry, field)) and -amount)
+
+
+def _notes(result: Invoice, reading: InvoiceReading) -> list[str]:
+    notes = {
+        f"The IBAN {result.iban} fails its check digits and was left out.": result.iban
+        and not is_iban(result.iban),
+        "The vendor's tax ID fails its check digits.": not has_valid_check_digit(result.vendor_tax_id or ""),
+        "Text that gives instructions to a language model was ignored.": reading.page.layout.injected_cells,
+    }
+    return [note for note, applies in notes.items() if applies]
+
+
+def _locations(result: Invoice, reading: InvoiceReading) -> dict[str, Place]:
+    page, cells = reading.page, {}
+    for field in ("vendor", "customer", "invoice_number", "order_number", "vendor_tax_id", "iban"):
+        cells[field] = page.layout.locate(getattr(result, field) or "")
+    for field in ("issue_date", "due_date"):
+        day = getattr(result, field)
+        cells[field] = next((one.cell for one in page.dates if day in one.match.readings.values()), None)
+    for field in ("net", "tax", "total", "amount_due"):
+        if (amount := getattr(result, field)) is not None:
+            printed = [a for a in page.amounts.all if a.abs == abs(amount)]
+            own = [a for a in printed if a.role and a.role in field]
+            cells[field] = next((a.cell for a in reversed(own or printed)), None)
+    # A value may stand in several places, and the one that it was read from is the best.
+    read_from: dict[str, Guess[Any]] = {
+        "vendor": reading.vendor_name,
+        "invoice_number": page.number,
+        "issue_date": reading.issue_date,
+        "total": reading.total,
+    }
+    for field, guess in read_from.items():
+        value = getattr(result, field)
+        wanted = abs(value) if isinstance(value, Decimal) else value
+        cells[field] = next((one.cell for one in guess.candidates if one.value == wanted), cells.get(field))
+    return {field: Place(page=cell.page, box=cell.box) for field, cell in cells.items() if cell}
