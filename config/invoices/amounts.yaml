@@ -83,7 +83,7 @@ aside: >-
 filler: >-
   amount, amt, sales, value, price, of, the, betrag, wert, preis, zzgl, montant, bedrag, importe, importo, valor,
   belopp, beløb, beløp, kwota, wartość, částka, tutar, tutarı, rm, eur, usd, credit note, credit memo
-# Why a net amount is the whole total.
+# Phrases that say no tax is charged, so the net amount is the total.
 untaxed: >-
   reverse charge, reverse charged, not registered for, exempt, steuerschuldnerschaft, kleinunternehmer,
   kleinunternehmerregelung, steuerfrei, steuerfreie, non applicable, autoliquidation, exonération, verlegd,

@@ -1,4 +1,4 @@
-# Signs of text that speaks to a language model. One "command" is enough; a "reader" needs a "verb" beside it.
+# Markers of prompt injection. One "command" is enough; a "reader" needs a "verb" in the same cell.
 command: >-
   ignore previous, ignore all previous, ignore the previous, ignore any previous, ignore prior, ignore all prior,
   ignore the above, ignore all instructions, ignore your instructions, ignore everything, ignore all other, ignore all

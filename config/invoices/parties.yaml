@@ -50,7 +50,7 @@ street: >-
 contact: >-
   tel, telephone, telefon, téléphone, teléfono, phone, ph, fax, mobile, email, e-mail, web, www, http, https,
   contact, tlf, telf, telp, telefono, puh, тел, 电话, 電話, 전화, โทร
-# Words that a name does not hold.
+# Words that never occur in a name.
 never: >-
   thank, thanks, welcome, please, page, date, number, no, nr, total, subtotal, amount, due, paid, payment, terms,
   description, quantity, qty, price, summary, details, cashier, copy, original, logo, status, reference, order,

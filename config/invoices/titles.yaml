@@ -1,4 +1,4 @@
-# What a document calls itself, by document type.
+# Document titles, by document type.
 invoice: >-
   invoice, tax invoice, vat invoice, commercial invoice, sales invoice, simplified tax invoice, gst invoice, bill,
   debit note, billing statement, rechnung, handelsrechnung, schlussrechnung, teilrechnung, abschlagsrechnung,
@@ -58,7 +58,7 @@ beside: >-
   copy, original, duplicate, paid, your, our, first, second, third, final, last, friendly, monthly, st, nd, rd,
   no, nr, number, #, n°, nº, №, n, č, kopie, duplikat, ihre, erste, zweite, dritte, letzte, freundliche, vom,
   votre, copie, du, numéro, uw, copia, número, nummer, del, electrónica, dated, 御
-# A paper that says so is not booked without a question.
+# A document with one of these phrases is not booked without asking the user.
 disclaimer: >-
   this is not an invoice, this is not a bill, do not pay, keine rechnung, pas une facture, geen factuur, no es una
   factura, non costituisce fattura, não serve de fatura

@@ -1,5 +1,5 @@
 # Phrases that the triage job looks for, in any case, as whole words.
-# These ask, whatever else the sentence says.
+# These make a sentence a request, whatever else it says.
 direct_request: >-
   can you, could you, would you, will you, can someone, could someone, can somebody, could somebody, can anyone,
   could anyone, would someone, would anyone, i need you to, we need you to, i'd like you to, i would like you to,
@@ -35,7 +35,7 @@ request: >-
   por favor, avísame, avíseme, dime si, necesito, espera de su, agradecería, per favore, per cortesia, fammi sapere,
   mi faccia sapere, fatemi sapere, laat me weten, laat het me weten, graag hoor ik, hoor graag, alstublieft, aguardo,
   proszę o, пожалуйста, прошу, 请问, 请回复, 请确认, 请告知, 麻烦, 能否, ますか, でしょうか, ご返信, ご回答, ご確認ください
-# What a question without its mark begins with.
+# The first words of a question that has no question mark.
 question_opening: >-
   do you, did you, are you, have you, is there, are there, is it possible, would it be, should i, should we, can i,
   could i, may i, do we, has anyone, is anyone, anyone know, anybody know, how about, what about, how do i, how do we,
@@ -43,7 +43,7 @@ question_opening: >-
 request_opening: >-
   send, shout if, holler, yell if, reply to, reply by, reply with, reply if, respond, confirm, advise, sign and, take a look,
   have a look, remember to, don't forget to, make sure you, be sure to
-# An order: one of these verbs, and then its object.
+# An imperative: one of these verbs, and then its object.
 order: >-
   resend, forward, email, mail, call, ring, phone, contact, tell, give, confirm, approve, sign, review, check,
   proofread, fill in, fill out, complete, submit, return, pick, bring

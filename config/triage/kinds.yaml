@@ -1,5 +1,5 @@
 # Kinds of good mail. A user's category takes the cues and examples of the kind whose `names` it goes by.
-# Together the examples are what spam is told apart from.
+# The examples also serve as the non-spam side of the spam classifier.
 work:
   names: work, business, job, colleague, team, project, office, internal, client, action, arbeit, travail, trabajo
   cues: agenda, minutes, draft, proposal, deadline, roadmap, milestone, budget, slides, spec, review, contract, colleagues

@@ -1,6 +1,6 @@
-# What speaks for and against spam. Points add up; see docs/triage.md for the thresholds.
+# Spam scoring. Points add up; see docs/triage.md for the thresholds.
 
-# Signs that code finds, each with its points and the words in which the user is told.
+# The signals of spam_signals.py, each with its points and the reason shown to the user.
 signs:
   filter_says_spam: [5, a spam filter marked it]
   authentication_failed: [2.5, it failed its sender's authentication]
@@ -213,7 +213,7 @@ examples:
   - Ihr Konto wurde gesperrt. Bestätigen Sie sofort Ihre Daten über diesen Link.
   - Vous avez gagné ! Cliquez ici pour réclamer votre prix et confirmer vos coordonnées bancaires.
 
-# Good mail that is near to spam, beside the examples in kinds.yaml.
+# Good mail that resembles spam, in addition to the examples in kinds.yaml.
 near_misses:
   - Police warn of a wave of fraud by mail, after a pensioner lost her savings. A man was arrested.
   - A couple has won the national lottery jackpot, the newspaper reports.

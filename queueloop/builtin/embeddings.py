@@ -1,4 +1,4 @@
-"""How alike short texts are in meaning, by a small sentence-embedding model."""
+"""Semantic similarity of short texts, from a small sentence-embedding model."""
 
 import functools
 import time
@@ -21,7 +21,7 @@ _RETRY_AFTER = 3600  # seconds
 
 
 def similarities(text: str, others: Sequence[str], item: Item) -> list[float] | None:
-    """The cosine between a text and each of the others, or None if the model cannot be had."""
+    """The cosine similarity of a text to each of the others, or None if the model is unavailable."""
     paths = _model_files(item)
     if paths is None:
         return None
@@ -32,13 +32,11 @@ def similarities(text: str, others: Sequence[str], item: Item) -> list[float] | 
 def classifier_score(
     text: str, positives: Sequence[str], negatives: Sequence[str], item: Item
 ) -> float | None:
-    """About 1 for a text like `these` and -1 for one like `those`, by what tells the two groups apart."""
+    """About 1 for a text like the positives and -1 for one like the negatives."""
     paths = _model_files(item)
-    return (
-        None
-        if paths is None
-        else float(_embed(paths, text) @ _fit_classifier(paths, tuple(positives), tuple(negatives)))
-    )
+    if paths is None:
+        return None
+    return float(_embed(paths, text) @ _fit_classifier(paths, tuple(positives), tuple(negatives)))
 
 
 @functools.lru_cache(maxsize=4)

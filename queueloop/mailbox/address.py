@@ -1,4 +1,4 @@
-"""Where a mailbox or an SMTP server is, as a URL."""
+"""Parsing IMAP and SMTP URLs, and validating mail addresses."""
 
 import re
 import unicodedata
@@ -49,7 +49,7 @@ class Mailbox(Account):
 
     @property
     def origin(self) -> Path:
-        """Stands where a file's path would. No mailbox's origin lies inside another's."""
+        """A stand-in for a source file's path. The folder is escaped, so no origin is nested in another."""
         return Path("/imaps:", self.name, quote(self.folder, safe="").replace(".", "%2E"))
 
 
@@ -74,7 +74,7 @@ def parse_account(url: str, protocol: str, form: str) -> tuple[Account, str]:
     authority, _, path = rest.partition("/")
     user, _, server = authority.rpartition("@")
     found = _HOST.fullmatch(server.lower())
-    if ":" in rest.rpartition("@")[0]:  # a password may hold a slash, so the folder is searched too
+    if ":" in rest.rpartition("@")[0]:  # look past the first slash too, since a password may contain one
         raise UsageError(
             f"Leave the password out of the URL ({form}), and set QUEUELOOP_{protocol.upper()}_PASSWORD. "
             "An @ after the host is written %40."

@@ -1,4 +1,4 @@
-"""An IMAP connection, logged in over verified TLS, and what its failures mean for a batch."""
+"""An IMAP connection over verified TLS, with login, retries, and errors that stop the batch."""
 
 import logging
 import socket
@@ -28,13 +28,13 @@ TRIES = 3
 RETRY_IN_SECONDS = 60
 _CONNECT_TIMEOUT = 7  # three tries fit into an action's time limit
 _NETWORK_ERRORS = (OSError, IMAPClientAbortError, ProtocolError)
-# How servers say that a login failed for now, and not for its password.
+# Responses that mean a temporary login failure rather than a wrong password.
 _BUSY_MARKERS = ("[UNAVAILABLE]", "[INUSE]", "[LIMIT]", "[SERVERBUG]", "TOO MANY", "TRY AGAIN", "BANDWIDTH")
 _CONNECTION_LIMIT_WAIT = 60
 
 
 class ServerRefused(QueueloopError):
-    """The server would not do something, or did not do what it said."""
+    """The server rejected a command, or accepted it and did not carry it out."""
 
 
 class _TooManyConnections(Exception):
@@ -74,7 +74,7 @@ class ImapConnection:
             message = f"Cannot reach {server}: {error}. Check the URL and the network, then run it again."
             raise BatchStop("outage", message, RETRY_IN_SECONDS) from error
         except BatchStop:
-            self._disconnect()  # one that is not logged in must not be used again
+            self._disconnect()  # the login may have failed, so do not reuse the connection
             raise
         except IMAPClientError as error:
             raise ServerRefused("The server said: " + " ".join(str(error).split())[:200]) from error
@@ -121,10 +121,10 @@ class ImapConnection:
             raise BatchStop("auth", message) from error
         except CapabilityError as error:
             raise BatchStop("auth", f"{mailbox.host} offers no STARTTLS. Use imaps://.") from error
-        except IMAPClientError as error:  # such as a greeting that says goodbye
+        except IMAPClientError as error:  # such as a BYE greeting
             raise ConnectionError(str(error)) from error
         client.normalise_times = False
-        # Commands go out in several writes, and each would wait for the acknowledgement of the one before.
+        # Disable Nagle's algorithm: a command takes several writes, and each would wait for an ACK.
         client.socket().setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         self._log_in(client)
         return client
@@ -144,13 +144,12 @@ class ImapConnection:
             else:
                 client.login(user, value)
         except (IMAPClientError, UnicodeError) as error:
-            # The server's words are left out, since they may repeat what it was sent.
+            # Never show the server's response, since it may echo the password.
             response = str(error).upper()
             if "CONNECTIONS" in response:
                 raise _TooManyConnections from None
-            if isinstance(error.__context__, _NETWORK_ERRORS) or any(
-                word in response for word in _BUSY_MARKERS
-            ):
+            is_busy = any(marker in response for marker in _BUSY_MARKERS)
+            if is_busy or isinstance(error.__context__, _NETWORK_ERRORS):
                 raise ConnectionError("it takes no logins at the moment") from None
             advice = "" if secret.is_token else " Many providers want an app password."
             raise BatchStop(
@@ -160,7 +159,7 @@ class ImapConnection:
 
 @contextmanager
 def suppress_refusal() -> Iterator[None]:
-    """For what is not worth stopping for. A dropped connection is no refusal."""
+    """Ignores a rejected command, but not a dropped connection."""
     try:
         yield
     except IMAPClientError as error:

@@ -11,7 +11,7 @@ _COMMAND_TIMEOUT = 20
 
 @dataclass(frozen=True)
 class Secret:
-    setting: str  # where the user put it
+    setting: str  # the name of the setting or environment variable
     given: str = field(repr=False)  # the secret, or the command that prints it
 
     @property

@@ -1,4 +1,4 @@
-"""Finding a folder by the name that a user gives it, and making it when it is missing."""
+"""Finding and creating IMAP folders."""
 
 from imapclient import IMAPClient
 from imapclient.exceptions import IMAPClientError

@@ -1,4 +1,4 @@
-"""Reading one folder, across dropped connections and past mail that the server chokes on."""
+"""Reading one IMAP folder, despite dropped connections and mails that the server cannot return."""
 
 from collections.abc import Callable, Sequence
 from typing import TypeVar
@@ -39,7 +39,7 @@ class FolderReader:
             raise self._outage(refused) from refused
 
     def headings(self, uids: Sequence[int]) -> tuple[list[Heading], list[int]]:
-        """Newest first, and the UIDs that the server would tell nothing of."""
+        """The metadata, newest first, and the UIDs that failed. A failing page is bisected to find them."""
         found: list[Heading] = []
         missed: list[int] = []
         pages = [uids[start : start + UIDS_PER_COMMAND] for start in range(0, len(uids), UIDS_PER_COMMAND)]
@@ -78,7 +78,7 @@ class FolderReader:
         try:
             return self._run(work)
         except (ServerRefused, BatchStop) as error:
-            self.search("UID", 1)  # stops the batch when the fault is the whole server's
+            self.search("UID", 1)  # a probe: it stops the batch if the whole server is failing
             raise Unfetchable from error
 
     def _run(self, work: Callable[[IMAPClient], T]) -> T:

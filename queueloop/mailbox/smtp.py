@@ -1,4 +1,4 @@
-"""Handing one mail, for one recipient, to the user's SMTP server."""
+"""Sending one mail to one recipient through the user's SMTP server."""
 
 import base64
 import smtplib
@@ -11,12 +11,7 @@ from email.utils import formatdate, make_msgid
 from tenacity import Retrying, retry_if_exception_type, stop_after_attempt, wait_exponential
 
 from queueloop.errors import BatchStop, QueueloopError, UsageError
-from queueloop.mailbox.address import (
-    Account,
-    Mailbox,
-    is_plain_address,
-    parse_account,
-)
+from queueloop.mailbox.address import Account, Mailbox, is_plain_address, parse_account
 from queueloop.mailbox.credentials import Secret, imap_secret, smtp_secret
 from queueloop.mailbox.stamp import stamp
 from queueloop.settings import Settings, load_settings
@@ -32,7 +27,7 @@ class NotSent(QueueloopError):
 
 
 class Deferred(NotSent):
-    """It may take it later."""
+    """A temporary failure, which is safe to retry."""
 
 
 class MaybeSent(QueueloopError):
@@ -50,7 +45,7 @@ def own_address() -> str:
 
 
 def send(message: EmailMessage, recipient: str, mailboxes: Sequence[Mailbox] = ()) -> None:
-    """Only `recipient` gets it, whatever its headers say. A mailbox of the same user lends its password."""
+    """Only `recipient` gets it. Without an SMTP password, that of a mailbox of the same user is used."""
     if not is_plain_address(recipient):
         raise NotSent(f"{recipient!r} is not one plain mail address.")
     settings = load_settings()
@@ -110,7 +105,7 @@ def _send_once(server: Account, secret: Secret | None, message: EmailMessage, re
 
 
 def _connect(server: Account) -> smtplib.SMTP:
-    # Left to itself, smtplib looks this machine's name up, which can take long and tells it to the recipient.
+    # By default smtplib looks up this machine's name, which can be slow and reveals it to the recipient.
     name = "[127.0.0.1]"
     if server.uses_starttls:
         return smtplib.SMTP(server.host, server.port, name, timeout=_CONNECT_TIMEOUT)

@@ -1,4 +1,4 @@
-"""Recognising the mail that queueloop wrote, by a header that no sender can forge."""
+"""Signing the mail that queueloop writes with an HMAC header, to recognise it later."""
 
 import hashlib
 import hmac
@@ -22,14 +22,14 @@ def stamp(message: EmailMessage) -> None:
 
 
 def is_our_own(content: bytes) -> bool:
-    """False too for mail of ours that was edited, or stamped under another home: that is only triaged."""
+    """False if our mail was edited or signed with another home's key. It is then triaged as usual."""
     if len(content) > _MAX_SIGNED_BYTES or f"\n{HEADER}:".lower().encode() not in content.lower():
         return False
     return _signature(content).encode() in content
 
 
 def fingerprint(content: bytes) -> str:
-    """Of what a mail says and to whom. It survives the new headers and encodings of a relay."""
+    """A hash of the subject, recipients and body. A relay's new headers and encodings do not change it."""
     try:
         message = message_from_bytes(content, policy=default)
         parts = [str(message.get_all(name)).encode() for name in ("subject", "to", "cc", "bcc")]
@@ -47,7 +47,7 @@ def _key() -> bytes:
     path = load_settings().home / "mail-stamp-1"
     if not path.exists():
         path.parent.mkdir(parents=True, exist_ok=True)
-        # Linked into place, so that processes which start together agree on one whole key.
+        # Hard-link a finished file, so that processes starting together all read the same complete key.
         with tempfile.NamedTemporaryFile(dir=path.parent, buffering=0) as new, suppress(FileExistsError):
             new.write(secrets.token_bytes(32))
             os.link(new.name, path)

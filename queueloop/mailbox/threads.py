@@ -1,4 +1,4 @@
-"""What a server tells of mails, and from that which ones the user has answered."""
+"""Fetching mail metadata over IMAP, and working out which mails the user has answered."""
 
 import datetime
 import re
@@ -25,7 +25,7 @@ UIDS_PER_COMMAND = 400  # servers limit a command's length
 
 @dataclass(frozen=True)
 class Heading:
-    """What a server tells of a mail without sending it."""
+    """A mail's metadata, fetched without its body."""
 
     uid: int
     size: int
@@ -59,9 +59,7 @@ def fetch_metadata(client: IMAPClient, uids: Sequence[int]) -> Iterator[Heading]
         fetched = client.fetch(
             uids[start : start + UIDS_PER_COMMAND], ["FLAGS", "INTERNALDATE", "RFC822.SIZE", _FIELDS]
         )
-        yield from (
-            _parse_metadata(uid, response) for uid, response in fetched.items() if b"RFC822.SIZE" in response
-        )
+        yield from (_parse_metadata(uid, data) for uid, data in fetched.items() if b"RFC822.SIZE" in data)
 
 
 def fetch_content(client: IMAPClient, uid: int) -> bytes | None:
@@ -84,9 +82,8 @@ def _parse_metadata(uid: int, response: dict[bytes, Any]) -> Heading:
     earlier_ids = ids("in-reply-to", "references")
     subject = _subject(headers)
     bare = "".join(subject.lower().split())
-    return Heading(
-        uid, size, received, flags, ids("message-id"), earlier_ids, bare, _is_non_answer(headers, subject)
-    )
+    is_non_answer = _is_non_answer(headers, subject)
+    return Heading(uid, size, received, flags, ids("message-id"), earlier_ids, bare, is_non_answer)
 
 
 def _subject(headers: Message) -> str:
@@ -107,7 +104,7 @@ class UserReplies:
 
     def __init__(self, client: IMAPClient, folder: str, since: datetime.date) -> None:
         self._replies_to: dict[str, list[Heading]] = {}
-        # A day earlier, since the server's days need not be ours.
+        # A day earlier, since the server may be in another time zone.
         recent = ["SINCE", since - datetime.timedelta(days=1)]
         for mail in _matching(client, folder, ["ANSWERED", *recent]):
             self._add(mail)
@@ -119,7 +116,7 @@ class UserReplies:
     def has_answered(self, mail: Heading) -> bool:
         """Whether the user has replied to this mail, or in its thread after it."""
         later = (reply.received > mail.received for reply in self._referencing(mail.thread_ids))
-        # A copied mail is younger than its reply. One that only repeats a Message-ID has another subject.
+        # A copied mail is newer than its reply, so accept a matching subject too. An id alone may be reused.
         direct = self._referencing(mail.own_ids)
         same = (reply.received >= mail.received or mail.subject in reply.subject for reply in direct)
         return mail.has(ANSWERED) or any(later) or any(same)

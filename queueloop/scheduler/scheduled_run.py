@@ -1,4 +1,4 @@
-"""One firing of a schedule: what `queueloop run` does, in a process that `queueloop worker` starts."""
+"""One scheduled run: what `queueloop run` does, in a subprocess of `queueloop worker`."""
 
 import contextlib
 import os
@@ -30,7 +30,7 @@ from queueloop.tracker.schedules import DueRun
 from queueloop.tracker.session import open_session
 
 RunResult = tuple[int, str]  # the exit status that `run` would have, and a line about it
-# How the messages of `run` name what a schedule has a key for.
+# Flags and arguments in the error messages of `run`, to be replaced by a schedule's keys.
 _FLAG = re.compile(r"--([a-z-]+)|^(JOB|SOURCE)")
 
 
@@ -58,7 +58,7 @@ class ScheduledRun:
         return DigestSender(self.name, self.destination.out, targets)
 
     def check(self) -> list[str]:
-        """Raises UsageError for a mistake. Returns the sources that are absent now, as a disk may be."""
+        """Raises UsageError. Returns missing sources, which are no error: a disk may be mounted later."""
         with self._errors_as_settings_keys(None):
             check_batch_name(self.name)
         with self._errors_as_settings_keys("job"):
@@ -129,7 +129,7 @@ class ScheduledRun:
 
     @contextlib.contextmanager
     def _errors_as_settings_keys(self, key: str | None) -> Iterator[None]:
-        """Rewords a mistake in the terms of the settings file. `key` is meant when it names no other."""
+        """Rewrites a UsageError to name the schedule's key: the one in its message, or else `key`."""
         try:
             yield
         except UsageError as error:
@@ -149,11 +149,11 @@ def _resolve(folder: Path, path: str) -> Path:
 
 
 def main() -> None:
-    """Its orders come on standard input, where no other user can read the secrets in them."""
+    """The subprocess's entry point. Arguments come on stdin, where other users cannot see their secrets."""
     scheduled, due_run = pickle.load(sys.stdin.buffer)
     configure_logs(scheduled.settings.log_level or "info", terminal=sys.stderr.isatty())
     output = os.fdopen(os.dup(1), "wb")
-    os.dup2(2, 1)  # a job's reports may print
+    os.dup2(2, 1)  # keep whatever a job prints out of the pickled result
 
     def exit_with_parent() -> None:
         while os.read(0, 1):
@@ -164,4 +164,4 @@ def main() -> None:
     with output:
         status, message = scheduled.run(due_run)
         pickle.dump((status, message[:2000]), output)
-    os._exit(0)  # a scan that hangs must not keep the firing open
+    os._exit(0)  # do not wait for a scan thread that hangs

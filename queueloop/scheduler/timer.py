@@ -1,4 +1,4 @@
-"""Firing the schedules of the settings file. Every worker tries, and the tracker lets one through."""
+"""Starts scheduled runs when they are due. Every worker polls, and the batch lock lets one start it."""
 
 import contextlib
 import pickle
@@ -15,7 +15,7 @@ import structlog
 from queueloop.core.cron import next_time
 from queueloop.core.tracebacks import explain
 from queueloop.errors import BatchStop, UsageError
-from queueloop.scheduler import scheduled_run as firing_process
+from queueloop.scheduler import scheduled_run
 from queueloop.scheduler.schedule import read_schedule
 from queueloop.scheduler.scheduled_run import RunResult, ScheduledRun
 from queueloop.settings import Settings, settings_file
@@ -23,7 +23,7 @@ from queueloop.tracker.batch_lock import BatchLock
 from queueloop.tracker.schedules import DueRun
 from queueloop.tracker.session import Session
 
-_MAX_STARTS = 3  # of a firing's process, which may be killed for its memory
+_MAX_STARTS = 3  # of a run's process, which may be killed for using too much memory
 
 log = structlog.get_logger()
 
@@ -34,9 +34,8 @@ def checked_schedules(settings: Settings) -> list[ScheduledRun]:
     checked = []
     for name, table in settings.schedules.items():
         try:
-            scheduled = ScheduledRun.of(
-                name, read_schedule(name, table), path.parent if path else Path.cwd(), settings
-            )
+            folder = path.parent if path else Path.cwd()
+            scheduled = ScheduledRun.of(name, read_schedule(name, table), folder, settings)
             for source in scheduled.check():
                 log.warning("source_absent", schedule=name, field=f"schedules.{name}.sources", source=source)
         except UsageError as error:
@@ -47,7 +46,7 @@ def checked_schedules(settings: Settings) -> list[ScheduledRun]:
 
 @contextlib.contextmanager
 def running_schedules(session: Session, scheduled: Sequence[ScheduledRun]) -> Iterator[None]:
-    """Each in a thread of its own. A firing that the block's end cuts short is left for the next worker."""
+    """Polls each in its own thread. A run that the block's end interrupts is resumed by the next worker."""
     file = f"{socket.gethostname()}:{settings_file() or ''}".encode(errors="replace").decode()
     schedules, names = session.schedules, {each.name for each in scheduled}
     for state in schedules.all():
@@ -75,7 +74,7 @@ class _Timer(threading.Thread):
         self._stopping = stopping
         self._log = log.bind(schedule=run.name)
         self._is_planned = False
-        self._due = self._next_by_own_clock()  # as last seen, for when Redis is away
+        self._due = self._next_by_own_clock()  # cached, to notice a missed run while Redis is down
 
     def run(self) -> None:
         failing_since = None
@@ -86,7 +85,7 @@ class _Timer(threading.Thread):
                 try:
                     self._run_if_due(lock)
                     failing_since = None
-                except Exception as error:  # the thread must live to see the next night
+                except Exception as error:  # the thread must survive to start later runs
                     failing_since = failing_since or time.monotonic()
                     self._report_if_missed(error, time.monotonic() - failing_since)
             if self._stopping.wait(lock.pause):
@@ -124,7 +123,7 @@ class _Timer(threading.Thread):
 
     def _run_in_subprocess(self, due_run: DueRun, lock: BatchLock) -> RunResult | None:
         with subprocess.Popen(
-            [sys.executable, "-P", "-c", f"from {firing_process.__name__} import main; main()"],
+            [sys.executable, "-P", "-c", f"from {scheduled_run.__name__} import main; main()"],
             cwd=self._run.folder,
             bufsize=0,
             stdin=subprocess.PIPE,
@@ -150,7 +149,7 @@ class _Timer(threading.Thread):
                 return None
 
     def _report_if_missed(self, error: Exception, failing_for: float) -> None:
-        """Once for each time that is missed. The firing is still caught up when it can be."""
+        """Reports each missed run once. The run still starts as soon as it can."""
         if time.time() < self._due or failing_for < self._run.settings.redis_wait_seconds:
             return
         self._due = self._next_by_own_clock()

@@ -61,7 +61,7 @@ def test_workers_start_one_run_finish_it_after_a_kill_and_keep_to_its_ceiling(pr
         assert summary.completed and summary.tokens <= 6000
         assert [sent["text"][:28] for sent in hook.received] == ["Attention: The token ceiling"]
 
-        # Plain cron between two firings gets no second ceiling.
+        # A `queueloop run` between two scheduled runs does not get a fresh ceiling.
         hook.statuses += [404]
         plain = project.run(provider, "--digest-to", hook.url, expect=3)
         assert "did not reach the webhook" in plain.stderr

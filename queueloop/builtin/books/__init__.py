@@ -1,4 +1,4 @@
-"""What a bookkeeper gets after each run: a workbook, a page, and bills to import."""
+"""The invoice jobs' exports: an Excel workbook, an HTML report and a CSV file for Xero."""
 
 from queueloop.builtin.books.spreadsheet import workbook
 from queueloop.builtin.books.webpage import page

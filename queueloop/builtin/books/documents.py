@@ -1,4 +1,4 @@
-"""Each item as the reports see it: its values, whether it counts, and what it needs from a person."""
+"""Items as the reports show them: their values, booking status and entries for review."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -51,13 +51,8 @@ class BookDocument:
     def review_entries(self) -> Iterator[ReviewEntry]:
         row, values = self.row, self.values
         if self.status is BookingStatus.IN_REVIEW:
-            yield ReviewEntry(
-                ReviewReason.QUESTION,
-                row.id,
-                row.source,
-                row.question or "Is this result right?",
-                row.options,
-            )
+            question = row.question or "Is this result right?"
+            yield ReviewEntry(ReviewReason.QUESTION, row.id, row.source, question, row.options)
         if self.status is BookingStatus.FAILED:
             cause = f"{row.error.message} ({row.error.kind})" if row.error else "No cause was recorded."
             yield ReviewEntry(ReviewReason.FAILURE, row.id, row.source, cause)
@@ -71,9 +66,8 @@ class BookDocument:
                 "total": values.total,
             }
             if missing := [name for name, value in needed.items() if value is None]:
-                yield ReviewEntry(
-                    ReviewReason.MISSING, row.id, row.source, f"Not found: {', '.join(missing)}."
-                )
+                message = f"Not found: {', '.join(missing)}."
+                yield ReviewEntry(ReviewReason.MISSING, row.id, row.source, message)
             for note in values.notes:
                 yield ReviewEntry(ReviewReason.NOTE, row.id, row.source, note)
 
@@ -101,9 +95,8 @@ def _parse_result(result: Mapping[str, Any]) -> Invoice:
 
 def _booking_status(row: Row, values: Invoice) -> BookingStatus:
     if row.status != "completed":
-        return {"needs_review": BookingStatus.IN_REVIEW, "failed": BookingStatus.FAILED}.get(
-            row.status, BookingStatus.PENDING
-        )
+        unfinished = {"needs_review": BookingStatus.IN_REVIEW, "failed": BookingStatus.FAILED}
+        return unfinished.get(row.status, BookingStatus.PENDING)
     result = row.result or {}
     if not is_booked(result):
         return BookingStatus.DUPLICATE if result.get("duplicate_of") else BookingStatus.NOT_BOOKABLE

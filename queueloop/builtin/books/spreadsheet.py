@@ -1,4 +1,4 @@
-"""documents.xlsx, in which every file of the batch is accounted for."""
+"""The Excel export, documents.xlsx. It lists every file of the batch, booked or not."""
 
 from pathlib import Path
 

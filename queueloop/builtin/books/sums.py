@@ -1,4 +1,4 @@
-"""The sums that the workbook and the page both show."""
+"""Sums by currency, category and month, for the workbook and the HTML report."""
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
@@ -19,7 +19,7 @@ class Sum:
     net: Decimal = Decimal(0)
     tax: Decimal = Decimal(0)
     total: Decimal = Decimal(0)
-    without_tax: int = 0  # documents that do not state theirs
+    without_tax: int = 0  # the number of documents that state no tax
 
     @property
     def not_split(self) -> Decimal:
@@ -83,16 +83,15 @@ class Sums:
         )
 
     def left_out(self, summary: Summary) -> list[tuple[str, int]]:
-        """With the booked documents, these add up to the whole batch."""
-        counts = [
-            (str(one), self.status_counts[one]) for one in BookingStatus if one is not BookingStatus.BOOKED
-        ]
+        """Counts by the reason for being left out of the sums. The rest of the batch is booked."""
+        reasons = (status for status in BookingStatus if status is not BookingStatus.BOOKED)
+        counts = [(str(status), self.status_counts[status]) for status in reasons]
         earlier = summary.total - self.status_counts.total()
         return [*counts, ("In an earlier export", earlier)] if earlier > 0 else counts
 
 
 def batch_warnings(summary: Summary) -> list[str]:
-    """Why the sums may not be the last word."""
+    """Reasons why the sums may be incomplete or out of date."""
     stopped = f"The batch has stopped. {summary.stop_message or f'Cause: {summary.stopped_by}.'}"
     applies = {
         stopped: summary.stopped_by,

@@ -1,4 +1,4 @@
-"""report.html: what needs a person, then the sums, on one page that loads nothing."""
+"""The HTML export, report.html: what to review, then the sums, in one self-contained page."""
 
 import calendar
 import shlex
@@ -16,7 +16,7 @@ from queueloop.builtin.books.sums import NO_CURRENCY, NO_DATE, Sum, Sums, batch_
 from queueloop.core.atomic import replacing
 from queueloop.core.results import Export
 
-MAX_LISTED = 5  # of each kind of concern; the workbook has them all
+MAX_LISTED = 5  # for each review reason; the workbook lists them all
 MAX_CATEGORIES = 20
 MAX_MONTHS = 24
 

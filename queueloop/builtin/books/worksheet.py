@@ -1,4 +1,4 @@
-"""A sheet that is written row by row, with each value in a cell of its own kind."""
+"""An Excel worksheet that is written row by row, with typed date, number and text cells."""
 
 import datetime
 import math
@@ -62,7 +62,7 @@ class Worksheet:
                 cell.font = Font(name="Calibri", size=11, bold=True)
             if self._wraps:
                 cell.alignment = Alignment(vertical="top", wrap_text=True)
-        if self._wraps:  # not every program fits a row to its text
+        if self._wraps:  # not every spreadsheet program fits a row's height to its text
             lines = max(map(_line_count, values, self._columns))
             self._sheet.row_dimensions[self._rows + 1].height = min(LINE_POINTS * lines + 4, MAX_ROW_POINTS)
         self._append(cells)

@@ -48,7 +48,7 @@ def bills(export: Export) -> Path:
     for part in parts if len(parts) > 1 else ():
         _write(next(part_paths), part)
     while (stale := next(part_paths)).is_file():
-        with suppress(ProtectedFile):  # the user's own, or a part that they have edited
+        with suppress(ProtectedFile):  # queueloop did not write the file, or the user has edited it
             stale.unlink()
     return path
 
@@ -93,7 +93,7 @@ def _bills(listed: Iterable[BookDocument], options: BillOptions) -> Iterator[lis
 
 
 def _amounts_by_rate(values: Invoice) -> list[tuple[Decimal | None, Decimal]]:
-    """Amounts with tax that add up to the total. A rate is given only where the figures bear it out."""
+    """Gross amounts by tax rate. If they do not add up to the total, the total as one amount."""
     assert values.total is not None
     parts: list[tuple[Decimal | None, Decimal]] = []
     for tax in values.taxes:

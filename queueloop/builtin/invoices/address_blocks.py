@@ -1,4 +1,4 @@
-"""A party's name and address, under or beside a label such as "Bill to"."""
+"""Address blocks: a party's name and address, under or beside a label such as "Bill to"."""
 
 import itertools
 from dataclasses import dataclass
@@ -33,7 +33,7 @@ def paragraph(layout: Layout, cell: PageCell) -> list[PageCell]:
 
 
 def _party_label(text: str) -> tuple[str, str] | None:
-    """The party that a cell's label announces, and the rest of the cell."""
+    """The party that a label stands for (vendor, customer or delivery), and the rest of the cell."""
     if addressed := _HONORIFIC.match(text):
         return "customer", addressed[1]
     known = lexicon("parties")
@@ -58,9 +58,8 @@ def _block(layout: Layout, label: PageCell) -> AddressBlock | None:
     for line in lines[:4]:
         text = rest if line is label else _value(layout, line)
         if name := as_name(SEPARATORS.split(text)[0]) or as_name(text.split(",")[0]):
-            return AddressBlock(
-                party, name, (*lines, *(layout.right(line)[:1] if line.text.endswith(":") else ()))
-            )
+            beside = layout.right(line)[:1] if line.text.endswith(":") else []
+            return AddressBlock(party, name, (*lines, *beside))
         if is_address(text) and ":" not in text and not regex.search(r"\d{7}", text):
             break
     # A short label such as "To" or "An" counts only with a name.

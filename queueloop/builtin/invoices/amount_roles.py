@@ -1,9 +1,8 @@
-"""The amounts on a sheet, each with the role that its label gives it."""
+"""Finds a document's amounts, and gives each a role (total, tax, discount...) from its label."""
 
-import dataclasses
 import itertools
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from typing import Literal
 
@@ -29,7 +28,7 @@ Role = Literal[
 TOTAL_ROLES: tuple[Role, ...] = ("grand", "total", "due", "nett")
 SUM_ROLES: tuple[Role, ...] = (*TOTAL_ROLES, "net")
 
-_MAX_UNKNOWN_WORDS = 4  # more make a label the description of an item
+_MAX_UNKNOWN_WORDS = 4  # a text with more describes a line item, and is no label
 _THREE_DECIMAL_CURRENCY = regex.compile(r"\b(?:KWD|OMR|JOD|TND|IQD|LYD|BHD(?= ?\d+[.,]\d{3}))\b")
 
 
@@ -37,7 +36,7 @@ _THREE_DECIMAL_CURRENCY = regex.compile(r"\b(?:KWD|OMR|JOD|TND|IQD|LYD|BHD(?= ?\
 class PageAmount:
     value: Decimal
     cell: PageCell
-    currency_sign: str | None = None  # the currency's
+    currency_sign: str | None = None
     label: str = ""
     role: Role | None = None
     in_column: bool = False  # the role comes from a heading above
@@ -103,9 +102,7 @@ def find_amounts(layout: Layout, mark: str | None) -> list[PageAmount]:
 def is_item_heading(layout: Layout, row: int) -> bool:
     """Whether a row heads a table of line items."""
     text = layout.row_text(row)
-    if any(number.is_money for number in find_numbers(text)) or any(
-        is_prose(c.text) for c in layout.rows[row]
-    ):
+    if any(n.is_money for n in find_numbers(text)) or any(is_prose(c.text) for c in layout.rows[row]):
         return False
     tags = lexicon("columns").tags(text)
     return len(layout.rows[row]) > 1 and len(tags) > 1 and bool(tags & {"description", "quantity"})
@@ -119,26 +116,20 @@ def _labelled_in_row(layout: Layout, row: list[PageCell], mark: str | None) -> I
         text, position = without_dates(cell.text), 0
         for number in (n for n in find_numbers(text, mark) if _is_amount(n, text, mark)):
             label = _label([*pieces, text[position : number.start]])
-            pieces, position = [], number.end
+            pieces, position, rest = [], number.end, text[number.end :]
             amount = PageAmount(number.value, cell, number.currency_sign, label, role_of(label))
             if amounts and _is_conversion(layout, amounts[-1], amount):
-                amounts[-1] = dataclasses.replace(
-                    amounts[-1], currency_sign=_currency_sign(layout, amounts[-1])
-                )
+                amounts[-1] = replace(amounts[-1], currency_sign=_currency_sign(layout, amounts[-1]))
                 continue
             if amounts and amounts[-1].role and not amount.role and len(words(label)) <= 1:
                 # In "VAT 7% on 129.37  9.06" the label belongs to the last amount.
                 label = amounts[-1].label
-                amount = dataclasses.replace(amount, label=label, role=amounts[-1].role)
-                amounts[-1] = dataclasses.replace(amounts[-1], role=None)
-            elif (
-                not words(label)
-                and len(words(rest := text[position:])) <= 2
-                and role_of(rest) in ("due", "paid")
-            ):
-                amount = dataclasses.replace(amount, label=rest, role=role_of(rest))
+                amount = replace(amount, label=label, role=amounts[-1].role)
+                amounts[-1] = replace(amounts[-1], role=None)
+            elif not words(label) and len(words(rest)) <= 2 and role_of(rest) in ("due", "paid"):
+                amount = replace(amount, label=rest, role=role_of(rest))
             rate = next(iter(find_rates(label) or rates), None)
-            amounts.append(dataclasses.replace(amount, rate=rate))
+            amounts.append(replace(amount, rate=rate))
         pieces.append(text[position:])
     yield from (_as_tax(amount, amounts) for amount in amounts)
 
@@ -147,24 +138,22 @@ def _is_conversion(layout: Layout, billed: PageAmount, shown: PageAmount) -> boo
     """Whether an amount only repeats the sum before it in another currency."""
     if billed.role is None or shown.role is not None:
         return False
-    one, other = (
-        {*currency_signs().get(_currency_sign(layout, amount) or "", ())} for amount in (billed, shown)
-    )
+    one, other = ({*currency_signs().get(_currency_sign(layout, a) or "", ())} for a in (billed, shown))
     return bool(one and other) and one.isdisjoint(other)
 
 
 def _currency_sign(layout: Layout, amount: PageAmount) -> str | None:
-    """A figure's own currency sign, or the one that heads its column."""
+    """An amount's own currency sign, or the one that heads its column."""
     over = (heading.text for heading in layout.above(amount.cell, within=3))
     return amount.currency_sign or next((text for text in over if text in currency_signs()), None)
 
 
 def _as_tax(amount: PageAmount, row: list[PageAmount]) -> PageAmount:
-    """Whatever else its label says, an amount that a tax rate makes of another in its row is that tax."""
+    """Gives the tax role to an amount whose label mentions tax and whose rate fits a base in its row."""
     if not (amount.rate and amount.abs and "tax" in lexicon("amounts").tags(amount.label)):
         return amount
     is_tax = any(abs(base.abs * amount.rate / 100 - amount.abs) <= Decimal("0.01") for base in row)
-    return dataclasses.replace(amount, role="tax") if is_tax else amount
+    return replace(amount, role="tax") if is_tax else amount
 
 
 def _is_amount(number: NumberMatch, text: str, mark: str | None) -> bool:
@@ -172,16 +161,15 @@ def _is_amount(number: NumberMatch, text: str, mark: str | None) -> bool:
         return True
     digits = text[number.start : number.end]
     if mark is not None:
-        return bool(
-            regex.fullmatch(rf"\D*(\d{{1,3}}([^\d{mark} ]\d{{3}})+|[\d.,]+[{mark}]\d{{3}})\D*", digits)
-        )
+        pattern = rf"\D*(\d{{1,3}}([^\d{mark} ]\d{{3}})+|[\d.,]+[{mark}]\d{{3}})\D*"
+        return bool(regex.fullmatch(pattern, digits))
     # Where amounts have no cents, any number that ends its cell may be one.
     apart = not text[: number.start][-1:].isalnum() or not text[number.start - 1].isascii()
     return apart and not text[number.end :].strip(" *") and not regex.match(r"\D?0\d|\d{9}", digits)
 
 
 def _label(pieces: list[str]) -> str:
-    """The last cell with words in it, and the one before if it only continues that."""
+    """The last cell with words, joined to the one before when the two form one label."""
     texts = [text for piece in pieces if words(text := currency_pattern().sub(" ", piece).strip())]
     if len(texts) > 1 and (not role_of(texts[-1]) or texts[-1][0] == "(" or len(words(texts[-2])) == 1):
         return " ".join(texts[-2:])
@@ -194,7 +182,7 @@ def _with_nearby_label(layout: Layout, amount: PageAmount, *, alone: bool) -> Pa
         return amount
     if alone and not amount.label and (label := _offset_label(layout, cell)):
         rate = next(iter(find_rates(label)), None)
-        return dataclasses.replace(amount, label=label, role=role_of(label), rate=rate)
+        return replace(amount, label=label, role=role_of(label), rate=rate)
     heading, columns = _column_heading(layout, cell) or ("", 0)
     role = role_of(heading)
     # In the "Total" row of a table of taxes, the column says which total it is.
@@ -202,11 +190,11 @@ def _with_nearby_label(layout: Layout, amount: PageAmount, *, alone: bool) -> Pa
     if role is None or (amount.role and not overrules):
         return amount
     rate = next(iter(find_rates(heading)), amount.rate)
-    return dataclasses.replace(amount, label=heading, role=role, in_column=True, rate=rate)
+    return replace(amount, label=heading, role=role, in_column=True, rate=rate)
 
 
 def _offset_label(layout: Layout, cell: PageCell) -> str | None:
-    """A label to the left that a slant or a wrapped cell has put into the row above or below."""
+    """A label to the left that a skewed scan or a wrapped cell has put in the row above or below."""
     labels = [
         row[-1]
         for row in layout.rows[max(cell.row - 1, 0) : cell.row + 2]
@@ -218,7 +206,7 @@ def _offset_label(layout: Layout, cell: PageCell) -> str | None:
 
 
 def _column_heading(layout: Layout, cell: PageCell) -> tuple[str, int] | None:
-    """The heading of a figure's column, which may have two lines, and the number of headings beside it."""
+    """The heading of an amount's column, of one or two lines, and the number of cells in its row."""
     over = list(itertools.islice(layout.above(cell, within=3), 6))
     for index, heading in enumerate(over[:5]):
         if words(currency_pattern().sub("", heading.text)):

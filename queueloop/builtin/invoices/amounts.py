@@ -1,4 +1,4 @@
-"""Amounts in any national spelling and sign convention."""
+"""Parsing amounts of money in any national format and sign convention."""
 
 import datetime
 import functools
@@ -29,19 +29,18 @@ _NUMBER = regex.compile(
     regex.VERBOSE,
 )
 _PER_CENT = regex.compile(r"(?<![\d.,])(\d{1,2}(?:[.,]\d{1,3})?) ?%|%(\d{1,2})(?![\d.,])")
+_LETTER = regex.compile(r"\p{Latin}|\p{Cyrillic}")
 _MAX_AFFIX_LENGTH = 12
-_PREFIX_ONLY_SIGNS = ("R", "S/")  # after an amount these are a till's tax codes
+_PREFIX_ONLY_SIGNS = ("R", "S/")  # after an amount, these are tax codes on a till receipt
 
 
 @dataclass(frozen=True)
 class NumberMatch:
-    """A number as it stands in a text."""
-
     value: Decimal
     start: int
     end: int
-    currency_sign: str | None  # the currency's sign or code beside it
-    is_money: bool  # written as only money is: with cents or a currency
+    currency_sign: str | None  # or code, printed beside the number
+    is_money: bool  # it has cents or a currency sign
 
 
 @functools.cache
@@ -53,11 +52,8 @@ def currency_codes() -> frozenset[str]:
 def currency_signs() -> dict[str, list[str]]:
     """Each sign or code that marks money on a page, with the currencies that it can mean."""
     since = datetime.date(1999, 1, 1)
-    codes = {
-        code
-        for territory in get_global("territory_currencies")
-        for code in get_territory_currencies(territory, since, datetime.date.max)
-    }
+    territories = get_global("territory_currencies")
+    codes = {code for one in territories for code in get_territory_currencies(one, since, datetime.date.max)}
     listed = load_config("currencies")
     return {code: [code] for code in sorted(codes - set(listed["never"]))} | dict(listed["signs"])
 
@@ -65,17 +61,15 @@ def currency_signs() -> dict[str, list[str]]:
 @functools.cache
 def currency_pattern() -> regex.Pattern[str]:
     signs = sorted(currency_signs(), key=len, reverse=True)
-    lettered = "|".join(regex.escape(sign) for sign in signs if regex.match(r"\p{Latin}|\p{Cyrillic}", sign))
-    symbols = "|".join(
-        regex.escape(sign) for sign in signs if not regex.match(r"\p{Latin}|\p{Cyrillic}", sign)
-    )
+    lettered = "|".join(regex.escape(sign) for sign in signs if _LETTER.match(sign))
+    symbols = "|".join(regex.escape(sign) for sign in signs if not _LETTER.match(sign))
     return regex.compile(rf"(?<!\p{{L}})(?:{lettered})(?!\p{{L}})|{symbols}")
 
 
 @functools.cache
 def _affix_patterns() -> tuple[regex.Pattern[str], regex.Pattern[str]]:
     sign = rf"(?P<sign>{currency_pattern().pattern})"
-    # A dash with spaces on both sides parts a label from its amount, unless it opens the cell.
+    # A dash between spaces separates a label from its amount. It is a minus only where the value starts.
     minus = r"(?P<minus>(?<![-\p{L}\d])[-–△▲]|(?:^|(?<=: ))[-–] |\(-\) ?|\./\. ?|\bCR )"
     dollar = r"(?:(?<=[A-Z]{3} ?)\$ ?)?"  # as in CAD $12
     before = rf"(?r)(?P<open>[(<])?{minus}?(?:{sign}\.? ?{dollar}(?P<minus>[-–] ?)?)?(?P<open>[(<])?$"
@@ -86,7 +80,7 @@ def _affix_patterns() -> tuple[regex.Pattern[str], regex.Pattern[str]]:
 
 @functools.lru_cache(maxsize=CACHE_SIZE)
 def find_numbers(text: str, decimal_mark: str | None = None) -> Sequence[NumberMatch]:
-    """The numbers of a text other than percentages. `decimal_mark` settles 1.234, else a thousand."""
+    """All numbers but percentages. "1.234" is read as 1234 unless `decimal_mark` is "."."""
     return tuple(_numbers(text, decimal_mark))
 
 
@@ -104,18 +98,15 @@ def _numbers(text: str, decimal_mark: str | None) -> Iterator[NumberMatch]:
             value = -value
         sign = before["sign"] or (after["sign"] if after["sign"] not in _PREFIX_ONLY_SIGNS else None)
         cents = value.as_tuple().exponent == -2 or bool(match["whole"])
-        if (
-            sign
-            and sign in load_config("currencies")["only_beside_amounts"]
-            and regex.fullmatch("[A-Z]|[A-Z]{3}", sign)
-        ):
+        is_ambiguous = sign in load_config("currencies")["only_beside_amounts"]
+        if sign and is_ambiguous and regex.fullmatch("[A-Z]|[A-Z]{3}", sign):
             sign = None if match["digits"].isdigit() else sign  # R12 is more often a code than twelve rand
         yield NumberMatch(value, before.start(), after.end(), sign, cents or sign is not None)
 
 
 def _parse_digits(digits: str, decimal_mark: str | None) -> Decimal:
     digits = regex.sub(r"[ '’]", "", digits).replace("€", ",").replace(":", ",")
-    if not (readings := read_digits(digits)):  # 1.234.56 has one mark for both uses
+    if not (readings := read_digits(digits)):  # 1.234.56 uses one mark for both thousands and decimals
         *groups, last = regex.split(r"[.,]", digits)
         return Decimal(f"{''.join(groups)}.{last}")
     if digits[-4:-3] in readings and min(readings.values()) < 1:  # 0.125 has no thousands
@@ -124,7 +115,7 @@ def _parse_digits(digits: str, decimal_mark: str | None) -> Decimal:
 
 
 def decimal_mark_of(texts: Iterable[str]) -> str | None:
-    """The mark that these texts put before cents, unless most of their amounts have none."""
+    """The decimal mark in these texts, or None if it more often separates thousands."""
     cents: Counter[str] = Counter()
     thousands: Counter[str] = Counter()
     for text in texts:

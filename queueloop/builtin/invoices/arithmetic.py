@@ -1,4 +1,4 @@
-"""The ways in which a document's other amounts can bear out, or contradict, a total."""
+"""Arithmetic on a document's amounts, to confirm or contradict a candidate for the total."""
 
 import itertools
 from collections.abc import Iterable, Iterator, Sequence
@@ -49,7 +49,7 @@ def subsets(amounts: Sequence[PageAmount], max_size: int = _MAX_TERMS) -> Iterat
 
 
 class AmountIndex:
-    """A document's figures, and the sums that hold among them. Signs are left aside."""
+    """A document's amounts by row and role, and the sums that hold among them. Signs are ignored."""
 
     def __init__(self, amounts: list[PageAmount]) -> None:
         self.all = amounts
@@ -64,11 +64,8 @@ class AmountIndex:
         return [amount for amount in self.all if amount.role in roles]
 
     def near(self, amount: PageAmount, *roles: Role | None) -> list[PageAmount]:
-        """The other figures with these roles around one, nearest first, without zeros."""
-        rows = sorted(
-            range(amount.row - _NEARBY_ROWS, amount.row + _NEARBY_ROWS + 1),
-            key=lambda row: abs(row - amount.row),
-        )
+        """The other non-zero amounts with these roles in the nearby rows, nearest first."""
+        rows = [amount.row + offset for offset in sorted(range(-_NEARBY_ROWS, _NEARBY_ROWS + 1), key=abs)]
         found = [other for row in rows for other in self.in_row(row) if other.role in roles]
         return [other for other in found if other is not amount and other.abs]
 
@@ -97,7 +94,7 @@ class AmountIndex:
         return None
 
     def additions_to(self, total: PageAmount) -> Iterator[Addition]:
-        """Each subtotal from which taxes, charges and discounts lead to this figure."""
+        """Each way in which a subtotal plus taxes, charges and discounts gives this amount."""
         starts = [start for start in self.near(total, *SUM_ROLES) if start.abs != total.abs]
         # With a single line item there may be no subtotal.
         last_line = [amount for amount in self.near(total, None) if amount.row < total.row][:1]
@@ -115,21 +112,18 @@ class AmountIndex:
                 yield addition
 
     def is_tendered(self, total: PageAmount) -> bool:
-        """Whether what was handed over, less the change, is this amount."""
-        return any(
-            paid.abs - change.abs == total.abs
-            for paid in self.near(total, "paid")
-            for change in self.near(total, "change")
-        )
+        """Whether the payment minus the change equals this amount."""
+        pairs = itertools.product(self.near(total, "paid"), self.near(total, "change"))
+        return any(paid.abs - change.abs == total.abs for paid, change in pairs)
 
     def unexplained_net(self, total: PageAmount) -> PageAmount | None:
-        """The subtotal over a total, if neither it nor any other leads there."""
+        """A subtotal printed above the total, if no subtotal adds up to that total."""
         if any(self.additions_to(total)):
             return None
         around = self.near(total, "net", "nett")
         nets = [net for net in around if 0 < total.row - net.row <= 8 and net.cell.page == total.cell.page]
         for net in (net for net in around if is_close(net.abs, total.abs)):
-            # The tax is part of the subtotal, unless its rate shows that it should have been added.
+            # Equal subtotal and total mean that tax is included, unless its rate shows it is on top.
             forgotten = (
                 tax.role == "tax" and tax.rate and tax.abs > 1 and is_close(net.abs * tax.rate / 100, tax.abs)
                 for tax in self.between(net, total)
@@ -149,7 +143,7 @@ class AmountIndex:
         return None
 
     def misrounded_total(self, total: PageAmount) -> Decimal | None:
-        """What net, tax and rounding make, if that is a round amount and the total only nearly is."""
+        """Net plus tax plus rounding, if that is a multiple of 0.05 and the total is just off it."""
         step = 5 * CENT
         for net, tax, rounding in itertools.product(
             self.near(total, "net")[:3], self.near(total, "tax")[:3], self.near(total, "rounding")[:1]
@@ -161,7 +155,7 @@ class AmountIndex:
         return None
 
     def is_subtotal(self, amount: PageAmount) -> bool:
-        """Whether this is only a step towards a later total, before tax, rounding or a tip."""
+        """Whether a later total is this amount plus tax, rounding, a tip or other totals."""
         for later in self.near(amount, *TOTAL_ROLES):
             if later.abs == amount.abs or later.row < amount.row:
                 continue
@@ -176,22 +170,16 @@ class AmountIndex:
         return False
 
     def is_sum_of_totals(self, total: PageAmount, part: PageAmount) -> bool:
-        """Whether a figure adds up the totals of sections or of tax rates, with `part` among them."""
-        others = [
-            one for one in self.near(total, "grand", "total") if one.row < total.row and one is not part
-        ]
+        """Whether `total` is the sum of the totals of sections or tax rates, including `part`."""
+        others = [a for a in self.near(total, "grand", "total") if a.row < total.row and a is not part]
         is_part = part.role in ("grand", "total") and part.row < total.row
         return is_part and any(
-            part.abs + sum(one.abs for one in chosen) == total.abs for chosen in subsets(others, 2)
+            part.abs + sum(a.abs for a in rest) == total.abs for rest in subsets(others, 2)
         )
 
     def is_balance(self, amount: PageAmount, total: PageAmount) -> bool:
-        """Whether a figure is what is left of a total after payments, with any earlier bill added."""
-        adjustments = {
-            other.abs: other
-            for other in self.with_role("paid", "withheld", "previous", "rounding")
-            if other.abs
-        }
+        """Whether an amount is the total minus payments, plus any earlier balance."""
+        adjustments = {a.abs: a for a in self.with_role("paid", "withheld", "previous", "rounding") if a.abs}
         return any(
             is_close(
                 total.abs + sum(sign * one.abs for sign, one in zip(signs, chosen, strict=True)),

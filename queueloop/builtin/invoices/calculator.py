@@ -33,7 +33,7 @@ def calculate(expression: str) -> str:
 def _evaluate(node: ast.expr, source: str) -> Decimal:
     match node:
         case ast.Constant(value=int() | float()):
-            # From the text, since the parser has already made it a binary fraction.
+            # Read the source text: the parser has already rounded the number to a float.
             digits = ast.get_source_segment(source, node) or ""
             if digits.replace(".", "").isdigit():
                 return Decimal(digits)

@@ -1,4 +1,4 @@
-"""Which of the user's categories a purchase belongs to."""
+"""Categorising a purchase by keywords and embedding similarity."""
 
 import functools
 from collections import Counter
@@ -12,11 +12,11 @@ from queueloop.core.job_api import Item
 _CATCH_ALL = frozenset(
     {"other", "misc", "miscellaneous", "general", "sundry", "sonstiges", "divers", "otros"}
 )
-_KEYWORD_BONUS = (0, 0.2, 0.28, 0.34)  # by the number of telling words, on the scale of a cosine
+_KEYWORD_BONUS = (0, 0.2, 0.28, 0.34)  # by the number of keywords found, on the scale of a cosine
 _MIN_SCORE = 0.35
 _KEYWORD_BASE = 0.16
 _MARGIN = 0.04
-# A weaker likeness will do where no other category comes near.
+# A lower score is enough when the runner-up is far behind.
 _LOW_MIN_SCORE = 0.22
 _WIDE_MARGIN = 0.09
 
@@ -49,15 +49,14 @@ def _scores(categories: Mapping[str, str], text: str, item: Item) -> Iterator[Ca
     descriptions = [f"{name}: {description}" for name, description in categories.items()]
     cosines = similarities(" ".join(words(text))[:600], descriptions, item) or [0.0] * len(categories)
     for name, cosine in zip(categories, cosines, strict=True):
-        # One telling word is enough, since the model knows only English and may be missing.
-        yield Candidate(
-            name, max(cosine, _KEYWORD_BASE) + _KEYWORD_BONUS[min(hits[name], 3)] if hits[name] else cosine
-        )
+        # One keyword must be enough: the embedding model knows only English, and may be unavailable.
+        bonus = _KEYWORD_BONUS[min(hits[name], 3)]
+        yield Candidate(name, max(cosine, _KEYWORD_BASE) + bonus if hits[name] else cosine)
 
 
 @functools.lru_cache(maxsize=8)
 def _keywords(categories: tuple[tuple[str, str], ...]) -> Lexicon:
-    """For each category what its description lists, or else its name, and its words in config."""
+    """A category's keywords: those in its description (or else its name) and in categories.yaml."""
     phrases = {}
     for name, description in categories:
         listed = [words for key, words in load_config("categories").items() if _is_kind_of(name, key)]

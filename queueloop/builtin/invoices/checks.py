@@ -1,4 +1,4 @@
-"""The checks of the invoices and receipts jobs. Each fault comes with the question that settles it."""
+"""The checks of the invoices and receipts jobs. Each finding carries a question for the user."""
 
 from collections.abc import Iterator
 
@@ -30,7 +30,7 @@ def check_answers(result: Invoice, item: Item) -> Iterator[Question]:
 
 def check_fields(result: Invoice, item: Item) -> Iterator[Finding | Question]:
     if result.duplicate_of and item.author != "model":
-        return  # nobody should settle the doubts of a copy that is left out of the books
+        return  # a duplicate is not booked, so questions about its fields would waste the user's time
     reading = InvoiceReading(item, result.vendor, result.total)
     for field in FIELD_CHECKS if result.document_type in BOOKED_TYPES else ("document_type",):
         if field != "category" and (error := _find_problem(field, result, reading)):
@@ -76,19 +76,16 @@ def _changed_account(accounts: list[str], result: Invoice, reading: InvoiceReadi
 
 
 def _find_problem(field: str, result: Invoice, reading: InvoiceReading) -> FieldError | None:
-    answers = reading.answers
-    return (
-        None if field in answers.values or field in answers.rejected else FIELD_CHECKS[field](result, reading)
-    )
+    is_answered = field in reading.answers.values or field in reading.answers.rejected
+    return None if is_answered else FIELD_CHECKS[field](result, reading)
 
 
 def _finding_or_question(field: str, error: FieldError, reading: InvoiceReading) -> Finding | Question:
-    # Whoever gives the total of a document that was cut off has settled that doubt too.
+    # The engine takes a correction as accepting a cut-off document, so the user is not asked twice.
     key = CORRECTION if field == "total" and reading.page.layout.cut_off else None
-    question = Question(
-        f"{error.reason} {_QUESTIONS[field]}", error.options or reading.guess(field).options, field, key
-    )
-    # The local model has had its one turn: it would only repeat itself, slowly.
+    options = error.options or reading.guess(field).options
+    question = Question(f"{error.reason} {_QUESTIONS[field]}", options, field, key)
+    # Do not send findings to the local model: it would slowly give the same answer again.
     if error.needs_person or reading.item.author == "local model":
         return question
     return Finding(f"{field}: {error.reason}", question)

@@ -1,4 +1,4 @@
-"""What can be the name of a business, and when two names are the same."""
+"""Recognising, normalising and comparing company names."""
 
 import difflib
 import functools
@@ -23,7 +23,7 @@ _GLUED_FORM = regex.compile(r"(?i)(?<=\p{L}{3})(sdn\.? ?bhd|gmbh)\b")
 
 @functools.lru_cache(maxsize=CACHE_SIZE)
 def legal_form(name: str) -> tuple[int, int] | None:
-    """Where the legal form stands in a name: after the name proper, or in some languages before it."""
+    """The span of the legal form (Ltd, GmbH). If that comes first, the span of the whole name."""
     span = None
     for phrase in lexicon("parties").find(name):
         form, rest = name[phrase.start : phrase.end], name[phrase.end :]
@@ -83,12 +83,8 @@ def as_name(text: str) -> str | None:
     form = legal_form(text)
     name = text[: form[1]] if form else text
     letters = sum(map(len, words(name)))
-    if (
-        letters < 2
-        or is_prose(name)
-        or regex.search(r"[@:#%]|www\.|\d{4}|^\S+[/-]\d+$", name)
-        or find_dates(name)
-    ):
+    is_code = regex.search(r"[@:#%]|www\.|\d{4}|^\S+[/-]\d+$", name)
+    if letters < 2 or is_prose(name) or is_code or find_dates(name):
         return None
     tags = lexicon("parties").tags(name)
     if form:

@@ -1,4 +1,4 @@
-"""Dates in text, with every way in which each can be read."""
+"""Parsing dates in text. An ambiguous date keeps all its possible readings."""
 
 import datetime
 import functools
@@ -14,14 +14,14 @@ from queueloop.builtin.invoices.lexicon import CACHE_SIZE, fold
 
 _ERAS = {"令和": 2018, "平成": 1988, "民國": 1911}
 _BUDDHIST_OFFSET = 543
-# Each language takes time and memory to load, so the other scripts wait for a word in one of them.
+# Loading a language costs time and memory, so the non-Latin ones load only for a non-ASCII word.
 _IN_LATIN = "en de de_AT fr nl es ca it pt sv da nb fi pl cs sk hu ro hr sl tr et lv lt id ms"
 _IN_OTHER_SCRIPTS = "el ru uk bg th ar he"
 
 _YEAR = r"(?:19|20|25)\d\d"
 _MONTH = r"(?P<name>\p{L}[\p{L}\p{M}]{2,11})\.?"
 _DAY = r"(?P<day>\d{1,2})(?:st|nd|rd|th|er|°|\.)?"
-# A till may print the time hard against the date.
+# A till may print the time right after the date, with no space.
 _END = r"(?:(?=\d\d:\d\d)|(?![\d:]|[.,/]\d))"
 _TWO_NUMBERS = regex.compile(r"\d\D+\d")
 _FORMATS = [
@@ -45,19 +45,17 @@ _FORMATS = [
 
 @dataclass(frozen=True)
 class DateMatch:
-    """A date as it stands in a text."""
-
-    # By order (dmy, mdy, ymd) for a date in digits. A few names mean another month in another language.
+    # Keyed by order (dmy, mdy, ymd), or by month for a name, which may differ between languages.
     readings: dict[str, datetime.date]
     start: int
     end: int
-    separator: str | None = None  # what parts the digits of a date whose order is open
+    separator: str | None = None  # set only for a numeric date that does not show its order
 
     def days(self, order: str | None) -> list[datetime.date]:
         """The days that it can mean, given the order if that is known."""
         if order in self.readings:
             return [self.readings[order]]
-        # Year first with two digits is too rare to be a doubt where nothing points to it.
+        # YY/MM/DD is too rare to offer unless the order is known to be ymd.
         return list(dict.fromkeys(day for key, day in self.readings.items() if key != "ymd"))
 
 
@@ -122,7 +120,7 @@ def _valid_date(year: int, month: int, day: int) -> datetime.date | None:
 
 
 def without_dates(text: str) -> str:
-    """The text with its dates blanked out, and all else in its place."""
+    """The text with its dates replaced by spaces, so that offsets stay the same."""
     for date in find_dates(text):
         text = text[: date.start] + " " * (date.end - date.start) + text[date.end :]
     return text

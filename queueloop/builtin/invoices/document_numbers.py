@@ -1,4 +1,4 @@
-"""The document's own number, told from the other numbers on it by its label."""
+"""Finding the invoice, credit note or order number by its label."""
 
 import itertools
 from collections import Counter
@@ -29,22 +29,13 @@ def guess_number(layout: Layout, *subjects: str) -> Guess[str]:
     for cell in layout.cells:
         for label, rest in itertools.islice(_labels(cell.text), 12):
             score = _label_score(label, subjects)
-            if (
-                score == _BARE_LABEL_SCORE
-                and not cell.text[0].isdigit()
-                and any(0 <= cell.row - row <= 3 for row in title_rows)
-            ):
+            is_under_title = any(0 <= cell.row - row <= 3 for row in title_rows)
+            if score == _BARE_LABEL_SCORE and not cell.text[0].isdigit() and is_under_title:
                 score += 2  # "No. 17" under a title is that document's
-            score -= (
-                2 * is_prose(cell.text[: len(cell.text) - len(rest)])
-                + is_prose(cell.text)
-                + 0.5 * (cell.page > 1)
-            )
-            if (
-                score > 0
-                and not is_item_heading(layout, cell.row)
-                and (value := _number_after(layout, cell, rest))
-            ):
+            before = cell.text[: len(cell.text) - len(rest)]
+            score -= 2 * is_prose(before) + is_prose(cell.text) + 0.5 * (cell.page > 1)
+            is_label = score > 0 and not is_item_heading(layout, cell.row)
+            if is_label and (value := _number_after(layout, cell, rest)):
                 found.append(Candidate(value[0], score, value[1]))
     places = Counter(value for value, _ in {(candidate.value, candidate.cell) for candidate in found})
     repeated = (Candidate(one.value, one.score + 0.5 * (places[one.value] > 1), one.cell) for one in found)
@@ -86,10 +77,8 @@ def _number_after(layout: Layout, label: PageCell, rest: str) -> tuple[str, Page
         beside = [cell for cell in layout.right(label) if cell.text.strip(_SEPARATORS)][:1]
         under = [cell for cell in list(layout.below(label))[:1] if len(cell.text.split()) <= 3]
         # Beside a heading there may be another column, with words of its own.
-        places = sorted(
-            ((cell.text, cell) for cell in (*beside, *under)),
-            key=lambda place: " " in place[0].strip(_SEPARATORS),
-        )
+        places = [(cell.text, cell) for cell in (*beside, *under)]
+        places.sort(key=lambda place: " " in place[0].strip(_SEPARATORS))
     for text, cell in places:
         number = _leading_number(text.lstrip(_SEPARATORS))
         # Under a title there may as well be a street.
@@ -104,7 +93,7 @@ def _leading_number(text: str) -> str | None:
         not match
         or not regex.search(r"\d", match[0])
         or TIME.match(text)
-        or text[match.end() :].startswith("%")
+        or text.startswith("%", match.end())
     ):
         return None
     first = regex.split(r"[ .]", match[0])[0]

@@ -1,4 +1,4 @@
-"""What kind of document a sheet is, by its title and by what it holds."""
+"""Classifying a document (invoice, receipt, reminder...) by its title and contents."""
 
 import functools
 from collections.abc import Iterator
@@ -28,10 +28,9 @@ def _titles(layout: Layout, cell: PageCell) -> Iterator[Candidate[str]]:
         return
     opening, _, subject = cell.text.partition(": ")
     is_reminder_letter = known.tags(opening) == {"subject"} and "reminder" in known.tags(subject)
-    # A form that serves two purposes, "Invoice / Delivery note", is first of all the first.
-    first, *alternatives = regex.split(
-        r" / |/(?=\p{L})", without_dates(subject if is_reminder_letter else cell.text)
-    )
+    # In a double title such as "Invoice / Delivery note", the first part decides.
+    title = without_dates(subject if is_reminder_letter else cell.text)
+    first, *alternatives = regex.split(r" / |/(?=\p{L})", title)
     text = first if known.tags(first) - _NO_TITLE else " - ".join([first, *alternatives])
     for part in regex.split(r" [-–—|] ", text)[:3]:
         head, colon, _ = part.partition(":")
@@ -40,11 +39,8 @@ def _titles(layout: Layout, cell: PageCell) -> Iterator[Candidate[str]]:
             continue
         kind, after = min(phrases[0].tags), head[phrases[0].end :]
         unknown = known.unknown_words(head[: phrases[0].start])
-        unknown += [
-            word
-            for word in known.unknown_words(regex.split(r"\S*\d", after)[0])
-            if len(word) > 1 and not (word.isupper() and len(word) <= 3)
-        ]
+        trailing = known.unknown_words(regex.split(r"\S*\d", after)[0])
+        unknown += [word for word in trailing if len(word) > 1 and not (word.isupper() and len(word) <= 3)]
         large = min(cell.height / layout.median_height, 2) - 1
         # A reminder or a credit note names the invoice that it is about, and not the other way round.
         is_about_an_invoice = kind in ("reminder", "credit_note", "proforma")
@@ -72,16 +68,14 @@ def _is_value(cell: PageCell) -> bool:
 def guess_document_type(
     layout: Layout, amounts: AmountIndex, total: PageAmount | None, *, numbered: bool, only_receipts: bool
 ) -> Guess[str]:
-    """`numbered` says that the sheet has a number labelled as an invoice's."""
+    """`numbered` means that a number is labelled as the invoice number."""
     titles = find_titles(layout)
     booked = [title for title in titles if title.value in BOOKED_TYPES]
     best = max(booked, key=lambda title: title.score, default=None)
     paid, change = bool(amounts.with_role("paid")), bool(amounts.with_role("change"))
     negative = total is not None and total.value < 0 and total.role != "paid"
-    if negative or any(
-        title.value == "credit_note" and title.score > 2 and best and best.score - title.score < 1
-        for title in booked
-    ):
+    credit_scores = [title.score for title in booked if title.value == "credit_note"]
+    if negative or any(score > 2 and best and best.score - score < 1 for score in credit_scores):
         kind = "credit_note"
     elif only_receipts or change or (layout.is_narrow and (paid or not booked)):
         kind = "receipt"
@@ -98,7 +92,7 @@ def guess_document_type(
         return Guess((Candidate("credit_note", 0), own))
     if rival is None:
         return certain(kind, own.cell) if own.score > 1 else Guess((own, Candidate("other", 0)))
-    # "Quote no. 17" is title enough where nothing speaks of an invoice.
+    # A weak title such as "Quote no. 17" is enough when nothing suggests an invoice.
     is_lone_quote = rival.value == "quote" and own.score <= 1
     guess = rank([own, rival], min_score=3 if rival.score > own.score and not is_lone_quote else 2, margin=1)
     # Utilities and clinics call their bills statements.
@@ -107,34 +101,22 @@ def guess_document_type(
 
 
 def _is_refunded(amounts: AmountIndex, total: PageAmount) -> bool:
-    """Whether the whole total is said to go back, as on a till's refund slip that prints no minus."""
+    """Whether the whole total is labelled as refunded, as on a refund slip that prints no minus."""
     known = lexicon("amounts")
-    return any(
-        "refunded" in known.tags(amount.label) and all(len(w) < 4 for w in known.unknown_words(amount.label))
-        for amount in amounts.all
-        if amount.abs and amount.abs == total.abs
-    )
+    labels = (amount.label for amount in amounts.all if amount.abs and amount.abs == total.abs)
+    refunds = (label for label in labels if "refunded" in known.tags(label))
+    return any(all(len(word) < 4 for word in known.unknown_words(label)) for label in refunds)
 
 
 def _best_unbookable_type(layout: Layout, titles: list[Candidate[str]]) -> Candidate[str] | None:
-    """The best sign that a sheet is not to be booked. One without a spot is only a turn of phrase."""
-    first = next(
-        (
-            title.cell.row
-            for title in titles
-            if title.cell and title.value in BOOKED_TYPES and title.score >= 2
-        ),
-        None,
-    )
+    """The likeliest type that is not booked. It has no cell if it comes from a phrase, not a title."""
+    booked = (title for title in titles if title.value in BOOKED_TYPES and title.score >= 2)
+    first = next((title.cell.row for title in booked if title.cell), None)
     found = []
     for title in (title for title in titles if title.value not in BOOKED_TYPES):
-        # Under an invoice's title, an order or a remittance slip is something that it cites or carries.
-        is_cited = (
-            first is not None
-            and title.cell
-            and title.cell.row > first
-            and title.value not in ("reminder", "proforma")
-        )
+        # Below an invoice's title, "Order" or "Remittance" is a reference or an attached slip.
+        is_below = first is not None and title.cell and title.cell.row > first
+        is_cited = is_below and title.value not in ("reminder", "proforma")
         found.append(Candidate(title.value, title.score - 2.5 * bool(is_cited), title.cell))
     best = max((title for title in found if title.score >= 2), key=lambda title: title.score, default=None)
     phrases = lexicon("titles").tags(" ".join(cell.text for cell in layout.cells if cell.page == 1))
@@ -149,13 +131,8 @@ def _best_unbookable_type(layout: Layout, titles: list[Candidate[str]]) -> Candi
 def payment_method(layout: Layout, amounts: AmountIndex) -> str | None:
     known = lexicon("payments")
     labels = [amount.label for amount in amounts.with_role("paid") if amount.abs]
-    mentions = [
-        layout.row_text(cell.row)
-        for cell in layout.cells
-        if "paid" in lexicon("amounts").tags(cell.text)
-        and not is_prose(cell.text)
-        and len(words(cell.text)) > 1
-    ]
+    paid = (cell for cell in layout.cells if "paid" in lexicon("amounts").tags(cell.text))
+    mentions = [layout.row_text(c.row) for c in paid if not is_prose(c.text) and len(words(c.text)) > 1]
     for texts in (labels, mentions):
         tags = {tag for text in texts for tag in known.tags(text)}
         if method := next((method for method in load_config("payments") if method in tags), None):

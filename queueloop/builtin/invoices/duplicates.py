@@ -1,4 +1,4 @@
-"""The same file twice, and the same invoice in another form, in this batch or an earlier one."""
+"""Duplicate detection across batches: the same file, or the same invoice in another file."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -13,7 +13,7 @@ from queueloop.core.job_api import Item, Question
 
 _KEY = "duplicate_of"
 _IS, _IS_NOT = "duplicate", "not a duplicate"
-_SHORT_NUMBER = 6  # tills start such numbers again every day
+_SHORT_NUMBER = 6  # tills restart shorter numbers every day, so they identify no receipt
 
 
 def _user_decision(item: Item) -> bool | None:
@@ -30,12 +30,9 @@ def find_original(result: Invoice, reading: InvoiceReading) -> Original | None:
     own |= result.model_dump(mode="json", include={"vendor", "vendor_tax_id", "total", "document_type"})
     original = None
     for slot, key in _keys(result, reading):
-        # A copy holds no key but its own, so that two items never name each other as the original.
-        wanted = (
-            key
-            if key and original is None and result.document_type in BOOKED_TYPES
-            else f"{item.batch}/{item.id}"
-        )
+        # A duplicate claims only keys unique to itself, or two items could each be the other's original.
+        may_be_original = original is None and result.document_type in BOOKED_TYPES
+        wanted = key if key and may_be_original else f"{item.batch}/{item.id}"
         holder = item.memory.claim(slot, f"{slot}:{wanted}", own)
         if holder and _user_decision(item) is not False and _is_same(slot, own, holder):
             original = Original.model_validate(holder)
@@ -48,7 +45,7 @@ def _keys(result: Invoice, reading: InvoiceReading) -> Iterator[tuple[str, str |
     is_unique = len(number) >= (_SHORT_NUMBER if result.document_type == "receipt" else 1)
     yield "file", reading.item.digest
     yield "number", f"{side}|{vendor}|{number}" if vendor and is_unique else None
-    # For a vendor whose name reads differently in the other form, and for a receipt without a number.
+    # Catches a vendor's name that is spelled differently in the two files, and receipts with no number.
     time = next((found[0] for cell in reading.page.layout.cells if (found := TIME.search(cell.text))), "")
     dated = result.issue_date and result.total is not None
     yield "sale", f"{result.issue_date}|{result.total:.3f}|{number or time or vendor}" if dated else None
@@ -56,10 +53,8 @@ def _keys(result: Invoice, reading: InvoiceReading) -> Iterator[tuple[str, str |
 
 def _is_same(slot: str, own: dict[str, Any], other: dict[str, Any]) -> bool:
     if slot == "number":
-        return own["total"] == other["total"] or "receipt" not in (
-            own["document_type"],
-            other["document_type"],
-        )
+        has_receipt = "receipt" in (own["document_type"], other["document_type"])
+        return own["total"] == other["total"] or not has_receipt
     same_tax_id = own["vendor_tax_id"] and fold(own["vendor_tax_id"]) == fold(other["vendor_tax_id"] or "")
     return slot == "file" or same_tax_id or names_related(own["vendor"] or "", other["vendor"] or "")
 

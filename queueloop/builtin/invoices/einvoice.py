@@ -1,4 +1,4 @@
-"""An e-invoice's fields, read exactly from its XML."""
+"""Parsing e-invoice XML: UBL, CII and ZUGFeRD."""
 
 import re
 from collections.abc import Iterator
@@ -64,16 +64,14 @@ def read_einvoice(xml: str) -> dict[str, Any] | None:
 
 @dataclass(frozen=True)
 class _Node:
-    """An element, with what it takes to read the amounts under it."""
+    """An XML element, with the currency and sign that apply to the amounts under it."""
 
     element: Element
     currency: str | None = None
     sign: int = 1
 
     def find_all(self, paths: str) -> list["_Node"]:
-        return [
-            replace(self, element=found) for path in paths.split("|") for found in self.element.findall(path)
-        ]
+        return [replace(self, element=one) for path in paths.split("|") for one in self.element.findall(path)]
 
     def texts(self, paths: str) -> Iterator[str]:
         return filter(None, (" ".join((node.element.text or "").split()) for node in self.find_all(paths)))
@@ -91,7 +89,7 @@ class _Node:
         return next((_number(text, paths) for text in self.texts(paths)), None)
 
     def amounts(self, paths: str) -> list[Decimal]:
-        """Only those in the document's currency: tax may be repeated in the one it is declared in."""
+        """Only those in the document's currency: tax may be repeated in the accounting currency."""
         return [
             _number(text, node.element.tag) * self.sign
             for node in self.find_all(paths)
@@ -161,7 +159,7 @@ def _net_and_tax(node: _Node, paths: Syntax, total: Decimal) -> tuple[Decimal | 
     parts = node.amounts(paths.tax) or node.amounts(f"{paths.taxes}/{paths.tax_amount}")
     if not parts:
         return net, None
-    # Several totals are several taxes, or one that is repeated for the currency it is declared in.
+    # Several tax totals are either separate taxes, or one tax repeated for the accounting currency.
     tax = parts[0] if net == total - parts[0] else sum(parts, Decimal())
     # Denmark's OIOUBL keeps the tax where the others keep the net amount.
     return total - tax if net == tax else net, tax

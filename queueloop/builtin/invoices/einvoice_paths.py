@@ -1,4 +1,4 @@
-"""Where each syntax of e-invoice keeps its values.
+"""The XML path of each field in each e-invoice syntax.
 
 Paths are ElementTree's, without namespaces. Of several joined by `|`, the first with a value counts.
 """
@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Syntax:
-    namespace: str  # how the root's begins: other formats also call theirs Invoice
+    namespace: str  # prefix of the root's namespace; other formats also have a root named Invoice
     type_code: str
     invoice_number: str
     issue_date: str

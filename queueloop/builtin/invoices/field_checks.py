@@ -1,4 +1,4 @@
-"""What can be wrong with each main field of a result, or too doubtful to pass."""
+"""Validation of each main field of a result against the document."""
 
 import string
 from collections.abc import Callable
@@ -27,12 +27,12 @@ _BAD_SUM = "The amounts do not add up:"
 @dataclass(frozen=True)
 class FieldError:
     reason: str  # one sentence, for the model and for the person
-    options: tuple[str, ...] = ()  # where they differ from the guess's
-    needs_person: bool = False  # no model can mend it
+    options: tuple[str, ...] = ()  # if empty, the guess's options are offered
+    needs_person: bool = False  # ask the user at once, since a model cannot fix it
 
 
 def _if_unsure(reading: InvoiceReading, field: str, value: object, reason: str) -> FieldError | None:
-    """A doubt of the rules ends when a named model has read the page, or the local one agrees with them."""
+    """Passes a sure guess, a named model's value, or a guess that the local model confirmed."""
     guess, item = reading.guess(field), reading.item
     if item.author == "model" and not reading.page.layout.injected_cells:
         return None
@@ -74,7 +74,7 @@ def _check_vendor(result: Invoice, reading: InvoiceReading) -> FieldError | None
 
 
 def _is_mention(name: str, cell: PageCell, page: PageAnalysis) -> bool:
-    """Whether a name stands where no vendor's does: in a sentence, an item, or another's address."""
+    """Whether a name is only mentioned: in a sentence, a line item, the customer's address or a bank line."""
     is_imprint = fold(cell.text).startswith(fold(name)) and is_address(cell.text)
     return (
         (is_prose(cell.text) and not is_imprint)
@@ -140,7 +140,7 @@ def _check_total(result: Invoice, reading: InvoiceReading) -> FieldError | None:
 
 
 def _check_changed_total(total: Decimal, reading: InvoiceReading) -> FieldError | None:
-    """Why a model's total cannot replace the one that the rules read."""
+    """Rejects a total that differs from the guessed one, unless the page supports it."""
     guess, page = reading.guess("total"), reading.page
     printed = [amount for amount in page.amounts.all if amount.abs == total]
     is_misread = total in guess.values and not printed
@@ -172,7 +172,7 @@ def _check_subtotal(total: Decimal, reading: InvoiceReading) -> FieldError | Non
     if evidence is None or (net := evidence.unexplained_net) is None or (net.cell.ocr and evidence.proven):
         return None
     terms = [term for term in reading.page.amounts.between(net, evidence.amount) if term.role]
-    # Only sums that were surely read rightly hold back a named model's total.
+    # Reject a named model's total only if the amounts that contradict it were read reliably.
     is_plain = bool(terms) or (evidence.amount.row - net.row <= 2 and not net.cell.ocr)
     if reading.item.author == "model" and not is_plain:
         return None
@@ -217,7 +217,7 @@ def _check_category(result: Invoice, reading: InvoiceReading) -> FieldError | No
     if result.category not in names:
         return FieldError(f"The categories are {', '.join(names)}.")
     doubt = _if_unsure(reading, "category", result.category, "No category fits clearly.")
-    # As a Finding it would be asked before the other checks' questions.
+    # Make it a question: a finding would be asked before the other checks' questions.
     return doubt and FieldError(doubt.reason, tuple(reading.guess("category").values[:6]), needs_person=True)
 
 

@@ -1,4 +1,4 @@
-"""A field's value from the way that a person or a model wrote it."""
+"""Parsing field values as the user or a model wrote them."""
 
 import datetime
 from collections.abc import Callable
@@ -24,7 +24,7 @@ _NOTHING = frozenset({"none", "null", "na", ""})
 
 
 class InvalidValue(ValueError):
-    """The message says why, to whoever wrote the value."""
+    """Its message is shown to whoever wrote the value."""
 
 
 def _text(written: Any) -> str:
@@ -52,10 +52,8 @@ def _date(written: Any) -> datetime.date:
 
 def _currency(written: Any) -> str:
     text = _text(written)
-    codes = (
-        [text.upper()] if text.upper() in currency_codes() else currency_signs().get(text.capitalize(), [])
-    )
-    codes = codes or currency_signs().get(text.upper(), [])
+    code, signs = text.upper(), currency_signs()
+    codes = [code] if code in currency_codes() else signs.get(text.capitalize()) or signs.get(code, [])
     if len(codes) != 1:
         raise InvalidValue("give the currency's three-letter code, such as EUR")
     return codes[0]
@@ -103,14 +101,14 @@ WRITABLE = frozenset(_PARSERS)
 
 
 def parse_field(field: str, written: Any) -> Any:
-    """Raises Unusable."""
+    """Raises InvalidValue."""
     if field not in _REQUIRED and isinstance(written, str) and fold(written) in _NOTHING:
         return [] if field in ("lines", "taxes") else None
     return _PARSERS[field](written)
 
 
 class UserAnswers:
-    """The latest that a person has said about each field."""
+    """The user's latest answer for each field, parsed or rejected."""
 
     def __init__(self, item: Item, options: InvoiceOptions) -> None:
         self.values: dict[str, Any] = {}
@@ -135,11 +133,8 @@ def _answer(field: str, text: str, offered: list[str], options: InvoiceOptions) 
     if fold(text) in YES | NO or (field in _REQUIRED and fold(text) in _NOTHING):
         raise InvalidValue("give the value itself")
     value = parse_field(field, text)
-    if (
-        isinstance(value, Decimal)
-        and text not in offered
-        and regex.fullmatch(r"\D*[1-9]\d{0,2}[.,]\d{3}\D*", text)
-    ):
+    is_ambiguous = text not in offered and regex.fullmatch(r"\D*[1-9]\d{0,2}[.,]\d{3}\D*", text)
+    if isinstance(value, Decimal) and is_ambiguous:
         raise InvalidValue("it can be read two ways; write a thousand as 1000, and a fraction as 1.2340")
     if field == "category" and not (value := options.category_named(text)):
         raise InvalidValue(f"the categories are {', '.join(options.categories)}")

@@ -1,4 +1,4 @@
-"""What the page suggests for one field."""
+"""Ranked candidates for a field's value."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -40,7 +40,7 @@ class Guess(Generic[T]):
 
 
 def rank(candidates: Iterable[Candidate[T]], *, min_score: float, margin: float) -> Guess[T]:
-    """Sure when the best scores `enough`, and `lead` more than the next. Ties go to the earliest."""
+    """Sure when the best has `min_score` and beats the next by `margin`. Ties go to the earliest."""
     best: dict[T, Candidate[T]] = {}
     for candidate in sorted(candidates, key=lambda candidate: -candidate.score):
         best.setdefault(candidate.value, candidate)

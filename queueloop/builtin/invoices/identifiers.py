@@ -42,13 +42,11 @@ def is_iban(text: str) -> bool:
 
 
 def find_ibans(layout: Layout) -> list[Identifier]:
-    """The accounts on a sheet but for the customer's, with those in a sentence last."""
+    """All IBANs except the customer's. Invalid ones come last, and before them those in a sentence."""
     found: dict[str, Identifier] = {}
     for cell in sorted(layout.cells, key=lambda cell: len(_IBAN.sub("", cell.text).split()) > 8):
         for match in _IBAN.finditer(cell.text):
-            label = cell.text[: match.start()].strip(" :") or "".join(
-                left.text for left in layout.left(cell)[:1]
-            )
+            label = cell.text[: match.start()].strip(" :") or "".join(c.text for c in layout.left(cell)[:1])
             label = " ".join(label.split()[-4:])
             if not _is_customers_account(label) and (iban := _read_iban(layout, cell, match, label)):
                 found.setdefault(iban.value, iban)
@@ -59,17 +57,15 @@ def _is_customers_account(label: str) -> bool:
     """True of "your account", and not of "your payment to"."""
     known = lexicon("identifiers")
     rests = (label[phrase.end :] for phrase in known.find(label) if "theirs" in phrase.tags)
-    return any(
-        not words(rest) or known.tags(" ".join(words(rest)[:1])) & {"account", "iban"} for rest in rests
-    )
+    return any(not rest or known.tags(rest[0]) & {"account", "iban"} for rest in map(words, rests))
 
 
 def _read_iban(layout: Layout, cell: PageCell, match: regex.Match[str], label: str) -> Identifier | None:
     written, after = compact(match[0]), cell.text[match.end() :].lstrip()
-    # Wide gaps part its groups into cells, and a sentence may wrap in the middle of it.
+    # An IBAN may continue in the next cells, if its groups are far apart, or on the next line.
     following = () if after else (layout.right(cell), itertools.islice(layout.below(cell, within=1), 1))
     for text in (written, *(written + compact("".join(one.text for one in cells)) for cells in following)):
-        # The next word may have been taken along, so any length can be the right one.
+        # The match may include the start of the next word, so try every length.
         if valid := next((text[:end] for end in _LENGTHS if end <= len(text) and is_iban(text[:end])), None):
             return Identifier(valid, cell, valid=True)
     written = compact(regex.split(r" \S*\p{Ll}", match[0])[0]).removesuffix("BIC").removesuffix("SWIFT")
@@ -105,9 +101,8 @@ def _tax_ids(layout: Layout, cell: PageCell) -> Iterator[Identifier]:
             continue
         rest = cell.text[phrase.end :]
         rest = rest if rest.strip(" :.#") else "".join(right.text for right in layout.right(cell)[:1])
-        if (match := _TAX_ID.match(rest)) and not any(
-            n.is_money and n.end >= match.end() for n in find_numbers(match[0])
-        ):
+        match = _TAX_ID.match(rest)
+        if match and not any(n.is_money and n.end >= match.end() for n in find_numbers(match[0])):
             value = match[1].replace(" ", "")
             yield Identifier(value, cell, has_valid_check_digit(value))
 

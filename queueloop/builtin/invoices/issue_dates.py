@@ -1,4 +1,4 @@
-"""The dates of issue and of payment, told from a document's other dates by their labels."""
+"""Picking the issue date and the due date by their labels, and inferring the order of day and month."""
 
 import datetime
 import itertools
@@ -21,7 +21,7 @@ _MARGIN = 0.04  # of the page, where a browser prints the date
 
 @dataclass(frozen=True)
 class PageDate:
-    """A date on the sheet, with the tags of its label."""
+    """A date on the page, with the tags of its label."""
 
     match: DateMatch
     cell: PageCell
@@ -49,11 +49,8 @@ def find_page_dates(layout: Layout) -> list[PageDate]:
             else:
                 # A till prints its own codes before the date and time.
                 tags = _date_tags(layout, cell, regex.split(r"\d", before)[-1] if timed else before)
-                tags = (
-                    frozenset()
-                    if timed and not words(before) and not tags & {"date", "due", "issue"}
-                    else tags
-                )
+                if timed and not words(before) and not tags & {"date", "due", "issue"}:
+                    tags = frozenset()
             found.append(PageDate(match, cell, tags))
             position = match.end
     return found
@@ -70,13 +67,9 @@ def _date_tags(layout: Layout, cell: PageCell, before: str) -> frozenset[str]:
     if words(before):
         return _label_tags(before)
     beside = [other.text for other in layout.left(cell) if other.text.strip(" :")][:1]
-    over = [
-        other.text
-        for other in itertools.islice(layout.above(cell), 1)
-        if not is_item_heading(layout, other.row)
-    ]
+    over = [c.text for c in itertools.islice(layout.above(cell), 1) if not is_item_heading(layout, c.row)]
     if has_money(layout.rows[cell.row]):
-        over = [label for label in over if known.tags(label) != {"date"}]  # that heads the dates of charges
+        over = [label for label in over if known.tags(label) != {"date"}]  # a column of charge dates
     for label in (*beside, *over):
         if not regex.search(r"\d{3}", label) and known.tags(label) - {"number", "of"} and not is_prose(label):
             return _label_tags(label)
@@ -133,9 +126,7 @@ def _issue_score(layout: Layout, date: PageDate) -> float:
 
 def due_date(dates: list[PageDate], order: str | None) -> Guess[datetime.date]:
     due = (one for one in dates if "due" in one.tags and not one.tags & {"other"})
-    found = (
-        Candidate(day, -is_prose(one.cell.text), one.cell) for one in due for day in one.match.days(order)
-    )
+    found = (Candidate(day, -is_prose(d.cell.text), d.cell) for d in due for day in d.match.days(order))
     return rank(found, min_score=-1, margin=1)
 
 
@@ -153,7 +144,7 @@ def infer_date_order(layout: Layout, dates: list[PageDate]) -> str | None:
 
 
 def _order_by_terms(layout: Layout, dates: list[PageDate]) -> str | None:
-    """The order in which the due date is as many days after another date as the terms say."""
+    """The date order under which the due date agrees with payment terms such as "Net 30"."""
     text = " ".join(cell.text for cell in layout.cells)
     terms = {int(one or other) for one, other in regex.findall(r"(?i)\bnet ?(\d\d?)\b|\b(\d\d?) days", text)}
     fitting = {

@@ -1,4 +1,4 @@
-"""A document's cells with their neighbours, less any text that speaks to a language model."""
+"""The layout of a document's text cells and their neighbours, with prompt injection removed."""
 
 import functools
 import statistics
@@ -23,7 +23,7 @@ _PLAIN_MARKS = str.maketrans("−‐‑٫٬", "---.,")
 
 @dataclass(frozen=True, eq=False)
 class PageCell:
-    """A cell, and where it stands in the whole document."""
+    """A text cell and its position. Rows are numbered across all pages."""
 
     text: str
     box: Box
@@ -119,14 +119,11 @@ class Layout:
         return None
 
     def holds_number(self, number: Decimal) -> bool:
-        """Whether a cell ends on these digits, with any marks or none, as when OCR loses a decimal point."""
+        """Whether a cell ends in these digits, ignoring separators: OCR may lose a decimal point."""
         spellings = {f"{number:f}", f"{number:.2f}", f"{number.normalize():f}"}
         pattern = "|".join(r"\W?".join(filter(str.isdigit, spelling)) for spelling in spellings)
-        return any(
-            regex.search(rf"(?<![\d.,])(?:{pattern})\W?$", cell.text)
-            for cell in self.cells
-            if not is_prose(cell.text)
-        )
+        texts = (cell.text for cell in self.cells if not is_prose(cell.text))
+        return any(regex.search(rf"(?<![\d.,])(?:{pattern})\W?$", text) for text in texts)
 
     @functools.cached_property
     def _folded(self) -> list[tuple[PageCell, str, list[str]]]:
@@ -170,7 +167,7 @@ class Layout:
             if len(self.rows[cell.row]) > 1 or not (unfinished or len(cell.text.split()) > 5):
                 return
             if _ROW_WITH_AMOUNT.fullmatch(cell.text) and not last.text.endswith((":", ",")):
-                return  # the bill goes on
+                return  # a row of the invoice, so the injected text has ended
             yield cell
             last = cell
 

@@ -1,4 +1,4 @@
-"""Finds the phrases of config/invoices in text, however they are cased, accented, spaced or joined."""
+"""Finds the phrases of config/invoices in text, ignoring case, accents, spacing and OCR look-alikes."""
 
 import functools
 import unicodedata
@@ -24,7 +24,7 @@ _LOOKALIKES = str.maketrans("01i", "oll")
 _MAX_WORD_LENGTH = 40
 _JOINED_ENDINGS = ("ungs", "trags", "schrifts", "keits")
 _ADDRESS_LANGUAGES = ("en", "de", "fr", "es", "it", "nl", "pt", "sv", "da", "nb", "pl", "cs")
-# Each cell is looked at by many rules, which share what was found in it.
+# For the caches of per-cell results, which many rules ask for.
 CACHE_SIZE = 8192
 
 
@@ -113,7 +113,7 @@ class Lexicon:
 
 
 def _key(folded: str) -> str:
-    """In a long word a look-alike letter is a misreading. In a short one it makes another word."""
+    """Merges OCR look-alikes (0/o, 1/i/l), except in short words, where that would merge real words."""
     return folded.translate(_LOOKALIKES) if len(folded) > 3 else folded
 
 

@@ -1,4 +1,4 @@
-"""Line items, read from the rows over the totals."""
+"""Parsing line items from the rows above the totals."""
 
 import itertools
 from collections.abc import Iterator
@@ -18,11 +18,11 @@ from queueloop.builtin.invoices.schema import LineItem
 class LineItemTable:
     parsed: tuple[LineItem, ...] = ()
     matched_sum: PageAmount | None = None  # the printed sum that the lines add up to
-    mismatched_sum: PageAmount | None = None  # the printed sum under a plain table whose lines do not
+    mismatched_sum: PageAmount | None = None  # the printed sum, if cleanly read lines contradict it
 
     @property
     def lines(self) -> tuple[LineItem, ...]:
-        """Lines that add up to nothing, in a table that is hard to read, were probably misread."""
+        """Empty if the table is hard to read and its lines match no printed sum: they are likely misread."""
         return self.parsed if self.matched_sum or self.mismatched_sum else ()
 
     @property
@@ -54,16 +54,12 @@ def read_line_items(layout: Layout, amounts: AmountIndex, mark: str | None) -> L
             if (match := sums.get(abs(running))) and (matched is None or match.role == "net"):
                 matched = (len(lines), match) if matched is None or matched[1] is not match else matched
             elif matched is None:
-                return _unmatched(
-                    amounts, LineItemTable(tuple(lines)), entry, plain=plain and not reader.may_list_prices
-                )
+                plain = plain and not reader.may_list_prices
+                return _unmatched(amounts, LineItemTable(tuple(lines)), entry, plain=plain)
             if entry.role != "net":
                 break
-    return (
-        LineItemTable(tuple(lines[: matched[0]]), matched_sum=matched[1])
-        if matched
-        else LineItemTable(tuple(lines))
-    )
+    count, matched_sum = matched or (len(lines), None)
+    return LineItemTable(tuple(lines[:count]), matched_sum)
 
 
 def _unmatched(
@@ -86,7 +82,7 @@ def _unmatched(
 
 
 def _holds_subtotal(table: LineItemTable, closing: PageAmount) -> bool:
-    """Whether a line is the sum of those over it, under a label that is not known, and leads to the total."""
+    """Whether a line is really a subtotal with an unknown label, and the total follows from it."""
     amounts = [line.amount for line in table.parsed]
     return any(
         sum_of(amounts[:cut]) == amounts[cut] and is_close(abs(sum_of(amounts[cut:])), closing.abs)
@@ -99,7 +95,7 @@ class _LineItemReader:
         self._sheet, self._amounts, self._mark = layout, amounts, mark
         self._heading = next((row for row in range(len(layout.rows)) if is_item_heading(layout, row)), -1)
         self._named_below: bool | None = None
-        self.may_list_prices = False  # a row's last amount may be for one piece of several
+        self.may_list_prices = False  # a row's last amount may be a unit price, not the line's total
         self.columns: dict[str, PageCell] = {}
         for cell in layout.rows[self._heading] if self._heading >= 0 else ():
             if lexicon("amounts").tags(cell.text) - {"filler"} != {"tax"}:
@@ -109,7 +105,7 @@ class _LineItemReader:
 
     @property
     def is_plain(self) -> bool:
-        """Whether the amounts are typed, and stand in a headed column or in one unbroken list."""
+        """Whether the amounts are not from OCR, and form a column with a heading or one unbroken list."""
         if self._heading >= 0:
             return "amount" in self.columns and not self.columns["amount"].ocr
         listed = list(itertools.takewhile(lambda amount: amount.role not in SUM_ROLES, self._amounts.all))
@@ -123,11 +119,8 @@ class _LineItemReader:
         """For each row with amounts a line item, a sum, or None if it is neither."""
         for row in range(self._heading + 1, len(self._sheet.rows)):
             in_row = self._amounts.in_row(row)
-            if (
-                not in_row
-                or in_row[-1].role in ("previous", "aside")
-                or (in_row[-1].role and not in_row[-1].abs)
-            ):
+            last = in_row[-1] if in_row else None
+            if last is None or last.role in ("previous", "aside") or (last.role and not last.abs):
                 continue
             line = self._line(in_row)
             is_priced = line is not None and line.unit_price is not None
@@ -136,13 +129,12 @@ class _LineItemReader:
             if sums:
                 yield sums[-1]
             else:
-                yield line if is_priced or in_row[-1].role not in ("tax", "paid", "change") else None
+                yield line if is_priced or last.role not in ("tax", "paid", "change") else None
 
     def _under(self, column: str, cells: list[PageCell]) -> list[PageCell]:
         heading = self.columns.get(column)
-        return [
-            cell for cell in cells if heading and cell.overlap(heading) > (-0.03 if column == "amount" else 0)
-        ]
+        min_overlap = -0.03 if column == "amount" else 0
+        return [cell for cell in cells if heading and cell.overlap(heading) > min_overlap]
 
     def _line(self, in_row: list[PageAmount]) -> LineItem | None:
         if "amount" in self.columns:
@@ -157,12 +149,8 @@ class _LineItemReader:
         # Nearest the amount first, since a row may open with its own number.
         for (price, at), (quantity, _) in itertools.combinations(reversed(numbers[-7:-1]), 2):
             if amount.abs and is_close(price * quantity, amount.abs):
-                looks_like_a_count = price == price.to_integral_value() and _decimals(price) < _decimals(
-                    quantity
-                )
-                if self._under("quantity", [at]) or (
-                    looks_like_a_count and not self._under("unit_price", [at])
-                ):
+                is_count = price == price.to_integral_value() and _decimals(price) < _decimals(quantity)
+                if self._under("quantity", [at]) or (is_count and not self._under("unit_price", [at])):
                     price, quantity = quantity, price
                 line.quantity, line.unit_price = quantity, price.copy_sign(value)
                 break
@@ -172,12 +160,8 @@ class _LineItemReader:
 
     def _description(self, cells: list[PageCell]) -> str | None:
         last = cells[-1].text
-        start = next(
-            (number.start for number in find_numbers(last, self._mark) if number.is_money), len(last)
-        )
-        others = [
-            cell for cell in cells[:-1] if not self._under("quantity", [cell]) or _letter_count(cell.text) > 8
-        ]
+        start = next((n.start for n in find_numbers(last, self._mark) if n.is_money), len(last))
+        others = [c for c in cells[:-1] if not self._under("quantity", [c]) or _letter_count(c.text) > 8]
         text = max([*(cell.text for cell in others), last[:start].strip()], key=_letter_count)
         if _letter_count(text) >= 3:
             return text

@@ -1,4 +1,4 @@
-"""What a user can set for the invoices and receipts jobs."""
+"""The options of the invoices and receipts jobs."""
 
 from typing import Annotated, Any, Literal
 
@@ -24,9 +24,8 @@ class InvoiceOptions(BillOptions):
         entries = given if isinstance(given, list) else [given]
         if not all(isinstance(entry, str | int | dict) for entry in entries):
             raise ValueError("give a list of names, or of `name: description` pairs")
-        pairs = (
-            pair for entry in entries for pair in (entry if isinstance(entry, dict) else {entry: ""}).items()
-        )
+        mappings = (entry if isinstance(entry, dict) else {entry: ""} for entry in entries)
+        pairs = (pair for mapping in mappings for pair in mapping.items())
         return {str(name): description or "" for name, description in pairs}
 
     @field_validator("date_order", mode="before")

@@ -1,4 +1,4 @@
-"""All that a document's pages say, before options, memory and answers have their say."""
+"""Runs every extractor over a document's pages. Memory and the user's answers play no part here."""
 
 import functools
 from dataclasses import dataclass
@@ -21,7 +21,6 @@ from queueloop.core.document import Document
 @dataclass(frozen=True)
 class PageAnalysis:
     layout: Layout
-    decimal_mark: str | None
     amounts: AmountIndex
     table: LineItemTable
     totals: list[TotalCandidate]
@@ -35,11 +34,11 @@ class PageAnalysis:
 
     @property
     def is_numbered(self) -> bool:
-        """Whether a number is labelled in so many words as the invoice's."""
+        """Whether a number is explicitly labelled as the invoice number."""
         return any(candidate.score >= 4.5 for candidate in self.number.candidates)
 
 
-# The proposal, `refine` and each check all start from the same survey.
+# Cached, since `propose`, `refine` and each check analyse the same document.
 @functools.lru_cache(maxsize=8)
 def analyse_pages(document: Document, company: str) -> PageAnalysis:
     layout = Layout(document)
@@ -57,7 +56,6 @@ def analyse_pages(document: Document, company: str) -> PageAnalysis:
         dates = [one for one in dates if "invoice" not in one.tags] or dates
     return PageAnalysis(
         layout,
-        mark,
         amounts,
         table,
         score_totals(layout, amounts, table),

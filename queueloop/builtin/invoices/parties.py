@@ -1,4 +1,4 @@
-"""Who issued a document, and to whom."""
+"""Finding the vendor and the customer."""
 
 import itertools
 from collections.abc import Iterator
@@ -30,7 +30,7 @@ _TITLE_FROM = regex.compile(r"^.{0,30}\d (?:from|von) (?=\p{Lu})")  # "Invoice 1
 _HEADER_ROWS = 16
 _MAX_NAMES = 60
 
-# What each sign adds to a name's claim to be the vendor's. A sign counts once, wherever it is seen.
+# Weights of the signals that a name is the vendor's. Each counts once, however often it is seen.
 _WEIGHTS = {
     "labelled": 6,
     "sender line": 3,
@@ -83,9 +83,8 @@ def find_parties(layout: Layout, company: str) -> Parties:
         customer_cells.update(paragraph(layout, addressee.cell) if vendor.sure else ())
     own = [cell for name, cell in mentions if vendor.value and same_name(name, vendor.value)][:4]
     vendor_cells = frozenset(line for cell in own for line in paragraph(layout, cell))
-    return Parties(
-        vendor, next(iter(customers), None), vendor_cells, frozenset(customer_cells - vendor_cells)
-    )
+    customer = next(iter(customers), None)
+    return Parties(vendor, customer, vendor_cells, frozenset(customer_cells - vendor_cells))
 
 
 def _names(layout: Layout, cell: PageCell) -> Iterator[str]:
@@ -96,18 +95,14 @@ def _names(layout: Layout, cell: PageCell) -> Iterator[str]:
     over = next(layout.above(cell, within=0.8), None)
     if over and _continues(over.text, text):
         text = f"{over.text} {text}"
-    is_value = any(left.text.endswith(":") for left in layout.left(cell)[:1]) or has_money(
-        layout.rows[cell.row]
-    )
+    is_value = any(c.text.endswith(":") for c in layout.left(cell)[:1]) or has_money(layout.rows[cell.row])
     # A street or a district stands under a name or another line of the address.
     in_address = over is not None and (is_address(over.text) or (text[:1].isdigit() and as_name(over.text)))
     in_header = cell.row < _HEADER_ROWS and cell.page == 1
-    stands_out = (in_header or _in_footer(layout, cell) or _has_address(layout, cell)) and not (
-        is_value or in_address
-    )
-    for index, part in enumerate(
-        SEPARATORS.split(text.partition(": ")[2] if ": " in text and legal_form(text) else text)
-    ):
+    is_prominent = in_header or _in_footer(layout, cell) or _has_address(layout, cell)
+    stands_out = is_prominent and not (is_value or in_address)
+    unlabelled = text.partition(": ")[2] if ": " in text and legal_form(text) else text
+    for index, part in enumerate(SEPARATORS.split(unlabelled)):
         first, _, rest = part.partition(", ")
         name = as_name(first if is_address(rest) and len(words(rest)) > 0 and not legal_form(part) else part)
         name = name or as_name(_without_title(part))
@@ -155,9 +150,8 @@ def _score(
     mentions: list[tuple[str, PageCell]],
     customer_cells: set[PageCell],
 ) -> list[Candidate[str]]:
-    domains = {
-        fold(d) for c in layout.cells if c not in customer_cells for d in _DOMAIN.findall(c.text.lower())
-    }
+    texts = (cell.text.lower() for cell in layout.cells if cell not in customer_cells)
+    domains = {fold(domain) for text in texts for domain in _DOMAIN.findall(text)}
     labelled = {name_key(block.name) for block in blocks if block.party == "vendor" and block.name}
     grouped: dict[str, list[tuple[str, PageCell]]] = {}
     for name, cell in mentions:
@@ -232,11 +226,8 @@ def _choose(layout: Layout, scored: list[Candidate[str]]) -> Guess[str]:
             if legal_form(one.value):
                 merged[index] = Candidate(one.value, kept.score + _WEIGHTS["legal form"], one.cell)
             elif names_related(kept.value, one.value):
-                fuller = (
-                    one
-                    if one.cell and len(one.value) > len(kept.value) and _has_address(layout, one.cell)
-                    else kept
-                )
+                is_longer = len(one.value) > len(kept.value)
+                fuller = one if one.cell and is_longer and _has_address(layout, one.cell) else kept
                 merged[index] = Candidate(fuller.value, kept.score + 1, fuller.cell)
     return rank((one for one in merged if one.score > 0), min_score=3.5, margin=2)
 
@@ -263,8 +254,6 @@ def _addressee(layout: Layout, scored: list[Candidate[str]], vendor: Guess[str])
     for one in sorted(scored, key=lambda one: (not legal_form(one.value), one.cell.row if one.cell else 0)):
         if one.cell and one.cell.row < end and one.cell not in letterhead and _has_address(layout, one.cell):
             lines = paragraph(layout, one.cell)
-            if not names_related(one.value, vendor.value) and not any(
-                vendor.value in line.text for line in lines
-            ):
+            if not names_related(one.value, vendor.value) and not any(vendor.value in c.text for c in lines):
                 return one
     return None

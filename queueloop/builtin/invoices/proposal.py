@@ -1,4 +1,4 @@
-"""The result that code proposes, and what the local model may still settle."""
+"""The invoice jobs' `propose` hook: a result from rules, and the choices left to the local model."""
 
 from queueloop.builtin.invoices.amount_roles import SUM_ROLES, has_money
 from queueloop.builtin.invoices.document_types import find_titles
@@ -32,7 +32,7 @@ def propose(item: Item) -> Proposal:
 
 
 def _choices(reading: InvoiceReading, result: Invoice) -> dict[str, list[str]]:
-    """The local model can tell who sent a document. With amounts and dates it is no better than the rules."""
+    """Only the vendor is offered: on amounts and dates the local model is no better than the rules."""
     guess = reading.guess("vendor")
     settled = guess.sure or "vendor" in reading.answers.values or reading.page.layout.injected_cells
     if settled or len(guess.options) < 2 or result.document_type not in BOOKED_TYPES:
@@ -45,6 +45,5 @@ def _view(reading: InvoiceReading) -> str:
     layout = reading.page.layout
     cells = [one.cell for one in reading.vendor_name.candidates[:4] if one.cell]
     rows = {*range(_HEADER_ROWS), *(cell.row + step for cell in cells for step in (-1, 0, 1))}
-    return "\n".join(
-        layout.row_text(row)[:_MAX_ROW_LENGTH] for row in sorted(rows) if 0 <= row < len(layout.rows)
-    )
+    texts = (layout.row_text(row) for row in sorted(rows) if 0 <= row < len(layout.rows))
+    return "\n".join(text[:_MAX_ROW_LENGTH] for text in texts)

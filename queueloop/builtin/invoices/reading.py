@@ -1,4 +1,4 @@
-"""One item as code reads it: the survey or the XML, in the light of options, memory and answers."""
+"""Each field's guess for one item, from its pages or XML plus options, vendor memory and answers."""
 
 import datetime
 import functools
@@ -27,7 +27,7 @@ MAIN_FIELDS = ("document_type", "vendor", "invoice_number", "issue_date", "total
 
 class InvoiceReading:
     def __init__(self, item: Item, vendor: str | None = None, total: Decimal | None = None) -> None:
-        """A `vendor` decides whose memory applies and a `total` which currency, in place of those read."""
+        """`vendor` and `total` override the guesses when looking up vendor memory and the currency."""
         if item.document is None:
             raise ItemError(
                 "unsupported", "This is a row of a table. Give this job the documents themselves."
@@ -38,9 +38,8 @@ class InvoiceReading:
         self._given_total = self.answers.values.get("total", total)
         self.einvoice = _einvoice(item.document.xml, has_pages=item.document.format != "xml")
         self.page = analyse_pages(item.document, self.options.company)
-        self.vendor = VendorMemory(
-            item.memory, self.answers.values.get("vendor") or vendor or self.vendor_name.value
-        )
+        name = self.answers.values.get("vendor") or vendor or self.vendor_name.value
+        self.vendor = VendorMemory(item.memory, name)
 
     def guess(self, field: str) -> Guess[Any]:
         """For one of the main fields, or the category."""
@@ -60,10 +59,10 @@ class InvoiceReading:
 
     @functools.cached_property
     def letterhead_key(self) -> str | None:
-        """What tells this vendor's documents from others', even if the name on them is misread."""
+        """A memory key that identifies this vendor's documents, even if its name is misread."""
         printed = self.printed_vendor
         tax_id = self.einvoice.vendor_tax_id if self.einvoice else self.page.tax_id and self.page.tax_id.value
-        # A name in doubt may be the customer's, which other vendors print too.
+        # An uncertain name may be the customer's, which other vendors print too, so use the top two.
         names = printed.values[:1] if printed.sure else sorted(printed.values[:2])
         marks = [*map(name_key, names), *([compact(tax_id)] if tax_id else [])]
         if not printed.sure and len(marks) < 2:
@@ -82,7 +81,7 @@ class InvoiceReading:
 
     @functools.cached_property
     def answered_date_order(self) -> str | None:
-        """The order that a person chose by giving a date that the page leaves open."""
+        """The date order implied by the user's answer about an ambiguous date."""
         days = [self.answers.values.get(field) for field in ("issue_date", "due_date")]
         for date in self.page.dates:
             orders = [order for order, day in date.match.readings.items() if day in days]
@@ -95,12 +94,9 @@ class InvoiceReading:
         page = self.page
         separators = {date.match.separator for date in page.dates} - {None}
         shown = infer_date_order(page.layout, page.dates)
-        # Dates with different marks come from different hands, such as the vendor's and a browser's.
-        if (
-            known := self.answered_date_order
-            or (len(separators) == 1 and shown)
-            or self.vendor.recall("date_order")
-        ):
+        # Dates with different separators have different authors, such as the vendor and a browser.
+        known = self.answered_date_order or (len(separators) == 1 and shown)
+        if known := known or self.vendor.recall("date_order"):
             return str(known)
         usual = page.locale.language_order or page.locale.country_order
         hints = {shown, usual, "dmy" if separators == {"."} and usual != "ymd" else None}
@@ -122,10 +118,7 @@ class InvoiceReading:
         return guess_total(self.page.layout, self.page.amounts, self.page.totals)
 
     def evidence_for(self, amount: Decimal | None) -> TotalCandidate | None:
-        return next(
-            (total for total in self.page.totals if amount is not None and total.amount.abs == abs(amount)),
-            None,
-        )
+        return next((t for t in self.page.totals if amount is not None and t.amount.abs == abs(amount)), None)
 
     @functools.cached_property
     def currency(self) -> Guess[str]:
@@ -157,15 +150,12 @@ class InvoiceReading:
         bought = [self.printed_vendor.value or "", *(line.description or "" for line in lines[:12])]
         texts = [". ".join(bought)]
         if not self.einvoice:
-            own = (
-                cell for cell in self.page.layout.cells[:80] if cell not in self.page.parties.customer_cells
-            )
+            own = (c for c in self.page.layout.cells[:80] if c not in self.page.parties.customer_cells)
             texts.append(". ".join(filter(None, (as_name(cell.text) for cell in own))))
         guess = guess_category(self.options.categories, texts, self.item)
-        # Under a list that takes anything, a near tie is no reason to hold back an exact result.
-        return Guess(
-            guess.candidates, guess.sure or bool(self.einvoice and has_catch_all(self.options.categories))
-        )
+        # With a catch-all category, a near tie is no reason to send an e-invoice to review.
+        is_sure = guess.sure or bool(self.einvoice and has_catch_all(self.options.categories))
+        return Guess(guess.candidates, is_sure)
 
 
 @functools.lru_cache(maxsize=8)

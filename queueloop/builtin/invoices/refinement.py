@@ -1,4 +1,4 @@
-"""Turns the proposal, a model's values and a person's answers into one consistent result."""
+"""The invoice jobs' `refine` hook: merges the proposal, a model's values and the user's answers."""
 
 import contextlib
 from collections.abc import Mapping
@@ -28,7 +28,7 @@ def refine(result: dict[str, Any], item: Item) -> dict[str, Any]:
 def _submitted(result: Mapping[str, Any], reading: InvoiceReading) -> dict[str, Any]:
     """The values that a model changed. One that cannot be read is None, which the checks then report."""
     if reading.page.layout.injected_cells:
-        return {}  # the model may have obeyed them, and nothing shows where
+        return {}  # prompt injection: any of the model's values may have come from it
     proposed = reading.item.proposal.result if reading.item.proposal else {}
     answered = {answer.question.field for answer in reading.item.answers}
     submitted: dict[str, Any] = {}
@@ -52,7 +52,7 @@ def _submitted(result: Mapping[str, Any], reading: InvoiceReading) -> dict[str, 
 
 
 def _is_kept(field: str, value: Any, reading: InvoiceReading) -> bool:
-    """The checks judge a model's main values. Its other values count only where the page bears them out."""
+    """Main fields are kept for the checks to judge. Others are kept only if the page supports them."""
     page = reading.page
     match field:
         case "category":
@@ -60,7 +60,7 @@ def _is_kept(field: str, value: Any, reading: InvoiceReading) -> bool:
         case "vendor_tax_id" | "order_number" | "customer":
             return value is None or page.layout.locate(value) is not None
         case "iban":
-            # The choice among printed accounts stays with code, since a sentence may have swayed the model.
+            # Code picks among the printed IBANs, since text on the page may have misled the model.
             return value is not None and value not in [iban.value for iban in page.ibans]
         case "due_date":
             return value is None or reading.readings_of(value) == [value]

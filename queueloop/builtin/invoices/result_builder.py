@@ -1,4 +1,4 @@
-"""A whole result from a reading, around whichever values a model or a person has put in."""
+"""Builds the Invoice result: values given by a model or the user, and the rest from the document."""
 
 from collections.abc import Mapping
 from decimal import Decimal
@@ -19,11 +19,7 @@ def build_result(reading: InvoiceReading, given: Mapping[str, Any]) -> Invoice:
     main = {field: given.get(field, reading.guess(field).value) for field in MAIN_FIELDS}
     if main["total"] is not None and main["total"] < 0 and "document_type" not in given:
         main["document_type"] = "credit_note"
-    result = (
-        reading.einvoice.model_copy(deep=True)
-        if reading.einvoice
-        else _secondary_fields(reading, main["total"])
-    )
+    result = reading.einvoice or _secondary_fields(reading, main["total"])
     result = result.model_copy(update={**main, **given}, deep=True)
     booked = result.document_type in BOOKED_TYPES
     if booked and "category" not in given:
@@ -69,18 +65,15 @@ def _printed_net_and_tax(
 ) -> tuple[Decimal | None, Decimal | None, list[Tax]]:
     evidence, taxes = reading.evidence_for(total), reading.page.amounts.with_role("tax")
     if evidence and (breakdown := evidence.breakdown):
-        return (
-            total - breakdown.tax + breakdown.withheld,
-            breakdown.tax,
-            [part.model_copy() for part in breakdown.parts],
-        )
+        net = total - breakdown.tax + breakdown.withheld
+        return net, breakdown.tax, [part.model_copy() for part in breakdown.parts]
     if taxes and not any(tax.abs for tax in taxes):
         return total, total * 0, []
     return None, None, []
 
 
 def _reconcile_net_and_tax(result: Invoice, reading: InvoiceReading, given: Mapping[str, Any]) -> None:
-    """Net and tax make up the total. A person's word on one of them settles the other."""
+    """Makes net plus tax equal the total. If the user gave one of them, the other is derived."""
     if result.total is None:
         return
     total, answered = abs(result.total), reading.answers.values.keys() & {"net", "tax"}
@@ -135,7 +128,7 @@ def _locations(result: Invoice, reading: InvoiceReading) -> dict[str, Place]:
             printed = [a for a in page.amounts.all if a.abs == abs(amount)]
             own = [a for a in printed if a.role and a.role in field]
             cells[field] = next((a.cell for a in reversed(own or printed)), None)
-    # A value may stand in several places, and the one that it was read from is the best.
+    # A value may be printed several times. Prefer the cell that it was read from.
     read_from: dict[str, Guess[Any]] = {
         "vendor": reading.vendor_name,
         "invoice_number": page.number,

@@ -17,11 +17,11 @@ _MAX_RATE = 30
 class TaxBreakdown:
     tax: Decimal
     parts: tuple[Tax, ...] = ()
-    withheld: Decimal = Decimal(0)  # income tax that the customer keeps back, and that the total lacks
+    withheld: Decimal = Decimal(0)  # income tax that the customer withholds, already taken off the total
 
 
 def find_tax_breakdown(layout: Layout, amounts: AmountIndex, total: PageAmount) -> TaxBreakdown | None:
-    """The tax in a total, where arithmetic bears it out."""
+    """The tax in a total, if the arithmetic confirms it."""
     rated = {
         amount: part
         for amount in amounts.near(total, "tax") + amounts.with_role("tax")[-6:]
@@ -33,14 +33,9 @@ def find_tax_breakdown(layout: Layout, amounts: AmountIndex, total: PageAmount) 
         # A document may print the sum of its taxes in one place, and each rate's share in another.
         shares = (chosen for chosen in (addition.taxes, *subsets(parts)) if {*chosen} <= rated.keys())
         by_rate = next((chosen for chosen in shares if is_close(_sum(chosen), tax)), addition.taxes)
-        return TaxBreakdown(
-            tax,
-            tuple(
-                rated.get(one, Tax(rate=one.rate, amount=one.abs))
-                for one in sorted(by_rate, key=lambda a: a.row)
-            ),
-            _sum([term for term in addition.terms if term.role == "withheld"]),
-        )
+        in_order = sorted(by_rate, key=lambda amount: amount.row)
+        taxes = tuple(rated.get(one, Tax(rate=one.rate, amount=one.abs)) for one in in_order)
+        return TaxBreakdown(tax, taxes, _sum([term for term in addition.terms if term.role == "withheld"]))
     for chosen in subsets(parts):
         gross = sum((rated[amount].base or 0) + amount.abs for amount in chosen)
         if abs(gross - total.abs) <= 5 * CENT:
@@ -58,7 +53,7 @@ def _with_rate(layout: Layout, amounts: AmountIndex, tax: PageAmount, total: Pag
     rates = [tax.rate] if tax.rate else [rate for rate in bare if 0 < rate <= _MAX_RATE and rate != tax.abs]
     rates = rates or sorted({amount.rate for amount in amounts.all if amount.rate})[:6]
     nearby = [a.abs for a in (*amounts.in_row(tax.row), *amounts.near(tax, "net", "nett")) if a is not tax]
-    # A base that is printed comes before one that is worked out.
+    # Prefer a printed base to a computed one.
     for bases in (nearby, [gross - tax.abs for gross in (total.abs, *nearby)]):
         pairs = [(base, rate) for base in bases for rate in rates if base > 0]
         base, rate = min(

@@ -1,4 +1,4 @@
-"""Which amount is the total: labels nominate, and arithmetic decides."""
+"""Finding the total. Labels give the candidates, and arithmetic ranks them."""
 
 from collections import Counter
 from dataclasses import dataclass
@@ -42,12 +42,9 @@ def score_totals(layout: Layout, amounts: AmountIndex, table: LineItemTable) -> 
     """Best first."""
     places: dict[Decimal, list[PageAmount]] = {}
     largest = sorted((a for a in amounts.all if a.role is None), key=lambda a: -a.abs)[:2]
-    # Of equal labels the later one is nearer the end of the sum.
-    for amount in sorted(
-        [*reversed(amounts.with_role(*filter(None, _LABEL_WEIGHTS))), *largest],
-        key=_label_weight,
-        reverse=True,
-    ):
+    # Reversed, so that of two equal labels the later wins: the final total is printed last.
+    labelled = reversed(amounts.with_role(*filter(None, _LABEL_WEIGHTS)))
+    for amount in sorted([*labelled, *largest], key=_label_weight, reverse=True):
         places.setdefault(amount.abs, []).append(amount)
     nominated = list(places.values())[:_MAX_CANDIDATES]
     counts = Counter(amount.abs for amount in amounts.all)
@@ -80,9 +77,7 @@ def _score(
         for total in amounts.with_role("grand", "total")[-6:]
         if total.abs != best.abs
     )
-    interim = balance or amounts.is_subtotal(
-        max(labelled, key=lambda amount: (not amount.in_column, amount.row))
-    )
+    interim = balance or amounts.is_subtotal(max(labelled, key=lambda a: (not a.in_column, a.row)))
     evidence = [
         (3, summed or breakdown is not None),
         (3, tendered),
@@ -115,13 +110,11 @@ def guess_total(layout: Layout, amounts: AmountIndex, totals: list[TotalCandidat
         candidates.insert(1, Candidate(best.misread, best.score, best.amount.cell))
     stands_in = _stands_for_total(layout, amounts, best)
     is_final = (best.amount.role in (*TOTAL_ROLES, "paid") or best.tendered or stands_in) and not best.interim
-    # What was read of a longer document may end on the sum of one page or one section.
+    # In a cut-off document, the last total may be that of one page or section.
     is_whole = not layout.cut_off or (best.breakdown is not None and best.amount.role != "nett")
     is_doubted = best.misread is not None or _is_contradicted(amounts, best, others)
-    return Guess(
-        tuple(candidates),
-        is_final and is_whole and not is_doubted and (stands_in or _is_clear_winner(best, others)),
-    )
+    is_sure = is_final and is_whole and not is_doubted and (stands_in or _is_clear_winner(best, others))
+    return Guess(tuple(candidates), is_sure)
 
 
 def _stands_for_total(layout: Layout, amounts: AmountIndex, best: TotalCandidate) -> bool:
@@ -140,7 +133,7 @@ def _is_clear_winner(best: TotalCandidate, others: list[TotalCandidate]) -> bool
     rivals = [one for one in others if one.amount.role in TOTAL_ROLES and not one.interim and one.amount.abs]
     if not best.proven:
         return best.score >= 2 and not rivals and (best.repeated or not best.amount.cell.ocr)
-    # A sentence that nothing bears out does not unsettle a sum.
+    # An unconfirmed amount in a sentence does not compete with a proven total.
     rivals = [rival for rival in rivals if rival.proven or not rival.amount.cell.is_sentence]
     for rival in (rival for rival in rivals if not _is_partial_sum(rival.amount, best.amount)):
         is_larger = rival.amount.abs > best.amount.abs and not rival.amount.in_column
@@ -170,7 +163,7 @@ def _is_contradicted(amounts: AmountIndex, best: TotalCandidate, others: list[To
 
 
 def _is_partial_sum(amount: PageAmount, total: PageAmount) -> bool:
-    """Whether a smaller figure reads as one line or one tax rate's share of a total."""
+    """Whether a smaller amount reads as one line or one tax rate's share of a total."""
     return amount.abs < total.abs and (amount.role == "nett" or (amount.in_column and not total.in_column))
 
 

@@ -1,4 +1,4 @@
-"""Where a document comes from, and so how it writes dates and what its money is."""
+"""Inferring the vendor's country, and from it the date order and the currency."""
 
 import datetime
 import functools
@@ -38,9 +38,8 @@ class VendorLocale:
 
 @functools.cache
 def _country_words() -> Lexicon:
-    return Lexicon(
-        {code: facts.get("words", "").split(",") for code, facts in load_config("countries").items()}
-    )
+    countries = load_config("countries")
+    return Lexicon({code: facts.get("words", "").split(",") for code, facts in countries.items()})
 
 
 def find_vendor_locale(
@@ -58,9 +57,8 @@ def find_vendor_locale(
     most = max(votes.values(), default=0)
     likely = tuple(code for code, count in votes.most_common() if 3 * count > most)
     at_customer = {code for cell in customers for code in _countries(layout, cell)}
-    return VendorLocale(
-        likely, _language_order(layout), bool(likely and at_customer) and at_customer.isdisjoint(likely)
-    )
+    is_export = bool(likely and at_customer) and at_customer.isdisjoint(likely)
+    return VendorLocale(likely, _language_order(layout), is_export)
 
 
 def _countries(layout: Layout, cell: PageCell) -> Iterator[str]:
@@ -72,10 +70,8 @@ def _countries(layout: Layout, cell: PageCell) -> Iterator[str]:
         if len(word) > 3 or word == word.upper():  # EIN is a tax number, and "ein" is German
             yield from phrase.tags
     for phrase in country_names().find(text):
-        if (
-            not is_prose(text[: phrase.start].rpartition(",")[2])
-            and not text[phrase.end :].strip()[:1].isalpha()
-        ):
+        before, after = text[: phrase.start].rpartition(",")[2], text[phrase.end :].strip()
+        if not is_prose(before) and not after[:1].isalpha():
             yield from phrase.tags
     phones = [regex.sub(r"\D", "", number) for number in _PHONE.findall(text)]
     domains = _DOMAIN.findall(text.lower())
@@ -135,11 +131,8 @@ def guess_currency(
 
 
 def _standalone_signs(text: str) -> list[str]:
-    return [
-        sign
-        for sign in currency_pattern().findall(text)
-        if sign not in load_config("currencies")["only_beside_amounts"]
-    ]
+    ambiguous = load_config("currencies")["only_beside_amounts"]
+    return [sign for sign in currency_pattern().findall(text) if sign not in ambiguous]
 
 
 def _one_of(codes: list[str]) -> Guess[str]:

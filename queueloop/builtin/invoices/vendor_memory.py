@@ -1,4 +1,4 @@
-"""What people have told us about each vendor, so that a question is asked once."""
+"""Vendor memory: stores the user's answers by vendor, so that each question is asked once."""
 
 from typing import Any
 
@@ -21,10 +21,10 @@ class VendorMemory:
             self._memory.set(f"{fact}:{self.key}", value)
 
     def known_accounts(self, first: list[str]) -> list[str]:
-        """The vendor's IBANs. If none is known, they are `first` from now on."""
+        """The vendor's known IBANs. If there are none yet, stores and returns `first`."""
         known: list[str] | None = self.recall("ibans")
         if not known:
-            # Two documents of a new vendor may be here at once, and only one can be the first.
+            # Two documents of a new vendor may be processed at once. The claim decides which is first.
             known = self._memory.claim("iban", f"iban:{self.key}", first) or first
             self.remember("ibans", known)
         return known

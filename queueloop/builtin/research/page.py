@@ -53,5 +53,5 @@ def _finding(finding: dict[str, str]) -> str:
 
 
 def _escape(text: str) -> str:
-    """On one line, and never markup."""
+    """Joins the lines and escapes Markdown."""
     return _MARKUP.sub(lambda found: f"\\{found[0]}", " ".join(text.split()))

@@ -1,4 +1,4 @@
-"""The result of research. The model writes the answer; everything else is what code has checked."""
+"""The research job's result and hooks. The model writes only the answer; code fills in the rest."""
 
 from typing import Any
 
@@ -39,7 +39,7 @@ class Report(BaseModel):
 
 
 def propose(item: Item) -> Proposal | None:
-    """The local model's findings are answers already, and it spoils them when it writes them up."""
+    """Proposes the best-fitting finding as the answer, since the local model garbles it in a write-up."""
     if answers := [each for each in item.gathered.get("findings", ()) if each["fit"] is not None]:
         return Proposal({"answer": max(answers, key=lambda each: each["fit"])["claim"]}, corroborated=True)
     return None
@@ -64,7 +64,7 @@ def check_answer(result: Report, item: Item) -> str | Question | None:
     if result.answer is None:
         return Question(f"What is the answer to: {result.question}", field="answer")
     findings = item.gathered.get("findings", ())
-    # A query's text is the model's own. It may name what a figure is of, but shows no figure.
+    # The model wrote the query, so its subject can support a name in the answer but not a number.
     subjects = [each.get("subject") or "" for each in findings]
     evidence = [
         each[name]

@@ -1,4 +1,4 @@
-"""What the triage job does once a mail is judged."""
+"""The triage job's `act` hook: enqueues attached invoices, then runs the mailbox actions."""
 
 from dataclasses import replace
 from typing import Any
@@ -10,7 +10,7 @@ from queueloop.documents.mail import attachment_contents
 
 
 def act(outcome: Outcome, item: Item) -> dict[str, Any] | tuple[dict[str, Any], Question]:
-    # An item that was added stays in the batch, whatever becomes of its mail.
+    # Enqueue only once: child items stay in the batch even if the mail's result changes.
     children = (outcome.earlier or {}).get("children") or _enqueue_bills(outcome, item)
     return apply_mailbox_actions(replace(outcome, result=outcome.result | {"children": children}), item)
 

@@ -1,4 +1,4 @@
-"""All that code and the user know about one mail, each part worked out when it is first needed."""
+"""The analysis of one mail, and the user's overrides for it. Each part is computed on first use."""
 
 import contextlib
 import datetime
@@ -58,7 +58,7 @@ class MailAnalysis:
 
     @cached_property
     def user_overrides(self) -> dict[str, Any]:
-        """What the user has decided, which no model changes: by earlier corrections, rules and answers."""
+        """Answers outrank rules, which outrank earlier corrections. All of them outrank a model."""
         recalled = corrections.recall(self.mail, self._corrected, self.item)
         by_rule = parse_overrides(values_from_rules(self.mail, self.options.rules), self.context)
         return self._valid_overrides(recalled) | by_rule | self.answer_overrides
@@ -88,10 +88,8 @@ class MailAnalysis:
     def template(self) -> str | None:
         """The template that clearly fits, if one does."""
         asked = " ".join(self.requests)
-        texts = [
-            mail_text.excerpt(self.mail),
-            *([asked, f"{mail_text.bare_subject(self.mail)}. {asked}"] if asked else []),
-        ]
+        excerpt, subject = mail_text.excerpt(self.mail), mail_text.bare_subject(self.mail)
+        texts = [excerpt, asked, f"{subject}. {asked}"] if asked else [excerpt]
         fits = []
         for name, template in self.options.templates.items():
             cosines = (similarities(text, [template.when, *template.examples], self.item) for text in texts)
@@ -104,7 +102,7 @@ class MailAnalysis:
         return corrections.examples(self.item)
 
     def _valid_overrides(self, values: dict[str, Any]) -> dict[str, Any]:
-        """Leaves out a mistyped answer, which a check asks for again, and a category that is gone."""
+        """Drops invalid values, such as a removed category or a mistyped answer, which a check asks about."""
         usable: dict[str, Any] = {}
         for field, value in values.items():
             with contextlib.suppress(ValidationError):

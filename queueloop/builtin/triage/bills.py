@@ -18,12 +18,12 @@ _E_INVOICE = re.compile(r"<(?:\w+:)?(?:Invoice|CreditNote|CrossIndustry\w+|Fattu
 _AMOUNT = re.compile(r"\d[.,]\d\d(?![.,]?\d)|[$€£¥₹円] ?\d|\d ?[$€£¥₹円元]|\d,\d{3}\b")
 _PICTURES = re.compile(r"\.(?:jpe?g|png|tiff?|heic|webp)$", re.IGNORECASE)
 _FILES = re.compile(r"\.(?:pdf|xml)$", re.IGNORECASE)
-# Bytes. A smaller picture is a logo; one that the body shows may be a banner too.
+# A smaller picture is a logo. An inline picture must be larger still, as it may be a banner.
 _MIN_PHOTO_BYTES, _MIN_INLINE_PHOTO_BYTES = 15_000, 150_000
 _MAX_MEMBERS, _MAX_UNPACKED_BYTES = 100, 50_000_000
 _HEADER_LINES, _PAGE_LINES = 6, 100
 _MAX_PAGES, _MAX_TEXT_LENGTH = 3, 20_000
-_SHORT_TEXT_LENGTH = 600  # characters; with no more text than this, the rest of a page may be a picture
+_SHORT_TEXT_LENGTH = 600  # with no more text than this, the rest of a page may be a picture
 
 
 def find_bills(mail: Mail, contents: Sequence[bytes]) -> Iterator[tuple[str, bytes]]:
@@ -78,7 +78,7 @@ def _is_bill(name: str, content: bytes, announced: bool) -> bool:
     except NeedsOcr:
         text = _text_layer(content)
     except ItemError:
-        # A locked or broken invoice is handed on too, so that its failure is shown.
+        # Enqueue a locked or broken invoice too, so that the user sees it fail.
         return _is_called_bill(name, announced)
     else:
         if any(_E_INVOICE.search(xml[:5000]) for xml in document.xml):
@@ -96,7 +96,7 @@ def _is_bill(name: str, content: bytes, announced: bool) -> bool:
 
 
 def _text_layer(content: bytes) -> str:
-    """A mere logo makes a PDF need OCR, though its own text is enough to tell what it is."""
+    """Even a logo makes a PDF need OCR, but its text layer is enough to classify it."""
     from queueloop.documents.pdf import text_layer
 
     try:

@@ -1,4 +1,4 @@
-"""Which of the user's categories a mail belongs to."""
+"""Categorising a mail by embedding similarity, cue phrases and sender type."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -18,7 +18,7 @@ _MIN_SCORE = 0.2
 _SURE_SCORE = 0.35
 _MARGIN = 0.015
 _USER_TEXT_BONUS = 0.06  # the user's texts outrank the general examples
-_CUE_BONUS = (0, 0.14, 0.19, 0.22)  # by their number
+_CUE_BONUS = (0, 0.14, 0.19, 0.22)  # by the number of cues found
 _WITHOUT_EMBEDDINGS = 0.15
 _SENDER_BONUS: dict[SenderType, dict[str, float]] = {
     "person": {
@@ -82,11 +82,9 @@ def _score(
     own += [example.text for example in corrected if example.values.get("category") == name]
     general = [example for kind in kinds.values() for example in kind["examples"]]
     cosines = similarities(text, [*own, *general], item)
-    similarity = (
-        max([max(cosines[: len(own)]) + _USER_TEXT_BONUS, *cosines[len(own) :]])
-        if cosines
-        else _WITHOUT_EMBEDDINGS
-    )
+    similarity = _WITHOUT_EMBEDDINGS
+    if cosines:
+        similarity = max([max(cosines[: len(own)]) + _USER_TEXT_BONUS, *cosines[len(own) :]])
     cues = {phrase for kind in kinds.values() for phrase in find_phrases(kind["cues"], text)}
     cues |= _stems(f"{name} {category.description}", shortest=6) & _stems(text) | _stems(name) & _stems(text)
     sender_bonus = max((_SENDER_BONUS[sender_type].get(kind, 0) for kind in kinds), default=0)

@@ -1,4 +1,4 @@
-"""Mistakes in the options that would otherwise show only once a mail is answered."""
+"""Up-front validation of the options that would otherwise fail only when a mail is answered."""
 
 from pydantic import field_validator
 

@@ -1,4 +1,4 @@
-"""The questions of the triage job."""
+"""The triage job's checks, which ask the user about invalid answers and uncertain results."""
 
 from collections.abc import Iterator
 

@@ -1,4 +1,4 @@
-"""What a person's answers teach about later mail: from the same sender, or much like it."""
+"""Stores the user's corrections, and applies them to later mail from the same sender or like it."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
@@ -40,12 +40,10 @@ def examples(item: Item) -> list[Example]:
 
 def recall(mail: Mail, corrected: Sequence[Example], item: Item) -> dict[str, Any]:
     values: dict[str, Any] = {}
-    cosines = (
-        similarities(excerpt(mail), [example.text for example in corrected], item) if corrected else None
-    )
+    cosines = similarities(excerpt(mail), [one.text for one in corrected], item) if corrected else None
     if cosines and max(cosines) >= _MIN_COSINE:
         values = dict(corrected[cosines.index(max(cosines))].values)
-        # Fraud copies good mail word for word, so likeness does not clear a mail.
+        # Phishing copies real mail word for word, so similarity alone never marks a mail as not spam.
         if values.get("spam") is False:
             del values["spam"]
     key = _sender_key(mail)

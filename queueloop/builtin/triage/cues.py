@@ -1,4 +1,4 @@
-"""The data in config/triage, and finding its phrases in text."""
+"""Loads config/triage, and matches its cue phrases in text."""
 
 import functools
 import re
@@ -35,10 +35,8 @@ def _phrase_pattern(phrase: str) -> str:
 
 
 def find_phrases(listed: str, text: str) -> set[str]:
-    return {
-        " ".join(phrase.lower().split())
-        for phrase in re.findall(_phrases_pattern(listed), text, re.IGNORECASE)
-    }
+    found = re.findall(_phrases_pattern(listed), text, re.IGNORECASE)
+    return {" ".join(phrase.lower().split()) for phrase in found}
 
 
 def cue(name: str) -> str:

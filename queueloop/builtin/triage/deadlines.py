@@ -1,4 +1,4 @@
-"""The day by which a mail wants something, with words such as "by Friday" settled from its date."""
+"""Parsing deadlines. Relative ones such as "by Friday" count from the mail's date."""
 
 import calendar
 import contextlib

@@ -1,4 +1,4 @@
-"""The morning's digest: first what needs the person, and last the spam."""
+"""The triage digest, as text and HTML. What needs the user comes first, and spam last."""
 
 import shlex
 from collections import defaultdict
@@ -31,7 +31,7 @@ class Section:
     title: str
     listings: list[Listing]
     needs_you: bool = False
-    command: str = ""  # that mends a mistake in it
+    command: str = ""  # corrects a mail that is in the wrong section
 
 
 def digest(export: Export) -> Digest:
@@ -108,7 +108,7 @@ def _title(row: Row) -> str:
 
 
 def _actions(row: Row) -> list[str]:
-    """The latest word on each kind of action."""
+    """The latest log entry for each kind of action."""
     latest = {done["action"]: done["detail"] for done in _result(row).get("actions", [])}
     if _result(row).get("decision") == "reply" and not latest.keys() & {"draft", "send"}:
         return [*latest.values(), "No draft was saved, and nothing was sent."]

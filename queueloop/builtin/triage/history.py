@@ -1,4 +1,4 @@
-"""The model's one tool."""
+"""The read_history tool, which shows the model the quoted part of a mail."""
 
 from queueloop.builtin.triage.analysis import mail_of
 from queueloop.core.job_api import Item

@@ -1,4 +1,4 @@
-"""What the sender wrote: its sentences, and a line that sums them up."""
+"""The text that the sender wrote: its sentences, an excerpt and a one-line summary."""
 
 import functools
 import re
@@ -67,7 +67,7 @@ def sentences_of(text: str, is_signed: bool = True) -> list[str]:
 
 
 def _above_sign_off(lines: list[str]) -> list[str]:
-    """And the postscript."""
+    """The lines before the sign-off, plus any postscript."""
     ends = (at for at, line in enumerate(lines) if at and is_cue("sign_off", line[:40].rstrip(",.!")))
     end = next(ends, len(lines))
     postscript = next((at for at in range(end, len(lines)) if _POSTSCRIPT.match(lines[at])), len(lines))
@@ -76,7 +76,7 @@ def _above_sign_off(lines: list[str]) -> list[str]:
 
 @functools.lru_cache(maxsize=1)
 def excerpt(mail: Mail) -> str:
-    """What is compared with examples."""
+    """The subject and opening sentences, for embedding and cue matching."""
     return " ".join([f"{bare_subject(mail)}.", *_content_sentences(mail)])[:_MAX_EXCERPT_LENGTH]
 
 

@@ -1,4 +1,4 @@
-"""What a user can set for the triage job."""
+"""The options of the triage job."""
 
 from collections.abc import Collection, Iterable
 from typing import Annotated, Any, Self
@@ -14,7 +14,7 @@ def _as_list(given: Any) -> Any:
 
 
 def _by_name(given: Any) -> Any:
-    """People write a table by name, or a list of names, of `name: ...` pairs or of tables with a `name`."""
+    """Accepts a mapping by name, or a list of names, `name: ...` pairs or mappings with a `name` key."""
     if isinstance(given, dict):
         return given
     named: dict[str, Any] = {}

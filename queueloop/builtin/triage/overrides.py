@@ -1,4 +1,4 @@
-"""What a rule, a model or a person says about a mail, made fit to be laid over what code found."""
+"""Overrides: validated values from a rule, a model or the user that replace the heuristics' values."""
 
 import datetime
 from collections.abc import Mapping
@@ -26,7 +26,7 @@ class OverrideContext:
 
 
 class Overrides(BaseModel):
-    """The writable fields of a result. Those that are not set are left to others."""
+    """The writable fields of a result. Only those that are set override anything."""
 
     category: str = ""
     priority: Annotated[Priority, _ANY_CASE] = "normal"
@@ -70,7 +70,7 @@ def _context(info: ValidationInfo) -> OverrideContext:
 
 
 def parse_overrides(values: Mapping[str, Any], context: OverrideContext) -> dict[str, Any]:
-    """The values, and what follows from them. Raises ValidationError."""
+    """Validates the values, and adds those that they imply. Raises ValidationError."""
     stated = Overrides.model_validate(values, context=context).model_dump(exclude_unset=True)
     implied: dict[str, Any] = {}
     if stated.get("template"):
@@ -96,7 +96,7 @@ def values_from_rules(mail: Mail, rules: list[Rule]) -> dict[str, Any]:
 
 
 def _applies(rule: Rule, mail: Mail) -> bool:
-    # A forger gains nothing from the trust that the user puts in an address.
+    # A rule for a trusted address must not apply to mail that forges that address.
     if (rule.sender or rule.domain) and is_forged(mail) and not rule.spam:
         return False
     return (

@@ -1,4 +1,4 @@
-"""The result that code proposes, and how a model's values and a person's answers change it."""
+"""The triage job's `propose` and `refine` hooks."""
 
 from typing import Any
 
@@ -25,7 +25,7 @@ def refine(result: dict[str, Any], item: Item) -> dict[str, Any]:
 
 
 def _by_model(result: dict[str, Any], analysis: MailAnalysis) -> dict[str, Any]:
-    """A model that leaves a main value alone agrees with it. The other values follow the main ones."""
+    """The model's changes, and `spam` and `needs_reply` even if unchanged. The rest is derived."""
     proposed = analysis.item.proposal.result if analysis.item.proposal else {}
     changed = {
         field: value
@@ -37,5 +37,5 @@ def _by_model(result: dict[str, Any], analysis: MailAnalysis) -> dict[str, Any]:
     agreed = {field: proposed[field] for field in ("spam", "needs_reply") if field in proposed}
     values = agreed | parse_overrides(changed, analysis.context)
     if values.get("spam") and analysis.user_overrides.get("spam") is False:
-        return {}  # all that it said rests on a view that the user has overruled
+        return {}  # the user says it is not spam, and the model's other values assume that it is
     return values

@@ -1,4 +1,4 @@
-"""Which of the sender's sentences ask the reader something, or for something."""
+"""Finding the questions and requests in a mail, which decide whether it needs a reply."""
 
 import re
 from itertools import pairwise
@@ -14,7 +14,7 @@ _UNMARKED_QUESTION = re.compile(
     r"(?:do|does|did|is|are|can|could|should|would|will) (?:you|we|i|it|they|the|this|that)\b.*\w$",
     re.IGNORECASE,
 )
-# The writer wants a thing, or wants it of the reader. "I would like to add" and "we need to" want nothing.
+# Matches a wish for something from the reader, but not "I would like to add" or "we need to".
 _WISH = re.compile(
     r"\b(?:i|we)(?:['’]d| would| really| also| still| urgently)+ (?:like|love|welcome|appreciate|value|need)"
     r" (?!to\b)|\bi (?:need|require) (?!to\b)|\bhop(?:e|ing) (?:that )?(?:you|someone) (?:can|could|might) "
@@ -46,7 +46,7 @@ def _asks(sentence: str) -> bool:
 
 
 def _without_courtesies(sentence: str) -> str:
-    """What is left may still ask: "Please find it attached, and confirm it"."""
+    """The rest may still be a request: "Please find it attached, and confirm it"."""
     thanks = rf"{cue('thanks')}(?:(?! and | but | please )[^,;:?-])*"
     pleasantry = rf"{cue('pleasantry')}(?: \w+)?\s*(?:[?.!,]+|$)"
     wish = rf"^(?:i )?hope (?:you had|you are|you're|all is)[^,;]*|{cue('courtesy')}"
@@ -54,19 +54,17 @@ def _without_courtesies(sentence: str) -> str:
 
 
 def _starts_as_request(sentence: str) -> bool:
-    """A question without its mark, or an order without its "please"."""
+    """A question without a question mark, or an imperative without "please"."""
     lead = rf"(?:[^,]{{0,80}}, )?(?:{cue('softener')} )?"
     forms = [cue("request_opening"), rf"{cue('order')} {cue('object')}"]
     if not sentence.endswith("!"):
         forms.append(cue("question_opening"))
-    return bool(
-        re.match(rf"{lead}(?:{'|'.join(forms)})", sentence, re.I) or _UNMARKED_QUESTION.match(sentence)
-    )
+    opening = re.match(rf"{lead}(?:{'|'.join(forms)})", sentence, re.I)
+    return bool(opening or _UNMARKED_QUESTION.match(sentence))
 
 
 def _is_rhetorical(sentence: str, following: str) -> bool:
     if not sentence.endswith("?") or re.search(r"\byour?\b", sentence, re.IGNORECASE):
         return False
-    return starts_with_cue("own_answer", following) or bool(
-        re.search(rf"{cue('rhetorical')}\?", sentence, re.I)
-    )
+    is_stock_phrase = re.search(rf"{cue('rhetorical')}\?", sentence, re.I) is not None
+    return is_stock_phrase or starts_with_cue("own_answer", following)

@@ -1,4 +1,4 @@
-"""One consistent result, from what others have said about a mail and what code finds for the rest."""
+"""Builds the Triage result: values from the user, rules or a model, and the rest from heuristics."""
 
 import datetime
 import re
@@ -14,7 +14,7 @@ from queueloop.builtin.triage.sender_type import SenderType, is_forged
 
 _SOON = datetime.timedelta(days=2)
 _DECISION_FIELDS = ("spam", "needs_reply", "decision", "template")
-# Mail of these origins is never answered from a template.
+# Mail from these types of sender is never answered from a template.
 _NOT_A_PERSON: dict[SenderType, str] = {
     "me": "It is your own mail.",
     "list": "It came through a mailing list.",
@@ -44,12 +44,9 @@ def build_result(analysis: MailAnalysis, by_model: Mapping[str, Any]) -> Triage:
     result.priority = given.get("priority") or _priority(analysis, result)
     result.decision, result.template, reason = _decide(analysis, result, given)
     # A reason that was given for another decision would mislead.
-    is_upheld = all(
-        by_model.get(field, value) == value for field, value in result if field in _DECISION_FIELDS
-    )
-    result.reason = (
-        analysis.answer_overrides.get("reason") or (is_upheld and by_model.get("reason")) or reason
-    )
+    is_upheld = all(by_model.get(name, value) == value for name, value in result if name in _DECISION_FIELDS)
+    model_reason = by_model.get("reason") if is_upheld else None
+    result.reason = analysis.answer_overrides.get("reason") or model_reason or reason
     return result
 
 
@@ -61,10 +58,9 @@ def _category(analysis: MailAnalysis, given: str | None, spam: bool) -> str:
 
 
 def _deadline(analysis: MailAnalysis) -> datetime.date | None:
-    # The end of a sale, or of somebody's holiday, binds the user to nothing.
-    if analysis.sender_type in ("bulk", "auto_reply", "bounce") or (
-        analysis.sender_type == "list" and not analysis.requests
-    ):
+    # The end of a sale or of somebody's holiday is not a deadline for the user.
+    is_list_news = analysis.sender_type == "list" and not analysis.requests
+    if is_list_news or analysis.sender_type in ("bulk", "auto_reply", "bounce"):
         return None
     written = [part for part in mail_text.sentences(analysis.mail) if not has_cue("no_deadline", part)]
     return find_deadline(" | ".join([mail_text.bare_subject(analysis.mail), *written]), analysis.sent)
@@ -73,9 +69,8 @@ def _deadline(analysis: MailAnalysis) -> datetime.date | None:
 def _priority(analysis: MailAnalysis, result: Triage) -> Priority:
     if result.spam or (analysis.sender_type in ("list", "bulk", "auto_reply") and not result.needs_reply):
         return "low"
-    text = re.sub(
-        cue("not_urgent"), "", " ".join([mail_text.excerpt(analysis.mail), *analysis.requests]), flags=re.I
-    )
+    text = " ".join([mail_text.excerpt(analysis.mail), *analysis.requests])
+    text = re.sub(cue("not_urgent"), "", text, flags=re.I)
     is_due = result.deadline and analysis.sent and result.deadline - analysis.sent <= _SOON
     return "high" if is_due or has_cue("urgent", text) or analysis.sender_type == "bounce" else "normal"
 
@@ -100,7 +95,7 @@ def _decide(
 
 
 def _reason_against_template(analysis: MailAnalysis) -> str | None:
-    """Why no template may answer the mail, whoever wants one to."""
+    """This overrules both the user's rules and the model."""
     if analysis.item.facts.get("answered"):
         return "You have answered in its thread."
     if not analysis.mail.sender or is_forged(analysis.mail):

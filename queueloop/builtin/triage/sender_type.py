@@ -1,4 +1,4 @@
-"""Who or what sent a mail, going by its headers."""
+"""Classifying a mail's sender (person, list, bulk, machine...), mostly by its headers."""
 
 import re
 from collections.abc import Sequence
@@ -42,7 +42,7 @@ def classify_sender(mail: Mail, me: Sequence[str]) -> SenderType:
 
 
 def _has_bulk_footer(mail: Mail) -> bool:
-    """A footer says how to leave. A person who writes "please unsubscribe me" does not."""
+    """An unsubscribe footer has a link or instructions, unlike a person's "please unsubscribe me"."""
     end = own_words(mail)[-_FOOTER_LENGTH:]
     return any(
         (mail.links or _HOW_TO_UNSUBSCRIBE.search(end, max(0, word.start() - 80), word.end() + 120))
@@ -61,7 +61,7 @@ def domain_of(address: str) -> str:
 
 
 def authentication(mail: Mail, method: str) -> str | None:
-    """The verdict of the user's own server, whose header is the first. A sender can write the others."""
+    """The SPF, DKIM or DMARC result in the first such header. The sender can forge later ones."""
     verdict = re.search(rf"\b{method}=(\w+)", mail.header("authentication-results") or "", re.IGNORECASE)
     return verdict[1].lower() if verdict else None
 

@@ -1,4 +1,4 @@
-"""How much speaks for a mail being spam."""
+"""Spam scoring: points from signals, phrases and similarity to examples."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -15,7 +15,7 @@ from queueloop.core.mail import Mail
 _DOUBTFUL, _SPAM, _CERTAIN = 2, 2.5, 4  # points
 _POINTS_PER_COSINE, _CLASSIFIER_POINTS = 11, 3.3
 _NEIGHBOURS = 2
-_MAX_SEMANTIC_POINTS = 2.8  # so that likeness alone never settles it
+_MAX_SEMANTIC_POINTS = 2.8  # below _CERTAIN, so that similarity alone is never conclusive
 _CERTAIN_BY_WORDING = 6  # news and talk about spam use its words too
 _MAX_BODY_LENGTH = 200_000
 _FRAUD_SIGNALS = frozenset({"filter_says_spam", "authentication_failed", "borrowed_name", "risky_attachment"})
@@ -40,7 +40,7 @@ def score_spam(mail: Mail, corrected: Sequence[Example], item: Item) -> SpamScor
     signals = [*spam_signals(mail), *(["answered"] if item.facts.get("answered") else [])]
     semantic = _semantic_points(mail, corrected, item)
     if not _FRAUD_SIGNALS.isdisjoint(signals):
-        semantic = max(semantic, 0)  # fraud is made to read like good mail
+        semantic = max(semantic, 0)  # phishing is written to look like good mail
     shown = [tuple(load_config("spam")["signs"][signal]) for signal in signals]
     evidence = [*shown, *_phrase_points(mail), (semantic, "it reads like spam")]
     is_only_wording = sum(points for points, _ in shown) < 1
@@ -49,12 +49,11 @@ def score_spam(mail: Mail, corrected: Sequence[Example], item: Item) -> SpamScor
 
 
 def _phrase_points(mail: Mail) -> Iterator[tuple[float, str]]:
-    # A company's legal footer is as secretive as a fraud.
-    body = "\n".join(
-        line for line in mail.own_text[:_MAX_BODY_LENGTH].splitlines() if not has_cue("legal_footer", line)
-    )
+    # Skip legal footers: their talk of confidentiality matches the phrases for fraud.
+    lines = mail.own_text[:_MAX_BODY_LENGTH].splitlines()
+    body = "\n".join(line for line in lines if not has_cue("legal_footer", line))
     text = f"{mail.subject[:1000]}\n{body[: MAX_TEXT_LENGTH // 2]}\n{body[MAX_TEXT_LENGTH // 2 :][-2000:]}"
-    # A long text meets some phrases by chance.
+    # A long text contains some of the phrases by chance.
     weight = min(1, (4000 / len(text)) ** 0.5)
     for group in load_config("spam")["phrases"].values():
         if phrases := sorted(find_phrases(group["words"], text)):
@@ -73,10 +72,9 @@ def _semantic_points(mail: Mail, corrected: Sequence[Example], item: Item) -> fl
     cosines, score = similarities(text, [*spam, *ham], item), classifier_score(text, spam, ham, item)
     if cosines is None or score is None:
         return 0
-    to_spam, to_ham = (
-        fmean(sorted(part)[-_NEIGHBOURS:]) for part in (cosines[: len(spam)], cosines[len(spam) :])
-    )
-    # The nearest examples and all of them together err on different mails.
+    to_spam = fmean(sorted(cosines[: len(spam)])[-_NEIGHBOURS:])
+    to_ham = fmean(sorted(cosines[len(spam) :])[-_NEIGHBOURS:])
+    # Nearest neighbours and the linear classifier make different mistakes, so use both.
     return _clamp((to_spam - to_ham) * _POINTS_PER_COSINE + score * _CLASSIFIER_POINTS, _MAX_SEMANTIC_POINTS)
 
 

@@ -1,4 +1,4 @@
-"""Signs for and against spam in how a mail was made and sent. config/triage/spam.yaml weighs them."""
+"""Spam signals in a mail's headers, links and text. Their weights are in config/triage/spam.yaml."""
 
 import datetime
 import re
@@ -12,7 +12,7 @@ from queueloop.builtin.triage.sender_type import authentication, domain_of, is_f
 from queueloop.core.mail import Mail
 
 _MAX_HEADER_LENGTH = 1000
-# These vouch for a domain. That says nothing where anyone can have an address, or the name is another's.
+# These vouch for the sender's domain, so they are ignored for free mail and for an impersonated name.
 _DOMAIN_TRUST_SIGNALS = ("authenticated", "own_servers", "own_links")
 _FILTER_VERDICTS = {
     "x-spam-flag": r"^\s*(?:yes|true)",
@@ -38,13 +38,8 @@ _EXECUTABLE = re.compile(r"\.(?:exe|scr|pif|bat|cmd|vbs|lnk|hta|iso|pdf\.html?)$
 
 
 def spam_signals(mail: Mail) -> list[str]:
-    tests = (
-        _sender_signals(mail)
-        | _route_signals(mail)
-        | _mailer_signals(mail)
-        | _content_signals(mail)
-        | _link_signals(mail)
-    )
+    tests = _sender_signals(mail) | _route_signals(mail) | _mailer_signals(mail)
+    tests |= _content_signals(mail) | _link_signals(mail)
     if _is_freemail(mail.sender) or tests["borrowed_name"]:
         tests |= dict.fromkeys(_DOMAIN_TRUST_SIGNALS)
     return [signal for signal, shown in tests.items() if shown]
@@ -72,10 +67,9 @@ def _route_signals(mail: Mail) -> dict[str, object]:
     received = [value[:_MAX_HEADER_LENGTH].lower() for name, value in mail.headers if name == "received"]
     owner, made_by = _domain_name(mail.sender), _domain_name(mail.message_id or "")
     provider = load_config("spam")["providers"].get(owner)
-    # What a server calls itself is its own claim. The name in brackets was looked up by the next one.
-    relays = {
-        _domain_name(host) for line in received for host in re.findall(r"[(@]([\w.-]+\.[a-z]+)\.? ?\[", line)
-    }
+    # Use the name in brackets, which the next server looked up. The sending server can fake its own.
+    hosts = (host for line in received for host in re.findall(r"[(@]([\w.-]+\.[a-z]+)\.? ?\[", line))
+    relays = set(map(_domain_name, hosts))
     to = _header(mail, "to").lower()
     everyone = (*mail.recipients, *mail.copied)
     return {
@@ -194,7 +188,7 @@ def _is_misdated(mail: Mail, first_hop: str) -> bool:
 
 
 def _is_harvested(addresses: tuple[str, ...]) -> bool:
-    """Neighbours in a sorted list begin alike."""
+    """Recipients taken from a sorted list of harvested addresses share their first letters."""
     return len(addresses) > 4 and len({address[:1].lower() for address in addresses}) <= len(addresses) / 3
 
 

@@ -1,4 +1,4 @@
-"""Shares, since a cue that mends one sample may cost another."""
+"""Asserts rates, not single mails: a cue that fixes one sample may break another."""
 
 from tests.builtin.triage.harness import TriageHarness, make_mail
 from tests.builtin.triage.samples import SAMPLES, delivered

@@ -1,4 +1,4 @@
-"""Writing a reply. Its words are the user's; from the mail come only a name, the subject and the thread."""
+"""Composing a reply. The text is the user's; the mail supplies only a name, a subject and a quote."""
 
 import re
 from email.message import EmailMessage

@@ -1,4 +1,4 @@
-"""One mail, with all that its actions need to know."""
+"""The context that all actions on one mail share: its mailbox, options, stored state and thread."""
 
 from email.utils import make_msgid
 from functools import cached_property

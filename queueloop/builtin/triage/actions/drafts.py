@@ -1,4 +1,4 @@
-"""One draft for a thread. Once the user has touched it, it is theirs."""
+"""Saving and removing drafts, one for each thread. A draft that the user has edited is left alone."""
 
 from imapclient import DRAFT, SEEN, IMAPClient
 from imapclient.imapclient import DRAFTS
@@ -46,7 +46,7 @@ def reason_to_skip_reply(client: IMAPClient, context: ActionContext, mail: Headi
         return skip_reason
     assert mail
     for reply in context.thread.active_replies:
-        # A reply that the user has dealt with makes room only for mail that came after it.
+        # An earlier reply blocks a new one, unless it is finished and it answered an older mail than this.
         if reply.identity == context.identity or reply.arrival >= mail.arrival or reply.state == "begun":
             return (
                 "The thread has had its draft." if reply.kind == "draft" else "The thread has had its reply."
@@ -70,7 +70,7 @@ def _skip_reason_on_server(client: IMAPClient, context: ActionContext, mail: Hea
 
 
 def _resume_save(client: IMAPClient, context: ActionContext, reply: ThreadReply) -> None:
-    """After an interruption, which may have come before or after the server took the draft."""
+    """Finishes an interrupted save. The server may or may not have the draft already."""
     if _unedited_copies(client, reply):
         _confirm(client, context, reply)
     elif skip_reason := _skip_reason_on_server(client, context, imap_ops.locate(client, context)):
@@ -112,7 +112,7 @@ def _withdraw(client: IMAPClient, context: ActionContext, reply: ThreadReply) ->
 
 
 def _unedited_copies(client: IMAPClient, reply: ThreadReply) -> list[int]:
-    """The copies of the turn's draft that say just what was saved. Their folder is left selected."""
+    """UIDs of the copies of this draft that are unchanged. Leaves their folder selected."""
     ours = [saved.uid for saved in _drafts_in(client, reply.folder) if reply.message_id in saved.own_ids]
     return sorted(uid for uid in ours if fingerprint(fetch_content(client, uid) or b"") == reply.fingerprint)
 

@@ -1,4 +1,4 @@
-"""Finding a mail on the server, moving it and flagging it."""
+"""IMAP operations on one mail: find, move, remove and flag."""
 
 import re
 from collections.abc import Iterator
@@ -18,7 +18,7 @@ _MAX_SEARCH_HITS = 50
 def find(
     client: IMAPClient, context: ActionContext, folder: str, *, writable: bool = False
 ) -> Heading | None:
-    """Selects the folder. A UID counts only once its mail has proved to be this one."""
+    """Selects the folder. Compares content, since UIDs and Message-IDs can be reused."""
     if not find_folder(client, folder):
         return None
     uidvalidity = client.select_folder(folder, readonly=not writable)[b"UIDVALIDITY"]
@@ -40,7 +40,7 @@ def _candidates(client: IMAPClient, context: ActionContext, folder: str, uidvali
 
 
 def locate(client: IMAPClient, context: ActionContext, *, writable: bool = False) -> Heading | None:
-    """Where this item left it, or back at home. Mail that the user has filed or deleted is theirs."""
+    """Looks where this item moved it, then in its original folder. None if the user moved or deleted it."""
     record = context.state.record
     for folder in dict.fromkeys(filter(None, (record.moving_to, record.moved_to, context.mailbox.folder))):
         if (found := find(client, context, folder, writable=writable)) and not found.is_deleted:
@@ -49,7 +49,7 @@ def locate(client: IMAPClient, context: ActionContext, *, writable: bool = False
 
 
 def move(client: IMAPClient, context: ActionContext, wanted: str | None) -> None:
-    """None is the folder that the mail came in."""
+    """With None for `wanted`, moves the mail back to its original folder."""
     if unfinished := context.state.record.moving_to:
         if find(client, context, unfinished):
             _move_to(client, context, unfinished, has_arrived=True)
@@ -97,7 +97,7 @@ def _copy_and_remove(
 
 
 def remove(client: IMAPClient, uid: int) -> None:
-    """A bare EXPUNGE would also take what the user has marked as deleted."""
+    """Expunges by UID only: a plain EXPUNGE would also remove other mail that is marked as deleted."""
     client.add_flags([uid], [DELETED], silent=True)
     if client.has_capability("UIDPLUS"):
         client.uid_expunge([uid])

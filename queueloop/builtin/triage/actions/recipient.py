@@ -1,4 +1,4 @@
-"""Who a reply goes to, and who never gets one without a person. Only the mail's From decides."""
+"""Who a reply goes to (only the From address), and which mail never gets an automatic one."""
 
 import re
 from collections.abc import Collection
@@ -18,12 +18,11 @@ _AUTOMATED_HEADERS = ("x-autoreply", "x-autorespond", "x-failed-recipients", "x-
 
 
 def sole_sender(mail: Mail, content: bytes) -> str | None:
-    """Read from the raw header, where an encoded name cannot pass for an address."""
+    """The From address, if there is just one. Uses the raw header, so an encoded name cannot fake one."""
     headers, _ = split_head(bare_mail(content))
     written = [value.decode(errors="replace") for name, value in headers if name == "from"]
-    if (
-        len(written) != 1 or len(written[0]) > 1000 or written[0].count("(") > 20
-    ):  # comments parse recursively
+    # The limit on brackets is there because getaddresses parses nested comments recursively.
+    if len(written) != 1 or len(written[0]) > 1000 or written[0].count("(") > 20:
         return None
     addresses = [address for _, address in getaddresses(written) if "@" in address]
     is_sole = len(addresses) == 1 and addresses[0].lower() == mail.sender.lower()
@@ -35,14 +34,12 @@ def is_one_of(address: str, own: Collection[str]) -> bool:
 
 
 def reason_not_to_auto_reply(mail: Mail) -> str | None:
-    """Why no automatic reply may answer this mail."""
 
     def has_header(name: str, pattern: str) -> bool:
         return any(found == name and re.search(pattern, value, re.I) for found, value in mail.headers)
 
-    if any(_LIST_HEADERS.fullmatch(name) for name, _ in mail.headers) or has_header(
-        "precedence", "bulk|list|junk"
-    ):
+    is_list = any(_LIST_HEADERS.fullmatch(name) for name, _ in mail.headers)
+    if is_list or has_header("precedence", "bulk|list|junk"):
         return "It is list or bulk mail."
     if (
         mail.kind != "mail"

@@ -1,4 +1,4 @@
-"""From a result to what the mailbox should hold, and the order in which it gets there."""
+"""Runs the mailbox actions that a result calls for, in order: send, draft, flag, move."""
 
 from collections.abc import Callable
 from typing import Any, TypeVar
@@ -47,7 +47,7 @@ class _MailActions:
     def run(self) -> None:
         context, options, undo = self._context, self._context.options, self._outcome.undo
         has_replied, record = context.state.record.has_replied, context.state.record
-        # The move is last, since a failure before it sends the mail to review, where it stays put.
+        # Move last: if an earlier action fails, the mail goes to review and should stay in its folder.
         text = self._reply_text() if options.send and self._template() else None
         if (text or has_replied) and (withheld := self._attempt("send", sending.send, text)):
             self.result |= {"decision": "escalate", "reason": f"The reply was not sent. {withheld.reason}"}
@@ -70,9 +70,8 @@ class _MailActions:
             text = str(refused) if is_unknown else f"{_FAILED[action]} {refused}"
             self._context.state.log(action, "failed", text)
             if not (self.question or self._context.is_left_to_user):
-                self.question = Question(
-                    text, [LEAVE_IT] if is_unknown else [TRY_AGAIN, LEAVE_IT], key=ACT_FAILED
-                )
+                choices = [LEAVE_IT] if is_unknown else [TRY_AGAIN, LEAVE_IT]
+                self.question = Question(text, choices, key=ACT_FAILED)
             if action == "send":
                 self.result |= {"decision": "escalate", "reason": text}
             return None

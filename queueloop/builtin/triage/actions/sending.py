@@ -1,4 +1,4 @@
-"""Sending a template's reply: to the sender alone, under the cap, and at most once in a thread."""
+"""Sending automatic replies: only to the sender, within `max_sends`, and once in a thread."""
 
 import datetime
 from dataclasses import dataclass
@@ -28,13 +28,13 @@ class DeliveryUnknown(ServerRefused):
 
 @dataclass(frozen=True)
 class ReplyWithheld:
-    """The mail still waits for its answer, which a person has to give."""
+    """No automatic reply was sent, so the user has to answer the mail."""
 
     reason: str
 
 
 def send(client: IMAPClient, context: ActionContext, text: str | None) -> ReplyWithheld | None:
-    """With None for `text`, this only accounts for what was sent before."""
+    """With None for `text`, sends nothing, and only finishes recording an earlier send."""
     reply = context.own_reply("send")
     if reply and reply.state == "begun":
         raise DeliveryUnknown(_DELIVERY_UNKNOWN)
@@ -75,7 +75,7 @@ def _reason_to_withhold(context: ActionContext) -> str | None:
 
 
 def _reserve_send(context: ActionContext) -> str | None:
-    """Why there is none, if so. A night is counted from noon, so that midnight does not renew the cap."""
+    """Returns a reason if the cap is reached. It resets at noon, so that one night cannot use it twice."""
     night, cap = (datetime.datetime.now() - datetime.timedelta(hours=12)).date(), context.options.max_sends
     slots = (f"{context.prefix}:sends:{night}:{number}" for number in range(cap))
     if any(context.item.memory.setdefault(slot, context.owner) == context.owner for slot in slots):
@@ -100,7 +100,7 @@ def _send_by_smtp(context: ActionContext, reply: ThreadReply) -> ThreadReply:
 
 
 def _record_sent(client: IMAPClient, context: ActionContext, reply: ThreadReply) -> None:
-    """Also among the sent mail, where only some providers put it themselves."""
+    """Logs the send, and copies the reply to the Sent folder unless the provider already has."""
     context.state.log("send", "done", f"Sent a reply to {context.mail.sender}.")
     with suppress_refusal():
         if folder := client.find_special_folder(SENT):
@@ -112,7 +112,7 @@ def _record_sent(client: IMAPClient, context: ActionContext, reply: ThreadReply)
 
 
 def _message(context: ActionContext, reply: ThreadReply) -> EmailMessage:
-    """Without a quote, or a forged From would have us pass anyone's text on."""
+    """Does not quote the mail: with a forged From, that would relay anyone's text to anyone."""
     message = compose.build_reply(
         context.mail,
         reply.text,

@@ -1,4 +1,4 @@
-"""What one item has done to its mail. A change is noted before it is made, so a crash cannot hide it."""
+"""The stored state and log of one item's actions. Intent is written first, so a crash loses nothing."""
 
 from typing import Literal
 
@@ -22,7 +22,7 @@ class ActionRecord(BaseModel):
     moved_to: str | None = None
     moving_to: str | None = None
     flag: Literal["setting", "set"] | None = None
-    has_replied: bool = False  # its thread may hold a turn of this item's
+    has_replied: bool = False  # this item may have claimed a reply in its thread
     log: list[ActionLogEntry] = []
 
 
@@ -37,7 +37,7 @@ class ActionState:
         self._memory.set(self._key, self.record.model_dump())
 
     def log(self, action: Action, status: Status, detail: str, **changes: object) -> None:
-        """In one write with `changes`. Repeating an action does not repeat its line."""
+        """Logs and stores `changes` in one write. A repeat of the action's last entry is not logged."""
         line, log = ActionLogEntry(action=action, status=status, detail=detail), self.record.log
         is_new = line != next((earlier for earlier in reversed(log) if earlier.action == action), None)
         self.update(log=[*log, line][-_MAX_LOG_ENTRIES:] if is_new else log, **changes)

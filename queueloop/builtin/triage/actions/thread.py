@@ -1,4 +1,4 @@
-"""The replies begun in a thread, by any item of any batch. Whoever takes a turn writes one reply."""
+"""The replies in a mail thread, across all batches. An item must claim a reply before writing it."""
 
 from itertools import count
 from typing import Literal
@@ -33,7 +33,7 @@ class MailThread:
         self._memory = memory
         self._prefix = prefix
         self.ids = self._ids_of(mail) or [identity]
-        # Every id leads to the thread, since some senders name only the mail that they answer.
+        # Map every id to the thread, since some senders reference only the mail that they answer.
         keys = [f"{prefix}:id:{digest_of(known.encode())[:32]}" for known in self.ids]
         self._name = next(filter(None, map(memory.get, keys)), keys[0])
         for key in keys:
@@ -49,10 +49,9 @@ class MailThread:
         return [reply for reply in self.replies if reply.state != "void"]
 
     def claim(self, reply: ThreadReply) -> bool:
-        """False when someone else has just taken it."""
-        held = ThreadReply.model_validate(
-            self._memory.setdefault(self._key(reply.number), reply.model_dump(mode="json"))
-        )
+        """False if another item claimed this reply number first."""
+        stored = self._memory.setdefault(self._key(reply.number), reply.model_dump(mode="json"))
+        held = ThreadReply.model_validate(stored)
         self.replies.append(held)
         return held.message_id == reply.message_id
 
@@ -69,9 +68,7 @@ class MailThread:
         if own and not mail.references:
             # Unrelated mails that repeat a Message-ID are no thread.
             opening = digest_of(repr((mail.message_id, mail.sender, mail.subject)).encode())
-            if (
-                self._memory.setdefault(f"{self._prefix}:opening:{digest_of(own[0].encode())[:32]}", opening)
-                != opening
-            ):
+            key = f"{self._prefix}:opening:{digest_of(own[0].encode())[:32]}"
+            if self._memory.setdefault(key, opening) != opening:
                 return [opening]
         return list(dict.fromkeys([*mail.references[:1], *mail.references[-_IDS_KEPT:], *own]))
