@@ -1,4 +1,4 @@
-"""What a user can set for the invoices and receipts jobs."""
+"""The options of the invoices and receipts jobs."""
 
 from typing import Annotated, Any, Literal
 
@@ -6,12 +6,12 @@ from pydantic import Field, StringConstraints, field_validator
 
 from queueloop.builtin.invoices.amounts import currency_codes
 from queueloop.builtin.invoices.bill_options import BillOptions
-from queueloop.builtin.invoices.wording import fold
+from queueloop.builtin.invoices.lexicon import fold
 
 Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=100)]
 
 
-class Options(BillOptions):
+class InvoiceOptions(BillOptions):
     categories: dict[Name, str] = Field(min_length=1, max_length=300)  # each with its description
     company: Annotated[str, StringConstraints(strip_whitespace=True)] = ""
     date_order: Literal["auto", "dmy", "mdy", "ymd"] = "auto"
@@ -24,9 +24,8 @@ class Options(BillOptions):
         entries = given if isinstance(given, list) else [given]
         if not all(isinstance(entry, str | int | dict) for entry in entries):
             raise ValueError("give a list of names, or of `name: description` pairs")
-        pairs = (
-            pair for entry in entries for pair in (entry if isinstance(entry, dict) else {entry: ""}).items()
-        )
+        mappings = (entry if isinstance(entry, dict) else {entry: ""} for entry in entries)
+        pairs = (pair for mapping in mappings for pair in mapping.items())
         return {str(name): description or "" for name, description in pairs}
 
     @field_validator("date_order", mode="before")

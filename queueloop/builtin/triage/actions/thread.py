@@ -1,4 +1,4 @@
-"""The replies begun in a thread, by any item of any batch. Whoever takes a turn writes one reply."""
+"""The replies in a mail thread, across all batches. An item must claim a reply before writing it."""
 
 from itertools import count
 from typing import Literal
@@ -12,7 +12,7 @@ from queueloop.runtime.blobs import digest_of
 _IDS_KEPT = 20
 
 
-class Turn(BaseModel):
+class ThreadReply(BaseModel):
     number: int
     kind: Literal["draft", "send"]
     # `begun` may or may not have reached the server; `void` has left nothing there.
@@ -28,37 +28,36 @@ class Turn(BaseModel):
     retries: int = 0  # how often the user had asked for another try by then
 
 
-class Thread:
+class MailThread:
     def __init__(self, memory: Memory, prefix: str, mail: Mail, identity: str) -> None:
         self._memory = memory
         self._prefix = prefix
         self.ids = self._ids_of(mail) or [identity]
-        # Every id leads to the thread, since some senders name only the mail that they answer.
+        # Map every id to the thread, since some senders reference only the mail that they answer.
         keys = [f"{prefix}:id:{digest_of(known.encode())[:32]}" for known in self.ids]
         self._name = next(filter(None, map(memory.get, keys)), keys[0])
         for key in keys:
             memory.setdefault(key, self._name)
-        self.turns: list[Turn] = []
+        self.replies: list[ThreadReply] = []
         for number in count():
             if (stored := memory.get(self._key(number))) is None:
                 break
-            self.turns.append(Turn.model_validate(stored))
+            self.replies.append(ThreadReply.model_validate(stored))
 
     @property
-    def standing(self) -> list[Turn]:
-        return [turn for turn in self.turns if turn.state != "void"]
+    def active_replies(self) -> list[ThreadReply]:
+        return [reply for reply in self.replies if reply.state != "void"]
 
-    def take(self, turn: Turn) -> bool:
-        """False when someone else has just taken it."""
-        held = Turn.model_validate(
-            self._memory.setdefault(self._key(turn.number), turn.model_dump(mode="json"))
-        )
-        self.turns.append(held)
-        return held.message_id == turn.message_id
+    def claim(self, reply: ThreadReply) -> bool:
+        """False if another item claimed this reply number first."""
+        stored = self._memory.setdefault(self._key(reply.number), reply.model_dump(mode="json"))
+        held = ThreadReply.model_validate(stored)
+        self.replies.append(held)
+        return held.message_id == reply.message_id
 
-    def update(self, turn: Turn, **changes: object) -> Turn:
-        self.turns[turn.number] = changed = turn.model_copy(update=changes)
-        self._memory.set(self._key(turn.number), changed.model_dump(mode="json"))
+    def update(self, reply: ThreadReply, **changes: object) -> ThreadReply:
+        self.replies[reply.number] = changed = reply.model_copy(update=changes)
+        self._memory.set(self._key(reply.number), changed.model_dump(mode="json"))
         return changed
 
     def _key(self, number: int) -> str:
@@ -69,9 +68,7 @@ class Thread:
         if own and not mail.references:
             # Unrelated mails that repeat a Message-ID are no thread.
             opening = digest_of(repr((mail.message_id, mail.sender, mail.subject)).encode())
-            if (
-                self._memory.setdefault(f"{self._prefix}:opening:{digest_of(own[0].encode())[:32]}", opening)
-                != opening
-            ):
+            key = f"{self._prefix}:opening:{digest_of(own[0].encode())[:32]}"
+            if self._memory.setdefault(key, opening) != opening:
                 return [opening]
         return list(dict.fromkeys([*mail.references[:1], *mail.references[-_IDS_KEPT:], *own]))
