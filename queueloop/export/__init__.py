@@ -1,1 +1,1 @@
-"""Results out of the tracker."""
+"""Exporting a batch: result files, reports, filed documents, digests and webhook events."""

@@ -1,6 +1,6 @@
-"""Seeing each change to a file before it is made, through Python's audit events.
+"""Intercepting file writes, renames and removals before they happen, with Python's audit hooks.
 
-A job's reports open their files themselves, by any library, so there is no call of ours to put a check in.
+A job's reports open their own files, with any library, so there is no function of ours to put a check in.
 """
 
 import os
@@ -13,10 +13,10 @@ from pathlib import Path
 from typing import Any, Protocol
 
 _EVENTS = frozenset({"open", "os.truncate", "os.rename", "os.remove", "shutil.rmtree"})
-_NO_FOLDER = (None, -1)  # as a `dir_fd`; with one, the event does not say where the file is
+_NO_DIR_FD = (None, -1)  # with a real `dir_fd`, the event's path is relative to an unknown folder
 
 
-class Guard(Protocol):
+class FileGuard(Protocol):
     """An exception from one of these prevents the change."""
 
     def before_write(self, path: Path, *, appends: bool) -> None: ...
@@ -26,11 +26,11 @@ class Guard(Protocol):
     def before_removal(self, path: Path) -> None: ...
 
 
-_guard: ContextVar[Guard | None] = ContextVar("guard", default=None)
+_guard: ContextVar[FileGuard | None] = ContextVar("guard", default=None)
 
 
 @contextmanager
-def intercepting(guard: Guard | None) -> Iterator[None]:
+def intercepting(guard: FileGuard | None) -> Iterator[None]:
     """For this thread only."""
     _install()
     token = _guard.set(guard)
@@ -42,7 +42,7 @@ def intercepting(guard: Guard | None) -> Iterator[None]:
 
 @cache
 def _install() -> None:
-    sys.addaudithook(_on_event)  # for good: a hook cannot be removed
+    sys.addaudithook(_on_event)  # permanent: an audit hook cannot be removed
 
 
 def _on_event(event: str, args: tuple[Any, ...]) -> None:
@@ -56,9 +56,9 @@ def _on_event(event: str, args: tuple[Any, ...]) -> None:
                     guard.before_write(path, appends=bool(flags & os.O_APPEND))
             case "os.truncate", _:
                 guard.before_write(path, appends=False)
-            case "os.rename", (new, _, folder) if folder in _NO_FOLDER:
+            case "os.rename", (new, _, dir_fd) if dir_fd in _NO_DIR_FD:
                 guard.before_rename(path, Path(os.fsdecode(new)))
-            case "os.remove", (folder,) if folder in _NO_FOLDER:
+            case "os.remove", (dir_fd,) if dir_fd in _NO_DIR_FD:
                 guard.before_removal(path)
             case "shutil.rmtree", _:
                 for inner in path.rglob("*"):

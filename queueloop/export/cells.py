@@ -16,7 +16,7 @@ CUT_MARK = " [cut: too long for a cell]"
 
 _FORMULA_START = re.compile(r"[\t\r]|[\s\x00-\x1f\ufeff]*[=+\-@＝＋－＠]")
 _NEGATIVE_NUMBER = re.compile(r"-[0-9.,]*[0-9](?:[eE][+-]?[0-9]+)?%?")
-# Where Excel expects semicolons or tabs, it misses a cell's quotes and starts a new cell after each of these.
+# Where Excel expects semicolons or tabs, it ignores our quotes and starts a new cell after each of these.
 _BREAK = re.compile(r"[;\t\r\n]")
 _FORMULA_AFTER_BREAK = re.compile(
     rf"{_BREAK.pattern}(?:(?!{_BREAK.pattern})[\s\x00-\x1f\ufeff\"])*+"
@@ -37,8 +37,8 @@ def csv_cell(value: object) -> str:
 
 def csv_row(values: Iterable[object]) -> list[str]:
     cells = [csv_cell(value) for value in values]
-    # Not split at commas, a leading negative number runs on into the next cells. It takes a break in one of
-    # them to end that as a valid formula.
+    # Where Excel does not split at commas, a leading negative number and the cells after it become one cell.
+    # If a later cell holds a break, that cell may end there as a valid formula.
     if cells and cells[0].startswith("-") and any(map(_BREAK.search, cells)):
         cells[0] = "'" + cells[0]
     return cells
@@ -49,7 +49,7 @@ def text_cell(sheet: "WriteOnlyWorksheet", value: object) -> "Cell":
     from openpyxl.cell import WriteOnlyCell
 
     text = _ILLEGAL_IN_XML.sub("\ufffd", as_text(value))
-    cell = WriteOnlyCell(sheet, _fitted(_EXCEL_ESCAPE.sub("_x005F_", text)))
+    cell = WriteOnlyCell(sheet, _truncate_to_cell(_EXCEL_ESCAPE.sub("_x005F_", text)))
     cell.data_type = "s"
     if _FORMULA_START.match(text):
         cell.quotePrefix = True  # keeps it text after the user has edited it
@@ -57,7 +57,7 @@ def text_cell(sheet: "WriteOnlyWorksheet", value: object) -> "Cell":
 
 
 def number_or_text_cell(sheet: "WriteOnlyWorksheet", value: object) -> "Cell":
-    """A number where Excel can show the very same digits, so `12.50` adds up and `007` stays as it is."""
+    """A number only if Excel can show the same digits: `12.50` can be summed, and `007` stays text."""
     from openpyxl.cell import WriteOnlyCell
 
     text = as_text(value)
@@ -69,7 +69,7 @@ def number_or_text_cell(sheet: "WriteOnlyWorksheet", value: object) -> "Cell":
     return cell
 
 
-def _fitted(text: str) -> str:
+def _truncate_to_cell(text: str) -> str:
     units = text.encode("utf-16-le")
     if len(units) <= 2 * MAX_CELL_LENGTH:
         return text

@@ -1,4 +1,4 @@
-"""Where a digest can go: a file, a mailbox or a webhook."""
+"""Digest targets (a file, a mail address or a webhook), and parsing them from --digest-to."""
 
 import contextlib
 import json
@@ -20,19 +20,19 @@ from queueloop.mailbox.address import Mailbox, is_mailbox, is_plain_address, par
 from queueloop.settings import Settings
 
 DIGEST_NAMES = ("digest.html", "digest.txt")
-WEBHOOK_SECONDS = 15
+WEBHOOK_TIMEOUT_SECONDS = 15
 WEBHOOK_TRIES = 3
-_PASSING_STATUSES = (408, 425, 429)
+_RETRYABLE_STATUSES = (408, 425, 429)
 
 
 class TransientError(QueueloopError):
-    """A webhook's failure that may be gone at the next try."""
+    """A webhook failure that is worth retrying."""
 
 
 @dataclass(frozen=True)
 class MailTarget:
     address: str
-    mailboxes: tuple[Mailbox, ...] = ()  # one of them may lend its password
+    mailboxes: tuple[Mailbox, ...] = ()  # SMTP may reuse the password of one of these
 
     def __str__(self) -> str:
         return self.address
@@ -49,7 +49,7 @@ class MailTarget:
 
 @dataclass(frozen=True)
 class Webhook:
-    """Any part of its URL may be a secret, so no message quotes it, nor an error that could."""
+    """The URL may hold a secret, so messages quote neither it nor any exception that might contain it."""
 
     url: str = field(repr=False)
     backoff_seconds: float
@@ -73,22 +73,22 @@ class Webhook:
         import httpx2
 
         try:
-            # As a stream, so that the answer's body is never waited for.
+            # Streamed, so that we never wait for the response body.
             with httpx2.stream(
                 "POST",
                 self.url,
                 content=body,
                 headers={"Content-Type": "application/json"},
-                timeout=WEBHOOK_SECONDS,
+                timeout=WEBHOOK_TIMEOUT_SECONDS,
                 follow_redirects=False,
             ) as response:
                 status = response.status_code
         except httpx2.TimeoutException:
-            raise TransientError(f"It did not answer within {WEBHOOK_SECONDS} s.") from None
+            raise TransientError(f"It did not answer within {WEBHOOK_TIMEOUT_SECONDS} s.") from None
         except (httpx2.HTTPError, httpx2.InvalidURL) as error:
             why = "its certificate is not trusted" if "CERTIFICATE" in str(error) else type(error).__name__
             raise TransientError(f"It could not be reached ({why}). Check its URL.") from None
-        if status >= 500 or status in _PASSING_STATUSES:
+        if status >= 500 or status in _RETRYABLE_STATUSES:
             raise TransientError(f"It answered with HTTP {status}.")
         if status >= 300:
             advice = "Redirects are not followed: give the final URL." if status < 400 else "Check its URL."
@@ -106,37 +106,37 @@ def parse_targets(
     for text in texts:
         scheme, colon, rest = text.strip().partition(":")
         if colon and scheme.lower() == "mailto":
-            targets.append(_address(unquote(rest), sources))
+            targets.append(_mail_target(unquote(rest), sources))
         elif colon and scheme.lower() in ("http", "https"):
             targets.append(Webhook(_checked_url(text.strip()), settings.backoff_seconds))
         else:
-            targets += _files(text, folder)
+            targets += _file_targets(text, folder)
     return targets
 
 
-def files_in(folder: Path) -> list[Path]:
+def digest_paths(folder: Path) -> list[Path]:
     return [folder / name for name in DIGEST_NAMES]
 
 
-def _files(text: str, folder: Path) -> list[Path]:
+def _file_targets(text: str, folder: Path) -> list[Path]:
     if not text.strip() or "://" in text or ("/" not in text and is_plain_address(text)):
         raise UsageError("--digest-to: give a file's path, mailto:ADDRESS or an http(s) URL.")
     path = folder / os.path.expanduser(text)  # noqa: PTH111 - Path's raises for an unknown user
     if text.endswith("/") or path.is_dir():
-        return files_in(path)
+        return digest_paths(path)
     if path.exists() and not path.is_file():
         raise UsageError(f"--digest-to: {path} is not an ordinary file.")
     return [path]
 
 
-def _address(text: str, sources: Sequence[str]) -> MailTarget:
+def _mail_target(text: str, sources: Sequence[str]) -> MailTarget:
     if "?" in text or not is_plain_address(text):
         raise UsageError("--digest-to: mailto: takes one plain address, as in mailto:you@example.com.")
     try:
         smtp.account()
     except UsageError as error:
         raise UsageError(f"--digest-to: {error}") from None
-    with contextlib.suppress(UsageError):  # planning reports a mistake in a source
+    with contextlib.suppress(UsageError):  # a bad mailbox URL is reported later, by planning
         return MailTarget(text, tuple(map(parse_mailbox, filter(is_mailbox, sources))))
     return MailTarget(text)
 

@@ -1,4 +1,4 @@
-"""Where a batch's last run wrote, so that later commands refresh those folders wherever they are now."""
+"""Remembering a batch's output folders, so that later commands refresh them even after they have moved."""
 
 import json
 import os
@@ -10,7 +10,7 @@ from typing import Any
 
 import structlog
 
-from queueloop.export.out_folder import holder_of, other_holder
+from queueloop.export.out_folder import batch_in_folder, other_holder
 from queueloop.tracker.session import Session
 
 log = structlog.get_logger()
@@ -24,7 +24,7 @@ class Destination:
 
 
 def remember_destination(session: Session, batch: str, destination: Destination) -> None:
-    """So that `answer`, `correct` and `retry` refresh the same places."""
+    """Stores it so that `answer`, `correct` and `retry` refresh the same folders."""
     home = session.own_home
     stored: dict[str, Any] = {"move": destination.move, "home": home and str(home)}
     for name, path in (("out", destination.out), ("file_to", destination.file_to)):
@@ -35,13 +35,13 @@ def remember_destination(session: Session, batch: str, destination: Destination)
 
 
 def remembered_destination(session: Session, batch: str) -> Destination:
-    return _located(session, batch, _stored(session, batch))
+    return _locate(session, batch, _stored(session, batch))
 
 
 def refreshed_destination(session: Session, batch: str) -> Destination:
-    """The last run's, without a folder that is gone or that the user has since given to another batch."""
+    """The last run's destination, minus any folder that is gone or now holds another batch's results."""
     stored = _stored(session, batch)
-    last = _located(session, batch, stored)
+    last = _locate(session, batch, stored)
     out, file_to = last.out, last.file_to
     has_out_moved = out != _path(stored, "out")
     if out and not has_out_moved and _is_gone(stored, "out"):
@@ -60,15 +60,15 @@ def refreshed_destination(session: Session, batch: str) -> Destination:
     return Destination(out, file_to, last.move)
 
 
-def _located(session: Session, batch: str, stored: dict[str, Any]) -> Destination:
+def _locate(session: Session, batch: str, stored: dict[str, Any]) -> Destination:
     if out := _path(stored, "out"):
-        places = _new_places(session, stored, out)
-        out = next((place for place in places if holder_of(place) == batch), out)
+        candidates = _candidate_folders(session, stored, out)
+        out = next((folder for folder in candidates if batch_in_folder(folder) == batch), out)
     return Destination(out, _path(stored, "file_to"), stored.get("move", False))
 
 
-def _new_places(session: Session, stored: dict[str, Any], out: Path) -> Iterator[Path]:
-    """Beside a home that was moved or copied; or, once the folder is gone, in the working folder."""
+def _candidate_folders(session: Session, stored: dict[str, Any], out: Path) -> Iterator[Path]:
+    """Where `out` may be now: at the same path relative to a moved home, or under the working folder."""
     if _has_home_moved(session, stored):
         yield (session.settings.home.resolve() / os.path.relpath(out.resolve(), stored["home"])).resolve()
     if not os.path.isdir(out):  # noqa: PTH112 (Path.is_dir raises where permission is missing)
@@ -77,7 +77,7 @@ def _new_places(session: Session, stored: dict[str, Any], out: Path) -> Iterator
 
 
 def _is_gone(stored: dict[str, Any], name: str) -> bool:
-    """A folder that was only removed is made again, but not the folders that it lay in."""
+    """Whether its parent is missing. A deleted folder is recreated, but a missing parent suggests a move."""
     return not os.path.isdir(stored.get(f"{name}_within") or Path(stored[name]).parent)  # noqa: PTH112
 
 

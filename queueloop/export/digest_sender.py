@@ -1,4 +1,4 @@
-"""Telling a person how a run went, also when it failed."""
+"""Composing a run's digest and delivering it to its targets, also when the run failed."""
 
 import contextlib
 from collections.abc import Iterator, Sequence
@@ -11,12 +11,12 @@ from queueloop.core.paths import real_path
 from queueloop.core.results import Digest, Export, Row, Summary
 from queueloop.core.tracebacks import explain
 from queueloop.errors import BatchStop, UsageError
-from queueloop.export.delivery import DIGEST_NAMES, Target, files_in
-from queueloop.export.digest import general_digest, led_by, write_digest
+from queueloop.export.delivery import DIGEST_NAMES, Target, digest_paths
+from queueloop.export.digest import default_digest, led_by, write_digest
 from queueloop.export.out_folder import known_outputs
 from queueloop.export.ownership import OutputFolder
-from queueloop.export.record import Record
-from queueloop.export.reports import job_function
+from queueloop.export.record import ExportManifest
+from queueloop.export.reports import load_job_function
 from queueloop.jobs.spec import Spec
 from queueloop.jobs.versions import JobVersions, stored_spec
 from queueloop.runtime.blobs import digest_of
@@ -33,7 +33,7 @@ class Delivered:
 
 @dataclass
 class DigestSender:
-    """Takes one run's digest to its targets. It exists before the plan, since planning can fail too."""
+    """Sends one run's digest. It is created before planning, so that it can report a failure there too."""
 
     batch: str
     out: Path | None
@@ -57,34 +57,36 @@ class DigestSender:
         if not self.is_wanted:
             return
         outputs = known_outputs(session, self.batch, spec, self.out, self.sources) if self.out else []
-        copies = self._copies()
-        for path in map(real_path, (*self._own_files, *self.files)):
+        own_hashes = self._own_hashes()
+        for path in map(real_path, (*self._default_files, *self.files)):
             if path in map(real_path, outputs):
                 raise UsageError(f"--digest-to: the results are written to {path}. Give another path.")
-            self._folder_of(path, copies).check([path])
+            self._output_folder(path, own_hashes).check([path])
 
     def report(self, session: Session, summary: Summary, problem: str | None = None) -> Delivered:
-        """The digest of a run that has ended. Its items count as told only if every target got it."""
+        """Sends a finished run's digest. Its items are marked as digested only if every target got it."""
         cause = "\n".join(filter(None, (summary.stop_message, problem))) or None
         try:
             with session.connection.impatient():
-                spec, news = stored_spec(session, self.batch), _news(session, self.batch)
-            export = Export(self.out or Path(), summary, spec.job.options, lambda: self._rows(session, news))
-            digest, fault = _compose(spec, export)
+                spec, new_items = stored_spec(session, self.batch), _undigested_items(session, self.batch)
+            export = Export(
+                self.out or Path(), summary, spec.job.options, lambda: self._rows(session, new_items)
+            )
+            digest, error_message = _compose(spec, export)
         except BatchStop as stop:
             return self.report_failure(cause or session.cause_of(stop).message, summary)
-        cause = "\n".join(filter(None, (cause, fault))) or None
-        delivered = self._deliver(digest, cause, summary, has_news=bool(news))
-        if fault:
-            delivered.problems.append(fault)
+        cause = "\n".join(filter(None, (cause, error_message))) or None
+        delivered = self._deliver(digest, cause, summary, has_news=bool(new_items))
+        if error_message:
+            delivered.problems.append(error_message)
         if not delivered.problems:
-            with contextlib.suppress(BatchStop):  # the next digest then tells of them again
-                session.batches.mark_digested(self.batch, news)
+            with contextlib.suppress(BatchStop):  # if this fails, the next digest repeats the items
+                session.batches.mark_digested(self.batch, new_items)
         return delivered
 
     def report_failure(self, cause: str, summary: Summary | None = None) -> Delivered:
-        """The cause alone. What the run did finish waits for the next digest."""
-        had_digest = self.out is not None and any(map(Record.of(self.out).is_unchanged, DIGEST_NAMES))
+        """Sends only the cause. Items that the run did finish go in the next digest."""
+        had_digest = self.out is not None and any(map(ExportManifest.of(self.out).is_unchanged, DIGEST_NAMES))
         if not (self.is_wanted or had_digest):
             return Delivered()
         return self._deliver(Digest(f"{self.batch}: the run failed", "", ""), cause, summary, has_news=False)
@@ -99,22 +101,22 @@ class DigestSender:
             raise
 
     @property
-    def _own_files(self) -> list[Path]:
-        return files_in(self.out) if self.out else []
+    def _default_files(self) -> list[Path]:
+        return digest_paths(self.out) if self.out else []
 
-    def _copies(self) -> set[str]:
-        """A target without a record is still ours if it is empty, or equal to the digest in `out`."""
-        recorded = Record.of(self.out).files if self.out else {}
+    def _own_hashes(self) -> set[str]:
+        """Hashes of content that may be overwritten without a manifest: nothing, or the digest in `out`."""
+        recorded = ExportManifest.of(self.out).files if self.out else {}
         written = (recorded[name].digests or () for name in DIGEST_NAMES if name in recorded)
         return {digest_of(b"")}.union(*written)
 
-    def _folder_of(self, path: Path, copies: set[str]) -> OutputFolder:
-        return OutputFolder(path.parent, self.batch, sources=self.sources, copies=copies)
+    def _output_folder(self, path: Path, own_hashes: set[str]) -> OutputFolder:
+        return OutputFolder(path.parent, self.batch, sources=self.sources, own_hashes=own_hashes)
 
-    def _rows(self, session: Session, news: dict[str, str]) -> Iterator[Row]:
+    def _rows(self, session: Session, new_items: dict[str, str]) -> Iterator[Row]:
         versions = JobVersions(session, self.batch)
         for record in session.batches.items(self.batch):
-            is_due = record.status == "needs_review" or (record.id in news and "ended" in record.fields)
+            is_due = record.status == "needs_review" or (record.id in new_items and "ended" in record.fields)
             # A job's own digest knows only that job's fields.
             if is_due and (
                 not versions.present.job.digest or versions.is_exported_by(record, versions.present)
@@ -125,17 +127,17 @@ class DigestSender:
         self, digest: Digest, cause: str | None, summary: Summary | None, *, has_news: bool
     ) -> Delivered:
         digest, delivered = led_by(cause, digest), Delivered()
-        copies = self._copies()
-        for target in dict.fromkeys((*self._own_files, *self.targets)):
+        own_hashes = self._own_hashes()
+        for target in dict.fromkeys((*self._default_files, *self.targets)):
             try:
                 if isinstance(target, Path):
-                    folder = self._folder_of(path := real_path(target), copies)
+                    folder = self._output_folder(path := real_path(target), own_hashes)
                     folder.check([path])
                     with folder.guarding():
                         write_digest(target, digest, cause, has_news=has_news)
                 else:
                     target.send(digest, summary)
-            except Exception as error:  # no target may keep the digest from the next
+            except Exception as error:  # one failing target must not block the others
                 why = explain(error).removesuffix(" Choose another --out.")
                 log.error("digest_not_delivered", batch=self.batch, target=str(target), cause=why)
                 delivered.problems.append(f"The digest did not reach {target}: {why}")
@@ -144,8 +146,8 @@ class DigestSender:
         return delivered
 
 
-def _news(session: Session, batch: str) -> dict[str, str]:
-    """The endings that no digest has told of. Each is marked by itself, as a clock may be set back."""
+def _undigested_items(session: Session, batch: str) -> dict[str, str]:
+    """The end time of each item not yet in a digest. Items are marked singly, as the clock may go back."""
     return {
         record.id: ended
         for record in session.batches.items(batch)
@@ -154,15 +156,15 @@ def _news(session: Session, batch: str) -> dict[str, str]:
 
 
 def _compose(spec: Spec, export: Export) -> tuple[Digest, str | None]:
-    """The job's digest, or else the general one with what went wrong."""
+    """The job's own digest or, if that fails, the default digest and the error."""
     if not spec.job.digest:
-        return general_digest(export), None
+        return default_digest(export), None
     try:
-        digest = job_function(spec, spec.job.digest)(export)
+        digest = load_job_function(spec, spec.job.digest)(export)
     except BatchStop:
         raise
-    except Exception as error:  # the job's own code, also as it is imported
-        return general_digest(export), f"The job's digest could not be made: {error}"
+    except Exception as error:  # importing or running the job's code may raise anything
+        return default_digest(export), f"The job's digest could not be made: {error}"
     if isinstance(digest, Digest) and all(isinstance(part, str) for part in vars(digest).values()):
         return digest, None
-    return general_digest(export), f"{spec.job.digest} must return a Digest of three texts."
+    return default_digest(export), f"{spec.job.digest} must return a Digest of three texts."

@@ -19,7 +19,7 @@ SCORED_STATUSES = ("completed", "needs_review")
 _ACCENTS = re.compile("[\u0300-\u036f]")
 _STROKED_LETTERS = str.maketrans("øłđħı", "oldhi")  # Unicode does not split these into letter and accent
 
-Record = dict[str, Any]
+JsonObject = dict[str, Any]
 
 
 @dataclass(frozen=True)
@@ -58,7 +58,7 @@ def evaluate(results: Path, truth: Path) -> Evaluation:
     scored: Counter[str] = Counter()
     misses: list[Miss] = []
     items = completed = completed_wrong = 0
-    for where, answer in _records(truth, {"file": str, "expect": dict}):
+    for where, answer in _read_jsonl(truth, {"file": str, "expect": dict}):
         found = _find_misses(answer, row := _row_for(answer["file"], rows, where))
         scored.update(list(answer["expect"]))
         misses += found
@@ -97,7 +97,7 @@ def matches(field: str, expected: object, got: object) -> bool:
             return got_number is not None and expected_number.copy_abs() == got_number.copy_abs()
         if not isinstance(expected, str):  # a number's point is not punctuation
             return expected_number == got_number
-    shorter, longer = sorted((_folded(expected), _folded(got)), key=len)
+    shorter, longer = sorted((_normalized(expected), _normalized(got)), key=len)
     if not longer:
         return expected == got
     if kind in NAME_FIELDS:
@@ -123,13 +123,13 @@ def _number(value: object) -> Decimal | None:
     return number if number.is_finite() else None
 
 
-def _folded(value: object) -> str:
+def _normalized(value: object) -> str:
     """Letters and digits only. Marks other than accents stay: in many scripts they are the vowels."""
     text = _ACCENTS.sub("", unicodedata.normalize("NFKD", str(value)).casefold()).translate(_STROKED_LETTERS)
     return "".join(character for character in text if unicodedata.category(character)[0] in "LMN")
 
 
-def _find_misses(answer: Record, row: Record) -> list[Miss]:
+def _find_misses(answer: JsonObject, row: JsonObject) -> list[Miss]:
     has_answer = row["status"] in SCORED_STATUSES
     result = row.get("result") or {}
     return [
@@ -139,10 +139,10 @@ def _find_misses(answer: Record, row: Record) -> list[Miss]:
     ]
 
 
-def _index_results(results: Path) -> dict[str, list[Record]]:
+def _index_results(results: Path) -> dict[str, list[JsonObject]]:
     """Each row under its source, and under `/` plus each shorter path that its source ends with."""
     rows = defaultdict(list)
-    for where, row in _records(results, {"source": str, "status": str}):
+    for where, row in _read_jsonl(results, {"source": str, "status": str}):
         if not isinstance(row.get("result"), dict | None):
             raise UsageError(f"{where}: `result` must be an object or null.")
         row.pop("input", None)
@@ -152,7 +152,7 @@ def _index_results(results: Path) -> dict[str, list[Record]]:
     return rows
 
 
-def _row_for(file: str, rows: dict[str, list[Record]], where: str) -> Record:
+def _row_for(file: str, rows: dict[str, list[JsonObject]], where: str) -> JsonObject:
     name = unicodedata.normalize("NFC", file).removeprefix("./")
     # A file of several mails is labelled by its first.
     for key in (name, f"/{name}", f"{name}:1", f"/{name}:1"):
@@ -167,8 +167,8 @@ def _row_for(file: str, rows: dict[str, list[Record]], where: str) -> Record:
     return {"status": "missing"}
 
 
-def _records(path: Path, required: dict[str, type]) -> Iterator[tuple[str, Record]]:
-    """Each line's object, with the words that tell a user where it stands."""
+def _read_jsonl(path: Path, required: dict[str, type]) -> Iterator[tuple[str, JsonObject]]:
+    """Yields each line's location, for error messages, and its object."""
     try:
         with path.open("rb") as lines:
             for number, line in enumerate(lines, 1):
@@ -179,7 +179,7 @@ def _records(path: Path, required: dict[str, type]) -> Iterator[tuple[str, Recor
         raise UsageError(f"Cannot read {path}: {error.strerror}.") from error
 
 
-def _parse(line: bytes, required: dict[str, type], where: str) -> Record:
+def _parse(line: bytes, required: dict[str, type], where: str) -> JsonObject:
     try:
         record = json.loads(line.decode("utf-8-sig"))
     except UnicodeDecodeError as error:

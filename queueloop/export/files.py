@@ -1,4 +1,4 @@
-"""The files that every batch exports."""
+"""Writing the result files: results.jsonl, results.csv, results.xlsx and summary.json."""
 
 import json
 import os
@@ -11,7 +11,7 @@ from typing import BinaryIO
 
 from queueloop.core.atomic import ProtectedFile, replacing
 from queueloop.core.results import Export, Row
-from queueloop.export.table import Columns, Record, write_csv, write_xlsx
+from queueloop.export.table import ResultColumns, ResultLine, write_csv, write_xlsx
 
 _UNICODE_LINE_END = re.compile("[\x85\u2028\u2029]")
 
@@ -22,17 +22,17 @@ def result_paths(out: Path, *, xlsx: bool) -> list[Path]:
 
 
 def write_results(export: Export, *, xlsx: bool = False) -> list[Path]:
-    """Returns the paths of those that were written: one protected file does not hold up the others."""
+    """Returns the paths written. A protected file is skipped, and the others are still written."""
     jsonl, csv, _, workbook = result_paths(export.out, xlsx=True)
-    columns, written = Columns(), []
+    columns, written = ResultColumns(), []
     with ExitStack() as stack:
         with suppress(ProtectedFile):
             with replacing(jsonl) as file:
                 for row in export.rows():
-                    record = _record(row)
+                    record = _result_line(row)
                     columns.include(record)
                     file.write(_json(record))
-                # The tables are made from these very lines: a running batch would give other rows next time.
+                # Build the tables from this file. A second query of a running batch could give other rows.
                 lines = stack.enter_context(os.fdopen(os.dup(file.fileno()), "rb"))
             written.append(jsonl)
         with suppress(ProtectedFile):
@@ -55,7 +55,7 @@ def write_summary(export: Export) -> Path:
     return path
 
 
-def _record(row: Row) -> Record:
+def _result_line(row: Row) -> ResultLine:
     record = {
         "id": row.id,
         "source": row.source,
@@ -77,7 +77,7 @@ def _record(row: Row) -> Record:
     return record if row.input is None else record | {"input": row.input}
 
 
-def _table_rows(lines: BinaryIO, columns: Columns) -> Iterator[list[object]]:
+def _table_rows(lines: BinaryIO, columns: ResultColumns) -> Iterator[list[object]]:
     lines.seek(0)
     return (columns.values(json.loads(line)) for line in lines)
 

@@ -1,27 +1,24 @@
-"""File operations that never overwrite, and that are on the disk when they return."""
+"""File operations for filing. They never overwrite, and are synced to disk before they return."""
 
 import errno
 import fcntl
-import hashlib
 import os
 import stat
 from contextlib import suppress
 from pathlib import Path
 
+from queueloop.export.record import file_digest
 from queueloop.runtime.blobs import digest_of
 
 _NO_HARD_LINKS = (errno.EPERM, errno.ENOTSUP, errno.EOPNOTSUPP, errno.ENOSYS, errno.EMLINK)
 
 
-class Obstacle(Exception):
-    """Why one document has to stay as it is."""
+class FilingError(Exception):
+    """One document cannot be filed or restored. The others go on."""
 
 
 def digest_at(path: Path) -> str | None:
-    if not path.is_file():
-        return None
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+    return file_digest(path) if path.is_file() else None
 
 
 def is_plain_file(path: Path) -> bool:
@@ -31,28 +28,28 @@ def is_plain_file(path: Path) -> bool:
 def create(path: Path, content: bytes, like: Path | None) -> None:
     """The file appears whole and verified, or not at all. It takes the time and permissions of `like`."""
     digest = digest_of(content)
-    discard_draft(path, digest)
-    draft = _draft(path, digest)
-    model = like.stat() if like else None
-    mode = stat.S_IMODE(model.st_mode) & 0o666 | 0o400 if model else 0o666
+    discard_temp_file(path, digest)
+    temp = _temp_path(path, digest)
+    source_stat = like.stat() if like else None
+    mode = stat.S_IMODE(source_stat.st_mode) & 0o666 | 0o400 if source_stat else 0o666
     try:
-        with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
+        with open(temp, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
             file.write(content)
             file.flush()
-            if model:
+            if source_stat:
                 with suppress(OSError):  # some network drives refuse
-                    os.utime(draft, ns=(model.st_atime_ns, model.st_mtime_ns))
+                    os.utime(temp, ns=(source_stat.st_atime_ns, source_stat.st_mtime_ns))
             os.fsync(file.fileno())
-        if digest_at(draft) != digest:
-            raise Obstacle(f"{path} did not arrive as it was written. Check the disk")
-        rename(draft, path)
+        if digest_at(temp) != digest:
+            raise FilingError(f"{path} did not arrive as it was written. Check the disk")
+        rename(temp, path)
     finally:
-        discard_draft(path, digest)
+        discard_temp_file(path, digest)
 
 
-def discard_draft(path: Path, digest: str) -> None:
+def discard_temp_file(path: Path, digest: str) -> None:
     with suppress(OSError):
-        _draft(path, digest).unlink()
+        _temp_path(path, digest).unlink()
 
 
 def rename(old: Path, new: Path) -> None:
@@ -62,7 +59,7 @@ def rename(old: Path, new: Path) -> None:
     except OSError as error:
         if error.errno not in _NO_HARD_LINKS or os.path.lexists(new):
             raise
-        old.rename(new)  # FAT and some network drives have no way to refuse an existing name
+        old.rename(new)  # no hard links (FAT, some network drives), so this has a small race
         sync(new.parent)
     else:
         sync(new.parent)
@@ -74,14 +71,14 @@ def remove(path: Path) -> None:
     sync(path.parent)
 
 
-def remove_twin(path: Path, kept: Path, digest: str) -> bool:
+def remove_duplicate(path: Path, kept: Path, digest: str) -> bool:
     """Removes `path` only if it and `kept` are two files with this digest, and `kept` is on the disk."""
     if not (is_plain_file(path) and kept.is_file()) or path.samefile(kept):
         return False
     sync(kept, through_drive_cache=True)
     sync(kept.parent)
-    before = _version(path)
-    if digest_at(kept) != digest or digest_at(path) != digest or _version(path) != before:
+    before = _stat_signature(path)
+    if digest_at(kept) != digest or digest_at(path) != digest or _stat_signature(path) != before:
         return False
     remove(path)
     return True
@@ -98,7 +95,7 @@ def sync(path: Path, *, through_drive_cache: bool = False) -> None:
     descriptor = os.open(path, os.O_RDONLY)
     try:
         os.fsync(descriptor)
-        if through_drive_cache and hasattr(fcntl, "F_FULLFSYNC"):  # macOS's fsync stops short of it
+        if through_drive_cache and hasattr(fcntl, "F_FULLFSYNC"):  # macOS's fsync skips the drive's cache
             fcntl.fcntl(descriptor, fcntl.F_FULLFSYNC)
     except OSError as error:
         if error.errno not in (errno.EINVAL, errno.ENOTSUP, errno.ENOTTY):  # the file system has no such call
@@ -107,10 +104,10 @@ def sync(path: Path, *, through_drive_cache: bool = False) -> None:
         os.close(descriptor)
 
 
-def _draft(path: Path, digest: str) -> Path:
+def _temp_path(path: Path, digest: str) -> Path:
     return path.with_name(f".queueloop-arriving-{digest[:16]}")
 
 
-def _version(path: Path) -> tuple[int, int, int]:
+def _stat_signature(path: Path) -> tuple[int, int, int]:
     status = path.lstat()
     return status.st_ino, status.st_size, status.st_mtime_ns

@@ -13,7 +13,7 @@ from typing import Any, BinaryIO
 
 from queueloop.errors import BatchStop, QueueloopError, is_disk_full
 from queueloop.export.filing_disk import make_folder, sync
-from queueloop.export.filing_names import folded
+from queueloop.export.filing_names import collision_key
 
 LOG_NAME = ".queueloop-filing.jsonl"
 FORMAT = 1
@@ -39,18 +39,18 @@ class Filing:
         return self.batch, self.id, self.digest
 
 
-class Log:
+class FilingLog:
     def __init__(self, folder: Path, file: BinaryIO, levels_made: int) -> None:
         self.filings: dict[Key, Filing] = {}
         self.folders: set[str] = set()  # those that filing made
         self.levels_made = levels_made  # how many of the folder and its parents filing made
         self._path, self._file = folder / LOG_NAME, file
-        self._holders: defaultdict[str, set[Key]] = defaultdict(set)
+        self._keys_by_name: defaultdict[str, set[Key]] = defaultdict(set)
         self._replay()
 
-    def holders(self, name: str) -> list[Filing]:
-        """Equal documents with equal names share one copy."""
-        return [self.filings[key] for key in self._holders.get(folded(name), ())]
+    def filings_at(self, name: str) -> list[Filing]:
+        """There may be several, since identical documents with the same name share one copy."""
+        return [self.filings[key] for key in self._keys_by_name.get(collision_key(name), ())]
 
     def record(self, filing: Filing) -> Filing:
         if self.filings.get(filing.key) != filing:
@@ -65,7 +65,7 @@ class Log:
 
     def _replay(self) -> None:
         self._file.seek(0)
-        *lines, torn = self._file.read().split(b"\n")
+        *lines, partial_line = self._file.read().split(b"\n")
         try:
             if lines:
                 self._read_header(json.loads(lines[0]))
@@ -76,8 +76,8 @@ class Log:
                 f"{self._path} is damaged. Restore it from a backup, or delete it: "
                 "filing then works again, but earlier filings cannot be undone."
             ) from error
-        if torn:
-            self._file.truncate(self._file.tell() - len(torn))
+        if partial_line:
+            self._file.truncate(self._file.tell() - len(partial_line))
         if not lines:
             self._write({"format": FORMAT, "levels_made": self.levels_made})
             sync(self._path.parent)
@@ -95,7 +95,7 @@ class Log:
 
     def _write(self, change: dict[str, Any]) -> None:
         line = json.dumps(change).encode() + b"\n"
-        with _explained(self._path):
+        with _explaining_os_errors(self._path):
             while line:
                 line = line[self._file.write(line) :]
             os.fsync(self._file.fileno())
@@ -111,22 +111,22 @@ class Log:
                 self._drop(filing.key)
                 self.filings[filing.key] = filing
                 for name in filter(None, (filing.name, filing.next_name)):
-                    self._holders[folded(name)].add(filing.key)
+                    self._keys_by_name[collision_key(name)].add(filing.key)
 
     def _drop(self, key: Key) -> None:
         if filing := self.filings.pop(key, None):
             for name in filter(None, (filing.name, filing.next_name)):
-                self._holders[folded(name)].discard(key)
+                self._keys_by_name[collision_key(name)].discard(key)
 
 
 @contextmanager
-def open_log(folder: Path) -> Iterator[Log]:
+def open_log(folder: Path) -> Iterator[FilingLog]:
     """Waits for any other run in this folder. A log that ends up with nothing to undo is removed."""
     levels = [folder, *folder.parents]
-    with _explained(folder / LOG_NAME):
+    with _explaining_os_errors(folder / LOG_NAME):
         missing = sum(not level.exists() for level in levels)
         with _locked(folder / LOG_NAME) as file:
-            log = Log(folder, file, missing)
+            log = FilingLog(folder, file, missing)
             yield log
             if not log.filings:
                 (folder / LOG_NAME).unlink()
@@ -149,7 +149,7 @@ def _locked(path: Path) -> Iterator[BinaryIO]:
 
 
 @contextmanager
-def _explained(path: Path) -> Iterator[None]:
+def _explaining_os_errors(path: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:

@@ -19,9 +19,11 @@ _EXTENSION = re.compile(r"\.[A-Za-z0-9_]{1,12}\Z")
 _FORBIDDEN = re.compile(r'[/\\:*?"<>|]')
 _WINDOWS_DEVICE = re.compile(r"^(con|conin\$|conout\$|prn|aux|nul|(com|lpt)[0-9¹²³])(?= *(\.|$))", re.I)
 
-# While a path is built, a missing value stands as its field's name between two NULs.
-_GAP = "\0([^\0]*)\0"
-_GAP_WITH_PUNCTUATION = re.compile(rf"^(?:{_GAP}[ ,._-]*)+|[ ,._#-]*(?:\({_GAP}\)|\[{_GAP}\]|{_GAP})")
+# While a path is built, a missing value is marked by its field's name between two NULs.
+_MISSING = "\0([^\0]*)\0"
+_MISSING_AND_PUNCTUATION = re.compile(
+    rf"^(?:{_MISSING}[ ,._-]*)+|[ ,._#-]*(?:\({_MISSING}\)|\[{_MISSING}\]|{_MISSING})"
+)
 
 
 def check_template(template: str, fields: Collection[str]) -> None:
@@ -49,12 +51,12 @@ def name_for(template: str, result: Mapping[str, Any], source: str) -> tuple[str
     own_name = posixpath.basename(source)
     extension = found[0] if (found := _EXTENSION.search(own_name)) else ""
     filled = "".join(
-        text + ((_written(result.get(field), date_format) or f"\0{field}\0") if field else "")
+        text + ((_format_value(result.get(field), date_format) or f"\0{field}\0") if field else "")
         for text, field, date_format, _ in string.Formatter().parse(template)
     )
     *folders, file = filled.split("/")
-    names = [_name(folder) or _name_of_gap(folder) for folder in folders]
-    names.append(_name(file) or _name(_cleaned(own_name.removesuffix(extension))) or "document")
+    names = [_safe_name(folder) or _name_for_missing_value(folder) for folder in folders]
+    names.append(_safe_name(file) or _safe_name(_cleaned(own_name.removesuffix(extension))) or "document")
     return "/".join(names), extension
 
 
@@ -66,19 +68,19 @@ def is_numbered(name: str, stem: str, extension: str) -> bool:
     return re.fullmatch(rf"{re.escape(stem)}( \([0-9]+\))?{re.escape(extension)}", name) is not None
 
 
-def folded(name: str) -> str:
-    """The same for names that some file system takes for one."""
+def collision_key(name: str) -> str:
+    """Equal for names that a file system may treat as one, by ignoring case or Unicode normalisation."""
     return unicodedata.normalize("NFD", name).casefold()
 
 
-def _written(value: object, date_format: str | None) -> str:
+def _format_value(value: object, date_format: str | None) -> str:
     text = as_text(value)
     if date_format:
         try:
             return datetime.datetime.fromisoformat(text).strftime(date_format)
         except ValueError:
             pass
-    text = _cut(_cleaned(text), MAX_VALUE_BYTES)
+    text = _truncate(_cleaned(text), MAX_VALUE_BYTES)
     return text if text.strip(" .-") else ""
 
 
@@ -87,16 +89,16 @@ def _cleaned(text: str) -> str:
     return unicodedata.normalize("NFC", _FORBIDDEN.sub("-", shown.replace('"', "'")))
 
 
-def _name(part: str) -> str:
+def _safe_name(part: str) -> str:
     # A dot in front hides a file, and Windows drops one at the end.
-    name = " ".join(_GAP_WITH_PUNCTUATION.sub("", part).split()).lstrip(" .")
-    return _WINDOWS_DEVICE.sub(r"\g<0>_", _cut(name, MAX_NAME_BYTES).rstrip(" ."))
+    name = " ".join(_MISSING_AND_PUNCTUATION.sub("", part).split()).lstrip(" .")
+    return _WINDOWS_DEVICE.sub(r"\g<0>_", _truncate(name, MAX_NAME_BYTES).rstrip(" ."))
 
 
-def _name_of_gap(part: str) -> str:
-    gap = re.search(_GAP, part)
-    return _name(_cleaned(f"no {gap[1].replace('_', ' ') if gap else 'name'}"))
+def _name_for_missing_value(part: str) -> str:
+    missing = re.search(_MISSING, part)
+    return _safe_name(_cleaned(f"no {missing[1].replace('_', ' ') if missing else 'name'}"))
 
 
-def _cut(text: str, most_bytes: int) -> str:
-    return text.encode()[:most_bytes].decode(errors="ignore").strip()
+def _truncate(text: str, max_bytes: int) -> str:
+    return text.encode()[:max_bytes].decode(errors="ignore").strip()

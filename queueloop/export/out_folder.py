@@ -1,15 +1,15 @@
-"""What a batch writes to its --out folder, and whether it may."""
+"""Which files a batch will write to its --out folder, and checking beforehand that it may."""
 
 from collections.abc import Collection, Iterable
 from pathlib import Path
 
 from queueloop.export.files import result_paths
 from queueloop.export.ownership import OutputFolder
-from queueloop.export.record import Record
+from queueloop.export.record import ExportManifest
 from queueloop.jobs.spec import Spec
 from queueloop.tracker.session import Session
 
-# What a user's report will be called is not known before it has run.
+# The file name of each built-in report. That of a user's report is known only once it has run.
 BUILT_IN_REPORTS = {
     "documents.xlsx": "queueloop:books.workbook",
     "report.html": "queueloop:books.page",
@@ -31,7 +31,7 @@ def output_folder(session: Session, batch: str, out: Path, sources: Collection[P
 def check_out(
     session: Session, batch: str, spec: Spec, out: Path | None, sources: Collection[Path] = ()
 ) -> None:
-    """Refuses an export that would meet a protected file, as far as its files' names are known."""
+    """Raises ProtectedFile if the export would overwrite one. Checks only the names known in advance."""
     if out and out.is_dir():
         output_folder(session, batch, out, sources).check(known_outputs(session, batch, spec, out, sources))
 
@@ -45,7 +45,7 @@ def known_outputs(session: Session, batch: str, spec: Spec, out: Path, sources: 
         if function in each.job.reports
     ]
     files = list(session.batches.origins(batch).values())
-    # A walk of the sources is worth its time only if a workbook is there to be replaced.
+    # Searching the sources for workbooks is slow, so do it only if results.xlsx could be overwritten.
     if spec.job.tables == "rows" and (out / "results.xlsx").exists():
         for source in sources:
             found = source.rglob("*.[xX][lL][sS][xX]") if source.is_dir() else [source]
@@ -57,13 +57,13 @@ def reads_workbooks(spec: Spec, files: Iterable[str]) -> bool:
     return spec.job.tables == "rows" and any(path.lower().endswith(".xlsx") for path in files)
 
 
-def holder_of(out: Path) -> str | None:
+def batch_in_folder(out: Path) -> str | None:
     """The batch whose results this folder holds."""
-    written = Record.of(out).files.get("results.jsonl")
+    written = ExportManifest.of(out).files.get("results.jsonl")
     return written.batch if written else None
 
 
 def other_holder(batch: str, out: Path) -> str | None:
     """The batch that has since exported its own results to this folder."""
-    holder = holder_of(out)
-    return holder if holder != batch else None
+    owner = batch_in_folder(out)
+    return owner if owner != batch else None

@@ -12,11 +12,11 @@ from pathlib import Path
 from queueloop.core.atomic import DRAFT_PREFIX, ProtectedFile
 from queueloop.core.paths import real_path
 from queueloop.export.audit_hooks import intercepting
-from queueloop.export.record import RECORD_NAME, Record, Written, file_digest
+from queueloop.export.record import RECORD_NAME, ExportManifest, ManifestEntry, file_digest
 
 
 class OutputFolder:
-    """`may_replace` is asked about another batch's name. Content with a digest in `copies` is ours too."""
+    """`may_replace(batch)` allows overwriting that batch's files. Content in `own_hashes` counts as ours."""
 
     def __init__(
         self,
@@ -26,77 +26,77 @@ class OutputFolder:
         sources: Collection[Path] = (),
         origins: Collection[str] = (),
         may_replace: Callable[[str], bool] = lambda _: True,
-        copies: Collection[str] = (),
+        own_hashes: Collection[str] = (),
     ) -> None:
-        self.kept: dict[Path, str] = {}  # what was left as it is, and why
+        self.kept: dict[Path, str] = {}  # files that were not overwritten, and why
         self._folder = real_path(folder)
         self._batch = batch
         self._sources = sources  # named by this command
-        self._origins = origins  # of the batch's items
+        self._origins = origins  # the files that the batch's items came from
         self._may_replace = may_replace
-        self._copies = copies
-        self._record = Record(self._folder)
+        self._own_hashes = own_hashes
+        self._manifest = ExportManifest(self._folder)
         self._touched: set[str] = set()
         self._started = time.time()
 
     def check(self, paths: Iterable[Path]) -> None:
         """Raises ProtectedFile if any of these could not be written now."""
-        with _taking_turns(self._folder):
-            self._record = Record.of(self._folder)
-            obstacles = {path: why for path in paths if (why := self._obstacle(_located(path)))}
-        if obstacles:
-            raise ProtectedFile(obstacles)
+        with _folder_lock(self._folder):
+            self._manifest = ExportManifest.of(self._folder)
+            reasons = {path: why for path in paths if (why := self._why_protected(_resolve_parent(path)))}
+        if reasons:
+            raise ProtectedFile(reasons)
 
     @contextmanager
     def guarding(self) -> Iterator[None]:
         """In the block, a change to a protected file raises ProtectedFile, and all others are recorded."""
         with suppress(OSError):  # `replacing` reports a folder that cannot be written
             self._folder.mkdir(parents=True, exist_ok=True)
-        with _taking_turns(self._folder):
-            self._record, self._started = Record.of(self._folder), time.time()
+        with _folder_lock(self._folder):
+            self._manifest, self._started = ExportManifest.of(self._folder), time.time()
             try:
                 with intercepting(self):
                     yield
             finally:
-                self._settle()
+                self._save_manifest()
 
     def before_write(self, path: Path, *, appends: bool) -> None:
-        path = _located(path)
-        if appends and not self._is_source(path) and self._obstacle(path):
-            return  # nothing is lost, and the file stays the user's
+        path = _resolve_parent(path)
+        if appends and not self._is_source(path) and self._why_protected(path):
+            return  # appending loses nothing, and the file stays out of the manifest
         self.before_removal(path)
-        self._note(path, None)
+        self._record_write(path, None)
 
     def before_rename(self, old: Path, new: Path) -> None:
         if self._is_source(old):
-            self._permit(_located(old))
-        self._permit(new := _located(new))
-        if self._name(new) and old.is_file():
-            self._note(new, [file_digest(old), *([file_digest(new)] if new.is_file() else [])])
+            self._require_unprotected(_resolve_parent(old))
+        self._require_unprotected(new := _resolve_parent(new))
+        if self._output_name(new) and old.is_file():
+            self._record_write(new, [file_digest(old), *([file_digest(new)] if new.is_file() else [])])
 
     def before_removal(self, path: Path) -> None:
-        path = _located(path)
-        if self._name(path) in self._record.files or not self._is_fresh(path):
-            self._permit(path)
+        path = _resolve_parent(path)
+        if self._output_name(path) in self._manifest.files or not self._is_from_this_export(path):
+            self._require_unprotected(path)
 
     def adopt(self, paths: Iterable[Path]) -> None:
-        """Records the files of reports that had another program write them."""
+        """Records report files that another program wrote, which the audit hook cannot see."""
         with intercepting(None):
-            for path in map(_located, paths):
-                if self._name(path) not in self._touched and self._is_fresh(path):
-                    self._note(path, None)
+            for path in map(_resolve_parent, paths):
+                if self._output_name(path) not in self._touched and self._is_from_this_export(path):
+                    self._record_write(path, None)
 
-    def _permit(self, path: Path) -> None:
-        if why := self._obstacle(path):
+    def _require_unprotected(self, path: Path) -> None:
+        if why := self._why_protected(path):
             self.kept[path] = why
             raise ProtectedFile({path: why})
 
-    def _obstacle(self, path: Path) -> str | None:
+    def _why_protected(self, path: Path) -> str | None:
         if not os.path.lexists(path) or path.name.startswith(DRAFT_PREFIX):
             return None
         if self._is_source(path):
             return "is a source of this batch"
-        if not (name := self._name(path)) or name in self._touched:
+        if not (name := self._output_name(path)) or name in self._touched:
             return None
         if path.is_symlink():
             return "is a link"
@@ -105,24 +105,24 @@ class OutputFolder:
         except OSError:
             return "cannot be read"
         if owner is None:
-            if name in self._record.files:
+            if name in self._manifest.files:
                 return "has been changed since queueloop wrote it"
-            unknown = ", or has been changed since" if self._record.unrecorded else ""
+            unknown = ", or has been changed since" if self._manifest.detected else ""
             return f"is not a file that queueloop wrote{unknown}"
         if owner in ("", self._batch) or self._may_replace(owner):
             return None
         return f"may be the only copy of the results of the batch {owner}"
 
     def _owner(self, name: str, path: Path) -> str | None:
-        record = self._record
-        if record.is_unchanged(name):
-            return record.files[name].batch
+        manifest = self._manifest
+        if manifest.is_unchanged(name):
+            return manifest.files[name].batch
         if not path.is_file():
             return None
-        if self._copies and file_digest(path) in self._copies:
+        if self._own_hashes and file_digest(path) in self._own_hashes:
             return self._batch
-        if name not in record.files and record.unrecorded and record.unrecorded.may_hold_report(path):
-            return record.unrecorded.batch
+        if name not in manifest.files and manifest.detected and manifest.detected.may_include_report(path):
+            return manifest.detected.batch
         return None
 
     def _is_source(self, path: Path) -> bool:
@@ -130,8 +130,8 @@ class OutputFolder:
             return False
         if file in map(_inode, self._sources):
             return True
-        name = self._name(path) or ""
-        written = self._record.files.get(name)
+        name = self._output_name(path) or ""
+        written = self._manifest.files.get(name)
         if name in self._touched or (written and written.former_source and written.batch == self._batch):
             return False
         return file in self._origin_inodes
@@ -140,55 +140,55 @@ class OutputFolder:
     def _origin_inodes(self) -> set[tuple[int, int] | None]:
         return {_inode(Path(origin)) for origin in self._origins}
 
-    def _is_fresh(self, path: Path) -> bool:
-        """Made during this export, by a program or a C library that a report uses."""
+    def _is_from_this_export(self, path: Path) -> bool:
+        """Whether it was written during this export, as by a subprocess or C library that the hook misses."""
         return (
             path.is_file()
             and self._started <= path.lstat().st_mtime <= time.time()
             and not self._is_source(path)
         )
 
-    def _name(self, path: Path) -> str | None:
-        """None for what is no output: a file elsewhere, a draft, or Python's own cache."""
+    def _output_name(self, path: Path) -> str | None:
+        """The path within the folder. None for outside files, temporary files, the manifest and bytecode."""
         if not path.is_relative_to(self._folder) or path.name.startswith((DRAFT_PREFIX, RECORD_NAME)):
             return None
         within = path.relative_to(self._folder)
         return None if "__pycache__" in within.parts else str(within)
 
-    def _note(self, path: Path, digests: list[str] | None) -> None:
-        """Before the change, so that a crash leaves no file of ours that the record disowns."""
-        if name := self._name(path):
+    def _record_write(self, path: Path, digests: list[str] | None) -> None:
+        """Called before the change, so that a crash cannot leave a file of ours out of the manifest."""
+        if name := self._output_name(path):
             if not self._touched:
-                self._record.save()
+                self._manifest.save()
             self._touched.add(name)
-            self._record.add(name, Written(self._batch, digests, str(path) in self._origins))
+            self._manifest.add(name, ManifestEntry(self._batch, digests, str(path) in self._origins))
 
-    def _settle(self) -> None:
+    def _save_manifest(self) -> None:
         for name in self._touched:
-            written, path = self._record.files[name], self._folder / name
+            written, path = self._manifest.files[name], self._folder / name
             if written.digests is None and path.is_file():
-                self._record.files[name] = replace(written, digests=[file_digest(path)])
+                self._manifest.files[name] = replace(written, digests=[file_digest(path)])
         if self._touched:
             self._touched = set()
-            self._record.save()
+            self._manifest.save()
 
 
-def _located(path: Path) -> Path:
-    """A link keeps its own name."""
+def _resolve_parent(path: Path) -> Path:
+    """Resolves symlinks in the folders, but not in the last component."""
     return real_path(path.parent) / path.name
 
 
 def _inode(path: Path) -> tuple[int, int] | None:
     try:
-        facts = path.stat()
+        status = path.stat()
     except (OSError, ValueError):
         return None
-    return facts.st_dev, facts.st_ino
+    return status.st_dev, status.st_ino
 
 
 @contextmanager
-def _taking_turns(folder: Path) -> Iterator[None]:
-    """So that the files in the folder belong together, and to its record."""
+def _folder_lock(folder: Path) -> Iterator[None]:
+    """Locks the folder, so that two exports cannot interleave their files and manifest entries."""
     with ExitStack() as stack:
         with suppress(OSError):  # some network file systems have no locks
             descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)

@@ -1,4 +1,4 @@
-"""The record of which files queueloop wrote to a folder. It lies in that folder, so it moves with them."""
+"""The manifest of the files that queueloop wrote to a folder. It is in that folder, so it moves with them."""
 
 import hashlib
 import json
@@ -10,45 +10,45 @@ from pathlib import Path
 
 from queueloop.core.atomic import replacing
 from queueloop.errors import UsageError
-from queueloop.export.unrecorded import Unrecorded, recognise
+from queueloop.export.export_detection import DetectedExport, detect_export
 
 RECORD_NAME = ".queueloop-exports.jsonl"
 VERSION = 1
 
 
 @dataclass(frozen=True)
-class Written:
+class ManifestEntry:
     batch: str
-    # The new content, and the one before it in case a crash came between. None while it is written in place.
+    # Digests of the new content and, in case of a crash, of the old. None while it is written in place.
     digests: list[str] | None
     former_source: bool = False  # the batch once read another file at this path
 
 
 @dataclass
-class Record:
+class ExportManifest:
     folder: Path
-    files: dict[str, Written] = field(default_factory=dict)  # by their path within the folder
-    unrecorded: Unrecorded | None = None
+    files: dict[str, ManifestEntry] = field(default_factory=dict)  # by their path within the folder
+    detected: DetectedExport | None = None
 
     @classmethod
-    def of(cls, folder: Path) -> "Record":
-        lines = _lines(folder / RECORD_NAME)
+    def of(cls, folder: Path) -> "ExportManifest":
+        lines = _read_lines(folder / RECORD_NAME)
         head = next(lines, {})
         if not isinstance(version := head.get("version"), int):
-            export, paths = recognise(folder)
+            export, paths = detect_export(folder)
             batch = export.batch if export else ""
-            found = {str(path.relative_to(folder)): Written(batch, [file_digest(path)]) for path in paths}
-            return cls(folder, found, export)
+            files = {str(p.relative_to(folder)): ManifestEntry(batch, [file_digest(p)]) for p in paths}
+            return cls(folder, files, export)
         if version > VERSION:
             raise UsageError(f"A newer queueloop has written to {folder}. Upgrade queueloop.")
-        record = cls(folder)
+        manifest = cls(folder)
         with suppress(TypeError):
-            record.unrecorded = Unrecorded(**head.get("unrecorded"))  # type: ignore[arg-type]
+            manifest.detected = DetectedExport(**head.get("unrecorded"))  # type: ignore[arg-type]
         for line in lines:
             with suppress(TypeError, KeyError):
                 name = str(line.pop("path"))
-                record.files[name] = Written(**line)  # type: ignore[arg-type]
-        return record
+                manifest.files[name] = ManifestEntry(**line)  # type: ignore[arg-type]
+        return manifest
 
     def is_unchanged(self, name: str) -> bool:
         written, path = self.files.get(name), self.folder / name
@@ -56,50 +56,51 @@ class Record:
             return False
         return written.digests is None or file_digest(path) in written.digests
 
-    def add(self, name: str, written: Written) -> None:
-        """To a saved record. Appending keeps a report of many files quick."""
+    def add(self, name: str, written: ManifestEntry) -> None:
+        """Appends to the saved manifest. Rewriting it each time would be slow for a report of many files."""
         self.files[name] = written
         with (self.folder / RECORD_NAME).open("ab") as file:
-            file.write(_line({"path": name} | asdict(written)))
+            file.write(_json_line({"path": name} | asdict(written)))
             file.flush()
             os.fsync(file.fileno())
 
     def save(self) -> None:
         with replacing(self.folder / RECORD_NAME) as file:
-            file.write(_line({"version": VERSION, "unrecorded": self.unrecorded and asdict(self.unrecorded)}))
+            head = {"version": VERSION, "unrecorded": self.detected and asdict(self.detected)}
+            file.write(_json_line(head))
             for name, written in self.files.items():
                 if os.path.lexists(self.folder / name):
-                    file.write(_line({"path": name} | asdict(written)))
+                    file.write(_json_line({"path": name} | asdict(written)))
 
 
-class Exports:
-    """Tells a walk which files are queueloop's own output."""
+class ExportFinder:
+    """Recognises queueloop's own unchanged output, so that a scan does not take it as input."""
 
     def __init__(self) -> None:
-        self._records: dict[Path, list[Record]] = {}
+        self._manifests: dict[Path, list[ExportManifest]] = {}
 
-    def include(self, path: Path) -> bool:
+    def is_export(self, path: Path) -> bool:
         if os.path.islink(path):  # noqa: PTH114 (Path.is_symlink raises where permission is missing)
             path = Path(os.path.realpath(path))
-        for record in self._records_over(path.parent):
-            name = str(path.relative_to(record.folder))
+        for manifest in self._manifests_above(path.parent):
+            name = str(path.relative_to(manifest.folder))
             with suppress(OSError):
-                # It is read again on a mismatch, since an export may have run during the walk.
-                if name in record.files and (
-                    record.is_unchanged(name) or Record.of(record.folder).is_unchanged(name)
+                # Reload the manifest on a mismatch, since an export may have run during the scan.
+                if name in manifest.files and (
+                    manifest.is_unchanged(name) or ExportManifest.of(manifest.folder).is_unchanged(name)
                 ):
                     return True
         return False
 
-    def _records_over(self, folder: Path) -> list[Record]:
-        if folder not in self._records:
-            above: list[Record] = []
+    def _manifests_above(self, folder: Path) -> list[ExportManifest]:
+        if folder not in self._manifests:
+            above: list[ExportManifest] = []
             for each in (*reversed(folder.parents), folder):
-                if each not in self._records:
-                    record = Record.of(each)
-                    self._records[each] = [*above, record] if record.files else above
-                above = self._records[each]
-        return self._records[folder]
+                if each not in self._manifests:
+                    manifest = ExportManifest.of(each)
+                    self._manifests[each] = [*above, manifest] if manifest.files else above
+                above = self._manifests[each]
+        return self._manifests[folder]
 
 
 def file_digest(path: Path) -> str:
@@ -107,8 +108,8 @@ def file_digest(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-def _lines(path: Path) -> Iterator[dict[str, object]]:
-    """Without those that a crash has torn."""
+def _read_lines(path: Path) -> Iterator[dict[str, object]]:
+    """Skips lines that a crash left incomplete."""
     with suppress(OSError):
         for line in path.read_bytes().splitlines() if path.is_file() else ():
             with suppress(ValueError):
@@ -116,5 +117,5 @@ def _lines(path: Path) -> Iterator[dict[str, object]]:
                     yield value
 
 
-def _line(value: object) -> bytes:
+def _json_line(value: object) -> bytes:
     return json.dumps(value).encode() + b"\n"

@@ -26,17 +26,17 @@ def write_reports(spec: Spec, job: str | None, whole: Export, reports: Sequence[
         return []
     out = whole.out / spec.name if job else whole.out
     own = replace(whole, out=out, options=spec.job.options, rows=own_rows)
-    return [Path(path) for report in reports if (path := job_function(spec, report)(own))]
+    return [Path(path) for report in reports if (path := load_job_function(spec, report)(own))]
 
 
 def counts_in_sums(spec: Spec) -> Callable[[dict[str, Any]], bool]:
     reference = spec.job.overview and spec.job.overview.counts_if
-    return job_function(spec, reference) if reference else lambda _: True
+    return load_job_function(spec, reference) if reference else lambda _: True
 
 
-def job_function(spec: Spec, reference: str) -> Callable[[Any], Any]:
+def load_job_function(spec: Spec, reference: str) -> Callable[[Any], Any]:
     """Reports run in the user's own process, since they stream the batch and write to the user's disk."""
-    function = _resolve_beside(spec.scope, reference) if spec.folder else resolve(reference)
+    function = _import_from_job_folder(spec.scope, reference) if spec.folder else resolve(reference)
 
     def call(argument: Any) -> Any:
         try:
@@ -49,8 +49,8 @@ def job_function(spec: Spec, reference: str) -> Callable[[Any], Any]:
     return call
 
 
-def _resolve_beside(scope: Scope, reference: str) -> Any:
-    """Python imports a name once, so without this a second job would get the first one's `rules.py`."""
+def _import_from_job_folder(scope: Scope, reference: str) -> Any:
+    """Imports from the job's folder. Evicts other jobs' modules first, as two may each have a `rules.py`."""
     assert scope.folder
     for name in [name for name, owner in _imported.items() if owner != scope]:
         sys.modules.pop(name, None)

@@ -10,7 +10,7 @@ from typing import Any, BinaryIO
 from queueloop.errors import QueueloopError
 from queueloop.export.cells import csv_cell, csv_row, number_or_text_cell, text_cell
 
-Record = dict[str, Any]  # a line of results.jsonl
+ResultLine = dict[str, Any]  # a line of results.jsonl
 
 OWN_COLUMNS = ("status", "error", "question", "incomplete", "source", "id", "cost")
 PROVENANCE_COLUMNS = ("model", "job_version", "outdated")
@@ -18,14 +18,14 @@ MAX_SHEET_ROWS = 1_048_576
 MAX_SHEET_COLUMNS = 16_384
 
 
-class Columns:
+class ResultColumns:
     """The input's columns, then the results' fields, each in the order first seen, then queueloop's own."""
 
     def __init__(self) -> None:
         self._inputs: dict[str, None] = {}
         self._fields: dict[str, None] = {}
 
-    def include(self, record: Record) -> None:
+    def include(self, record: ResultLine) -> None:
         self._inputs.update(dict.fromkeys(record.get("input") or ()))
         self._fields.update(dict.fromkeys(record["result"] or ()))
 
@@ -44,7 +44,7 @@ class Columns:
         fields = [claim(name, "result") for name in self._fields]
         return [*inputs, *fields, *own, *(claim(name, "queueloop") for name in PROVENANCE_COLUMNS)]
 
-    def values(self, record: Record) -> list[object]:
+    def values(self, record: ResultLine) -> list[object]:
         error, cost = record["error"], record["cost"]
         own = record | {
             "error": error and f"{error['kind']}: {error['message']}",

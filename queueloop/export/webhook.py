@@ -1,4 +1,4 @@
-"""Telling the webhook that a batch has ended or paused."""
+"""Sending webhook events when a batch ends or pauses."""
 
 import contextlib
 import threading
@@ -17,28 +17,28 @@ from queueloop.tracker.connection import RedisConnection
 from queueloop.tracker.events import Event, Events
 from queueloop.tracker.session import Session
 
-_LOOK_SECONDS = 0.5
-_AGAIN_SECONDS = 180  # longer than one round of tries can take
+_POLL_SECONDS = 0.5
+_REDELIVERY_SECONDS = 180  # longer than one round of tries can take
 
 log = structlog.get_logger()
 
 
 @contextlib.contextmanager
 def notifying(session: Session, batch: str | None = None, *, holds_endings: bool = False) -> Iterator[None]:
-    """Sends the events of one batch, or of all, while the block runs, and what is left as it ends.
+    """Sends the events of one batch, or of all, while the block runs, and the remaining ones on exit.
 
-    `holds_endings` keeps an ending back until then, so that the receiver finds the results written.
+    `holds_endings` delays "ended" events until exit, so that the results are written before they arrive.
     """
     if not (url := session.settings.webhook_url):
         yield
         return
-    connection = RedisConnection(session.connection.url, patience=1)  # the way out must not wait for Redis
+    connection = RedisConnection(session.connection.url, patience=1)  # exit must not wait for Redis
     events, webhook = Events(connection, batch), Webhook(url, session.settings.backoff_seconds)
-    leaving, gave_up = threading.Event(), threading.Event()
+    exiting, aborted = threading.Event(), threading.Event()
 
     def send_due(*, endings: bool) -> None:
         try:
-            while not gave_up.is_set() and (event := events.take(_AGAIN_SECONDS, endings=endings)):
+            while not aborted.is_set() and (event := events.take(_REDELIVERY_SECONDS, endings=endings)):
                 _send(webhook, events, event)
         except BatchStop:
             pass  # the events are kept until Redis is back
@@ -46,7 +46,7 @@ def notifying(session: Session, batch: str | None = None, *, holds_endings: bool
             log.error("webhook_failed", cause=explain(error))
 
     def keep_sending() -> None:
-        while not leaving.wait(_LOOK_SECONDS):
+        while not exiting.wait(_POLL_SECONDS):
             send_due(endings=not holds_endings)
         send_due(endings=True)
 
@@ -56,26 +56,26 @@ def notifying(session: Session, batch: str | None = None, *, holds_endings: bool
     sender.start()
     try:
         yield
-        leaving.set()
-        sender.join(None if batch else 2)  # another standing process, or the next, sends the rest
+        exiting.set()
+        sender.join(None if batch else 2)  # without a batch, another or a later process sends the rest
     finally:
-        gave_up.set()
-        leaving.set()
+        aborted.set()
+        exiting.set()
         with contextlib.closing(connection), contextlib.suppress(BatchStop):
             events.leave()
 
 
 def _send(webhook: Webhook, events: Events, event: Event) -> None:
-    told = log.bind(batch=event.summary.batch, of=event.kind)
+    event_log = log.bind(batch=event.summary.batch, of=event.kind)
     try:
         webhook.post(_payload(event))
     except TransientError as error:
-        told.warning("webhook_not_delivered", cause=str(error), again_in=_AGAIN_SECONDS)
+        event_log.warning("webhook_not_delivered", cause=str(error), again_in=_REDELIVERY_SECONDS)
         return
     except QueueloopError as error:
-        told.error("webhook_refused", cause=str(error))
+        event_log.error("webhook_refused", cause=str(error))
     else:
-        told.info("webhook_delivered")
+        event_log.info("webhook_delivered")
     events.remove(event)
 
 

@@ -1,1 +1,1 @@
-"""Sources into the tracker."""
+"""Scanning sources, and adding their files, rows and mails to the tracker as items."""

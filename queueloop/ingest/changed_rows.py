@@ -1,6 +1,7 @@
-"""Pairing a table's new rows with the rows that it has lost, where they are the same rows in a new form.
+"""Matching a table's changed rows to their existing items, so that they keep results and corrections.
 
-It waits until every unchanged row has been found, or a new row could take the item of one further down.
+Matching runs after the whole table is read. Any earlier, a new row could take the item of an unchanged row
+further down.
 """
 
 import json
@@ -18,30 +19,31 @@ from queueloop.jobs.templates import render_input, row_values
 from queueloop.runtime.blobs import digest_of
 
 Row = dict[str, Any]
-Keys = Callable[[Row], Iterable[object]]
-Columns = list[frozenset[str]]
+KeyFunction = Callable[[Row], Iterable[object]]
+ColumnSets = list[frozenset[str]]
+Rework = Literal["nothing", "recheck", "redo", "new item"]
 
-_MOST_COLUMN_SETS = 16
-_MOST_RIVALS = 1000  # new rows that are compared with a corrected one
+_MAX_COLUMN_SETS = 16
+_MAX_CANDIDATES = 1000  # how many new rows a corrected row is compared with
 _SCHEMA = """
 CREATE TABLE new (position INTEGER PRIMARY KEY, source TEXT, row TEXT, item TEXT, edited INT);
-CREATE TABLE lost (item TEXT PRIMARY KEY, row TEXT, answered INT, paired INT);
+CREATE TABLE missing (item TEXT PRIMARY KEY, row TEXT, answered INT, paired INT);
 CREATE TABLE keys (key TEXT, position INT, PRIMARY KEY (key, position)) WITHOUT ROWID;
 CREATE INDEX keys_by_row ON keys (position);
 """
 
 
 @dataclass(frozen=True)
-class Earlier:
-    """The item that a row was, and what its new form needs."""
+class OldItem:
+    """The existing item of a changed row, and the work that the change calls for."""
 
     item: str
     is_answered: bool
-    need: Literal["nothing", "recheck", "redo", "new item"]
+    rework: Rework
 
 
 class ChangedRows:
-    """Of one table. The rows are held on disk."""
+    """Collects one table's unmatched rows, in a temporary database, and pairs them with its missing rows."""
 
     def __init__(self, job: Job, origin: Path) -> None:
         self._job = job
@@ -57,86 +59,86 @@ class ChangedRows:
         self._db.execute("INSERT INTO new VALUES (?, ?, ?, NULL, 0)", values)
 
     def paired(
-        self, lost: Iterable[tuple[str, str, bool]], *, is_whole: bool
-    ) -> Iterator[tuple[Entry, Earlier | None]]:
-        """`lost` gives each one's item, row, and whether a person has answered for it.
+        self, missing: Iterable[tuple[str, str, bool]], *, is_whole: bool
+    ) -> Iterator[tuple[Entry, OldItem | None]]:
+        """`missing` has the item id, the row as JSON, and whether a person answered for it.
 
-        Unless the table was read whole, those may be rows that were only not reached.
+        If the table was not read whole, those rows may only be unread, so none is taken to have been edited.
         """
-        if self._db.executemany("INSERT INTO lost VALUES (?, ?, ?, 0)", lost).rowcount > 0:
-            had, has = self._column_sets("lost"), self._column_sets("new")
-            if set(had) != set(has):
-                self._pair(partial(_shared_cells, has), partial(_shared_cells, had))
+        if self._db.executemany("INSERT INTO missing VALUES (?, ?, ?, 0)", missing).rowcount > 0:
+            old_columns, new_columns = self._column_sets("missing"), self._column_sets("new")
+            if set(old_columns) != set(new_columns):
+                self._pair(partial(_shared_cells, new_columns), partial(_shared_cells, old_columns))
                 self._pair(_values, _values)
             if is_whole and self._job.input is not None:
-                self._pair(self._inputs, self._inputs, edited=True)
+                self._pair(self._model_input, self._model_input, edited=True)
         for position, source, text, item, before, answered, edited in self._db.execute(
-            "SELECT position, source, new.row, item, lost.row, answered, edited "
-            "FROM new LEFT JOIN lost USING (item) ORDER BY position"
+            "SELECT position, source, new.row, item, missing.row, answered, edited "
+            "FROM new LEFT JOIN missing USING (item) ORDER BY position"
         ):
             row = json.loads(text)
-            earlier = item and Earlier(item, bool(answered), self._need(json.loads(before), row, edited))
+            earlier = item and OldItem(item, bool(answered), self._rework(json.loads(before), row, edited))
             yield Entry(source, self._origin, position, row=row), earlier
 
-    def _need(self, old: Row, new: Row, edited: bool) -> Literal["nothing", "recheck", "redo", "new item"]:
+    def _rework(self, old: Row, new: Row, edited: bool) -> Rework:
         job = self._job
         if edited and (job.act or job.has_tools):
             return "new item"  # it may be another customer's row, whose actions must not count as done
-        if not (edited or (self._inputs(new) and self._inputs(old) == self._inputs(new))):
+        if not (edited or (self._model_input(new) and self._model_input(old) == self._model_input(new))):
             return "redo"
         return "recheck" if (job.propose or job.refine or job.checks) and not job.act else "nothing"
 
-    def _inputs(self, row: Row) -> list[str]:
-        """What the model is shown of the row, where that is not all of it."""
+    def _model_input(self, row: Row) -> list[str]:
+        """The row as the job's `input` template renders it. Empty if there is none, or it fails."""
         try:
             job = self._job
             return [render_input(job.input, "", job.options, row_values(row))] if job.input else []
         except ValueError:
             return []
 
-    def _column_sets(self, table: str) -> Columns:
+    def _column_sets(self, table: str) -> ColumnSets:
         found = Counter(frozenset(json.loads(row)) for (row,) in self._db.execute(f"SELECT row FROM {table}"))
-        return [columns for columns, _ in found.most_common(_MOST_COLUMN_SETS)]
+        return [columns for columns, _ in found.most_common(_MAX_COLUMN_SETS)]
 
-    def _pair(self, keys_of_lost: Keys, keys_of_new: Keys, *, edited: bool = False) -> None:
+    def _pair(self, keys_of_missing: KeyFunction, keys_of_new: KeyFunction, *, edited: bool = False) -> None:
         db = self._db
         db.execute("DELETE FROM keys")
         unpaired = db.execute("SELECT position, row FROM new WHERE item IS NULL")
         keys = ((_digest(key), at) for at, row in unpaired for key in keys_of_new(json.loads(row)))
         db.executemany("INSERT OR IGNORE INTO keys VALUES (?, ?)", keys)
-        # Rows with a correction choose first, and take the rival that is most like them.
+        # Rows that a person corrected are matched first, each to the candidate with the most equal cells.
         for item, text, answered in db.execute(
-            "SELECT item, row, answered FROM lost WHERE NOT paired ORDER BY answered DESC, rowid"
+            "SELECT item, row, answered FROM missing WHERE NOT paired ORDER BY answered DESC, rowid"
         ):
             row = json.loads(text)
-            rivals = [
-                rival
-                for key in keys_of_lost(row)
-                for rival in db.execute(
+            candidates = [
+                candidate
+                for key in keys_of_missing(row)
+                for candidate in db.execute(
                     "SELECT position, row FROM keys JOIN new USING (position) WHERE key = ? "
                     "ORDER BY position LIMIT ?",
-                    (_digest(key), _MOST_RIVALS if answered else 1),
+                    (_digest(key), _MAX_CANDIDATES if answered else 1),
                 )
             ]
-            if rivals:
-                position, _ = max(rivals, key=lambda rival: _equal_cells(row, json.loads(rival[1])))
+            if candidates:
+                position, _ = max(candidates, key=lambda each: _equal_cell_count(row, json.loads(each[1])))
                 db.execute("UPDATE new SET item = ?, edited = ? WHERE position = ?", (item, edited, position))
-                db.execute("UPDATE lost SET paired = 1 WHERE item = ?", (item,))
+                db.execute("UPDATE missing SET paired = 1 WHERE item = ?", (item,))
                 db.execute("DELETE FROM keys WHERE position = ?", (position,))
 
 
-def _shared_cells(others: Columns, row: Row) -> Iterator[Row]:
-    """For columns that were added, or removed."""
+def _shared_cells(others: ColumnSets, row: Row) -> Iterator[Row]:
+    """Match keys that survive adding or removing columns: the cells shared with each other column set."""
     own = frozenset(row)
     return ({name: row[name] for name in own & other} for other in others if own < other or other < own)
 
 
 def _values(row: Row) -> list[list[Any]]:
-    """For columns that were renamed."""
+    """A match key that survives renaming columns."""
     return [list(row.values())]
 
 
-def _equal_cells(first: Row, second: Row) -> int:
+def _equal_cell_count(first: Row, second: Row) -> int:
     return sum(name in second and second[name] == value for name, value in first.items())
 
 

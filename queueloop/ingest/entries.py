@@ -1,4 +1,4 @@
-"""What a source yields: one entry for each file or row that it holds."""
+"""What a scan yields: an entry for each file, row or mail, and notes on what it skipped or found empty."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -17,14 +17,14 @@ class Entry:
     content: bytes | None = None
     row: dict[str, Any] | None = None
     error: ItemError | None = None
-    identity: str | None = None  # a digest that replaces the content's, where that changes with mere storage
+    identity: str | None = None  # replaces the content's digest where storage alters the bytes (mail)
     key: str | None = None  # items that share a key, such as a mail's thread, run one at a time
-    facts: dict[str, Any] | None = None  # what the source knows beyond the content; `Item.facts`
+    facts: dict[str, Any] | None = None  # metadata from the source; becomes `Item.facts`
 
 
 @dataclass(frozen=True)
-class Emptied:
-    """A table that was read and has no rows."""
+class EmptySource:
+    """A table, list or folder that was read successfully and has nothing in it."""
 
     origin: Path
 
@@ -39,10 +39,10 @@ class Skipped:
 
 @dataclass(frozen=True)
 class Bookmark:
-    """How far a source that yields only what is new has got. It is stored after the entries before it."""
+    """The resume point of an incremental source, such as a mailbox. Stored after the entries before it."""
 
     origin: Path
     value: dict[str, Any]
 
 
-Found = Entry | Skipped | Emptied | Bookmark
+Found = Entry | Skipped | EmptySource | Bookmark

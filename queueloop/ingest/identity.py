@@ -1,4 +1,4 @@
-"""Which item a scanned file or row is. The batch's items are indexed on disk, so memory stays flat."""
+"""Matching scanned files and rows to a batch's items. The index is on disk, so memory stays flat."""
 
 import os
 import sqlite3
@@ -12,22 +12,23 @@ from queueloop.ingest.entries import Entry
 from queueloop.runtime.blobs import digest_of
 from queueloop.tracker.records import POSITIONS, SOURCE_MISSING, ItemRecord
 
-# `unseen` holds the items that this scan has not met yet. `loose` marks those that have left their origin,
-# and `detached` those whose file was seen to be gone: a new file of that name is no edit of theirs.
-# Those that went together have the same `mark`.
+# `unseen` holds the items that this scan has not matched yet. `orphaned` ones have left their origin, so
+# equal content anywhere matches them. `detached` ones lost their file in an earlier scan, so a new file of
+# that name does not supersede them. Files that vanished together share a `mark`. A `content` that starts with
+# "!" is a placeholder for a read error.
 _SCHEMA = """
 CREATE TABLE unseen (
     id TEXT PRIMARY KEY, content TEXT, origin INT, place INT, source TEXT, superseded INT, detached INT,
-    pruned INT, row TEXT, answered INT, mark TEXT, completed INT, lacks_file INT, loose INT
+    pruned INT, row TEXT, answered INT, mark TEXT, completed INT, lacks_file INT, orphaned INT
 );
-CREATE INDEX at_home ON unseen (origin, content, superseded, place);
+CREATE INDEX by_origin ON unseen (origin, content, superseded, place);
 CREATE INDEX by_name ON unseen (content, source);
-CREATE INDEX adrift ON unseen (content, superseded, place) WHERE loose;
-CREATE TABLE read (origin INTEGER PRIMARY KEY);
-CREATE TABLE taken (id TEXT PRIMARY KEY) WITHOUT ROWID;
+CREATE INDEX orphans ON unseen (content, superseded, place) WHERE orphaned;
+CREATE TABLE read_origins (origin INTEGER PRIMARY KEY);
+CREATE TABLE used_ids (id TEXT PRIMARY KEY) WITHOUT ROWID;
 CREATE TABLE ranks (stem TEXT PRIMARY KEY, next INT) WITHOUT ROWID;
 """
-UPLOADS = Path("/upload:")  # an uploaded file's origin is its name under this, and lies on no disk
+UPLOADS = Path("/upload:")  # the made-up parent of uploads' origins; it exists on no disk
 _FIND = """
 SELECT id, pruned, place, source, superseded OR detached OR lacks_file, completed, mark FROM unseen WHERE
 """
@@ -51,7 +52,7 @@ class KnownItems:
     def __init__(
         self, origins: Mapping[int, str], records: Iterable[ItemRecord], streams: Collection[Path]
     ) -> None:
-        """`streams` are origins, such as mailboxes, that lie on no disk and yield only what is new."""
+        """`streams` are incremental origins, such as mailboxes, which yield only new entries."""
         self._streams = streams
         self._numbers = {path: number for number, path in origins.items()}
         vanished = {
@@ -85,8 +86,8 @@ class KnownItems:
             ((*row, row[5] or row[6] or row[2] in vanished) for row in rows),
         )
         self._last_places = dict(self._db.execute("SELECT origin, max(place) FROM unseen GROUP BY origin"))
-        self._returned: Counter[str] = Counter()  # by mark
-        self._has_items = self._db.execute("INSERT INTO taken SELECT id FROM unseen").rowcount > 0
+        self._returned: Counter[str] = Counter()  # for each mark, how many files came back unchanged
+        self._has_items = self._db.execute("INSERT INTO used_ids SELECT id FROM unseen").rowcount > 0
 
     def __enter__(self) -> Self:
         return self
@@ -97,18 +98,18 @@ class KnownItems:
     def is_stream(self, origin: Path) -> bool:
         return origin in self._streams or _is_upload(origin)
 
-    def number_of(self, origin: Path, give: Callable[[str], int]) -> int:
+    def origin_number(self, origin: Path, allocate: Callable[[str], int]) -> int:
         path = os.fsdecode(origin)
         if path not in self._numbers:
-            self._numbers[path] = give(path)
+            self._numbers[path] = allocate(path)
         return self._numbers[path]
 
     def match(self, entry: Entry, content: str, origin: int) -> Match | None:
-        """The item that has this very content."""
+        """The existing item with exactly this content, which is now marked as seen."""
         found = self._find(entry, content, origin) if self._has_items else None
         if found is None:
             return None
-        item, pruned, old_place, old_source, was_away, completed, mark = found
+        item, pruned, old_place, old_source, was_missing, completed, mark = found
         self._db.execute("DELETE FROM unseen WHERE id = ?", (item,))
         if mark and old_place // POSITIONS == origin:
             self._returned[mark] += 1
@@ -118,7 +119,7 @@ class KnownItems:
         if self.is_stream(entry.origin):
             place = self._next_place(origin) if is_upload and old_source else old_place
         has_moved = (old_place, old_source) != (place, entry.source)
-        has_changed = bool(was_away or (not is_upload and (has_moved or entry.facts)))
+        has_changed = bool(was_missing or (not is_upload and (has_moved or entry.facts)))
         return Match(item, place, False, has_changed, bool(pruned), bool(completed))
 
     def new(self, entry: Entry, content: str, origin: int) -> Match:
@@ -126,47 +127,47 @@ class KnownItems:
         place = self._next_place(origin) if is_stream else origin * POSITIONS + entry.position
         return Match(self._new_id(entry, content, origin), place, is_new=True, has_changed=True)
 
-    def take(self, item: str, entry: Entry, origin: int) -> Match:
-        """The entry is this item in another form."""
+    def reassign(self, item: str, entry: Entry, origin: int) -> Match:
+        """Assigns a changed row to an existing item."""
         self._db.execute("DELETE FROM unseen WHERE id = ?", (item,))
         return Match(item, origin * POSITIONS + entry.position, is_new=False, has_changed=True)
 
     def unseen_rows(self, origin: int) -> Iterator[tuple[str, str, bool]]:
-        """Each one's item, row, and whether a person has answered for it."""
+        """The item id, the row as JSON, and whether a person answered for it."""
         return self._db.execute(
             "SELECT id, row, answered FROM unseen WHERE origin = ? AND row NOT NULL ORDER BY place", (origin,)
         )
 
-    def retire_unseen(self, origin: Path, *, only_refusals: bool) -> Iterator[tuple[str, bool]]:
-        """The items that an origin no longer holds, and whether each only stood for an error in it."""
+    def supersede_unseen(self, origin: Path, *, only_errors: bool) -> Iterator[tuple[str, bool]]:
+        """Yields each item that the origin no longer holds, and whether it was an error's placeholder."""
         where = "origin = ? AND NOT superseded AND NOT detached" + (
-            " AND content LIKE '!%'" if only_refusals else ""
+            " AND content LIKE '!%'" if only_errors else ""
         )
         number = (self._numbers[os.fsdecode(origin)],)
-        if not only_refusals:
-            self._db.execute("INSERT OR IGNORE INTO read VALUES (?)", number)
+        if not only_errors:
+            self._db.execute("INSERT OR IGNORE INTO read_origins VALUES (?)", number)
         yield from self._db.execute(f"SELECT id, content LIKE '!%' FROM unseen WHERE {where}", number)
-        self._db.execute(f"UPDATE unseen SET superseded = 1, loose = 1 WHERE {where}", number)
+        self._db.execute(f"UPDATE unseen SET superseded = 1, orphaned = 1 WHERE {where}", number)
 
-    def retire_edited_while_away(self, marks: Collection[str]) -> list[str]:
-        """After a whole scan: the items whose files were away, not removed, and have come back edited.
+    def supersede_edited_while_absent(self, marks: Collection[str]) -> list[str]:
+        """After a full scan: supersedes the items whose files were temporarily absent and came back edited.
 
-        That holds for these marks, and for each of which half the files are back as they were.
+        An absence was temporary if its mark is in `marks`, or half of its files are back unchanged.
         """
         absent = self._db.execute("SELECT mark, count(*) FROM unseen WHERE mark != '1' GROUP BY mark")
         edited = []
         for mark in [mark for mark, count in absent if mark in marks or self._returned[mark] >= count]:
-            where = "mark = ? AND NOT superseded AND origin IN read"
+            where = "mark = ? AND NOT superseded AND origin IN read_origins"
             edited += [item for (item,) in self._db.execute(f"SELECT id FROM unseen WHERE {where}", (mark,))]
             self._db.execute(f"UPDATE unseen SET superseded = 1 WHERE {where}", (mark,))
-            self._db.execute("UPDATE unseen SET detached = 0 WHERE mark = ?", (mark,))  # to be marked anew
+            self._db.execute("UPDATE unseen SET detached = 0 WHERE mark = ?", (mark,))  # gets a new mark
         return edited
 
     def removed_files(self, sources: Sequence[Path]) -> list[str]:
-        """After a whole scan: the items whose file is no longer in these sources, nor anywhere else."""
+        """After a full scan: the items from these sources whose file was found nowhere."""
         paths = {number: Path(path) for path, number in self._numbers.items()}
         found = self._db.execute(
-            "SELECT id, origin FROM unseen WHERE loose AND NOT superseded AND NOT detached "
+            "SELECT id, origin FROM unseen WHERE orphaned AND NOT superseded AND NOT detached "
             "AND content NOT LIKE '!%'"
         )
         return [item for item, origin in found if any(map(paths[origin].is_relative_to, sources))]
@@ -177,25 +178,25 @@ class KnownItems:
         return place
 
     def _find(self, entry: Entry, content: str, origin: int) -> tuple[Any, ...] | None:
-        """The item where it was; else the same file under the same name; else one that has moved."""
+        """Looks for equal content in the same origin, then under the same name, then among orphans."""
         queries: list[tuple[str, tuple[object, ...]]] = [
             ("origin = ? AND content = ? ORDER BY superseded, place", (origin, content))
         ]
         if entry.content is not None:
             queries.append(("content = ? AND source = ?", (content, entry.source)))
         if not _is_upload(entry.origin):  # from another machine, every file would seem to have moved
-            queries.append(("loose AND content = ? ORDER BY superseded, place", (content,)))
+            queries.append(("orphaned AND content = ? ORDER BY superseded, place", (content,)))
         for where, values in queries:
             if found := self._db.execute(f"{_FIND}{where} LIMIT 1", values).fetchone():
                 return tuple(found)
         return None
 
     def _new_id(self, entry: Entry, content: str, origin: int) -> str:
-        """From the content, a file's path within its source or a row's table, and the rank among equals."""
+        """Hashes the content and its path (for a row or mail, its origin). Repeats get -2, -3 and so on."""
         where = origin if entry.row is not None or entry.identity else entry.source
         stem = digest_of(f"{content} {where}".encode())[:16]
         item = stem
-        while self._db.execute("INSERT OR IGNORE INTO taken VALUES (?)", (item,)).rowcount == 0:
+        while self._db.execute("INSERT OR IGNORE INTO used_ids VALUES (?)", (item,)).rowcount == 0:
             self._db.execute(
                 "INSERT INTO ranks VALUES (?, 2) ON CONFLICT (stem) DO UPDATE SET next = next + 1", (stem,)
             )

@@ -1,4 +1,4 @@
-"""Telling a folder that was emptied from the empty mount point of a disk that is away."""
+"""Detecting an unmounted disk, whose empty mount point must not be mistaken for an emptied folder."""
 
 import os
 from dataclasses import dataclass
@@ -7,44 +7,44 @@ from pathlib import Path
 from queueloop.runtime.blobs import digest_of
 from queueloop.tracker.batches import Batches
 
-_AWAY = "away "
+_ABSENT_MARK_PREFIX = "away "
 
 
 @dataclass(frozen=True)
 class SourceFolder:
-    """A stamp names the mount that a folder lies on, and its inode."""
+    """A signature is the depth of the folder's mount point and the folder's inode, with a space between."""
 
-    stamp: str
-    stamp_when_filled: str
+    signature: str
+    signature_with_files: str
 
     @property
     def is_replaced(self) -> bool:
-        """It is empty, and another folder than the one that held the files."""
-        return self.stamp != self.stamp_when_filled
+        """The folder is empty now, and is not the same directory as when it last held files."""
+        return self.signature != self.signature_with_files
 
     @property
     def is_unmounted(self) -> bool:
-        return self.stamp.split()[0] != self.stamp_when_filled.split()[0]
+        return self.signature.split()[0] != self.signature_with_files.split()[0]
 
     @property
     def mark_of_absent_files(self) -> str | None:
-        return _AWAY + self.stamp_when_filled if self.is_replaced else None
+        return _ABSENT_MARK_PREFIX + self.signature_with_files if self.is_replaced else None
 
     @property
     def mark_of_returned_files(self) -> str:
-        return _AWAY + self.stamp
+        return _ABSENT_MARK_PREFIX + self.signature
 
 
-def look_at(batches: Batches, batch: str, folder: Path, *, has_files: bool) -> SourceFolder | None:
-    """None for a source that is no folder, or is no longer there."""
+def inspect_folder(batches: Batches, batch: str, folder: Path, *, has_files: bool) -> SourceFolder | None:
+    """Also stores the signature of a folder that has files. None if the source is not an existing folder."""
     try:
         if not folder.is_dir():
             return None
         mount = next(path for path in (folder, *folder.parents) if os.path.ismount(path))
-        stamp = f"{len(mount.parts)} {folder.stat().st_ino}"
+        signature = f"{len(mount.parts)} {folder.stat().st_ino}"
     except OSError:
         return None
     field = "folder:" + digest_of(os.fsencode(folder))[:16]
     if has_files:
-        batches.remember(batch, field, stamp)
-    return SourceFolder(stamp, batches.state(batch).fields.get(field, stamp))
+        batches.remember(batch, field, signature)
+    return SourceFolder(signature, batches.state(batch).fields.get(field, signature))

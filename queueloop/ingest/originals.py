@@ -1,4 +1,4 @@
-"""An item's file: from the blob store, or from its source when the stored copy is missing or damaged."""
+"""Reading an item's original file, and restoring it from the source if its blob is missing or damaged."""
 
 import contextlib
 import io
@@ -16,16 +16,16 @@ from queueloop.runtime.blobs import digest_of
 from queueloop.tracker.records import ItemRecord
 from queueloop.tracker.session import Session
 
-# One pass over an archive or an mbox restores all its items, so the others wait for it.
-_restoring = threading.RLock()
+# One pass over an archive or mbox restores all its items, so other threads wait rather than repeat it.
+_restore_lock = threading.RLock()
 
 
 def content_of(session: Session, batch: str, record: ItemRecord) -> bytes:
-    """Blocks. Raises FileNotFoundError when neither place has these very bytes."""
+    """Blocking. Raises FileNotFoundError if neither the blob store nor the source has these exact bytes."""
     blobs = session.blobs(batch)
     with contextlib.suppress(FileNotFoundError):
         return blobs.get(record.blob)
-    with _restoring:
+    with _restore_lock:
         if not blobs.has(record.blob):
             _restore(session, batch, record)
     return blobs.get(record.blob)
@@ -50,28 +50,27 @@ def why_missing(record: ItemRecord) -> str:
 
 
 def store_name(session: Session) -> str:
-    """Equal for processes that certainly see the same blobs."""
+    """An id of the blob store. A folder's includes the host name, since another host may not share it."""
     location = session.settings.blob_location
-    return digest_of(f"{'' if location.startswith('s3:') else socket.gethostname()} {location!r}".encode())[
-        :12
-    ]
+    host = "" if location.startswith("s3:") else socket.gethostname()
+    return digest_of(f"{host} {location!r}".encode())[:12]
 
 
 def _restore(session: Session, batch: str, record: ItemRecord) -> None:
     blobs, wanted = session.blobs(batch), {record.blob}
     if parent := "parent" in record.fields and session.batches.item(batch, record.fields["parent"]):
-        contents = _held_by(parent, content_of(session, batch, parent))
+        contents = _contents_of_parent(parent, content_of(session, batch, parent))
     else:
         siblings = session.batches.items_from(batch, record.origin) if record.position else ()
         wanted |= {each.blob for each in siblings if "pruned" not in each.fields}
-        contents = _at_origin(session, batch, record)
+        contents = _contents_at_origin(session, batch, record)
     with contextlib.suppress(ItemError):
         for content in contents:
             if digest_of(content) in wanted:
                 blobs.put(content)
 
 
-def _at_origin(session: Session, batch: str, record: ItemRecord) -> Iterator[bytes]:
+def _contents_at_origin(session: Session, batch: str, record: ItemRecord) -> Iterator[bytes]:
     origin = Path(session.batches.origins(batch)[record.origin])
     if record.is_folder:
         found = bundle_entries([origin], exclude=[session.settings.home])
@@ -80,7 +79,7 @@ def _at_origin(session: Session, batch: str, record: ItemRecord) -> Iterator[byt
     return (entry.content for entry in found if isinstance(entry, Entry) and entry.content is not None)
 
 
-def _held_by(parent: ItemRecord, content: bytes) -> Iterator[bytes]:
+def _contents_of_parent(parent: ItemRecord, content: bytes) -> Iterator[bytes]:
     """A folder's files, or a mail's attachments and what those hold."""
     from queueloop.documents.mail import attachment_contents
 

@@ -48,7 +48,7 @@ def test_a_target_that_cannot_work_is_refused_without_being_quoted(text):
 def test_a_digest_by_mail_has_both_forms_and_says_that_it_is_automatic(tmp_path, monkeypatch):
     envelopes, authority = [], trustme.CA()
 
-    class Keeper:
+    class RecordingHandler:
         async def handle_DATA(self, server, session, envelope):
             envelopes.append(envelope)
             return "250 OK"
@@ -61,7 +61,7 @@ def test_a_digest_by_mail_has_both_forms_and_says_that_it_is_automatic(tmp_path,
     monkeypatch.setenv("QUEUELOOP_HOME", str(tmp_path))
     monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "ca.pem"))
     monkeypatch.setenv("QUEUELOOP_SMTP_URL", f"smtps://me@example.com@127.0.0.1:{port}")
-    server = Controller(Keeper(), "127.0.0.1", port, ssl_context=context, server_hostname="test")
+    server = Controller(RecordingHandler(), "127.0.0.1", port, ssl_context=context, server_hostname="test")
     server.start()
     try:
         target("mailto:you@example.com").send(MORNING, None)
@@ -76,7 +76,7 @@ def test_a_digest_by_mail_has_both_forms_and_says_that_it_is_automatic(tmp_path,
 
 
 @pytest.mark.parametrize("name", ["digest.txt", "digest.html"])
-def test_a_fresh_digest_file_outlasts_runs_without_news_and_shows_the_latest_cause(tmp_path, name):
+def test_a_recent_digest_file_survives_runs_without_new_items_and_shows_the_latest_cause(tmp_path, name):
     path = tmp_path / name
 
     def quiet_run(cause=None):

@@ -34,7 +34,7 @@ def report(rig, hook, tmp_path):
 
 
 def test_an_item_is_in_each_digest_until_one_has_been_delivered(rig, hook, report, tmp_path):
-    def night(rows):
+    def run_and_report(rows):
         rig.run(billing, rows, digest="own_digest:digest")
         return again()
 
@@ -43,10 +43,10 @@ def test_an_item_is_in_each_digest_until_one_has_been_delivered(rig, hook, repor
 
     rig.files.write("own_digest.py", OWN)
     hook.statuses += [404]
-    assert night(1) == ([f"The digest did not reach the webhook: {NOT_FOUND}"], "rows.jsonl:1")
-    assert night(2) == ([], "rows.jsonl:1 rows.jsonl:2")
+    assert run_and_report(1) == ([f"The digest did not reach the webhook: {NOT_FOUND}"], "rows.jsonl:1")
+    assert run_and_report(2) == ([], "rows.jsonl:1 rows.jsonl:2")
     broken = rig.files.write("out/broken", "")
-    problems, text = night(3)
+    problems, text = run_and_report(3)
     assert "KeyError" in problems[0] and text.startswith("Attention: The job's digest could not be made")
     broken.unlink()
     assert again() == ([], "rows.jsonl:3")
@@ -54,7 +54,7 @@ def test_an_item_is_in_each_digest_until_one_has_been_delivered(rig, hook, repor
     assert (tmp_path / "out" / "digest.txt").read_text() == "rows.jsonl:3"
 
 
-def test_the_general_digest_repeats_open_questions_as_text(rig, hook, report):
+def test_the_default_digest_repeats_open_questions_as_text(rig, hook, report):
     rig.run(lambda call: tool("ask", question="Is <b>this\nyours?"))
     report()
     report()

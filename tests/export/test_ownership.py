@@ -30,7 +30,7 @@ SUMMARY = Summary("b", 1, 1, 0, 0, 0, 0, 0.5, 10, None, None, 0, False)
 ROW = Row("i", "t.csv:1", "completed", {"vendor": "Birch"}, input={"text": "a;=1\n- b"})
 
 
-def tech(call):
+def answer_tech(call):
     return submit({"team": "tech"})
 
 
@@ -47,7 +47,7 @@ def walked(folder):
     return [found.source for found in Walk([folder], [])]
 
 
-def unrecorded_export(out):
+def export_without_manifest(out):
     whole = Export(out, SUMMARY, {}, lambda: iter([ROW]))
     paths = [
         *write_results(whole, xlsx=True),
@@ -87,12 +87,14 @@ def test_whatever_happens_a_file_is_replaced_exactly_when_it_is_ours(tmp_path_fa
             assert path.read_bytes() == (b"mine" if is_users else b"ours %d" % number)
         elif step == "move":
             path = path.parent.rename(path.parent.with_name(str(number))) / path.name
-        elif step == "crash":  # between the record's line and the rename, and in the middle of the next line
+        elif (
+            step == "crash"
+        ):  # between the manifest's line and the rename, and in the middle of the next line
             (draft := path.with_name("draft")).write_bytes(b"never arrived")
             with suppress(ProtectedFile), (folder := OutputFolder(path.parent, "b")).guarding():
                 folder.before_rename(draft, path)
-            with (path.parent / RECORD_NAME).open("a") as record:
-                record.write('{"path": "resu')
+            with (path.parent / RECORD_NAME).open("a") as manifest:
+                manifest.write('{"path": "resu')
         elif is_users := step == "edit":
             path.write_bytes(b"mine")
         else:
@@ -115,11 +117,11 @@ def test_a_link_stays_a_link(tmp_path):
 
 
 def test_an_edited_export_refuses_a_command_and_a_refresh_writes_the_rest(rig, tmp_path):
-    rig.run(tech)
+    rig.run(answer_tech)
     exports.remember_destination(rig.session, rig.batch, Destination(out := tmp_path / "out"))
     export(rig, out)
     (out / "results.csv").write_text("my notes")
-    rig.run(tech, rows=2)
+    rig.run(answer_tech, rows=2)
 
     with pytest.raises(UsageError, match=r"results\.csv has been changed"):
         export(rig, out, only_new=True)
@@ -134,16 +136,16 @@ def test_an_edited_export_refuses_a_command_and_a_refresh_writes_the_rest(rig, t
 
 
 def test_another_batchs_export_is_replaced_only_on_request_and_if_it_can_be_made_again(rig, tmp_path):
-    rig.run(tech)
+    rig.run(answer_tech)
     exports.remember_destination(rig.session, rig.batch, Destination(out := tmp_path / "out"))
     export(rig, out)
     other = Rig(rig.session, tmp_path / "other", rig.model)
-    other.run(tech, source=out / "results.jsonl")
+    other.run(answer_tech, source=out / "results.jsonl")
     with pytest.raises(UsageError, match="is a source"):
         export(other, out)
     manage.delete(rig.session, other.batch)
 
-    other.run(tech)
+    other.run(answer_tech)
     export(other, out)
     exports.refresh(rig.session, rig.batch)
     assert rig.files.summary()["batch"] == other.batch
@@ -174,7 +176,7 @@ def test_a_jobs_own_report_cannot_change_a_file_of_the_users(tmp_path, change):
 def test_a_jobs_own_report_is_refreshed_until_it_is_edited(rig, tmp_path):
     rig.files.write("counting.py", "def n(e):\n    (e.out / 'n.txt').write_text(str(e.summary.total))")
     for rows in (1, 2):
-        rig.run(tech, rows, reports=["counting:n"])
+        rig.run(answer_tech, rows, reports=["counting:n"])
         export(rig, out := tmp_path / "out")
         assert (out / "n.txt").read_text() == str(rows)
     (out / "n.txt").write_text("mine")
@@ -196,8 +198,8 @@ def test_a_digest_replaces_an_earlier_one_but_no_other_file(tmp_path):
     (notes := tmp_path / "notes.txt").write_text("mine")
     digest_sender = DigestSender("b", tmp_path / "out", [notes, earlier := tmp_path / "desk" / "news.txt"])
     digest_sender.report_failure("First.")
-    for record in tmp_path.rglob(RECORD_NAME):
-        record.unlink()
+    for manifest in tmp_path.rglob(RECORD_NAME):
+        manifest.unlink()
 
     (problem,) = digest_sender.report_failure("Second.").problems
 
@@ -217,8 +219,8 @@ def test_an_export_is_no_item_until_the_user_makes_it_their_own(tmp_path):
     assert walked(tmp_path) == ["latest.csv", "old/scan.pdf", "results.csv"]
 
 
-def test_an_export_without_a_record_is_recognised_also_as_a_copy(tmp_path):
-    paths = unrecorded_export(tmp_path / "out")
+def test_an_export_without_a_manifest_is_recognised_also_as_a_copy(tmp_path):
+    paths = export_without_manifest(tmp_path / "out")
     (tmp_path / "copy").mkdir()
     copies = [shutil.copyfile(path, tmp_path / "copy" / path.name) for path in sorted(paths, reverse=True)]
     assert walked(tmp_path) == ["copy/own.txt", "out/own.txt"]
@@ -228,8 +230,8 @@ def test_an_export_without_a_record_is_recognised_also_as_a_copy(tmp_path):
         assert path.read_bytes() == b"ours"
 
 
-def test_an_edit_to_an_export_without_a_record_is_seen(tmp_path):
-    paths = unrecorded_export(tmp_path)
+def test_an_edit_to_an_export_without_a_manifest_is_seen(tmp_path):
+    paths = export_without_manifest(tmp_path)
     table, sheet, own = (tmp_path / name for name in ("results.csv", "results.xlsx", "own.txt"))
     table.write_bytes(table.read_bytes().replace(b"Birch", b"Beech"))
     openpyxl.load_workbook(sheet).save(sheet)

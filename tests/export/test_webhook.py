@@ -4,33 +4,33 @@ from tests.support.project import wait_until
 from tests.support.webhook import Hook
 
 
-def told(hook):
+def received_events(hook):
     return [
         (each["event"], each["summary"]["stopped_by"], each["summary"]["completed"]) for each in hook.received
     ]
 
 
-def test_run_tells_of_a_ceiling_and_of_the_end_once_the_results_are_written(project, provider):
+def test_run_sends_a_pause_event_and_an_end_event_once_the_results_are_written(project, provider):
     project.job()
     project.tickets(3)
     written = []
 
-    class Checking(list):
+    class CheckingList(list):
         def append(self, event):
             written.append(event["event"] == "ended" and project.summary()["completed"])
             super().append(event)
 
     with Hook() as hook:
-        hook.received, project.env["QUEUELOOP_WEBHOOK_URL"] = Checking(), hook.url
+        hook.received, project.env["QUEUELOOP_WEBHOOK_URL"] = CheckingList(), hook.url
         first = project.run(provider, "--max-cost", "0.000001", expect=3)
         second = project.run(provider, "--max-cost", "1")
 
-    assert (told(hook), written) == ([("paused", "cost", 0), ("ended", None, 3)], [False, 3])
+    assert (received_events(hook), written) == ([("paused", "cost", 0), ("ended", None, 3)], [False, 3])
     stored = b"".join(path.read_bytes() for path in project.home.rglob("*") if path.is_file())
     assert b"s3cret" not in stored + (first.stderr + second.stderr).encode()
 
 
-def test_two_standing_workers_tell_of_an_ending_once(project, provider):
+def test_two_standing_workers_send_an_end_event_once(project, provider):
     project.job()
     project.tickets(20)
     with Hook() as hook:
@@ -43,4 +43,4 @@ def test_two_standing_workers_tell_of_an_ending_once(project, provider):
         for worker in workers:
             worker.wait()
 
-    assert told(hook) == [("ended", None, 20)]
+    assert received_events(hook) == [("ended", None, 20)]

@@ -17,8 +17,8 @@ from tests.support.pages import text_pdf
 
 @pytest.fixture
 def build(standing_worker, tmp_path):
-    def build(*places, exclude=()):
-        content, digest = build_index(standing_worker, [str(place) for place in places], exclude=exclude)
+    def build(*paths, exclude=()):
+        content, digest = build_index(standing_worker, [str(each) for each in paths], exclude=exclude)
         (path := tmp_path / f"{digest}.sqlite").write_bytes(content)
         return Index(path), digest
 
@@ -47,10 +47,10 @@ async def test_a_folder_is_indexed_and_what_is_not_is_a_gap(project, build):
         project.write(f"in/{name}", content)
     with capture_logs() as logs:
         index, _ = build(project.folder / "in", exclude=[project.folder / "in/private"])
-    report, letter, row, member = sources(index, "herons")
+    report, message, row, member = sources(index, "herons")
     assert (report, row, member) == ("a/report.pdf", "costs.csv:1", "old.zip/inner.txt")
     assert index.query("SELECT sum(cost) AS s FROM costs", seconds=5) == "s: 1235"
-    assert dict(index.gaps()).keys() == {letter, "broken.pdf", "empty.csv", "film.txt.part", "long.txt"}
+    assert dict(index.gaps()).keys() == {message, "broken.pdf", "empty.csv", "film.txt.part", "long.txt"}
     assert [log["count"] for log in logs if log["event"] == "index_has_gaps"] == [5]
 
 
@@ -64,9 +64,9 @@ def test_the_digest_goes_by_content_and_a_pdf_is_read_once(project, build, monke
     assert build(project.folder / "there")[1] != digest
 
 
-def test_files_of_one_name_in_two_places_stay_apart(project, build):
-    places = [project.write(f"{year}/sales.csv", f"item,sold\ntea,{year}\n").parent for year in (2023, 2024)]
-    index, _ = build(*places, places[0])
+def test_files_of_one_name_in_two_sources_stay_apart(project, build):
+    paths = [project.write(f"{year}/sales.csv", f"item,sold\ntea,{year}\n").parent for year in (2023, 2024)]
+    index, _ = build(*paths, paths[0])
     assert sources(index, "tea") == ["2024/sales.csv:1", "sales.csv:1"]
     assert index.query("SELECT sum(sold) AS s FROM sales", seconds=5) == "s: 2023"
 
@@ -109,11 +109,11 @@ def test_exported_invoices_are_summed_without_duplicates_and_doubts(project, bui
     assert sources(build(out / "results.csv")[0], "Acme") == ["results.csv:1"]
 
 
-def test_places_that_hold_nothing_are_refused(project, build):
+def test_sources_that_hold_nothing_are_refused(project, build):
     check_search_sources(["some-batch", str(project.folder)])
-    for places in ([], [""], ["no/such/folder"]):
+    for paths in ([], [""], ["no/such/folder"]):
         with pytest.raises(UsageError):
-            check_search_sources(places)
+            check_search_sources(paths)
     with pytest.raises(UsageError, match=r"no folder, file or batch of that name\. The"):
         build("some-batch")
     with pytest.raises(UsageError, match=r"(?s)nothing to search.*empty\.txt: The file is empty"):

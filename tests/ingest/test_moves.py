@@ -1,4 +1,4 @@
-"""A source that has moved finds its batch, and one that is only away is not taken for removed."""
+"""A moved source finds its batch, and a temporarily absent one is not treated as removed."""
 
 import shutil
 

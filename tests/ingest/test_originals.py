@@ -13,7 +13,7 @@ from tests.support.model_server import submit
 TEXT = "ticket 1, with its last words"
 
 
-def tech(_):
+def answer_tech(_):
     return submit({"team": "tech"})
 
 
@@ -24,13 +24,13 @@ def damage(rig, how):
 
 
 def paused_with_files(rig):
-    rig.run(tech, source=rig.files.write("in/first.txt", "ticket 0").parent)
+    rig.run(answer_tech, source=rig.files.write("in/first.txt", "ticket 0").parent)
     manage.pause(rig.session, rig.batch)
     rig.files.write("in/a.txt", TEXT)
     packed = io.BytesIO()
     with zipfile.ZipFile(packed, "w") as archive:
         archive.writestr("b.txt", f"{TEXT} in an archive")
-    rig.start(tech, source=rig.files.write("in/b.zip", packed.getvalue()).parent)
+    rig.start(answer_tech, source=rig.files.write("in/b.zip", packed.getvalue()).parent)
 
 
 def test_a_damaged_blob_is_never_returned_and_storing_it_again_mends_it(tmp_path):
@@ -71,4 +71,4 @@ def test_a_file_that_is_nowhere_fails_alone_and_goes_on_when_it_is_back(rig):
         manage.correct(rig.session, rig.batch, "first.txt", {"team": "billing"})
 
     rig.files.write("in/a.txt", TEXT)
-    assert [row.status for row in rig.run(tech, source=inbox)] == ["completed"] * 3
+    assert [row.status for row in rig.run(answer_tech, source=inbox)] == ["completed"] * 3

@@ -1,4 +1,4 @@
-"""Identity: what a second scan pays for, follows and sets aside."""
+"""Item identity across scans: what is paid for again, followed, or superseded."""
 
 import pytest
 

@@ -1,4 +1,4 @@
-"""An earlier batch's results in an index, and the files that such a batch has exported."""
+"""Indexing an earlier batch's results, and recognising the files that a batch has exported."""
 
 import json
 import re
@@ -7,14 +7,14 @@ from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
+from queueloop.export.table import ResultLine
 from queueloop.tools.search.writer import IndexWriter
 
 RESULTS_FILE = "results.jsonl"
 
-Record = Mapping[str, Any]  # a line of results.jsonl
-Counts = Callable[[dict[str, Any]], bool]
+CountsInSums = Callable[[dict[str, Any]], bool]
 
-_RECORD_START = re.compile(rb'\{"id": "[^"]*", "source": ".*?", "status": "\w+", "result": ')
+_RESULT_LINE_START = re.compile(rb'\{"id": "[^"]*", "source": ".*?", "status": "\w+", "result": ')
 _OTHER_EXPORT = re.compile(
     r"results\.(?:csv|xlsx)|summary\.json|documents\.xlsx|report\.(?:html|md)|bills(?:-part-\d+)?\.csv"
 )
@@ -22,8 +22,8 @@ _THREE_PLACES = re.compile(r"-?[1-9][0-9]{0,2}\.[0-9]{3}")
 _WHY_NO_RESULT = {"failed": "It failed.", "needs_review": "It waits for a review."}
 
 
-def add_result(writer: IndexWriter, batch: str, table: str, record: Record, counts: Counts) -> None:
-    """Only a completed item that counts is a row, so that nothing doubtful or doubled enters a sum."""
+def add_result(writer: IndexWriter, batch: str, table: str, record: ResultLine, counts: CountsInSums) -> None:
+    """Only completed results that count in sums become SQL rows. The others are listed as gaps."""
     source, result = f"{batch}/{record['source']}", record["result"]
     if record["status"] != "completed" or not isinstance(result, dict):
         writer.add_gap(source, _WHY_NO_RESULT.get(record["status"], "It has no result yet."))
@@ -41,7 +41,7 @@ def add_result(writer: IndexWriter, batch: str, table: str, record: Record, coun
             writer.add_gap(source, f"Its result rests on a part only: {part['message']}")
 
 
-def is_record(row: Mapping[str, Any]) -> bool:
+def is_result_line(row: Mapping[str, Any]) -> bool:
     return isinstance(row.get("source"), str) and isinstance(row.get("status"), str) and "result" in row
 
 
@@ -51,7 +51,7 @@ def exported_batch(path: Path) -> str | None:
         if path.name != RESULTS_FILE or not path.is_file():
             return None
         with path.open("rb") as file:
-            if not _RECORD_START.search(file.readline(10_000)):
+            if not _RESULT_LINE_START.search(file.readline(10_000)):
                 return None
     except OSError:
         return None
@@ -71,7 +71,7 @@ def repeats_results(path: Path, roots: Sequence[Path]) -> bool:
 
 
 def _with_decimals(value: Any) -> Any:
-    """In a result, unlike in a person's table, `1.234` is never a thousand and more."""
+    """Makes `1.234` a Decimal. In a result the point is always decimal; in a user's table it may not be."""
     if isinstance(value, dict):
         return {key: _with_decimals(part) for key, part in value.items()}
     if isinstance(value, list):

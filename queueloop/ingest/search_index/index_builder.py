@@ -18,17 +18,17 @@ from queueloop.core.progress import OnProgress, Progress
 from queueloop.core.validation import check_batch_name
 from queueloop.errors import QueueloopError, UsageError
 from queueloop.export.reports import counts_in_sums
-from queueloop.ingest.entries import Emptied, Entry, Skipped
+from queueloop.export.table import ResultLine
+from queueloop.ingest.entries import EmptySource, Entry, Skipped
 from queueloop.ingest.search_index.batch_results import (
-    Counts,
-    Record,
+    CountsInSums,
     add_result,
     exported_batch,
-    is_record,
+    is_result_line,
     repeats_results,
 )
+from queueloop.ingest.search_index.document_reader import DocumentOrError, DocumentReader
 from queueloop.ingest.search_index.read_cache import ReadCache
-from queueloop.ingest.search_index.reader import Reader, Reading
 from queueloop.ingest.sources.scan import check_sources, scan
 from queueloop.ingest.sources.tables import is_table
 from queueloop.jobs.versions import batch_rows, stored_spec
@@ -39,28 +39,28 @@ from queueloop.tracker.session import Session
 
 _READ = "queueloop.documents.read:read_document"
 _READ_AHEAD = 6
-_NAMED = 5  # gaps or batches in one message
+_MAX_LISTED = 5  # how many gaps, batches or attachments a message lists
 
 log = structlog.get_logger()
 
 
-def check_search_sources(places: Sequence[str]) -> None:
+def check_search_sources(sources: Sequence[str]) -> None:
     """All that can be checked without Redis."""
-    if not places:
+    if not sources:
         raise UsageError("There is nothing to search. Name a folder, a file or an earlier batch.")
-    for place in places:
-        if _is_path(place):
-            check_sources([place])
+    for source in sources:
+        if _is_path(source):
+            check_sources([source])
             continue
         try:
-            check_batch_name(place)
+            check_batch_name(source)
         except UsageError:
-            raise UsageError(_not_found(place)) from None
+            raise UsageError(_not_found(source)) from None
 
 
 def build_index(
     session: Session,
-    places: Sequence[str],
+    sources: Sequence[str],
     *,
     exclude: Sequence[Path],
     encoding: str | None = None,
@@ -68,19 +68,19 @@ def build_index(
     for_batch: str | None = None,
 ) -> tuple[bytes, str]:
     """The SQLite file, and a digest of what it holds."""
-    check_search_sources(places)
-    roots = check_sources([place for place in places if _is_path(place)])
-    batches = [_known_batch(session, place) for place in dict.fromkeys(places) if not _is_path(place)]
+    check_search_sources(sources)
+    roots = check_sources([source for source in sources if _is_path(source)])
+    batches = [_known_batch(session, source) for source in dict.fromkeys(sources) if not _is_path(source)]
     settings = session.settings
-    readings = ReadCache(settings.home)
+    read_cache = ReadCache(settings.home)
     with tempfile.TemporaryDirectory(prefix="queueloop-index-") as folder:
         path = Path(folder, "index.sqlite")
         try:
             with (
                 IndexWriter(path) as writer,
-                Reader(_READ, readings, settings.process_memory_mb) as reader,
+                DocumentReader(_READ, read_cache, settings.process_memory_mb) as reader,
             ):
-                builder = _Builder(session, writer, reader, on_progress or (lambda _: None))
+                builder = _IndexBuilder(session, writer, reader, on_progress or (lambda _: None))
                 for batch in batches:
                     builder.add_batch(batch)
                 builder.add_files(roots, [*exclude, settings.home, Path(folder)], encoding)
@@ -89,11 +89,11 @@ def build_index(
                 f"Cannot write the search index in {path.parent.parent}: {error}."
             ) from error
         if for_batch:
-            readings.note_use_by(for_batch)
+            read_cache.note_use_by(for_batch)
         gaps = Index(path).gaps()
-        first = [f"{source}: {why}" for source, why in gaps[:_NAMED]]
+        first = [f"{source}: {why}" for source, why in gaps[:_MAX_LISTED]]
         if not writer.passage_count:
-            names = ", ".join(map(displayable, places))
+            names = ", ".join(map(displayable, sources))
             raise UsageError(
                 "\n".join([f"Nothing in {names} could be read, so there is nothing to search.", *first])
             )
@@ -102,16 +102,16 @@ def build_index(
         return path.read_bytes(), writer.digest
 
 
-class _Builder:
+class _IndexBuilder:
     def __init__(
-        self, session: Session, writer: IndexWriter, reader: Reader, on_progress: OnProgress
+        self, session: Session, writer: IndexWriter, reader: DocumentReader, on_progress: OnProgress
     ) -> None:
         self._session = session
         self._writer = writer
         self._reader = reader
         self._on_progress = on_progress
-        self._being_read: deque[tuple[str, Future[Reading]]] = deque()
-        self._batches: dict[str, Path | None] = {}  # with the export that each is read from
+        self._pending_reads: deque[tuple[str, Future[DocumentOrError]]] = deque()
+        self._batches: dict[str, Path | None] = {}  # each with its results.jsonl, or None if read from Redis
         self._exported_batch = cache(exported_batch)
         self._stored_job = cache(partial(_stored_job, session))
 
@@ -126,12 +126,12 @@ class _Builder:
         taken: set[str] = set()
         for root in roots:
             self._on_progress(Progress(f"Indexing {displayable(root.name)}"))
-            for found in _named_apart(root, exclude, taken, encoding):
+            for found in _scan_with_unique_names(root, exclude, taken, encoding):
                 if isinstance(found, Skipped):
                     self._writer.add_gap(found.source, f"It was skipped, because {found.reason}.")
                 elif not repeats(found.origin):
                     self._add_entry(found)
-        while self._being_read:
+        while self._pending_reads:
             self._add_next_document()
 
     def _add_entry(self, entry: Entry) -> None:
@@ -139,39 +139,41 @@ class _Builder:
             self._writer.add_gap(entry.source, entry.error.message)
         elif entry.row is None:
             content, facts = entry.content or b"", entry.facts or {}
-            if "encoding" in facts:  # the reader and its cache go by the bytes alone
+            if "encoding" in facts:  # the reader and its cache take only bytes, so convert to UTF-8
                 content = decode(content, facts["encoding"]).encode()
-            self._being_read.append((entry.source, self._reader.start(content, "thread" in facts)))
-            if len(self._being_read) > _READ_AHEAD:
+            self._pending_reads.append((entry.source, self._reader.start(content, "thread" in facts)))
+            if len(self._pending_reads) > _READ_AHEAD:
                 self._add_next_document()
         elif not (batch := self._exported_batch(entry.origin)):
             self._writer.add_row(_file_of(entry), entry.source, entry.row)
         elif self._batches.setdefault(batch, entry.origin) != entry.origin:
             if entry.position == 1:
                 self._writer.add_gap(_file_of(entry), f"It is left out, because {batch} is indexed already.")
-        elif is_record(entry.row):
+        elif is_result_line(entry.row):
             self._add_result(batch, entry.row)
         else:
             self._writer.add_gap(entry.source, "The line is not an item's result.")
 
     def _add_next_document(self) -> None:
-        source, reading = self._being_read.popleft()
+        source, reading = self._pending_reads.popleft()
         if isinstance(document := reading.result(), str):
             self._writer.add_gap(source, document)
             return
         self._writer.add_document(source, document)
         attachments = document.mail.attachments if document.mail else ()
         if names := [each.name or each.media_type for each in attachments if not each.embedded]:
-            self._writer.add_gap(source, f"Its attachments are not searched: {', '.join(names[:_NAMED])}.")
+            self._writer.add_gap(
+                source, f"Its attachments are not searched: {', '.join(names[:_MAX_LISTED])}."
+            )
         if is_table(source):
             self._writer.add_gap(source, "It is searched, but not summed. Take it out of its archive.")
 
-    def _add_result(self, batch: str, record: Record) -> None:
+    def _add_result(self, batch: str, record: ResultLine) -> None:
         table, counts = self._stored_job(batch, record.get("job")) or _guessed_job(batch, record)
         add_result(self._writer, batch, table, record, counts)
 
 
-def _stored_job(session: Session, batch: str, child: str | None) -> tuple[str, Counts] | None:
+def _stored_job(session: Session, batch: str, child: str | None) -> tuple[str, CountsInSums] | None:
     """The job's name, and which of its results count."""
     if not session.batches.find(batch):
         return None
@@ -180,7 +182,7 @@ def _stored_job(session: Session, batch: str, child: str | None) -> tuple[str, C
     return (job.name, counts_in_sums(job)) if job else None
 
 
-def _guessed_job(batch: str, record: Record) -> tuple[str, Counts]:
+def _guessed_job(batch: str, record: ResultLine) -> tuple[str, CountsInSums]:
     """An export does not name its job, but an invoice is known by its fields."""
     result = record["result"]
     if isinstance(result, dict) and {"document_type", "duplicate_of"} <= result.keys():
@@ -188,14 +190,14 @@ def _guessed_job(batch: str, record: Record) -> tuple[str, Counts]:
     return record.get("job") or batch, lambda _: True
 
 
-def _named_apart(
+def _scan_with_unique_names(
     root: Path, exclude: Sequence[Path], taken: set[str], encoding: str | None
 ) -> Iterator[Entry | Skipped]:
-    """A file whose name an earlier place has taken gets its folder's name in front."""
+    """Scans `root`. A file name that an earlier source already used is prefixed with the folder's name."""
     folder = displayable((root if root.is_dir() else root.parent).name)
     names = set()
     for found in scan([root], split_tables=True, exclude=exclude, with_exports=True, encoding=encoding):
-        if isinstance(found, Emptied):
+        if isinstance(found, EmptySource):
             name = found.origin.relative_to(root) if root.is_dir() else root.name
             found = Skipped(displayable(str(name)), "it has no rows")
         while _file_of(found) in taken:
@@ -210,18 +212,20 @@ def _file_of(found: Entry | Skipped) -> str:
     return found.source.rpartition(":")[0] if is_row else found.source
 
 
-def _is_path(place: str) -> bool:
-    return os.path.lexists(os.path.expanduser(place))  # noqa: PTH111 (Path.expanduser raises on `~$a.xlsx`)
+def _is_path(source: str) -> bool:
+    return os.path.lexists(os.path.expanduser(source))  # noqa: PTH111 (Path.expanduser raises on `~$a.xlsx`)
 
 
-def _known_batch(session: Session, place: str) -> str:
-    if session.batches.find(place):
-        return place
+def _known_batch(session: Session, source: str) -> str:
+    if session.batches.find(source):
+        return source
     names = session.batches.names()
-    more = "; `queueloop status` lists the others" if len(names) > _NAMED else ""
-    choices = f"The batches are {', '.join(names[:_NAMED])}{more}." if names else "There are no batches yet."
-    raise UsageError(f"{_not_found(place)} {choices}")
+    more = "; `queueloop status` lists the others" if len(names) > _MAX_LISTED else ""
+    choices = (
+        f"The batches are {', '.join(names[:_MAX_LISTED])}{more}." if names else "There are no batches yet."
+    )
+    raise UsageError(f"{_not_found(source)} {choices}")
 
 
-def _not_found(place: str) -> str:
-    return f"Cannot search {displayable(place)!r}: there is no folder, file or batch of that name."
+def _not_found(source: str) -> str:
+    return f"Cannot search {displayable(source)!r}: there is no folder, file or batch of that name."

@@ -1,4 +1,4 @@
-"""The home's cache of what was slow to read. Batches share it, and each lists the entries that it uses."""
+"""An on-disk cache of parsed PDFs and images. Batches share it, and each lists the entries that it uses."""
 
 import contextlib
 import time
@@ -9,11 +9,11 @@ from queueloop.core.atomic import replacing
 from queueloop.errors import QueueloopError
 from queueloop.runtime.blobs import digest_of
 
-_FORMAT = "v1"  # change it with `Document`, and when files come to be read differently
+_FORMAT = "v1"  # bump it when `Document` or the way that files are read changes
 
 
 class ReadCache:
-    """An index can do without it, so trouble with its files is no error while one is built."""
+    """`get` and `put` ignore I/O errors, since an index can be built without the cache."""
 
     def __init__(self, home: Path) -> None:
         self._folder = home / "read"
@@ -21,24 +21,24 @@ class ReadCache:
 
     def get(self, name: str) -> bytes | None:
         with contextlib.suppress(OSError):
-            content = self._entry(name).read_bytes()
+            content = self._entry_path(name).read_bytes()
             self._used.add(name)
-            self._entry(name).touch()
+            self._entry_path(name).touch()
             return content
         return None
 
     def put(self, name: str, content: bytes) -> None:
         self._used.add(name)
-        self._write(self._entry(name), content)
+        self._write(self._entry_path(name), content)
 
     def note_use_by(self, batch: str) -> None:
         if self._used:
-            self._write(self._list_of(batch), "\n".join(self._used).encode())
+            self._write(self._usage_list_path(batch), "\n".join(self._used).encode())
 
     def keep_only_for(self, batches: Iterable[str]) -> None:
-        lists = [path for path in map(self._list_of, batches) if path.exists()]
+        lists = [path for path in map(self._usage_list_path, batches) if path.exists()]
         self._drop_all_but(
-            {*lists, *(self._entry(name) for path in lists for name in path.read_text().split())}
+            {*lists, *(self._entry_path(name) for path in lists for name in path.read_text().split())}
         )
 
     def drop_unused(self, seconds: float) -> None:
@@ -55,13 +55,13 @@ class ReadCache:
                 path.unlink(missing_ok=True)
 
     def _files(self) -> list[Path]:
-        """Of every format, with the drafts of writers that were killed."""
+        """Includes entries in other formats, and temporary files left by killed writers."""
         return [*self._folder.glob("v[0-9]*/??/*"), *self._folder.glob("batches/*.list")]
 
-    def _entry(self, name: str) -> Path:
+    def _entry_path(self, name: str) -> Path:
         return self._folder / _FORMAT / name[:2] / f"{name}.json"
 
-    def _list_of(self, batch: str) -> Path:
+    def _usage_list_path(self, batch: str) -> Path:
         return self._folder / "batches" / f"{digest_of(batch.encode())[:24]}.list"
 
     def _write(self, path: Path, content: bytes) -> None:

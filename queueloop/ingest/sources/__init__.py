@@ -1,1 +1,1 @@
-"""Folders and tables as streams of entries."""
+"""Reading folders, archives, tables and mailboxes as streams of entries."""

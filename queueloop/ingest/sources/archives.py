@@ -20,10 +20,10 @@ from queueloop.ingest.entries import Entry
 from queueloop.ingest.sources import limits
 from queueloop.ingest.sources.mails import mail_entry, outlook_entry
 from queueloop.ingest.sources.mbox import is_mbox, mbox_mails
-from queueloop.ingest.sources.names import is_litter_file, is_litter_folder, natural_order
+from queueloop.ingest.sources.names import is_litter_file, is_litter_folder, natural_order, unique_name
 
 ZIP_MAGIC = (b"PK\x03\x04", b"PK\x05\x06", b"PK\x07\x08")
-ZIP_FAULTS = (BadZipFile, EOFError, OSError, ValueError, struct.error, zlib.error, lzma.LZMAError)
+ZIP_ERRORS = (BadZipFile, EOFError, OSError, ValueError, struct.error, zlib.error, lzma.LZMAError)
 
 # Office, OpenDocument, EPUB and iWork documents are ZIP files too.
 _DOCUMENT_PARTS = ("[Content_Types].xml", "Index/Document.iwa")
@@ -40,12 +40,12 @@ def file_entries(file: BinaryIO, source: str, origin: Path, encoding: str | None
             position += name != source
             if isinstance(content, ItemError):
                 yield Entry(name, origin, position, error=content)
-            elif isinstance(content, _FromMbox):
+            elif isinstance(content, _MboxMail):
                 yield mail_entry(bytes(content), name, origin, position)
             elif stored_as := mail_format(content):
                 yield (mail_entry if stored_as == "mime" else outlook_entry)(content, name, origin, position)
             elif encoding and reads_differently(content, encoding):
-                # Other text makes it a new item, as an edit does. The fact takes the encoding to its reader.
+                # A change of text makes a new item, as an edit does. Workers get the encoding from `facts`.
                 identity = hashlib.sha256(encoding.encode() + b"\0" + content).hexdigest()
                 yield Entry(name, origin, position, content, identity=identity, facts={"encoding": encoding})
             else:
@@ -54,19 +54,19 @@ def file_entries(file: BinaryIO, source: str, origin: Path, encoding: str | None
         yield Entry(source, origin, error=error)
 
 
-class _FromMbox(bytes):
-    """A mail, however few its headers are."""
+class _MboxMail(bytes):
+    """Marks bytes as a mail, even if they have too few headers to be detected as one."""
 
 
-class _Bomb(ItemError):
-    """Ends the outermost archive, not only the member in which it was found."""
+class _ZipBombError(ItemError):
+    """An unpacking limit was exceeded. This fails the outermost archive, not just the current member."""
 
     def __init__(self, what: str) -> None:
         super().__init__("too_large", f"The archive {what}. Unpack it yourself if you trust it.")
 
 
 class _Unpacker:
-    """Holds one file on disk, with all archives inside it, to the limits."""
+    """Unpacks one file. The size and member limits apply to all its nested archives together."""
 
     def __init__(self, size: int, encoding: str | None) -> None:
         self._encoding = encoding
@@ -76,7 +76,7 @@ class _Unpacker:
     def unpack(self, file: BinaryIO, source: str, depth: int) -> Iterator[tuple[str, bytes | ItemError]]:
         if is_mbox(file):
             for name, mail in mbox_mails(file, source):
-                yield name, mail if isinstance(mail, ItemError) else _FromMbox(mail)
+                yield name, mail if isinstance(mail, ItemError) else _MboxMail(mail)
             return
         archive = _as_archive(file)
         if archive is None:
@@ -87,7 +87,7 @@ class _Unpacker:
         if depth == limits.ARCHIVE_DEPTH:
             raise ItemError("too_large", f"Archives are nested more than {depth} deep. Unpack this one.")
         with archive:
-            self._admit(archive.infolist())
+            self._check_limits(archive.infolist())
             members = _named_members(archive, self._encoding)
             if not members:
                 raise ItemError("unreadable", "The archive holds no files.")
@@ -95,19 +95,19 @@ class _Unpacker:
                 try:
                     content = io.BytesIO(_extract(archive, member))
                     yield from self.unpack(content, f"{source}/{name}", depth + 1)
-                except _Bomb:
+                except _ZipBombError:
                     raise
                 except ItemError as error:
                     yield f"{source}/{name}", error
 
-    def _admit(self, members: list[ZipInfo]) -> None:
-        """The stated sizes can be trusted, because no member is read past its own."""
+    def _check_limits(self, members: list[ZipInfo]) -> None:
+        """The declared sizes can be trusted, because no member is read beyond its declared size."""
         self._members += len(members)
         self._bytes += sum(member.file_size for member in members if member.file_size <= limits.FILE_BYTES)
         if self._members > limits.ARCHIVE_MEMBERS:
-            raise _Bomb(f"holds more than {limits.ARCHIVE_MEMBERS:,} files")
+            raise _ZipBombError(f"holds more than {limits.ARCHIVE_MEMBERS:,} files")
         if self._bytes > self._max_bytes:
-            raise _Bomb(f"unpacks to more than {self._max_bytes // limits.MB:,} MB")
+            raise _ZipBombError(f"unpacks to more than {self._max_bytes // limits.MB:,} MB")
 
 
 def _as_archive(file: BinaryIO) -> ZipFile | None:
@@ -117,7 +117,7 @@ def _as_archive(file: BinaryIO) -> ZipFile | None:
         return None
     try:
         archive = ZipFile(file)
-    except (*ZIP_FAULTS, NotImplementedError) as error:
+    except (*ZIP_ERRORS, NotImplementedError) as error:
         raise ItemError("unreadable", "The ZIP file is damaged or cut off. Get a new copy.") from error
     names = set(archive.namelist())
     is_document = names.intersection(_DOCUMENT_PARTS) or names.issuperset(("mimetype", "content.xml"))
@@ -142,30 +142,26 @@ def _extract(archive: ZipFile, member: ZipInfo) -> bytes:
         with archive.open(member) as packed:
             if member.compress_type in (ZIP_STORED, ZIP_DEFLATED):
                 return packed.read(member.file_size)
-            # With the other methods zipfile unpacks all that it has read, however much that gives.
+            # For bzip2 and LZMA, zipfile puts no limit on the output of one read, so read in tiny pieces.
             packed.MIN_READ_SIZE = 1  # type: ignore[attr-defined]
             return b"".join(iter(lambda: packed.read1(256), b""))  # type: ignore[attr-defined]
     except (NotImplementedError, RuntimeError) as error:
         message = "The archive uses a rare way of compressing. Unpack it and give the folder."
         raise ItemError("unsupported", message) from error
-    except ZIP_FAULTS as error:
+    except ZIP_ERRORS as error:
         raise ItemError("unreadable", "The file is damaged within its archive. Get a new copy.") from error
 
 
 def _named_members(archive: ZipFile, encoding: str | None) -> list[tuple[str, ZipInfo]]:
-    """Without folders and litter, in natural order, and with distinct names."""
+    """The members without folders and junk files, in natural order, and with unique names."""
     members = []
     seen: Counter[str] = Counter()
     for member, path in zip(archive.infolist(), _decoded_names(archive.infolist(), encoding), strict=True):
         *folders, file = path.replace("\\", "/").split("/")
         if not file or is_litter_file(file) or any(map(is_litter_folder, folders)):
             continue
-        stem = name = "/".join(part for part in (*folders, file) if part not in ("", ".", "..")) or "_"
-        while seen[name]:
-            seen[stem] += 1
-            name = f"{stem} ({seen[stem]})"
-        seen[name] = 1
-        members.append((name, member))
+        name = "/".join(part for part in (*folders, file) if part not in ("", ".", "..")) or "_"
+        members.append((unique_name(name, seen), member))
     return sorted(members, key=lambda named: [natural_order(part) for part in named[0].split("/")])
 
 

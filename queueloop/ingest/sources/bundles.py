@@ -11,17 +11,17 @@ from zipfile import ZipFile, ZipInfo
 
 from queueloop.core.paths import displayable
 from queueloop.errors import ItemError
-from queueloop.ingest.entries import Emptied, Entry, Skipped
+from queueloop.ingest.entries import EmptySource, Entry, Skipped
 from queueloop.ingest.sources import limits
-from queueloop.ingest.sources.archives import ZIP_FAULTS
-from queueloop.ingest.sources.names import natural_order
+from queueloop.ingest.sources.archives import ZIP_ERRORS
+from queueloop.ingest.sources.names import natural_order, unique_name
 from queueloop.ingest.sources.scan import scan
 
 VERSION = 1
-MEMBERS = 1000
+MAX_MEMBERS = 1000
 
 _MANIFEST = "manifest.json"
-_FACTS_OF_THE_STORE = ("answered",)  # a flag on one mail must not make the folder a new item
+_VOLATILE_FACTS = ("answered",)  # left out, or flagging one mail would make the folder a new item
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,7 @@ class Member:
 
 def bundle_entries(
     paths: Sequence[Path], *, exclude: Sequence[Path], encoding: str | None = None
-) -> Iterator[Entry | Skipped | Emptied]:
+) -> Iterator[Entry | Skipped | EmptySource]:
     for path in paths:
         yield _bundle(path, exclude, encoding)
 
@@ -49,11 +49,11 @@ def unpack(content: bytes) -> Iterator[Member]:
             for number, member in enumerate(manifest["members"]):
                 error = ItemError(**member["error"]) if member["error"] else None
                 yield Member(member["name"], archive.read(str(number)), error, member["key"], member["facts"])
-    except (*ZIP_FAULTS, KeyError, TypeError) as fault:
-        raise ItemError("unreadable", "The stored copy of the folder is damaged.") from fault
+    except (*ZIP_ERRORS, KeyError, TypeError) as cause:
+        raise ItemError("unreadable", "The stored copy of the folder is damaged.") from cause
 
 
-def _bundle(path: Path, exclude: Sequence[Path], encoding: str | None) -> Entry | Skipped | Emptied:
+def _bundle(path: Path, exclude: Sequence[Path], encoding: str | None) -> Entry | Skipped | EmptySource:
     source = displayable(path.name or str(path))
     entries: list[Entry] = []
     size = 0
@@ -61,18 +61,18 @@ def _bundle(path: Path, exclude: Sequence[Path], encoding: str | None) -> Entry 
         if isinstance(found, Skipped):
             reason = found.reason if found.source == source else f"{found.source} waits: {found.reason}"
             return Skipped(source, reason)
-        if isinstance(found, Emptied):
+        if isinstance(found, EmptySource):
             continue
         if found.error and found.origin == path and path.is_dir():  # it cannot even be listed
             return Entry(source, path, error=found.error)
         entries.append(found)
         size += len(found.content or b"")
-        if len(entries) > MEMBERS:
-            return _too_large(source, path, f"{MEMBERS:,} files")
+        if len(entries) > MAX_MEMBERS:
+            return _too_large(source, path, f"{MAX_MEMBERS:,} files")
         if size > limits.FILE_BYTES:
             return _too_large(source, path, f"{limits.FILE_BYTES // limits.MB} MB")
     if not entries:
-        return Emptied(path)
+        return EmptySource(path)
     return Entry(source, path, content=_pack(entries), facts={"bundle": True})
 
 
@@ -84,34 +84,24 @@ def _too_large(source: str, path: Path, limit: str) -> Entry:
 def _pack(entries: list[Entry]) -> bytes:
     # By name, because the walk's order changes when a Maildir's mail moves from `new` to `cur`.
     entries = sorted(entries, key=lambda entry: [natural_order(part) for part in entry.source.split("/")])
-    members = [_described(entry, name) for entry, name in zip(entries, _unique_names(entries), strict=True)]
+    seen: Counter[str] = Counter()
+    members = [_manifest_entry(entry, unique_name(entry.source, seen)) for entry in entries]
     manifest = json.dumps({"version": VERSION, "members": members}, sort_keys=True)
     packed = io.BytesIO()
     with ZipFile(packed, "w") as archive:
-        archive.writestr(_timeless(_MANIFEST), manifest)
+        archive.writestr(_reproducible_zip_info(_MANIFEST), manifest)
         for number, entry in enumerate(entries):
-            archive.writestr(_timeless(str(number)), entry.content or b"")
+            archive.writestr(_reproducible_zip_info(str(number)), entry.content or b"")
     return packed.getvalue()
 
 
-def _unique_names(entries: list[Entry]) -> Iterator[str]:
-    seen: Counter[str] = Counter()
-    for entry in entries:
-        name = entry.source
-        while seen[name]:
-            seen[entry.source] += 1
-            name = f"{entry.source} ({seen[entry.source]})"
-        seen[name] = 1
-        yield name
-
-
-def _described(entry: Entry, name: str) -> dict[str, Any]:
-    facts = {fact: value for fact, value in (entry.facts or {}).items() if fact not in _FACTS_OF_THE_STORE}
+def _manifest_entry(entry: Entry, name: str) -> dict[str, Any]:
+    facts = {fact: value for fact, value in (entry.facts or {}).items() if fact not in _VOLATILE_FACTS}
     error = {"kind": entry.error.kind, "message": entry.error.message} if entry.error else None
     return {"name": name, "error": error, "key": entry.key, "facts": facts or None}
 
 
-def _timeless(name: str) -> ZipInfo:
+def _reproducible_zip_info(name: str) -> ZipInfo:
     info = ZipInfo(name)
     info.create_system = 3  # the default depends on the platform
     return info

@@ -1,4 +1,4 @@
-"""A table's lines of cells, before any of them is known to be its header."""
+"""Types and helpers for a table's raw lines of cells, before its header is known."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -17,7 +17,7 @@ _VALUE = re.compile(r"(?!(?:19|20)\d\d$)[-+]?\d[\d.,:/ T-]*")  # a year may well
 
 
 class Merge(NamedTuple):
-    """A merged cell, as one of its rows has it."""
+    """A merged cell as seen from one of the rows that it spans."""
 
     columns: range
     text: str
@@ -26,7 +26,7 @@ class Merge(NamedTuple):
 
 
 class SheetCells(list[str]):
-    """With what only a workbook knows. The text of a merged cell stands in its first cell alone."""
+    """A workbook row, with its merges and boldness. A merged cell's text is only in its first cell."""
 
     merges: Sequence[Merge] = ()
     is_bold = False
@@ -41,12 +41,12 @@ def is_value(cell: str) -> bool:
     return bool(_VALUE.fullmatch(cell))
 
 
-def filled(cells: Cells) -> int:
+def count_filled(cells: Cells) -> int:
     return len(cells) - cells.count("")
 
 
-def take_sample(lines: Iterator[Line]) -> list[Line]:
-    """The first lines, with each run of blank ones as one."""
+def sample_lines(lines: Iterator[Line]) -> list[Line]:
+    """The first lines, with each run of blank lines collapsed to one."""
     sample: list[Line] = []
     size = 0
     for line in lines:

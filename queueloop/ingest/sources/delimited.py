@@ -1,4 +1,4 @@
-"""CSV and TSV text as lines of cells, such that a broken line costs no other."""
+"""Parsing CSV and TSV text into lines of cells. A malformed line fails alone."""
 
 import csv
 import re
@@ -12,7 +12,7 @@ from queueloop.ingest.sources.cells import Cells, Line
 from queueloop.ingest.sources.text import clean_text
 
 NO_SEPARATOR = "\x1f"  # for a table of one column
-MAX_MENDED_QUOTES = 200
+MAX_REPAIRED_QUOTES = 200
 MAX_REREADS = 20  # of each line, on average
 
 _SEPARATOR_LINE = re.compile(r'"?sep=([^"\n])"?[,;\t ]*\n?', re.IGNORECASE)
@@ -28,15 +28,15 @@ def declared_separator(text: TextIO) -> str | None:
 
 def delimited_lines(text: TextIO, separator: str) -> Iterator[Line]:
     csv.field_size_limit(max(csv.field_size_limit(), limits.ROW_CHARACTERS))
-    feed = _Feed(text)
-    reader = csv.reader(feed, delimiter=separator, skipinitialspace=separator != " ", strict=True)
+    buffer = _LineBuffer(text)
+    reader = csv.reader(buffer, delimiter=separator, skipinitialspace=separator != " ", strict=True)
     width = 0  # of the latest line that parsed
     follows_open_quote = False
     while True:
-        feed.begin_row()
+        buffer.begin_row()
         try:
             cells = next(reader)
-            if len(feed.taken) > 1 and len(cells) != width and _are_rows(feed.taken, separator, width):
+            if len(cells) != width and _look_like_rows(buffer.row_lines, separator, width):
                 raise csv.Error("two stray quotes enclose whole rows")
         except StopIteration:
             return
@@ -44,13 +44,13 @@ def delimited_lines(text: TextIO, separator: str) -> Iterator[Line]:
             yield error
             continue
         except csv.Error:
-            cells = _mended(feed.keep_first_line(), separator, width)
+            cells = _repair_quotes(buffer.rewind_to_second_line(), separator, width)
             if not cells:
                 follows_open_quote = True
-                yield _quote_error(f"A quote on line {feed.number} is not closed.")
+                yield _quote_error(f"A quote on line {buffer.number} is not closed.")
                 continue
         if follows_open_quote and _is_fragment(cells, width):
-            yield _quote_error(f"Line {feed.number} seems to belong to the broken row above it.")
+            yield _quote_error(f"Line {buffer.number} seems to belong to the broken row above it.")
             continue
         cells = list(map(str.strip, cells))
         if any(cells):
@@ -58,44 +58,45 @@ def delimited_lines(text: TextIO, separator: str) -> Iterator[Line]:
         yield cells
 
 
-class _Feed:
-    """Gives the parser its lines, and can take back those that an open quote has swallowed."""
+class _LineBuffer:
+    """Feeds lines to csv.reader, and can push back those that an unclosed quote made it consume."""
 
     def __init__(self, text: TextIO) -> None:
         self._lines = _physical_lines(text)
-        self._returned: deque[str] = deque()
+        self._pushed_back: deque[str] = deque()
         self._size = self._rereads = 0
-        self.taken: list[str] = []
+        self.row_lines: list[str] = []
         self.number = 0
 
-    def __iter__(self) -> "_Feed":
+    def __iter__(self) -> "_LineBuffer":
         return self
 
     def __next__(self) -> str:
-        line = self._returned.popleft() if self._returned else next(self._lines)
+        line = self._pushed_back.popleft() if self._pushed_back else next(self._lines)
         self.number += 1
-        self.taken.append(line)
+        self.row_lines.append(line)
         self._size += len(line)
         if self._size > limits.ROW_CHARACTERS:
-            raise limits.row_too_large() if len(self.taken) == 1 else csv.Error("no end to the quote")
+            raise limits.row_too_large() if len(self.row_lines) == 1 else csv.Error("no end to the quote")
         return line
 
     def begin_row(self) -> None:
-        self.taken.clear()
+        self.row_lines.clear()
         self._size = 0
 
-    def keep_first_line(self) -> str:
-        first, *rest = self.taken
+    def rewind_to_second_line(self) -> str:
+        """Returns the row's first line, and pushes the others back to be parsed again."""
+        first, *rest = self.row_lines
         self._rereads += len(rest)
         if self._rereads > MAX_REREADS * (self.number + 100):
             raise _quote_error("Too many quotes are not closed to tell the rows apart.")
-        self._returned.extendleft(reversed(rest))
+        self._pushed_back.extendleft(reversed(rest))
         self.number -= len(rest)
         return first
 
 
 def _physical_lines(text: TextIO) -> Iterator[str]:
-    """A line that is no part of the table comes as an empty one, which keeps the numbers right."""
+    """Yields a `sep=` line or a Markdown fence as an empty line, so that line numbers stay right."""
     is_first, is_fenced = True, False
     while line := text.readline(limits.ROW_CHARACTERS + 1):
         if len(line) > limits.ROW_CHARACTERS:
@@ -112,10 +113,10 @@ def _physical_lines(text: TextIO) -> Iterator[str]:
             yield "" if is_fenced and line.strip() == _FENCE else line
 
 
-def _mended(line: str, separator: str, width: int) -> Cells:
-    """A line whose inner quotes were not doubled, if it has one evident reading. Otherwise no cells."""
+def _repair_quotes(line: str, separator: str, width: int) -> Cells:
+    """Splits a line whose inner quotes were not doubled. Returns no cells if that is ambiguous."""
     quotes = line.count('"')
-    if quotes % 2 or quotes > MAX_MENDED_QUOTES:
+    if quotes % 2 or quotes > MAX_REPAIRED_QUOTES:
         return []
     end = re.escape(separator)
     found = re.findall(rf' *+"(.*?)" *+{end}|([^{end}]*){end}', line.rstrip("\n") + separator)
@@ -124,8 +125,8 @@ def _mended(line: str, separator: str, width: int) -> Cells:
     return cells if is_balanced and (width <= 1 or len(cells) == width) else []
 
 
-def _are_rows(lines: list[str], separator: str, width: int) -> bool:
-    return width > 1 and all(line.count(separator) == width - 1 for line in lines)
+def _look_like_rows(lines: list[str], separator: str, width: int) -> bool:
+    return len(lines) > 1 and width > 1 and all(line.count(separator) == width - 1 for line in lines)
 
 
 def _is_fragment(cells: Cells, width: int) -> bool:

@@ -1,4 +1,4 @@
-"""Walking folders."""
+"""Walking source folders, without junk files, unfinished downloads and queueloop's own exports."""
 
 import os
 from collections.abc import Iterator, Sequence
@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from queueloop.core.paths import displayable, real_path
 from queueloop.errors import ItemError
-from queueloop.export.record import Exports
+from queueloop.export.record import ExportFinder
 from queueloop.ingest.entries import Entry, Skipped
-from queueloop.ingest.sources.maildir import is_maildir, is_maildir_litter, is_subfolder
+from queueloop.ingest.sources.maildir import is_maildir, is_maildir_metadata, is_subfolder
 from queueloop.ingest.sources.names import PARTIAL_SUFFIXES, is_litter_file, is_litter_folder, natural_order
 
 
@@ -22,7 +22,7 @@ class Walk:
     """Finds what is under `roots`, entering each folder once however many links lead to it."""
 
     def __init__(self, roots: Sequence[Path], exclude: Sequence[Path], *, with_exports: bool = False) -> None:
-        self._exports = None if with_exports else Exports()
+        self._exports = None if with_exports else ExportFinder()
         self._roots = list(roots)
         self._excluded = {real_path(path) for path in exclude}
         self._entered = [real_path(root) for root in roots]  # and the folders that links led to
@@ -35,7 +35,7 @@ class Walk:
                 yield Found(displayable(root.name), root)
 
     def _below(self, root: Path) -> Iterator[Found | Entry | Skipped]:
-        stack = [self._children(root, "")]  # not recursion: folders may nest deeper than calls
+        stack = [self._children(root, "")]  # iterative: folders may nest past the recursion limit
         while stack:
             child = next(stack[-1], None)
             if child is None:
@@ -55,7 +55,7 @@ class Walk:
             yield Entry(source, folder, error=ItemError("unreadable", message))
             return
         if is_maildir(folder):
-            names = {name for name in names if not is_maildir_litter(name)}
+            names = {name for name in names if not is_maildir_metadata(name)}
         for name in sorted(names, key=natural_order):
             path, source = folder / name, prefix + displayable(name)
             if os.path.isdir(path):  # noqa: PTH112
@@ -66,7 +66,7 @@ class Walk:
             elif (
                 is_litter_file(name)
                 or path in self._excluded
-                or (self._exports and self._exports.include(path))
+                or (self._exports and self._exports.is_export(path))
             ):
                 continue
             elif reason := _why_unfinished(name, names):
@@ -81,21 +81,21 @@ class Walk:
         if any(target.is_relative_to(excluded) for excluded in self._excluded - {*self._entered}):
             return False
         leads_back_up = any(real_path(parent).is_relative_to(target) for parent in folder.parents)
-        if leads_back_up or any(is_walked_with(target, entered) for entered in self._entered):
+        if leads_back_up or any(is_reached_by_walk(target, entered) for entered in self._entered):
             return False
         self._entered.append(target)
         return True
 
 
-def is_walked_with(path: Path, folder: Path) -> bool:
-    """Whether walking `folder` comes to `path`. Neither may hold a link."""
+def is_reached_by_walk(path: Path, folder: Path) -> bool:
+    """Whether a walk of `folder` reaches `path`. Both must have their symlinks resolved."""
     return path.is_relative_to(folder) and not any(map(is_litter_folder, path.relative_to(folder).parts))
 
 
 def _why_unfinished(name: str, siblings: set[str]) -> str | None:
     if name.lower().endswith(PARTIAL_SUFFIXES):
         return "its name marks it as unfinished"
-    if name + ".part" in siblings:  # Firefox holds the final name with an empty file
+    if name + ".part" in siblings:  # Firefox reserves the final name with an empty file
         return "it is still being downloaded"
     if name.startswith(".") and name.endswith(".icloud"):
         return "it has not been downloaded from iCloud"

@@ -1,4 +1,4 @@
-"""Lines of cells, from a CSV file or a sheet, as rows under their header."""
+"""Turning a CSV file's or a sheet's lines of cells into rows keyed by column name."""
 
 from collections.abc import Iterable, Iterator
 from itertools import chain
@@ -8,14 +8,14 @@ import structlog
 
 from queueloop.errors import ItemError
 from queueloop.ingest.sources import limits
-from queueloop.ingest.sources.cells import Cells, Line, filled, is_value, merges_of, take_sample
-from queueloop.ingest.sources.headers import Header, find_header
-from queueloop.ingest.sources.titles import heads_values, holds_values
+from queueloop.ingest.sources.cells import Cells, Line, count_filled, is_value, merges_of, sample_lines
+from queueloop.ingest.sources.headers import TableHeader, find_header
+from queueloop.ingest.sources.title_lines import has_value_column, is_value_column
 
 RowOrError = dict[str, Any] | ItemError
 
 
-def distinct(names: Iterable[str]) -> list[str]:
+def unique_column_names(names: Iterable[str]) -> list[str]:
     """A repeated name gets a number: `note`, `note_2`."""
     names = list(names)
     taken = set(names)
@@ -31,27 +31,27 @@ def distinct(names: Iterable[str]) -> list[str]:
 
 
 def grid_rows(lines: Iterator[Line], *, cells_can_shift: bool) -> Iterator[RowOrError]:
-    """In a text file `cells_can_shift`: one cell too many means that a separator stood in some text."""
-    sample = take_sample(lines)
+    """`cells_can_shift` is for text files, where an extra cell means an unquoted separator: an error."""
+    sample = sample_lines(lines)
     if not sample:
         raise ItemError("unreadable", "The table is empty.")
     header = find_header(sample)
     if header.start:
         structlog.get_logger().info("table_title_skipped", lines=header.start)
     _check_header(header, sample)
-    columns = _Columns(header, cells_can_shift)
-    header_lines = sample[header.start : header.stop] if filled(header.names) > 1 else []
+    columns = _RowBuilder(header, cells_can_shift)
+    header_lines = sample[header.start : header.stop] if count_filled(header.names) > 1 else []
     for line in chain(sample[header.stop :], lines):
         if isinstance(line, ItemError):
             yield line
-        elif any(line) and line not in header_lines:  # joined files repeat the header
+        elif any(line) and line not in header_lines:  # concatenated files repeat the header
             yield columns.row(line)
 
 
-class _Columns:
-    """An unnamed column outside the named ones is mostly a margin, so it shows only where it is filled."""
+class _RowBuilder:
+    """Unnamed columns beside the named ones are usually margins, so their empty cells are left out."""
 
-    def __init__(self, header: Header, cells_can_shift: bool) -> None:
+    def __init__(self, header: TableHeader, cells_can_shift: bool) -> None:
         named = [index for index, name in enumerate(header.names) if name]
         self._start, self._end = named[0], named[-1] + 1
         self._header = header.names
@@ -83,7 +83,7 @@ class _Columns:
         }
 
     def _unmerged(self, cells: Cells) -> Cells:
-        """A merged cell holds for each row and column that it spans, but a heading across all stands once."""
+        """Copies a merged cell's text to each column that it spans, unless it spans the whole table."""
         spread = cells + [""] * (self._end - len(cells))
         for merge in merges_of(cells):
             columns = range(max(merge.columns.start, self._start), min(merge.columns.stop, self._end))
@@ -98,14 +98,14 @@ class _Columns:
 
     def _names_for(self, width: int) -> list[str]:
         names = self._header + [""] * (width - len(self._header))
-        return distinct(name or f"column_{number}" for number, name in enumerate(names, 1))
+        return unique_column_names(name or f"column_{number}" for number, name in enumerate(names, 1))
 
 
-def _check_header(header: Header, sample: list[Line]) -> None:
+def _check_header(header: TableHeader, sample: list[Line]) -> None:
     if isinstance(line := sample[header.start], ItemError):
         raise ItemError(line.kind, f"The header cannot be read. {line.message}")
     if len(header.names) > limits.COLUMNS:
         raise ItemError("too_large", f"The table has more than {limits.COLUMNS:,} columns.")
     rows = [line for line in sample[header.stop :] if isinstance(line, list)]
-    if is_value(header.names[0]) and holds_values(0, rows) and not heads_values(header.names, rows):
+    if is_value(header.names[0]) and is_value_column(0, rows) and not has_value_column(header.names, rows):
         raise ItemError("unreadable", "The first row looks like data. Add a header that names the columns.")

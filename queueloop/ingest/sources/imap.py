@@ -1,4 +1,4 @@
-"""A mailbox as a source: what is new since its bookmark, newest first. Nothing on the server changes."""
+"""An IMAP mailbox as a read-only source: the mail that is new since its bookmark, newest first."""
 
 import datetime
 from collections.abc import Iterator, Sequence
@@ -20,8 +20,8 @@ _FORMAT = 1
 
 
 @dataclass(frozen=True)
-class _Progress:
-    """Every mail that arrived from `since` on with a UID up to `uid` is known, but for the `missed`."""
+class _SyncState:
+    """All mail from `since` on with a UID up to `uid` has been read, except the UIDs in `missed`."""
 
     since: datetime.date
     uidvalidity: int = 0
@@ -29,7 +29,7 @@ class _Progress:
     missed: Sequence[int] = ()
 
     @classmethod
-    def stored_as(cls, value: dict[str, Any]) -> Self:
+    def from_bookmark(cls, value: dict[str, Any]) -> Self:
         if value["format"] > _FORMAT:
             raise UsageError("A newer queueloop has read this mailbox for the batch. Upgrade queueloop.")
         since = datetime.date.fromisoformat(value["since"])
@@ -43,18 +43,18 @@ def mailbox_entries(
     mailbox: Mailbox, bookmark: dict[str, Any] | None, since: datetime.date | None
 ) -> Iterator[Entry | Bookmark]:
     if bookmark:
-        known = _Progress.stored_as(bookmark)
+        state = _SyncState.from_bookmark(bookmark)
     else:
-        known = _Progress(since or datetime.date.today() - _FIRST_WINDOW)
-        # At once, so that the window does not slide past mail when a first run is cut short.
-        yield known.bookmark(mailbox)
-    # Once a scan has ended, a later start would skip what came while nothing ran.
-    since = min(since or known.since, known.since) if known.uidvalidity else since or known.since
+        state = _SyncState(since or datetime.date.today() - _FIRST_WINDOW)
+        # Save the start date now. If this first run is interrupted, the next would compute a later one.
+        yield state.bookmark(mailbox)
+    # After a finished scan the start date may only move back, or mail that came between runs is skipped.
+    since = min(since or state.since, state.since) if state.uidvalidity else since or state.since
     with ImapConnection(mailbox) as connection:
         reader = FolderReader(mailbox, connection)
-        if reader.uidvalidity != known.uidvalidity:
-            known = _Progress(since, reader.uidvalidity)
-        uids = _unread(reader, known, since)
+        if reader.uidvalidity != state.uidvalidity:
+            state = _SyncState(since, reader.uidvalidity)
+        uids = _new_uids(reader, state, since)
         mails, missed = reader.headings(uids)
         for mail, answered in reader.with_answered(mails):
             try:
@@ -63,22 +63,24 @@ def mailbox_entries(
             except Unfetchable:
                 missed.append(mail.uid)
     for uid in missed:
-        yield _refusal(mailbox, uid, "unreadable", "was not handed over by the server. Each run asks again.")
-    yield _Progress(since, known.uidvalidity, max([known.uid, *uids]), missed).bookmark(mailbox)
+        yield _error_entry(
+            mailbox, uid, "unreadable", "was not handed over by the server. Each run asks again."
+        )
+    yield _SyncState(since, state.uidvalidity, max([state.uid, *uids]), missed).bookmark(mailbox)
 
 
-def _unread(reader: FolderReader, known: _Progress, since: datetime.date) -> list[int]:
+def _new_uids(reader: FolderReader, state: _SyncState, since: datetime.date) -> list[int]:
     # `n:*` also matches the last mail when that is below n.
-    uids = {uid for uid in reader.search("UID", f"{known.uid + 1}:*", "SINCE", since) if uid > known.uid}
-    if since < known.since:
-        uids.update(reader.search("SINCE", since, "BEFORE", known.since))
-    return sorted(uids.union(known.missed))
+    uids = {uid for uid in reader.search("UID", f"{state.uid + 1}:*", "SINCE", since) if uid > state.uid}
+    if since < state.since:
+        uids.update(reader.search("SINCE", since, "BEFORE", state.since))
+    return sorted(uids.union(state.missed))
 
 
 def _entry(mailbox: Mailbox, reader: FolderReader, mail: Heading, answered: bool) -> Entry | None:
     if mail.size > limits.FILE_BYTES:
-        fault = f"of {mail.received:%Y-%m-%d %H:%M} is larger than {limits.FILE_BYTES // limits.MB} MB."
-        return _refusal(mailbox, mail.uid, "too_large", f"{fault} Read it in your mail program.")
+        problem = f"of {mail.received:%Y-%m-%d %H:%M} is larger than {limits.FILE_BYTES // limits.MB} MB."
+        return _error_entry(mailbox, mail.uid, "too_large", f"{problem} Read it in your mail program.")
     content = reader.content(mail)
     if content is None or is_our_own(content):
         return None
@@ -86,6 +88,6 @@ def _entry(mailbox: Mailbox, reader: FolderReader, mail: Heading, answered: bool
     return mail_entry(content, f"{mailbox.folder}:{mail.uid}", mailbox.origin, 0, facts)
 
 
-def _refusal(mailbox: Mailbox, uid: int, kind: str, fault: str) -> Entry:
+def _error_entry(mailbox: Mailbox, uid: int, kind: str, problem: str) -> Entry:
     source = f"{mailbox.folder}:{uid}"
-    return Entry(source, mailbox.origin, error=ItemError(kind, f"The mail {source} {fault}"))
+    return Entry(source, mailbox.origin, error=ItemError(kind, f"The mail {source} {problem}"))

@@ -1,4 +1,4 @@
-"""Reading JSON text value by value. A streaming parser would not do: it cannot go on past a bad row."""
+"""Reading JSON one value at a time. Streaming parsers will not do, as they cannot skip a malformed row."""
 
 import json
 import math
@@ -8,7 +8,7 @@ from typing import Any, TextIO
 
 from queueloop.errors import ItemError
 from queueloop.ingest.sources import limits
-from queueloop.ingest.sources.grid import distinct
+from queueloop.ingest.sources.grid import unique_column_names
 from queueloop.ingest.sources.text import clean_text
 
 CHUNK = 64 * 1024
@@ -17,19 +17,19 @@ MAX_FLOAT_DIGITS = 17
 LONGEST_TOKEN = len("-Infinity")
 
 _BLANK = " \t\n\f\xa0\0\x1a\x1e\ufeff"
-_NO_DATA_LINE = ("//", "#", "```")
+_COMMENT_STARTS = ("//", "#", "```")
 _STRUCTURE = re.compile(r'"(?:[^"\\\n]++|\\.)*+"?|[][{},]')
 
 
-class Cursor:
+class JsonCursor:
     def __init__(self, text: TextIO) -> None:
         self._text = text
         self._buffer = ""
         self._position = self._dropped = 0
         self._decoder = json.JSONDecoder(
-            object_pairs_hook=_object,
-            parse_int=_integer,
-            parse_float=_fraction,
+            object_pairs_hook=_parse_object,
+            parse_int=_parse_int,
+            parse_float=_parse_float,
             parse_constant=lambda name: None if name == "NaN" else name,
             strict=False,
         )
@@ -45,7 +45,7 @@ class Cursor:
         return self._buffer[self._position : self._position + size]
 
     def advance(self, size: int) -> None:
-        """Only past text that was peeked at."""
+        """The text must have been loaded by `peek` first."""
         self._position += size
 
     def advance_to(self, offset: int) -> None:
@@ -53,11 +53,11 @@ class Cursor:
             self.advance(len(ahead))
 
     def next_character(self) -> str:
-        """Moves to the next thing that is not blank or a comment. Empty at the end."""
+        """Skips white space and comments, and returns the next character, or "" at the end."""
         while ahead := self.peek(64):
             rest = ahead.lstrip(_BLANK)
             self._position += len(ahead) - len(rest)
-            if rest and rest[0] in "/#`" and self.peek(3).startswith(_NO_DATA_LINE):
+            if rest and rest[0] in "/#`" and self.peek(3).startswith(_COMMENT_STARTS):
                 self.skip_line()
             elif rest:
                 return rest[0]
@@ -72,17 +72,17 @@ class Cursor:
 
     def peek_value(self) -> tuple[Any, int]:
         """The value at the cursor, and its length. Raises ItemError for a bad one."""
-        for window, is_all in self._windows():
+        for window, is_at_end in self._windows():
             try:
                 value, length = self._decoder.raw_decode(window)
-                if is_all or length + LONGEST_TOKEN < len(window):
+                if is_at_end or length + LONGEST_TOKEN < len(window):
                     _clean_members(value, 0)
                     return value, length
             except RecursionError:
                 raise _too_deep() from None
             except json.JSONDecodeError as error:
                 is_cut = error.msg.startswith("Unterminated") or error.pos + LONGEST_TOKEN >= len(window)
-                if is_all or not is_cut:
+                if is_at_end or not is_cut:
                     cause = error.msg.removesuffix(" at").removesuffix(" starting")
                     message = f"The row is not valid JSON: {cause} at its character {error.pos + 1}."
                     raise ItemError("unreadable", message) from None
@@ -100,7 +100,7 @@ class Cursor:
         return False
 
     def _windows(self) -> Iterator[tuple[str, bool]]:
-        """Ever more of the text ahead, and whether that is all of it."""
+        """Yields growing windows of the text ahead, each with whether it reaches the end of the file."""
         size = 2048
         while True:
             window = self.peek(size)
@@ -110,21 +110,21 @@ class Cursor:
             size = min(size * 8, limits.ROW_CHARACTERS)
 
 
-def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+def _parse_object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     members = dict(pairs)
     all_keys = " ".join(members)
     if len(members) == len(pairs) and clean_text(all_keys) == all_keys:
         return members
-    keys = distinct(clean_text(key) for key, _ in pairs)
+    keys = unique_column_names(clean_text(key) for key, _ in pairs)
     return {key: value for key, (_, value) in zip(keys, pairs, strict=True)}
 
 
-def _integer(text: str) -> int | str:
+def _parse_int(text: str) -> int | str:
     """A number that other programs would round or refuse keeps its digits, as text."""
     return int(text) if len(text) <= MAX_INTEGER_DIGITS else text
 
 
-def _fraction(text: str) -> float | str:
+def _parse_float(text: str) -> float | str:
     number = float(text)
     if len(text) <= MAX_FLOAT_DIGITS and 0 < abs(number) < math.inf:
         return number

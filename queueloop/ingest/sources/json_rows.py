@@ -8,7 +8,7 @@ from typing import Any
 from queueloop.errors import ItemError
 from queueloop.ingest.sources import limits
 from queueloop.ingest.sources.grid import RowOrError
-from queueloop.ingest.sources.json_cursor import CHUNK, Cursor
+from queueloop.ingest.sources.json_cursor import CHUNK, JsonCursor
 from queueloop.ingest.sources.text import TextFile
 
 MAX_WRAPPERS = 3  # as in {"response": {"data": {"rows": [...]}}}
@@ -19,36 +19,36 @@ _SPANS_LINES = re.compile(r'[{\[][ \t]*\n|[^\n]*\n[ \t]+"')
 _CONTINUES_ROW = re.compile(r'[\s"}\]]')
 
 
-def json_rows(file: TextFile, *, one_a_line: bool) -> Iterator[RowOrError]:
-    """With `one_a_line`, as in JSONL, an array within a row, or as a row, is not taken for the table."""
+def json_rows(file: TextFile, *, is_jsonl: bool) -> Iterator[RowOrError]:
+    """With `is_jsonl`, an array inside a row, or on a line of its own, is not taken for the table."""
     with file.open() as text:
-        cursor = Cursor(text)
+        cursor = JsonCursor(text)
         first = cursor.next_character()
         if not first:
             raise ItemError("unreadable", "The table is empty.")
-        wrapped = _wrapped_array(cursor) if first == "{" and not one_a_line else None
-        arrays_hold_rows = not one_a_line or (first == "[" and _is_whole_table(cursor))
+        wrapped = _wrapped_array_offset(cursor) if first == "{" and not is_jsonl else None
+        arrays_hold_rows = not is_jsonl or (first == "[" and _is_whole_table(cursor))
     with file.open() as text:
-        cursor = Cursor(text)
+        cursor = JsonCursor(text)
         if wrapped is None:
-            yield from _sequence(cursor, arrays_hold_rows)
+            yield from _top_level_rows(cursor, arrays_hold_rows)
         else:
             cursor.advance_to(wrapped)
-            yield from _elements(cursor)
+            yield from _array_rows(cursor)
 
 
-def _sequence(cursor: Cursor, arrays_hold_rows: bool) -> Iterator[RowOrError]:
+def _top_level_rows(cursor: JsonCursor, arrays_hold_rows: bool) -> Iterator[RowOrError]:
     """Values that follow one another, on a line each or not."""
     while first := cursor.next_character():
         if first == ",":
             cursor.advance(1)
         elif first == "[" and arrays_hold_rows:
-            yield from _elements(cursor)
+            yield from _array_rows(cursor)
         else:
-            yield _next_in_sequence(cursor)
+            yield _next_top_level_row(cursor)
 
 
-def _next_in_sequence(cursor: Cursor) -> RowOrError:
+def _next_top_level_row(cursor: JsonCursor) -> RowOrError:
     try:
         value, length = cursor.peek_value()
         if not _AFTER_ROW.match(cursor.peek(length + 16), length):
@@ -63,7 +63,7 @@ def _next_in_sequence(cursor: Cursor) -> RowOrError:
     return _as_row(value)
 
 
-def _elements(cursor: Cursor) -> Iterator[RowOrError]:
+def _array_rows(cursor: JsonCursor) -> Iterator[RowOrError]:
     cursor.advance(1)
     while (first := cursor.next_character()) != "]":
         if not first:
@@ -91,7 +91,7 @@ def _as_row(value: Any) -> RowOrError:
     return value
 
 
-def _is_whole_table(cursor: Cursor) -> bool:
+def _is_whole_table(cursor: JsonCursor) -> bool:
     """Whether the array that opens a JSONL file holds its rows, and is not just the first of them."""
     head = cursor.peek(16 * CHUNK)
     first_line, _, rest = head.partition("\n")
@@ -100,41 +100,41 @@ def _is_whole_table(cursor: Cursor) -> bool:
 
 
 @dataclass
-class _Survey:
-    """What the object that opens a file holds."""
+class _Outline:
+    """The structure of the file's top-level object."""
 
     tables: dict[str, int] = field(default_factory=dict)  # the offset of each array of objects
     arrays: list[int] = field(default_factory=list)  # the offsets of all arrays
-    kinds: set[str] = field(default_factory=set)  # the first characters of its own members
+    kinds: set[str] = field(default_factory=set)  # the first character of each member's value
     members: int = 0
     is_in_table: bool = False
 
 
-def _wrapped_array(cursor: Cursor) -> int | None:
-    """Where the rows begin, if the file is one object around an array."""
-    survey = _Survey()
+def _wrapped_array_offset(cursor: JsonCursor) -> int | None:
+    """The offset of the array of rows, if the file is one object wrapped around such an array."""
+    outline = _Outline()
     try:
-        _survey_object(cursor, survey, ())
+        _outline_object(cursor, outline, ())
     except ItemError:
-        if not survey.is_in_table:  # otherwise the rows before the break are still worth reading
+        if not outline.is_in_table:  # otherwise the rows before the break are still worth reading
             return None
     else:
         if cursor.next_character():
             return None
-    if len(survey.tables) > 1:
-        names = ", ".join(list(survey.tables)[:5])
+    if len(outline.tables) > 1:
+        names = ", ".join(list(outline.tables)[:5])
         raise ItemError("unreadable", f"The file holds several arrays of rows ({names}). Keep one of them.")
-    if survey.tables:
-        return next(iter(survey.tables.values()))
-    if survey.members > 1 and survey.kinds in ({"{"}, {"["}):
+    if outline.tables:
+        return next(iter(outline.tables.values()))
+    if outline.members > 1 and outline.kinds in ({"{"}, {"["}):
         raise ItemError(
             "unreadable",
             "The file's one object could be a row, or hold rows or columns. Write an array of objects.",
         )
-    return survey.arrays[0] if survey.kinds == {"["} else None
+    return outline.arrays[0] if outline.kinds == {"["} else None
 
 
-def _survey_object(cursor: Cursor, survey: _Survey, path: tuple[str, ...]) -> None:
+def _outline_object(cursor: JsonCursor, outline: _Outline, path: tuple[str, ...]) -> None:
     cursor.advance(1)
     while (first := cursor.next_character()) != "}":
         if first == ",":
@@ -146,28 +146,28 @@ def _survey_object(cursor: Cursor, survey: _Survey, path: tuple[str, ...]) -> No
         cursor.advance(1)
         kind = cursor.next_character()
         if not path:
-            survey.members += 1
-            survey.kinds.add(kind)
+            outline.members += 1
+            outline.kinds.add(kind)
         if kind == "[":
-            _survey_array(cursor, survey, ".".join((*path, key)))
+            _outline_array(cursor, outline, ".".join((*path, key)))
         elif kind == "{" and len(path) + 1 < MAX_WRAPPERS:
-            _survey_object(cursor, survey, (*path, key))
+            _outline_object(cursor, outline, (*path, key))
         else:
             _take_value(cursor)
     cursor.advance(1)
 
 
-def _survey_array(cursor: Cursor, survey: _Survey, name: str) -> None:
+def _outline_array(cursor: JsonCursor, outline: _Outline, name: str) -> None:
     start = cursor.offset
-    survey.arrays.append(start)
-    for row in _elements(cursor):
+    outline.arrays.append(start)
+    for row in _array_rows(cursor):
         if isinstance(row, dict):
-            survey.tables[name] = start
-            survey.is_in_table = True
-    survey.is_in_table = False
+            outline.tables[name] = start
+            outline.is_in_table = True
+    outline.is_in_table = False
 
 
-def _take_value(cursor: Cursor) -> Any:
+def _take_value(cursor: JsonCursor) -> Any:
     value, length = cursor.peek_value()
     cursor.advance(length)
     return value

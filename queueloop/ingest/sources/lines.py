@@ -18,16 +18,16 @@ SUFFIXES = (".txt", ".md", ".text", "")
 LINE_CHARACTERS = limits.MB
 TEXT_BYTES = 10 * limits.MB  # unlike a table, the file is held in memory
 
-_INSTEAD = "Give a .txt or .md file with one entry on each line, or a table (CSV, xlsx or JSONL)."
+_FORMAT_ADVICE = "Give a .txt or .md file with one entry on each line, or a table (CSV, xlsx or JSONL)."
 _OTHER_FORMAT = re.compile(rb"%PDF-|PK[\x03\x05\x07]|\xd0\xcf\x11\xe0|\x1f\x8b|\x89PNG|\xff\xd8\xff")
 _MARKUP = re.compile(r"\s*(?:\{\\rtf|<(?:!doctype|html|\?xml))", re.I)
 _INVISIBLE = re.compile(r"\x1b\[[0-9;]*m|[\x01-\x08\x0e-\x1b\u200b\ufeff]")  # also terminal colours
 _FRONT_MATTER = re.compile(r"\A---\n[\w-]+:.*(?<!\?)\n(?:(?:[\w-]+:|[ -]+ ).*(?<!\?)\n)*---\n")
 _HEADING = re.compile(r"#{1,6}(?:\s|$)")
 _RULE = re.compile(r"[-*_=](?: *[-*_=]){2,}")
-_MARKER = re.compile(r"(?:[-*+•–]|\(?[0-9]{1,3}[.)])(?:\s+\[[ xX]\])?(?:\s+|$)")
-_ASKS = re.compile(r"[?？؟][\"'”’»)*_]*$")
-_ENDS = re.compile(r"[.!?。！？؟][\"'”’»)*_]*$")
+_LIST_MARKER = re.compile(r"(?:[-*+•–]|\(?[0-9]{1,3}[.)])(?:\s+\[[ xX]\])?(?:\s+|$)")
+_QUESTION = re.compile(r"[?？؟][\"'”’»)*_]*$")
+_SENTENCE_END = re.compile(r"[.!?。！？؟][\"'”’»)*_]*$")
 
 
 def line_entries(file: BinaryIO, source: str, origin: Path, encoding: str | None = None) -> Iterator[Entry]:
@@ -39,7 +39,7 @@ def line_entries(file: BinaryIO, source: str, origin: Path, encoding: str | None
         raise ItemError("too_large", message)
     check_size(size)
     number = 0
-    for number, text in enumerate(_texts(plain_text(file, source, encoding)), 1):
+    for number, text in enumerate(_split_entries(plain_text(file, source, encoding)), 1):
         if len(text) > LINE_CHARACTERS:
             message = f"The line is longer than {LINE_CHARACTERS:,} characters. Shorten it."
             yield Entry(f"{source}:{number}", origin, number, error=ItemError("too_large", message))
@@ -67,17 +67,17 @@ def plain_text(file: BinaryIO, source: str = "-", encoding: str | None = None) -
 
 def as_line(text: str) -> str:
     """A line that reads back as `text`. Whatever follows a list marker is taken as it is."""
-    return f"{text}\n" if list(_texts(text)) == [text] else f"1. {text}\n"
+    return f"{text}\n" if list(_split_entries(text)) == [text] else f"1. {text}\n"
 
 
 def _not_plain_text() -> ItemError:
-    return ItemError("unsupported", f"This is neither plain text nor a table. {_INSTEAD}")
+    return ItemError("unsupported", f"This is neither plain text nor a table. {_FORMAT_ADVICE}")
 
 
-def _texts(text: str) -> Iterator[str]:
+def _split_entries(text: str) -> Iterator[str]:
     blocks = [block for block in _blocks(_FRONT_MATTER.sub("", text)) if block]
-    # Blank lines part the entries, unless they only part groups of them.
-    is_spaced = len(blocks) > 1 and not any(_ASKS.search(line) for block in blocks for line in block[:-1])
+    # Blank lines separate entries, unless a block has a question before its last line: then they group.
+    is_spaced = len(blocks) > 1 and not any(_QUESTION.search(line) for block in blocks for line in block[:-1])
     for block in blocks:
         for lines in _unwrapped(block, is_spaced):
             if joined := " ".join(" ".join(lines).split()):
@@ -90,7 +90,7 @@ def _blocks(text: str) -> Iterator[list[str]]:
     for line in text.splitlines():
         bare = line.strip()
         is_rule = _RULE.fullmatch(bare)
-        if is_rule and len(block) == 1 and _underlines(bare, block[0].strip()):
+        if is_rule and len(block) == 1 and _is_heading_underline(bare, block[0].strip()):
             block = []
         elif is_rule or not bare or _HEADING.match(bare):
             yield block
@@ -100,31 +100,31 @@ def _blocks(text: str) -> Iterator[list[str]]:
     yield block
 
 
-def _underlines(rule: str, title: str) -> bool:
-    """A rule of another length may only part two entries, and no entry may get lost."""
+def _is_heading_underline(rule: str, title: str) -> bool:
+    """Whether the rule underlines a Markdown heading. If the lengths differ, it may be a mere separator."""
     fits = rule[0] in "=-" and abs(len(rule) - len(title)) <= 2
-    return fits and not _ENDS.search(title) and not _MARKER.match(title)
+    return fits and not _SENTENCE_END.search(title) and not _LIST_MARKER.match(title)
 
 
 def _unwrapped(block: list[str], is_spaced: bool) -> Iterator[list[str]]:
     """The lines of each entry, without its list marker."""
-    last_end = max((index for index, line in enumerate(block) if _ENDS.search(line)), default=-1)
-    is_one_question = is_spaced and bool(_ASKS.search(block[-1]))
+    last_end = max((index for index, line in enumerate(block) if _SENTENCE_END.search(line)), default=-1)
+    is_one_question = is_spaced and bool(_QUESTION.search(block[-1]))
     entry: list[str] = []
     marker_indent: int | None = None
     for index, line in enumerate(block):
         bare = line.lstrip()
-        indent, marker = len(line) - len(bare), _MARKER.match(bare)
+        indent, marker = len(line) - len(bare), _LIST_MARKER.match(bare)
         if marker or not entry:
-            goes_on = False
+            continues = False
         elif marker_indent is not None:
-            goes_on = indent > marker_indent or not _ENDS.search(entry[-1])
-        elif _ENDS.search(entry[-1]):
-            goes_on = is_one_question
+            continues = indent > marker_indent or not _SENTENCE_END.search(entry[-1])
+        elif _SENTENCE_END.search(entry[-1]):
+            continues = is_one_question
         else:  # in mid-sentence, provided that the sentence ever ends
             is_lower = bare.split()[0].islower() and not entry[0][0].islower()
-            goes_on = index <= last_end and (is_spaced or is_lower)
-        if not goes_on:
+            continues = index <= last_end and (is_spaced or is_lower)
+        if not continues:
             yield entry
             entry, marker_indent = [], indent if marker else None
         entry.append(bare[marker.end() :] if marker else bare)

@@ -11,7 +11,7 @@ from queueloop.ingest.entries import Entry
 from queueloop.ingest.sources.archives import check_size
 from queueloop.ingest.sources.mails import mail_entry
 
-_LITTER = re.compile(r"tmp|dovecot[.-].*|courier.*|subscriptions|maildirfolder|maildirsize")
+_METADATA_NAME = re.compile(r"tmp|dovecot[.-].*|courier.*|subscriptions|maildirfolder|maildirsize")
 _FLAGS = re.compile(r"[:;!]2,([A-Za-z]*)$")  # `;` and `!` where a file system forbids the colon
 _STATE_FOLDER = re.compile(r"(?<![^/])(?:cur|new)/(?=[^/]+$)")
 
@@ -31,14 +31,14 @@ def is_in_maildir(file: Path) -> bool:
     return file.parent.name in ("cur", "new") and is_maildir(file.parent.parent)
 
 
-def is_maildir_litter(name: str) -> bool:
-    return bool(_LITTER.fullmatch(name))
+def is_maildir_metadata(name: str) -> bool:
+    return bool(_METADATA_NAME.fullmatch(name))
 
 
 def maildir_entries(
     file: BinaryIO, source: str, origin: Path, _encoding: str | None = None
 ) -> Iterator[Entry]:
-    """The source leaves out `cur/`, `new/` and the flags, so that a mail keeps its name."""
+    """The entry's name omits `cur/`, `new/` and the flags, so it stays the same once the mail is read."""
     check_size(file.seek(0, io.SEEK_END))
     file.seek(0)
     flags = _FLAGS.search(origin.name)

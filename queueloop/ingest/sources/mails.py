@@ -1,4 +1,4 @@
-"""A mail as an entry, with an identity that outlasts its storage and the key of its thread."""
+"""A mail as an entry, with a thread key and an identity that does not depend on how it is stored."""
 
 import hashlib
 import re
@@ -10,8 +10,8 @@ from queueloop.ingest.entries import Entry
 
 MOZILLA_ANSWERED, MOZILLA_DELETED = 0x2, 0x8
 
-# What mailboxes and the programs that copy them add or rewrite.
-_OF_THE_STORE = re.compile(
+# Headers that mailboxes and sync programs add or rewrite.
+_STORAGE_HEADER = re.compile(
     r"status|content-length|lines|x-(?:status|keywords|label|uidl?|tuid|imap(?:base)?|account-key"
     r"|gmail-labels|gm-\w+|mozilla-.+|evolution.*|offlineimap.*|kmail-.+)"
 )
@@ -22,7 +22,7 @@ _KEY_LENGTH = 16
 def mail_entry(
     content: bytes, source: str, origin: Path, position: int = 0, facts: dict[str, Any] | None = None
 ) -> Entry:
-    """Parses only the headers. What `facts` says of `answered` beats what they say."""
+    """Parses only the headers. An `answered` in `facts` overrides the headers' own flag."""
     headers, body = split_head(bare_mail(content))
     identity = _identity(headers, body)
     key = _thread_key(headers) or identity
@@ -44,15 +44,15 @@ def outlook_entry(content: bytes, source: str, origin: Path, position: int) -> E
 
 
 def mozilla_flags(headers: RawHeaders) -> int:
-    value = _first(headers, "x-mozilla-status")
+    value = _first_header(headers, "x-mozilla-status")
     return int(value, 16) if re.fullmatch(r"[0-9a-fA-F]{4}", value) else 0
 
 
 def _identity(headers: RawHeaders, body: bytes) -> str:
-    """Covers the Message-ID and all else, because senders repeat that or leave it out."""
+    """Hashes the whole mail, because some senders reuse a Message-ID or leave it out."""
     digest = hashlib.sha256()
     for name, value in headers:
-        if not _OF_THE_STORE.fullmatch(name):
+        if not _STORAGE_HEADER.fullmatch(name):
             digest.update(b"%s:%s\n" % (name.encode(), b" ".join(value.split())))
     digest.update(_ESCAPED_FROM.sub(b"\nFrom ", b"\n" + body.replace(b"\r", b"")).rstrip(b"\n"))
     return digest.hexdigest()
@@ -60,13 +60,13 @@ def _identity(headers: RawHeaders, body: bytes) -> str:
 
 def _thread_key(headers: RawHeaders) -> str | None:
     names = ("references", "in-reply-to", "message-id")
-    root = next((found for name in names for found in message_ids(_first(headers, name))), None)
+    root = next((found for name in names for found in message_ids(_first_header(headers, name))), None)
     return hashlib.sha256(root.encode()).hexdigest()[:_KEY_LENGTH] if root else None
 
 
 def _is_answered(headers: RawHeaders) -> bool:
-    return "A" in _first(headers, "x-status") or bool(mozilla_flags(headers) & MOZILLA_ANSWERED)
+    return "A" in _first_header(headers, "x-status") or bool(mozilla_flags(headers) & MOZILLA_ANSWERED)
 
 
-def _first(headers: RawHeaders, name: str) -> str:
+def _first_header(headers: RawHeaders, name: str) -> str:
     return next((value.decode(errors="replace") for found, value in headers if found == name and value), "")

@@ -13,7 +13,7 @@ from queueloop.ingest.sources import limits
 from queueloop.ingest.sources.mails import MOZILLA_DELETED, mozilla_flags
 
 _LINE_CHARACTERS = 65_536  # a longer line is read in pieces
-# A sender and a date, or next to nothing. Some writers do not escape a sentence that starts with `From`.
+# Stricter than `From `, because some writers do not escape a sentence that starts with that word.
 _SEPARATOR = re.compile(
     r"From (?:.{0,300}\b(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)\b.{5,20}\d:\d\d.{0,40}|\S+@\S+|MAILER-DAEMON|-|)\s*"
 )
@@ -35,7 +35,7 @@ def mbox_mails(file: BinaryIO, source: str) -> Iterator[tuple[str, bytes | ItemE
         yield source, first[0]
         return
     for number, mail in enumerate(chain(first, mails), 1):
-        if isinstance(mail, ItemError) or not _is_left_over(mail):
+        if isinstance(mail, ItemError) or not _is_deleted_or_internal(mail):
             yield f"{source}:{number}", mail
 
 
@@ -52,7 +52,7 @@ def _starts_mail(line: str, following: str) -> bool:
 
 
 def _lines(file: BinaryIO) -> Iterator[str]:
-    """Each character stands for one byte."""
+    """Lines as Latin-1, so that encoding them gives the bytes back. UTF-16 is converted to UTF-8."""
     encoding = _rewind(file)
     text = io.TextIOWrapper(file, encoding, "replace", newline="")
     try:
@@ -68,15 +68,15 @@ def _split(file: BinaryIO) -> Iterator[bytes | ItemError]:
     for line, following in pairwise(chain(_lines(file), [""])):
         if _starts_mail(line, following):
             if mail is not None:
-                yield _finished(mail)
+                yield _unescaped_mail(mail)
             mail = bytearray()
         elif mail is not None and len(mail) <= limits.FILE_BYTES:
             mail += line.encode("latin-1")
     if mail is not None:
-        yield _finished(mail)
+        yield _unescaped_mail(mail)
 
 
-def _finished(mail: bytearray) -> bytes | ItemError:
+def _unescaped_mail(mail: bytearray) -> bytes | ItemError:
     if len(mail) > limits.FILE_BYTES:
         limit = limits.FILE_BYTES // limits.MB
         return ItemError("too_large", f"The mail is larger than {limit} MB. Save the parts you need.")
@@ -84,9 +84,9 @@ def _finished(mail: bytearray) -> bytes | ItemError:
     return _ESCAPED_FROM.sub(b"", bytes(mail)) if b">From " in mail else bytes(mail)
 
 
-def _is_left_over(mail: bytes) -> bool:
-    """A mail that Thunderbird has deleted but not yet removed, or a server's note to itself."""
+def _is_deleted_or_internal(mail: bytes) -> bool:
+    """Thunderbird keeps deleted mail until it compacts, and IMAP servers keep their state in a fake mail."""
     headers, _ = split_head(mail)
     found = dict(headers)
-    is_note = "x-imap" in found and b"FOLDER INTERNAL DATA" in found.get("subject", b"")
-    return is_note or bool(mozilla_flags(headers) & MOZILLA_DELETED)
+    is_internal = "x-imap" in found and b"FOLDER INTERNAL DATA" in found.get("subject", b"")
+    return is_internal or bool(mozilla_flags(headers) & MOZILLA_DELETED)

@@ -1,11 +1,12 @@
-"""What a file's name says: where it sorts, and whether it is litter."""
+"""File names: natural sorting, numbering repeats, and recognising junk files such as Thumbs.db."""
 
 import re
+from collections import Counter
 
 PARTIAL_SUFFIXES = (".part", ".partial", ".filepart", ".crdownload", ".opdownload", ".download", ".tmp")
 
-_LITTER_FILES = frozenset({"thumbs.db", "ehthumbs.db", "desktop.ini", "icon\r"})
-_LITTER_FOLDERS = frozenset({"__macosx", "$recycle.bin", "system volume information", "@eadir", "lost+found"})
+_JUNK_FILES = frozenset({"thumbs.db", "ehthumbs.db", "desktop.ini", "icon\r"})
+_JUNK_FOLDERS = frozenset({"__macosx", "$recycle.bin", "system volume information", "@eadir", "lost+found"})
 _DOCUMENT_SUFFIX = re.compile(r"\.(pdf|jpe?g|png|webp|hei[cf]|tiff?|eml|msg|zip|docx|xlsx|[ct]sv|icloud)$")
 _DIGITS = re.compile("([0-9]{1,100})")
 
@@ -16,12 +17,22 @@ def natural_order(name: str) -> tuple[list[int | str], str]:
     return [int(part) if index % 2 else part for index, part in enumerate(parts)], name
 
 
+def unique_name(name: str, seen: Counter[str]) -> str:
+    """Numbers a repeated name, as in `a.pdf (2)`, and adds the result to `seen`."""
+    unique = name
+    while seen[unique]:
+        seen[name] += 1
+        unique = f"{name} ({seen[name]})"
+    seen[unique] = 1
+    return unique
+
+
 def is_litter_folder(name: str) -> bool:
-    return (name.startswith(".") and name not in (".", "..")) or name.lower() in _LITTER_FOLDERS
+    return (name.startswith(".") and name not in (".", "..")) or name.lower() in _JUNK_FOLDERS
 
 
 def is_litter_file(name: str) -> bool:
     name = name.lower()
-    if name in _LITTER_FILES or name.startswith(("._", "~$")) or name.endswith("zone.identifier"):
+    if name in _JUNK_FILES or name.startswith(("._", "~$")) or name.endswith("zone.identifier"):
         return True
     return name.startswith(".") and not _DOCUMENT_SUFFIX.search(name)

@@ -1,4 +1,4 @@
-"""A question from standard input, kept as a file so that a later run finds it again."""
+"""Saving a question from standard input as a file, so that a later run finds it again."""
 
 import hashlib
 import io
@@ -17,17 +17,17 @@ from queueloop.ingest.sources.lines import as_line, plain_text
 from queueloop.runtime.disk import disk_full
 
 PIPED_BYTES = limits.MB
-_KEPT = re.compile(r"(?:^|/)piped/([0-9a-f]{12})/stdin\.txt$")
+_SAVED_PATH = re.compile(r"(?:^|/)piped/([0-9a-f]{12})/stdin\.txt$")
 
 
 def keep_piped(stream: BinaryIO, home: Path) -> Path:
     """The same question gives the same path."""
-    content = as_line(_question(stream)).encode()
+    content = as_line(_read_question(stream)).encode()
     path = home / "piped" / hashlib.sha256(content).hexdigest()[:12] / "stdin.txt"
     try:
         home.mkdir(mode=0o700, parents=True, exist_ok=True)
         path.parent.mkdir(parents=True, exist_ok=True)
-        os.utime(path.parent)  # its age counts from its last use
+        os.utime(path.parent)  # retention counts its age from its last use
     except OSError as error:
         if is_disk_full(error):
             raise disk_full(home) from error
@@ -36,20 +36,20 @@ def keep_piped(stream: BinaryIO, home: Path) -> Path:
         with replacing(path) as file:
             file.write(content)
             file.flush()
-            earlier = time.time() - 60  # a scan waits for a file that has only just changed
+            earlier = time.time() - 60  # backdated, or the scan would wait for it to stop changing
             os.utime(file.name, (earlier, earlier))
     return path
 
 
 def names_among(paths: Iterable[str]) -> set[str]:
-    """Of the kept questions among these paths, wherever the home was at the time."""
-    return {found[1] for found in map(_KEPT.search, paths) if found}
+    """The folder names of the saved questions among these paths, even under a home that has moved."""
+    return {found[1] for found in map(_SAVED_PATH.search, paths) if found}
 
 
 def kept(home: Path, unused_seconds: float = 0) -> set[str]:
-    due = time.time() - unused_seconds
+    cutoff = time.time() - unused_seconds
     folders = home.glob("piped/" + "[0-9a-f]" * 12)
-    return {folder.name for folder in folders if not unused_seconds or folder.stat().st_mtime <= due}
+    return {folder.name for folder in folders if not unused_seconds or folder.stat().st_mtime <= cutoff}
 
 
 def drop(home: Path, names: set[str]) -> None:
@@ -57,7 +57,7 @@ def drop(home: Path, names: set[str]) -> None:
         shutil.rmtree(home / "piped" / name)
 
 
-def _question(stream: BinaryIO) -> str:
+def _read_question(stream: BinaryIO) -> str:
     content = bytearray()
     while chunk := stream.read(PIPED_BYTES + 1 - len(content)):
         content += chunk

@@ -8,27 +8,27 @@ from typing import BinaryIO
 
 from queueloop.core.paths import displayable, real_path
 from queueloop.errors import ItemError, UsageError
-from queueloop.ingest.entries import Emptied, Entry, Skipped
+from queueloop.ingest.entries import EmptySource, Entry, Skipped
 from queueloop.ingest.sources.archives import file_entries
-from queueloop.ingest.sources.folders import Found, Walk, is_walked_with
+from queueloop.ingest.sources.folders import Found, Walk, is_reached_by_walk
 from queueloop.ingest.sources.lines import line_entries
 from queueloop.ingest.sources.maildir import is_in_maildir, maildir_entries
 from queueloop.ingest.sources.names import is_litter_file
 from queueloop.ingest.sources.tables import is_table, table_entries
-from queueloop.ingest.sources.writers import Writers, has_changed
+from queueloop.ingest.sources.write_detection import WriteDetector, has_changed
 
 
 def check_sources(sources: Sequence[str]) -> list[Path]:
     """Absolute paths, without those that another one already covers."""
     paths: dict[Path, Path] = {}
     for source in sources:
-        path = _checked(source)
+        path = _check_source(source)
         paths.setdefault(real_path(path), path)
     return [
         path
         for real, path in paths.items()
         if is_litter_file(real.name)
-        or not any(parent in paths and is_walked_with(real, parent) for parent in real.parents)
+        or not any(parent in paths and is_reached_by_walk(real, parent) for parent in real.parents)
     ]
 
 
@@ -40,16 +40,16 @@ def scan(
     split_lines: bool = False,
     with_exports: bool = False,
     encoding: str | None = None,
-) -> Iterator[Entry | Skipped | Emptied]:
+) -> Iterator[Entry | Skipped | EmptySource]:
     """Every file under `paths`, or its members, rows or lines. An unreadable file is an entry too."""
-    writers = Writers()
+    detector = WriteDetector()
     for found in Walk(paths, exclude, with_exports=with_exports):
         if not isinstance(found, Found):
             yield found
             continue
         try:
             with _open(found.path) as file:
-                yield from _read(file, found, writers, split_tables, split_lines, encoding)
+                yield from _read(file, found, detector, split_tables, split_lines, encoding)
         except ItemError as error:
             yield Entry(found.source, found.path, error=error)
         except OSError as error:
@@ -66,7 +66,7 @@ def reader_of(
     return table_entries if split_tables and is_table(name) else line_entries if split_lines else file_entries
 
 
-def _checked(source: str) -> Path:
+def _check_source(source: str) -> Path:
     name = displayable(source)
     if not source:
         raise UsageError("A source is empty. Give a file or a folder.")
@@ -99,14 +99,14 @@ def _open(path: Path) -> BinaryIO:
 def _read(
     file: BinaryIO,
     found: Found,
-    writers: Writers,
+    detector: WriteDetector,
     split_tables: bool,
     split_lines: bool,
     encoding: str | None,
-) -> Iterator[Entry | Skipped | Emptied]:
+) -> Iterator[Entry | Skipped | EmptySource]:
     still_written = Skipped(found.source, "it is still being written")
     before = os.fstat(file.fileno())
-    if writers.are_at_work(found.path, file.fileno()):
+    if detector.is_being_written(found.path, file.fileno()):
         yield still_written
         return
     read = reader_of(found.source, split_tables=split_tables, split_lines=split_lines)
@@ -114,7 +114,7 @@ def _read(
         read = maildir_entries
     entry = None
     for entry in read(file, found.source, found.path, encoding):
-        # A change shows as a cut-off file or a broken last row, which is no failure of the item.
+        # A file that changed while it was read may look truncated. Skip it for now rather than fail it.
         if entry.row is None and has_changed(file.fileno(), before):
             yield still_written
             return
@@ -122,4 +122,4 @@ def _read(
     if read in (table_entries, line_entries) and has_changed(file.fileno(), before):
         yield still_written
     elif entry is None:
-        yield Emptied(found.path)
+        yield EmptySource(found.path)

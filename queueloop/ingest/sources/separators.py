@@ -1,23 +1,23 @@
-"""Finding out what separates a text table's cells."""
+"""Detecting the separator (delimiter) of a CSV file."""
 
 import re
 from typing import NamedTuple
 
 from queueloop.errors import ItemError
-from queueloop.ingest.sources.cells import Cells, filled, is_value, take_sample
+from queueloop.ingest.sources.cells import Cells, count_filled, is_value, sample_lines
 from queueloop.ingest.sources.delimited import NO_SEPARATOR, declared_separator, delimited_lines
 from queueloop.ingest.sources.text import SAMPLE_BYTES, TextFile
-from queueloop.ingest.sources.titles import header_index, heads_values
+from queueloop.ingest.sources.title_lines import has_value_column, header_index
 
 SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars"}
 MAX_NAME_WORDS = 6
 
 
-class _Fit(NamedTuple):
+class _SeparatorFit(NamedTuple):
     """How well a separator explains the first lines. Earlier fields weigh more."""
 
     most_lines_agree: bool
-    header_has_no_other: bool
+    header_has_no_other_separator: bool
     is_tab: bool
     is_unlike_prose: bool
     lines_agreeing: int
@@ -28,7 +28,7 @@ def find_separator(file: TextFile) -> str:
     with file.open() as text:
         if declared := declared_separator(text):
             return declared
-    fits = {separator: fit for separator in SEPARATORS if (fit := _Reading(file, separator).fit())}
+    fits = {separator: fit for separator in SEPARATORS if (fit := _TrialSplit(file, separator).fit())}
     if not fits:
         return NO_SEPARATOR
     best = [separator for separator, fit in fits.items() if fit == max(fits.values())]
@@ -39,18 +39,18 @@ def find_separator(file: TextFile) -> str:
             f"Say which in a first line such as sep={best[-1]}",
         )
     if not fits[best[0]].is_unlike_prose:
-        _Reading(file, best[0]).refuse_if_ambiguous()
+        _TrialSplit(file, best[0]).refuse_if_ambiguous()
     return best[0]
 
 
-class _Reading:
-    """The first lines, split by one separator."""
+class _TrialSplit:
+    """The file's first lines, split by one candidate separator."""
 
     def __init__(self, file: TextFile, separator: str) -> None:
         self._separator = separator
         with file.open() as text:
             try:
-                sample = take_sample(delimited_lines(text, separator))
+                sample = sample_lines(delimited_lines(text, separator))
             except ItemError:
                 sample = []
         with file.open() as text:
@@ -61,18 +61,18 @@ class _Reading:
         self._header = grid[start]
         self._below = [cells for cells in grid[start + 1 :] if cells]
         self._agreeing = 1 + sum(_has_width(cells, self._header) for cells in self._below)
-        self._is_set_apart = start > 0 and not grid[start - 1] and all(grid[start:-1])
+        self._is_after_blank = start > 0 and not grid[start - 1] and all(grid[start:-1])
         spaced = unquoted.count(separator + " ")
         self._is_like_prose = separator != "\t" and spaced * 2 > unquoted.count(separator)
 
-    def fit(self) -> _Fit | None:
+    def fit(self) -> _SeparatorFit | None:
         """None if the text is better read as one column."""
         if len(self._header) < 2 or (self._may_be_one_column() and not self._is_titled_table()):
             return None
         others = SEPARATORS.keys() - {self._separator}
-        return _Fit(
+        return _SeparatorFit(
             most_lines_agree=self._agreeing * 2 > 1 + len(self._below),
-            header_has_no_other=not any(other in name for name in self._header for other in others),
+            header_has_no_other_separator=not any(other in name for name in self._header for other in others),
             is_tab=self._separator == "\t",
             is_unlike_prose=not self._is_like_prose,
             lines_agreeing=self._agreeing,
@@ -80,7 +80,9 @@ class _Reading:
         )
 
     def refuse_if_ambiguous(self) -> None:
-        if self._may_be_one_column() and not (self._is_set_apart or heads_values(self._header, self._below)):
+        if self._may_be_one_column() and not (
+            self._is_after_blank or has_value_column(self._header, self._below)
+        ):
             raise ItemError(
                 "unreadable",
                 "The first line could be a title, or the header of one column whose text holds "
@@ -92,7 +94,7 @@ class _Reading:
 
     def _is_titled_table(self) -> bool:
         lines = 1 + len(self._below)
-        if self._is_set_apart and self._agreeing == lines:
+        if self._is_after_blank and self._agreeing == lines:
             return True
         if lines == 1 or self._agreeing * 2 <= lines or is_value(self._header[0]):
             return False
@@ -101,14 +103,14 @@ class _Reading:
         if not all(map(_could_name_a_column, self._header)):
             return False
         starts_like_one_column = len(self._above) > 1 or self._above[0][0][:1].islower()
-        return heads_values(self._header, self._below) or (
+        return has_value_column(self._header, self._below) or (
             self._agreeing == lines and not starts_like_one_column
         )
 
 
 def _has_width(cells: Cells, header: Cells) -> bool:
     """Allows for a separator at the end of either."""
-    return len(cells) > 1 and filled(header) <= len(cells) and not any(cells[len(header) :])
+    return len(cells) > 1 and count_filled(header) <= len(cells) and not any(cells[len(header) :])
 
 
 def _could_name_a_column(cell: str) -> bool:

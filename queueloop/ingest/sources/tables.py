@@ -47,7 +47,7 @@ def table_entries(file: BinaryIO, source: str, origin: Path, encoding: str | Non
 
 
 def _rows(file: BinaryIO, source: str, encoding: str | None) -> Iterator[RowOrError]:
-    """The content decides where it can: many an exported `.xls` is text, and some `.csv` a workbook."""
+    """Goes by content before extension: many an exported `.xls` is text, and some `.csv` is a workbook."""
     name, head = source.lower(), file.read(256)
     if not head:
         raise ItemError("unreadable", "The file is empty. Get a new copy.")
@@ -63,13 +63,13 @@ def _rows(file: BinaryIO, source: str, encoding: str | None) -> Iterator[RowOrEr
         raise ItemError("unreadable", "The file is not a workbook. If it is text, name it .csv.")
     elif name.endswith((".json", *JSON_LINES_SUFFIXES)):
         text_file = TextFile(file, source, encoding)
-        yield from map(text_file.checked, json_rows(text_file, one_a_line=name.endswith(JSON_LINES_SUFFIXES)))
+        yield from map(text_file.check_row, json_rows(text_file, is_jsonl=name.endswith(JSON_LINES_SUFFIXES)))
     else:
         text_file = TextFile(file, source, encoding)
         separator = find_separator(text_file)
         with text_file.open() as text:
             rows = grid_rows(delimited_lines(text, separator), cells_can_shift=True)
-            yield from map(text_file.checked, rows)
+            yield from map(text_file.check_row, rows)
 
 
 def _old_office_error(file: BinaryIO) -> ItemError:

@@ -16,7 +16,7 @@ from queueloop.errors import ItemError
 
 SAMPLE_BYTES = 64 * 1024
 
-_UNDECODED = "\uffff"  # no character, so it can stand for bytes that are none
+_UNDECODED = "\uffff"  # a Unicode noncharacter, used to mark bytes that could not be decoded
 _MARK_UNDECODED = "queueloop-undecoded"
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
@@ -36,15 +36,15 @@ def clean_text(text: str) -> str:
 class TextFile:
     """Can be read from its start more than once. Every line end reads as a line feed."""
 
-    def __init__(self, file: BinaryIO, source: str, named: str | None) -> None:
+    def __init__(self, file: BinaryIO, source: str, encoding_hint: str | None) -> None:
         self._file = file
-        self._encoding = encoding_of(file, named)
+        self._encoding = encoding_of(file, encoding_hint)
         codecs.register_error(_MARK_UNDECODED, _mark_undecoded)
         with self.open() as text:
             if is_binary(text.read(SAMPLE_BYTES).replace("\0", "")):
                 raise ItemError("unsupported", "The file is not text. Save the table as CSV, JSON or xlsx.")
-        if not named and not self._encoding.startswith("utf"):
-            _tell_guess(source, self._encoding)
+        if not encoding_hint and not self._encoding.startswith("utf"):
+            _warn_of_guessed_encoding(source, self._encoding)
 
     @contextmanager
     def open(self) -> Iterator[TextIO]:
@@ -52,20 +52,20 @@ class TextFile:
         text = io.TextIOWrapper(self._file, self._encoding, _MARK_UNDECODED)
         try:
             yield text
-        except UnicodeError as error:  # raised past the handler, as by UTF-16 without its byte-order mark
-            raise self._not_decoded("file") from error
+        except UnicodeError as error:  # bypasses the error handler, as for UTF-16 without a BOM
+            raise self._decode_error("file") from error
         finally:
             text.detach()
 
-    def checked(self, row: dict[str, Any] | ItemError) -> dict[str, Any] | ItemError:
-        """A row that lost characters in decoding fails alone."""
-        return self._not_decoded("row") if _has_undecoded(row) else row
+    def check_row(self, row: dict[str, Any] | ItemError) -> dict[str, Any] | ItemError:
+        """Returns an error in place of a row that has undecodable bytes."""
+        return self._decode_error("row") if _has_undecoded(row) else row
 
     def check_whole(self, text: str) -> None:
         if _has_undecoded(text):
-            raise self._not_decoded("file")
+            raise self._decode_error("file")
 
-    def _not_decoded(self, what: str) -> ItemError:
+    def _decode_error(self, what: str) -> ItemError:
         return ItemError(
             "unreadable",
             f"The {what} holds bytes that are not {self._encoding} text. "
@@ -73,8 +73,8 @@ class TextFile:
         )
 
 
-@lru_cache(maxsize=1024)  # once, though a command reads a file several times
-def _tell_guess(source: str, encoding: str) -> None:
+@lru_cache(maxsize=1024)  # warn once, though a command reads a file several times
+def _warn_of_guessed_encoding(source: str, encoding: str) -> None:
     advice = "If its letters come out wrong, run again with --encoding."
     structlog.get_logger().warning("encoding_guessed", source=source, read_as=encoding, advice=advice)
 

@@ -17,16 +17,16 @@ from openpyxl.utils.escape import unescape
 
 from queueloop.errors import ItemError
 from queueloop.ingest.sources import limits
-from queueloop.ingest.sources.cells import SAMPLE_LINES, Cells, Line, SheetCells, filled, take_sample
+from queueloop.ingest.sources.cells import SAMPLE_LINES, Cells, Line, SheetCells, count_filled, sample_lines
 from queueloop.ingest.sources.grid import RowOrError, grid_rows
 from queueloop.ingest.sources.headers import find_header
-from queueloop.ingest.sources.merges import MergedCells
+from queueloop.ingest.sources.merged_cells import MergedCells
 from queueloop.ingest.sources.text import clean_text
 
 MAX_NOTES_LINES = 20
 
-_DECORATION = re.compile(r'"[^"]*"|\[[^\]]*\]|[\\_*].')
-_PLACES = re.compile(r"(0*)(?:\.(0*)#*)?[^0#?]*$")
+_FORMAT_LITERALS = re.compile(r'"[^"]*"|\[[^\]]*\]|[\\_*].')
+_FORMAT_DIGITS = re.compile(r"(0*)(?:\.(0*)#*)?[^0#?]*$")
 
 
 def workbook_rows(file: BinaryIO) -> Iterator[RowOrError]:
@@ -55,18 +55,17 @@ class _Workbook:
 
     @cached_property
     def _values(self) -> openpyxl.Workbook:
-        """openpyxl gives a formula or its stored value, and telling a missing value from none takes both."""
+        """A second load: openpyxl gives formulas or values, and spotting a missing value takes both."""
         return openpyxl.load_workbook(self._file, read_only=True, keep_links=False, data_only=True)
 
     def lines(self, sheet: str) -> Iterator[Line]:
         if sheet not in self._merged:
             worksheet: Any = self._formulas[sheet]
-            with (
-                worksheet._get_source() as xml
-            ):  # openpyxl gives merged cells only with the whole sheet in memory
+            # openpyxl lists merged cells only when it holds the whole sheet in memory.
+            with worksheet._get_source() as xml:
                 self._merged[sheet] = MergedCells(xml)
         merged = self._merged[sheet]
-        return merged.marked(islice(self._plain_lines(sheet), merged.last_row))
+        return merged.annotate(islice(self._plain_lines(sheet), merged.last_row))
 
     def _plain_lines(self, sheet: str) -> Iterator[Line]:
         values: Iterator[tuple[Any, ...]] | None = None
@@ -131,9 +130,8 @@ def _number_text(value: float, number_format: str) -> str:
     """With the zeros that its format adds, as in `00420` and `12.50`, but never rounded."""
     digits, places, is_percent = _format_parts(number_format)
     number = Decimal(value if isinstance(value, int) else f"{value:.15g}")  # Excel's own precision
-    whole, _, fraction = f"{number.copy_abs().scaleb(2) if is_percent else number.copy_abs():f}".partition(
-        "."
-    )
+    magnitude = number.copy_abs().scaleb(2) if is_percent else number.copy_abs()
+    whole, _, fraction = f"{magnitude:f}".partition(".")
     fraction = fraction.ljust(places, "0")
     sign = "-" if number < 0 else ""
     return f"{sign}{whole.zfill(digits)}{'.' if fraction else ''}{fraction}{'%' if is_percent else ''}"
@@ -141,8 +139,8 @@ def _number_text(value: float, number_format: str) -> str:
 
 @lru_cache(maxsize=256)
 def _format_parts(number_format: str) -> tuple[int, int, bool]:
-    pattern = _DECORATION.sub("", number_format[:255]).partition(";")[0]
-    places = None if "E" in pattern else _PLACES.search(pattern)
+    pattern = _FORMAT_LITERALS.sub("", number_format[:255]).partition(";")[0]
+    places = None if "E" in pattern else _FORMAT_DIGITS.search(pattern)
     return (len(places[1]), len(places[2] or ""), "%" in pattern) if places else (0, 0, False)
 
 
@@ -151,9 +149,9 @@ def _sheets_with_rows(workbook: _Workbook) -> list[str]:
     headers: dict[str, Cells] = {}
     notes = []
     for sheet in workbook.sheets:
-        if sample := take_sample(workbook.lines(sheet)):
+        if sample := sample_lines(workbook.lines(sheet)):
             headers[sheet] = find_header(sample).names
-            if filled(headers[sheet]) == 1 and len(sample) <= MAX_NOTES_LINES:
+            if count_filled(headers[sheet]) == 1 and len(sample) <= MAX_NOTES_LINES:
                 notes.append(sheet)
     if not headers:
         raise ItemError("unreadable", "The workbook has no visible sheet with anything in it.")

@@ -1,13 +1,13 @@
 import pytest
 
-from queueloop.ingest.sources import writers
+from queueloop.ingest.sources import write_detection
 from queueloop.ingest.sources.scan import check_sources, scan
 
 
 @pytest.fixture
 def entries(monkeypatch):
     """Scans paths, without the wait for files that were just written."""
-    monkeypatch.setattr(writers, "QUIET_SECONDS", 0)
+    monkeypatch.setattr(write_detection, "QUIET_SECONDS", 0)
 
     def entries(*paths, split_tables=False, exclude=()):
         sources = check_sources([str(path) for path in paths])

@@ -64,7 +64,7 @@ def test_an_archive_that_is_cut_off_or_empty_is_one_error(unpack):
     assert unpack(zipped({"x": "x"})[:-30]) == unpack(zipped({})) == [("a.bin", 0, "unreadable")]
 
 
-def test_bombs_are_refused(unpack, monkeypatch):
+def test_zip_bombs_are_refused(unpack, monkeypatch):
     monkeypatch.setattr(limits, "ARCHIVE_RATIO_FROM_BYTES", limits.MB)
     monkeypatch.setattr(limits, "ARCHIVE_MEMBERS", 9)
     refused = [("a.bin", 0, "too_large")]

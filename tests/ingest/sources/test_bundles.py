@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from queueloop.errors import ItemError
-from queueloop.ingest.entries import Emptied, Skipped
+from queueloop.ingest.entries import EmptySource, Skipped
 from queueloop.ingest.sources import bundles, limits
 from queueloop.ingest.sources.bundles import bundle_entries, unpack
 
@@ -59,7 +59,7 @@ def test_names_are_unique(tmp_path):
 
 
 def test_empty_and_unfinished_folders(tmp_path):
-    assert bundle(tmp_path, {}) == Emptied(tmp_path)
+    assert bundle(tmp_path, {}) == EmptySource(tmp_path)
     waiting = bundle(tmp_path, {"a.txt": b"a", "b.pdf.part": b"b"})
     assert waiting == Skipped(tmp_path.name, "b.pdf.part waits: its name marks it as unfinished")
 

@@ -12,7 +12,7 @@ from queueloop.ingest.sources import limits
 from queueloop.ingest.sources.scan import check_sources, scan
 
 
-def make(folder, *names):
+def make_files(folder, *names):
     for name in names:
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_bytes(b"content")
@@ -23,7 +23,7 @@ def sources(found):
 
 
 def test_sources_are_absolute_and_none_is_read_twice(tmp_path, monkeypatch):
-    make(tmp_path, "a/b/x.pdf", "a/.hidden/y.pdf")
+    make_files(tmp_path, "a/b/x.pdf", "a/.hidden/y.pdf")
     (tmp_path / "link").symlink_to("a")
     monkeypatch.chdir(tmp_path)
     found = check_sources(["a/b", "a", "link", "a/b/x.pdf", "a/.hidden"])
@@ -38,21 +38,21 @@ def test_a_source_that_is_no_file_or_folder_is_a_usage_error(tmp_path, name, cau
 
 
 def test_files_come_in_natural_order_with_their_path_within_the_folder(tmp_path, entries):
-    make(tmp_path, "Scan 10.pdf", "scan 2.pdf", "march/a.csv")
+    make_files(tmp_path, "Scan 10.pdf", "scan 2.pdf", "march/a.csv")
     found = entries(tmp_path)
     assert sources(found) == ["march/a.csv", "scan 2.pdf", "Scan 10.pdf"]
     assert found[0] == Entry("march/a.csv", tmp_path.resolve() / "march/a.csv", content=b"content")
 
 
-def test_litter_and_our_own_output_are_left_out_but_a_hidden_document_is_not(tmp_path, entries):
-    make(tmp_path, ".DS_Store", "Thumbs.db", "desktop.ini", "__MACOSX/a.pdf", "._a.pdf", "~$a.xlsx")
-    make(tmp_path, ".git/config", "out/results.csv", "summary.json", ".NET course.pdf", "a.pdf")
+def test_junk_files_and_our_own_output_are_left_out_but_a_hidden_document_is_not(tmp_path, entries):
+    make_files(tmp_path, ".DS_Store", "Thumbs.db", "desktop.ini", "__MACOSX/a.pdf", "._a.pdf", "~$a.xlsx")
+    make_files(tmp_path, ".git/config", "out/results.csv", "summary.json", ".NET course.pdf", "a.pdf")
     found = entries(tmp_path, exclude=[tmp_path / "out", tmp_path / "summary.json"])
     assert sources(found) == [".NET course.pdf", "a.pdf"]
 
 
 def test_links_are_followed_but_no_folder_is_read_twice(tmp_path, entries):
-    make(tmp_path, "in/z/a.pdf", "elsewhere/b.pdf", "private.pdf")
+    make_files(tmp_path, "in/z/a.pdf", "elsewhere/b.pdf", "private.pdf")
     for link, target in {"loop": ".", "up": "..", "alias": "z", "far": "../elsewhere"}.items():
         (tmp_path / "in" / link).symlink_to(target)
     (tmp_path / "elsewhere/back").symlink_to("../in")
@@ -61,7 +61,7 @@ def test_links_are_followed_but_no_folder_is_read_twice(tmp_path, entries):
 
 def test_each_file_that_cannot_be_read_fails_alone(tmp_path, entries, monkeypatch):
     monkeypatch.setattr(limits, "FILE_BYTES", 10)
-    make(tmp_path, "good")
+    make_files(tmp_path, "good")
     (tmp_path / "big").write_bytes(b"x" * 11)
     (tmp_path / "empty").touch()
     (tmp_path / "broken").symlink_to("gone")
@@ -84,12 +84,12 @@ def test_names_that_are_not_utf8_stay_distinct():
 
 
 def test_unfinished_downloads_wait(tmp_path, entries):
-    make(tmp_path, "a.pdf.crdownload", "b.pdf", "b.pdf.part", "c.pdf.download/c.pdf", ".d.pdf.icloud")
+    make_files(tmp_path, "a.pdf.crdownload", "b.pdf", "b.pdf.part", "c.pdf.download/c.pdf", ".d.pdf.icloud")
     assert [type(entry) for entry in entries(tmp_path)] == [Skipped] * 5
 
 
 def test_a_growing_file_waits_and_files_just_finished_are_taken(tmp_path):
-    make(tmp_path, "a.pdf", "growing.pdf", "z.pdf", "wrong clock.pdf")
+    make_files(tmp_path, "a.pdf", "growing.pdf", "z.pdf", "wrong clock.pdf")
     os.utime(tmp_path / "wrong clock.pdf", (time.time() + 9999,) * 2)
     done = threading.Event()
 
@@ -109,7 +109,7 @@ def test_a_growing_file_waits_and_files_just_finished_are_taken(tmp_path):
 
 
 def test_a_file_held_open_for_writing_waits_where_the_system_can_tell(tmp_path, entries):
-    make(tmp_path, "read.pdf", "written.pdf")
+    make_files(tmp_path, "read.pdf", "written.pdf")
     with (tmp_path / "read.pdf").open("rb"), (tmp_path / "written.pdf").open("ab"):
         found = entries(tmp_path)
     assert [type(entry) for entry in found] == [Entry, Skipped if sys.platform == "linux" else Entry]

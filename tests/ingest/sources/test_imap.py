@@ -18,7 +18,7 @@ from queueloop.mailbox.stamp import stamp
 from tests.support.dovecot import PASSWORD, SENT, Account, letter
 
 
-class Scans:
+class MailboxScanner:
     """Keeps the bookmark between scans, as the producer does."""
 
     def __init__(self, url):
@@ -43,53 +43,53 @@ def subject_of(entry):
 
 def stop_of(url):
     with pytest.raises(BatchStop) as stop:
-        Scans(url).subjects()
+        MailboxScanner(url).subjects()
     return stop.value
 
 
 def test_a_first_run_takes_a_week_newest_first_and_later_runs_what_is_new(account):
     for subject, days_ago in (("yesterday", 1), ("old", 20), ("older", 50), ("monday", 4)):
         account.deliver(letter(subject), days_ago=days_ago)
-    scans = Scans(account.url)
-    assert scans.subjects() == ["yesterday", "monday"]
-    assert scans.subjects() == []
+    scanner = MailboxScanner(account.url)
+    assert scanner.subjects() == ["yesterday", "monday"]
+    assert scanner.subjects() == []
     account.deliver(letter("today"))
-    assert scans.subjects(days=30) == ["today", "old"]
-    assert scans.subjects(days=30) == scans.subjects() == []
+    assert scanner.subjects(days=30) == ["today", "old"]
+    assert scanner.subjects(days=30) == scanner.subjects() == []
 
 
 def test_a_start_that_slides_skips_nothing_that_came_while_nothing_ran(account):
-    scans = Scans(account.url)
-    assert scans.subjects(days=9) == []
+    scanner = MailboxScanner(account.url)
+    assert scanner.subjects(days=9) == []
     account.deliver(letter("during the holiday"), days_ago=6)
-    assert scans.subjects(days=2) == ["during the holiday"]
+    assert scanner.subjects(days=2) == ["during the holiday"]
 
 
 def test_reading_changes_no_flag_and_expunges_nothing(account):
     for subject, flags in (("new", []), ("read", ["\\Seen", "\\Flagged"]), ("binned", ["\\Deleted"])):
         account.deliver(letter(subject), flags=flags)
     before = account.flags()
-    assert len(Scans(account.url).subjects()) == 3
+    assert len(MailboxScanner(account.url).subjects()) == 3
     assert account.flags() == before
 
 
 def test_a_scan_that_is_cut_short_keeps_its_window_and_loses_nothing(account):
     account.deliver(letter("old"), days_ago=20)
     account.deliver(letter("new"))
-    scans = Scans(account.url)
-    next(scans.stream(days=30))
-    assert scans.subjects() == ["new", "old"]
+    scanner = MailboxScanner(account.url)
+    next(scanner.stream(days=30))
+    assert scanner.subjects() == ["new", "old"]
 
 
 def test_a_recreated_folder_gives_its_new_mail_and_its_old_mail_keeps_its_identity(account):
     account.client.create_folder("Büro")
     account.deliver(letter("seen"), "Büro")
-    scans = Scans(account.url.replace("INBOX", quote("Büro")))
-    (seen,) = scans.stream()
+    scanner = MailboxScanner(account.url.replace("INBOX", quote("Büro")))
+    (seen,) = scanner.stream()
     account.recreate("Büro")
     for subject, days_ago in (("new", 0), ("before the window", 30), ("seen", 0)):
         account.deliver(letter(subject), "Büro", days_ago=days_ago)
-    again, new = scans.stream()
+    again, new = scanner.stream()
     assert (subject_of(new), new.source, seen.source) == ("new", "Büro:1", "Büro:1")
     assert (again.identity, again.facts["uid"]) == (seen.identity, 3)
 
@@ -105,7 +105,7 @@ def test_mail_counts_as_answered_by_its_flag_or_by_a_later_reply_in_its_thread(a
     account.deliver(
         letter("Away", In_Reply_To="<follow-up@example.com>", Auto_Submitted="auto-replied"), SENT
     )
-    answered = {subject_of(entry): entry.facts["answered"] for entry in Scans(account.url).stream()}
+    answered = {subject_of(entry): entry.facts["answered"] for entry in MailboxScanner(account.url).stream()}
     assert answered == {"flagged": True, "asked": True, "aside": True, "follow-up": False}
 
 
@@ -115,11 +115,11 @@ def test_a_new_mail_that_repeats_an_answered_message_id_is_not_answered(account)
     account.deliver(letter("April", Message_ID="<1@form>"), days_ago=1)
     account.deliver(letter("Re: Copied", In_Reply_To="<Copied@example.com>"), SENT, days_ago=1)
     account.deliver(letter("Copied"))
-    answered = {subject_of(entry): entry.facts["answered"] for entry in Scans(account.url).stream()}
+    answered = {subject_of(entry): entry.facts["answered"] for entry in MailboxScanner(account.url).stream()}
     assert answered == {"March": True, "April": False, "Copied": True}
 
 
-def cutting_fetches(monkeypatch, is_cut):
+def cut_fetches(monkeypatch, is_cut):
     """Ends the connection in the middle of a mail's bytes."""
     fetch = IMAPClient.fetch
 
@@ -144,8 +144,8 @@ def test_a_connection_that_drops_in_a_fetch_loses_nothing(account, monkeypatch):
     for content in sent:
         account.deliver(content)
     cuts = [False, False, True, False]
-    cutting_fetches(monkeypatch, lambda uid: cuts.pop())
-    assert [entry.content for entry in Scans(account.url).stream()] == sent[::-1]
+    cut_fetches(monkeypatch, lambda uid: cuts.pop())
+    assert [entry.content for entry in MailboxScanner(account.url).stream()] == sent[::-1]
     assert cuts == []
 
 
@@ -153,18 +153,18 @@ def test_a_mail_that_is_too_large_or_never_arrives_stops_no_other(account, monke
     for subject, text in (("small", "x"), ("cursed", "x"), ("large", "x" * 3000)):
         account.deliver(letter(subject, text))
     monkeypatch.setattr(limits, "FILE_BYTES", 2000)
-    cursed = {2}
-    cutting_fetches(monkeypatch, cursed.__contains__)
-    scans = Scans(account.url)
-    assert scans.subjects() == ["too_large", "small", "unreadable"]
-    cursed.clear()
-    assert scans.subjects() == ["cursed"]
+    unfetchable = {2}
+    cut_fetches(monkeypatch, unfetchable.__contains__)
+    scanner = MailboxScanner(account.url)
+    assert scanner.subjects() == ["too_large", "small", "unreadable"]
+    unfetchable.clear()
+    assert scanner.subjects() == ["cursed"]
 
 
 def test_mail_that_leaves_during_a_scan_is_no_failure(account):
     account.deliver(letter("leaves"))
     account.deliver(letter("stays"))
-    stream = Scans(account.url).stream()
+    stream = MailboxScanner(account.url).stream()
     assert subject_of(next(stream)) == "stays"
     account.delete(1)
     assert not any(entry.error for entry in stream)
@@ -178,7 +178,7 @@ def test_our_own_mail_is_left_out_and_a_copied_stamp_hides_nothing(account):
     account.deliver(b"Received: by a relay\r\n" + ours.as_bytes())
     account.deliver(ours.as_bytes().replace(b"Nothing needs you.", b"Please pay."))
     account.deliver(letter("forged", X_Queueloop=ours["X-Queueloop"]))
-    assert Scans(account.url).subjects() == ["forged", "Digest für heute"]
+    assert MailboxScanner(account.url).subjects() == ["forged", "Digest für heute"]
 
 
 def test_starttls_and_a_password_command_work(account, monkeypatch, tmp_path):
@@ -186,7 +186,9 @@ def test_starttls_and_a_password_command_work(account, monkeypatch, tmp_path):
     (tmp_path / "vault").write_text(f"{PASSWORD}\na note\n", encoding="utf-8")
     (tmp_path / "queueloop.toml").write_text('imap_password_command = "cat vault"')
     monkeypatch.delenv("QUEUELOOP_IMAP_PASSWORD")
-    assert Scans(f"imap://{account.user}@127.0.0.1:{account.server.plain_port}").subjects() == ["hello"]
+    assert MailboxScanner(f"imap://{account.user}@127.0.0.1:{account.server.plain_port}").subjects() == [
+        "hello"
+    ]
     (tmp_path / "vault").unlink()
     assert "imap_password_command ended with status 1" in str(stop_of(account.url))
 
@@ -195,7 +197,7 @@ def test_a_token_logs_in_by_oauth2(account, monkeypatch):
     account.deliver(letter("hello"))
     monkeypatch.setenv("QUEUELOOP_IMAP_PASSWORD", "wrong")
     monkeypatch.setenv("QUEUELOOP_IMAP_TOKEN", PASSWORD)
-    assert Scans(account.url).subjects() == ["hello"]
+    assert MailboxScanner(account.url).subjects() == ["hello"]
 
 
 def test_a_wrong_password_pauses_the_batch_and_is_not_quoted(account, monkeypatch):
@@ -212,9 +214,9 @@ def test_an_unknown_certificate_is_refused_with_and_without_starttls(account, mo
 
 
 def test_a_server_that_is_down_is_tried_again_later(account):
-    with socket.socket() as deaf:
-        deaf.bind(("127.0.0.1", 0))
-        stop = stop_of(f"imaps://ann@127.0.0.1:{deaf.getsockname()[1]}/INBOX")
+    with socket.socket() as not_listening:
+        not_listening.bind(("127.0.0.1", 0))
+        stop = stop_of(f"imaps://ann@127.0.0.1:{not_listening.getsockname()[1]}/INBOX")
     assert stop.cause == "outage" and stop.retry_in
 
 
@@ -223,11 +225,11 @@ def test_an_account_with_all_its_connections_in_use_is_waited_for(account):
     others = [Account(account.server, account.user) for _ in range(9)]  # Dovecot allows ten
     leaving = threading.Timer(1, lambda: [other.client.logout() for other in others])
     leaving.start()
-    assert Scans(account.url).subjects() == ["hello"]
+    assert MailboxScanner(account.url).subjects() == ["hello"]
     leaving.join()
     assert "Maximum number of connections" in (account.server.root / "log").read_text()
 
 
 def test_a_misspelt_folder_is_answered_with_the_real_ones(account):
     with pytest.raises(UsageError, match=r"no folder Imbox.*INBOX"):
-        Scans(account.url.replace("INBOX", "Imbox")).subjects()
+        MailboxScanner(account.url.replace("INBOX", "Imbox")).subjects()

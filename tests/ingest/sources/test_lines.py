@@ -6,14 +6,14 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from queueloop.ingest.entries import Emptied
-from queueloop.ingest.sources import lines, writers
+from queueloop.ingest.entries import EmptySource
+from queueloop.ingest.sources import lines, write_detection
 from queueloop.ingest.sources.scan import scan
 
 
 @pytest.fixture
 def read(tmp_path, monkeypatch):
-    monkeypatch.setattr(writers, "QUIET_SECONDS", 0)
+    monkeypatch.setattr(write_detection, "QUIET_SECONDS", 0)
 
     def read(content, name="q.txt"):
         (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
@@ -79,7 +79,7 @@ def test_a_table_is_still_a_table(read):
 
 
 def test_nothing_to_ask(read, tmp_path):
-    assert read("# Questions\n\n") == [Emptied(tmp_path / "q.txt")]
+    assert read("# Questions\n\n") == [EmptySource(tmp_path / "q.txt")]
     assert read("")[0].error.kind == "unreadable"
 
 

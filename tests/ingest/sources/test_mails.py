@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from queueloop.documents.mail.mapi import Tag
 from queueloop.ingest.entries import Skipped
-from queueloop.ingest.sources import limits, writers
+from queueloop.ingest.sources import limits, write_detection
 from queueloop.ingest.sources.archives import file_entries
 from queueloop.ingest.sources.mails import mail_entry
 from queueloop.ingest.sources.scan import scan
@@ -118,7 +118,7 @@ def test_mails_come_out_of_an_mbox_as_they_went_in(bodies):
     assert [each.content for each in file_entries(io.BytesIO(mbox(*mails)), "a", Path("/a"))] == mails
 
 
-def test_a_maildir_gives_its_mail_and_none_of_its_litter(tmp_path, entries):
+def test_a_maildir_gives_its_mail_and_none_of_its_metadata_files(tmp_path, entries):
     for name in "cur/1:2,RS", "new/2", "tmp/3", ".Archive/cur/4:2,S", ".Archive/tmp/5", ".git/6":
         put(tmp_path / name, FIRST)
     for name in "dovecot.index.log", "dovecot-uidlist", "subscriptions", ".Archive/maildirfolder":
@@ -137,7 +137,7 @@ def test_a_mail_that_is_read_keeps_its_name_and_identity(tmp_path, entries):
 
 
 def test_a_mail_that_moves_during_the_scan_waits_and_does_not_fail(tmp_path, monkeypatch):
-    monkeypatch.setattr(writers, "QUIET_SECONDS", 0)
+    monkeypatch.setattr(write_detection, "QUIET_SECONDS", 0)
     (tmp_path / "cur").mkdir()
     put(tmp_path / "new/1", FIRST)
     path = put(tmp_path / "new/2", SECOND)

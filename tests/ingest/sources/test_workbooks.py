@@ -9,7 +9,7 @@ TABLE = [["id", "name"], [1, "Zoë"], [2, None]]
 ROWS = [{"id": "1", "name": "Zoë"}, {"id": "2", "name": ""}]
 
 
-def saved(sheets, hidden=(), number_format=None):
+def xlsx_bytes(sheets, hidden=(), number_format=None):
     workbook = openpyxl.Workbook()
     for title, rows in sheets.items():
         sheet = workbook.create_sheet(title)
@@ -50,27 +50,27 @@ def edited(content, old, new):
     ],
 )
 def test_a_cell_reads_as_it_would_in_a_csv_file(table, value, number_format, text):
-    assert table("t.xlsx", saved({"s": [["a"], [value]]}, number_format=number_format)) == [{"a": text}]
+    assert table("t.xlsx", xlsx_bytes({"s": [["a"], [value]]}, number_format=number_format)) == [{"a": text}]
 
 
 def test_titles_margins_notes_and_hidden_sheets_change_nothing(table):
     data = [["Report"], [], *([None, *row] for row in TABLE)]
     sheets = {"notes": [["Exported today"], ["by us"]], "old": [["x", "y"], [1, 2]], "data": data}
-    assert table("t.xlsx", saved(sheets, hidden=["old"])) == ROWS
+    assert table("t.xlsx", xlsx_bytes(sheets, hidden=["old"])) == ROWS
 
 
 def test_sheets_are_joined_only_if_their_columns_are_the_same(table):
-    assert table("t.xlsx", saved({"May": TABLE, "June": TABLE})) == ROWS * 2
-    [error] = table("t.xlsx", saved({"May": TABLE, "Rates": [["x", "y"], [1, 2]]}))
+    assert table("t.xlsx", xlsx_bytes({"May": TABLE, "June": TABLE})) == ROWS * 2
+    [error] = table("t.xlsx", xlsx_bytes({"May": TABLE, "Rates": [["x", "y"], [1, 2]]}))
     assert error.startswith("0 unreadable") and "(May, Rates)" in error
 
 
 def test_wrong_dimensions_hide_no_rows(table):
-    assert table("t.xlsx", edited(saved({"s": TABLE}), b'ref="A1:B3"', b'ref="A1:A1"')) == ROWS
+    assert table("t.xlsx", edited(xlsx_bytes({"s": TABLE}), b'ref="A1:B3"', b'ref="A1:A1"')) == ROWS
 
 
 def test_a_formula_gives_its_stored_value_and_fails_its_row_without_one(table):
-    content = saved({"s": [["a", "b"], [1, "x"], [2, "=1+1"], [3, "=2+2"], [4, "y"]]})
+    content = xlsx_bytes({"s": [["a", "b"], [1, "x"], [2, "=1+1"], [3, "=2+2"], [4, "y"]]})
     rows = table("t.xlsx", edited(content, b"<f>1+1</f><v>", b"<f>1+1</f><v>2"))
     assert rows.pop(2).startswith("3 unreadable: The formula in B4")
     assert [row["b"] for row in rows] == ["x", "2", "y"]
@@ -80,8 +80,8 @@ def test_a_workbook_that_cannot_be_opened_says_why(table):
     old = b"\xd0\xcf\x11\xe0" + bytes(600)
     assert table("t.xls", old)[0].startswith("0 unsupported")
     assert table("t.xlsx", old + "EncryptedPackage".encode("utf-16-le"))[0].startswith("0 needs_password")
-    assert table("t.xlsx", saved({"s": TABLE})[:-100])[0].startswith("0 unreadable")
+    assert table("t.xlsx", xlsx_bytes({"s": TABLE})[:-100])[0].startswith("0 unreadable")
 
 
 def test_content_counts_for_more_than_the_name(table):
-    assert table("t.csv", saved({"s": TABLE})) == table("t.xls", "id\tname\n1\tZoë\n2\t\n") == ROWS
+    assert table("t.csv", xlsx_bytes({"s": TABLE})) == table("t.xls", "id\tname\n1\tZoë\n2\t\n") == ROWS

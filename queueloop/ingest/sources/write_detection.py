@@ -1,4 +1,4 @@
-"""Telling whether a file is still being written."""
+"""Detecting whether another process is still writing a file."""
 
 import math
 import os
@@ -8,29 +8,29 @@ from contextlib import suppress
 from pathlib import Path
 
 QUIET_SECONDS = 1.0  # a file that has not changed for this long is taken to be whole
-OPEN_FILES_FRESH_SECONDS = 2.0
-RECENT_SECONDS = 3600  # nobody looks for the writer of an older file
+OPEN_FILES_CACHE_SECONDS = 2.0
+RECENT_SECONDS = 3600  # an older file is not checked for open handles
 
 
-class Writers:
-    """Serves one scan, and waits at most once."""
+class WriteDetector:
+    """Use one for each scan. It sleeps at most once, however many files are new."""
 
     def __init__(self) -> None:
         self._started = time.monotonic()
         self._open_files: set[str] = set()
         self._open_files_at = -math.inf
 
-    def are_at_work(self, path: Path, descriptor: int) -> bool:
+    def is_being_written(self, path: Path, descriptor: int) -> bool:
         before = os.fstat(descriptor)
-        if _is_fresh(before):
-            # After this wait, whatever was finished before the scan began is no longer fresh.
+        if _was_just_modified(before):
+            # Sleep until QUIET_SECONDS into the scan. By then any file finished before it began looks quiet.
             time.sleep(max(0.0, self._started + QUIET_SECONDS - time.monotonic()))
-            if has_changed(descriptor, before) or _is_fresh(before):
+            if has_changed(descriptor, before) or _was_just_modified(before):
                 return True
-        return time.time() - before.st_ctime < RECENT_SECONDS and self._hold_open(path)
+        return time.time() - before.st_ctime < RECENT_SECONDS and self._is_open_for_writing(path)
 
-    def _hold_open(self, path: Path) -> bool:
-        if time.monotonic() - self._open_files_at > OPEN_FILES_FRESH_SECONDS:
+    def _is_open_for_writing(self, path: Path) -> bool:
+        if time.monotonic() - self._open_files_at > OPEN_FILES_CACHE_SECONDS:
             self._open_files = _files_open_for_writing()
             self._open_files_at = time.monotonic()
         return os.path.realpath(path) in self._open_files
@@ -41,7 +41,7 @@ def has_changed(descriptor: int, before: os.stat_result) -> bool:
     return (now.st_size, now.st_mtime_ns) != (before.st_size, before.st_mtime_ns)
 
 
-def _is_fresh(status: os.stat_result) -> bool:
+def _was_just_modified(status: os.stat_result) -> bool:
     # A time far in the future comes from a wrong clock, and must not hold the file back for ever.
     return abs(time.time() - status.st_mtime) < QUIET_SECONDS
 

@@ -30,7 +30,7 @@ class MergedCells:
         self.last_row: int | None = None
         self._db = sqlite3.connect("", check_same_thread=False)  # a temporary file
         self._db.execute("CREATE TABLE merges (left INT, top INT, right INT, bottom INT)")
-        for piece in _whole_tags(xml):
+        for piece in _xml_chunks(xml):
             if (at := max(piece.rfind(b"<row "), piece.rfind(b"<row>"))) >= 0:
                 number = _ROW_NUMBER.match(piece, at)
                 self.last_row = int(number[1]) if number else None
@@ -44,20 +44,20 @@ class MergedCells:
     def close(self) -> None:
         self._db.close()
 
-    def marked(self, lines: Iterator[Line]) -> Iterator[Line]:
+    def annotate(self, lines: Iterator[Line]) -> Iterator[Line]:
         """The sheet's lines, each with the merged cells that it is part of."""
-        coming = self._db.execute("SELECT top, bottom, left, right FROM merges ORDER BY top")
-        following = coming.fetchone()
+        ranges = self._db.execute("SELECT top, bottom, left, right FROM merges ORDER BY top")
+        next_range = ranges.fetchone()
         current: list[_Range] = []
         covered = 0
         for number, line in enumerate(lines, 1):
             current = [each for each in current if each.bottom >= number]
-            while following and following[0] <= number:
-                top, bottom, left, right = following
+            while next_range and next_range[0] <= number:
+                top, bottom, left, right = next_range
                 content = line if isinstance(line, ItemError) else "".join(line[left - 1 : left])
                 if content:
                     current.append(_Range(top, bottom, range(left - 1, right), content))
-                following = coming.fetchone()
+                next_range = ranges.fetchone()
             if current:
                 covered += sum(min(len(each.columns), 100) for each in current)
                 if covered > limits.SHEET_CELLS:
@@ -80,8 +80,8 @@ def _with_merges(cells: SheetCells, number: int, ranges: list[_Range]) -> Line:
     return cells
 
 
-def _whole_tags(xml: IO[bytes]) -> Iterator[bytes]:
-    """In pieces that cut no tag in two."""
+def _xml_chunks(xml: IO[bytes]) -> Iterator[bytes]:
+    """Reads in chunks that never end inside a tag."""
     rest = b""
     while chunk := xml.read(limits.MB):
         piece = rest + chunk

@@ -1,4 +1,4 @@
-"""Reading files in killable processes, for a caller that blocks, and keeping what was slow to read."""
+"""Parsing documents in killable processes for a synchronous caller, with a cache of the slow results."""
 
 import asyncio
 import threading
@@ -15,22 +15,22 @@ from queueloop.runtime.blobs import digest_of
 from queueloop.runtime.cpu import usable_cores
 from queueloop.runtime.isolation import IsolatedFailure, Isolation
 
-Reading = Document | str  # or why there is none
+DocumentOrError = Document | str
 
 _SLOW_FORMATS = ("pdf", "image")
-_MOST_PROCESSES = 3
-_READ_SECONDS = 300
-_READING: TypeAdapter[Reading] = TypeAdapter(Reading)
+_MAX_PROCESSES = 3
+_READ_TIMEOUT_SECONDS = 300
+_CACHE_ENTRY: TypeAdapter[DocumentOrError] = TypeAdapter(DocumentOrError)
 
 
-class Reader:
-    """Its event loop has a thread of its own, because the caller's may have one running."""
+class DocumentReader:
+    """Runs its own event loop in a thread, because the caller's thread may already be running one."""
 
     def __init__(self, function: str, cache: ReadCache, memory_mb: int) -> None:
         """`function` is "module:name" of what takes `(content, ocr, is_mail)` and gives a Document."""
         self._function = function
         self._cache = cache
-        self._isolation = Isolation(processes=min(usable_cores(), _MOST_PROCESSES), memory_mb=memory_mb)
+        self._isolation = Isolation(processes=min(usable_cores(), _MAX_PROCESSES), memory_mb=memory_mb)
         self._loop = asyncio.new_event_loop()
         self._thread = threading.Thread(target=self._loop.run_forever, daemon=True)
 
@@ -44,27 +44,27 @@ class Reader:
         self._thread.join()
         self._loop.close()
 
-    def start(self, content: bytes, is_mail: bool) -> Future[Reading]:
+    def start(self, content: bytes, is_mail: bool) -> Future[DocumentOrError]:
         return asyncio.run_coroutine_threadsafe(self._read(content, is_mail), self._loop)
 
-    async def _read(self, content: bytes, is_mail: bool) -> Reading:
+    async def _read(self, content: bytes, is_mail: bool) -> DocumentOrError:
         name = digest_of(content) + ("-mail" if is_mail else "")
-        if kept := self._cache.get(name):
+        if cached := self._cache.get(name):
             with suppress(ValidationError):
-                return _READING.validate_json(kept)
-        reading: Reading
+                return _CACHE_ENTRY.validate_json(cached)
+        result: DocumentOrError
         try:
-            reading = await self._isolation.call(
-                self._function, content, True, is_mail, timeout=_READ_SECONDS
+            result = await self._isolation.call(
+                self._function, content, True, is_mail, timeout=_READ_TIMEOUT_SECONDS
             )
-        except IsolatedFailure as failure:  # not kept, since it may go better another time
+        except IsolatedFailure as failure:  # not cached: a crash or timeout may not recur
             return f"The file could not be read. {failure}"
-        except ItemError as error:  # kept, since it takes OCR to learn that a photo has no text
-            reading = error.message
-        if isinstance(reading, str) or reading.format in _SLOW_FORMATS:
+        except ItemError as error:  # cached: it takes a slow OCR run to learn that a photo has no text
+            result = error.message
+        if isinstance(result, str) or result.format in _SLOW_FORMATS:
             with suppress(ValueError):  # text that is not Unicode
-                self._cache.put(name, _READING.dump_json(reading))
-        return reading
+                self._cache.put(name, _CACHE_ENTRY.dump_json(result))
+        return result
 
     async def _close(self) -> None:
         reads = asyncio.all_tasks() - {asyncio.current_task()}
