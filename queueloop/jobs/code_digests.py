@@ -1,4 +1,4 @@
-"""A job's own Python files, by digest. Code is never sent to workers, so each checks the copy that it has."""
+"""Digests of a job's Python files. Code is never sent to workers, so each checks its own copy by them."""
 
 import importlib.util
 import socket
@@ -11,8 +11,8 @@ from queueloop.errors import BatchStop
 from queueloop.runtime.blobs import digest_of
 
 
-def loaded_files(packages: Collection[str], folder: str | None) -> dict[str, str]:
-    """Those that this process has imported from these top-level packages and modules."""
+def imported_file_digests(packages: Collection[str], folder: str | None) -> dict[str, str]:
+    """The digest of each file that this process has imported from these top-level packages and modules."""
     own = set(packages) - {"queueloop", *sys.stdlib_module_names}
     files = [
         name.replace(".", "/") + ("/__init__.py" if hasattr(module, "__path__") else ".py")
@@ -23,7 +23,7 @@ def loaded_files(packages: Collection[str], folder: str | None) -> dict[str, str
 
 
 def digests_here(files: Iterable[str], folder: str | None) -> dict[str, str]:
-    """Of those that an import on this machine would find. Nothing is imported."""
+    """The digest of each of these files that an import on this machine would find. Nothing is imported."""
     importlib.invalidate_caches()
     found = {file: path for file in files if (path := _find(file, folder))}
     return {file: digest_of(path.read_bytes())[:12] for file, path in found.items()}
@@ -40,8 +40,8 @@ def require_same(files: Mapping[str, str], folder: str | None) -> None:
         place = f"in {folder} or " if folder else ""
         raise BatchStop(
             "job",
-            f"{worker} cannot load the job's code: it lacks {_some(missing)}. Put the job's modules {place}"
-            "on the worker's PYTHONPATH, or install them, and resume the batch.",
+            f"{worker} cannot load the job's code: it lacks {_abridged(missing)}. Put the job's modules "
+            f"{place}on the worker's PYTHONPATH, or install them, and resume the batch.",
         )
     if changed := [file for file in files if here[file] != files[file]]:
         raise BatchStop(
@@ -58,10 +58,10 @@ def _find(file: str, folder: str | None) -> Path | None:
     spec = PathFinder.find_spec(top, [*filter(None, [folder]), *sys.path]) or importlib.util.find_spec(top)
     if spec is None:
         return None
-    places = spec.submodule_search_locations or ()
-    paths = [Path(place, rest) for place in places] if rest else [Path(spec.origin or "")]
+    folders = spec.submodule_search_locations or ()
+    paths = [Path(each, rest) for each in folders] if rest else [Path(spec.origin or "")]
     return next((path for path in paths if path.suffix == ".py" and path.is_file()), None)
 
 
-def _some(files: list[str]) -> str:
+def _abridged(files: list[str]) -> str:
     return ", ".join(files[:3]) + (f" and {len(files) - 3} more" if len(files) > 3 else "")

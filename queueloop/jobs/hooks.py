@@ -1,4 +1,4 @@
-"""Running a job's `propose`, `plan`, `refine`, checks and `act`, inside a killable process if it has any."""
+"""Calling a job's `propose`, `plan`, `refine`, checks and `act`. A job's own code runs in isolation."""
 
 import copy
 import inspect
@@ -19,8 +19,8 @@ from queueloop.errors import BatchStop, QueueloopError
 from queueloop.jobs.job import Job
 from queueloop.runtime.isolation import log_in_parent, resolve, run_to_end
 
-_LONGEST_FINDING = 2000
-_MOST_FINDINGS = 20
+_MAX_FINDING_LENGTH = 2000
+_MAX_FINDINGS = 20
 
 
 def propose(job: Job, item: Item) -> Proposal | None:
@@ -28,7 +28,7 @@ def propose(job: Job, item: Item) -> Proposal | None:
     if proposed is None:
         return None
     proposal = proposed if isinstance(proposed, Proposal) else Proposal(proposed)
-    return replace(proposal, result=_plain(proposal.result), choices=_plain(proposal.choices))
+    return replace(proposal, result=_to_dict(proposal.result), choices=_to_dict(proposal.choices))
 
 
 def plan(job: Job, item: Item) -> Any:
@@ -41,10 +41,10 @@ def judge(job: Job, schema: Mapping[str, Any], submitted: Mapping[str, Any], ite
     result = {**(item.proposal.result if item.proposal else {}), **submitted}
     for answer in item.answers:
         if field := answer.question.field:
-            result[field] = _typed(answer.text, field, schema)
+            result[field] = _parse_answer(answer.text, field, schema)
     try:
         if job.refine:
-            result = _plain(_call(job.refine, item, result))
+            result = _to_dict(_call(job.refine, item, result))
         if isinstance(job.output, str):
             parsed = _load(job.output).model_validate_json(json.dumps(result))
             result = parsed.model_dump(mode="json", by_alias=True)
@@ -55,16 +55,16 @@ def judge(job: Job, schema: Mapping[str, Any], submitted: Mapping[str, Any], ite
             return Verdict(None, [Finding(mistake) for mistake in wrong])
     except ValidationError as error:
         wrong = [f"{'.'.join(map(str, mistake['loc']))}: {mistake['msg']}" for mistake in error.errors()]
-        return Verdict(None, [Finding(mistake.removeprefix(": ")) for mistake in wrong[:_MOST_FINDINGS]])
+        return Verdict(None, [Finding(mistake.removeprefix(": ")) for mistake in wrong[:_MAX_FINDINGS]])
 
-    said = [remark for check in job.checks for remark in _remarks(check, result, item)]
-    # A question with no field or key leaves its check nothing to look up, so its answer is noticed here.
-    # The loop may have put its own doubts before the question's text.
+    remarks = [remark for check in job.checks for remark in _run_check(check, result, item)]
+    # A check cannot look up the answer to a question without a field or key, so drop such a question here
+    # once it is answered. Compare by suffix, since the loop may have prefixed its own doubts.
     answered = [f" {answer.question.text}" for answer in item.answers]
-    questions = [remark for remark in said if isinstance(remark, Question)]
+    questions = [remark for remark in remarks if isinstance(remark, Question)]
     return Verdict(
         result,
-        [remark for remark in said if isinstance(remark, Finding)][:_MOST_FINDINGS],
+        [remark for remark in remarks if isinstance(remark, Finding)][:_MAX_FINDINGS],
         [
             ask
             for ask in questions
@@ -77,7 +77,7 @@ def act(job: Job, outcome: Outcome, item: Item) -> tuple[dict[str, Any], Questio
     assert job.act
     returned = _call(job.act, item, outcome)
     result, question = returned if isinstance(returned, tuple) else (returned, None)
-    return outcome.result if result is None else _plain(result), question and _as_text(question)
+    return outcome.result if result is None else _to_dict(result), question and _stringify(question)
 
 
 def check_parameters(function: Callable[..., Any], *, takes_result: bool) -> None:
@@ -90,7 +90,7 @@ def check_parameters(function: Callable[..., Any], *, takes_result: bool) -> Non
         raise TypeError(f"{getattr(function, '__name__', function)} must take {wanted}") from None
 
 
-def _remarks(check: str, result: dict[str, Any], item: Item) -> Iterator[Finding | Question]:
+def _run_check(check: str, result: dict[str, Any], item: Item) -> Iterator[Finding | Question]:
     name = check.rpartition(":")[2].rpartition(".")[2]
     try:
         returned = _call(check, item, result)
@@ -100,28 +100,28 @@ def _remarks(check: str, result: dict[str, Any], item: Item) -> Iterator[Finding
         raise
     except (ValueError, AssertionError) as error:
         remarks = [str(error) or False]
-    except Exception as error:  # a check that breaks has not passed
+    except Exception as error:  # a check that crashes counts as failed
         log_in_parent(error)
         remarks = [f"The check {name} raised {type(error).__name__}: {error}"]
     for remark in remarks:
         if isinstance(remark, Question):
-            yield _as_text(remark)
+            yield _stringify(remark)
         elif isinstance(remark, Finding):
             yield Finding(
-                str(remark.message)[:_LONGEST_FINDING], remark.question and _as_text(remark.question)
+                str(remark.message)[:_MAX_FINDING_LENGTH], remark.question and _stringify(remark.question)
             )
         elif remark is False:
             yield Finding(f"The check {name} failed.")
         elif isinstance(remark, str):
             if remark:
-                yield Finding(remark[:_LONGEST_FINDING])
+                yield Finding(remark[:_MAX_FINDING_LENGTH])
         elif remark is not None and remark is not True:
             yield Finding(
                 f"The check {name} returned {remark!r:.200}, which is neither a pass nor a finding."
             )
 
 
-def _as_text(question: Question) -> Question:
+def _stringify(question: Question) -> Question:
     return Question(
         str(question.text), [str(option) for option in question.options], question.field, question.key
     )
@@ -154,7 +154,7 @@ def _parameters(function: Callable[..., Any]) -> tuple[bool, type[BaseModel] | N
     return "item" in names, hint if is_model else None
 
 
-def _plain(value: Any) -> dict[str, Any]:
+def _to_dict(value: Any) -> dict[str, Any]:
     plain = to_jsonable_python(dict(value) if isinstance(value, Mapping) else value, inf_nan_mode="null")
     if not isinstance(plain, dict):
         raise TypeError(f"a result must be a mapping or a pydantic model, not {type(value).__name__}")
@@ -162,7 +162,7 @@ def _plain(value: Any) -> dict[str, Any]:
 
 
 def answer_mistakes(text: str, field: str, schema: Mapping[str, Any]) -> list[str]:
-    return _field_mistakes(_typed(text, field, schema), field, schema)
+    return _field_mistakes(_parse_answer(text, field, schema), field, schema)
 
 
 def _field_mistakes(value: Any, field: str, schema: Mapping[str, Any]) -> list[str]:
@@ -171,8 +171,8 @@ def _field_mistakes(value: Any, field: str, schema: Mapping[str, Any]) -> list[s
     )
 
 
-def _typed(text: str, field: str, schema: Mapping[str, Any]) -> Any:
-    """An answer is text. It is read as JSON only where the field takes that and takes no text."""
+def _parse_answer(text: str, field: str, schema: Mapping[str, Any]) -> Any:
+    """Parses an answer as JSON only if the field rejects it as text and accepts the parsed value."""
     try:
         parsed = json.loads(text, parse_constant=str)
     except (ValueError, RecursionError):

@@ -11,7 +11,7 @@ from pydantic import BaseModel, ValidationError
 
 from queueloop.core.validation import explain_invalid
 from queueloop.errors import UsageError
-from queueloop.jobs.code_digests import loaded_files
+from queueloop.jobs.code_digests import imported_file_digests
 from queueloop.jobs.hooks import check_parameters
 from queueloop.jobs.job import Job
 from queueloop.runtime.blobs import digest_of
@@ -26,7 +26,7 @@ class Inspection:
     files: dict[str, str] = field(default_factory=dict)
 
 
-def names_code(job: Job) -> bool:
+def references_code(job: Job) -> bool:
     return bool(job.tools or any(_references(job)))
 
 
@@ -54,12 +54,12 @@ def inspect_job(job: Job, folder: str | None) -> Inspection:
         except ValidationError as error:
             raise UsageError(explain_invalid(error, name=lambda field: f"options.{field}")) from error
     schema = found["output"].model_json_schema() if "output" in found else job.output
-    beside = _loaded_from(Path(folder)) if folder else {}
-    digests = "".join(digest_of(path.read_bytes()) for path in beside.values())
+    modules = _modules_loaded_from(Path(folder)) if folder else {}
+    digests = "".join(digest_of(path.read_bytes()) for path in modules.values())
     named = [*(reference for _, reference in _references(job)), *(tool.function for tool in job.tools)]
-    packages = {re.split("[.:]", name)[0] for name in (*named, *beside)}
+    packages = {re.split("[.:]", name)[0] for name in (*named, *modules)}
     return Inspection(
-        schema, digest_of(digests.encode())[:12] if beside else "", loaded_files(packages, folder)
+        schema, digest_of(digests.encode())[:12] if modules else "", imported_file_digests(packages, folder)
     )
 
 
@@ -79,11 +79,11 @@ def _references(job: Job) -> Iterator[tuple[str, str]]:
     yield from (("reports", reference) for reference in job.reports)
 
 
-def _loaded_from(folder: Path) -> dict[str, Path]:
+def _modules_loaded_from(folder: Path) -> dict[str, Path]:
     found = {}
     for name, module in sorted(sys.modules.items()):
         file, top = getattr(module, "__file__", None), name.partition(".")[0]
-        # Only what was found through the folder itself: a virtual environment may lie inside it.
+        # Only modules imported directly from the folder, not from a virtual environment inside it.
         if file and top != "queueloop" and Path(file).is_relative_to(folder):
             first = Path(file).relative_to(folder).parts[0]
             if first in (top, f"{top}.py"):

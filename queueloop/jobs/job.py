@@ -1,4 +1,4 @@
-"""A job: the keys of its file."""
+"""The schema of a job file."""
 
 from typing import Annotated, Any, Literal, Self
 

@@ -22,6 +22,8 @@ MAX_BYTES = 1_000_000
 MAX_VALUES = 100_000  # counted with aliases expanded
 MAX_EXTENDS = 10
 _MERGED_KEYS = ("options", "limits", "mcp")
+_HOOK_KEYS = {"propose", "plan", "refine", "checks", "act", "digest", "reports"}
+_CODE_KEYS = {*_HOOK_KEYS, "tools", "mcp", "options_schema"}
 
 
 @dataclass(frozen=True)
@@ -40,7 +42,7 @@ class Assignments:
     values: Mapping[str, Any] = field(default_factory=dict)
 
 
-class _Loader(yaml.SafeLoader):
+class _JobYamlLoader(yaml.SafeLoader):
     """YAML as people expect it: `no`, `NO`, `010` and dates stay text, and a repeated key is a mistake."""
 
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
@@ -54,7 +56,7 @@ class _Loader(yaml.SafeLoader):
         return super().construct_mapping(node, deep)
 
 
-_Loader.yaml_implicit_resolvers = {}
+_JobYamlLoader.yaml_implicit_resolvers = {}
 for _tag, _pattern in {
     "bool": "true|True|TRUE|false|False|FALSE",
     "null": "~|null|Null|NULL|",
@@ -62,7 +64,7 @@ for _tag, _pattern in {
     "float": r"[-+]?([0-9]+\.[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?",
     "merge": "<<",
 }.items():
-    _Loader.add_implicit_resolver(f"tag:yaml.org,2002:{_tag}", re.compile(f"^(?:{_pattern})$"), None)
+    _JobYamlLoader.add_implicit_resolver(f"tag:yaml.org,2002:{_tag}", re.compile(f"^(?:{_pattern})$"), None)
 
 
 def built_in_jobs() -> dict[str, Path]:
@@ -72,20 +74,22 @@ def built_in_jobs() -> dict[str, Path]:
 
 def load_job(job: str, saved: Mapping[str, Mapping[str, Any]], assignments: Assignments) -> JobFile:
     """`saved` holds the settings' options by job name."""
-    chain = _chain(job)
+    chain = _extends_chain(job)
     keys: dict[str, Any] = {}
     for _, written in reversed(chain):
         for key, value in written.items():
             merges = key in _MERGED_KEYS and isinstance(value, dict) and isinstance(keys.get(key), dict)
             keys[key] = keys[key] | value if merges else value
-    own = [path for path, _ in chain if path not in built_in_jobs().values()]
+    user_files = [path for path, _ in chain if path not in built_in_jobs().values()]
     root = chain[-1][0]
-    keys.setdefault("memory", f"{root.stem}-{digest_of(bytes(root))[:8]}" if root in own else root.stem)
+    keys.setdefault(
+        "memory", f"{root.stem}-{digest_of(bytes(root))[:8]}" if root in user_files else root.stem
+    )
     if keys.get("loop") == "research" and isinstance(given := keys.setdefault("options", {}), dict):
-        home = next(
+        base_folder = next(
             (path.parent for path, written in chain if SEARCH in (written.get("options") or ())), Path()
         )
-        keys["options"] = given | {SEARCH: _places(given.get(SEARCH), home)}
+        keys["options"] = given | {SEARCH: _search_sources(given.get(SEARCH), base_folder)}
     try:
         loaded = Job.model_validate(keys)
     except ValidationError as error:
@@ -95,41 +99,32 @@ def load_job(job: str, saved: Mapping[str, Mapping[str, Any]], assignments: Assi
     options = dict(loaded.options)
     for path, _ in reversed(chain):
         for key, value in saved.get(path.stem, {}).items():
-            options[_declared(key, options, f"options.{path.stem}")] = value
+            options[_require_option(key, options, f"options.{path.stem}")] = value
     for key, value in assignments.values.items():
-        options[_declared(key, options, "options")] = value
+        options[_require_option(key, options, "options")] = value
     for assignment in assignments.texts:
         key, equals, text = assignment.partition("=")
         if not equals:
             raise UsageError(f"--set takes KEY=VALUE, not {assignment!r}.")
-        options[key] = _option_value(text, loaded.options[_declared(key, options, "--set")])
+        options[key] = _option_value(text, loaded.options[_require_option(key, options, "--set")])
     if loaded.loop == "research":
-        options[SEARCH] = _places(options[SEARCH], Path())
-    # Modules lie beside the nearest file that names any.
-    code_keys = {
-        "checks",
-        "tools",
-        "propose",
-        "refine",
-        "act",
-        "digest",
-        "mcp",
-        "reports",
-        "options_schema",
-        "plan",
-    }
-    with_code = [
-        path
-        for path, written in chain
-        if written.keys() & code_keys or isinstance(written.get("output"), str)
-    ]
-    folder = next((path.parent for path in (*with_code, *own) if path in own), None)
+        options[SEARCH] = _search_sources(options[SEARCH], Path())
+    # The job's modules are looked up beside the first file in the chain that refers to code.
+    with_code = [path for path, written in chain if _refers_to_code(written)]
+    folder = next((path.parent for path in (*with_code, *user_files) if path in user_files), None)
     return JobFile(
-        loaded.model_copy(update={"options": options}), chain[0][0].stem, own[0] if own else None, folder
+        loaded.model_copy(update={"options": options}),
+        chain[0][0].stem,
+        user_files[0] if user_files else None,
+        folder,
     )
 
 
-def _chain(job: str) -> list[tuple[Path, dict[str, Any]]]:
+def _refers_to_code(keys: Mapping[str, Any]) -> bool:
+    return bool(keys.keys() & _CODE_KEYS) or isinstance(keys.get("output"), str)
+
+
+def _extends_chain(job: str) -> list[tuple[Path, dict[str, Any]]]:
     """The job's file, then the files that it extends."""
     chain: list[tuple[Path, dict[str, Any]]] = []
     name: Any = job
@@ -167,7 +162,7 @@ def _read(path: Path) -> dict[str, Any]:
 
 def _parse(text: str) -> Any:
     try:
-        value = yaml.load(text, _Loader)
+        value = yaml.load(text, _JobYamlLoader)
     except yaml.MarkedYAMLError as error:
         line = f"line {error.problem_mark.line + 1}: " if error.problem_mark else ""
         raise ValueError(f"{line}{error.problem}") from error
@@ -185,8 +180,8 @@ def _parse(text: str) -> Any:
     return value
 
 
-def _places(given: Any, folder: Path) -> list[str]:
-    """Paths become absolute. What is no path is left as the name of a batch."""
+def _search_sources(given: Any, folder: Path) -> list[str]:
+    """Makes existing paths absolute. Anything else is taken to be the name of a batch."""
     names = [str(name) for name in given] if isinstance(given, list) else [str(given)] * bool(given)
     for whole in (",".join(names), ", ".join(names)):  # --set splits at commas
         if len(names) > 1 and os.path.lexists(folder / os.path.expanduser(whole)):  # noqa: PTH111
@@ -195,7 +190,7 @@ def _places(given: Any, folder: Path) -> list[str]:
     return [os.path.realpath(path) if os.path.lexists(path) else name for name, path in paths.items()]
 
 
-def _declared(key: str, options: Mapping[str, Any], where: str) -> str:
+def _require_option(key: str, options: Mapping[str, Any], where: str) -> str:
     if key not in options:
         have = f"Its options are {', '.join(options)}." if options else "It has none."
         raise UsageError(f"{where}: the job has no option {key!r}{did_you_mean(key, options)}. {have}")

@@ -50,14 +50,12 @@ class Spec(BaseModel):
     job: Job
     folder: str | None  # where the job's modules are looked up
     code: str  # a digest of those modules
-    files: dict[str, str] = Field(
-        default_factory=dict
-    )  # digests of those, and of installed ones that it names
+    files: dict[str, str] = Field(default_factory=dict)  # a digest for each module, installed ones too
     instructions: str  # rendered with the options
     result_schema: dict[str, Any]
     model: ModelChoice
     fallback: ModelChoice | None = None
-    children: dict[str, "Spec"] = Field(default_factory=dict)  # of the batch's own job: every other one
+    children: dict[str, "Spec"] = Field(default_factory=dict)  # flat, and set only on the top-level spec
     specialists: dict[str, Specialist] = Field(default_factory=dict)
     role_models: dict[str, ModelChoice] = Field(default_factory=dict)
     index: StoredIndex | None = None
@@ -66,8 +64,8 @@ class Spec(BaseModel):
     retry_model: ModelChoice | None = None
     file: str | None = None  # the job's file; None for a built-in job
     set_options: list[str] | None = None  # those that the user set, which an edit of the file leaves alone
-    lineage: str = ""  # equal for the versions of one job within a batch
-    server: str | None = None  # of a model without a name, which only its address tells from another
+    lineage: str = ""  # an id shared by all versions of one job within a batch
+    server: str | None = None  # the address of an unnamed model, which is all that identifies it
 
     def of(self, job: str | None) -> "Spec":
         """The spec of a child's job, or this one for an item of the batch's own job."""
@@ -78,7 +76,7 @@ class Spec(BaseModel):
         return self.children[job].model_copy(update={"retry_model": self.retry_model}) if job else self
 
     def with_code_as_it_is(self) -> "Spec":
-        """Takes up edits to the job's modules, if this machine has the job's folder."""
+        """Refreshes the digests of the job's modules, if this machine has the job's folder."""
         children = {name: child.with_code_as_it_is() for name, child in self.children.items()}
         is_here = self.folder is not None and Path(self.folder).is_dir()
         files = is_here and digests_here(self.files, self.folder)
@@ -97,7 +95,7 @@ class Spec(BaseModel):
         return self.model_copy(update={"index": None, "children": children})
 
     def memory_after(self, earlier: "Spec") -> str | None:
-        """A memory that the job does not name is called after the file's path, and must survive a move."""
+        """The default memory name comes from the job file's path, so keep the old one if the file moved."""
         by_path = re.compile(r".+-[0-9a-f]{8}")
         is_unnamed = all(by_path.fullmatch(spec.job.memory or "") for spec in (self, earlier))
         return earlier.job.memory if is_unnamed and self.name == earlier.name else self.job.memory
@@ -127,7 +125,7 @@ class Spec(BaseModel):
 
     @property
     def _job_parts(self) -> list[Any]:
-        # Without defaults, so that a key added in a later release outdates nothing.
+        # Exclude defaults, so that a key added in a later release does not change existing fingerprints.
         job = self.job.model_dump(mode="json", exclude=_NOT_IN_FINGERPRINT, exclude_defaults=True)
         job = {key: _with_fingerprint_names(value) for key, value in job.items()}
         job["options"] = {

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from queueloop.core.formatting import shortened
 from queueloop.errors import UsageError
-from queueloop.jobs.inspection import Inspection, inspect_job, names_code
+from queueloop.jobs.inspection import Inspection, inspect_job, references_code
 from queueloop.jobs.job import PLAIN, Job
 from queueloop.jobs.job_file import Assignments, JobFile, built_in_jobs, load_job
 from queueloop.jobs.spec import Spec, Specialist
@@ -18,19 +18,20 @@ from queueloop.models.usable import check_current, check_priced
 from queueloop.runtime.isolation import IsolatedFailure, Isolation, Scope
 from queueloop.settings import Settings
 
-_IMPORT_SECONDS = 120
-_MOST_JOBS = 50
-_LOCAL_ANSWER = 300  # characters; unbounded, the local model may write until its call times out
+_IMPORT_TIMEOUT_SECONDS = 120
+_MAX_JOBS = 50
+_INHERITED_KEYS = ("options", "tools", "mcp", "fetch", "memory", "limits", "fallback_model", "fallback_price")
+_MAX_LOCAL_ANSWER = 300  # characters; unbounded, the local model may write until its call times out
 
 
 def make_spec(settings: Settings, loaded: JobFile, model: ModelChoice) -> Spec:
     check_current(model)
-    maker = _Maker(settings, model, loaded.job)
-    return maker.spec(loaded, None).model_copy(update={"children": maker.children})
+    builder = _SpecBuilder(settings, model, loaded.job)
+    return builder.spec(loaded, None).model_copy(update={"children": builder.children})
 
 
-class _Maker:
-    """Every job that the batch's own one leads to is kept in one flat list, so a job may name itself."""
+class _SpecBuilder:
+    """Collects all child jobs, however deep, in one flat mapping. That lets a job name itself as a child."""
 
     def __init__(self, settings: Settings, model: ModelChoice, top: Job) -> None:
         self.children: dict[str, Spec] = {}
@@ -44,17 +45,11 @@ class _Maker:
         _check_model_suffices(job, model)
         given = self._settings.model_dump(exclude_none=True)
         check_priced(given, model)
-        fallback = _named_model(
-            "fallback_model", job.fallback_model, "fallback_price", job.fallback_price, model
-        )
+        fallback = _named_model("fallback_", job.fallback_model, job.fallback_price, model)
         roles = {
             name: chosen
             for name, role in job.peers.items()
-            if (
-                chosen := _named_model(
-                    f"roles.{name}.model", role.model, f"roles.{name}.price", role.price, model
-                )
-            )
+            if (chosen := _named_model(f"roles.{name}.", role.model, role.price, model))
         }
         check_priced(given, fallback, *roles.values())
         folder = str(loaded.folder.resolve()) if loaded.folder else None
@@ -85,35 +80,25 @@ class _Maker:
                 job=name, does=does or shortened(" ".join(_instructions(child.job).split()), 300)
             )
         own = f"{key}/{PLAIN}" if key else PLAIN
-        inherited = (
-            "options",
-            "tools",
-            "mcp",
-            "fetch",
-            "memory",
-            "limits",
-            "fallback_model",
-            "fallback_price",
-        )
         answer = {"type": "string"} | (
-            {"maxLength": _LOCAL_ANSWER} if self._model.provider == "local" else {}
+            {"maxLength": _MAX_LOCAL_ANSWER} if self._model.provider == "local" else {}
         )
         output = {"type": "object", "properties": {"answer": answer}, "required": ["answer"]}
         job = Job(instructions=prompt_text("plain_specialist"), output=output)
-        job = job.model_copy(update={field: getattr(loaded.job, field) for field in inherited})
+        job = job.model_copy(update={field: getattr(loaded.job, field) for field in _INHERITED_KEYS})
         self.children[own] = self.spec(replace(loaded, job=job, name=PLAIN), own)
         return Specialist(job=own, does=does or prompt_text("plain_specialist_does"), is_plain=True)
 
     def _add_child(self, key: str, parent: JobFile, name: str) -> JobFile:
-        beside = parent.folder / name if parent.folder and name not in built_in_jobs() else name
+        location = parent.folder / name if parent.folder and name not in built_in_jobs() else name
         try:
-            child = load_job(str(beside), self._settings.options, Assignments())
+            child = load_job(str(location), self._settings.options, Assignments())
             if known := self._files.get(name):
                 if (known.path and known.path.resolve()) != (child.path and child.path.resolve()):
                     raise UsageError(f"two different jobs are called {name}. Rename one.")
                 return known
-            if len(self._files) == _MOST_JOBS:
-                raise UsageError(f"a batch may use {_MOST_JOBS} jobs.")
+            if len(self._files) == _MAX_JOBS:
+                raise UsageError(f"a batch may use {_MAX_JOBS} jobs.")
             self._files[name] = child = replace(child, job=self._within_top_limits(child.job))
             self.children[name] = self.spec(child, name)
         except UsageError as error:
@@ -149,23 +134,19 @@ def _check_model_suffices(job: Job, model: ModelChoice) -> None:
         )
 
 
-def _named_model(
-    key: str, name: str | None, price_key: str, price: str | None, model: ModelChoice
-) -> ModelChoice | None:
+def _named_model(prefix: str, name: str | None, price: str | None, model: ModelChoice) -> ModelChoice | None:
+    key, price_key = f"{prefix}model", f"{prefix}price"  # the job file's keys, for messages
     if name is None or model.provider == "none":
         return None
-    # A job file alone never sends a document away: its models stay on the server that the user named.
+    # A job file must not send documents to a server that the user did not choose, so reuse `base_url`.
     try:
         named = choose_model(name, model.base_url, price)
         if model.provider == "local" and named.provider not in ("local", "ollama", "none"):
             return None
         check_current(named)
     except UsageError as error:
-        raise UsageError(
-            re.sub("--model:?", lambda _: f"{key}:", str(error), count=1).replace(
-                "--price", f"{price_key}:", 1
-            )
-        ) from error
+        message = re.sub("--model:?", lambda _: f"{key}:", str(error), count=1)
+        raise UsageError(message.replace("--price", f"{price_key}:", 1)) from error
     if named.provider == "none":
         raise UsageError(f"{key}: name a model, or leave the key out.")
     if named.pricing == "unknown" and (model.pricing == "priced" or named.needs_price):
@@ -174,13 +155,13 @@ def _named_model(
 
 
 async def _inspect(settings: Settings, loaded: JobFile, folder: str | None) -> Inspection:
-    if not names_code(loaded.job):
+    if not references_code(loaded.job):
         return Inspection(loaded.job.output)
     isolation = Isolation(processes=1, memory_mb=settings.process_memory_mb)
     function = f"{inspect_job.__module__}:{inspect_job.__name__}"
     try:
         inspection: Inspection = await isolation.call(
-            function, loaded.job, folder, timeout=_IMPORT_SECONDS, scope=Scope(folder)
+            function, loaded.job, folder, timeout=_IMPORT_TIMEOUT_SECONDS, scope=Scope(folder)
         )
     except (UsageError, IsolatedFailure) as error:
         raise UsageError(f"{loaded.path or loaded.name}: {error}") from error

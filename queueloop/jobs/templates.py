@@ -38,9 +38,9 @@ def row_values(row: Mapping[str, Any]) -> dict[str, Any]:
     return {"row": row, **row}
 
 
-def render_input(text: str, source: str, options: Mapping[str, Any], own: Mapping[str, Any]) -> str:
-    """A job's `input`, for an item with these values of its own."""
+def render_input(text: str, source: str, options: Mapping[str, Any], values: Mapping[str, Any]) -> str:
+    """Renders a job's `input` template with one item's values."""
     try:
-        return render(text, {"source": source, "options": options, **own})
+        return render(text, {"source": source, "options": options, **values})
     except ValueError as error:
-        raise ValueError(f"{error}. It has: {', '.join(list(own)[:30])}.") from error
+        raise ValueError(f"{error}. It has: {', '.join(list(values)[:30])}.") from error

@@ -30,7 +30,7 @@ class JobVersions:
         self._batch = batch
 
     def batch_spec_of(self, record: ItemRecord) -> Spec:
-        """The present one, for an item that has not run or whose own was not kept."""
+        """Falls back to the present spec if the item has not run, or its spec was not kept."""
         return self.earlier.get(record.fingerprint or "", self.present)
 
     def spec_of(self, record: ItemRecord) -> Spec:
@@ -43,7 +43,7 @@ class JobVersions:
 
     @property
     def exporters(self) -> list[Spec]:
-        """The present job, and a version of each earlier job whose items its reports do not know."""
+        """The specs whose reports an export runs: the present one, and each incompatible earlier job's."""
         others = (spec for spec in self.earlier.values() if not _exports_alike(spec, self.present))
         return [self.present, *{(spec.name, spec.lineage): spec for spec in others}.values()]
 
@@ -66,7 +66,7 @@ class JobVersions:
         )
 
     def _unrecorded_model(self, record: ItemRecord) -> str | None:
-        """An item in format 2 names its model only in its journal. That is read when there is any doubt."""
+        """Format 2 items record their model only in the journal, which is read unless the spec settles it."""
         spec = self.spec_of(record)
         if record.fingerprint in self.all and record.count("attempts") == 1 and not spec.role_models:
             return spec.model.label
@@ -78,7 +78,7 @@ def _is_same_job(one: Spec, other: Spec) -> bool:
 
 
 def _exports_alike(one: Spec, other: Spec) -> bool:
-    """Invoices and receipts are two jobs, but belong in one workbook."""
+    """Different jobs share reports if they have the same reports and fields, as invoices and receipts do."""
     same_reports = bool(one.job.reports) and one.job.reports == other.job.reports
     return _is_same_job(one, other) or (same_reports and one.fields.keys() == other.fields.keys())
 

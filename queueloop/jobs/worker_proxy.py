@@ -1,4 +1,4 @@
-"""How a job's code, in its killable process, reaches the worker that called it."""
+"""Proxies that let a job's code, in its isolated process, use the worker's memory and services."""
 
 from typing import Any
 

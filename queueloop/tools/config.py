@@ -16,30 +16,30 @@ _SECRET_NAME = re.compile(
 _HOST = re.compile(r"(?:(?:\*\.)?[\w-]+(?:\.[\w-]+)*|\[[0-9a-f:.]+\])(?::\d{1,5})?")
 
 
-def _reference(text: str) -> str:
+def _check_reference(text: str) -> str:
     module, _, name = text.partition(":")
     if not all(part.isidentifier() for part in [*module.split("."), *name.split(".")]):
         raise ValueError(f'"{text}" must have the form "module:function", such as "crm:find_customer"')
     return from_format_2(text)
 
 
-def _host(text: str) -> str:
+def _check_host(text: str) -> str:
     host = text.strip().lower()
     if not _HOST.fullmatch(host):
         raise ValueError(f'"{text}" must be a host, such as example.com, *.example.com or localhost:8080')
     return host
 
 
-Reference = Annotated[str, AfterValidator(_reference)]
+Reference = Annotated[str, AfterValidator(_check_reference)]
 
 
-class _Section(BaseModel):
+class _StrictConfig(BaseModel):
     model_config = ConfigDict(
         extra="forbid", frozen=True, coerce_numbers_to_str=True, hide_input_in_errors=True
     )
 
 
-class FunctionTool(_Section):
+class FunctionTool(_StrictConfig):
     function: Reference
     verify: Reference | None = None  # takes the same arguments, and says whether the effect is there
     effects: bool = False
@@ -54,7 +54,7 @@ class FunctionTool(_Section):
         return value
 
 
-class McpServer(_Section):
+class McpServer(_StrictConfig):
     command: str | None = None
     args: list[str] = []
     env: dict[str, str] = {}  # ${NAME} in a value is read from the worker's environment
@@ -98,8 +98,8 @@ class McpServer(_Section):
         return self
 
 
-class Fetch(_Section):
-    hosts: list[Annotated[str, AfterValidator(_host)]] = Field(min_length=1)
+class Fetch(_StrictConfig):
+    hosts: list[Annotated[str, AfterValidator(_check_host)]] = Field(min_length=1)
     max_bytes: int = Field(default=10 * 2**20, gt=0)  # after decompression
     seconds: float | None = Field(default=None, gt=0)  # never longer than the tool time limit
     max_redirects: int = Field(default=5, ge=0, le=20)

@@ -19,7 +19,7 @@ _REDIRECTS = (301, 302, 303, 307, 308)
 _GZIP_OR_ZLIB = zlib.MAX_WBITS | 32
 
 
-class _Refused(Exception):
+class _FetchError(Exception):
     pass
 
 
@@ -46,13 +46,13 @@ async def fetch(address: str, config: Fetch, seconds: float, storage: Storage) -
             timeout=aiohttp.ClientTimeout(), auto_decompress=False, headers={"Accept-Encoding": "gzip"}
         ) as session:
             async with asyncio.timeout_at(deadline):
-                response = await _follow(session, address, config)
+                response = await _get_following_redirects(session, address, config)
             async with response:
-                body, cut_off = await _read(response, config.max_bytes, deadline)
+                body, cut_off = await _body(response, config.max_bytes, deadline)
         failed = response.status >= 300
-        text = _text(body, response)
-    except _Refused as refusal:
-        return storage.store(str(refusal), failed=True)
+        text = _body_text(body, response)
+    except _FetchError as error:
+        return storage.store(str(error), failed=True)
     except TimeoutError:
         return storage.store(f"The server did not answer within {seconds:g} s.", failed=True)
     except (aiohttp.ClientError, ValueError) as error:
@@ -62,42 +62,42 @@ async def fetch(address: str, config: Fetch, seconds: float, storage: Storage) -
     return storage.store(text, failed=failed, cut_off=cut_off)
 
 
-async def _follow(session: "ClientSession", address: str, config: Fetch) -> "ClientResponse":
+async def _get_following_redirects(session: "ClientSession", address: str, config: Fetch) -> "ClientResponse":
     from yarl import URL
 
-    # The object that is checked is the one that is requested, so no second parser can read it differently.
+    # Check and request the same URL object, so that two parsers cannot disagree about its host.
     url = URL(address.strip())
     for _ in range(config.max_redirects + 1):
-        _check(url, config.hosts)
+        _check_allowed(url, config.hosts)
         response = await session.get(url, allow_redirects=False)
         if response.status not in _REDIRECTS or "Location" not in response.headers:
             return response
         response.close()
         url = url.join(URL(response.headers["Location"]))
-    raise _Refused(f"It redirects more than {config.max_redirects} times.")
+    raise _FetchError(f"It redirects more than {config.max_redirects} times.")
 
 
-def _check(url: "URL", hosts: list[str]) -> None:
+def _check_allowed(url: "URL", hosts: list[str]) -> None:
     from yarl import URL
 
     if url.scheme not in ("http", "https") or not url.raw_host:
-        raise _Refused("Only full http:// and https:// addresses can be fetched.")
+        raise _FetchError("Only full http:// and https:// addresses can be fetched.")
     host = url.raw_host.lower().removesuffix(".")
     for entry in hosts:
         allowed = URL("//" + entry.removeprefix("*."))
         matches = host.endswith(f".{allowed.raw_host}") if entry[0] == "*" else host == allowed.raw_host
         if matches and allowed.explicit_port in (None, url.port):
             return
-    raise _Refused(f"{url.host_port_subcomponent} is not an allowed host. Allowed: {', '.join(hosts)}.")
+    raise _FetchError(f"{url.host_port_subcomponent} is not an allowed host. Allowed: {', '.join(hosts)}.")
 
 
-async def _read(response: "ClientResponse", max_bytes: int, deadline: float) -> tuple[bytearray, str | None]:
-    """The decompressed body as far as it came, and why it stops short."""
+async def _body(response: "ClientResponse", max_bytes: int, deadline: float) -> tuple[bytearray, str | None]:
+    """The decompressed body, and the reason if it is incomplete."""
     import aiohttp
 
     encoding = response.headers.get("Content-Encoding", "identity").lower()
     if encoding not in ("identity", "gzip", "x-gzip", "deflate"):
-        raise _Refused(f"It is compressed as {encoding}, which cannot be read.")
+        raise _FetchError(f"It is compressed as {encoding}, which cannot be read.")
     body = bytearray()
     inflater = None
     try:
@@ -121,11 +121,11 @@ async def _read(response: "ClientResponse", max_bytes: int, deadline: float) -> 
     return body, "the server sent only a part" if partial else None
 
 
-def _text(body: bytearray, response: "ClientResponse") -> str:
+def _body_text(body: bytearray, response: "ClientResponse") -> str:
     content = bytes(body)
     text = decode(content, codec_of_label(response.charset or "") or codec_of_markup(content))
     if "\0" in text[:8192] or text.startswith("%PDF-"):
-        raise _Refused(f"It is not text but {response.content_type}.")
+        raise _FetchError(f"It is not text but {response.content_type}.")
     if response.content_type not in ("text/html", "application/xhtml+xml"):
         return text
     from inscriptis import get_text  # type: ignore[import-untyped, unused-ignore]

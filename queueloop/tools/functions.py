@@ -21,24 +21,24 @@ from queueloop.tools.outputs import Output
 from queueloop.tools.tool import KEY_PARAMETER, Storage
 
 
-class _WithoutTitles(GenerateJsonSchema):
+class _SchemaWithoutTitles(GenerateJsonSchema):
     def field_title_should_be_set(self, schema: Any) -> bool:
-        return False  # a title repeats the name, at a price in every prompt
+        return False  # a title only repeats the name, and costs tokens in every prompt
 
 
 @dataclass(frozen=True)
-class _Function:
+class _ToolFunction:
     run: Callable[..., Any]
     signature: inspect.Signature
     arguments: type[BaseModel]  # what the model gives; each field's alias is a parameter's name
-    supplied: frozenset[str]  # what queueloop gives
+    injected: frozenset[str]  # what queueloop gives
 
     def bind(self, args: dict[str, Any], item: Item, key: str) -> inspect.BoundArguments:
         converted = self.arguments.model_validate(args)
         values = {
             field.alias: getattr(converted, name) for name, field in self.arguments.model_fields.items()
         }
-        values |= {name: item if name == "item" else key for name in self.supplied}
+        values |= {name: item if name == "item" else key for name in self.injected}
         bound = self.signature.bind_partial()
         for name, parameter in self.signature.parameters.items():
             if parameter.kind is parameter.VAR_KEYWORD:
@@ -63,7 +63,7 @@ def describe_functions(functions: Sequence[FunctionTool]) -> list[ToolSpec]:
 
 def describe_with_keys(functions: Sequence[FunctionTool]) -> list[tuple[ToolSpec, bool]]:
     """Each function's description, and whether it takes the idempotency key."""
-    keyed = (KEY_PARAMETER in _load(tool.function).supplied for tool in functions)
+    keyed = (KEY_PARAMETER in _load(tool.function).injected for tool in functions)
     return list(zip(describe_functions(functions), keyed, strict=True))
 
 
@@ -97,8 +97,8 @@ def _call(reference: str, args: dict[str, Any], item: Item, key: str) -> Any:
     try:
         bound = function.bind(args, item, key)
     except ValidationError as error:
-        faults = (f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}" for fault in error.errors())
-        raise UsageError(f"Wrong arguments. {'; '.join(faults)}") from None
+        problems = (f"{'.'.join(map(str, problem['loc']))}: {problem['msg']}" for problem in error.errors())
+        raise UsageError(f"Wrong arguments. {'; '.join(problems)}") from None
     return run_to_end(function.run(*bound.args, **bound.kwargs))
 
 
@@ -109,12 +109,12 @@ def _store(value: Any, storage: Storage) -> Output:
     if isinstance(value, bytes | bytearray):
         value = value.decode(errors="replace")
     elif not isinstance(value, str):
-        value = to_json(value, fallback=_plain).decode()
+        value = to_json(value, fallback=_json_fallback).decode()
     return storage.store(value, cut_off=cut_off)
 
 
-def _plain(value: Any) -> Any:
-    # The text of a large array leaves out its middle.
+def _json_fallback(value: Any) -> Any:
+    # str() of a large NumPy array leaves out its middle.
     return value.tolist() if hasattr(value, "tolist") else str(value)
 
 
@@ -124,7 +124,7 @@ def _describe(reference: str) -> ToolSpec:
     if not name.isascii() or len(name) > 64:
         raise UsageError(f'tools: "{reference}": a tool\'s name must be ASCII, of at most 64 characters.')
     try:
-        schema = function.arguments.model_json_schema(schema_generator=_WithoutTitles)
+        schema = function.arguments.model_json_schema(schema_generator=_SchemaWithoutTitles)
     except Exception as error:
         raise _undescribable(reference, error) from error
     del schema["title"]
@@ -138,25 +138,25 @@ def _describe(reference: str) -> ToolSpec:
 
 
 @cache
-def _load(reference: str) -> _Function:
+def _load(reference: str) -> _ToolFunction:
     function = resolve(reference)
     try:
         # `Item` may have been imported for type checkers only.
         unknown = {} if "Item" in getattr(inspect.unwrap(function), "__globals__", {}) else {"Item": Item}
         signature = inspect.signature(function, eval_str=True, locals=unknown)
-        supplied = frozenset(name for name, each in signature.parameters.items() if _is_supplied(each))
+        injected = frozenset(name for name, each in signature.parameters.items() if _is_injected(each))
         fields: dict[str, Any] = {
             f"field_{index}": _field(parameter)  # a parameter's own name might be one that pydantic uses
             for index, parameter in enumerate(signature.parameters.values())
-            if parameter.name not in supplied and parameter.kind is not parameter.VAR_KEYWORD
+            if parameter.name not in injected and parameter.kind is not parameter.VAR_KEYWORD
         }
         arguments = create_model("Arguments", __config__=ConfigDict(extra="ignore"), **fields)
     except Exception as error:
         raise _undescribable(reference, error) from error
-    return _Function(function, signature, arguments, supplied)
+    return _ToolFunction(function, signature, arguments, injected)
 
 
-def _is_supplied(parameter: inspect.Parameter) -> bool:
+def _is_injected(parameter: inspect.Parameter) -> bool:
     if parameter.name == "item":  # but `item: str` is the model's to give
         kinds = (parameter.annotation, *get_args(parameter.annotation))
         return parameter.annotation in (parameter.empty, Any, object) or Item in kinds

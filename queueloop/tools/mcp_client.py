@@ -12,63 +12,63 @@ from mcp.shared.exceptions import ConnectionClosedError, MCPError, SessionNotFou
 
 from queueloop.errors import BatchStop, StillStarting
 from queueloop.tools.config import McpServer
-from queueloop.tools.mcp_transports import HttpTransport, StdioTransport, Unavailable, from_environment
+from queueloop.tools.mcp_transports import HttpTransport, ServiceUnavailable, StdioTransport, expand_variables
 from queueloop.tools.startup_retry import NotListening, StartupRetry
 from queueloop.tools.tool import NoAnswer
 
 STILL_STARTING = "still starting"  # in an error's text, this is a server's way to raise StillStarting
-_MOST_PAGES = 1000
+_MAX_PAGES = 1000
 _RETRY_SECONDS = 60.0
 _CLOSE_SECONDS = 5.0
 
 
-class _Lost(NoAnswer):
-    """The connection went during a call that may not be the cause."""
+class _ConnectionLost(NoAnswer):
+    """The connection was lost during a call, which may not have been the cause."""
 
 
-class _Undelivered(_Lost):
+class _NotDelivered(_ConnectionLost):
     """The call never reached the server."""
 
 
-class _Connection:
+class _McpConnection:
     """One SDK client. The SDK requires that the task which opened it also closes it."""
 
     def __init__(self, transport: StdioTransport | HttpTransport) -> None:
         self.process = transport if isinstance(transport, StdioTransport) else None
         self.calls = 0
-        self.crowd = 0  # the most calls at once since it was last idle
+        self.peak_calls = 0  # since it was last idle
         self._transport = transport
-        self._retired = False
-        self._unused = asyncio.Event()
+        self._closing = False
+        self._may_close = asyncio.Event()
         self.opened: asyncio.Future[tuple[Client, list[types.Tool]]] = asyncio.Future()
-        self.owner = asyncio.create_task(self._own())
+        self.task = asyncio.create_task(self._run())
 
     @property
     def usable(self) -> bool:
-        return not (self._retired or self.owner.done() or (self.process and self.process.ending))
+        return not (self._closing or self.task.done() or (self.process and self.process.exit_reason))
 
     @asynccontextmanager
     async def client(self) -> AsyncIterator[Client]:
-        self.crowd = max(self.crowd, self.calls + 1) if self.calls else 1
+        self.peak_calls = max(self.peak_calls, self.calls + 1) if self.calls else 1
         self.calls += 1
         try:
             yield self.opened.result()[0]
         finally:
             self.calls -= 1
             if not self.usable:
-                self.retire()
+                self.close_when_idle()
 
-    def retire(self) -> None:
-        """Closes it once the calls under way have ended."""
-        self._retired = True
+    def close_when_idle(self) -> None:
+        """Stops new calls, and closes the connection once the running ones have ended."""
+        self._closing = True
         if not self.calls:
-            self._unused.set()
+            self._may_close.set()
 
-    async def _own(self) -> None:
+    async def _run(self) -> None:
         try:
             async with Client(self._transport.open(), cache=None, validate_tool_results=False) as client:
                 self.opened.set_result((client, await _list_tools(client)))
-                await self._unused.wait()
+                await self._may_close.wait()
         except Exception as error:  # once it is open, its callers notice a failure themselves
             if not self.opened.done():
                 self.opened.set_exception(self._explain(error))
@@ -83,10 +83,10 @@ class _Connection:
         if STILL_STARTING in str(error).lower():
             return StillStarting("it says that it is still starting")
         if isinstance(self._transport, StdioTransport):
-            ending = self._transport.ending
-            return ConnectionError(f"it {ending}" if ending else str(error))
+            exit_reason = self._transport.exit_reason
+            return ConnectionError(f"it {exit_reason}" if exit_reason else str(error))
         status, cause = self._transport.status, error.__cause__
-        if isinstance(cause, Unavailable):
+        if isinstance(cause, ServiceUnavailable):
             return StillStarting(str(cause))
         if isinstance(cause, httpx2.LocalProtocolError):  # its text would show the header's value
             return ConnectionError("one of its `headers` is not valid")
@@ -101,12 +101,12 @@ class _Connection:
 async def _list_tools(client: Client) -> list[types.Tool]:
     tools: dict[str, types.Tool] = {}
     cursor = None
-    for _ in range(_MOST_PAGES):
+    for _ in range(_MAX_PAGES):
         page = await client.list_tools(cursor=cursor)
         tools |= {tool.name: tool for tool in page.tools}
         if not (cursor := page.next_cursor):
             return list(tools.values())
-    raise ConnectionError(f"its list of tools has more than {_MOST_PAGES} pages")
+    raise ConnectionError(f"its list of tools has more than {_MAX_PAGES} pages")
 
 
 class McpClient:
@@ -118,11 +118,11 @@ class McpClient:
         self._folder = folder
         self._timeout = timeout
         self._startup_retry = startup_retry
-        self._connecting: asyncio.Task[_Connection] | None = None
-        self._connections: set[_Connection] = set()
-        self._door = asyncio.Lock()  # held by a call that must run alone
+        self._connecting: asyncio.Task[_McpConnection] | None = None
+        self._connections: set[_McpConnection] = set()
+        self._exclusive_lock = asyncio.Lock()  # held throughout a call that must run alone
         self._calls = 0
-        self._quiet = asyncio.Event()
+        self._idle = asyncio.Event()
 
     async def tools(self) -> list[types.Tool]:
         return (await self._connection()).opened.result()[1]
@@ -131,29 +131,29 @@ class McpClient:
         """Raises NoAnswer, MCPError for a refusal, and BatchStop if the server cannot be brought back."""
         for _ in range(2):
             try:
-                return await self._try(tool, args, alone=False)
-            except _Lost as loss:
-                if not (repeatable or isinstance(loss, _Undelivered)):
+                return await self._call_once(tool, args, exclusive=False)
+            except _ConnectionLost as error:
+                if not (repeatable or isinstance(error, _NotDelivered)):
                     raise
-        # Alone with its process, a call that fails again has only itself to blame.
-        return await self._try(tool, args, alone=bool(self.server.command))
+        # The last try has a stdio server to itself, so if the server dies again, this call is the cause.
+        return await self._call_once(tool, args, exclusive=bool(self.server.command))
 
     async def close(self) -> None:
         connecting, self._connecting = self._connecting, None
         if connecting:
             connecting.cancel()
             await asyncio.gather(connecting, return_exceptions=True)
-        owners = [connection.owner for connection in self._connections]
+        tasks = [connection.task for connection in self._connections]
         for connection in self._connections:
-            connection.retire()
+            connection.close_when_idle()
         with suppress(TimeoutError):
-            await asyncio.wait_for(asyncio.gather(*owners, return_exceptions=True), _CLOSE_SECONDS)
+            await asyncio.wait_for(asyncio.gather(*tasks, return_exceptions=True), _CLOSE_SECONDS)
 
-    async def _try(self, tool: str, args: dict[str, Any], *, alone: bool) -> types.CallToolResult:
-        async with self._turn(alone):
+    async def _call_once(self, tool: str, args: dict[str, Any], *, exclusive: bool) -> types.CallToolResult:
+        async with self._call_slot(exclusive):
             connection = await self._connection()
             if not connection.usable:
-                raise _Undelivered(f"The server {self.name} went away as soon as it was reached.")
+                raise _NotDelivered(f"The server {self.name} went away as soon as it was reached.")
             async with connection.client() as client:
                 try:
                     async with asyncio.timeout(self._timeout):
@@ -163,51 +163,53 @@ class McpClient:
                 except (ConnectionClosedError, SessionNotFoundError) as error:
                     raise self._disconnected(connection, error) from None
 
-    def _timed_out(self, connection: _Connection) -> NoAnswer:
+    def _timed_out(self, connection: _McpConnection) -> NoAnswer:
         if connection.process:
-            if connection.process.ending:
-                return _Lost(f"The server {self.name} {connection.process.ending}.")
+            if connection.process.exit_reason:
+                return _ConnectionLost(f"The server {self.name} {connection.process.exit_reason}.")
             connection.process.kill("was restarted because another call hung")
             structlog.get_logger().warning("mcp_server_killed", server=self.name)
         return NoAnswer(f"It timed out after {self._timeout:g} s and was stopped.")
 
-    def _disconnected(self, connection: _Connection, error: MCPError) -> NoAnswer | StillStarting:
-        if isinstance(error.__cause__, Unavailable):
+    def _disconnected(self, connection: _McpConnection, error: MCPError) -> NoAnswer | StillStarting:
+        if isinstance(error.__cause__, ServiceUnavailable):
             return StillStarting("It answered HTTP 503.")
-        connection.retire()
+        connection.close_when_idle()
         if connection.process:
-            kind = _Lost if connection.crowd > 1 else NoAnswer
-            return kind(f"The server {self.name} {connection.process.ending or 'closed its connection'}.")
+            kind = _ConnectionLost if connection.peak_calls > 1 else NoAnswer
+            reason = connection.process.exit_reason or "closed its connection"
+            return kind(f"The server {self.name} {reason}.")
         unsent = isinstance(error, SessionNotFoundError) or isinstance(error.__cause__, httpx2.ConnectError)
-        return (_Undelivered if unsent else _Lost)(f"The connection to the server {self.name} was lost.")
+        kind = _NotDelivered if unsent else _ConnectionLost
+        return kind(f"The connection to the server {self.name} was lost.")
 
     @asynccontextmanager
-    async def _turn(self, alone: bool) -> AsyncIterator[None]:
-        async with self._door:
-            if alone:
+    async def _call_slot(self, exclusive: bool) -> AsyncIterator[None]:
+        async with self._exclusive_lock:
+            if exclusive:
                 while self._calls:
-                    await self._quiet.wait()
+                    await self._idle.wait()
                 yield
                 return
             self._calls += 1
-            self._quiet.clear()
+            self._idle.clear()
         try:
             yield
         finally:
             self._calls -= 1
             if not self._calls:
-                self._quiet.set()
+                self._idle.set()
 
-    async def _connection(self) -> _Connection:
-        """Callers at the same time share one try to connect, and its failure."""
+    async def _connection(self) -> _McpConnection:
+        """Concurrent callers share one connection attempt, and its failure."""
         task = self._connecting
         if task is None or (task.done() and (task.exception() or not task.result().usable)):
             task = self._connecting = asyncio.create_task(self._connect())
         return await asyncio.shield(task)
 
-    async def _connect(self) -> _Connection:
+    async def _connect(self) -> _McpConnection:
         for old in self._connections:
-            old.retire()
+            old.close_when_idle()
         try:
             return await self._startup_retry.wait_for(self._open)
         except (StillStarting, OSError) as error:
@@ -216,22 +218,22 @@ class McpClient:
             )
             raise BatchStop("tools", message, _RETRY_SECONDS) from error
 
-    async def _open(self) -> _Connection:
-        connection = _Connection(self._transport())
+    async def _open(self) -> _McpConnection:
+        connection = _McpConnection(self._transport())
         self._connections.add(connection)
-        connection.owner.add_done_callback(lambda _: self._connections.discard(connection))
+        connection.task.add_done_callback(lambda _: self._connections.discard(connection))
         seconds = max(self._startup_retry.first_seconds, self._timeout)
         try:
             await asyncio.wait([connection.opened], timeout=seconds)
         finally:
-            if silent := not connection.opened.done():
-                connection.owner.cancel()
-        if silent:
+            if timed_out := not connection.opened.done():
+                connection.task.cancel()
+        if timed_out:
             raise ConnectionError(f"it did not answer within {seconds:g} s")
         await connection.opened
         return connection
 
     def _transport(self) -> StdioTransport | HttpTransport:
         if self.server.url:
-            return HttpTransport(self.server.url, from_environment(self.name, self.server.headers))
-        return StdioTransport(self.server, from_environment(self.name, self.server.env), self._folder)
+            return HttpTransport(self.server.url, expand_variables(self.name, self.server.headers))
+        return StdioTransport(self.server, expand_variables(self.name, self.server.env), self._folder)

@@ -18,41 +18,41 @@ from queueloop.tools.mcp_client import STILL_STARTING, McpClient
 from queueloop.tools.outputs import Output
 from queueloop.tools.tool import KEY_PARAMETER, Call, NoAnswer, Storage, Tool
 
-_LONGEST_NAME = 64
+_MAX_NAME_LENGTH = 64
 
 
 async def discover(clients: Sequence[McpClient], taken: Set[str], storage: Storage) -> list[Tool]:
     lists = await asyncio.gather(*(client.tools() for client in clients))
-    offers = [
+    listed = [
         (client, tool)
         for client, tools in zip(clients, lists, strict=True)
         for tool in _allowed(client, tools)
     ]
-    names = public_names([(client.name, tool.name) for client, tool in offers], taken)
-    return [_tool(name, client, tool, storage) for name, (client, tool) in zip(names, offers, strict=True)]
+    names = public_names([(client.name, tool.name) for client, tool in listed], taken)
+    return [_tool(name, client, tool, storage) for name, (client, tool) in zip(names, listed, strict=True)]
 
 
 def public_names(tools: Sequence[tuple[str, str]], taken: Set[str]) -> list[str]:
     """For each (server, tool), a name that is unique and that every provider accepts."""
-    uses = Counter([*taken, *(_acceptable(tool) for _, tool in tools)])
+    uses = Counter([*taken, *(_sanitize_name(tool) for _, tool in tools)])
     used = set(uses)
     names = []
     for server, tool in tools:
-        name = _acceptable(tool)
+        name = _sanitize_name(tool)
         if uses[name] > 1:
-            name = stem = _acceptable(f"{server}_{tool}")
+            name = stem = _sanitize_name(f"{server}_{tool}")
             number = 1
             while name in used:
                 number += 1
-                name = f"{stem[: _LONGEST_NAME - 8]}_{number}"
+                name = f"{stem[: _MAX_NAME_LENGTH - 8]}_{number}"
             used.add(name)
         names.append(name)
     return names
 
 
-def _acceptable(name: str) -> str:
+def _sanitize_name(name: str) -> str:
     name = re.sub("[^A-Za-z0-9_-]", "_", name)
-    return (name if re.match("[A-Za-z_]", name) else f"_{name}")[:_LONGEST_NAME]
+    return (name if re.match("[A-Za-z_]", name) else f"_{name}")[:_MAX_NAME_LENGTH]
 
 
 def _allowed(client: McpClient, tools: list[types.Tool]) -> list[types.Tool]:
@@ -67,28 +67,28 @@ def _allowed(client: McpClient, tools: list[types.Tool]) -> list[types.Tool]:
     return [offered[name] for name in sorted(offered) if server.allow is None or name in server.allow]
 
 
-def _tool(name: str, client: McpClient, offer: types.Tool, storage: Storage) -> Tool:
-    parameters, keyed = _parameters(offer.input_schema)
-    hints = offer.annotations or types.ToolAnnotations()
-    server, verify = client.server, client.server.verify.get(offer.name)
-    declared = _covers(server.effects, offer.name) or verify or keyed
+def _tool(name: str, client: McpClient, mcp_tool: types.Tool, storage: Storage) -> Tool:
+    parameters, takes_key = _parameters(mcp_tool.input_schema)
+    hints = mcp_tool.annotations or types.ToolAnnotations()
+    server, verify = client.server, client.server.verify.get(mcp_tool.name)
+    declared = _covers(server.effects, mcp_tool.name) or verify or takes_key
     stated = bool(declared or hints.read_only_hint is False or hints.destructive_hint)
-    # By MCP's defaults a tool changes things, and a second call changes more.
-    unmarked = not (stated or hints.read_only_hint or _covers(server.read_only, offer.name))
+    # MCP's default for a tool without hints is that it has side effects and is not idempotent.
+    unmarked = not (stated or hints.read_only_hint or _covers(server.read_only, mcp_tool.name))
     effects = stated or unmarked
-    idempotent = keyed or bool(hints.idempotent_hint)
+    idempotent = takes_key or bool(hints.idempotent_hint)
 
     async def call(request: Call) -> Output:
-        args = request.args | {KEY_PARAMETER: request.key} if keyed else request.args
+        args = request.args | {KEY_PARAMETER: request.key} if takes_key else request.args
         try:
-            result = await client.call(offer.name, args, repeatable=idempotent or not effects)
-        except MCPError as refusal:
-            result = types.CallToolResult(content=[types.TextContent(text=str(refusal))], is_error=True)
+            result = await client.call(mcp_tool.name, args, repeatable=idempotent or not effects)
+        except MCPError as error:
+            result = types.CallToolResult(content=[types.TextContent(text=str(error))], is_error=True)
         except (ValueError, RuntimeError) as error:
             raise NoAnswer(f"The server's reply could not be used: {error}") from error
         return await asyncio.to_thread(_store, result, storage)
 
-    spec = ToolSpec(name, offer.description or "", parameters)
+    spec = ToolSpec(name, mcp_tool.description or "", parameters)
     return Tool(spec, call, effects, idempotent, verify, unmarked)
 
 
@@ -103,11 +103,11 @@ def _parameters(schema: dict[str, Any]) -> tuple[dict[str, Any], bool]:
     except SchemaError:
         schema = {}  # the server judges the arguments itself
     properties = dict(schema.get("properties", {}))
-    keyed = properties.pop(KEY_PARAMETER, None) is not None
+    takes_key = properties.pop(KEY_PARAMETER, None) is not None
     visible = schema | {"type": "object", "properties": properties}
     if isinstance(schema.get("required"), list):
         visible["required"] = [name for name in schema["required"] if name != KEY_PARAMETER]
-    return visible, keyed
+    return visible, takes_key
 
 
 def _store(result: types.CallToolResult, storage: Storage) -> Output:

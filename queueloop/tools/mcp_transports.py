@@ -1,4 +1,4 @@
-"""The two ways to reach an MCP server: a process that we can kill, and HTTP."""
+"""MCP transports: stdio, with a server process that we can kill, and HTTP."""
 
 import asyncio
 import json
@@ -23,12 +23,12 @@ from queueloop.errors import BatchStop
 from queueloop.runtime.isolation.group import ProcessGroup
 from queueloop.tools.config import VARIABLE, McpServer
 
-_LARGEST_MESSAGE = 256 * 2**20
+_MAX_MESSAGE_BYTES = 256 * 2**20
 _EXIT_SECONDS = 2.0
 
 
 class StdioTransport:
-    """In place of the SDK's, whose server outlives a killed worker and cannot be stopped at once."""
+    """Replaces the SDK's transport, whose server outlives a killed worker and cannot be stopped at once."""
 
     def __init__(self, server: McpServer, env: Mapping[str, str], folder: str | None) -> None:
         assert server.command
@@ -43,17 +43,17 @@ class StdioTransport:
             env={**get_default_environment(), **env},
         )
         self._group: ProcessGroup | None = None
-        self.ending: str | None = None  # set once the server is gone
+        self.exit_reason: str | None = None  # set once the server is gone
 
-    def kill(self, ending: str) -> asyncio.Future[None]:
-        self.ending = self.ending or ending
+    def kill(self, exit_reason: str) -> asyncio.Future[None]:
+        self.exit_reason = self.exit_reason or exit_reason
         return self._group.kill() if self._group else asyncio.ensure_future(asyncio.sleep(0))
 
     @asynccontextmanager
     async def open(self) -> AsyncIterator[Any]:
         group = self._group = await self._start()
         loop, program = asyncio.get_running_loop(), group.program
-        lines = asyncio.StreamReader(limit=_LARGEST_MESSAGE)
+        lines = asyncio.StreamReader(limit=_MAX_MESSAGE_BYTES)
         stdout, _ = await loop.connect_read_pipe(lambda: asyncio.StreamReaderProtocol(lines), program.stdout)
         stdin, _ = await loop.connect_write_pipe(asyncio.Protocol, program.stdin)
         deliver, incoming = anyio.create_memory_object_stream[SessionMessage | Exception]()
@@ -66,8 +66,8 @@ class StdioTransport:
                         if message := _parse(line):
                             await deliver.send(message)
                 except ValueError:
-                    self.kill(f"sent a message of more than {_LARGEST_MESSAGE >> 20} MB")
-                self.ending = self.ending or await group.exit_description()
+                    self.kill(f"sent a message of more than {_MAX_MESSAGE_BYTES >> 20} MB")
+                self.exit_reason = self.exit_reason or await group.exit_description()
 
         async def write() -> None:
             async for each in to_send:
@@ -77,13 +77,13 @@ class StdioTransport:
                     )
 
         async def watch() -> None:
-            await self._exit()
+            await self._wait_for_exit()
             self.kill(await group.exit_description())  # its children may be holding the pipes open
 
         tasks = [asyncio.create_task(work()) for work in (read, write, watch)]
         try:
             yield incoming, outgoing
-            stdin.close()  # asks it to leave
+            stdin.close()  # EOF asks the server to exit
             await asyncio.wait([tasks[-1]], timeout=_EXIT_SECONDS)
         finally:
             for task in tasks:
@@ -91,7 +91,7 @@ class StdioTransport:
             for stream in (stdin, stdout, incoming, outgoing, to_send):
                 stream.close()
 
-    async def _exit(self) -> None:
+    async def _wait_for_exit(self) -> None:
         while self._group and self._group.program.poll() is None:
             await asyncio.sleep(0.1)
 
@@ -105,7 +105,7 @@ def _parse(line: bytes) -> SessionMessage | None:
         return None
 
 
-class Unavailable(httpx2.TransportError):
+class ServiceUnavailable(httpx2.TransportError):
     """HTTP 503. It comes out as the cause of the SDK's ConnectionClosedError."""
 
 
@@ -122,25 +122,25 @@ class HttpTransport:
                 headers=self._headers,
                 timeout=httpx2.Timeout(None, connect=10),  # a call's time limit is ours to keep
                 limits=httpx2.Limits(max_connections=None),
-                event_hooks={"response": [self._note]},
+                event_hooks={"response": [self._record_status]},
             ) as http,
             streamable_http_client(
                 self._url,
                 http_client=http,
-                max_sse_event_size=_LARGEST_MESSAGE,
+                max_sse_event_size=_MAX_MESSAGE_BYTES,
                 keep_open_on_network_error=True,
             ) as streams,
         ):
             yield streams
 
-    async def _note(self, response: httpx2.Response) -> None:
+    async def _record_status(self, response: httpx2.Response) -> None:
         if response.request.method == "POST":
             self.status = response.status_code
             if self.status == 503:  # the SDK would report it like any other refusal
-                raise Unavailable("it answered HTTP 503")
+                raise ServiceUnavailable("it answered HTTP 503")
 
 
-def from_environment(server: str, values: Mapping[str, str]) -> dict[str, str]:
+def expand_variables(server: str, values: Mapping[str, str]) -> dict[str, str]:
     """Replaces each ${NAME}."""
 
     def look_up(variable: re.Match[str]) -> str:

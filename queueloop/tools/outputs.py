@@ -70,7 +70,7 @@ def render(output: Output, ref: str) -> str:
 
 
 def incomplete_notes(output: Output) -> list[str]:
-    """The two kinds of incomplete, in the words to use wherever an output is shown."""
+    """Notes on truncation by the storage limit and at the source, worded the same wherever they show."""
     notes = []
     if output.dropped:
         notes.append(f"the tool produced more than is stored, and the last {output.dropped} bytes are lost")
@@ -79,8 +79,8 @@ def incomplete_notes(output: Output) -> list[str]:
     return notes
 
 
-def clip(text: str, most_bytes: int) -> str:
-    return whole_characters(text[:most_bytes].encode(errors="replace")[:most_bytes])
+def clip(text: str, max_bytes: int) -> str:
+    return whole_characters(text[:max_bytes].encode(errors="replace")[:max_bytes])
 
 
 def whole_characters(content: bytes) -> str:

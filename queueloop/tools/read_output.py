@@ -1,4 +1,4 @@
-"""The `read_output` tool: windows on stored outputs, a search in one, and a list of them all."""
+"""The `read_output` tool: reading part of a stored output, searching one, or listing them all."""
 
 import dataclasses
 import math
@@ -26,15 +26,15 @@ READ_OUTPUT = ToolSpec(
     },
 )
 
-_SEARCH_SECONDS = 2.0
-_LONGEST_PATTERN = 500
-_MOST_REPEATS = 200_000
+_SEARCH_TIMEOUT_SECONDS = 2.0
+_MAX_PATTERN_LENGTH = 500
+_MAX_REPEATS = 200_000
 _CONTEXT = 100  # characters on each side of a match
 _FOOTER_BYTES = 100
 _FOOTER = regex.compile(r"\(bytes (\d+)-(\d+) of ")
 
 
-class _CannotRead(Exception):
+class _ReadError(Exception):
     pass
 
 
@@ -50,22 +50,22 @@ def read_output(
     if not ref and len(outputs) == 1:
         (ref,) = outputs
     if not ref or ref not in outputs:
-        fault = f'There is no output "{clip(ref, 50)}".' if ref else "A search needs a ref."
-        return brief_output(f"{fault}\n{_listing(outputs, room)}", limit, failed=True)
+        problem = f'There is no output "{clip(ref, 50)}".' if ref else "A search needs a ref."
+        return brief_output(f"{problem}\n{_listing(outputs, room)}", limit, failed=True)
     output = outputs[ref]
     try:
         if pattern:
             text = _search(_compile(pattern), *_read(output, blobs, offset, output.size), room)
         else:
             length = max(4, min(int(args.get("length") or room), room))  # one character at least
-            text = _window(*_read(output, blobs, offset, length), _size(output))
-    except _CannotRead as error:
+            text = _with_footer(*_read(output, blobs, offset, length), _size(output))
+    except _ReadError as error:
         return brief_output(str(error), limit, failed=True)
     return dataclasses.replace(brief_output(text, limit), dropped=output.dropped, cut_off=output.cut_off)
 
 
 def window_in(args: Mapping[str, Any], output: Output) -> tuple[int, int] | None:
-    """From which byte to which a call has read. A search reads none."""
+    """The byte range that a `read_output` call returned. None for a search or a failure."""
     footer = not (output.failed or args.get("pattern")) and _FOOTER.match(output.head.rpartition("\n")[2])
     return (int(footer[1]), int(footer[2])) if footer else None
 
@@ -77,40 +77,40 @@ def _size(output: Output) -> int:
 def _read(output: Output, blobs: Blobs, offset: int, length: int) -> tuple[str, int]:
     """Whole characters from about `offset`, and the offset at which they really start."""
     if offset and offset >= _size(output):
-        raise _CannotRead(f"Offset {offset} is past the end: the output has {_size(output)} bytes.")
+        raise _ReadError(f"Offset {offset} is past the end: the output has {_size(output)} bytes.")
     try:
         if output.blob:
             content = blobs.get(output.blob, offset, length)
         else:
             content = output.head.encode(errors="replace")[offset : offset + length]
     except FileNotFoundError:
-        raise _CannotRead("That output is no longer stored.") from None
+        raise _ReadError("That output is no longer stored.") from None
     whole = content.lstrip(bytes(range(0x80, 0xC0)))  # the tail of a character that began earlier
     return whole_characters(whole), offset + len(content) - len(whole)
 
 
-def _window(text: str, start: int, size: int) -> str:
+def _with_footer(text: str, start: int, size: int) -> str:
     end = start + len(text.encode())
     rest = f"continue at offset {end}" if end < size else "the end"
     return f"{text}\n(bytes {start}-{end} of {size}; {rest})"
 
 
 def _compile(pattern: str) -> regex.Pattern[str]:
-    # Compiling has no time limit, and unrolls counted repeats, nested ones included.
-    counts = regex.findall(r"\{(\d+)", "".join(pattern[:_LONGEST_PATTERN].split()))
-    if len(pattern) > _LONGEST_PATTERN or math.prod(int(count) or 1 for count in counts) > _MOST_REPEATS:
-        raise _CannotRead("The pattern is too large. Use a shorter one, with + in place of large counts.")
+    # Compiling has no timeout and unrolls counted repeats, even nested ones, so bound their product.
+    counts = regex.findall(r"\{(\d+)", "".join(pattern[:_MAX_PATTERN_LENGTH].split()))
+    if len(pattern) > _MAX_PATTERN_LENGTH or math.prod(int(count) or 1 for count in counts) > _MAX_REPEATS:
+        raise _ReadError("The pattern is too large. Use a shorter one, with + in place of large counts.")
     try:
         return regex.compile(pattern, regex.IGNORECASE | regex.MULTILINE, cache_pattern=False)
     except Exception as error:  # besides regex.error, odd flags and deep nesting raise built-in errors
-        raise _CannotRead(f"The pattern is not a valid regex: {error}.") from None
+        raise _ReadError(f"The pattern is not a valid regex: {error}.") from None
 
 
 def _search(pattern: regex.Pattern[str], text: str, offset: int, room: int) -> str:
     lines: list[str] = []
     position = shown_to = 0
     try:
-        for match in pattern.finditer(text, timeout=_SEARCH_SECONDS, concurrent=True):
+        for match in pattern.finditer(text, timeout=_SEARCH_TIMEOUT_SECONDS, concurrent=True):
             if lines and match.end() <= shown_to:
                 continue
             offset += len(text[position : match.start()].encode())
@@ -126,7 +126,7 @@ def _search(pattern: regex.Pattern[str], text: str, offset: int, room: int) -> s
             shown_to = end + len(after)
     except (TimeoutError, MemoryError):
         if not lines:
-            raise _CannotRead("The search took too long. Use a simpler pattern.") from None
+            raise _ReadError("The search took too long. Use a simpler pattern.") from None
         lines.append("(the search took too long and was stopped; there may be more matches)")
     return "\n".join(lines) or "No match."
 

@@ -12,11 +12,11 @@ from queueloop.models.chat import ToolSpec
 from queueloop.runtime.blobs import Blobs
 from queueloop.runtime.isolation import Host, IsolatedFailure, Isolation, Scope
 from queueloop.tools.config import RESERVED_NAMES, Fetch, FunctionTool, McpServer
-from queueloop.tools.effects import Effect
+from queueloop.tools.effects import SideEffectCall
 from queueloop.tools.fetch import describe_fetch
 from queueloop.tools.outputs import Output, brief_output
 from queueloop.tools.startup_retry import StartupRetry
-from queueloop.tools.tool import Call, HostedBlobs, NoAnswer, Storage, Tool
+from queueloop.tools.tool import BlobsProxy, Call, NoAnswer, Storage, Tool
 
 if TYPE_CHECKING:
     from queueloop.tools.mcp_client import McpClient
@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 _FUNCTIONS = "queueloop.tools.functions"
-_IMPORT_SECONDS = 120.0
+_IMPORT_TIMEOUT_SECONDS = 120.0
 _FETCH_GRACE_SECONDS = 10.0  # to decode and store what had arrived by the deadline
 
 
@@ -44,7 +44,7 @@ class ToolRegistry:
         shown_bytes: int,
         stored_bytes: int,
         backoff: float = 2.0,
-        starting_patience: float = 600.0,
+        startup_seconds: float = 600.0,
     ) -> None:
         self._functions = list(functions)
         self._servers = dict(mcp)
@@ -53,40 +53,41 @@ class ToolRegistry:
         self._scope = scope
         self._timeout = timeout
         self._storage = Storage(blobs, shown_bytes, stored_bytes)
-        self._hosted_storage = Storage(HostedBlobs(), shown_bytes, stored_bytes)
-        self._new_patience = partial(StartupRetry, backoff=backoff, first_seconds=starting_patience)
-        self._startup_retry: dict[str, StartupRetry] = {}
+        self._proxy_storage = Storage(BlobsProxy(), shown_bytes, stored_bytes)
+        self._new_startup_retry = partial(StartupRetry, backoff=backoff, first_seconds=startup_seconds)
+        self._startup_retries: dict[str, StartupRetry] = {}
         self._clients: list[McpClient] = []
         self._tools: dict[str, Tool] = {}
         self._discovery: asyncio.Task[None] | None = None
 
     async def specs(self) -> tuple[ToolSpec, ...]:
         """Raises UsageError for a mistake in the job, and BatchStop for a server that cannot be reached."""
-        # Callers at the same time share one discovery and its failure. A later caller tries again.
+        # Concurrent callers share one discovery and its failure. A later caller tries again.
         if self._discovery is None or (self._discovery.done() and self._discovery.exception()):
             self._discovery = asyncio.create_task(self._discover())
         await asyncio.shield(self._discovery)
         return tuple(tool.spec for tool in self._tools.values())
 
     def has_effects(self, name: str, *, stated: bool = False) -> bool:
-        """Known once `specs` has returned. `stated` leaves out a tool of which nobody has said either way."""
+        """Valid once `specs` has returned. With `stated`, effects that are only assumed do not count."""
         tool = self._tools.get(name)
         return tool is not None and tool.effects and not (stated and tool.unmarked)
 
     async def run(
         self, name: str, args: dict[str, Any], *, item: Item, key: str, host: Host, interrupted: bool = False
     ) -> Output:
-        """A tool's fault is a failed output. BatchStop means that storage or a whole server is gone."""
+        """A tool's error becomes a failed output. BatchStop means that storage or a whole server is gone."""
         await self.specs()
         tool, call = self._tools[name], Call(args, item, key, host)
-        make = partial(self._once_started, name, partial(tool.call, call))
+        invoke = partial(self._with_startup_retry, name, partial(tool.call, call))
         if tool.effects:
             verify = partial(self._verify, tool.verify, tool.spec, call) if tool.verify else None
-            return await Effect(make, verify, tool.idempotent, self._storage.shown_bytes).run(interrupted)
+            effect = SideEffectCall(invoke, verify, tool.idempotent, self._storage.shown_bytes)
+            return await effect.run(interrupted)
         try:
-            return await make()
-        except NoAnswer as silence:
-            return self._failure(str(silence))
+            return await invoke()
+        except NoAnswer as error:
+            return self._failure(str(error))
 
     async def close(self) -> None:
         discovery, self._discovery = self._discovery, None
@@ -107,29 +108,29 @@ class ToolRegistry:
         self._tools = {tool.spec.name: tool for tool in tools}
 
     async def _function_tools(self) -> list[Tool]:
-        described = await self._examine("describe_with_keys", self._functions)
+        described = await self._inspect_functions("describe_with_keys", self._functions)
         return [
             Tool(spec, partial(self._call_function, tool.function), tool.effects or keyed, keyed, tool.verify)
             for tool, (spec, keyed) in zip(self._functions, described, strict=True)
         ]
 
     async def _mcp_tools(self, taken: set[str]) -> list[Tool]:
-        await asyncio.to_thread(importlib.import_module, "queueloop.tools.mcp_tools")  # it takes a second
+        await asyncio.to_thread(importlib.import_module, "queueloop.tools.mcp_tools")  # a slow import
         from queueloop.tools.mcp_client import McpClient
         from queueloop.tools.mcp_tools import discover
 
         self._clients = self._clients or [
-            McpClient(name, server, self._scope.folder, self._timeout, self._new_patience(name))
+            McpClient(name, server, self._scope.folder, self._timeout, self._new_startup_retry(name))
             for name, server in self._servers.items()
         ]
         tools = await discover(self._clients, taken, self._storage)
         for tool in tools:
             if tool.verify:
-                await self._examine("check_verifier", tool.verify, tool.spec)
+                await self._inspect_functions("check_verifier", tool.verify, tool.spec)
         return tools
 
-    async def _examine(self, function: str, *args: Any) -> Any:
-        timeout = max(self._timeout, _IMPORT_SECONDS)
+    async def _inspect_functions(self, function: str, *args: Any) -> Any:
+        timeout = max(self._timeout, _IMPORT_TIMEOUT_SECONDS)
         try:
             return await self._isolation.call(
                 f"{_FUNCTIONS}:{function}", *args, timeout=timeout, scope=self._scope
@@ -138,13 +139,13 @@ class ToolRegistry:
             raise UsageError(f"tools: importing the job's functions failed. {failure}") from failure
 
     async def _call_function(self, reference: str, call: Call) -> Output:
-        args = (reference, call.args, call.item, call.key, self._hosted_storage)
+        args = (reference, call.args, call.item, call.key, self._proxy_storage)
         output: Output = await self._isolated(f"{_FUNCTIONS}:call_function", args, self._timeout, call.host)
         return output
 
     async def _call_fetch(self, fetch: Fetch, call: Call) -> Output:
         seconds = min(fetch.seconds or self._timeout, self._timeout)
-        args = (call.args["url"], fetch, seconds, self._hosted_storage)
+        args = (call.args["url"], fetch, seconds, self._proxy_storage)
         limit = seconds + _FETCH_GRACE_SECONDS
         output: Output = await self._isolated("queueloop.tools.fetch:fetch", args, limit, call.host)
         return output
@@ -155,17 +156,17 @@ class ToolRegistry:
         defaults = {
             name: each["default"] for name, each in schemas if isinstance(each, dict) and "default" in each
         }
-        args = (reference, defaults | call.args, call.item, call.key, self._hosted_storage)
+        args = (reference, defaults | call.args, call.item, call.key, self._proxy_storage)
         verify = partial(self._isolated, f"{_FUNCTIONS}:call_verifier", args, self._timeout, call.host)
         try:
-            evidence: Output | None = await self._once_started(reference, verify)
-        except NoAnswer as silence:
-            return self._failure(str(silence))
+            evidence: Output | None = await self._with_startup_retry(reference, verify)
+        except NoAnswer as error:
+            return self._failure(str(error))
         return evidence
 
     async def _isolated(self, function: str, args: tuple[Any, ...], timeout: float, host: Host) -> Any:
         async def serve(request: str, given: tuple[Any, ...]) -> Any:
-            if request == HostedBlobs.REQUEST:
+            if request == BlobsProxy.REQUEST:
                 return await asyncio.to_thread(self._storage.blobs.put, *given)
             return await host(request, given)
 
@@ -176,11 +177,11 @@ class ToolRegistry:
                 return self._failure(str(failure))
             raise NoAnswer(str(failure)) from failure
 
-    async def _once_started(self, name: str, call: Callable[[], Awaitable[T]]) -> T | Output:
-        if name not in self._startup_retry:
-            self._startup_retry[name] = self._new_patience(name)
+    async def _with_startup_retry(self, name: str, call: Callable[[], Awaitable[T]]) -> T | Output:
+        if name not in self._startup_retries:
+            self._startup_retries[name] = self._new_startup_retry(name)
         try:
-            return await self._startup_retry[name].wait_for(call)
+            return await self._startup_retries[name].wait_for(call)
         except StillStarting as error:
             return self._failure(f"{name} is still starting, and the wait for it ran out. {error}".strip())
 

@@ -35,8 +35,8 @@ class Tool:
     unmarked: bool = False  # its effects are only assumed
 
 
-class HostedBlobs:
-    """A killable process leaves storing to its host, so that a slow store never times a tool out."""
+class BlobsProxy:
+    """Has the worker store blobs for an isolated process, so that a slow store never times a tool out."""
 
     REQUEST = "put_blob"
 
@@ -47,7 +47,7 @@ class HostedBlobs:
 
 @dataclass(frozen=True)
 class Storage:
-    """Can be pickled, so that a flood is cut to size by the process that made it."""
+    """Picklable, so that a huge output is truncated in the process that produced it."""
 
     blobs: BlobWriter
     shown_bytes: int

@@ -5,7 +5,7 @@ import pytest
 from queueloop.errors import UsageError
 from queueloop.jobs.job_file import Assignments, load_job
 
-LEAST = "instructions: Sort it.\noutput: {type: object}\n"
+MINIMAL_JOB = "instructions: Sort it.\noutput: {type: object}\n"
 
 
 @pytest.fixture
@@ -19,7 +19,7 @@ def load(tmp_path):
 
 
 def test_every_job_has_a_step_limit_and_a_ceiling(load):
-    limits = load(LEAST + "limits:\n").limits
+    limits = load(MINIMAL_JOB + "limits:\n").limits
 
     assert (limits.steps, limits.attempts, limits.cost, limits.per, limits.quality) == (8, 3, 5, "batch", 0.6)
     assert (limits.output_tokens, limits.tool_timeout, limits.model_timeout) == (2048, 30, 120)
@@ -29,19 +29,19 @@ def test_every_job_has_a_step_limit_and_a_ceiling(load):
     ("text", "named"),
     [
         ("output: {type: object}", "instructions: this key is required"),
-        (LEAST + "limit: {}", "limit: there is no such key (did you mean limits?)"),
-        (LEAST + "limits: {step: 3}", "limits.step: there is no such key (did you mean steps?)"),
-        (LEAST + "limits: {steps: 101}", "limits.steps"),
-        (LEAST + "limits: {steps: null}", "limits.steps"),
-        (LEAST + "limits: {cost: null}", "limits.cost"),
-        (LEAST + "limits: {cost: .inf}", "limits.cost"),
-        (LEAST + "limits: {cost: true}", "limits.cost"),
-        (LEAST + "checks: [known_team]", "checks.0"),
-        (LEAST + "input: '{{ text'", "input"),
-        (LEAST + "instructions: Again.", "line 3: instructions is given twice"),
-        (LEAST + "extends: job.yaml", "circle"),
-        (LEAST + "extends: invoice", "did you mean invoices?"),
-        (LEAST + "options: !!python/object/apply:os.getcwd []", "line 3"),
+        (MINIMAL_JOB + "limit: {}", "limit: there is no such key (did you mean limits?)"),
+        (MINIMAL_JOB + "limits: {step: 3}", "limits.step: there is no such key (did you mean steps?)"),
+        (MINIMAL_JOB + "limits: {steps: 101}", "limits.steps"),
+        (MINIMAL_JOB + "limits: {steps: null}", "limits.steps"),
+        (MINIMAL_JOB + "limits: {cost: null}", "limits.cost"),
+        (MINIMAL_JOB + "limits: {cost: .inf}", "limits.cost"),
+        (MINIMAL_JOB + "limits: {cost: true}", "limits.cost"),
+        (MINIMAL_JOB + "checks: [known_team]", "checks.0"),
+        (MINIMAL_JOB + "input: '{{ text'", "input"),
+        (MINIMAL_JOB + "instructions: Again.", "line 3: instructions is given twice"),
+        (MINIMAL_JOB + "extends: job.yaml", "circle"),
+        (MINIMAL_JOB + "extends: invoice", "did you mean invoices?"),
+        (MINIMAL_JOB + "options: !!python/object/apply:os.getcwd []", "line 3"),
         ("instructions: x\noutput: {type: objet}", "output: not a valid JSON Schema at type"),
         ("instructions: x\noutput: {type: array}", "output: a result is an object"),
         ("instructions: x\noutput: {team: {type: string}}", "under `properties`"),
@@ -100,7 +100,7 @@ def test_extends_merges_options_and_limits_and_shares_the_memory(load):
 
 
 def test_a_flag_beats_the_settings_which_beat_the_job_and_keeps_the_options_type(load):
-    text = LEAST + "options: {name: a, tags: [x], size: 1, kept: b}"
+    text = MINIMAL_JOB + "options: {name: a, tags: [x], size: 1, kept: b}"
     job = load(text, "name=007", "tags=p, q", "size=3", saved={"job": {"name": "c", "kept": "d"}})
 
     assert job.options == {"name": "007", "tags": ["p", "q"], "size": 3, "kept": "d"}

@@ -6,9 +6,10 @@ from unittest.mock import Mock
 import pytest
 import yaml
 
-from queueloop.api import configure, manage
+from queueloop.api import manage
 from queueloop.api.ceilings import limits_of
 from queueloop.errors import UsageError
+from queueloop.jobs.versions import stored_spec
 from tests.support.model_server import submit
 from tests.support.project import JOB, TEAMS, wait_until
 
@@ -52,7 +53,7 @@ def test_an_item_is_judged_and_retried_under_the_job_that_it_ran_with(rig):
     assert [row.result for row in rows] == [{"team": "billing"}, {"team": "tech"}, {"mood": "calm"}]
     assert [row.outdated for row in rows] == [True, True, False]
     assert rows[0].job_version == rows[1].job_version != rows[2].job_version
-    assert {row.model for row in rows} == {configure.stored_spec(rig.session, rig.batch).model.label}
+    assert {row.model for row in rows} == {stored_spec(rig.session, rig.batch).model.label}
     with pytest.raises(UsageError, match="no field 'mood'"):
         manage.correct(rig.session, rig.batch, "rows.jsonl:1", {"mood": "calm"})
 
@@ -139,12 +140,12 @@ def test_going_back_to_an_earlier_prompt_costs_nothing(rig):
 def test_a_batch_keeps_its_model_and_limits_until_something_names_others(rig):
     limits = {"concurrency": 3, "requests_per_minute": 6000, "max_cost": 2, "max_failures": 0.5}
     rig.run(by_prompt, settings=limits)
-    model = configure.stored_spec(rig.session, rig.batch).model
+    model = stored_spec(rig.session, rig.batch).model
 
     def after(settings, **job):
         rig.enqueue(rig.files.job(**job), rig.files.tickets(2), settings=settings)
         stored = limits_of(rig.session.batches.state(rig.batch))
-        return configure.stored_spec(rig.session, rig.batch).model, {name: stored[name] for name in limits}
+        return stored_spec(rig.session, rig.batch).model, {name: stored[name] for name in limits}
 
     assert after({}) == (model, limits)
     assert (len(rig.wait()), len(rig.model.calls), rig.summary.outdated) == (2, 2, 0)

@@ -19,7 +19,7 @@ def blobs(tmp_path):
 @pytest.fixture
 async def make_registry(blobs):
     isolation = Isolation(processes=4, memory_mb=1024)
-    toolboxes = []
+    registries = []
 
     def make(functions=(), mcp=None, fetch=None, folder=JOB_FOLDER, **limits):
         tool_registry = ToolRegistry(
@@ -31,11 +31,11 @@ async def make_registry(blobs):
             blobs=blobs,
             **{"timeout": 30, "shown_bytes": 1000, "stored_bytes": 10**6, "backoff": 0.02} | limits,
         )
-        toolboxes.append(tool_registry)
+        registries.append(tool_registry)
         return tool_registry
 
     yield make
-    for tool_registry in toolboxes:
+    for tool_registry in registries:
         await tool_registry.close()
     await isolation.close()
 

@@ -40,7 +40,7 @@ async def test_a_function_that_cannot_be_a_tool_is_a_usage_error(make_registry, 
         await make_registry(functions).specs()
 
 
-async def test_a_tools_fault_costs_one_failed_output(make_registry, run):
+async def test_a_tools_error_costs_one_failed_output(make_registry, run):
     tool_registry = make_registry(["shop:misbehave"], timeout=1)
     faults = {"spin": "timed out", "abort": "signal 6", "raise": "KeyError: 'customer'", "give up": "torn"}
     for how, words in faults.items():
@@ -49,7 +49,7 @@ async def test_a_tools_fault_costs_one_failed_output(make_registry, run):
     assert (await run(tool_registry, "misbehave", how="not")).head == "fine"
 
 
-async def test_a_flood_is_stored_up_to_the_limit(make_registry, run, blobs):
+async def test_a_huge_output_is_stored_up_to_the_limit(make_registry, run, blobs):
     output = await run(make_registry(["shop:flood"]), "flood", characters=50_000_000, cut_off="a limit")
     assert (len(output.head), output.dropped, output.cut_off) == (1000, 49_000_000, "a limit")
     assert blobs.get(output.blob) == b"x" * 10**6
@@ -62,8 +62,8 @@ async def test_a_starting_tool_is_waited_for_longest_on_its_first_call(make_regi
     assert later.failed and "still starting" in later.head
 
 
-async def test_a_tool_that_never_starts_fails_when_patience_runs_out(make_registry, run, tmp_path):
-    tool_registry = make_registry(["shop:warm_up"], starting_patience=0.3)
+async def test_a_tool_that_never_starts_fails_after_the_startup_timeout(make_registry, run, tmp_path):
+    tool_registry = make_registry(["shop:warm_up"], startup_seconds=0.3)
     output = await run(tool_registry, "warm_up", log=str(tmp_path / "log"), calls=10**6)
     assert output.failed and "Loading the index." in output.head
 

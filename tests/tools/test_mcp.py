@@ -31,14 +31,14 @@ async def eventually(condition):
             await asyncio.sleep(0.02)
 
 
-def gone(pid):
+def has_exited(pid):
     try:
         return psutil.Process(pid).status() == psutil.STATUS_ZOMBIE
     except psutil.NoSuchProcess:
         return True
 
 
-async def test_a_stdio_servers_tools_work_and_it_ends_with_the_toolbox(
+async def test_a_stdio_servers_tools_work_and_it_ends_with_the_registry(
     make_registry, run, monkeypatch, capfd
 ):
     monkeypatch.setenv("SHOP_WORD", "sesame")
@@ -64,7 +64,7 @@ async def test_a_stdio_servers_tools_work_and_it_ends_with_the_toolbox(
     assert (download.size, download.cut_off) == (10**6, "a size limit") and download.dropped > 2 * 10**6
     pid = int((await run(tool_registry, "pid")).head)
     await tool_registry.close()
-    assert gone(pid)
+    assert has_exited(pid)
     assert "a line of logging" not in capfd.readouterr().err
 
 
@@ -99,9 +99,9 @@ async def test_an_unknown_name_in_the_allow_list_is_a_usage_error(make_registry)
     ],
 )
 async def test_a_server_that_cannot_start_stops_the_batch_with_the_cause(make_registry, server, words):
-    patience = 1 if words == "did not answer" else 30
+    seconds = 1 if words == "did not answer" else 30
     with pytest.raises(BatchStop, match=words) as caught:
-        await make_registry(mcp={"a": server}, timeout=1, starting_patience=patience).specs()
+        await make_registry(mcp={"a": server}, timeout=1, startup_seconds=seconds).specs()
     assert caught.value.cause == "tools"
 
 
@@ -112,7 +112,7 @@ async def test_a_hung_server_is_killed_and_started_again(make_registry, run, tmp
     bystander = await run(tool_registry, "pid")
     assert (await hung).failed and "timed out after 1 s" in (await hung).head
     assert not bystander.failed and bystander.head != log.read_text().strip()
-    assert gone(int(log.read_text()))
+    assert has_exited(int(log.read_text()))
 
 
 async def test_a_crash_fails_its_cause_and_repeats_only_what_is_safe(make_registry, run, tmp_path):
@@ -133,17 +133,17 @@ async def test_a_spinning_server_dies_with_a_killed_worker(tmp_path):
 import asyncio
 from queueloop.tools.config import McpServer
 from queueloop.tools.mcp_client import McpClient
-from queueloop.tools.patience import Patience
-client = McpClient("shop", McpServer(**{SERVER!r}), {str(JOB_FOLDER)!r}, 600, Patience("shop", 1, 600))
+from queueloop.tools.startup_retry import StartupRetry
+client = McpClient("shop", McpServer(**{SERVER!r}), {str(JOB_FOLDER)!r}, 600, StartupRetry("shop", 1, 600))
 asyncio.run(client.call("spin", {{"log": {str(log)!r}}}, repeatable=False))
 """
     with subprocess.Popen([sys.executable, "-c", program]) as worker:
         try:
             await eventually(lambda: log.exists() and log.read_text())
-            assert not gone(int(log.read_text()))
+            assert not has_exited(int(log.read_text()))
         finally:
             worker.kill()
-    await eventually(lambda: gone(int(log.read_text())))
+    await eventually(lambda: has_exited(int(log.read_text())))
 
 
 @pytest.fixture
@@ -168,7 +168,7 @@ async def test_an_http_server_is_waited_for_and_found_again_after_a_restart(
     first = int((await run(tool_registry, "pid")).head)
     assert "timed out" in (await run(tool_registry, "slow_at_first", log=str(tmp_path / "log"))).head
     os.kill(first, signal.SIGKILL)
-    await eventually(lambda: gone(first))
+    await eventually(lambda: has_exited(first))
     http_server()
     assert int((await run(tool_registry, "pid")).head) != first
 

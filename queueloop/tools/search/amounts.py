@@ -1,4 +1,4 @@
-"""Amounts as people write them, and numbers as exact decimals."""
+"""Parsing amounts in any common notation, and converting floats to exact decimals."""
 
 import math
 import re
@@ -11,10 +11,10 @@ from babel.numbers import is_currency
 from queueloop.core.amounts import read_digits
 
 EXACT_DIGITS = 15  # what a float holds
-_LONGEST = 40
+_MAX_LENGTH = 40
 
 _UNIT = r"[A-Z]{0,2}\p{Sc}|[A-Z]{3}|%|kr\.?|zł|Kč|Fr\.|Rs\.?|円|元"
-_WRITTEN = regex.compile(
+_FORMATTED = regex.compile(
     rf"(?P<sign>[-+]?) ?(?P<before>{_UNIT})? ?(?P<late_sign>-?)(?P<digits>[0-9.,][0-9.,' ]*?)"
     rf"(?P<last_sign>-?) ?(?P<after>{_UNIT})?"
 )
@@ -23,19 +23,19 @@ _TYPOGRAPHY = str.maketrans("−–’\xa0\u202f\u2009", "--'   ")
 
 
 class Amount(NamedTuple):
-    readings: dict[str, Decimal]  # by decimal mark
+    readings: dict[str, Decimal]  # the value under each decimal mark that is possible
     unit: str = ""
 
 
 def read_amount(text: str) -> Amount | None:
-    """None for anything else, also for an identifier such as `007` or a number of 16 digits."""
-    if len(text) > _LONGEST:
+    """None if the text is no amount. Identifiers such as `007` or a 16-digit number are not."""
+    if len(text) > _MAX_LENGTH:
         return None
     if _PLAIN.fullmatch(text):
         return Amount(dict.fromkeys("." if "." in text else ".,", Decimal(text)))
     text = text.translate(_TYPOGRAPHY)
     in_brackets = text.startswith("(") and text.endswith(")")
-    if not (found := _WRITTEN.fullmatch(text[1:-1] if in_brackets else text)):
+    if not (found := _FORMATTED.fullmatch(text[1:-1] if in_brackets else text)):
         return None
     digits, unit = found["digits"], found["before"] or found["after"] or ""
     signs = found["sign"] + found["late_sign"] + found["last_sign"] + "-" * in_brackets
@@ -52,12 +52,12 @@ def read_amount(text: str) -> Amount | None:
     return Amount(readings, unit) if fits else None
 
 
-def exact(number: int | float) -> Decimal:
+def exact_decimal(number: int | float) -> Decimal:
     """The decimal that a float stands for, without the noise of binary arithmetic."""
     if isinstance(number, int) or not math.isfinite(number):
         return Decimal(number)
     decimal = Decimal(f"{number:.{EXACT_DIGITS}g}")
-    # A difference of large amounts has its noise within those digits: 1000000.1 - 1000000 = 0.09999999997...
+    # Subtracting large amounts leaves noise within 15 digits: 1000000.1 - 1000000 = 0.09999999997...
     _, digits, exponent = decimal.as_tuple()
     if len(digits) > 11 and int(exponent) < -8 and abs(number - round(number, 4)) < 1e-8:
         return Decimal(f"{round(number, 4) + 0.0:.{EXACT_DIGITS}g}")

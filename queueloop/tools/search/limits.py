@@ -11,7 +11,7 @@ MAX_DESCRIPTION_CHARACTERS = 2_000
 
 MAX_SQL_CHARACTERS = 4_000
 MAX_VALUE_BYTES = 1_000_000  # of anything that a query reads or builds
-MAX_CELL_CHARACTERS = 10_000  # stored in a table; all of a longer value is searched
+MAX_CELL_CHARACTERS = 10_000  # for SQL; full-text search still covers all of a longer value
 MAX_SHOWN_ROWS = 50
 MAX_SHOWN_BYTES = 4_000
 MAX_SHOWN_CELL_CHARACTERS = 300

@@ -6,18 +6,18 @@ from dataclasses import dataclass
 
 from queueloop.tools.search.wrapping import unwrap
 
-USUAL_CHARACTERS = 500
-MOST_CHARACTERS = 900
-_FEWEST_CHARACTERS = 250
+TARGET_CHARACTERS = 500
+MAX_CHARACTERS = 900
+_MIN_CHARACTERS = 250
 
 _LINE = re.compile(r"[^\n]+")
 _SENTENCE_END = re.compile(r"""(?<![.!?…])[.!?…]++["'”’»)\]]*+(?=\s++(\S))|[。！？।؟]++[」』”）]*+""")
 _LAST_WORD = re.compile(r"[\w.]*$")
-_BEFORE_A_NAME = re.compile(
+_NAME_ABBREVIATION = re.compile(
     r"(?i:mrs?|ms|dr|prof|st|mt|messrs|mme|sra?|hr|vs|cf|bzw|ggf|inkl|incl|excl)"
     r"|[^\W\d_]|(?:[^\W\d_]{1,2}\.)+[^\W\d_]"
 )
-_BEFORE_A_NUMBER = re.compile(
+_NUMBER_ABBREVIATION = re.compile(
     r"nos?|nr|art|sec|para|fig|vol|pp|ch|abs|ref|tel|ca|approx|est|rs|inv"
     r"|jan|feb|mar|apr|jun|jul|aug|sept?|oct|nov|dec",
     re.I,
@@ -53,20 +53,20 @@ def split_passages(text: str, *, rejoin: bool = True) -> list[str]:
         spans.append((start, end))
     if len(spans) > 1:
         (start, _), (last_start, end) = spans[-2:]
-        if end - last_start < _FEWEST_CHARACTERS and end - start <= MOST_CHARACTERS:
-            spans[-2:] = [(start, end)]  # a signature alone says nothing
+        if end - last_start < _MIN_CHARACTERS and end - start <= MAX_CHARACTERS:
+            spans[-2:] = [(start, end)]  # a short tail, such as a signature, is useless alone
     return [text[start:end] for start, end in spans]
 
 
 def _begins_passage(text: str, passage: _Span, sentence: _Span) -> bool:
     line_ends = text.count("\n", passage[1], sentence[0])
-    enough = _FEWEST_CHARACTERS if line_ends > 1 else USUAL_CHARACTERS
-    return passage[1] - passage[0] >= enough or sentence[1] - passage[0] > MOST_CHARACTERS
+    enough = _MIN_CHARACTERS if line_ends > 1 else TARGET_CHARACTERS
+    return passage[1] - passage[0] >= enough or sentence[1] - passage[0] > MAX_CHARACTERS
 
 
 def _short_parts(text: str, start: int, end: int) -> Iterator[_Span]:
-    while end - start > MOST_CHARACTERS:
-        window = start + _FEWEST_CHARACTERS, start + MOST_CHARACTERS
+    while end - start > MAX_CHARACTERS:
+        window = start + _MIN_CHARACTERS, start + MAX_CHARACTERS
         cuts = (text.rfind(mark, *window) + 1 for mark in ("; ", ", ", " ", "，"))
         cut = next(filter(None, cuts), window[1])
         yield from _trimmed(text, start, cut)
@@ -77,7 +77,7 @@ def _short_parts(text: str, start: int, end: int) -> Iterator[_Span]:
 def _sentence_spans(text: str) -> Iterator[_Span]:
     for line in _LINE.finditer(text):
         start = line.start()
-        is_table_line = len(line[0]) <= USUAL_CHARACTERS and _COLUMN_GAP.search(line[0])
+        is_table_line = len(line[0]) <= TARGET_CHARACTERS and _COLUMN_GAP.search(line[0])
         for mark in () if is_table_line else _SENTENCE_END.finditer(text, *line.span()):
             if _ends_sentence(text, start, mark):
                 yield from _trimmed(text, start, mark.end())
@@ -95,7 +95,9 @@ def _ends_sentence(text: str, start: int, mark: re.Match[str]) -> bool:
     if word[-1:].isdigit():
         is_item_number = at - start < 20 and _ITEM_NUMBER.fullmatch(text, start, at)
         return not (is_item_number or _DAY_AND_MONTH.match(text, at - len(word)))
-    return not (_BEFORE_A_NAME.fullmatch(word) or (following.isdigit() and _BEFORE_A_NUMBER.fullmatch(word)))
+    return not (
+        _NAME_ABBREVIATION.fullmatch(word) or (following.isdigit() and _NUMBER_ABBREVIATION.fullmatch(word))
+    )
 
 
 def _trimmed(text: str, start: int, end: int) -> Iterator[_Span]:

@@ -7,12 +7,12 @@ from collections.abc import Sequence
 
 from queueloop.errors import UsageError
 from queueloop.tools.search import limits
-from queueloop.tools.search.amounts import exact
-from queueloop.tools.search.description import describe
+from queueloop.tools.search.amounts import exact_decimal
+from queueloop.tools.search.exact_sums import install_exact_sums
 from queueloop.tools.search.quotations import folded
 from queueloop.tools.search.rows import storable
-from queueloop.tools.search.sums import install_exact_sums
-from queueloop.tools.search.tables import Table
+from queueloop.tools.search.table_description import describe_tables
+from queueloop.tools.search.tables import SqlTable
 
 _ONLY_SELECT = "Only one SELECT on the listed tables is allowed."
 _QUOTED = re.compile(r"""'[^']*'|`[^`]*`|--[^\n]*|/\*.*?\*/|"([^"`]*)\"""", re.S)
@@ -22,11 +22,11 @@ _COMPUTES = re.compile(
     re.I,
 )
 _REFUSED_FUNCTIONS = frozenset(("load_extension", "fts3_tokenizer", "randomblob", "zeroblob"))
-_STEPS_BETWEEN_CLOCKS = 1000
+_STEPS_PER_DEADLINE_CHECK = 1000
 
 
-def run_query(database: sqlite3.Connection, tables: Sequence[Table], sql: str, seconds: float) -> str:
-    """The connection is good for nothing else afterwards."""
+def run_query(database: sqlite3.Connection, tables: Sequence[SqlTable], sql: str, seconds: float) -> str:
+    """Installs an authorizer and limits on the connection, so do not reuse it."""
     from queueloop.tools.search.lineage import check_lineage  # its parser is slow to import
 
     if not tables:
@@ -35,49 +35,49 @@ def run_query(database: sqlite3.Connection, tables: Sequence[Table], sql: str, s
         raise UsageError(f"The query is longer than {limits.MAX_SQL_CHARACTERS:,} characters. Shorten it.")
     # SQLite would take a misspelt "name" for a string, and answer as if nothing were wrong.
     sql = _QUOTED.sub(lambda found: found[0] if found[1] is None else f"`{found[1]}`", storable(sql))
-    guard, deadline = _Guard(tables, sql), time.monotonic() + seconds
-    install_exact_sums(database, guard.complaints.append)
+    authorizer, deadline = _Authorizer(tables, sql), time.monotonic() + seconds
+    install_exact_sums(database, authorizer.errors.append)
     database.text_factory = lambda raw: raw.decode(errors="replace")
     database.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, limits.MAX_VALUE_BYTES)
     database.setlimit(sqlite3.SQLITE_LIMIT_LIKE_PATTERN_LENGTH, limits.MAX_SHOWN_CELL_CHARACTERS)
-    database.set_progress_handler(lambda: time.monotonic() > deadline, _STEPS_BETWEEN_CLOCKS)
-    database.set_authorizer(guard.authorize)
+    database.set_progress_handler(lambda: time.monotonic() > deadline, _STEPS_PER_DEADLINE_CHECK)
+    database.set_authorizer(authorizer.authorize)
     try:
         cursor = database.execute(sql)
-        if not guard.reads_table:
+        if not authorizer.reads_table:
             raise UsageError("The query reads nothing from a table. SELECT columns or COUNT(*) FROM one.")
         check_lineage(
             sql, {table.name: ["source", *(each.name for each in table.columns)] for table in tables}
         )
-        return _shown(cursor)
+        return _format_rows(cursor)
     except sqlite3.Error as error:
-        if guard.complaints:
-            raise UsageError(guard.complaints[0]) from None
+        if authorizer.errors:
+            raise UsageError(authorizer.errors[0]) from None
         if time.monotonic() > deadline:
             raise UsageError(f"The query took more than {seconds:g} s. Write a simpler one.") from None
-        raise UsageError(_explained(str(error).rstrip("."), tables)) from None
+        raise UsageError(_explain_error(str(error).rstrip("."), tables)) from None
 
 
-class _Guard:
-    def __init__(self, tables: Sequence[Table], sql: str) -> None:
-        self.complaints: list[str] = []
+class _Authorizer:
+    def __init__(self, tables: Sequence[SqlTable], sql: str) -> None:
+        self.errors: list[str] = []
         self._columns = {table.name: {column.name: column for column in table.columns} for table in tables}
         self._computes = bool(_COMPUTES.search(" ".join(_QUOTED.sub("x", sql).split())))
         self.reads_table = False
 
     def authorize(self, action: int, first: str | None, second: str | None, *_: str | None) -> int:
-        complaint: str | None = None
+        error: str | None = None
         if action == sqlite3.SQLITE_READ:
-            complaint = self._read((first or "").lower(), second or "")
+            error = self._check_read((first or "").lower(), second or "")
         elif action == sqlite3.SQLITE_FUNCTION:
-            complaint = f"The function {second} is not allowed." if second in _REFUSED_FUNCTIONS else None
+            error = f"The function {second} is not allowed." if second in _REFUSED_FUNCTIONS else None
         elif action != sqlite3.SQLITE_SELECT:
-            complaint = _ONLY_SELECT
-        if complaint:
-            self.complaints.append(complaint)
-        return sqlite3.SQLITE_DENY if complaint else sqlite3.SQLITE_OK
+            error = _ONLY_SELECT
+        if error:
+            self.errors.append(error)
+        return sqlite3.SQLITE_DENY if error else sqlite3.SQLITE_OK
 
-    def _read(self, table: str, name: str) -> str | None:
+    def _check_read(self, table: str, name: str) -> str | None:
         if table not in self._columns:
             is_subquery = not name and not table.startswith(("_", "sqlite_", "pragma_"))
             return None if is_subquery else _ONLY_SELECT
@@ -92,7 +92,7 @@ class _Guard:
 
 
 def values_in(quote: str, sql: str) -> str:
-    """What the data says in a quotation from a query's rows. The query itself has named the columns."""
+    """The values in a quotation from a query's rows, without the column names, which the model chose."""
     written, values = _letters(sql), []
     pieces = folded(quote).split(": ")
     for number, piece in enumerate(pieces, 1):
@@ -108,21 +108,21 @@ def _letters(text: str) -> str:
     return "".join(filter(str.isalnum, folded(text)))
 
 
-def _explained(error: str, tables: Sequence[Table]) -> str:
+def _explain_error(error: str, tables: Sequence[SqlTable]) -> str:
     if error.startswith(("no such column", "no such table")):
-        return f"{error}. Text goes in 'single quotes'. The tables are:\n{describe(tables)}"
+        return f"{error}. Text goes in 'single quotes'. The tables are:\n{describe_tables(tables)}"
     if "as a window function" in error:
         return f"{error}. Use GROUP BY or a subquery."
     return f"SQLite cannot run the query: {error}."
 
 
-def _shown(cursor: sqlite3.Cursor) -> str:
+def _format_rows(cursor: sqlite3.Cursor) -> str:
     # Only a value may follow a colon.
     names = [" ".join(column[0].replace("`", "").replace(":", " ").split()) for column in cursor.description]
     lines: list[str] = []
     room = limits.MAX_SHOWN_BYTES
     for row in cursor:
-        line = ", ".join(f"{name}: {_cell(value)}" for name, value in zip(names, row, strict=True))
+        line = ", ".join(f"{name}: {_format_cell(value)}" for name, value in zip(names, row, strict=True))
         room -= len(line.encode()) + 1
         if room < 0 and not lines:
             raise UsageError(
@@ -136,9 +136,9 @@ def _shown(cursor: sqlite3.Cursor) -> str:
     return "\n".join(lines) or "No rows match."
 
 
-def _cell(value: object) -> str:
+def _format_cell(value: object) -> str:
     if isinstance(value, int | float):
-        return f"{exact(value):f}"
+        return f"{exact_decimal(value):f}"
     text = "NULL" if value is None else " ".join(str(value).split())
-    most = limits.MAX_SHOWN_CELL_CHARACTERS
-    return text if len(text) <= most else f"{text[:most]} [cut]"
+    limit = limits.MAX_SHOWN_CELL_CHARACTERS
+    return text if len(text) <= limit else f"{text[:limit]} [cut]"

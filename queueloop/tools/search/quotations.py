@@ -1,4 +1,4 @@
-"""Whether words are in a source, and whether a statement's numbers and names are in its evidence."""
+"""Checking that a quotation is in its source, and that a statement's numbers and names are in its quotes."""
 
 import re
 import unicodedata
@@ -8,7 +8,7 @@ from decimal import Decimal
 from queueloop.core.amounts import read_digits
 from queueloop.tools.search.words import is_stop_word
 
-SHORTEST_QUOTE = 6  # characters
+MIN_QUOTE_CHARACTERS = 6
 _MARKS = str.maketrans(
     dict.fromkeys('‘’‚‛`´“”„«»"', "'") | dict.fromkeys("‐‑‒–—−", "-") | dict.fromkeys("*\u00ad\u200b")
 )
@@ -26,7 +26,7 @@ _SPELLED = {word: value for value, word in enumerate(_UNITS.split())} | {
 }
 _MONTH_NUMBERS = {name[:length]: value for value, name in enumerate(_MONTHS.split(), 1) for length in (3, 9)}
 _SPELLED_NUMBER = re.compile(rf"\b(?:({'|'.join(_TENS.split())})[- ](?=\w))?({'|'.join(_SPELLED)})\b")
-_NO_NAMES = {"yes", "no", "eur", "gbp", "usd", *_SPELLED}
+_NOT_NAMES = {"yes", "no", "eur", "gbp", "usd", *_SPELLED}
 
 
 def folded(text: str) -> str:
@@ -37,7 +37,7 @@ def folded(text: str) -> str:
 def holds(source: str, quote: str) -> bool:
     """Word for word. "120" is not in "1,120" or "120.50", nor "able" in "unable"."""
     sought = folded(quote).strip(" '.,;:…")
-    if len(sought) < (SHORTEST_QUOTE if sought.isascii() else SHORTEST_QUOTE // 2):
+    if len(sought) < (MIN_QUOTE_CHARACTERS if sought.isascii() else MIN_QUOTE_CHARACTERS // 2):
         return False
     before = r"(?<![a-z\d])" + (r"(?<!\d[.,])" if sought[0].isdigit() else "") if sought[0].isalnum() else ""
     after = (
@@ -51,9 +51,9 @@ def holds(source: str, quote: str) -> bool:
 
 
 def unsupported(statement: str, quotes: str, background: str = "", question: str = "") -> list[str]:
-    """Its numbers that the quotes lack, and its names and years that the background and question lack too.
+    """The statement's numbers that the quotes lack, and its names and years that all three texts lack.
 
-    Another number of the question counts only if the background has it: asking about a price shows none.
+    A number from the question counts only if the background has it too: asking about a price is no evidence.
     """
     quoted, around = folded(quotes), folded(f"{quotes} / {background} / {question}")
     known = _all_values(quoted)
@@ -82,7 +82,7 @@ def _has_month(text: str, name: str, number: int) -> bool:
 
 
 def _numbers(text: str) -> Iterator[tuple[str, set[Decimal]]]:
-    """Each with the values that it may have: 1,250 is one of two."""
+    """Each number with its possible values: 1,250 may be 1250 or 1.25."""
     for found in _GROUPED.findall(text):
         yield (
             found,
@@ -106,5 +106,5 @@ def _names(statement: str) -> Iterator[str]:
         words = _WORD.findall(sentence)
         opens_a_name = len(words) == 1 or (len(words) > 1 and words[1][0].isupper() and len(words) <= 4)
         for word in words[0 if opens_a_name else 1 :]:
-            if word[0].isupper() and word.casefold() not in _NO_NAMES and not is_stop_word(word):
+            if word[0].isupper() and word.casefold() not in _NOT_NAMES and not is_stop_word(word):
                 yield word

@@ -1,4 +1,4 @@
-"""Text as the words that are indexed. SQLite only stems them, so a text and a query always split alike."""
+"""Tokenising text for the index. SQLite only stems the words, so documents and queries split alike."""
 
 import sqlite3
 import threading
@@ -10,14 +10,14 @@ import regex
 import yaml
 
 TOKENIZER = "porter ascii"
-_LONGEST_WORD = 64
+_MAX_WORD_LENGTH = 64
 _STEMMER_LOCK = threading.Lock()
 
 _SCRIPTS = r"\p{Han}\p{Hiragana}\p{Katakana}ー\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
 UNSPACED = regex.compile(f"[{_SCRIPTS}、。，]")
 # Korean has spaces, but its particles are written on to the word.
-_PAIRED = rf"[{_SCRIPTS}\p{{Hangul}}]"
-_RUN = regex.compile(rf"(?V1)([{_PAIRED}--\p{{P}}]+)|([[\p{{L}}\p{{N}}\p{{M}}]--{_PAIRED}]+)")
+_BIGRAM_SCRIPTS = rf"[{_SCRIPTS}\p{{Hangul}}]"
+_RUN = regex.compile(rf"(?V1)([{_BIGRAM_SCRIPTS}--\p{{P}}]+)|([[\p{{L}}\p{{N}}\p{{M}}]--{_BIGRAM_SCRIPTS}]+)")
 _ASCII_WORD = regex.compile(r"[a-z0-9]+")
 _HAN = regex.compile(r"\p{Han}")
 _ACCENTS = regex.compile(r"[\u0300-\u036f\u0591-\u05bd\u064b-\u065f\u00ad\ufe00-\ufe0f]")
@@ -25,16 +25,16 @@ _STROKED = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae"
 
 
 def words(text: str) -> list[str]:
-    """In lower case and without accents. A script without spaces gives each pair of neighbours."""
+    """In lower case and without accents. A script without spaces is split into character bigrams."""
     if text.isascii():
-        return [word[:_LONGEST_WORD] for word in _ASCII_WORD.findall(text.lower())]
+        return [word[:_MAX_WORD_LENGTH] for word in _ASCII_WORD.findall(text.lower())]
     bare = _ACCENTS.sub("", unicodedata.normalize("NFKD", text).casefold()).translate(_STROKED)
     found: list[str] = []
     for run, word in _RUN.findall(unicodedata.normalize("NFC", bare)):
         if len(run) > 1:
             found += [run[at : at + 2] for at in range(len(run) - 1)] + _HAN.findall(run)
         else:
-            found.append(run or word[:_LONGEST_WORD])
+            found.append(run or word[:_MAX_WORD_LENGTH])
     return found
 
 

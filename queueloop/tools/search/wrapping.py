@@ -1,11 +1,11 @@
-"""Undoing the line ends that only a page's width put into prose."""
+"""Unwrapping hard-wrapped prose, while keeping the line breaks of lists, tables and addresses."""
 
 import re
 from itertools import pairwise
 
 from queueloop.tools.search.words import UNSPACED
 
-_NARROWEST = 30  # characters; narrower text is an address, a list or a poem
+_MIN_WIDTH = 30  # characters; narrower text is an address, a list or a poem
 _FULL_SHARE = 0.8  # lines of one width differ this much in characters, unless the font is fixed-width
 
 # Two spaces after a full stop are a typist's habit.
@@ -26,18 +26,18 @@ def unwrap(text: str) -> str:
 
 def _rejoined(lines: list[str]) -> str:
     width = max(map(_width, lines))
-    return lines[0] + "".join(_joint(line, after, width) + after for line, after in pairwise(lines))
+    return lines[0] + "".join(_separator(line, after, width) + after for line, after in pairwise(lines))
 
 
-def _joint(line: str, after: str, width: int) -> str:
+def _separator(line: str, after: str, width: int) -> str:
     if _OWN_LINE.match(after) or _TABLE_LINE.search(line) or _TABLE_LINE.search(after):
         return "\n"
     used = _width(line)
     if UNSPACED.match(line[-1]) and UNSPACED.match(after):
-        return "" if used >= max(_NARROWEST, _FULL_SHARE * width) else "\n"
+        return "" if used >= max(_MIN_WIDTH, _FULL_SHARE * width) else "\n"
     is_full = used + 1 + len(after.split(maxsplit=1)[0]) >= _FULL_SHARE * width
     is_prose = line.count(" ") >= 3 and sum(map(str.islower, line)) > sum(map(str.isupper, line))
-    if used < _NARROWEST or not is_prose or not (is_full or after[0].islower()):
+    if used < _MIN_WIDTH or not is_prose or not (is_full or after[0].islower()):
         return "\n"
     return "" if _BROKEN_WORD.fullmatch(line[-2:]) else " "
 

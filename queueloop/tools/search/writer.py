@@ -1,4 +1,4 @@
-"""Writing an index."""
+"""Writing a search index from documents and rows."""
 
 import hashlib
 import re
@@ -17,7 +17,7 @@ from queueloop.tools.search.rows import flatten, storable
 from queueloop.tools.search.tables import TableWriter
 from queueloop.tools.search.words import TOKENIZER, words
 
-PARTLY_READ = "Only a part was read: "  # stored indexes have these words
+PARTLY_READ = "Only a part was read: "  # matched against stored indexes, so do not reword it
 FORMAT = 1
 
 _SCHEMA = f"""
@@ -29,8 +29,8 @@ CREATE INDEX _passages_by_source ON _passages (source);
 CREATE VIRTUAL TABLE _words USING fts5(heading, text, content='', tokenize='{TOKENIZER}');
 CREATE TABLE _gaps (source TEXT, why TEXT);
 """
-_ENDING_AND_ROW = re.compile(r"(?:\.\w{1,6})?(?::\d+)?$")
-_LONGEST_HEADING = 500
+_EXTENSION_AND_ROW = re.compile(r"(?:\.\w{1,6})?(?::\d+)?$")
+_MAX_HEADING = 500
 
 
 class IndexWriter:
@@ -76,21 +76,21 @@ class IndexWriter:
         """Every table gets a `source` column. A list of objects becomes a table of its own."""
         flat = flatten({key: value for key, value in row.items() if (key, value) != ("source", source)})
         table, source = storable(table), self._unique(source)
-        self._note(table, flat)
+        self._hash_and_check_limits(table, flat)
         for text in split_passages(flat.text, rejoin=False):
             self._add_passage(source, None, _title(table), table, text)
         self._tables.add(table, source, flat)
 
     def add_gap(self, source: str, why: str) -> None:
         self._gap_count += 1
-        self._note(source, why)
+        self._hash_and_check_limits(source, why)
         self._database.execute("INSERT INTO _gaps VALUES (?, ?)", (storable(source), storable(why)))
 
     def _add_passage(self, source: str, page: int | None, title: str, heading: str, text: str) -> None:
         self.passage_count += 1
         self._characters += len(text)
-        self._note(source, page, heading, text)
-        heading = f"{heading[:_LONGEST_HEADING]} {_ENDING_AND_ROW.sub('', source[-_LONGEST_HEADING:])}"
+        self._hash_and_check_limits(source, page, heading, text)
+        heading = f"{heading[:_MAX_HEADING]} {_EXTENSION_AND_ROW.sub('', source[-_MAX_HEADING:])}"
         self._database.execute(
             "INSERT INTO _passages VALUES (?, ?, ?, ?, ?)", (self.passage_count, source, page, title, text)
         )
@@ -107,18 +107,18 @@ class IndexWriter:
         self._sources[name] = 1
         return name
 
-    def _note(self, *added: object) -> None:
+    def _hash_and_check_limits(self, *added: object) -> None:
         self._digest.update(ascii(added).encode())
         if len(self._sources) + self._gap_count > limits.MAX_SOURCES:
-            raise _too_much(f"{limits.MAX_SOURCES:,} documents and rows")
+            raise _too_large_error(f"{limits.MAX_SOURCES:,} documents and rows")
         if self._characters > limits.MAX_CHARACTERS:
-            raise _too_much(f"{limits.MAX_CHARACTERS:,} characters of text")
+            raise _too_large_error(f"{limits.MAX_CHARACTERS:,} characters of text")
 
 
 def _title(line: str) -> str:
-    title, most = " ".join(storable(line).split()), limits.MAX_TITLE_CHARACTERS
-    return title if len(title) <= most else title[:most].rsplit(" ", 1)[0][: most - 1] + "…"
+    title, limit = " ".join(storable(line).split()), limits.MAX_TITLE_CHARACTERS
+    return title if len(title) <= limit else title[:limit].rsplit(" ", 1)[0][: limit - 1] + "…"
 
 
-def _too_much(what: str) -> UsageError:
+def _too_large_error(what: str) -> UsageError:
     return UsageError(f"There is too much to search: more than {what}. Name fewer or smaller places.")

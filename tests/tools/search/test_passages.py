@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from queueloop.tools.search.passages import MOST_CHARACTERS, sentences, split_passages
+from queueloop.tools.search.passages import MAX_CHARACTERS, sentences, split_passages
 
 PIECES = [
     "Mr. ",
@@ -23,7 +23,7 @@ PIECES = [
 TEXTS = st.lists(st.sampled_from(PIECES) | st.text(max_size=20), max_size=40).map("".join)
 
 
-def ink(*texts):
+def without_spaces(*texts):
     return "".join("".join(texts).split())
 
 
@@ -31,8 +31,8 @@ def ink(*texts):
 @given(TEXTS)
 def test_splitting_loses_only_white_space(text):
     passages = split_passages(text)
-    assert ink(*passages) == ink(*sentences(text)) == ink(text)
-    assert all(0 < len(passage) <= MOST_CHARACTERS for passage in passages)
+    assert without_spaces(*passages) == without_spaces(*sentences(text)) == without_spaces(text)
+    assert all(0 < len(passage) <= MAX_CHARACTERS for passage in passages)
     assert all(sentence in text for sentence in sentences(text))
 
 

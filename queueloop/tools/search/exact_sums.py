@@ -5,11 +5,11 @@ from collections.abc import Callable
 from decimal import Decimal
 from typing import Any
 
-from queueloop.tools.search.amounts import exact
+from queueloop.tools.search.amounts import exact_decimal
 
 
-def install_exact_sums(database: sqlite3.Connection, complain: Callable[[str], None]) -> None:
-    """`complain` is told why one failed, since sqlite3 drops an exception's message."""
+def install_exact_sums(database: sqlite3.Connection, on_error: Callable[[str], None]) -> None:
+    """`on_error` gets the reason for a failure, since sqlite3 drops an exception's message."""
 
     class Sum:
         def __init__(self) -> None:
@@ -17,10 +17,10 @@ def install_exact_sums(database: sqlite3.Connection, complain: Callable[[str], N
 
         def step(self, value: object) -> None:
             if isinstance(value, int | float):
-                self.total += exact(value)
+                self.total += exact_decimal(value)
                 self.count += 1
             elif value is not None:
-                complain(f"SUM and AVG take only number columns, and {value!r:.40} is text.")
+                on_error(f"SUM and AVG take only number columns, and {value!r:.40} is text.")
                 raise TypeError
 
         def finalize(self) -> float | None:

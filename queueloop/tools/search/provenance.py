@@ -1,7 +1,7 @@
-"""What an expression of a query is made of, and what each SQL operation does to that.
+"""Whether an SQL expression comes from the data or from constants, and how each operation changes that.
 
-A value that comes from the data has samples: what it would be over a few made-up tables. If they are all
-equal, as in `amount / amount`, the data has cancelled out.
+A value from the data carries random samples, to which the query's arithmetic is applied. If they come out all
+equal, as for `amount / amount`, the data has cancelled out.
 """
 
 import math
@@ -13,7 +13,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 SAMPLES = 12
-Kind = Literal["value", "count", "ratio"]  # a test's 0 or 1 is a count too
+Kind = Literal["value", "count", "ratio"]  # a condition's 0 or 1 is a count too
 
 
 @dataclass(frozen=True)
@@ -29,8 +29,8 @@ class Data:
     offset: float = 0  # and that were added to it
 
 
-# None is anything else: a value that the query's own text has a part in.
-Origin = Constant | Data | None
+# None is any other value, which the query's own text may have made up.
+Provenance = Constant | Data | None
 
 _ARITHMETIC: dict[str, Callable[[float, float], float]] = {
     "+": operator.add,
@@ -44,38 +44,38 @@ _MEASURES = ("length", "instr", "sign")
 _DATES = ("date", "time", "datetime", "julianday", "unixepoch")
 _PLACEHOLDER = re.compile(r"%[-+ ,#!]*\d{0,2}(?:\.\d{1,2})?[a-zA-Z%]")
 _START_OF_PERIOD = re.compile(r"start of \w+|weekday \d|unixepoch|[-+]\d days?", re.IGNORECASE)
-_LARGEST_DIVISOR = 1000
+_MAX_DIVISOR = 1000
 
 
-def drawn(kind: Kind, *seed: object) -> Data:
-    """Equal for equal seeds, and unrelated otherwise."""
-    draw = random.Random(repr(seed))
-    return Data(kind, tuple(draw.uniform(2, 99) for _ in range(SAMPLES)))
+def random_data(kind: Kind, *seed: object) -> Data:
+    """Data with pseudo-random samples. Equal seeds give equal samples, so equal expressions can cancel."""
+    generator = random.Random(repr(seed))
+    return Data(kind, tuple(generator.uniform(2, 99) for _ in range(SAMPLES)))
 
 
-def is_evidence(origin: Origin) -> bool:
-    """A rate or a change of unit may scale it, but no constant may decide what it is."""
-    if not isinstance(origin, Data) or not math.isclose(origin.offset, 0, abs_tol=1e-9):
+def is_evidence(value: Provenance) -> bool:
+    """Whether the data decides the value. A constant may only scale it, as a rate or a change of unit."""
+    if not isinstance(value, Data) or not math.isclose(value.offset, 0, abs_tol=1e-9):
         return False
-    if all(math.isclose(each, origin.samples[0], rel_tol=1e-7, abs_tol=1e-9) for each in origin.samples):
+    if all(math.isclose(each, value.samples[0], rel_tol=1e-7, abs_tol=1e-9) for each in value.samples):
         return False
-    factor = abs(origin.factor)
-    if _is_whole(1 / factor) and 1 / factor <= _LARGEST_DIVISOR:
+    factor = abs(value.factor)
+    if _is_whole(1 / factor) and 1 / factor <= _MAX_DIVISOR:
         return True
-    if origin.kind == "ratio":
+    if value.kind == "ratio":
         return any(math.isclose(factor, per) for per in (100, 1000))
     is_round = any(math.isclose(each, float(f"{each:.3g}")) for each in (factor, 1 / factor))
-    return origin.kind == "value" and is_round and 1e-9 <= factor <= 1000
+    return value.kind == "value" and is_round and 1e-9 <= factor <= 1000
 
 
-def is_blank(origin: Origin) -> bool:
+def is_blank(part: Provenance) -> bool:
     """A constant that says nothing, such as the one that stands in for a missing value."""
-    if not isinstance(origin, Constant):
+    if not isinstance(part, Constant):
         return False
-    return not any(map(str.isalnum, origin.value)) if isinstance(origin.value, str) else not origin.value
+    return not any(map(str.isalnum, part.value)) if isinstance(part.value, str) else not part.value
 
 
-def combined(sign: str, left: Origin, right: Origin) -> Origin:
+def arithmetic(sign: str, left: Provenance, right: Provenance) -> Provenance:
     apply = _ARITHMETIC[sign]
     try:
         match left, right:
@@ -93,8 +93,8 @@ def combined(sign: str, left: Origin, right: Origin) -> Origin:
     return None
 
 
-def one_of(choices: Sequence[Origin], *deciding: Origin) -> Origin:
-    """CASE, COALESCE, UNION and the like. A choice between 0 and 1 is a test."""
+def one_of(choices: Sequence[Provenance], *deciding: Provenance) -> Provenance:
+    """For CASE, COALESCE, UNION and the like. A choice between 0 and 1 counts as a condition."""
     data = [each for each in choices if isinstance(each, Data) and is_evidence(each)]
     units = [each for each in choices if each in (Constant(1.0), Constant(-1.0))]
     if len(data) + len(units) + sum(map(is_blank, choices)) < len(choices):
@@ -107,31 +107,31 @@ def one_of(choices: Sequence[Origin], *deciding: Origin) -> Origin:
     is_ratio = any(each.kind == "ratio" for each in data)
     kind: Kind = "value" if is_value else "ratio" if is_ratio else "count"
     largest = max((abs(each.factor) for each in data), default=1)
-    return replace(drawn(kind, choices, deciding), factor=largest)
+    return replace(random_data(kind, choices, deciding), factor=largest)
 
 
-def tested(text: str, *, has_data: bool) -> Origin:
-    return drawn("count", text) if has_data else None
+def condition(text: str, *, has_data: bool) -> Provenance:
+    return random_data("count", text) if has_data else None
 
 
-def joined(parts: Sequence[Origin]) -> Origin:
+def concatenation(parts: Sequence[Provenance]) -> Provenance:
     """Text from the data, with nothing but punctuation around it."""
     data = [part for part in parts if is_evidence(part)]
     marks = [part for part in parts if is_blank(part) and part != Constant(0.0)]
-    return drawn("count", *parts) if data and len(data) + len(marks) == len(parts) else None
+    return random_data("count", *parts) if data and len(data) + len(marks) == len(parts) else None
 
 
-def aggregated(name: str, value: Origin, rows: object) -> Origin:
+def aggregate(name: str, value: Provenance, rows: object) -> Provenance:
     if not isinstance(value, Data) or not is_evidence(value) or not value.samples[0]:
         return None
     # In proportion to its argument, so that sum(2 * x) / sum(x) cancels.
     scale = value.samples[0]
-    whole = drawn(value.kind, name, rows, [f"{each / scale:.6g}" for each in value.samples])
+    whole = random_data(value.kind, name, rows, [f"{each / scale:.6g}" for each in value.samples])
     kind: Kind = "ratio" if name == "avg" and value.kind == "count" else value.kind
     return Data(kind, tuple(scale * each for each in whole.samples), value.factor)
 
 
-def called(name: str, args: Sequence[Origin]) -> Origin:
+def scalar_function(name: str, args: Sequence[Provenance]) -> Provenance:
     """A scalar function. One that is not listed, such as char(), gives no evidence."""
     first, rest = args[0] if args else None, args[1:]
     if name in ("coalesce", "ifnull", "min", "max"):
@@ -139,18 +139,18 @@ def called(name: str, args: Sequence[Origin]) -> Origin:
     if name in ("lag", "lead"):
         return one_of([first, *args[2:]], Constant(name))
     if name in ("printf", "format", "strftime") and isinstance(first, Constant):
-        values = [called("date", rest)] if name == "strftime" else rest
+        values = [scalar_function("date", rest)] if name == "strftime" else rest
         if is_blank(Constant(_PLACEHOLDER.sub("", str(first.value)))) and all(map(is_evidence, values)):
-            return drawn("count", name, args) if values else None
+            return random_data("count", name, args) if values else None
         return None
     if name in ("concat", "concat_ws"):
-        return joined(args)
+        return concatenation(args)
     if not isinstance(first, Data) or not is_evidence(first):
         return None
     if name in _KEEPS_VALUE:
         return first
     if name in _MEASURES:
-        return drawn("count", name, args)
+        return random_data("count", name, args)
     is_kept = (
         name in (*_KEEPS_TEXT, "first_value", "last_value", "nth_value")
         or (name == "replace" and (is_blank(args[-1]) or is_evidence(args[-1])))
@@ -159,7 +159,7 @@ def called(name: str, args: Sequence[Origin]) -> Origin:
             and all(isinstance(e, Constant) and _START_OF_PERIOD.fullmatch(str(e.value)) for e in rest)
         )
     )
-    return replace(drawn(first.kind, name, args), factor=first.factor) if is_kept else None
+    return replace(random_data(first.kind, name, args), factor=first.factor) if is_kept else None
 
 
 def _with_constant(sign: str, data: Data | None, number: float) -> Data | None:

@@ -14,7 +14,7 @@ _LABEL = re.compile(
 )
 
 
-class Totals:
+class TotalRowDetector:
     """A label alone proves nothing, since Total is also a company: the row has to add up too."""
 
     def __init__(self) -> None:
@@ -24,24 +24,24 @@ class Totals:
 
     def is_total(self, cells: Cells, values: Sequence[str | float | None]) -> bool:
         """Call it for each row, in order."""
-        numbers = {place: value for place, value in enumerate(values) if isinstance(value, float) and value}
+        numbers = {column: value for column, value in enumerate(values) if isinstance(value, float) and value}
         texts = [value for value in cells.values() if isinstance(value, str)]
         if self._rows > 1 and any(map(_LABEL.match, texts)) and self._add_up(numbers):
             self._since_subtotal.clear()
             return True
         self._rows += 1
-        for place, number in numbers.items():
-            self._overall[place] += number
-            self._since_subtotal[place] += number
+        for column, number in numbers.items():
+            self._overall[column] += number
+            self._since_subtotal[column] += number
         return False
 
     def _add_up(self, numbers: dict[int, float]) -> bool:
-        """Most of them, because such a row may hold an average too."""
+        """Whether most numbers equal their column's sum. Not all need to, as the row may hold an average."""
         matches = sum(
             any(
-                math.isclose(number, sums[place], abs_tol=0.005)
+                math.isclose(number, sums[column], abs_tol=0.005)
                 for sums in (self._overall, self._since_subtotal)
             )
-            for place, number in numbers.items()
+            for column, number in numbers.items()
         )
         return 2 * matches > len(numbers)

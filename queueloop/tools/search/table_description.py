@@ -6,36 +6,36 @@ from contextlib import closing
 from functools import lru_cache
 
 from queueloop.core.formatting import counted
-from queueloop.tools.search.columns import Column
+from queueloop.tools.search.column_types import SqlColumn
 from queueloop.tools.search.limits import MAX_DESCRIPTION_CHARACTERS
-from queueloop.tools.search.tables import Table
+from queueloop.tools.search.tables import SqlTable
 
-_SHORTEST_LINE = 200
+_MIN_LINE_LENGTH = 200
 
 
-def describe(tables: Sequence[Table]) -> str:
-    """Where room is short, examples go first, then the last columns, then the last tables."""
+def describe_tables(tables: Sequence[SqlTable]) -> str:
+    """To fit the limit, it drops examples first, then the last columns, then the last tables."""
     for with_examples in (True, False):
         lines = [_line(table, with_examples) for table in tables]
         if len(text := "\n".join(lines)) <= MAX_DESCRIPTION_CHARACTERS:
             return text
-    shown = lines[: MAX_DESCRIPTION_CHARACTERS // _SHORTEST_LINE]
+    shown = lines[: MAX_DESCRIPTION_CHARACTERS // _MIN_LINE_LENGTH]
     others = [table.name for table in tables[len(shown) :]]
-    last = [_cut(f"{counted(len(others), 'more table')}: {', '.join(others)}", 400)] if others else []
+    last = [_truncate(f"{counted(len(others), 'more table')}: {', '.join(others)}", 400)] if others else []
     room = (MAX_DESCRIPTION_CHARACTERS - len("".join(last))) // len(shown) - 1
-    return "\n".join([*(_cut(line, room) for line in shown), *last])
+    return "\n".join([*(_truncate(line, room) for line in shown), *last])
 
 
-def _cut(line: str, room: int) -> str:
+def _truncate(line: str, room: int) -> str:
     return line if len(line) <= room else line[: room - 3].rpartition(", ")[0] + ", …"
 
 
-def _line(table: Table, with_examples: bool) -> str:
-    columns = (f"{_written(column.name)} {_type(column, with_examples)}" for column in table.columns)
-    return f"{_written(table.name)} ({counted(table.rows, 'row')}): {', '.join(('source text', *columns))}"
+def _line(table: SqlTable, with_examples: bool) -> str:
+    columns = (f"{_sql_name(column.name)} {_type(column, with_examples)}" for column in table.columns)
+    return f"{_sql_name(table.name)} ({counted(table.rows, 'row')}): {', '.join(('source text', *columns))}"
 
 
-def _type(column: Column, with_example: bool) -> str:
+def _type(column: SqlColumn, with_example: bool) -> str:
     match column.kind:
         case "number":
             return f"number in {column.note}" if column.note else "number"
@@ -48,8 +48,8 @@ def _type(column: Column, with_example: bool) -> str:
 
 
 @lru_cache(maxsize=4096)
-def _written(name: str) -> str:
-    """In quotes if SQLite takes it for a keyword."""
+def _sql_name(name: str) -> str:
+    """Quoted if SQLite takes it for a keyword."""
     with closing(sqlite3.connect(":memory:")) as scratch:
         try:
             is_plain = scratch.execute(f'SELECT {name} FROM (SELECT 7 AS "{name}")').fetchone() == (7,)
