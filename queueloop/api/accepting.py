@@ -1,10 +1,10 @@
-"""Accepting results in review as they are, many at once and without a model."""
+"""Accepts the results of items in review as they are, in bulk and without a model."""
 
 import json
 from collections.abc import Iterable
 from itertools import islice
 
-from queueloop.api.change_log import note_change
+from queueloop.api.change_log import log_change
 from queueloop.api.configure import adjust_batch
 from queueloop.core.formatting import counted
 from queueloop.core.job_api import Answer, Question
@@ -15,28 +15,28 @@ from queueloop.jobs.versions import JobVersions
 from queueloop.loop import doubts, outcomes
 from queueloop.loop.endings import ACCEPT
 from queueloop.loop.task import Completed
-from queueloop.tracker.acceptance import Acceptance, complete
+from queueloop.tracker.acceptance import Acceptance, complete_accepted
 from queueloop.tracker.records import ItemRecord
 from queueloop.tracker.session import Session
 
-_AT_ONCE = 200
+_CHUNK_SIZE = 200
 
 
 def is_unchecked(record: ItemRecord) -> bool:
-    """Whether it waits only because no check has judged the local model's answer."""
+    """Whether it is in review only because no check has verified the local model's answer."""
     return record.status == "needs_review" and _question(record).key == UNCHECKED
 
 
 def accept_unchecked(session: Session, batch: str, records: Iterable[ItemRecord], detail: str = "") -> int:
-    """Passes over every other question. `detail` tells the log of changes how the items were chosen."""
+    """Skips items with any other question. `detail` says how they were chosen, for the change log."""
     return _accept(session, batch, filter(is_unchecked, records), detail)
 
 
 def accept_named(session: Session, batch: str, records: Iterable[ItemRecord], detail: str = "") -> int:
-    """Whatever their questions. If one has nothing to accept, none is changed."""
+    """Accepts them whatever their questions. If one has nothing to accept, none is changed."""
     in_review = list({record.id: record for record in records if record.status == "needs_review"}.values())
     for record in in_review:
-        _acceptance(record)
+        _accepting_answer(record)  # raises before anything is changed
     return _accept(session, batch, in_review, detail)
 
 
@@ -44,27 +44,27 @@ def _accept(session: Session, batch: str, records: Iterable[ItemRecord], detail:
     versions, remaining = JobVersions(session, batch), iter(records)
     completed = 0
     for_worker: list[ItemRecord] = []
-    while part := list(islice(remaining, _AT_ONCE)):
-        for_worker += [record for record in part if _needs_code(versions, record)]
-        direct = [_completion(record) for record in part if not _needs_code(versions, record)]
-        completed += complete(session.connection, batch, direct)
-    # Parents go first, or reopening a sub-task would have its parent done again before it is accepted.
+    while part := list(islice(remaining, _CHUNK_SIZE)):
+        for_worker += [record for record in part if _needs_worker(versions, record)]
+        direct = [_completion(record) for record in part if not _needs_worker(versions, record)]
+        completed += complete_accepted(session.connection, batch, direct)
+    # Parents go first: reopening a sub-task would rerun its parent before the parent is accepted.
     for_worker.sort(key=lambda record: record.count("depth"))
     reopened = sum(_reopen(session, batch, record) for record in for_worker)
     if reopened:
         adjust_batch(session, batch)
     if count := completed + reopened:
-        note_change(session, batch, "accept", counted(count, "item") + detail)
+        log_change(session, batch, "accept", counted(count, "item") + detail)
     return count
 
 
-def _needs_code(versions: JobVersions, record: ItemRecord) -> bool:
-    """The job may have an action to take, or its checks a further question."""
+def _needs_worker(versions: JobVersions, record: ItemRecord) -> bool:
+    """The job's code must run if it has an action, or if its checks may raise a further question."""
     return not is_unchecked(record) or bool(versions.spec_of(record).job.act)
 
 
 def _completion(record: ItemRecord) -> Acceptance:
-    outcome, answer = record.json("outcome"), _acceptance(record)
+    outcome, answer = record.json("outcome"), _accepting_answer(record)
     reviewed = outcomes.candidate_in(outcome)
     assert reviewed
     incomplete = [Incomplete(**entry) for entry in outcome.get("incomplete", [])]
@@ -73,12 +73,12 @@ def _completion(record: ItemRecord) -> Acceptance:
 
 
 def _reopen(session: Session, batch: str, record: ItemRecord) -> int:
-    answers = _answers_with(record, _acceptance(record))
+    answers = _answers_with(record, _accepting_answer(record))
     fields = {"answers": answers, "reviewed": record.fields["outcome"], "carried": None}
     return session.batches.reopen(batch, [record], fields)
 
 
-def _acceptance(record: ItemRecord) -> Answer:
+def _accepting_answer(record: ItemRecord) -> Answer:
     """The answer that leaves the result as it is."""
     asked = _question(record)
     if asked.key in (DOUBT, UNCHECKED):

@@ -27,23 +27,23 @@ log = structlog.get_logger()
 
 
 @dataclass(frozen=True)
-class BackedUp:
+class BackupResult:
     batches: list[str]
     blobs: int
     lacking: int  # blobs that were missing or damaged in the store
 
 
 @dataclass(frozen=True)
-class Restored:
+class RestoreResult:
     batches: list[str]
     made: float
     unfinished: int
-    earlier_home: Path | None  # where what the home held has gone
+    earlier_home: Path | None  # where the home's previous contents were moved
 
 
-def back_up(session: Session, path: Path, on_progress: OnProgress = lambda _: None) -> BackedUp:
+def back_up(session: Session, path: Path, on_progress: OnProgress = lambda _: None) -> BackupResult:
     path, home = path.resolve(), session.settings.home
-    # The turn keeps retention and `delete` from the blobs that the keys name.
+    # The lock keeps retention and `delete` from removing blobs that the dumped keys refer to.
     with storage_lock(session), writing_backup(path) as backup:
         batches = backup.manifest.batches
         on_progress(Progress("Copying Redis"))
@@ -52,7 +52,7 @@ def back_up(session: Session, path: Path, on_progress: OnProgress = lambda _: No
                 backup.add_keys(entries)
                 batches += sorted(set(snapshot.batches_in(entries)) - set(batches))
         if not batches:
-            raise UsageError(f"There are no batches in {_place(session)}, so no backup was written.")
+            raise UsageError(f"There are no batches in {_location(session)}, so no backup was written.")
         on_progress(Progress("Copying blobs"))
         counts = [_copy_blobs(session, batch, backup) for batch in batches]
         stored, lacking = map(sum, zip(*counts, strict=True))
@@ -63,11 +63,11 @@ def back_up(session: Session, path: Path, on_progress: OnProgress = lambda _: No
             )
         for file in _home_files(home):
             backup.add_file(file.relative_to(home).as_posix(), file.read_bytes())
-    return BackedUp(batches, stored, lacking)
+    return BackupResult(batches, stored, lacking)
 
 
 def _copy_blobs(session: Session, batch: str, backup: BackupWriter) -> tuple[int, int]:
-    """A blob is stored before anything names it, so a later listing has all that the keys name."""
+    """A blob is stored before any key refers to it, so listing them after the keys misses none."""
     blobs, copied, lacking = session.blobs(batch), set[str](), set[str]()
     for digest in blobs.digests():
         with contextlib.suppress(FileNotFoundError):
@@ -85,22 +85,22 @@ def _copy_blobs(session: Session, batch: str, backup: BackupWriter) -> tuple[int
 
 def restore(
     settings: Settings, path: Path, on_progress: OnProgress = lambda _: None, *, replace: bool = False
-) -> Restored:
+) -> RestoreResult:
     on_progress(Progress("Verifying the backup"))
     with reading_backup(path) as backup:
         earlier = _set_aside(settings) if replace and not settings.redis_url else None
-        with _naming(earlier), open_session(settings, on_progress, restores=True) as session:
+        with _logging_earlier_home(earlier), open_session(settings, on_progress, restores=True) as session:
             with storage_lock(session):
-                _fill(session, backup, on_progress)
+                _restore_into(session, backup, on_progress)
             batches = session.batches.names()
             left = sum(session.batches.state(batch).summary.left for batch in batches)
-        return Restored(batches, backup.manifest.made, left, earlier)
+        return RestoreResult(batches, backup.manifest.made, left, earlier)
 
 
-def _fill(session: Session, backup: BackupReader, on_progress: OnProgress) -> None:
+def _restore_into(session: Session, backup: BackupReader, on_progress: OnProgress) -> None:
     home = session.settings.home
     if session.batches.names() and not snapshot.is_half_restored(session.connection):
-        raise _occupied(session)
+        raise _not_empty_error(session)
     on_progress(Progress("Restoring blobs"))
     for batch, content in backup.blobs():
         session.blobs(batch).put(content)
@@ -112,11 +112,11 @@ def _fill(session: Session, backup: BackupReader, on_progress: OnProgress) -> No
             file.write(content)
     on_progress(Progress("Restoring Redis"))
     if not snapshot.write_keys(session.connection, backup.keys()):
-        raise _occupied(session)
+        raise _not_empty_error(session)
 
 
 def _set_aside(settings: Settings) -> Path | None:
-    """Moves what the home holds into a folder that is a home itself. It need not be readable."""
+    """Moves the home's contents, even damaged ones, to a folder that can itself be used as a home."""
     home, folder = settings.home.resolve(), redis_folder(settings.home)
     if not (folder / DATA).exists():
         return None
@@ -137,7 +137,7 @@ def _set_aside(settings: Settings) -> Path | None:
 
 
 @contextlib.contextmanager
-def _naming(earlier: Path | None) -> Iterator[None]:
+def _logging_earlier_home(earlier: Path | None) -> Iterator[None]:
     try:
         yield
     except BaseException:
@@ -150,17 +150,17 @@ def _home_files(home: Path) -> list[Path]:
     return [file for pattern in HOME_FILES for file in sorted(home.glob(pattern))]
 
 
-def _place(session: Session) -> str:
+def _location(session: Session) -> str:
     return session.connection.address.label if session.settings.redis_url else str(session.settings.home)
 
 
-def _occupied(session: Session) -> UsageError:
+def _not_empty_error(session: Session) -> UsageError:
     names = session.batches.names()
-    way = (
+    advice = (
         "Restore into an empty database, with another number in QUEUELOOP_REDIS_URL; --replace works only on "
         "queueloop's own Redis."
         if session.settings.redis_url
         else "Restore into another QUEUELOOP_HOME, or add --replace, which sets these aside."
     )
     shown = ", ".join(names[:5]) + (", ..." if names[5:] else "")
-    return UsageError(f"{_place(session)} holds batches ({shown}), so nothing was restored. {way}")
+    return UsageError(f"{_location(session)} holds batches ({shown}), so nothing was restored. {advice}")

@@ -19,10 +19,10 @@ from queueloop.tracker.connection import FORMAT as REDIS_FORMAT
 from queueloop.tracker.snapshot import Entries, are_entries
 
 FORMAT = 1
-HOME_FILES = ("mail-stamp-*", "piped/*/stdin.txt")  # what the home holds that cannot be made again
+HOME_FILES = ("mail-stamp-*", "piped/*/stdin.txt")  # files in the home that cannot be recreated
 
-_STAMP = "queueloop-backup"  # the first member, so that even a truncated backup is known as one
-_STAMP_AT = 30  # where a zip holds its first member's name
+_MAGIC = "queueloop-backup"  # the first member, so that even a truncated backup is recognised
+_MAGIC_AT = 30  # of the first member's name in a zip
 _MANIFEST = "manifest.json"
 _MEMBER = re.compile(
     r"keys/\d+\.json|blobs/\d+/[0-9a-f]{64}|home/(mail-stamp-\d+|piped/[0-9a-f]+/stdin\.txt)"
@@ -32,7 +32,7 @@ _MEMBER = re.compile(
 class Manifest(BaseModel):
     redis_format: int = REDIS_FORMAT
     made: float
-    batches: list[str] = []  # blobs are filed under a batch's place in this list
+    batches: list[str] = []  # a blob's folder is its batch's index in this list
     members: dict[str, str] = {}  # each one's SHA-256
 
 
@@ -58,15 +58,15 @@ class BackupWriter:
 
 @contextlib.contextmanager
 def writing_backup(path: Path) -> Iterator[BackupWriter]:
-    _refuse_foreign(path)
+    _refuse_to_overwrite_other_file(path)
     try:
         with replacing(path) as file:
             os.fchmod(file.fileno(), 0o600)
             with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-                archive.writestr(_STAMP, str(FORMAT))
+                archive.writestr(_MAGIC, str(FORMAT))
                 yield (writer := BackupWriter(archive))
                 archive.writestr(_MANIFEST, writer.manifest.model_dump_json())
-            _refuse_foreign(path)
+            _refuse_to_overwrite_other_file(path)
     except (BatchStop, UsageError):
         raise
     except QueueloopError as error:
@@ -75,15 +75,15 @@ def writing_backup(path: Path) -> Iterator[BackupWriter]:
 
 
 class BackupReader:
-    """Every member has been verified, and is again as it is read."""
+    """Verifies every member's hash on opening, and again when the member is read."""
 
     def __init__(self, path: Path, file: BinaryIO) -> None:
         self._path = path
         if not _is_backup(file):
             raise UsageError(f"{path} is not a queueloop backup.")
-        with self._reading():
+        with self._reporting_damage():
             self._archive = zipfile.ZipFile(file)
-            _refuse_newer(path, "format", int(self._archive.read(_STAMP)), FORMAT)
+            _refuse_newer(path, "format", int(self._archive.read(_MAGIC)), FORMAT)
             self.manifest = Manifest.model_validate_json(self._archive.read(_MANIFEST))
             _refuse_newer(path, "Redis format", self.manifest.redis_format, REDIS_FORMAT)
             if not all(map(_MEMBER.fullmatch, self.manifest.members)):
@@ -98,20 +98,20 @@ class BackupReader:
         return (json.loads(content) for _, content in self._members("keys/"))
 
     def blobs(self) -> Iterator[tuple[str, bytes]]:
-        """Each with its batch."""
+        """Yields (batch, content)."""
         for name, content in self._members("blobs/"):
             yield self.manifest.batches[int(name.partition("/")[0])], content
 
     def _members(self, folder: str) -> Iterator[tuple[str, bytes]]:
         for name, digest in self.manifest.members.items():
             if name.startswith(folder):
-                with self._reading():
+                with self._reporting_damage():
                     if digest_of(content := self._archive.read(name)) != digest:
                         raise ValueError(f"{name} has changed")
                 yield name.removeprefix(folder), content
 
     @contextlib.contextmanager
-    def _reading(self) -> Iterator[None]:
+    def _reporting_damage(self) -> Iterator[None]:
         try:
             yield
         except QueueloopError:
@@ -134,11 +134,11 @@ def reading_backup(path: Path) -> Iterator[BackupReader]:
 
 
 def _is_backup(file: BinaryIO) -> bool:
-    start = file.read(_STAMP_AT + len(_STAMP))
-    return start.startswith(b"PK\3\4") and start[_STAMP_AT:] == _STAMP.encode() and start[26] == len(_STAMP)
+    start = file.read(_MAGIC_AT + len(_MAGIC))
+    return start.startswith(b"PK\3\4") and start[_MAGIC_AT:] == _MAGIC.encode() and start[26] == len(_MAGIC)
 
 
-def _refuse_foreign(path: Path) -> None:
+def _refuse_to_overwrite_other_file(path: Path) -> None:
     if not os.path.lexists(path):
         return
     if path.is_file():

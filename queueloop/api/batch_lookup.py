@@ -1,4 +1,4 @@
-"""Which batch a command continues, and what it takes over from that batch."""
+"""Finds the existing batch that a command continues, and the settings that it inherits from that batch."""
 
 import os
 import re
@@ -8,7 +8,7 @@ from pathlib import Path
 
 from queueloop.api.configure import has_home_moved, is_same_job
 from queueloop.api.moved_files import MoveFinder, Moves, is_within
-from queueloop.api.plan import Plan, name_word
+from queueloop.api.plan import Plan, slug
 from queueloop.ingest.identity import UPLOADS
 from queueloop.jobs.spec import Spec
 from queueloop.models.choice import ModelChoice, parse_price
@@ -18,7 +18,7 @@ from queueloop.tracker.session import Session
 
 
 @dataclass(frozen=True)
-class _Found:
+class _Candidate:
     state: BatchState
     spec: Spec
     moves: Moves
@@ -36,51 +36,51 @@ def continued_plan(
     With `by_version`, and without a name, each version of the job and each model has a batch of its own.
     """
     finder = MoveFinder(session, plan)
-    first = _named(session, plan, finder)
-    found = [first] if first else _unnamed(session, plan, finder)
+    first = _find_by_name(session, plan, finder)
+    found = [first] if first else _find_by_sources(session, plan, finder)
     if not found:
         return plan.named(_free_name(session, plan.default_name)) if plan.default_name else plan
-    resumed = _resumed(session.settings, plan, found[0], keeps_model)
+    resumed = _inherit_from(session.settings, plan, found[0], keeps_model)
     if not (by_version and plan.default_name) or _is_same_version(resumed.spec, found[0].spec):
         return resumed
-    for other in _unnamed(session, plan, finder):
+    for other in _find_by_sources(session, plan, finder):
         if _is_same_version(resumed.spec, other.spec):
             return replace(resumed.named(other.name), moves=other.moves)
     name = _free_name(session, f"{plan.default_name}-{resumed.spec.fingerprint[:6]}")
     return replace(resumed.named(name), moves={})
 
 
-def _named(session: Session, plan: Plan, finder: MoveFinder) -> _Found | None:
+def _find_by_name(session: Session, plan: Plan, finder: MoveFinder) -> _Candidate | None:
     state = session.batches.find(plan.batch)
-    # A batch that has followed its sources elsewhere leaves its name's paths to other files.
+    # If the batch's sources have moved, other files at their old paths do not belong to it.
     if state is None or plan.default_name not in (None, state.fields.get("default_name", plan.batch)):
         return None
-    return _with_moves(session, state, finder)
+    return _candidate(session, state, finder)
 
 
-def _unnamed(session: Session, plan: Plan, finder: MoveFinder) -> list[_Found]:
-    """The batches that were given no name, and whose job and sources these are. The oldest comes first."""
+def _find_by_sources(session: Session, plan: Plan, finder: MoveFinder) -> list[_Candidate]:
+    """The batches with a generated name that have this job and these sources, oldest first."""
     if not plan.default_name:
         return []
-    unnamed = re.compile(rf"{re.escape(name_word(plan.spec.name))}.*(^|-)[0-9a-f]{{6}}(-\d+)?")
-    states = filter(None, map(session.batches.find, filter(unnamed.fullmatch, session.batches.names())))
+    pattern = re.compile(rf"{re.escape(slug(plan.spec.name))}.*(^|-)[0-9a-f]{{6}}(-\d+)?")
+    states = filter(None, map(session.batches.find, filter(pattern.fullmatch, session.batches.names())))
     found = []
     for state in sorted(states, key=lambda state: state.number("created") or 0):
         is_known = state.fields.get("default_name", state.summary.batch) == plan.default_name
         if is_known or _may_have_moved(session, plan, state):
-            each = _with_moves(session, state, finder)
+            each = _candidate(session, state, finder)
             if is_known or each.moves or _has_only_job_moved(session, plan, each):
                 found.append(each)
     return found
 
 
-def _with_moves(session: Session, state: BatchState, finder: MoveFinder) -> _Found:
+def _candidate(session: Session, state: BatchState, finder: MoveFinder) -> _Candidate:
     moves = finder.in_batch(state.summary.batch, lambda path: _is_gone(session, state, path))
-    return _Found(state, Spec.model_validate_json(state.fields["spec"]), moves)
+    return _Candidate(state, Spec.model_validate_json(state.fields["spec"]), moves)
 
 
 def _may_have_moved(session: Session, plan: Plan, state: BatchState) -> bool:
-    """It has this job, and nothing of it is left in a place that this command does not name."""
+    """Whether the batch has this job, and each of its paths is either gone or among this command's."""
     spec, here = Spec.model_validate_json(state.fields["spec"]), plan.origins
     places = set(spec.job.places) - set(plan.spec.job.places)
     paths = [path for path in session.batches.origins(state.summary.batch).values() if not _is_upload(path)]
@@ -92,7 +92,7 @@ def _may_have_moved(session: Session, plan: Plan, state: BatchState) -> bool:
     )
 
 
-def _has_only_job_moved(session: Session, plan: Plan, found: _Found) -> bool:
+def _has_only_job_moved(session: Session, plan: Plan, found: _Candidate) -> bool:
     paths = session.batches.origins(found.name).values()
     spec, state = found.spec, found.state
     left = [place for place in (spec.folder, *spec.job.places) if place and _is_gone(session, state, place)]
@@ -110,23 +110,23 @@ def _is_upload(path: str) -> bool:
 
 
 def _is_gone(session: Session, state: BatchState, path: str) -> bool:
-    """A copy of a home may lie beside the original, and so may the copy of its sources."""
+    """If the home was moved or copied, files count as gone, though the originals may still exist."""
     is_file = not (_is_upload(path) or is_within(path, [Path("/imaps:")]))
     return is_file and (has_home_moved(session, state) or not os.path.lexists(path))
 
 
-def _resumed(settings: Settings, plan: Plan, found: _Found, keeps_model: bool) -> Plan:
+def _inherit_from(settings: Settings, plan: Plan, found: _Candidate, keeps_model: bool) -> Plan:
     if keeps_model:
-        plan = plan.with_model(settings, _kept_model(settings, plan.spec.model, found.spec.model))
+        plan = plan.with_model(settings, _inherited_model(settings, plan.spec.model, found.spec.model))
     if plan.spec.model.key == found.spec.model.key:
         plan = replace(plan, spec=plan.spec.model_copy(update={"server": found.spec.server}))
-    if not settings.encoding:  # or a plain second run would bring back the misread that was mended
+    if not settings.encoding:  # or a run without --encoding would undo an earlier fix
         plan = replace(plan, spec=plan.spec.model_copy(update={"encoding": found.spec.encoding}))
     return replace(plan.named(found.name), moves=found.moves)
 
 
-def _kept_model(settings: Settings, asked: ModelChoice, stored: ModelChoice) -> ModelChoice:
-    """What no flag or setting names stays as the batch has it."""
+def _inherited_model(settings: Settings, asked: ModelChoice, stored: ModelChoice) -> ModelChoice:
+    """Keeps the batch's model, price and limits, except where a flag or setting gives another."""
     if (settings.model or settings.base_url) and asked.key != stored.key:
         return asked
     changes: dict[str, object] = {"context_tokens": settings.context_tokens, "vision": settings.vision}
@@ -138,7 +138,7 @@ def _kept_model(settings: Settings, asked: ModelChoice, stored: ModelChoice) -> 
 
 
 def _is_same_version(planned: Spec, stored: Spec) -> bool:
-    """The search index is left out: it is not built yet, and new documents are no other job."""
+    """Ignores the search index: it is not built yet, and new documents do not change the job."""
     return planned.fingerprint == stored.without_indexes().fingerprint
 
 

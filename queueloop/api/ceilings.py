@@ -6,8 +6,8 @@ from typing import Literal
 
 from pydantic import ValidationError
 
-from queueloop.api.change_log import note_change
-from queueloop.api.configure import LIMITS, adjust_batch, limits_named
+from queueloop.api.change_log import log_change
+from queueloop.api.configure import LIMITS, adjust_batch, describe_limits
 from queueloop.core.limits import DEFAULT_MAX_TOKENS
 from queueloop.core.money import NANO
 from queueloop.core.validation import did_you_mean, explain_invalid
@@ -19,9 +19,6 @@ from queueloop.tracker.activity import Activity
 from queueloop.tracker.batches import BatchState
 from queueloop.tracker.records import cost_in_usd
 from queueloop.tracker.session import Session
-
-SETTINGS = tuple(LIMITS)
-
 
 Period = Literal["batch", "day", "firing", "month", "run"]
 
@@ -36,19 +33,19 @@ class Ceiling:
 
 
 def set_ceilings(session: Session, batch: str, values: Mapping[str, float | str]) -> None:
-    """As the flags of `queueloop resume` would, except that a user's pause stays."""
+    """Like the flags of `queueloop resume`, except that a paused batch stays paused."""
     if not values or None in values.values():
         raise UsageError("Give a value for at least one ceiling, such as max_cost.")
     for name in values:
-        if name not in SETTINGS:
-            raise UsageError(f"There is no ceiling named {name[:100]!r}{did_you_mean(name, SETTINGS)}.")
+        if name not in LIMITS:
+            raise UsageError(f"There is no ceiling named {name[:100]!r}{did_you_mean(name, LIMITS)}.")
     try:
         session = replace(session, settings=session.settings.overridden(values))
     except ValidationError as error:
         raise UsageError(explain_invalid(error)) from error
     check_priced(values, *stored_spec(session, batch).models, stored=True)
     adjust_batch(session, batch, values)
-    note_change(session, batch, "ceilings", limits_named(session, values))
+    log_change(session, batch, "ceilings", describe_limits(session, values))
 
 
 def limits_of(state: BatchState) -> dict[str, float]:
@@ -57,24 +54,24 @@ def limits_of(state: BatchState) -> dict[str, float]:
 
 
 def ceilings_of(session: Session, state: BatchState, activity: Activity, model: ModelChoice) -> list[Ceiling]:
-    """Counted as ceilings.lua and stops.lua count them."""
+    """Must count usage as ceilings.lua and stops.lua do."""
     limits, fields = limits_of(state), state.fields
     if "max_tokens" not in limits and model.pricing != "priced" and model.provider != "none":
         limits["max_tokens"] = DEFAULT_MAX_TOKENS
     if (monthly := session.settings.max_monthly_cost) is not None:
         limits["max_monthly_cost"] = min(monthly, limits.get("max_monthly_cost", monthly))
     per: Period = "batch" if fields.get("per") != "day" else "firing" if "firing" in fields else "day"
-    account = fields if per == "batch" else activity.period
+    spend = fields if per == "batch" else activity.period
     started = state.number("started")
-    judged_on = max(1, state.number("run_ended") or 0, min(20, state.summary.total))
-    unlimited = [
-        Ceiling("max_cost", "usd", 0, cost_in_usd(account), per),
-        Ceiling("max_tokens", "tokens", 0, int(account.get("tokens", 0)), per),
+    sample_size = max(1, state.number("run_ended") or 0, min(20, state.summary.total))
+    usage = [
+        Ceiling("max_cost", "usd", 0, cost_in_usd(spend), per),
+        Ceiling("max_tokens", "tokens", 0, int(spend.get("tokens", 0)), per),
         Ceiling("max_monthly_cost", "usd", 0, int(activity.month.get("cost", 0)) / NANO, "month"),
         Ceiling("max_time", "seconds", 0, _run_time(state, started, limits.get("max_time", 0)), "run"),
-        Ceiling("max_failures", "share", 0, (state.number("run_failed") or 0) / judged_on, "run"),
+        Ceiling("max_failures", "share", 0, (state.number("run_failed") or 0) / sample_size, "run"),
     ]
-    return [replace(each, limit=limits[each.setting]) for each in unlimited if each.setting in limits]
+    return [replace(each, limit=limits[each.setting]) for each in usage if each.setting in limits]
 
 
 def _run_time(state: BatchState, started: float | None, limit: float) -> float:

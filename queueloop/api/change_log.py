@@ -1,16 +1,16 @@
-"""Who changed what, from the command line and the dashboard alike."""
+"""The change log (audit log): who changed what, from the command line or the dashboard."""
 
 import getpass
 import socket
 from dataclasses import dataclass
 
 from queueloop.errors import UsageError
-from queueloop.tracker.changes import ChangeLog
+from queueloop.tracker.change_log import ChangeLog
 from queueloop.tracker.scripts import storable
 from queueloop.tracker.session import Session
 
-MOST_SHOWN = 5000
-_LONGEST = 300  # characters of a name or a detail
+MAX_LISTED = 5000
+_MAX_LENGTH = 300  # characters of a name or a detail
 
 
 @dataclass(frozen=True)
@@ -24,20 +24,20 @@ class Change:
     item: str | None
 
 
-def note_change(session: Session, batch: str, action: str, detail: str = "", item: str | None = None) -> None:
+def log_change(session: Session, batch: str, action: str, detail: str = "", item: str | None = None) -> None:
     """`detail` must hold no text of a document or an answer, since the log outlives the batch."""
-    who, detail = (storable(text[:_LONGEST]) for text in (session.actor or _own_user(), detail))
+    who, detail = (storable(text[:_MAX_LENGTH]) for text in (session.actor or _current_user(), detail))
     ChangeLog(session.connection).add(batch, {"who": who, "action": action, "detail": detail, "item": item})
 
 
 def changes(session: Session, batch: str | None = None, limit: int = 100) -> list[Change]:
     """The latest first."""
-    if not 1 <= limit <= MOST_SHOWN:
-        raise UsageError(f"limit: give a number from 1 to {MOST_SHOWN:,}.")
+    if not 1 <= limit <= MAX_LISTED:
+        raise UsageError(f"limit: give a number from 1 to {MAX_LISTED:,}.")
     return [Change(**entry) for entry in ChangeLog(session.connection).latest(batch, limit)]
 
 
-def _own_user() -> str:
+def _current_user() -> str:
     try:
         user = getpass.getuser()
     except (KeyError, OSError):  # a container's user may have no name

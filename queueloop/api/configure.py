@@ -1,4 +1,4 @@
-"""Storing a batch's spec and ceilings in the tracker."""
+"""Creates or updates a batch: stores its spec and ceilings in the tracker."""
 
 import os
 from collections.abc import Callable, Collection, Mapping
@@ -7,7 +7,7 @@ from typing import Any
 
 import structlog
 
-from queueloop.api.change_log import note_change
+from queueloop.api.change_log import log_change
 from queueloop.api.job_change import origins_outside, refuse_other_job, refuse_while_running
 from queueloop.api.plan import Plan
 from queueloop.core.limits import DEFAULT_MAX_TOKENS
@@ -21,7 +21,7 @@ from queueloop.tracker.batches import BatchState
 from queueloop.tracker.schedules import DueRun
 from queueloop.tracker.session import Session
 
-# Setting: the job's limit that it replaces, the tracker's field, and the tracker's unit.
+# Setting -> (the job's limit that it overrides, the Redis field, the factor to that field's unit).
 LIMITS: dict[str, tuple[str | None, str, int]] = {
     "max_cost": ("cost", "max_cost", NANO),
     "max_tokens": ("tokens", "max_tokens", 1),
@@ -43,54 +43,66 @@ def refuse_partly_deleted(state: BatchState) -> None:
         raise UsageError(f"The batch {batch} is partly deleted. Finish that with `queueloop delete` first.")
 
 
+def warn_of_data_loss(session: Session) -> None:
+    for warning in session.connection.durability_warnings():
+        log.warning("redis_can_lose_work", advice=warning)
+
+
 def set_up_batch(
-    session: Session, plan: Plan, *, daily: bool = False, firing: DueRun | None = None, attends: bool = False
+    session: Session,
+    plan: Plan,
+    *,
+    daily: bool = False,
+    due_run: DueRun | None = None,
+    heartbeat: bool = False,
 ) -> None:
-    """Create a batch or continue it under this plan. `attends` is for a command that stays to work on it."""
+    """Creates or continues a batch. A command that stays to work on it passes `heartbeat`."""
     batch, spec = plan.batch, plan.spec
-    for weakness in session.connection.weaknesses():
-        log.warning("redis_can_lose_work", advice=weakness)
+    warn_of_data_loss(session)
     if spec.model.pricing == "unknown":
         tokens = session.settings.max_tokens or spec.job.limits.tokens or DEFAULT_MAX_TOKENS
         advice = "Only the token ceiling holds. Give --price IN,OUT to count and cap the cost."
         log.warning("price_unknown", model=spec.model.label, max_tokens=tokens, advice=advice)
-    while not _try_set_up(session, plan, daily, firing, attends):
+    while not _try_set_up(session, plan, daily, due_run, heartbeat):
         pass
     session.batches.move_origins(batch, plan.moves)
-    starter = session.acting_as("its schedule") if firing else session
-    note_change(starter, batch, "run", limits_named(session, LIMITS))
+    actor_session = session.acting_as("its schedule") if due_run else session
+    log_change(actor_session, batch, "run", describe_limits(session, LIMITS))
 
 
-def _try_set_up(session: Session, plan: Plan, daily: bool, firing: DueRun | None, attends: bool) -> bool:
+def _try_set_up(session: Session, plan: Plan, daily: bool, due_run: DueRun | None, heartbeat: bool) -> bool:
     before = JobVersions(session, plan.batch) if session.batches.find(plan.batch) else None
     state = before.state if before else None
-    spec = _in_succession(session, before, plan, is_firing=firing is not None) if before else plan.spec
-    # A ceiling that was raised by hand for one night is not the next night's.
-    is_new_firing = firing and state and state.fields.get("firing") != firing.id
-    limits = _changed_limits(before.present if before and not is_new_firing else None, spec)
-    fields = {"home": _home_name(session)} | (
+    spec = _successor_spec(session, before, plan, is_scheduled=due_run is not None) if before else plan.spec
+    # Each scheduled run starts from the job's limits, even if a user raised them for the previous run.
+    is_new_run = due_run and state and state.fields.get("firing") != due_run.id
+    limits = _changed_limits(before.present if before and not is_new_run else None, spec)
+    limits |= _given_limits(session)
+    fields = {"home": _home_digest(session)} | (
         {"default_name": plan.default_name} if plan.default_name else {}
     )
     period: dict[str, str | None] = {}
-    if firing:
-        period = {"per": "day", "firing": firing.id, "next_firing": str(firing.following)}
+    if due_run:
+        period = {"per": "day", "firing": due_run.id, "next_firing": str(due_run.following)}
     elif not (state and state.is_between_scheduled_runs):
         period = {"per": "day" if daily else spec.job.limits.per, "firing": None, "next_firing": None}
-    return _store(session, plan.batch, before, spec, limits | _given_now(session), fields | period, attends)
+    return _store(session, plan.batch, before, spec, limits, fields | period, heartbeat)
 
 
-def _in_succession(session: Session, before: JobVersions, plan: Plan, *, is_firing: bool) -> Spec:
-    """The plan's spec as the next one of its batch. Raises UsageError if it may not be."""
+def _successor_spec(session: Session, before: JobVersions, plan: Plan, *, is_scheduled: bool) -> Spec:
+    """The plan's spec, with the lineage and memory that it inherits. Raises UsageError if not allowed."""
     state, stored, spec = before.state, before.present, plan.spec
-    if not is_firing:  # a firing has the batch to itself
+    if not is_scheduled:  # a scheduled run holds the batch lock
         refuse_while_running(session, state, stored, spec)
-    if not (is_firing or is_same_job(session, state, stored, spec)):
+    if not (is_scheduled or is_same_job(session, state, stored, spec)):
         refuse_other_job(session, state, stored, plan)
-    kin = [each for each in (stored, *before.earlier.values()) if is_same_job(session, state, each, spec)]
-    if kin:
-        job = spec.job.model_copy(update={"memory": spec.memory_after(kin[0])})
-        return spec.model_copy(update={"job": job, "lineage": kin[0].lineage})
-    # Another file that is run on all the same sources takes the job's place, as an edit would.
+    versions = [
+        each for each in (stored, *before.earlier.values()) if is_same_job(session, state, each, spec)
+    ]
+    if versions:
+        job = spec.job.model_copy(update={"memory": spec.memory_after(versions[0])})
+        return spec.model_copy(update={"job": job, "lineage": versions[0].lineage})
+    # Another job file that is run on all of the batch's sources counts as an edit of the stored job.
     lineage = spec.job_version if origins_outside(session, plan) else stored.lineage
     return spec.model_copy(update={"lineage": lineage})
 
@@ -106,10 +118,10 @@ def is_same_job(session: Session, state: BatchState, stored: Spec, spec: Spec) -
 
 
 def has_home_moved(session: Session, state: BatchState) -> bool:
-    return state.fields.get("home", _home_name(session)) != _home_name(session)
+    return state.fields.get("home", _home_digest(session)) != _home_digest(session)
 
 
-def _home_name(session: Session) -> str:
+def _home_digest(session: Session) -> str:
     return digest_of(os.fsencode(home))[:12] if (home := session.own_home) else ""
 
 
@@ -121,12 +133,12 @@ def adjust_batch(
     new_code: bool = True,
     edit: Callable[[Spec], Spec] = lambda spec: spec,
 ) -> None:
-    """Change the limits that `flags` name, apply `edit` to the spec, and lift any stop but a user's.
+    """Changes the limits that `flags` name, applies `edit` to the spec, and lifts any stop but a pause.
 
-    The settings' other limits are not applied: they may be higher than those that the batch was given.
-    `new_code` takes up edits to the job's modules, for items that are to be worked on again.
+    Other limits in the settings are ignored, since they may be higher than the batch's own. `new_code` picks
+    up edits to the job's modules, for items that will be worked on again.
     """
-    given = {name: value for name, value in _given_now(session).items() if name in flags}
+    given = {name: value for name, value in _given_limits(session).items() if name in flags}
     while True:
         before = JobVersions(session, batch)
         spec = edit(before.present)
@@ -139,21 +151,23 @@ def adjust_batch(
             return
 
 
-def limits_named(session: Session, flags: Collection[str]) -> str:
-    """For the log of changes."""
-    return ", ".join(f"{name} {value:.15g}" for name, value in _given_now(session).items() if name in flags)
+def describe_limits(session: Session, flags: Collection[str]) -> str:
+    """For the change log."""
+    given = _given_limits(session).items()
+    return ", ".join(f"{name} {value:.15g}" for name, value in given if name in flags)
 
 
-def _given_now(session: Session) -> dict[str, float]:
+def _given_limits(session: Session) -> dict[str, float]:
     return {name: value for name in LIMITS if (value := getattr(session.settings, name)) is not None}
 
 
 def _changed_limits(stored: Spec | None, spec: Spec) -> dict[str, Any]:
-    """The job's own limits, where they are new. The batch keeps the others, whoever gave them."""
-    return {name: _own(spec, name) for name in LIMITS if not stored or _own(stored, name) != _own(spec, name)}
+    """The job's limits that differ from the stored spec's. The batch keeps all others as they are."""
+    limits = {name: _limit_in(spec, name) for name in LIMITS}
+    return {name: value for name, value in limits.items() if not stored or value != _limit_in(stored, name)}
 
 
-def _own(spec: Spec, setting: str) -> Any:
+def _limit_in(spec: Spec, setting: str) -> Any:
     limit = LIMITS[setting][0]
     return getattr(spec.job.limits, limit) if limit else None
 
@@ -164,8 +178,8 @@ def _store(
     before: JobVersions | None,
     spec: Spec,
     limits: Mapping[str, Any],
-    more: Mapping[str, str | None],
-    attends: bool = False,
+    extra_fields: Mapping[str, str | None],
+    heartbeat: bool = False,
 ) -> bool:
     """False when another command has changed the batch since `before` was read."""
     if before:
@@ -179,10 +193,10 @@ def _store(
         "fingerprint": spec.fingerprint,
         "one_slot": "1" if spec.model.provider in ("local", "ollama") else None,
         "blob_store": store_name(session),
-        **more,
+        **extra_fields,
     }
     for name, value in limits.items():
         _, field, unit = LIMITS[name]
         fields[field] = None if value is None else f"{round(value * unit, 6 if unit == 1 else 0):.15g}"
     replaces = before.state.fields["revision"] if before else ""
-    return session.batches.configure(batch, fields, specs=specs, replaces=replaces, attends=attends)
+    return session.batches.configure(batch, fields, specs=specs, replaces=replaces, heartbeat=heartbeat)

@@ -1,4 +1,4 @@
-"""Checking that Redis, workers, the model and its key are in order."""
+"""`queueloop doctor`: health checks of Redis, the disk, the workers, the model and its key."""
 
 import asyncio
 import secrets
@@ -21,7 +21,7 @@ from queueloop.runtime.worker_process import SERVES_ALL
 from queueloop.settings import Settings, settings_file
 from queueloop.tracker.session import open_session
 
-_LITTLE_SPACE = 500_000_000
+_LOW_DISK_BYTES = 500_000_000
 
 
 @dataclass(frozen=True)
@@ -33,24 +33,24 @@ class Diagnosis:
 
 def diagnose(settings: Settings, on_progress: OnProgress, *, repairs: bool = False) -> Iterator[Diagnosis]:
     yield Diagnosis("settings", "ok", str(settings_file() or "no queueloop.toml; the defaults apply"))
-    yield from _redis(settings, on_progress, repairs)
+    yield from _check_redis(settings, on_progress, repairs)
     for copy in copies(settings.home, DAMAGED):
         yield Diagnosis("redis", "warning", f"Its data was repaired. The damaged files are kept in {copy}.")
     if settings.blob_url:
-        yield _blobs(settings.blob_url)
+        yield _check_blobs(settings.blob_url)
     if is_full(settings.home):
         yield Diagnosis("disk", "problem", str(disk_full(settings.home)))
     elif settings.home.is_dir():
         free = shutil.disk_usage(settings.home).free
         yield Diagnosis(
             "disk",
-            "ok" if free > _LITTLE_SPACE else "warning",
+            "ok" if free > _LOW_DISK_BYTES else "warning",
             f"{free / 1e9:.1f} GB free in {settings.home}",
         )
-    yield from _model(model_of(settings))
+    yield from _check_model(model_of(settings))
 
 
-def _redis(settings: Settings, on_progress: OnProgress, repairs: bool) -> Iterator[Diagnosis]:
+def _check_redis(settings: Settings, on_progress: OnProgress, repairs: bool) -> Iterator[Diagnosis]:
     try:
         with open_session(settings, on_progress, repairs=repairs) as session:
             session.connection.stamp_format()  # a write, which a full or read-only Redis refuses
@@ -61,11 +61,9 @@ def _redis(settings: Settings, on_progress: OnProgress, repairs: bool) -> Iterat
             )
             yield Diagnosis("redis", "ok", where)
             yield from (
-                Diagnosis("redis", "warning", weakness) for weakness in session.connection.weaknesses()
+                Diagnosis("redis", "warning", warning) for warning in session.connection.durability_warnings()
             )
-            alive = [
-                name for name, silence in session.fleet.silences().items() if silence < settings.lease_seconds
-            ]
+            alive = session.fleet.live_workers()
             left = sum(session.batches.state(batch).summary.left for batch in session.batches.names())
             if alive:
                 standing = sum(name.startswith(SERVES_ALL) for name in alive)
@@ -80,7 +78,7 @@ def _redis(settings: Settings, on_progress: OnProgress, repairs: bool) -> Iterat
         yield Diagnosis("redis", "problem", str(error))
 
 
-def _blobs(url: str) -> Diagnosis:
+def _check_blobs(url: str) -> Diagnosis:
     try:
         blobs = Blobs(url, f":doctor {secrets.token_hex(4)}")  # no batch has such a name
         blobs.get(blobs.put(b"This is a test of the blob store."))
@@ -90,7 +88,7 @@ def _blobs(url: str) -> Diagnosis:
     return Diagnosis("blobs", "ok", f"{url} took, gave back and deleted a test blob")
 
 
-def _model(choice: ModelChoice) -> Iterator[Diagnosis]:
+def _check_model(choice: ModelChoice) -> Iterator[Diagnosis]:
     if retirement := retirement_of(choice):
         yield Diagnosis("model", "problem" if retirement.is_shut_down else "warning", retirement.message)
         if retirement.is_shut_down:
@@ -98,11 +96,11 @@ def _model(choice: ModelChoice) -> Iterator[Diagnosis]:
     if choice.provider == "none":
         yield Diagnosis("model", "ok", "none: proposals only")
     elif choice.provider == "local":
-        yield _local_model(choice)
+        yield _check_local_model(choice)
     elif problem := missing_key(choice):
         yield Diagnosis("key", "problem", problem)
     else:
-        yield asyncio.run(_call(choice))
+        yield asyncio.run(_test_call(choice))
         if choice.needs_price:
             yield Diagnosis("price", "warning", "unknown, so a run is refused until you give --price IN,OUT.")
         elif choice.pricing == "unknown":
@@ -111,7 +109,7 @@ def _model(choice: ModelChoice) -> Iterator[Diagnosis]:
             )
 
 
-def _local_model(choice: ModelChoice) -> Diagnosis:
+def _check_local_model(choice: ModelChoice) -> Diagnosis:
     from queueloop.runtime.downloads import default_cache
     from queueloop.runtime.local_model.files import DEFAULT_MODEL, is_fetched
 
@@ -120,7 +118,7 @@ def _local_model(choice: ModelChoice) -> Diagnosis:
     return Diagnosis("model", "ok", f"local, {name}, {state}; no key is needed")
 
 
-async def _call(choice: ModelChoice) -> Diagnosis:
+async def _test_call(choice: ModelChoice) -> Diagnosis:
     from queueloop.models.client import ModelClient
 
     model = ModelClient(choice)

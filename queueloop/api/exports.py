@@ -34,7 +34,7 @@ log = structlog.get_logger()
 class Exported:
     files: list[Path]
     filing: FilingReport | None = None
-    problem: str | None = None  # names the files that were not ours to replace
+    problem: str | None = None  # names the files that were kept because queueloop did not write them
 
 
 def check_destination(spec: Spec, destination: Destination) -> None:
@@ -47,14 +47,14 @@ def check_destination(spec: Spec, destination: Destination) -> None:
     if destination.move and not destination.file_to:
         raise UsageError("--move goes with --file-to DIR.")
     if destination.file_to:
-        if not (jobs := _filed_jobs(spec)):
+        if not (jobs := _filing_templates(spec)):
             raise UsageError("--file-to needs a job with `file_as`, the template for a document's path.")
         for job, template in jobs.items():
             check_template(template, spec.of(job).fields)
 
 
 def check_refresh(session: Session, batch: str) -> None:
-    """Before work is paid for whose results could not be written."""
+    """Fails early, before paying for work whose results could not be written."""
     out = remembered_destination(session, batch).out
     if out and not other_holder(batch, out):
         check_out(session, batch, stored_spec(session, batch), out)
@@ -84,7 +84,7 @@ def export(
                     except ProtectedFile as refusal:
                         kept |= refusal.obstacles
             folder.adopt(files)
-    filing = _file(session, batch, destination) if destination.file_to else None
+    filing = _file_batch(session, batch, destination) if destination.file_to else None
     return Exported(files, filing, str(ProtectedFile(kept)) if kept else None)
 
 
@@ -95,7 +95,7 @@ def _reports_of(spec: Spec) -> list[tuple[str | None, str]]:
 def job_exports(
     session: Session, summary: Summary, out: Path, since: float | None = None
 ) -> Iterator[tuple[Spec, Export]]:
-    """What the batch's job reports on, and then each earlier job with items left, in a folder of its name."""
+    """An export for the batch's job, then one in a subfolder for each earlier job that still has items."""
     versions = JobVersions(session, summary.batch)
     for spec in versions.exporters:
         own = partial(batch_rows, session, summary.batch, since=since, exported_by=spec)
@@ -105,8 +105,8 @@ def job_exports(
             yield spec, Export(out / spec.name, summary, spec.job.options, own)
 
 
-def _filed_jobs(spec: Spec) -> dict[str | None, str]:
-    """Whose documents --file-to takes, with their templates: the job's own, or else its children's."""
+def _filing_templates(spec: Spec) -> dict[str | None, str]:
+    """The `file_as` templates by job: the top job's (None) if it has one, or else its children's."""
     templates = {job: template for job in (None, *spec.children) if (template := spec.of(job).job.file_as)}
     return {None: templates[None]} if None in templates else templates
 
@@ -120,7 +120,7 @@ def refresh(session: Session, batch: str) -> None:
 def export_on_request(
     session: Session, batch: str, destination: Destination, *, only_new: bool
 ) -> Exported | None:
-    """The `export` command, whose time is what `only_new` goes by. None when nothing is new."""
+    """The `export` command. Records its time for `only_new`, and returns None if nothing is new."""
     state = session.batches.state(batch)
     check_destination(stored_spec(session, batch), destination)
     since = float(state.fields.get("exported", 0)) if only_new else None
@@ -130,7 +130,7 @@ def export_on_request(
         return None
     check_out(session, batch, stored_spec(session, batch), destination.out)
     exported = export(session, state.summary, destination, since=since)
-    if exported.problem:  # and `only_new` will give these items again
+    if exported.problem:  # the time is not recorded, so `only_new` exports these items again
         raise UsageError(exported.problem)
     if destination.out:
         session.batches.remember(batch, "exported", repr(state.now))
@@ -141,7 +141,7 @@ def export_on_request(
 
 
 def unfile(session: Session, batch: str, folder: Path | None) -> FilingReport:
-    """It works from the log in the folder, so also for a batch that has been deleted."""
+    """Works from the log in the folder, so the batch may have been deleted."""
     last = remembered_destination(session, batch) if session.batches.find(batch) else Destination()
     if not (folder := folder or last.file_to):
         raise UsageError(f"{batch} has not been filed. If it was, name the folder with --from DIR.")
@@ -150,16 +150,16 @@ def unfile(session: Session, batch: str, folder: Path | None) -> FilingReport:
     return undo_filing(batch, folder)
 
 
-def _file(session: Session, batch: str, destination: Destination) -> FilingReport:
+def _file_batch(session: Session, batch: str, destination: Destination) -> FilingReport:
     specs = JobVersions(session, batch).exporters
     reports = [
-        _file_for(session, batch, spec, job, destination) for spec in specs for job in _filed_jobs(spec)
+        _file_job(session, batch, spec, job, destination) for spec in specs for job in _filing_templates(spec)
     ]
     problems = list(dict.fromkeys(problem for report in reports for problem in report.problems))
     return FilingReport(sum(r.filed for r in reports), sum(r.unchanged for r in reports), problems)
 
 
-def _file_for(
+def _file_job(
     session: Session, batch: str, whole: Spec, job: str | None, destination: Destination
 ) -> FilingReport:
     spec, versions = whole.of(job), JobVersions(session, batch)
@@ -188,7 +188,7 @@ def _file_for(
             withdrawn=withdrawn,
         )
     finally:
-        if destination.move:  # a scanner may give its next file the name that has just come free
+        if destination.move:  # a scanner may reuse a moved file's name for its next file
             session.batches.detach(
                 batch, [each.id for each in originals if each.path and not each.path.exists()]
             )

@@ -1,4 +1,4 @@
-"""Whether an item holds the words of a search."""
+"""Text search over a batch's items."""
 
 import json
 import re
@@ -8,20 +8,20 @@ from typing import Any
 from queueloop.errors import UsageError
 from queueloop.tracker.records import ItemRecord
 
-LONGEST_SEARCH = 200  # characters
-_AS_STORED = re.compile(r'[^"\\\x00-\x20\x7f-\U0010ffff]+')  # what JSON never escapes and Lua can lower
-_MOST_HINTS = 4
+MAX_SEARCH_LENGTH = 200  # characters
+_PLAIN_ASCII = re.compile(r'[^"\\\x00-\x20\x7f-\U0010ffff]+')  # JSON never escapes these; Lua lowers them
+_MAX_HINTS = 4
 
 
 class Search:
-    """Redis drops most items by the `hints`, and `matches` judges the rest exactly."""
+    """Redis filters out most items cheaply by the substrings in `hints`. `matches` checks the rest."""
 
     def __init__(self, text: str) -> None:
-        if len(text) > LONGEST_SEARCH:
-            raise UsageError(f"search: give at most {LONGEST_SEARCH} characters.")
+        if len(text) > MAX_SEARCH_LENGTH:
+            raise UsageError(f"search: give at most {MAX_SEARCH_LENGTH} characters.")
         self.words = _lower(text).split()
-        runs = dict.fromkeys(run.lower() for run in _AS_STORED.findall(text))
-        self.hints = sorted(runs, key=len, reverse=True)[:_MOST_HINTS]
+        runs = dict.fromkeys(run.lower() for run in _PLAIN_ASCII.findall(text))
+        self.hints = sorted(runs, key=len, reverse=True)[:_MAX_HINTS]
 
     def matches(self, record: ItemRecord) -> bool:
         if not self.words:
@@ -33,7 +33,7 @@ class Search:
 
 
 def texts_in(value: Any) -> Iterator[str]:
-    """The values alone: a field's name would match every item."""
+    """Yields values but no keys, since a field's name would match every item."""
     if isinstance(value, str):
         yield value
     elif isinstance(value, dict | list):
@@ -44,4 +44,4 @@ def texts_in(value: Any) -> Iterator[str]:
 
 
 def _lower(text: str) -> str:
-    return text.lower().replace("ς", "σ")  # a capital sigma is lowered by its place in the word
+    return text.lower().replace("ς", "σ")  # Σ lowers to ς at the end of a word, and to σ elsewhere

@@ -1,4 +1,4 @@
-"""When a command may give a batch another job or model."""
+"""Checks whether a command may switch a batch to another job or model."""
 
 from collections.abc import Iterator
 
@@ -13,7 +13,7 @@ from queueloop.tracker.session import Session
 
 
 def refuse_while_running(session: Session, state: BatchState, stored: Spec, spec: Spec) -> None:
-    """A command that is at work must get the results of the job and model that it was given."""
+    """A running command must get the results of the job and model that it was started with."""
     batch = state.summary.batch
     if spec.fingerprint != state.fields["fingerprint"] and session.batches.has_heartbeat(batch):
         other = "model" if spec.job_version == stored.job_version else "job, or another version of the job"
@@ -24,13 +24,10 @@ def refuse_while_running(session: Session, state: BatchState, stored: Spec, spec
 
 
 def refuse_other_job(session: Session, state: BatchState, stored: Spec, plan: Plan) -> None:
-    """Items that were queued for one job must not go to another, unless that is run on their sources."""
+    """Items queued for one job must not go to another, unless that job is run on their sources."""
     summary = state.summary
-    lease = session.settings.lease_seconds
-    is_served = any(
-        silence < lease and session.fleet.duties(worker)[0] in (None, plan.batch)
-        for worker, silence in session.fleet.silences().items()
-    )
+    fleet = session.fleet
+    is_served = any(fleet.batch_and_load(each)[0] in (None, plan.batch) for each in fleet.live_workers())
     if summary.left and not summary.stopped_by and is_served:
         raise UsageError(
             f"The batch {plan.batch} is being worked on with another job ({stored.name}). "
@@ -51,5 +48,5 @@ def origins_outside(session: Session, plan: Plan) -> set[int]:
 
 
 def _unfinished(session: Session, batch: str) -> Iterator[ItemRecord]:
-    for holder in (*PENDING_SETS, "running", "failed:cancelled"):
-        yield from session.batches.items(batch, holder)
+    for set_name in (*PENDING_SETS, "running", "failed:cancelled"):
+        yield from session.batches.items(batch, set_name)

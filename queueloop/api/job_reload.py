@@ -1,4 +1,4 @@
-"""Reading a batch's job file again, so that `retry` takes an edit."""
+"""Reloads a batch's job file, so that `retry` picks up edits."""
 
 from pathlib import Path
 
@@ -13,8 +13,8 @@ from queueloop.tracker.session import Session
 log = structlog.get_logger()
 
 
-def as_edited(session: Session, batch: str, stored: Spec) -> Spec:
-    """The batch's model and the options that its user set stay. So does all, where the file is not here."""
+def reloaded_spec(session: Session, batch: str, stored: Spec) -> Spec:
+    """Keeps the batch's model and the options that the user set. Without the file, returns `stored`."""
     if not (file := _file_of(stored)):
         if stored.file:
             advice = "The job is used as it was stored. To take an edit, first `run` the moved file."
@@ -33,6 +33,6 @@ def as_edited(session: Session, batch: str, stored: Spec) -> Spec:
 
 
 def _file_of(spec: Spec) -> Path | None:
-    """A spec in format 2 names only the job and its folder."""
+    """A spec in format 2 has no `file`, so the path is guessed from its folder and name."""
     guesses = [Path(spec.folder, spec.name + ending) for ending in (".yaml", ".yml")] if spec.folder else []
     return next((path for path in ([Path(spec.file)] if spec.file else guesses) if path.is_file()), None)

@@ -61,7 +61,7 @@ def run(
     check_runnable(plan.spec)
     exports.check_destination(plan.spec, destination)
     # In a second batch, a job's actions would be repeated, and its items would be duplicates of the first's.
-    can_run_twice = not (plan.spec.job.act or any(map(_is_bookkeeping, plan.spec.all_jobs)))
+    can_run_twice = not (plan.spec.job.act or any(map(_detects_duplicates, plan.spec.all_jobs)))
     with open_session(settings) as session:
         plan = continued_plan(session, plan, by_version=redo_outdated and can_run_twice)
         check_runnable(plan.spec)
@@ -75,7 +75,7 @@ def run(
     return finished.summary
 
 
-def _is_bookkeeping(spec: Spec) -> bool:
+def _detects_duplicates(spec: Spec) -> bool:
     return spec.job.memory in built_in_jobs() and spec.job.loop != "research"
 
 

@@ -1,4 +1,4 @@
-"""A batch's items by a filter, a page at a time."""
+"""Lists a batch's items, with filters, search and cursor pagination."""
 
 import re
 import time
@@ -10,15 +10,15 @@ from typing import Any, Literal, get_args
 from queueloop.api.item_search import Search, texts_in
 from queueloop.core.results import Failure, Status
 from queueloop.errors import NotFound, UsageError
-from queueloop.tracker.lists import ListPosition, Lists, holders_of
+from queueloop.tracker.item_lists import ItemLists, ListPosition, set_names_for
 from queueloop.tracker.records import ItemRecord
 from queueloop.tracker.session import Session
 
-MOST_LINES = 500
-BUDGET_SECONDS = 0.08
-_PREVIEW = 200  # characters
+MAX_PAGE_SIZE = 500
+SEARCH_SECONDS = 0.08
+_PREVIEW_LENGTH = 200  # characters
 _LAST_PAGE = "last"
-_CURSOR = re.compile(r"([np])([0-2])_(\d{1,20}(?:\.\d{1,20})?(?:e\+\d\d)?)_([\w-]{1,100})", re.ASCII)
+_CURSOR_PATTERN = re.compile(r"([np])([0-2])_(\d{1,20}(?:\.\d{1,20})?(?:e\+\d\d)?)_([\w-]{1,100})", re.ASCII)
 
 
 Order = Literal["oldest", "newest"]
@@ -49,7 +49,7 @@ class ItemFilter:
     status: Status | None = None
     cause: str | None = None  # a kind of error, which implies the status failed
     search: str = ""  # words that must all occur in the id, source, row, result, error or question
-    order: Order = "oldest"  # by the time of ending for a status that is an ending, else as in the input
+    order: Order = "oldest"  # by end time for a final status, otherwise by input order
 
 
 @dataclass(frozen=True)
@@ -66,16 +66,16 @@ class ItemPage:
 
 
 @dataclass(frozen=True)
-class _Place:
-    holder: int  # which of the filter's lists
-    spot: ListPosition
+class _Cursor:
+    set_index: int  # which of the filter's sorted sets
+    position: ListPosition
 
-    def cursor(self, direction: str) -> str:
-        return f"{direction}{self.holder}_{self.spot.score}_{self.spot.id}"
+    def encode(self, direction: str) -> str:
+        return f"{direction}{self.set_index}_{self.position.score}_{self.position.id}"
 
 
-class _Walk:
-    """Over the lists of a filter, one after the other. `back` goes against the filter's order."""
+class _FilterScan:
+    """Scans a filter's sorted sets, one after the other. `back` reverses the filter's order."""
 
     def __init__(self, session: Session, batch: str, wanted: ItemFilter, *, back: bool = False) -> None:
         for name, allowed in (("status", (*get_args(Status), None)), ("order", get_args(Order))):
@@ -83,77 +83,78 @@ class _Walk:
                 raise UsageError(f"{name}: give one of {', '.join(filter(None, allowed))}.")
         session.batches.state(batch)
         self.search = Search(wanted.search)
-        self._batch, self._lists, self._back = batch, Lists(session.connection), back
+        self._batch, self._lists, self._back = batch, ItemLists(session.connection), back
         self._backward = (wanted.order == "newest") != back
-        self._holders = holders_of(wanted.status, wanted.cause or None)
-        self._indexes = range(len(self._holders))[:: -1 if self._backward else 1]
-        self._sizes = [self._lists.size(batch, holder) for holder in self._holders]
+        self._set_names = set_names_for(wanted.status, wanted.cause or None)
+        self._indexes = range(len(self._set_names))[:: -1 if self._backward else 1]
+        self._sizes = [self._lists.size(batch, set_name) for set_name in self._set_names]
         self.total = sum(self._sizes)
 
-    def steps(self, after: _Place | None, count: int) -> Iterator[tuple[ItemRecord | None, _Place]]:
-        """Each match, and between them, without an item, how far the walk has looked."""
-        if after and after.holder not in self._indexes:
+    def matches(self, after: _Cursor | None, count: int) -> Iterator[tuple[ItemRecord | None, _Cursor]]:
+        """Yields each match. After each slice it yields None, with how far the scan has got."""
+        if after and after.set_index not in self._indexes:
             raise UsageError("after: it belongs to another filter. Start from the first page.")
-        for index in self._indexes[self._indexes.index(after.holder) if after else 0 :]:
-            for stretch in self._lists.walk(
+        for index in self._indexes[self._indexes.index(after.set_index) if after else 0 :]:
+            for page in self._lists.slices(
                 self._batch,
-                self._holders[index],
+                self._set_names[index],
                 count=count,
-                after=after.spot if after and after.holder == index else None,
+                after=after.position if after and after.set_index == index else None,
                 backward=self._backward,
                 hints=self.search.hints,
             ):
-                for record, spot in stretch.items:
+                for record, position in page.items:
                     if self.search.matches(record):
-                        yield record, _Place(index, spot)
-                yield None, _Place(index, stretch.last)
+                        yield record, _Cursor(index, position)
+                yield None, _Cursor(index, page.last)
 
-    def number_of(self, place: _Place) -> int:
-        """In the filter's order, from 1."""
-        earlier = self._indexes[: self._indexes.index(place.holder)]
-        number = sum(self._sizes[index] for index in earlier) + place.spot.number
+    def rank_of(self, cursor: _Cursor) -> int:
+        """The rank in the filter's order, from 1."""
+        earlier = self._indexes[: self._indexes.index(cursor.set_index)]
+        number = sum(self._sizes[index] for index in earlier) + cursor.position.number
         return max(1, min(self.total, self.total + 1 - number if self._back else number))
 
-    def holds(self, item: str) -> bool:
-        return any(self._lists.spot_of(self._batch, holder, item) for holder in self._holders)
+    def contains(self, item: str) -> bool:
+        return any(self._lists.position_of(self._batch, set_name, item) for set_name in self._set_names)
 
 
 def list_items(
     session: Session, batch: str, wanted: ItemFilter | None = None, after: str | None = None, limit: int = 50
 ) -> ItemPage:
     """`after` is the `next`, `previous` or `last` of an earlier page of the same filter."""
-    if not 1 <= limit <= MOST_LINES:
-        raise UsageError(f"limit: give a number from 1 to {MOST_LINES}.")
-    wanted, (back, start) = wanted or ItemFilter(), _read_cursor(after)
-    walk = _Walk(session, batch, wanted, back=back)
-    if walk.search.words:
+    if not 1 <= limit <= MAX_PAGE_SIZE:
+        raise UsageError(f"limit: give a number from 1 to {MAX_PAGE_SIZE}.")
+    wanted, (back, start) = wanted or ItemFilter(), _parse_cursor(after)
+    scan = _FilterScan(session, batch, wanted, back=back)
+    if scan.search.words:
         if back:
             raise UsageError("after: a search goes only forward. Start from the first page.")
-        return _searched_page(session, batch, walk, start, limit)
-    steps = walk.steps(start, limit)
-    found = list(islice(((line_of(record), place) for record, place in steps if record), limit))
+        return _searched_page(session, batch, scan, start, limit)
+    matches = scan.matches(start, limit)
+    found = list(islice(((line_of(record), cursor) for record, cursor in matches if record), limit))
     if after and after != _LAST_PAGE and (not found or (back and len(found) < limit)):
-        # Items have left since the link was made, so it leads past one end.
+        # Items have left the list since the cursor was made, so it points past one end.
         return list_items(session, batch, wanted, None if back else _LAST_PAGE, limit)
     if not found:
         return ItemPage([], 0, 0, None, None, None, cut_short=False)
     found = found[::-1] if back else found
     first, last = found[0][1], found[-1][1]
-    has_more = walk.number_of(last) < walk.total
+    has_more = scan.rank_of(last) < scan.total
     return ItemPage(
         items=[line for line, _ in found],
-        total=walk.total,
-        passed=walk.number_of(last),
-        next=last.cursor("n") if has_more else None,
-        previous=first.cursor("p") if walk.number_of(first) > 1 else None,
+        total=scan.total,
+        passed=scan.rank_of(last),
+        next=last.encode("n") if has_more else None,
+        previous=first.encode("p") if scan.rank_of(first) > 1 else None,
         last=_LAST_PAGE if has_more else None,
         cut_short=False,
     )
 
 
 def all_items(session: Session, batch: str, wanted: ItemFilter) -> Iterator[ItemRecord]:
-    """Every match, however long that takes."""
-    return (record for record, _ in _Walk(session, batch, wanted).steps(None, MOST_LINES) if record)
+    """Every match, without the time limit of a page."""
+    matches = _FilterScan(session, batch, wanted).matches(None, MAX_PAGE_SIZE)
+    return (record for record, _ in matches if record)
 
 
 def item_by_id(session: Session, batch: str, item: str) -> ItemRecord:
@@ -171,17 +172,18 @@ def items_by_id(session: Session, batch: str, items: Iterable[str]) -> list[Item
 
 
 def next_to_review(session: Session, batch: str, after: str | None = None) -> str | None:
-    """The item that has waited longest, or the one that follows `after`, which is never `after` itself."""
+    """The next item in review after `after`, wrapping round to the oldest. Never `after` itself."""
     session.batches.state(batch)
-    lists = Lists(session.connection)
-    spot = lists.spot_of(batch, "needs_review", after) if after else None
-    record = (spot and lists.first(batch, "needs_review", after=spot)) or lists.first(batch, "needs_review")
+    lists = ItemLists(session.connection)
+    position = lists.position_of(batch, "needs_review", after) if after else None
+    following = position and lists.first(batch, "needs_review", after=position)
+    record = following or lists.first(batch, "needs_review")
     return record.id if record and record.id != after else None
 
 
 def line_of(record: ItemRecord) -> ItemLine:
     row = record.to_row()
-    values = (text[:_PREVIEW] for text in islice(filter(None, texts_in(row.input)), 20))
+    values = (text[:_PREVIEW_LENGTH] for text in islice(filter(None, texts_in(row.input)), 20))
     return ItemLine(
         id=row.id,
         source=row.source,
@@ -189,7 +191,7 @@ def line_of(record: ItemRecord) -> ItemLine:
         result=row.result,
         error=row.error,
         question=row.question,
-        preview=" · ".join(values)[:_PREVIEW] or None,
+        preview=" · ".join(values)[:_PREVIEW_LENGTH] or None,
         attempts=row.attempts,
         steps=row.steps,
         cost=row.cost,
@@ -200,27 +202,29 @@ def line_of(record: ItemRecord) -> ItemLine:
     )
 
 
-def _searched_page(session: Session, batch: str, walk: _Walk, start: _Place | None, limit: int) -> ItemPage:
-    deadline, lines = time.monotonic() + BUDGET_SECONDS, []
-    # An id is found at once, wherever it lies.
-    word, *others = walk.search.words
-    named = None if others else session.batches.item(batch, word)
-    if named and not start and walk.holds(named.id) and limit > 1:
-        lines.append(line_of(named))
-    for record, place in walk.steps(start, 100):
-        if record and not (named and record.id == named.id and limit > 1):
+def _searched_page(
+    session: Session, batch: str, scan: _FilterScan, start: _Cursor | None, limit: int
+) -> ItemPage:
+    deadline, lines = time.monotonic() + SEARCH_SECONDS, []
+    # Look up an exact id directly, since the scan might time out before reaching it.
+    word, *others = scan.search.words
+    by_id = None if others else session.batches.item(batch, word)
+    if by_id and not start and scan.contains(by_id.id) and limit > 1:
+        lines.append(line_of(by_id))
+    for record, cursor in scan.matches(start, 100):
+        if record and not (by_id and record.id == by_id.id and limit > 1):
             lines.append(line_of(record))
-        is_full, passed = len(lines) == limit, walk.number_of(place)
-        if is_full or (time.monotonic() >= deadline and passed < walk.total):
-            following = place.cursor("n") if passed < walk.total else None
-            return ItemPage(lines, walk.total, passed, following, None, None, cut_short=not is_full)
-    return ItemPage(lines, walk.total, walk.total, None, None, None, cut_short=False)
+        is_full, passed = len(lines) == limit, scan.rank_of(cursor)
+        if is_full or (time.monotonic() >= deadline and passed < scan.total):
+            following = cursor.encode("n") if passed < scan.total else None
+            return ItemPage(lines, scan.total, passed, following, None, None, cut_short=not is_full)
+    return ItemPage(lines, scan.total, scan.total, None, None, None, cut_short=False)
 
 
-def _read_cursor(after: str | None) -> tuple[bool, _Place | None]:
-    """Whether it leads back, and from where."""
+def _parse_cursor(after: str | None) -> tuple[bool, _Cursor | None]:
+    """Returns whether to page backwards, and from where."""
     if not after or after == _LAST_PAGE:
         return bool(after), None
-    if not (parts := _CURSOR.fullmatch(after)):
+    if not (parts := _CURSOR_PATTERN.fullmatch(after)):
         raise UsageError("after: give the `next`, `previous` or `last` of a page.")
-    return parts[1] == "p", _Place(int(parts[2]), ListPosition(parts[4], parts[3]))
+    return parts[1] == "p", _Cursor(int(parts[2]), ListPosition(parts[4], parts[3]))

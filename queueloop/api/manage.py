@@ -5,10 +5,10 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from itertools import chain, islice
 
-from queueloop.api.change_log import note_change
-from queueloop.api.configure import adjust_batch, limits_named
+from queueloop.api.change_log import log_change
+from queueloop.api.configure import adjust_batch, describe_limits
 from queueloop.api.job_change import origins_outside
-from queueloop.api.job_reload import as_edited
+from queueloop.api.job_reload import reloaded_spec
 from queueloop.api.plan import Plan
 from queueloop.api.retention import erase_batch
 from queueloop.core.formatting import counted
@@ -25,9 +25,9 @@ from queueloop.models.choice import ModelChoice
 from queueloop.tracker.records import ItemRecord
 from queueloop.tracker.session import Session
 
-MAX_ANSWER = 20_000  # characters
+MAX_ANSWER_LENGTH = 20_000  # characters
 DISMISSED = ("dismissed", "It was dismissed.")
-_SHORTEST_PREFIX = 4
+_MIN_ID_PREFIX = 4
 
 
 def find_item(session: Session, batch: str, item: str) -> ItemRecord:
@@ -38,8 +38,7 @@ def find_item(session: Session, batch: str, item: str) -> ItemRecord:
     found = [
         record
         for record in session.batches.items(batch)
-        if item in (record.source, record.id)
-        or (len(item) >= _SHORTEST_PREFIX and record.id.startswith(item))
+        if item in (record.source, record.id) or (len(item) >= _MIN_ID_PREFIX and record.id.startswith(item))
     ]
     found = [record for record in found if item in (record.source, record.id)] or found
     if len(found) > 1:
@@ -52,20 +51,20 @@ def find_item(session: Session, batch: str, item: str) -> ItemRecord:
 def pause(session: Session, batch: str) -> None:
     session.batches.state(batch)
     session.batches.stop(batch, "user", "It was paused.")
-    note_change(session, batch, "pause")
+    log_change(session, batch, "pause")
 
 
 def resume(session: Session, batch: str, flags: Collection[str] = ()) -> None:
     adjust_batch(session, batch, flags, new_code=False)
     session.batches.resume(batch)
-    note_change(session, batch, "resume", limits_named(session, flags))
+    log_change(session, batch, "resume", describe_limits(session, flags))
 
 
 def cancel(session: Session, batch: str) -> int:
     session.batches.state(batch)
     session.batches.stop(batch, "user", "It was cancelled.", quiet=True)
     count = session.batches.abandon(batch, "cancelled", "The batch was cancelled before this item ended.")
-    note_change(session, batch, "cancel", counted(count, "item"))
+    log_change(session, batch, "cancel", counted(count, "item"))
     return count
 
 
@@ -75,14 +74,14 @@ def dismiss(session: Session, batch: str, item: str) -> ItemRecord:
         raise UsageError(
             f"{record.source} is completed, so it cannot be dismissed. `queueloop correct` changes it."
         )
-    note_change(session, batch, "dismiss", "1 item", record.id)
+    log_change(session, batch, "dismiss", "1 item", record.id)
     return record
 
 
 def delete(session: Session, batch: str) -> None:
     session.batches.state(batch)
     session.batches.stop(batch, "user", "It is being deleted.", quiet=True)
-    note_change(session, batch, "delete")
+    log_change(session, batch, "delete")
     erase_batch(session, batch)
 
 
@@ -97,7 +96,7 @@ def retry(
     failed = session.batches.items(batch, "failed")
     records = (r for r in failed if (r.cause in kinds if kinds else r.cause != "dismissed"))
     in_review = session.batches.items(batch, "needs_review") if "needs_review" in kinds else ()
-    how = [*kinds, model and f"with {model.label}", limits_named(session, flags)]
+    how = [*kinds, model and f"with {model.label}", describe_limits(session, flags)]
     detail = "".join(f", {part}" for part in how if part)
     return retry_items(session, batch, chain(records, in_review), detail, model, flags)
 
@@ -110,15 +109,15 @@ def retry_items(
     model: ModelChoice | None = None,
     flags: Collection[str] = (),
 ) -> int:
-    """Takes those that are failed or in review. `detail` tells the log of changes how they were chosen."""
-    edited = as_edited(session, batch, stored_spec(session, batch))
+    """Reopens those that are failed or in review. `detail` says how they were chosen, for the change log."""
+    edited = reloaded_spec(session, batch, stored_spec(session, batch))
     adjust_batch(session, batch, flags, edit=lambda _: edited.model_copy(update={"retry_model": model}))
     versions = JobVersions(session, batch)
     fields = {"retried": "1" if model else None, "fresh": "1", "reviewed": None}
     count, was_cancelled = 0, False
-    for part in _ended_parts(session, batch, records):
+    for chunk in _in_chunks(session, batch, records):
         groups: dict[tuple[str, ...], list[ItemRecord]] = defaultdict(list)  # by the fields to unset
-        for record in part:
+        for record in chunk:
             unpinned = () if versions.is_of_another_job(record) else ("pinned",)
             if record.status == "failed":
                 groups[unpinned].append(record)
@@ -126,16 +125,16 @@ def retry_items(
                 groups[(*unpinned, "carried")].append(record)
         for unset, group in groups.items():
             count += session.batches.reopen(batch, group, fields | dict.fromkeys(unset))
-        was_cancelled |= any(record.cause == "cancelled" for record in part)
+        was_cancelled |= any(record.cause == "cancelled" for record in chunk)
     if was_cancelled:
         session.batches.resume(batch)
     if count or flags:
-        note_change(session, batch, "retry", counted(count, "item") + detail)
+        log_change(session, batch, "retry", counted(count, "item") + detail)
     return count
 
 
 def redo_outdated(session: Session, plan: Plan) -> int:
-    """Another job's items are left to it, unless the plan names their sources."""
+    """Reopens outdated items. Those of another job are skipped, unless the plan names their sources."""
     batch, versions, others = plan.batch, JobVersions(session, plan.batch), origins_outside(session, plan)
     if not versions.state.summary.outdated:
         return 0
@@ -147,7 +146,7 @@ def redo_outdated(session: Session, plan: Plan) -> int:
         and has_input(session, batch, record)
     )
     fields = dict.fromkeys(("retried", "carried", "reviewed", "pinned"))
-    return sum(session.batches.reopen(batch, part, fields) for part in _ended_parts(session, batch, outdated))
+    return sum(session.batches.reopen(batch, chunk, fields) for chunk in _in_chunks(session, batch, outdated))
 
 
 def undo(session: Session, batch: str, item: str | None = None) -> int:
@@ -162,20 +161,20 @@ def undo(session: Session, batch: str, item: str | None = None) -> int:
     )
     if count:
         adjust_batch(session, batch)
-        note_change(session, batch, "undo", counted(count, "item"), picked.id if picked else None)
+        log_change(session, batch, "undo", counted(count, "item"), picked.id if picked else None)
     return count
 
 
 def answer(session: Session, batch: str, item: str, text: str, seen: float | None = None) -> ItemRecord:
-    """`seen` is the item's `ended` as the user saw it, so that an answer cannot meet a later question."""
+    """`seen` is the item's `ended` as the user saw it, so that a stale page cannot answer a new question."""
     record = find_item(session, batch, item)
     if record.status != "needs_review":
         raise UsageError(f"{record.source} has no open question: it is {record.status}.")
     question = Question(**record.json("outcome")["question"])
     options = {option.casefold(): option for option in question.options}
     given = Answer(question, options.get(text.strip().casefold(), text.strip()))
-    _continue_with(session, batch, record, [given], seen)
-    note_change(session, batch, "answer", question.field or "", record.id)
+    _reopen_with_answers(session, batch, record, [given], seen)
+    log_change(session, batch, "answer", question.field or "", record.id)
     return record
 
 
@@ -191,17 +190,17 @@ def correct(
         Answer(Question(f"What is the right {field}?", field=field, key=CORRECTION), text.strip())
         for field, text in values.items()
     ]
-    _continue_with(session, batch, record, answers, seen)
-    note_change(session, batch, "correct", ", ".join(values), record.id)
+    _reopen_with_answers(session, batch, record, answers, seen)
+    log_change(session, batch, "correct", ", ".join(values), record.id)
     return record
 
 
-def _continue_with(
+def _reopen_with_answers(
     session: Session, batch: str, record: ItemRecord, answers: list[Answer], seen: float | None
 ) -> None:
     for given in answers:
-        if not given.text or len(given.text) > MAX_ANSWER:
-            raise UsageError(f"An answer must have 1 to {MAX_ANSWER:,} characters.")
+        if not given.text or len(given.text) > MAX_ANSWER_LENGTH:
+            raise UsageError(f"An answer must have 1 to {MAX_ANSWER_LENGTH:,} characters.")
     if not has_input(session, batch, record):
         raise UsageError(why_missing(record))
     is_for_present_job = _needs_present_job(JobVersions(session, batch), record, answers)
@@ -217,19 +216,19 @@ def _continue_with(
 
 
 def _needs_present_job(versions: JobVersions, record: ItemRecord, answers: list[Answer]) -> bool:
-    """Whether only an edit of the item's job allows these answers. Raises UsageError if no version does."""
+    """Whether only the edited job accepts these answers. Raises UsageError if no version does."""
     own, present = versions.spec_of(record), versions.present.children.get(record.job or "", versions.present)
-    objection = _objection(own, answers)
-    if own is not present and not versions.is_of_another_job(record) and not _objection(present, answers):
+    error = _answer_error(own, answers)
+    if own is not present and not versions.is_of_another_job(record) and not _answer_error(present, answers):
         added = _words_in(present.job.options) - _words_in(own.job.options)  # such as a new category
-        if objection or any(given.text.casefold() in added for given in answers):
+        if error or any(given.text.casefold() in added for given in answers):
             return True
-    if objection:
-        raise UsageError(objection)
+    if error:
+        raise UsageError(error)
     return False
 
 
-def _objection(spec: Spec, answers: list[Answer]) -> str | None:
+def _answer_error(spec: Spec, answers: list[Answer]) -> str | None:
     fields = spec.writable_fields
     for given in answers:
         field = given.question.field
@@ -253,9 +252,9 @@ def _words_in(options: object) -> set[str]:
     return {str(options).casefold()}
 
 
-def _ended_parts(session: Session, batch: str, records: Iterable[ItemRecord]) -> Iterator[list[ItemRecord]]:
-    # A standing worker may fail a reopened item again before the walk ends; that is not retried twice.
+def _in_chunks(session: Session, batch: str, records: Iterable[ItemRecord]) -> Iterator[list[ItemRecord]]:
+    # A standing worker may fail a reopened item again during this loop. Skip it, or it is retried twice.
     started = session.batches.state(batch).now
     due = (record for record in records if float(record.fields.get("ended", "inf")) <= started)
-    while part := list(islice(due, 500)):
-        yield part
+    while chunk := list(islice(due, 500)):
+        yield chunk

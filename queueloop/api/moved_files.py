@@ -1,4 +1,4 @@
-"""Telling by their content whether a run's sources are files that a batch knew under other paths."""
+"""Detects moved or renamed sources, by comparing their content with a batch's items."""
 
 import os
 from collections import defaultdict
@@ -17,8 +17,8 @@ from queueloop.tracker.records import ItemRecord
 from queueloop.tracker.session import Session
 
 _FILES_COMPARED = 20
-_ITEMS_SOUGHT = 20  # of each earlier file
-_ROWS_READ = 100_000  # of each present one
+_ITEMS_COMPARED = 20  # per file that is gone
+_ROWS_READ = 100_000  # per file that may be its new path
 
 Moves = dict[str, str]  # old path -> new
 
@@ -49,13 +49,13 @@ class MoveFinder:
 
     def _moves_to(self, batch: str, source: Path, gone: Mapping[str, int]) -> Moves:
         if not source.is_dir() or self._plan.spec.job.folders == "whole":
-            was = (path for path in gone if self._is_same_file(batch, gone[path], source))
-            return {path: str(source) for path in islice(was, 1)}
+            old_paths = (path for path in gone if self._is_same_file(batch, gone[path], source))
+            return {path: str(source) for path in islice(old_paths, 1)}
         by_folder: dict[Path, Moves] = defaultdict(dict)
         for path in gone:
             for folder in Path(path).parents:
-                if os.path.lexists(now := source / Path(path).relative_to(folder)):
-                    by_folder[folder][path] = str(now)
+                if os.path.lexists(new_path := source / Path(path).relative_to(folder)):
+                    by_folder[folder][path] = str(new_path)
         for folder, moves in sorted(by_folder.items(), key=lambda pair: -len(pair[1])):
             if self._is_same_folder(batch, folder, source, moves, gone):
                 return moves
@@ -64,18 +64,18 @@ class MoveFinder:
     def _is_same_folder(
         self, batch: str, old: Path, new: Path, moves: Moves, gone: Mapping[str, int]
     ) -> bool:
-        """Two months' folders may share a logo and a file's name, so most of the files must agree."""
-        held = min(sum(is_within(path, [old]) for path in gone), sum(1 for _ in self._files([new])))
-        verdicts = (self._is_same_file(batch, gone[path], Path(now)) for path, now in moves.items())
-        same = list(islice((each for each in verdicts if each is not None), _FILES_COMPARED))
-        share = sum(same) / max(1, len(same)) * min(1, len(moves) / max(1, held))
+        """Most files must match, since two months' folders may share a logo or a file name."""
+        file_count = min(sum(is_within(path, [old]) for path in gone), sum(1 for _ in self._files([new])))
+        matches = (self._is_same_file(batch, gone[path], Path(new_path)) for path, new_path in moves.items())
+        same = list(islice((each for each in matches if each is not None), _FILES_COMPARED))
+        share = sum(same) / max(1, len(same)) * min(1, len(moves) / max(1, file_count))
         return share > 0.5 or (share == 0.5 and old.name == new.name)
 
     def _is_same_file(self, batch: str, origin: int, path: Path) -> bool | None:
         """None when the batch has nothing to compare it with."""
-        records = self._first_items(batch, origin, _ITEMS_SOUGHT)
+        records = self._first_items(batch, origin, _ITEMS_COMPARED)
         records = [record for record in records if "refusal" not in record.fields]
-        return 2 * sum(map(self._contents_at(path).holds, records)) > len(records) if records else None
+        return 2 * sum(map(self._contents_at(path).contains, records)) > len(records) if records else None
 
     def _files(self, sources: Sequence[Path]) -> Iterator[Path]:
         return (found.path for found in Walk(sources, self._plan.own_paths) if isinstance(found, Found))
@@ -86,7 +86,7 @@ def is_within(path: str, sources: Iterable[Path]) -> bool:
 
 
 class _Contents:
-    """What one file holds now. A row is still found when the table has gained or lost columns."""
+    """Hashes of a file's current items. A row still matches if the table has gained or lost columns."""
 
     def __init__(self, entries: Iterable[object]) -> None:
         self._files: set[str] = set()
@@ -98,15 +98,15 @@ class _Contents:
             elif isinstance(entry, Entry) and entry.content is not None:
                 self._files.add(entry.identity or digest_of(entry.content))
 
-    def holds(self, record: ItemRecord) -> bool:
+    def contains(self, record: ItemRecord) -> bool:
         if (row := record.json("row")) is None:
             return record.fields["content"] in self._files
         for columns, rows in self._rows.items():
             shared = tuple(name for name in columns if name in row)
             if shared and len(shared) == min(len(row), len(columns)):
                 if (columns, shared) not in self._projections:
-                    places = [columns.index(name) for name in shared]
-                    self._projections[columns, shared] = {tuple(each[i] for i in places) for each in rows}
+                    indexes = [columns.index(name) for name in shared]
+                    self._projections[columns, shared] = {tuple(each[i] for i in indexes) for each in rows}
                 if _hashes(row[name] for name in shared) in self._projections[columns, shared]:
                     return True
         return False

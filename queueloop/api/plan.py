@@ -1,4 +1,4 @@
-"""Checking a job, its models and its sources. Every mistake is found here, before anything is queued."""
+"""Validates a job, its models and its sources into a plan for a batch, before anything is queued."""
 
 import datetime
 import os
@@ -30,7 +30,7 @@ from queueloop.runtime.blobs import Blobs, digest_of
 from queueloop.settings import Settings, settings_file
 
 DEFAULT_OUT = Path("results")
-_TRIED_ROWS = 20
+_TEMPLATE_TEST_ROWS = 20
 
 
 @dataclass(frozen=True)
@@ -42,8 +42,8 @@ class Plan:
     own_paths: list[Path]  # queueloop's own files and folders, which are never items
     mailboxes: list[Mailbox] = field(default_factory=list)
     since: datetime.date | None = None
-    default_name: str | None = None  # what follows from the job and the sources, if no name was given
-    moves: Mapping[str, str] = field(default_factory=dict)  # the batch's files that are now among the sources
+    default_name: str | None = None  # generated from the job and the sources, if no name was given
+    moves: Mapping[str, str] = field(default_factory=dict)  # old path -> new, of the batch's moved files
 
     @property
     def has_mailbox(self) -> bool:
@@ -110,10 +110,10 @@ def make_plan(
     if name is not None:
         check_batch_name(name)
     Blobs(settings.blob_location, "")  # refuses a URL that cannot be used
-    # A folder of the user's that happens to be called `results` is not ours to skip.
+    # Exclude only folders that hold an export: the user may have sources in a folder called `results`.
     earlier = [path.parent for path in DEFAULT_OUT.glob("*/summary.json")]
     own = [settings.home, Path(settings.blob_location), *outputs, *earlier, loaded.path, settings_file()]
-    batch = name or _name_for(loaded, [*paths, *(mailbox.origin for mailbox in mailboxes)])
+    batch = name or _default_name(loaded, [*paths, *(mailbox.origin for mailbox in mailboxes)])
     own_paths = [path.resolve() for path in (*own, DEFAULT_OUT / batch) if path]
     plan = Plan(
         batch,
@@ -122,10 +122,10 @@ def make_plan(
         paths,
         own_paths,
         mailboxes,
-        _day(since) if since else None,
+        _parse_since(since) if since else None,
         None if name else batch,
     )
-    _try_input(plan)
+    _check_input_template(plan)
     return plan
 
 
@@ -152,17 +152,16 @@ def model_of(settings: Settings) -> ModelChoice:
     )
 
 
-def other_model(spec: Spec, settings: Settings, flags: Mapping[str, Any]) -> ModelChoice | None:
+def retry_model_from(spec: Spec, settings: Settings, flags: Mapping[str, Any]) -> ModelChoice | None:
     """The model that `retry` was told to use. A bare name stays on the batch's server."""
     name, base_url, price = (flags.get(flag) for flag in ("model", "base_url", "price"))
     if not (name or base_url):
         if price:
             raise UsageError("--price goes with --model here. To change the batch's price, run it again.")
         return None
-    names_its_place = (name or "").partition(":")[0] in (*PREFIXES, "local", "none") or (name or "").endswith(
-        ".gguf"
-    )
-    if not base_url and not names_its_place and spec.model.provider == "compatible":
+    text = name or ""
+    names_provider = text.partition(":")[0] in (*PREFIXES, "local", "none") or text.endswith(".gguf")
+    if not base_url and not names_provider and spec.model.provider == "compatible":
         base_url = spec.model.base_url
     model = choose_model(
         name, base_url, price, context_tokens=settings.context_tokens, vision=settings.vision
@@ -180,7 +179,7 @@ def check_keys(*models: ModelChoice | None) -> None:
             raise UsageError(problem)
 
 
-def _day(text: str) -> datetime.date:
+def _parse_since(text: str) -> datetime.date:
     try:
         if days := re.fullmatch(r"(\d+)d", text):
             return datetime.date.today() - datetime.timedelta(int(days[1]))
@@ -207,25 +206,25 @@ def _with_standard_input(sources: Sequence[str], settings: Settings) -> list[str
     ]
 
 
-def _try_input(plan: Plan) -> None:
-    """A template that fits none of the first rows has a mistake in it."""
-    job, mistakes = plan.spec.job, []
+def _check_input_template(plan: Plan) -> None:
+    """Fails if the `input` template cannot be rendered for any of the first rows."""
+    job, errors = plan.spec.job, []
     if job.input is None or job.tables == "files" or job.folders == "whole":
         return
-    for entry in islice(plan.entries_on_disk(), _TRIED_ROWS):
+    for entry in islice(plan.entries_on_disk(), _TEMPLATE_TEST_ROWS):
         if isinstance(entry, Entry) and not entry.error:
             try:
                 if entry.row is not None:
                     render_input(job.input, entry.source, job.options, row_values(entry.row))
                 return
             except ValueError as error:
-                mistakes.append(f"input: it cannot be filled in for {entry.source}: {error}")
-    if mistakes:
-        raise UsageError(mistakes[0])
+                errors.append(f"input: it cannot be filled in for {entry.source}: {error}")
+    if errors:
+        raise UsageError(errors[0])
 
 
 def check_runnable(spec: Spec) -> None:
-    """For a command that starts its own worker, and so can see what that will lack."""
+    """Checks API keys and MCP programs. Only for a command that starts its worker on this machine."""
     check_keys(*spec.models)
     for name, server in spec.job.mcp.items():
         command = server.command or "python"
@@ -234,12 +233,12 @@ def check_runnable(spec: Spec) -> None:
             raise UsageError(f"mcp.{name}.command: there is no program {command}.")
 
 
-def _name_for(loaded: JobFile, sources: Sequence[Path]) -> str:
+def _default_name(loaded: JobFile, sources: Sequence[Path]) -> str:
     job = loaded.path.resolve() if loaded.path else loaded.name
     suffix = digest_of(b"\0".join(map(os.fsencode, (job, *sorted(sources), *loaded.job.places))))[:6]
-    words = map(name_word, (loaded.name, min(sources).stem))
+    words = map(slug, (loaded.name, min(sources).stem))
     return "-".join(filter(None, dict.fromkeys((*words, suffix))))
 
 
-def name_word(text: str) -> str:
+def slug(text: str) -> str:
     return re.sub(r"\W+", "-", text).strip("-")[:30]

@@ -24,8 +24,8 @@ from queueloop.tracker.records import ItemRecord
 from queueloop.tracker.session import Session, open_session, storage_lock
 
 _DAY = 86400
-_UNUSED_READINGS_SECONDS = 90 * _DAY
-_UNCLAIMED_PIPED_SECONDS = _DAY  # a question is kept before its batch is made
+_READ_CACHE_SECONDS = 90 * _DAY
+_UNUSED_PIPED_SECONDS = _DAY  # standard input is saved before its batch exists
 
 log = structlog.get_logger()
 
@@ -34,13 +34,13 @@ def apply_retention(session: Session) -> None:
     """Without `retention_days`, it only prunes the caches and finishes an interrupted delete."""
     days, home = session.settings.retention_days, session.settings.home
     erasure = Erasure(session.connection)
-    ReadCache(home).drop_unused(days * _DAY if days else _UNUSED_READINGS_SECONDS)
+    ReadCache(home).drop_unused(days * _DAY if days else _READ_CACHE_SECONDS)
     if not (days or erasure.unfinished() or piped.kept(home)):
         return
-    with storage_lock(session, waits=False) as has_turn:
-        if not has_turn:
+    with storage_lock(session, waits=False) as acquired:
+        if not acquired:
             return  # a backup needs the blobs, and the next pass catches up
-        if old := piped.kept(home, _UNCLAIMED_PIPED_SECONDS):
+        if old := piped.kept(home, _UNUSED_PIPED_SECONDS):
             piped.drop(home, old - _piped_in_use(session))
         if days:
             _drop_older_than(session, days * _DAY)
@@ -55,10 +55,10 @@ def erase_batch(session: Session, batch: str) -> None:
         session.blobs(batch).delete_all()
         others = [name for name in session.batches.names() if name != batch]
         if own := _piped_of(session, batch):
-            piped.drop(home, own - _piped_in_use(session, but=batch))
+            piped.drop(home, own - _piped_in_use(session, without=batch))
         ReadCache(home).keep_only_for(others)
         for memory in _memories(session, [batch]) - _memories(session, others):
-            erasure.forget(memory)
+            erasure.delete_unused_memory(memory)
         for copy in copies(home, DAMAGED):
             _remove_copy(copy)
         for earlier in _replaced_homes(session):
@@ -69,7 +69,7 @@ def erase_batch(session: Session, batch: str) -> None:
         session.batches.delete(batch)
         _erase(session)
         if had_workers:
-            erasure.begin(batch)  # the next pass removes what they store from now on
+            erasure.begin(batch)  # running workers may still store blobs; the next pass removes them
 
 
 def _drop_older_than(session: Session, seconds: float) -> None:
@@ -88,14 +88,14 @@ def _drop_older_than(session: Session, seconds: float) -> None:
 
 
 def _erase(session: Session) -> None:
-    """Takes what the tracker has dropped out of the blob store and out of Redis's files."""
+    """Removes what the tracker has dropped from the blob store and from Redis's files."""
     erasure = Erasure(session.connection)
     if not (batches := erasure.unfinished()):
         return
     for batch in batches:
         if (state := session.batches.find(batch)) and state.is_partly_deleted:
             session.batches.delete(batch)
-        # Blobs written from now on belong to items that the walk below may miss.
+        # Keep blobs written from now on: the scan below may miss the items that refer to them.
         started = time.time()
         if session.batches.find(batch):
             session.blobs(batch).sweep(_needed(session, batch), older_than=started)
@@ -112,8 +112,8 @@ def _erase(session: Session) -> None:
 
 def _needed(session: Session, batch: str) -> set[str]:
     needed = {spec.index.blob for spec in _specs(session, batch) if spec.index}
-    for holder in ("order", "superseded"):
-        for record in session.batches.items(batch, holder):
+    for set_name in ("order", "superseded"):
+        for record in session.batches.items(batch, set_name):
             if is_retained(record):
                 if "row" not in record.fields:
                     needed.add(record.blob)
@@ -127,7 +127,7 @@ def is_retained(record: ItemRecord) -> bool:
 
 
 def _owners(session: Session, batch: str, record: ItemRecord) -> Iterator[ItemRecord]:
-    """They are done again when their sub-task is."""
+    """The item's ancestors. They need their blobs, since reopening a sub-task reruns them."""
     while "owner" in record.fields and (owner := session.batches.item(batch, record.fields["owner"])):
         yield (record := owner)
 
@@ -145,10 +145,10 @@ def _piped_of(session: Session, batch: str) -> set[str]:
     return piped.names_among(session.batches.origins(batch).values())
 
 
-def _piped_in_use(session: Session, *, but: str | None = None, only_unfinished: bool = False) -> set[str]:
+def _piped_in_use(session: Session, *, without: str | None = None, only_unfinished: bool = False) -> set[str]:
     used: set[str] = set()
     for batch in session.batches.names():
-        if batch != but and (own := _piped_of(session, batch)) and (state := session.batches.find(batch)):
+        if batch != without and (own := _piped_of(session, batch)) and (state := session.batches.find(batch)):
             summary = state.summary
             if not only_unfinished or summary.enqueuing or not 0 < summary.completed == summary.total:
                 used |= own
@@ -157,7 +157,7 @@ def _piped_in_use(session: Session, *, but: str | None = None, only_unfinished: 
 
 def _replaced_homes(session: Session) -> Iterator[Session]:
     for copy in copies(session.settings.home, REPLACED):
-        # Its own folder of blobs only: a shared store holds those of the restored batches under equal names.
+        # Use only its own blob folder: a shared store holds the restored batches under the same names.
         settings = session.settings.overridden({"home": copy, "redis_url": None, "blob_url": None})
         with contextlib.ExitStack() as stack:
             try:

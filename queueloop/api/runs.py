@@ -7,7 +7,7 @@ from queueloop.api.configure import set_up_batch
 from queueloop.api.exports import Exported, export, refresh
 from queueloop.api.plan import Plan
 from queueloop.api.retention import apply_retention
-from queueloop.api.scans import Scanned, SourceScanner
+from queueloop.api.scans import ScanResult, SourceScanner
 from queueloop.api.search_indexes import with_indexes
 from queueloop.api.work import WorkOutcome, work_until_done
 from queueloop.core.progress import Watcher
@@ -23,11 +23,11 @@ from queueloop.tracker.session import Session
 
 
 @dataclass(frozen=True)
-class Run:
+class RunResult:
     outcome: WorkOutcome
     destination: Destination
     exported: Exported
-    scanned: Scanned | None = None
+    scanned: ScanResult | None = None
     export_problem: str | None = None
     delivered: Delivered = field(default_factory=Delivered)
 
@@ -37,7 +37,7 @@ class Run:
 
     @property
     def problem(self) -> str | None:
-        """What went wrong beside the items."""
+        """Any error in scanning or exporting, as opposed to failed items."""
         problems = (self.scanned.report.problem if self.scanned else None, self.export_problem)
         return " ".join(filter(None, problems)) or None
 
@@ -59,14 +59,14 @@ class Run:
         return 1 if self.outcome.failed else 0
 
 
-def enqueue(session: Session, plan: Plan, *, redo: bool = False) -> Scanned:
+def enqueue(session: Session, plan: Plan, *, redo: bool = False) -> ScanResult:
     plan = with_indexes(session, plan)
     set_up_batch(session, plan, daily=plan.has_mailbox)
-    feed = SourceScanner(session, plan, sample=None, redo=redo, watch=False)
+    scanner = SourceScanner(session, plan, sample=None, redo=redo, watch=False)
     try:
-        return feed.outcome.result()
+        return scanner.outcome.result()
     finally:
-        feed.cancel()
+        scanner.cancel()
 
 
 def run(
@@ -81,82 +81,68 @@ def run(
     digest_sender: DigestSender | None = None,
     firing: DueRun | None = None,
     waits_out_pause: bool = False,
-) -> Run:
-    """For a `firing`, the worker that started it holds the batch's turn and does the work."""
-    digest_sender = digest_sender or DigestSender(plan.batch, destination.out)
-    digest_sender.use_plan(plan.batch, plan.spec, plan.sources, destination.out)
-    check_out(session, plan.batch, plan.spec, destination.out, plan.sources)
+) -> RunResult:
+    """In a scheduled run, the worker that started it holds the batch lock and does the work."""
+    batch = plan.batch
+    digest_sender = digest_sender or DigestSender(batch, destination.out)
+    digest_sender.use_plan(batch, plan.spec, plan.sources, destination.out)
+    check_out(session, batch, plan.spec, destination.out, plan.sources)
     digest_sender.check(session, plan.spec)
     with (
-        notifying(session, plan.batch, holds_endings=not watch),
-        BatchLock(session.connection, plan.batch, session.settings.lease_seconds) as turn,
+        notifying(session, batch, holds_endings=not watch),
+        BatchLock(session.connection, batch, session.settings.lease_seconds) as lock,
     ):
-        if not (firing or watch) and (digest_sender.is_wanted or session.schedules.find(plan.batch)):
-            turn.wait()
-        finished = _work(session, plan, destination, watcher, sample, redo, watch, firing, waits_out_pause)
+        if not (firing or watch) and (digest_sender.is_wanted or session.schedules.find(batch)):
+            lock.acquire()
+        before = session.batches.find(batch)
+        if sample and before and before.summary.left > sample:
+            raise UsageError(
+                f"--sample: {batch} already has {before.summary.left} items queued. Use another --name."
+            )
+        plan = with_indexes(session, plan, watcher.progress)
+        watcher.progress(None)
+        set_up_batch(session, plan, daily=watch or plan.has_mailbox, due_run=firing, heartbeat=firing is None)
+        remember_destination(session, batch, destination)
+        scanner = SourceScanner(session, plan, sample=sample, redo=redo, watch=watch)
+
+        def when_idle() -> None:
+            refresh(session, batch)
+            apply_retention(session)
+
+        failures = before.failures_ever if before else 0
+        outcome = work_until_done(
+            session,
+            batch,
+            watcher,
+            scanner=scanner,
+            failures_before=failures,
+            when_idle=when_idle if watch else None,
+            is_served=firing is not None,
+            waits_out_pause=waits_out_pause,
+        )
+        finished = _export_and_clean_up(session, outcome, destination, scanner.latest)
         if finished.outcome.interrupted or not digest_sender.is_wanted:
             return finished
         return replace(finished, delivered=digest_sender.report(session, finished.summary, finished.problem))
 
 
-def _work(
-    session: Session,
-    plan: Plan,
-    destination: Destination,
-    watcher: Watcher,
-    sample: int | None,
-    redo: bool,
-    watch: bool,
-    firing: DueRun | None,
-    waits_out_pause: bool,
-) -> Run:
-    batch = plan.batch
-    before = session.batches.find(batch)
-    if sample and before and before.summary.left > sample:
-        raise UsageError(
-            f"--sample: {batch} already has {before.summary.left} items queued. Use another --name."
-        )
-    plan = with_indexes(session, plan, watcher.progress)
-    watcher.progress(None)
-    set_up_batch(session, plan, daily=watch or plan.has_mailbox, firing=firing, attends=firing is None)
-    remember_destination(session, batch, destination)
-    feed = SourceScanner(session, plan, sample=sample, redo=redo, watch=watch)
-
-    def when_idle() -> None:
-        refresh(session, batch)
-        apply_retention(session)
-
-    failures = before.failures_ever if before else 0
-    outcome = work_until_done(
-        session,
-        batch,
-        watcher,
-        feed=feed,
-        failures_before=failures,
-        when_idle=when_idle if watch else None,
-        is_served=firing is not None,
-        waits_out_pause=waits_out_pause,
-    )
-    return _conclude(session, outcome, destination, feed.latest)
-
-
-def finish_work(session: Session, batch: str, watcher: Watcher, failures_before: int) -> Run:
+def finish_work(session: Session, batch: str, watcher: Watcher, failures_before: int) -> RunResult:
     """After items were reopened: work on them, and refresh the exports of the batch's last run."""
     with notifying(session, batch, holds_endings=True):
         outcome = work_until_done(session, batch, watcher, failures_before=failures_before)
-        return _conclude(session, outcome, refreshed_destination(session, batch), None)
+        return _export_and_clean_up(session, outcome, refreshed_destination(session, batch), None)
 
 
-def _conclude(
-    session: Session, outcome: WorkOutcome, destination: Destination, scanned: Scanned | None
-) -> Run:
+def _export_and_clean_up(
+    session: Session, outcome: WorkOutcome, destination: Destination, scanned: ScanResult | None
+) -> RunResult:
     with contextlib.suppress(BatchStop), session.connection.impatient():
-        session.batches.leave(outcome.summary.batch)
+        session.batches.clear_heartbeat(outcome.summary.batch)
     try:
         exported = export(session, outcome.summary, destination)
     except BatchStop as stop:
-        return Run(outcome, destination, Exported([]), scanned, session.cause_of(stop).message)
+        return RunResult(outcome, destination, Exported([]), scanned, session.cause_of(stop).message)
     if not outcome.interrupted:
         with contextlib.suppress(BatchStop):  # the results are written; the next run catches up
             apply_retention(session)
-    return Run(outcome, destination, exported, scanned, exported.problem)
+    return RunResult(outcome, destination, exported, scanned, exported.problem)

@@ -1,4 +1,4 @@
-"""Feeding a batch from its sources: once, as a sample, or whenever they change."""
+"""Scans a batch's sources and enqueues their items: once, as a sample, or whenever they change (--watch)."""
 
 import os
 import threading
@@ -19,7 +19,7 @@ _WATCH_SECONDS = 2.0
 
 
 @dataclass(frozen=True)
-class Scanned:
+class ScanResult:
     report: ScanReport
     population: int | None = None  # of a sample: how many items the sources hold
 
@@ -28,8 +28,8 @@ class SourceScanner:
     """Scans in a thread, so that work starts before the scan ends."""
 
     def __init__(self, session: Session, plan: Plan, *, sample: int | None, redo: bool, watch: bool) -> None:
-        self.outcome: Future[Scanned] = Future()
-        self.latest = Scanned(ScanReport())
+        self.outcome: Future[ScanResult] = Future()
+        self.latest = ScanResult(ScanReport())
         self._session = session
         self._plan = plan
         self._sample = sample
@@ -46,15 +46,15 @@ class SourceScanner:
 
     def _run(self) -> None:
         try:
-            seen = self._stamp() if self._watch else 0
+            seen = self._sources_hash() if self._watch else 0
             self.latest = self._scan_sample(self._sample) if self._sample else self._scan()
             if self._redo and not self._cancelled.is_set():
-                # After the scan, which stores pruned files again and sets edited ones aside.
+                # After the scan, since that restores pruned files and supersedes edited ones.
                 redo_outdated(self._session, self._plan)
             while self._watch and not self._cancelled.wait(_WATCH_SECONDS):
                 self._session.fleet.heartbeat(self._plan.batch)
-                if (stamp := self._stamp()) != seen or self.latest.report.skipped:
-                    seen, self.latest = stamp, self._scan()
+                if (current := self._sources_hash()) != seen or self.latest.report.skipped:
+                    seen, self.latest = current, self._scan()
         except BaseException as error:
             self.outcome.set_exception(error)
         else:
@@ -76,39 +76,39 @@ class SourceScanner:
     def _entries(self) -> Iterator[Found]:
         return self._plan.entries(partial(self._session.batches.bookmark, self._plan.batch))
 
-    def _scan(self) -> Scanned:
-        return Scanned(self._producer().enqueue(self._entries(), cancelled=self._cancelled.is_set))
+    def _scan(self) -> ScanResult:
+        return ScanResult(self._producer().enqueue(self._entries(), cancelled=self._cancelled.is_set))
 
-    def _scan_sample(self, size: int) -> Scanned:
+    def _scan_sample(self, size: int) -> ScanResult:
         """Spread evenly, since the first rows of a table are seldom typical."""
         population = sum(1 for _ in self._readable())
         if population <= size:
-            return Scanned(self._scan().report, population)
+            return ScanResult(self._scan().report, population)
         picks = {index * population // size for index in range(size)}
         entries = (entry for index, entry in enumerate(self._readable()) if index in picks)
         report = self._producer().enqueue(entries, whole=False, cancelled=self._cancelled.is_set)
-        return Scanned(report, population)
+        return ScanResult(report, population)
 
     def _readable(self) -> Iterator[Entry]:
         return (entry for entry in self._entries() if isinstance(entry, Entry) and not entry.error)
 
-    def _stamp(self) -> int:
-        """Changes when any file does, without reading one, and each minute when there is a mailbox."""
+    def _sources_hash(self) -> int:
+        """Changes when a file's size or ctime does, and once a minute if a source is a mailbox."""
         minute = int(time.monotonic() / 60) if self._plan.has_mailbox else 0
-        return minute + sum(map(hash, _file_facts(self._plan.sources, self._plan.own_paths.__contains__)))
+        return minute + sum(map(hash, _file_stats(self._plan.sources, self._plan.own_paths.__contains__)))
 
 
-def _file_facts(paths: list[Path], is_own: Callable[[Path], bool]) -> Iterator[tuple[Path, int, int]]:
+def _file_stats(paths: list[Path], is_own: Callable[[Path], bool]) -> Iterator[tuple[Path, int, int]]:
     visited: set[tuple[int, int]] = set()
     unvisited = list(paths)
     while unvisited:
         path = unvisited.pop()
         try:
-            facts = path.stat()
+            stat = path.stat()
             if not path.is_dir():
-                yield path, facts.st_size, facts.st_ctime_ns
-            elif (facts.st_dev, facts.st_ino) not in visited:
-                visited.add((facts.st_dev, facts.st_ino))
+                yield path, stat.st_size, stat.st_ctime_ns
+            elif (stat.st_dev, stat.st_ino) not in visited:
+                visited.add((stat.st_dev, stat.st_ino))
                 unvisited += [inner for inner in map(Path, os.scandir(path)) if not is_own(inner)]
         except OSError:
             continue  # the scan itself reports what cannot be read

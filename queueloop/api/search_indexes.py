@@ -1,4 +1,4 @@
-"""Giving a batch's research jobs their search indexes."""
+"""Builds the search indexes of a batch's research jobs, and stores them as blobs."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -26,9 +26,9 @@ def indexed_spec(
     refresh: bool = True,
     on_progress: OnProgress | None = None,
 ) -> Spec:
-    """Workers never read the producer's disk, so each index is a blob.
+    """Each index is a blob, since workers may not share the producer's disk.
 
-    Without `refresh`, places that the batch has an index of are not read again.
+    Without `refresh`, an index that the batch already has is reused.
     """
     if not any(spec.job.places for spec in whole.all_jobs):
         return whole

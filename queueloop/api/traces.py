@@ -30,7 +30,7 @@ def trace_of(session: Session, batch: str, item: str) -> dict[str, Any]:
 
 
 def pick_step(trace: dict[str, Any], label: str) -> dict[str, Any]:
-    """A step in which a model was asked: by attempt and number, or the latest of that number."""
+    """Finds a step that called a model. `label` is ATTEMPT.STEP, or STEP for its latest attempt."""
     asked = {f"{step['attempt']}.{step['step']}": step for step in trace["trace"] if step["input"]}
     found = [step for name, step in asked.items() if label in (name, name.partition(".")[2])]
     if not found:
@@ -39,7 +39,7 @@ def pick_step(trace: dict[str, Any], label: str) -> dict[str, Any]:
 
 
 def full_output(session: Session, batch: str, item: str, ref: str) -> tuple[str, list[str]]:
-    """All that is stored of one observation, and the ways in which that is incomplete."""
+    """The whole stored text of one tool output, and notes on what it lacks."""
     journal = session.batches.journal(batch, find_item(session, batch, item).id)
     outputs = {found: output for found, _, output in outputs_in(journal)}
     if ref not in outputs:

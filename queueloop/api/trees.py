@@ -10,7 +10,7 @@ from queueloop.loop.trace import remarks_name, steps_in
 from queueloop.tracker.records import ItemRecord, cost_in_usd
 from queueloop.tracker.session import Session
 
-_STOPS = {
+_STOP_REASONS = {
     "goal": "the goal is met",
     "quality": "the quality threshold is met",
     "exhausted": "there is no more to find",
@@ -31,25 +31,25 @@ class Node:
     job: str | None = None
     status: Status | None = None
     step: str | None = None  # a stage's last step that asked a model, as ATTEMPT.STEP
-    calls: int | None = None  # like `cost`, with everything below it
+    calls: int | None = None  # includes all descendants, as `cost` does
     cost: float | None = None  # USD; with `calls`, None means that the price is unknown
     children: list["Node"] = field(default_factory=list)
 
 
 def tree_of(session: Session, batch: str, record: ItemRecord) -> Node:
-    """An item of the task loop has no children."""
+    """The node has no children if the job uses the plain `task` loop."""
     tasks = {task.id: task for task in session.batches.tasks(batch, record.id) if not task.superseded}
 
-    def below(task: ItemRecord) -> Node:
+    def subtree(task: ItemRecord) -> Node:
         node = tree_of(session, batch, task)
-        added = [below(tasks[each]) for each in task.json("added") or () if each in tasks]
-        node = _summed(replace(node, children=[*node.children, *added]), [node, *added])
+        added = [subtree(tasks[each]) for each in task.json("added") or () if each in tasks]
+        node = _with_totals(replace(node, children=[*node.children, *added]), [node, *added])
         return replace(node, text=task.source.removeprefix(f"{parent_of(task).source}/"))
 
     def parent_of(task: ItemRecord) -> ItemRecord:
         return tasks.get(task.fields["parent"], record)
 
-    nodes = {each: below(tasks[each]) for each in record.json("tasks") or () if each in tasks}
+    nodes = {each: subtree(tasks[each]) for each in record.json("tasks") or () if each in tasks}
     unplaced = dict(nodes)
     journal = session.batches.journal(batch, record.id)
     attempts = [
@@ -60,7 +60,7 @@ def tree_of(session: Session, batch: str, record: ItemRecord) -> Node:
         children = attempts[0][1]
     else:
         children = [
-            _summed(Node("attempt", f"Attempt {n}", children=stages), stages) for n, stages in attempts
+            _with_totals(Node("attempt", f"Attempt {n}", children=stages), stages) for n, stages in attempts
         ]
     row = record.to_row()
     replies = [entry for name, entry in journal.items() if name.startswith("reply:")]
@@ -75,7 +75,7 @@ def tree_of(session: Session, batch: str, record: ItemRecord) -> Node:
         cost=cost_in_usd(record.fields),
         children=[*unplaced.values(), *children],  # retention may have dropped the plans
     )
-    return _summed(own, [own, *nodes.values()])
+    return _with_totals(own, [own, *nodes.values()])
 
 
 def _stages(
@@ -86,7 +86,7 @@ def _stages(
         for step in own:
             for remark in journal.get(remarks_name(step["attempt"], step["step"]), ()):
                 if remark["kind"] != "task":
-                    text = _STOPS[remark["text"]] if remark["kind"] == "stop" else remark["text"]
+                    text = _STOP_REASONS[remark["text"]] if remark["kind"] == "stop" else remark["text"]
                     children.append(Node(remark["kind"], text, remark.get("quote"), remark.get("source")))
                 elif remark["item"] in unplaced:
                     children.append(unplaced.pop(remark["item"]))
@@ -100,10 +100,10 @@ def _stages(
             children=children,
         )
         paid = [Node("step", "", calls=int(not step["reused"]), cost=step["cost"]) for step in asked]
-        yield _summed(stage, [*paid, *children])
+        yield _with_totals(stage, [*paid, *children])
 
 
-def _summed(node: Node, parts: Iterable[Node]) -> Node:
+def _with_totals(node: Node, parts: Iterable[Node]) -> Node:
     paid = [part for part in parts if part.calls is not None]
     costs = [part.cost for part in paid]
     cost = None if None in costs else round(sum(each or 0 for each in costs), 9)

@@ -1,4 +1,4 @@
-"""Adding files to a batch by their names and bytes."""
+"""Adds uploaded files to a batch."""
 
 import io
 import re
@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import BinaryIO
 
-from queueloop.api.change_log import note_change
+from queueloop.api.change_log import log_change
 from queueloop.api.configure import adjust_batch
 from queueloop.core.formatting import counted
 from queueloop.errors import UsageError
@@ -22,7 +22,7 @@ from queueloop.tracker.session import Session
 MAX_FILES = 1000
 MAX_FILE_BYTES = FILE_BYTES
 MAX_BYTES = 1024 * MB
-_LONGEST_NAME, _LONGEST_PATH = 255, 4096
+_MAX_NAME, _MAX_PATH = 255, 4096  # characters
 _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
 
 
@@ -30,7 +30,7 @@ _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
 class Added:
     added: int  # new items; a table or an archive gives several
     known: int  # items that the batch already had
-    skipped: list[str]  # names of litter, such as .DS_Store
+    skipped: list[str]  # names of junk files, such as .DS_Store
 
 
 def add_files(session: Session, batch: str, files: Sequence[tuple[str, BinaryIO]]) -> Added:
@@ -40,7 +40,7 @@ def add_files(session: Session, batch: str, files: Sequence[tuple[str, BinaryIO]
     if not 1 <= len(files) <= MAX_FILES:
         raise UsageError(f"Give 1 to {MAX_FILES:,} files at a time.")
     named = [(_source_name(name), file) for name, file in files]
-    kept = [(name, file) for name, file in named if not _is_left_out(name)]
+    kept = [(name, file) for name, file in named if not _is_junk(name)]
     _check_sizes(kept)
     found = 0
 
@@ -57,8 +57,8 @@ def add_files(session: Session, batch: str, files: Sequence[tuple[str, BinaryIO]
     added = producer.add(entries()).added
     if added:
         adjust_batch(session, batch)
-        note_change(session, batch, "files", f"{counted(len(kept), 'file')}, {counted(added, 'new item')}")
-    return Added(added, found - added, [name for name, _ in named if _is_left_out(name)])
+        log_change(session, batch, "files", f"{counted(len(kept), 'file')}, {counted(added, 'new item')}")
+    return Added(added, found - added, [name for name, _ in named if _is_junk(name)])
 
 
 def _check_sizes(files: Sequence[tuple[str, BinaryIO]]) -> None:
@@ -72,17 +72,17 @@ def _check_sizes(files: Sequence[tuple[str, BinaryIO]]) -> None:
 
 
 def _source_name(given: str) -> str:
-    """A path within a folder is kept, as a scan keeps it. Of any other path, only the file's name."""
+    """Keeps a relative path, as a scan does. An absolute or unsafe path is cut to the file's name."""
     *folders, name = re.split(r"[/\\]", given)
     name = name.strip(" ")
-    if name in ("", ".", "..") or len(name) > _LONGEST_NAME:
-        raise UsageError(f"Each file needs a name of 1 to {_LONGEST_NAME} characters, so no file was added.")
-    is_within = len(given) <= _LONGEST_PATH and not {"", ".", ".."}.intersection(folders)
-    return _UNPRINTABLE.sub("\ufffd", "/".join([*folders, name]) if is_within else name)
+    if name in ("", ".", "..") or len(name) > _MAX_NAME:
+        raise UsageError(f"Each file needs a name of 1 to {_MAX_NAME} characters, so no file was added.")
+    is_safe = len(given) <= _MAX_PATH and not {"", ".", ".."}.intersection(folders)
+    return _UNPRINTABLE.sub("\ufffd", "/".join([*folders, name]) if is_safe else name)
 
 
-def _is_left_out(source: str) -> bool:
-    """As by a scan, so that a dropped folder's .git is not sent to a model."""
+def _is_junk(source: str) -> bool:
+    """Skips what a scan skips, so that a dropped folder's .git is not sent to a model."""
     *folders, name = source.split("/")
     is_partial = name.lower().endswith(PARTIAL_SUFFIXES)
     return is_partial or is_litter_file(name) or any(map(is_litter_folder, folders))

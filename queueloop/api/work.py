@@ -1,4 +1,4 @@
-"""Keeping a worker on a batch until nothing is left or the batch stops."""
+"""Supervises workers: for one batch until it ends or stops (`run`), or for all batches (`worker`)."""
 
 import contextlib
 import time
@@ -8,6 +8,7 @@ from typing import Any
 
 import structlog
 
+from queueloop.api.configure import warn_of_data_loss
 from queueloop.api.retention import apply_retention
 from queueloop.api.scans import SourceScanner
 from queueloop.core.progress import Watcher
@@ -36,82 +37,81 @@ def work_until_done(
     batch: str,
     watcher: Watcher,
     *,
-    feed: SourceScanner | None = None,
+    scanner: SourceScanner | None = None,
     failures_before: int,
     when_idle: Callable[[], Any] | None = None,
     is_served: bool = False,
     waits_out_pause: bool = False,
 ) -> WorkOutcome:
-    """With `when_idle` it stays until it is interrupted, and calls that each time the work runs out.
+    """With `when_idle`, runs until interrupted, and calls it each time that the work runs out.
 
-    `is_served` says that a standing worker does the work, so none is started. `waits_out_pause` is for
-    a run that serves the dashboard, whose Resume button would go with it.
+    `is_served` means that a standing worker does the work, so none is started. `waits_out_pause` keeps a run
+    that serves the dashboard alive during a pause, so that its Resume button stays.
     """
-    interrupted, trouble, was_paused = False, None, False
+    interrupted, failure, was_paused = False, None, False
     pool = WorkerPool(session.settings, session.fleet, batch, standing=when_idle is not None)
     state = session.batches.state(batch)
     handled: Summary | None = None
     try:
         while True:
             # Read before the counts, or the scan could end between the two with its last items unseen.
-            fed = feed is None or feed.outcome.done()
-            if feed and fed:
-                feed.outcome.result()
+            scan_ended = scanner is None or scanner.outcome.done()
+            if scanner and scan_ended:
+                scanner.outcome.result()
             state = session.batches.state(batch)
             summary = state.summary
             watcher.counts(summary)
-            at_rest = summary.left == 0 or (summary.stopped_by is not None and summary.running == 0)
+            is_idle = summary.left == 0 or (summary.stopped_by is not None and summary.running == 0)
             is_paused = waits_out_pause and summary.stopped_by == "user" and summary.left > 0
             if is_paused and not was_paused:
                 log.warning("paused", advice="Resume it in the dashboard, or press Ctrl-C to leave.")
             was_paused = is_paused
-            if at_rest and when_idle and (summary.stopped_by is None or state.resumes_by_itself):
+            if is_idle and when_idle and (summary.stopped_by is None or state.resumes_by_itself):
                 if summary != handled and not summary.enqueuing:
                     handled = summary
                     when_idle()
-            elif at_rest and (fed or when_idle) and not is_paused:
+            elif is_idle and (scan_ended or when_idle) and not is_paused:
                 break
             # `answer` and `retry` leave the work to a standing worker, which may be the one with the keys.
-            if pool.workers or not (at_rest or is_served or (not feed and has_standing_worker(session))):
+            if pool.workers or not (is_idle or is_served or (not scanner and has_standing_worker(session))):
                 pool.supervise()
-                watcher.progress(session.fleet.notice(pool.workers[0].name))
+                watcher.progress(session.fleet.progress_of(pool.workers[0].name))
             session.fleet.check_writable()
             time.sleep(_POLL_SECONDS)
     except KeyboardInterrupt:
         interrupted = True
         watcher.stopping()
     except BatchStop as stop:
-        trouble = session.cause_of(stop)
+        failure = session.cause_of(stop)
         session.connection.patience = 0
         with contextlib.suppress(BatchStop):
-            session.batches.stop(batch, trouble.cause, trouble.message)
+            session.batches.stop(batch, failure.cause, failure.message)
     finally:
-        if feed:
-            feed.cancel()
+        if scanner:
+            scanner.cancel()
         pool.stop()
     with contextlib.suppress(BatchStop), session.connection.impatient():
         state = session.batches.state(batch)
     summary = state.summary
-    if trouble:
-        summary = replace(summary, stopped_by=trouble.cause, stop_message=trouble.message)
+    if failure:
+        summary = replace(summary, stopped_by=failure.cause, stop_message=failure.message)
     watcher.counts(summary)
     return WorkOutcome(summary, state.failures_ever - failures_before, interrupted)
 
 
 def serve(session: Session, alongside: contextlib.AbstractContextManager[None]) -> None:
-    """Keep a worker on every batch, until KeyboardInterrupt. `alongside` ends before the worker does."""
+    """Serves every batch until KeyboardInterrupt. `alongside` is exited before the workers are stopped."""
     session.blobs("")  # refuses a URL that cannot be used
-    for weakness in session.connection.weaknesses():
-        log.warning("redis_can_lose_work", advice=weakness)
+    warn_of_data_loss(session)
     pool = WorkerPool(session.settings, session.fleet, None, standing=True)
     retention_due = time.monotonic()
-    session.connection.patience = 1  # a worker that ends during an outage is still restarted
+    session.connection.patience = 1  # so that a worker that dies in an outage is still restarted
     with contextlib.ExitStack() as stack:
         stack.enter_context(notifying(session))
         stack.callback(pool.stop)
         stack.enter_context(alongside)
         while True:
-            with contextlib.suppress(BatchStop):  # the worker logs a Redis that is away
+            with contextlib.suppress(BatchStop):  # the worker itself logs the outage
                 pool.supervise()
                 if time.monotonic() >= retention_due:
                     retention_due = time.monotonic() + _RETENTION_SECONDS
@@ -121,5 +121,5 @@ def serve(session: Session, alongside: contextlib.AbstractContextManager[None]) 
 
 def has_standing_worker(session: Session) -> bool:
     return any(
-        name.startswith(SERVES_ALL) and silence < 2 for name, silence in session.fleet.silences().items()
+        name.startswith(SERVES_ALL) and seconds < 2 for name, seconds in session.fleet.silences().items()
     )

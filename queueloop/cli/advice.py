@@ -1,4 +1,4 @@
-"""What to do about a stopped batch or a failed item."""
+"""The messages that tell a user what to do about a stopped batch or a failed item."""
 
 from queueloop.cli.text import command, printable
 from queueloop.core.money import usd
@@ -14,7 +14,7 @@ _ON_STOP = {
     "auth": f"Mend the key, then {_AGAIN} to continue.",
     "outage": f"When it is back, {_AGAIN} to continue.",
 }
-_OF_THE_FILE = {
+_ON_FILE_ERROR = {
     "unreadable": "Replace it with a good copy and run again.",
     "needs_password": "Save it without its password and run again.",
     "source_missing": "Put the file back among the sources and run again.",
@@ -47,8 +47,8 @@ def advice_on_stop(summary: Summary) -> str:
 
 
 def advice_on_failure(batch: str, item: str, kind: str) -> str:
-    if kind in _OF_THE_FILE:
-        return _OF_THE_FILE[kind]
+    if kind in _ON_FILE_ERROR:
+        return _ON_FILE_ERROR[kind]
     retry = command("retry", batch, "--kind", kind)
     if kind == "item_cost":
         return f"Raise that ceiling: {retry} --max-item-cost USD"

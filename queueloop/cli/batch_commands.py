@@ -11,10 +11,10 @@ from queueloop.cli.options import (
     FOLDER,
     connected,
     filing_flags,
+    given_flags,
     limit_flags,
     model_flags,
     settings_from,
-    typed,
 )
 from queueloop.cli.text import command, model_name, printable
 from queueloop.core.formatting import counted
@@ -41,9 +41,7 @@ def status(batch: str | None, as_json: bool) -> None:
         states = [state for state in found if state]
         summaries = [state.summary for state in states]
         schedules = [each for each in session.schedules.all() if batch in (None, each.name)]
-        is_served = any(
-            silence < session.settings.lease_seconds for silence in session.fleet.silences().values()
-        )
+        is_served = bool(session.fleet.live_workers())
     if as_json:
         click.echo(
             json.dumps(asdict(summaries[0]) if batch else [asdict(each) for each in summaries], indent=2)
@@ -108,8 +106,8 @@ def resume(batch: str, **flags: Any) -> None:
     with connected(settings_from(flags)) as session:
         models = stored_spec(session, batch).models
         usable.check_current(*models)
-        usable.check_priced(typed(flags), *models, stored=True)
-        manage.resume(session, batch, typed(flags))
+        usable.check_priced(given_flags(flags), *models, stored=True)
+        manage.resume(session, batch, given_flags(flags))
         report_start(batch, stored_spec(session, batch))
     click.echo("Resumed. A running `queueloop worker` goes on with it; otherwise run the batch again.")
 
@@ -138,7 +136,7 @@ def retry(batch: str, kinds: tuple[str, ...], **flags: Any) -> int:
     """Give failed items fresh attempts, and finish them."""
     from queueloop.api import exports, manage, plan, runs
     from queueloop.api.work import has_standing_worker
-    from queueloop.cli.progress import watching
+    from queueloop.cli.progress import showing_progress
     from queueloop.cli.run_report import report_run, report_start
     from queueloop.jobs.versions import stored_spec
     from queueloop.models import usable
@@ -146,15 +144,15 @@ def retry(batch: str, kinds: tuple[str, ...], **flags: Any) -> int:
     settings = settings_from(flags)
     with connected(settings) as session:
         spec = stored_spec(session, batch)
-        model = plan.other_model(spec, settings, flags)
+        model = plan.retry_model_from(spec, settings, flags)
         models = [model] if model else spec.models
         usable.check_current(*models)
-        usable.check_priced(typed(flags), *models, stored=not model)
+        usable.check_priced(given_flags(flags), *models, stored=not model)
         exports.check_refresh(session, batch)
         failures = session.batches.state(batch).failures_ever
         if not has_standing_worker(session):
             plan.check_keys(model)
-        count = manage.retry(session, batch, kinds, model, typed(flags))
+        count = manage.retry(session, batch, kinds, model, given_flags(flags))
         if not session.batches.state(batch).summary.left and not count:
             click.echo(
                 f"{batch} has no failed items"
@@ -162,7 +160,7 @@ def retry(batch: str, kinds: tuple[str, ...], **flags: Any) -> int:
             )
             return 0
         report_start(batch, stored_spec(session, batch))
-        with watching() as watcher:
+        with showing_progress() as watcher:
             finished = runs.finish_work(session, batch, watcher, failures)
         report_run(session, finished)
     return finished.exit_status

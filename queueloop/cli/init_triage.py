@@ -19,7 +19,7 @@ from queueloop.mailbox.credentials import Secret, imap_secret
 
 
 @dataclass(frozen=True)
-class Provider:
+class MailProvider:
     imap: str
     smtp: str
     domains: tuple[str, ...] = ()
@@ -27,14 +27,14 @@ class Provider:
 
 
 PROVIDERS = {
-    "gmail": Provider(
+    "gmail": MailProvider(
         "imap.gmail.com",
         "smtp.gmail.com",
         ("gmail.com", "googlemail.com"),
         "Gmail wants an app password: turn on 2-Step Verification, then make one at "
         "https://myaccount.google.com/apppasswords.",
     ),
-    "fastmail": Provider(
+    "fastmail": MailProvider(
         "imap.fastmail.com",
         "smtp.fastmail.com",
         ("fastmail.com", "fastmail.fm"),
@@ -42,7 +42,7 @@ PROVIDERS = {
     ),
 }
 
-_SETTINGS = """\
+_SETTINGS_TEMPLATE = """\
 # The password is never kept here. Set QUEUELOOP_IMAP_PASSWORD, or name a command that prints it.
 {secret}
 # Only for digests by mail and for sending replies.
@@ -106,12 +106,12 @@ def command(
     server = _provider(provider or host, user)
     scheme = "imap" if starttls else "imaps"
     mailbox = parse_mailbox(f"{scheme}://{quote(user, safe='@')}@{server.imap}/{quote(folder)}")
-    settings = _settings(mailbox, server, password_command, _zone(timezone), drafts)
+    settings = _render_settings(mailbox, server, password_command, _timezone(timezone), drafts)
     if server.advice:
         click.echo(server.advice)
     secret = Secret("imap_password_command", password_command) if password_command else imap_secret()
     if not no_login:
-        _test_login(mailbox, secret or _typed_password())
+        _test_login(mailbox, secret or _prompt_for_password())
     if existing := settings_file():
         click.echo("\n" + settings)
         raise UsageError(
@@ -139,18 +139,18 @@ def _ask(question: str, flag: str) -> str:
         raise UsageError(f"Nobody answered. Give {flag}.") from None
 
 
-def _provider(name: str | None, user: str) -> Provider:
+def _provider(name: str | None, user: str) -> MailProvider:
     domain = user.rpartition("@")[2].lower()
     name = name or next((known for known, preset in PROVIDERS.items() if domain in preset.domains), None)
     name = (name or _ask("gmail, fastmail, or the IMAP server's name", "--provider or --host")).strip()
     if re.search("[/@]", name):
         raise UsageError("--host takes only a name and a port, such as mail.example.com:993.")
-    return PROVIDERS.get(name.lower()) or Provider(
+    return PROVIDERS.get(name.lower()) or MailProvider(
         name, re.sub(r"^imap\.", "smtp.", re.sub(r":\d+$", "", name))
     )
 
 
-def _zone(given: str | None) -> str:
+def _timezone(given: str | None) -> str:
     from zoneinfo import available_timezones
 
     from tzlocal import get_localzone_name
@@ -164,7 +164,7 @@ def _zone(given: str | None) -> str:
     return zone if zone in available_timezones() else "UTC"
 
 
-def _typed_password() -> Secret | None:
+def _prompt_for_password() -> Secret | None:
     if not sys.stdin.isatty():
         return None
     typed = click.prompt("Password, only to test the login", hide_input=True, default="", show_default=False)
@@ -186,34 +186,34 @@ def _test_login(mailbox: Mailbox, secret: Secret | None) -> None:
     click.echo(f"Logged in to {mailbox.host}, and opened {text.printable(mailbox.folder)}.")
 
 
-def _settings(
-    mailbox: Mailbox, server: Provider, password_command: str | None, zone: str, drafts: bool
+def _render_settings(
+    mailbox: Mailbox, server: MailProvider, password_command: str | None, zone: str, drafts: bool
 ) -> str:
     import yaml
 
-    starters = yaml.safe_load((files("queueloop.config") / "jobs/triage.yaml").read_bytes())["options"]
+    defaults = yaml.safe_load((files("queueloop.config") / "jobs/triage.yaml").read_bytes())["options"]
     secret = f"imap_password_command = {_toml(password_command or 'pass show mail')}"
     templates = (
-        "\n".join([f"[options.triage.templates.{name}]", *_assignments(template), ""])
-        for name, template in starters["templates"].items()
+        "\n".join([f"[options.triage.templates.{name}]", *_toml_lines(template), ""])
+        for name, template in defaults["templates"].items()
     )
-    return _SETTINGS.format(
+    return _SETTINGS_TEMPLATE.format(
         secret=secret if password_command else f"# {secret}",
         smtp_url=_toml(f"smtps://{quote(mailbox.user, safe='@+')}@{server.smtp}"),
         timezone=_toml(zone),
         url=_toml(mailbox.url),
         me=_toml(mailbox.user) if is_plain_address(mailbox.user) else "",
         drafts=_toml(drafts),
-        categories="\n".join(_assignments(starters["categories"])),
+        categories="\n".join(_toml_lines(defaults["categories"])),
         templates="\n".join(templates),
     )
 
 
-def _assignments(table: Mapping[str, Any]) -> Iterator[str]:
+def _toml_lines(table: Mapping[str, Any]) -> Iterator[str]:
     return (f"{key} = {_toml(value)}" for key, value in table.items())
 
 
 def _toml(value: Any) -> str:
     if isinstance(value, dict):
-        return "{ " + ", ".join(_assignments(value)) + " }"
+        return "{ " + ", ".join(_toml_lines(value)) + " }"
     return json.dumps(value, ensure_ascii=False)  # TOML writes these as JSON does

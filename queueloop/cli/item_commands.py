@@ -86,7 +86,7 @@ def accept(batch: str, items: tuple[str, ...], takes_all: bool) -> int:
     if bool(items) == takes_all:
         raise UsageError("Name the items to accept, or give --all.")
 
-    def take(session: "Session") -> None:
+    def accept_items(session: "Session") -> None:
         if takes_all:
             count = bulk.accept(session, batch, ItemFilter())
         else:
@@ -96,7 +96,7 @@ def accept(batch: str, items: tuple[str, ...], takes_all: bool) -> int:
             count = accepting.accept_named(session, batch, records)
         click.echo(f"Accepted {counted(count, 'item')}.")
 
-    return _reopen_and_finish(batch, take)
+    return _reopen_and_finish(batch, accept_items)
 
 
 @commands.command()
@@ -142,7 +142,7 @@ def review(batch: str | None) -> int:
 def _reopen_and_finish(batch: str, reopen: Callable[["Session"], str | None]) -> int:
     """`reopen` returns the id of the item, if the command is about one."""
     from queueloop.api import runs
-    from queueloop.cli.progress import watching
+    from queueloop.cli.progress import showing_progress
     from queueloop.cli.run_report import report_run, report_start
     from queueloop.jobs.versions import stored_spec
 
@@ -151,7 +151,7 @@ def _reopen_and_finish(batch: str, reopen: Callable[["Session"], str | None]) ->
         item = reopen(session)
         if session.batches.state(batch).summary.left:
             report_start(batch, stored_spec(session, batch))
-        with watching() as watcher:
+        with showing_progress() as watcher:
             finished = runs.finish_work(session, batch, watcher, failures)
         report_run(session, finished, only=item)
     return finished.exit_status

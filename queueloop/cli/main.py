@@ -1,4 +1,4 @@
-"""The `queueloop` command. Every error ends here as a message and an exit status."""
+"""The entry point of the `queueloop` command. It turns every error into a message and an exit status."""
 
 import gc
 import io
@@ -36,12 +36,12 @@ def main() -> NoReturn:
     # A shell starts background commands with SIGINT ignored, and a service manager stops them with SIGTERM.
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, signal.default_int_handler)
-    status = _status()
-    gc.freeze()  # or the way out would search every module for garbage
+    status = _run_command()
+    gc.freeze()  # skips a slow garbage collection at exit
     sys.exit(status)
 
 
-def _status() -> int:
+def _run_command() -> int:
     try:
         status = cli.main(prog_name="queueloop", standalone_mode=False)
         sys.stdout.flush()
@@ -55,11 +55,11 @@ def _status() -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 1
     except Exception as error:
-        return _report(error)
+        return _report_error(error)
     return int(status or 0)
 
 
-def _report(error: Exception) -> int:
+def _report_error(error: Exception) -> int:
     from queueloop.core.logs import configure_logs
     from queueloop.core.tracebacks import explain
 

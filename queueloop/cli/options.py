@@ -1,10 +1,10 @@
-"""Flags that several commands share, and how a command opens its session."""
+"""Flags that several commands share, and helpers that load the settings and open a session."""
 
 import contextlib
 import sys
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -12,12 +12,12 @@ if TYPE_CHECKING:
     from queueloop.settings import Settings
     from queueloop.tracker.session import Session
 
-Command = TypeVar("Command", bound=Callable[..., Any])
+Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 FOLDER = click.Path(path_type=Path, readable=False)
 
 
-def together(*decorators: Callable[[Command], Command]) -> Callable[[Command], Command]:
-    def apply(function: Command) -> Command:
+def combine_options(*decorators: Decorator) -> Decorator:
+    def apply(function: Callable[..., Any]) -> Callable[..., Any]:
         for decorator in reversed(decorators):
             function = decorator(function)
         return function
@@ -25,48 +25,39 @@ def together(*decorators: Callable[[Command], Command]) -> Callable[[Command], C
     return apply
 
 
-def model_flags(function: Command) -> Command:
-    return together(
-        click.option(
-            "--model",
-            metavar="NAME",
-            help="openai:NAME, anthropic:NAME, google:NAME, ollama:NAME, a .gguf file, or none for "
-            "proposals only. Default: the local model.",
-        ),
-        click.option("--base-url", metavar="URL", help="An OpenAI-compatible server."),
-        click.option(
-            "--price", metavar="IN,OUT[,CACHED]", help="The model's price, in USD per million tokens."
-        ),
-    )(function)
+model_flags = combine_options(
+    click.option(
+        "--model",
+        metavar="NAME",
+        help="openai:NAME, anthropic:NAME, google:NAME, ollama:NAME, a .gguf file, or none for "
+        "proposals only. Default: the local model.",
+    ),
+    click.option("--base-url", metavar="URL", help="An OpenAI-compatible server."),
+    click.option("--price", metavar="IN,OUT[,CACHED]", help="The model's price, in USD per million tokens."),
+)
 
 
-def limit_flags(function: Command) -> Command:
-    return together(
-        click.option(
-            "--max-cost", metavar="USD", help="The batch's cost ceiling, across restarts. Default: 5."
-        ),
-        click.option("--max-tokens", metavar="N", help="The batch's token ceiling."),
-        click.option("--max-time", metavar="TIME", help="This run's time ceiling, such as 90s, 30m or 2h."),
-        click.option("--max-item-cost", metavar="USD", help="The cost ceiling of one item."),
-        click.option(
-            "--max-failures", metavar="SHARE", help="Stop when more than this share (0 to 1) fails."
-        ),
-        click.option("--concurrency", metavar="N", help="Items at once, over all workers. Default: 8."),
-        click.option("--requests-per-minute", metavar="N", help="Over all workers."),
-        click.option("--tokens-per-minute", metavar="N", help="Over all workers."),
-    )(function)
+limit_flags = combine_options(
+    click.option("--max-cost", metavar="USD", help="The batch's cost ceiling, across restarts. Default: 5."),
+    click.option("--max-tokens", metavar="N", help="The batch's token ceiling."),
+    click.option("--max-time", metavar="TIME", help="This run's time ceiling, such as 90s, 30m or 2h."),
+    click.option("--max-item-cost", metavar="USD", help="The cost ceiling of one item."),
+    click.option("--max-failures", metavar="SHARE", help="Stop when more than this share (0 to 1) fails."),
+    click.option("--concurrency", metavar="N", help="Items at once, over all workers. Default: 8."),
+    click.option("--requests-per-minute", metavar="N", help="Over all workers."),
+    click.option("--tokens-per-minute", metavar="N", help="Over all workers."),
+)
 
 
-def filing_flags(function: Command) -> Command:
-    return together(
-        click.option(
-            "--file-to", type=FOLDER, metavar="DIR", help="File a copy of each completed document here."
-        ),
-        click.option("--move", is_flag=True, help="With --file-to: move the originals instead."),
-    )(function)
+filing_flags = combine_options(
+    click.option(
+        "--file-to", type=FOLDER, metavar="DIR", help="File a copy of each completed document here."
+    ),
+    click.option("--move", is_flag=True, help="With --file-to: move the originals instead."),
+)
 
 
-def typed(flags: dict[str, Any]) -> set[str]:
+def given_flags(flags: dict[str, Any]) -> set[str]:
     return {name for name, value in flags.items() if value is not None}
 
 
@@ -82,11 +73,11 @@ def settings_from(flags: dict[str, Any] | None = None) -> "Settings":
 
 @contextlib.contextmanager
 def connected(settings: "Settings | None" = None, *, waits: bool = False) -> Iterator["Session"]:
-    from queueloop.cli.progress import watching
+    from queueloop.cli.progress import showing_progress
     from queueloop.tracker.session import open_session
 
     with contextlib.ExitStack() as stack:
-        with watching() as watcher:
+        with showing_progress() as watcher:
             session = stack.enter_context(
                 open_session(settings or settings_from(), watcher.progress, waits=waits)
             )

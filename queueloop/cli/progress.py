@@ -1,4 +1,4 @@
-"""Progress on standard error: bars on a terminal, a log line now and then otherwise."""
+"""Progress on standard error: bars on a terminal, otherwise a periodic log line."""
 
 import contextlib
 import sys
@@ -21,41 +21,41 @@ log = structlog.get_logger()
 
 
 @contextlib.contextmanager
-def watching() -> Iterator[Watcher]:
+def showing_progress() -> Iterator[Watcher]:
     if not sys.stderr.isatty():
-        yield _Logged()
+        yield _LogWatcher()
         return
-    bars = _Bars()
+    bars = _BarWatcher()
     try:
         yield bars
     finally:
         bars.close()
 
 
-class _Pace:
-    """Time left, from the rate of the last minute."""
+class _EtaEstimator:
+    """Estimates the time left from the rate of the last minute."""
 
     def __init__(self) -> None:
-        self._marks: deque[tuple[float, int]] = deque()
+        self._samples: deque[tuple[float, int]] = deque()
 
     def seconds_left(self, summary: Summary) -> float | None:
         now, ended = time.monotonic(), summary.total - summary.left
-        if not self._marks or ended != self._marks[-1][1]:
-            self._marks.append((now, ended))
-        while len(self._marks) > 2 and now - self._marks[1][0] > _RATE_SECONDS:
-            self._marks.popleft()
-        since, ended_then = self._marks[0]
+        if not self._samples or ended != self._samples[-1][1]:
+            self._samples.append((now, ended))
+        while len(self._samples) > 2 and now - self._samples[1][0] > _RATE_SECONDS:
+            self._samples.popleft()
+        since, ended_then = self._samples[0]
         return summary.left * (now - since) / (ended - ended_then) if ended > ended_then else None
 
 
-class _Logged(Watcher):
+class _LogWatcher(Watcher):
     def __init__(self) -> None:
-        self._pace = _Pace()
+        self._eta = _EtaEstimator()
         self._counts_due = time.monotonic() + _LOG_SECONDS
         self._progress_due, self._label = 0.0, ""
 
     def counts(self, summary: Summary) -> None:
-        left = self._pace.seconds_left(summary)
+        left = self._eta.seconds_left(summary)
         if time.monotonic() >= self._counts_due:
             self._counts_due = time.monotonic() + _LOG_SECONDS
             names = ("batch", "completed", "failed", "needs_review", "pending", "running", "cost")
@@ -74,13 +74,13 @@ class _Logged(Watcher):
         log.info("stopping")
 
 
-class _Bars(Watcher):
+class _BarWatcher(Watcher):
     def __init__(self) -> None:
         from rich.console import Console
         from rich.live import Live
 
         self._live = Live(console=Console(stderr=True), transient=True, redirect_stdout=False)
-        self._pace = _Pace()
+        self._eta = _EtaEstimator()
         self._summary: Summary | None = None
         self._progress: Progress | None = None
         self._note = ""
@@ -107,7 +107,7 @@ class _Bars(Watcher):
 
         grid = Table.grid(padding=(0, 2))
         if summary := self._summary:
-            left = self._pace.seconds_left(summary)
+            left = self._eta.seconds_left(summary)
             words = Text.assemble(
                 (f"{summary.completed:,} completed", "green"),
                 (f"  {summary.failed:,} failed", "red" if summary.failed else ""),

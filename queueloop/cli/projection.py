@@ -1,4 +1,4 @@
-"""What a whole batch would cost and take, going by a sample of it."""
+"""Estimates a whole batch's cost and time from a sample (--sample)."""
 
 from dataclasses import dataclass
 from itertools import islice
@@ -8,7 +8,7 @@ from queueloop.core.results import Summary
 from queueloop.jobs.versions import stored_spec
 from queueloop.tracker.session import Session
 
-_MOST_TIMED = 1000
+_MAX_TIMED_ITEMS = 1000
 
 
 @dataclass(frozen=True)
@@ -23,20 +23,19 @@ class Projection:
 
 def project(session: Session, sample: Summary, population: int) -> Projection:
     batch = sample.batch
-    sampled = sum(
-        not record.job for record in session.batches.items(batch)
-    )  # children are part of their price
+    # A child's cost counts towards its parent's, so children are not counted as sampled items.
+    sampled = sum(not record.job for record in session.batches.items(batch))
     scale = population / sampled
     fields = session.batches.state(batch).fields
-    timed = list(islice(session.batches.items(batch), _MOST_TIMED))
-    whole = population * sample.total / sampled
-    # From each item's own time, since a small sample's wall time is mostly start-up.
-    each = sum(float(record.fields.get("seconds", 0)) for record in timed) / len(timed)
+    timed = list(islice(session.batches.items(batch), _MAX_TIMED_ITEMS))
+    total_items = population * sample.total / sampled
+    # Use the items' own durations, since a small sample's wall time is mostly start-up.
+    seconds_each = sum(float(record.fields.get("seconds", 0)) for record in timed) / len(timed)
     one_slot = stored_spec(session, batch).model.provider in ("local", "ollama")
-    concurrency = 1 if one_slot else min(round(whole), int(fields["concurrency"]))
-    times = [each * whole / concurrency]
+    concurrency = 1 if one_slot else min(round(total_items), int(fields["concurrency"]))
+    times = [seconds_each * total_items / concurrency]
     for rate, used in (
-        ("requests_per_minute", whole * sum(r.count("steps") for r in timed) / len(timed)),
+        ("requests_per_minute", total_items * sum(r.count("steps") for r in timed) / len(timed)),
         ("tokens_per_minute", sample.tokens * scale),
     ):
         if rate in fields:

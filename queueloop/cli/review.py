@@ -1,9 +1,9 @@
-"""Going through open questions in the terminal."""
+"""`queueloop review`: answering open questions interactively in the terminal."""
 
 import click
 
 from queueloop.api import accepting, manage, runs
-from queueloop.cli.progress import watching
+from queueloop.cli.progress import showing_progress
 from queueloop.cli.run_report import report_run, report_start
 from queueloop.cli.text import printable
 from queueloop.core.formatting import counted
@@ -13,7 +13,7 @@ from queueloop.loop.endings import ACCEPT
 from queueloop.tracker.records import ItemRecord
 from queueloop.tracker.session import Session
 
-_KEYS = "Type an answer or an option's number. FIELD=VALUE corrects, Enter skips; also /dismiss and /quit."
+_HELP = "Type an answer or an option's number. FIELD=VALUE corrects, Enter skips; also /dismiss and /quit."
 _ACCEPT_ALL = "/accept-all"
 
 
@@ -23,11 +23,11 @@ class _Quit(Exception):
 
 def review_batches(session: Session, batches: list[str]) -> int:
     waiting = [batch for batch in batches if session.batches.state(batch).summary.needs_review]
-    click.echo(_KEYS if waiting else "There are no open questions.")
+    click.echo(_HELP if waiting else "There are no open questions.")
     status = 0
     for batch in waiting:
         review = _Review(session, batch)
-        status = max(status, review.go())
+        status = max(status, review.run())
         if review.has_quit:
             break
     return status
@@ -43,14 +43,14 @@ class _Review:
         self._skipped: set[str] = set()
         self._has_changed = False  # in this round
 
-    def go(self) -> int:
-        """In rounds, since an answer can raise a further question, or settle another item's."""
+    def run(self) -> int:
+        """Works in rounds, since an answer can raise a further question or resolve another item's."""
         failures = self._session.batches.state(self._batch).failures_ever
         finished = None
         while not self.has_quit and self._round():
             if finished is None:
                 report_start(self._batch, self._versions.present)
-            with watching() as watcher:
+            with showing_progress() as watcher:
                 finished = runs.finish_work(self._session, self._batch, watcher, failures)
             if finished.exit_status > 1:
                 break
@@ -69,19 +69,19 @@ class _Review:
             for number, listed in enumerate(sorted(records, key=lambda record: record.count("place")), 1):
                 record = self._session.batches.item(self._batch, listed.id)
                 if record and record.status == "needs_review":  # an earlier answer may have reopened it
-                    self._present(record, f"{number} of {len(records)}")
-                    self._has_changed = self._settle(record) or self._has_changed
+                    self._show_question(record, f"{number} of {len(records)}")
+                    self._has_changed = self._prompt_for_answer(record) or self._has_changed
         except (_Quit, click.Abort):
             self.has_quit = True
         return self._has_changed
 
-    def _present(self, record: ItemRecord, count: str) -> None:
+    def _show_question(self, record: ItemRecord, count: str) -> None:
         row, overview = record.to_row(), self._versions.spec_of(record).job.overview
         where = self._origins[record.origin]
         click.secho(printable(f"\n[{count}] {row.source}  ({where})"), bold=True)
         result = row.result or row.input or {}
         for field in overview.columns if overview else list(result)[:8]:
-            click.echo(f"  {printable(field)}: {printable(result.get(field), most=200)}")
+            click.echo(f"  {printable(field)}: {printable(result.get(field), limit=200)}")
         click.echo(printable(row.question, lines=True))
         for number, option in enumerate(row.options, 1):
             click.echo(f"  {number}) {printable(option)}")
@@ -100,7 +100,7 @@ class _Review:
         self._has_changed |= count > 0
         return accepting.is_unchecked(shown)
 
-    def _settle(self, record: ItemRecord) -> bool:
+    def _prompt_for_answer(self, record: ItemRecord) -> bool:
         options = record.to_row().options
         numbered = {str(number): option for number, option in enumerate(options, 1)}
         fields = self._versions.spec_of(record).writable_fields

@@ -1,4 +1,4 @@
-"""What a run ends with: a short table, where the results are, and what to do next."""
+"""Prints the report at the end of a run: a short table, where the results are, and what to do next."""
 
 import contextlib
 import os
@@ -12,7 +12,7 @@ from click import echo
 
 from queueloop.api import exports
 from queueloop.api.accepting import is_unchecked
-from queueloop.api.runs import Run
+from queueloop.api.runs import RunResult
 from queueloop.cli.advice import advice_on_failure, advice_on_stop, counts_line
 from queueloop.cli.projection import Projection, project
 from queueloop.cli.tables import show_table
@@ -30,14 +30,14 @@ from queueloop.jobs.unchecked_notice import unchecked_notice
 from queueloop.jobs.versions import JobVersions
 from queueloop.tracker.session import Session
 
-_MOST_ROWS = 50
-_MOST_PLAIN_ROWS = 10
-_MOST_LISTED = 20
+_MAX_OVERVIEW_ROWS = 50
+_MAX_PLAIN_ROWS = 10
+_MAX_LISTED = 20
 _STATUS = {"needs_review": "to review"}
 
 
 def report_start(batch: str, spec: Spec, moves: Mapping[str, str] | None = None) -> None:
-    """Which model gets the items, since a batch keeps the one that it was last given."""
+    """Names the model, since a batch keeps the last one that it was given and the user may not expect it."""
     echo(printable(f"{batch} uses {model_name((spec.retry_model or spec.model).label)}."))
     if notice := unchecked_notice(spec):
         echo(notice, err=True)
@@ -45,11 +45,11 @@ def report_start(batch: str, spec: Spec, moves: Mapping[str, str] | None = None)
         echo(f"Following {counted(len(moves), 'moved file')} that the batch knew under another path.")
 
 
-def report_run(session: Session, run: Run, *, only: str | None = None) -> None:
+def report_run(session: Session, run: RunResult, *, only: str | None = None) -> None:
     """`only` is the id of the one item that the command was about."""
     summary = run.summary
     with contextlib.suppress(BatchStop), session.connection.impatient():  # the cause is printed below
-        _items(session, summary, only)
+        _report_items(session, summary, only)
     echo(f"{printable(summary.batch)}: {counts_line(summary)}")
     if run.scanned:
         report_scan(run.scanned.report)
@@ -68,7 +68,7 @@ def report_run(session: Session, run: Run, *, only: str | None = None) -> None:
             "Add --redo-outdated to `run` to do them again."
         )
     if run.scanned and run.scanned.population is not None and summary.total and not summary.left:
-        _projection(project(session, summary, run.scanned.population))
+        _report_projection(project(session, summary, run.scanned.population))
     elif run.scanned and summary.enqueuing and not (run.outcome.interrupted or summary.stopped_by):
         echo("Another producer has not finished filling this batch, so it is not done.", err=True)
     if run.outcome.interrupted:
@@ -84,64 +84,64 @@ def report_scan(report: ScanReport) -> None:
         echo(printable(report.problem), err=True)
     for folder in report.replaced:
         echo(printable(f"{folder} is empty, and is not the folder that held the files. Is its disk mounted?"))
-    for skipped in report.skipped[:_MOST_LISTED]:
+    for skipped in report.skipped[:_MAX_LISTED]:
         echo(f"{printable(skipped.source)} waits for a later run: {skipped.reason}.")
-    if len(report.skipped) > _MOST_LISTED:
-        echo(f"So do {len(report.skipped) - _MOST_LISTED} more files.")
+    if len(report.skipped) > _MAX_LISTED:
+        echo(f"So do {len(report.skipped) - _MAX_LISTED} more files.")
 
 
 def report_export(exported: exports.Exported, destination: Destination) -> None:
     if exported.files and destination.out:
         names = ", ".join(os.path.relpath(path, destination.out) for path in exported.files)
-        echo(printable(f"Results are in {_near(destination.out)}: {names}"))
+        echo(printable(f"Results are in {_relative_to_cwd(destination.out)}: {names}"))
     if (filing := exported.filing) and destination.file_to:
-        folder = printable(str(_near(destination.file_to)))
+        folder = printable(str(_relative_to_cwd(destination.file_to)))
         echo(f"Filed {counted(filing.filed, 'document')} in {folder}; {filing.unchanged} were there already.")
         for problem in filing.problems:
             echo(printable(problem), err=True)
 
 
-def _near(path: Path) -> Path:
+def _relative_to_cwd(path: Path) -> Path:
     return path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
 
 
-def _items(session: Session, summary: Summary, only: str | None) -> None:
+def _report_items(session: Session, summary: Summary, only: str | None) -> None:
     batch, versions = summary.batch, JobVersions(session, summary.batch)
     spec = versions.present
 
-    def rows(holder: str, most: int | None) -> list[Row]:
-        records = (record for record in session.batches.items(batch, holder) if only in (None, record.id))
-        return [record.to_row() for record in sorted(islice(records, most), key=lambda r: r.count("place"))]
+    def rows(set_name: str, limit: int | None) -> list[Row]:
+        records = (record for record in session.batches.items(batch, set_name) if only in (None, record.id))
+        return [record.to_row() for record in sorted(islice(records, limit), key=lambda r: r.count("place"))]
 
     overview = spec.job.overview
-    if shown := rows("order", _MOST_ROWS if overview else _MOST_PLAIN_ROWS):
+    if shown := rows("order", _MAX_OVERVIEW_ROWS if overview else _MAX_PLAIN_ROWS):
         for job in dict.fromkeys(row.job for row in shown if row.job in (None, *spec.children)):
             columns = Overview(columns=list(spec.of(job).fields)[:4])
-            _table([row for row in shown if row.job == job], spec.of(job).job.overview or columns)
+            _report_table([row for row in shown if row.job == job], spec.of(job).job.overview or columns)
         if not only and summary.total > len(shown):
             echo(f"... and {summary.total - len(shown):,} more.")
         echo()
     if overview and overview.sum and not only:
         own = (r for r in session.batches.items(batch) if not (r.job or versions.is_of_another_job(r)))
-        _sums((record.to_row() for record in own), spec, overview.sum, overview.by)
-    to_review = rows("needs_review", _MOST_LISTED)
+        _report_sums((record.to_row() for record in own), spec, overview.sum, overview.by)
+    to_review = rows("needs_review", _MAX_LISTED)
     unchecked = {
-        r.id for r in islice(session.batches.items(batch, "needs_review"), _MOST_LISTED) if is_unchecked(r)
+        r.id for r in islice(session.batches.items(batch, "needs_review"), _MAX_LISTED) if is_unchecked(r)
     }
     if unchecked and not only:
         to_review = [row for row in to_review if row.id not in unchecked]
         echo(
             f"The local model's answers wait for review. Read them, then: {command('accept', batch, '--all')}"
         )
-    _open_items(summary, to_review, rows("failed", _MOST_LISTED), only)
+    _report_open_items(summary, to_review, rows("failed", _MAX_LISTED), only)
 
 
-def _table(rows: list[Row], overview: Overview) -> None:
+def _report_table(rows: list[Row], overview: Overview) -> None:
     cells = (
         [
-            printable(row.source, most=60),
+            printable(row.source, limit=60),
             _STATUS.get(row.status, row.status),
-            *(printable((row.result or {}).get(column), most=40) for column in overview.columns),
+            *(printable((row.result or {}).get(column), limit=40) for column in overview.columns),
         ]
         for row in rows
     )
@@ -149,7 +149,7 @@ def _table(rows: list[Row], overview: Overview) -> None:
     show_table(["source", "status", *header], cells, right=[(overview.sum or "").replace("_", " ")])
 
 
-def _sums(rows: Iterable[Row], spec: Spec, field: str, by: str | None) -> None:
+def _report_sums(rows: Iterable[Row], spec: Spec, field: str, by: str | None) -> None:
     counts = counts_in_sums(spec)
     sums: dict[str, Decimal] = defaultdict(Decimal)
     items: Counter[str] = Counter()
@@ -172,13 +172,13 @@ def _sums(rows: Iterable[Row], spec: Spec, field: str, by: str | None) -> None:
         echo()
 
 
-def _open_items(summary: Summary, to_review: list[Row], failed: list[Row], only: str | None) -> None:
+def _report_open_items(summary: Summary, to_review: list[Row], failed: list[Row], only: str | None) -> None:
     batch = summary.batch
     for row in to_review:
         options = (
-            f" [{' | '.join(printable(option, most=60) for option in row.options)}]" if row.options else ""
+            f" [{' | '.join(printable(option, limit=60) for option in row.options)}]" if row.options else ""
         )
-        echo(f"To review: {printable(row.source)}: {printable(row.question, most=600)}{options}")
+        echo(f"To review: {printable(row.source)}: {printable(row.question, limit=600)}{options}")
         echo(f"    {command('answer', batch, row.id)} ANSWER")
     if summary.needs_review > 1:
         echo(f"Go through all {summary.needs_review:,} questions with: {command('review', batch)}")
@@ -187,7 +187,7 @@ def _open_items(summary: Summary, to_review: list[Row], failed: list[Row], only:
     )
     for row in failed:
         if row.error and row.error.kind not in given_up:
-            echo(printable(f"Failed ({row.error.kind}): {row.source}: {row.error.message}", most=700))
+            echo(printable(f"Failed ({row.error.kind}): {row.source}: {row.error.message}", limit=700))
             echo(f"    {advice_on_failure(batch, row.id, row.error.kind)}")
     for kind in given_up:
         echo(f"Some items were {kind}. To work on them after all: {command('retry', batch, '--kind', kind)}")
@@ -197,7 +197,7 @@ def _open_items(summary: Summary, to_review: list[Row], failed: list[Row], only:
         echo()
 
 
-def _projection(whole: Projection) -> None:
+def _report_projection(whole: Projection) -> None:
     echo(
         f"Projected for all {whole.items:,} items: cost {usd(whole.cost)}, {whole.tokens:,} tokens, "
         f"time about {duration(whole.seconds)} at a concurrency of {whole.concurrency}."

@@ -24,7 +24,7 @@ def _cells(state: ScheduleState) -> list[str]:
     if state.running_since:
         last, ending = local(state.running_since), "Not finished yet."
     elif state.last:
-        last, ending = local(state.last.started), printable(state.last.message, most=200)
+        last, ending = local(state.last.started), printable(state.last.message, limit=200)
     if state.is_overdue:
         due += ", overdue: is `queueloop worker` running?"
     return [state.name, f"{state.cron} {state.timezone}", last, ending, due]

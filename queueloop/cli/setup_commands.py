@@ -1,4 +1,4 @@
-"""Commands around the work: init, doctor, backup, restore, eval."""
+"""Set-up and maintenance commands: init, doctor, backup, restore, eval."""
 
 import json
 import time
@@ -17,8 +17,8 @@ from queueloop.errors import UsageError
 commands = click.Group()
 
 
-class _Init(click.Command):
-    """No click group, since that would take a PATH for a mistyped command."""
+class _InitCommand(click.Command):
+    """Dispatches `init triage` by hand, since a click group would reject a PATH as an unknown command."""
 
     def make_context(
         self, info_name: str | None, args: list[str], parent: click.Context | None = None, **extra: Any
@@ -30,7 +30,7 @@ class _Init(click.Command):
         return init_triage.command.make_context(f"{info_name} triage", args[1:], parent, **extra)
 
 
-@commands.command(cls=_Init)
+@commands.command(cls=_InitCommand)
 @click.argument("path", default="job.yaml", type=click.Path(path_type=Path))
 def init(path: Path) -> None:
     """Write a job file to start from, or the settings for a mailbox.
@@ -38,7 +38,7 @@ def init(path: Path) -> None:
     The job file is PATH, or job.yaml. `queueloop init triage` sets up a nightly triage instead.
     """
     path = path / "job.yaml" if path.is_dir() else path
-    # Bare words are kept free for the set-up of built-in jobs.
+    # Bare words are reserved for setting up built-in jobs, as in `init triage`.
     if path.suffix not in (".yaml", ".yml"):
         raise UsageError(f"PATH must end in .yaml, such as {path}.yaml.")
     try:
@@ -58,9 +58,9 @@ def init(path: Path) -> None:
 def doctor(repair: bool, **flags: Any) -> int:
     """Check Redis, workers, the model and its key. A named model gets one tiny call."""
     from queueloop.api.doctor import diagnose
-    from queueloop.cli.progress import watching
+    from queueloop.cli.progress import showing_progress
 
-    with watching() as watcher:
+    with showing_progress() as watcher:
         found = list(diagnose(settings_from(flags), watcher.progress, repairs=repair))
     for diagnosis in found:
         click.echo(f"{diagnosis.level:8} {diagnosis.subject:9} {printable(diagnosis.message)}")
@@ -72,9 +72,9 @@ def doctor(repair: bool, **flags: Any) -> int:
 def backup(file: Path) -> int:
     """Write every batch, with its files, to FILE. Workers may go on running."""
     from queueloop.api.backup import back_up
-    from queueloop.cli.progress import watching
+    from queueloop.cli.progress import showing_progress
 
-    with connected() as session, watching() as watcher:
+    with connected() as session, showing_progress() as watcher:
         made = back_up(session, file, watcher.progress)
     click.echo(printable(f"Wrote {file}: {_batches(made.batches)}, {counted(made.blobs, 'blob')}."))
     if made.lacking:
@@ -92,9 +92,9 @@ def backup(file: Path) -> int:
 def restore(file: Path, replace: bool) -> None:
     """Verify the backup FILE, and restore it into a home that has no batches."""
     from queueloop.api import backup as backups
-    from queueloop.cli.progress import watching
+    from queueloop.cli.progress import showing_progress
 
-    with watching() as watcher:
+    with showing_progress() as watcher:
         restored = backups.restore(settings_from(), file, watcher.progress, replace=replace)
     made = time.strftime("%Y-%m-%d %H:%M", time.localtime(restored.made))
     click.echo(printable(f"Restored {_batches(restored.batches)}, as of {made}."))

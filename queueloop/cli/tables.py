@@ -1,4 +1,4 @@
-"""Tables and lines on standard output. Users' text is never read as markup."""
+"""Prints tables on standard output. Cell text is never interpreted as Rich markup."""
 
 import sys
 from collections.abc import Collection, Iterable, Sequence

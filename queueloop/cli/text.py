@@ -1,4 +1,4 @@
-"""Values as short text for a terminal."""
+"""Formats values as short text that is safe to print on a terminal."""
 
 import json
 import re
@@ -11,10 +11,10 @@ _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _MODELS = {"none": "no model", "local": "the local model"}
 
 
-def printable(value: Any, *, lines: bool = False, most: int | None = None) -> str:
+def printable(value: Any, *, lines: bool = False, limit: int | None = None) -> str:
     text = "" if value is None else value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
     text = _CONTROL.sub("\ufffd", text.replace("\r\n", "\n") if lines else " ".join(text.split()))
-    return text if most is None or len(text) <= most else text[: most - 1] + "…"
+    return text if limit is None or len(text) <= limit else text[: limit - 1] + "…"
 
 
 def command(*words: object) -> str:

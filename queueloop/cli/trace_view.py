@@ -14,7 +14,7 @@ from queueloop.cli.tree_view import show_tree
 from queueloop.core.formatting import counted
 from queueloop.core.money import usd
 
-_CELL = 500  # characters
+_MAX_CELL = 500  # characters
 
 
 def show_trace(batch: str, trace: dict[str, Any], tree: Node) -> None:
@@ -66,7 +66,7 @@ def show_output(text: str, gaps: list[str]) -> None:
 
 
 def _verbatim(text: str) -> None:
-    """Exact in a file or a pipe; a terminal is spared control codes."""
+    """Writes the exact text to a file or pipe, but replaces control codes on a terminal."""
     sys.stdout.write(printable(text, lines=True) if sys.stdout.isatty() else text)
 
 
@@ -77,24 +77,24 @@ def _cells(steps: list[dict[str, Any]]) -> Iterator[list[str]]:
         if step["seconds"] is not None:
             label += [f"{step['seconds']:.1f} s", usd(step["cost"]) if step["cost"] != 0 else ""]
         did = [
-            printable(f"{action['tool']} {printable(action['args'] or '')}", most=_CELL)
+            printable(f"{action['tool']} {printable(action['args'] or '')}", limit=_MAX_CELL)
             for action in step["actions"]
         ]
         if step["reused"]:
             label.append("reply reused")
-        saw = [f"Retried after: {printable(trouble, most=200)}" for trouble in step["retried"]]
+        saw = [f"Retried after: {printable(error, limit=200)}" for error in step["retried"]]
         saw += [_observation(action) for action in step["actions"]]
         yield [
             "\n".join(filter(None, label)),
             "\n".join(did),
             "\n".join(saw),
-            printable(step["why"], most=_CELL),
+            printable(step["why"], limit=_MAX_CELL),
         ]
 
 
 def _observation(action: dict[str, Any]) -> str:
     text = action["observation"]
-    if len(text) <= _CELL:
+    if len(text) <= _MAX_CELL:
         return str(text)
-    # Its end holds the notes on what is missing.
-    return f"{text[: _CELL // 2]} … {text[-_CELL // 2 :]}\n(all of it: --output {action['ref']})"
+    # Keep the end too, since it holds the notes on what is missing.
+    return f"{text[: _MAX_CELL // 2]} … {text[-_MAX_CELL // 2 :]}\n(all of it: --output {action['ref']})"

@@ -9,7 +9,7 @@ from queueloop.cli.text import printable
 from queueloop.core.formatting import counted
 from queueloop.core.money import usd
 
-_LONGEST = 300  # characters
+_MAX_TEXT = 300  # characters
 
 
 def show_tree(tree: Node) -> None:
@@ -21,21 +21,21 @@ def show_tree(tree: Node) -> None:
 
 def _lines(parent: Node, indent: str) -> Iterator[str]:
     for index, node in enumerate(parent.children, 1):
-        branch, onward = ("└─ ", "   ") if index == len(parent.children) else ("├─ ", "│  ")
+        branch, child_indent = ("└─ ", "   ") if index == len(parent.children) else ("├─ ", "│  ")
         yield indent + branch + _heading(node)
         if node.detail and node.kind != "stage":
-            detail = printable(node.detail, most=_LONGEST)
-            yield indent + onward + (f'"{detail}"' if node.kind == "finding" else detail)
-        yield from _lines(node, indent + onward)
+            detail = printable(node.detail, limit=_MAX_TEXT)
+            yield indent + child_indent + (f'"{detail}"' if node.kind == "finding" else detail)
+        yield from _lines(node, indent + child_indent)
 
 
 def _heading(node: Node) -> str:
-    text = printable(node.text, most=_LONGEST)
+    text = printable(node.text, limit=_MAX_TEXT)
     if node.kind == "item":
         return f"{text}: {printable(node.job)}, {node.status}  {_spend(node)}  {node.item}"
     if node.calls is not None:
-        return f"{text}  {_spend(node)}" + (f"  {printable(node.detail, most=120)}" if node.detail else "")
-    return f"{node.kind}: {text}" + (f" [{printable(node.source, most=_LONGEST)}]" if node.source else "")
+        return f"{text}  {_spend(node)}" + (f"  {printable(node.detail, limit=120)}" if node.detail else "")
+    return f"{node.kind}: {text}" + (f" [{printable(node.source, limit=_MAX_TEXT)}]" if node.source else "")
 
 
 def _spend(node: Node) -> str:

@@ -1,4 +1,4 @@
-"""Commands that put work in and do it: run, enqueue, worker."""
+"""The commands that enqueue and process work: run, enqueue, worker."""
 
 import contextlib
 from pathlib import Path
@@ -6,16 +6,15 @@ from typing import Any
 
 import click
 
-from queueloop.cli.dashboard_command import address_flags, announced
+from queueloop.cli.dashboard_command import address_flags, serving_dashboard
 from queueloop.cli.options import (
     FOLDER,
-    Command,
+    combine_options,
     connected,
     filing_flags,
     limit_flags,
     model_flags,
     settings_from,
-    together,
 )
 from queueloop.cli.text import command
 from queueloop.core.formatting import counted
@@ -24,30 +23,29 @@ from queueloop.errors import UsageError
 commands = click.Group()
 
 
-def _batch_arguments(function: Command) -> Command:
-    return together(
-        click.argument("job"),
-        click.argument("sources", nargs=-1, metavar="SOURCE..."),
-        click.option(
-            "--name", metavar="BATCH", help="The batch's name. Default: it follows from JOB and SOURCE."
-        ),
-        click.option(
-            "--set", "assignments", multiple=True, metavar="KEY=VALUE", help="Set one of the job's options."
-        ),
-        click.option(
-            "--since", metavar="DATE|Nd", help="Take a mailbox's mail from this day on. Default: 7d at first."
-        ),
-        click.option(
-            "--encoding",
-            metavar="NAME",
-            help="Of text that is not Unicode, such as windows-1250. Default: auto.",
-        ),
-        model_flags,
-        limit_flags,
-        click.option(
-            "--redo-outdated", "redo", is_flag=True, help="Redo items that ended under another job or model."
-        ),
-    )(function)
+_batch_arguments = combine_options(
+    click.argument("job"),
+    click.argument("sources", nargs=-1, metavar="SOURCE..."),
+    click.option(
+        "--name", metavar="BATCH", help="The batch's name. Default: it follows from JOB and SOURCE."
+    ),
+    click.option(
+        "--set", "assignments", multiple=True, metavar="KEY=VALUE", help="Set one of the job's options."
+    ),
+    click.option(
+        "--since", metavar="DATE|Nd", help="Take a mailbox's mail from this day on. Default: 7d at first."
+    ),
+    click.option(
+        "--encoding",
+        metavar="NAME",
+        help="Of text that is not Unicode, such as windows-1250. Default: auto.",
+    ),
+    model_flags,
+    limit_flags,
+    click.option(
+        "--redo-outdated", "redo", is_flag=True, help="Redo items that ended under another job or model."
+    ),
+)
 
 
 @commands.command()
@@ -91,7 +89,7 @@ def run(
     """
     from queueloop.api import exports, plan, runs
     from queueloop.api.batch_lookup import continued_plan
-    from queueloop.cli.progress import watching
+    from queueloop.cli.progress import showing_progress
     from queueloop.cli.run_report import report_run, report_start
     from queueloop.core.validation import check_batch_name
     from queueloop.export.delivery import parse_targets
@@ -132,12 +130,12 @@ def run(
             )
             checked(planned)  # also before Redis is started, which may need a download
             if dashboard:
-                stack.enter_context(announced(settings, host, port, beside_run=True))
+                stack.enter_context(serving_dashboard(settings, host, port, beside_run=True))
             session = stack.enter_context(connected(settings))
             planned = continued_plan(session, planned)
             destination = checked(planned)
             report_start(planned.batch, planned.spec, planned.moves)
-            with watching() as watcher:
+            with showing_progress() as watcher:
                 finished = runs.run(
                     session,
                     planned,

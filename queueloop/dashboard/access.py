@@ -1,4 +1,4 @@
-"""Who may look and who may change: tokens, the browser's cookie, and the Host and CSRF checks."""
+"""Authentication and authorisation: tokens, the signed cookie, and the Host and CSRF checks."""
 
 import hashlib
 import hmac
@@ -30,7 +30,7 @@ class Token:
         return hmac.new(_bytes(self.secret), text.encode(), "sha256").hexdigest()
 
     def new_cookie(self) -> str:
-        """It proves the token without holding it, and ends when the token is changed."""
+        """Signed with the token but does not contain it. Changing the token invalidates the cookie."""
         claim = f"{int(time.time()) + COOKIE_SECONDS}.{secrets.token_hex(8)}"
         return f"{claim}.{self.sign('cookie ' + claim)}"
 
@@ -41,8 +41,8 @@ class Token:
 
 
 @dataclass(frozen=True)
-class Caller:
-    name: str  # for the log of changes
+class User:
+    name: str  # for the change log
     may_change: bool
     csrf: str = field(repr=False)
 
@@ -53,43 +53,44 @@ class Tokens:
 
     @classmethod
     def take_from_environment(cls) -> "Tokens":
-        """They are taken out of it, so that no worker, tool or MCP server inherits them."""
-        full, reading = (os.environ.pop(name, "").strip() for name in _VARIABLES)
-        for name, secret in zip(_VARIABLES, (full, reading), strict=True):
+        """Removes the variables, so that no worker, tool or MCP server inherits them."""
+        full, read_only = (os.environ.pop(name, "").strip() for name in _VARIABLES)
+        for name, secret in zip(_VARIABLES, (full, read_only), strict=True):
             if not (secret.isascii() and secret.isprintable()):
                 raise UsageError(f"{name} must be printable ASCII, to fit in a header.")
-        if full and full == reading:
+        if full and full == read_only:
             raise UsageError("QUEUELOOP_READ_TOKEN must differ from QUEUELOOP_TOKEN.")
         tokens = [Token(full or secrets.token_urlsafe(32), may_change=True, generated=not full)]
-        # Whoever sets a token expects none in the output, so no read-only one is generated then.
-        if reading or not full:
+        # A user who sets a token expects no secret in the output, so no read-only one is generated then.
+        if read_only or not full:
             tokens.append(
-                Token(reading or secrets.token_urlsafe(32), may_change=False, generated=not reading)
+                Token(read_only or secrets.token_urlsafe(32), may_change=False, generated=not read_only)
             )
         return cls(tokens)
 
-    def matching(self, secret: str) -> Token | None:
-        return next((token for token in self.all if is_same(secret.strip(), token.secret)), None)
+    def for_secret(self, secret: str) -> Token | None:
+        return next((token for token in self.all if secure_equal(secret.strip(), token.secret)), None)
 
-    def behind(self, cookie: str) -> Token | None:
+    def for_cookie(self, cookie: str) -> Token | None:
         parts = _COOKIE.fullmatch(cookie)
         if not parts or int(parts[2]) < time.time():
             return None
-        return next((each for each in self.all if is_same(parts[3], each.sign("cookie " + parts[1]))), None)
+        signed = "cookie " + parts[1]
+        return next((each for each in self.all if secure_equal(parts[3], each.sign(signed))), None)
 
 
-class Hosts:
-    """The names under which the dashboard answers, so that no other site can point its own name at it."""
+class AllowedHosts:
+    """The host names that the dashboard answers to. This prevents DNS rebinding."""
 
     def __init__(self, names: Iterable[str]) -> None:
-        self._names = {host_in(name) for name in names} - {None}
+        self._names = {parse_host(name) for name in names} - {None}
 
     def allows(self, authority: str) -> bool:
-        host = host_in(authority)
-        return host is not None and (host in self._names or host == "localhost" or _is_address(host))
+        host = parse_host(authority)
+        return host is not None and (host in self._names or host == "localhost" or _is_ip_address(host))
 
-    def is_own_request(self, headers: Headers) -> bool:
-        """False when a browser says that another site's page sent it."""
+    def is_same_origin(self, headers: Headers) -> bool:
+        """False if the browser's headers show that a page of another site sent the request."""
         if site := headers.get("sec-fetch-site"):
             return site in ("same-origin", "none")
         if "origin" not in headers:
@@ -97,17 +98,17 @@ class Hosts:
         authority = headers["origin"].lower().partition("://")[2]
         if authority == headers.get("host", "").lower():
             return True
-        host = host_in(authority)  # a proxy may have replaced the Host header
-        return host in self._names and host != "localhost" and not _is_address(host or "")
+        host = parse_host(authority)  # a proxy may have replaced the Host header
+        return host in self._names and host != "localhost" and not _is_ip_address(host or "")
 
 
-def host_in(authority: str) -> str | None:
+def parse_host(authority: str) -> str | None:
     parts = _AUTHORITY.fullmatch(authority.lower())
     return (parts[1] or parts[2]) if parts else None
 
 
-def is_same(given: str, secret: str) -> bool:
-    """In constant time. Digests are compared, so that not even the length shows."""
+def secure_equal(given: str, secret: str) -> bool:
+    """Compares in constant time. It compares digests, so that not even the length leaks."""
     return hmac.compare_digest(*(hashlib.sha256(_bytes(text)).digest() for text in (given, secret)))
 
 
@@ -115,7 +116,7 @@ def _bytes(text: str) -> bytes:
     return text.encode(errors="surrogatepass")
 
 
-def _is_address(host: str) -> bool:
+def _is_ip_address(host: str) -> bool:
     try:
         ipaddress.ip_address(host)
     except ValueError:

@@ -1,4 +1,4 @@
-"""The web application, put together."""
+"""Builds the FastAPI application."""
 
 import contextlib
 from collections.abc import AsyncIterator
@@ -9,21 +9,21 @@ from fastapi import FastAPI, Response
 from fastapi.staticfiles import StaticFiles
 
 from queueloop.dashboard import errors, monitoring, pages, routes
-from queueloop.dashboard.access import Hosts, Tokens
+from queueloop.dashboard.access import AllowedHosts, Tokens
 from queueloop.dashboard.background import BackgroundWork
 from queueloop.dashboard.middleware import SecurityMiddleware
 from queueloop.dashboard.redis_link import RedisLink
 from queueloop.runtime.isolation import Isolation
 
 
-class _Static(StaticFiles):
+class _RevalidatedStaticFiles(StaticFiles):
     def file_response(self, *args: Any, **kwargs: Any) -> Response:
         response = super().file_response(*args, **kwargs)
         response.headers["Cache-Control"] = "private, no-cache"
         return response
 
 
-def create_app(link: RedisLink, upkeep: BackgroundWork, tokens: Tokens, hosts: Hosts) -> FastAPI:
+def create_app(link: RedisLink, background: BackgroundWork, tokens: Tokens, hosts: AllowedHosts) -> FastAPI:
     @contextlib.asynccontextmanager
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:
         app.state.isolation = Isolation(processes=2, memory_mb=link.settings.process_memory_mb)
@@ -41,11 +41,11 @@ def create_app(link: RedisLink, upkeep: BackgroundWork, tokens: Tokens, hosts: H
         redirect_slashes=False,
         generate_unique_id_function=lambda route: route.name,
     )
-    app.state.link, app.state.upkeep = link, upkeep
+    app.state.link, app.state.background = link, background
     app.add_middleware(SecurityMiddleware, tokens, hosts)
     for kind in errors.EXPECTED:
-        app.add_exception_handler(kind, errors.explain)
+        app.add_exception_handler(kind, errors.handle_exception)
     for part in (routes, monitoring, pages):
         app.include_router(part.router)
-    app.mount("/static", _Static(packages=[("queueloop.dashboard", "static")]))
+    app.mount("/static", _RevalidatedStaticFiles(packages=[("queueloop.dashboard", "static")]))
     return app

@@ -1,6 +1,6 @@
-"""After a change in the dashboard: finish the batch's work and refresh its exports, in the background.
+"""Finishes a batch's work and refreshes its exports in the background, after a change in the dashboard.
 
-Each round has a process of its own, so that a long export slows no page.
+Each round runs in a subprocess, so that a long export does not slow the pages.
 """
 
 import contextlib
@@ -24,19 +24,19 @@ from queueloop.errors import BatchStop, NotFound
 from queueloop.export.destinations import Destination, remembered_destination
 from queueloop.tracker.session import Session, open_session
 
-_LOOK_SECONDS = 0.25
-_REDIS_AWAY = 3  # a round's exit status
+_POLL_SECONDS = 0.25
+_EXIT_REDIS_DOWN = 3
 
 log = structlog.get_logger()
 
 
 class BackgroundWork:
-    """A batch has one round at a time, and the changes made during it share the next."""
+    """Runs one round at a time for each batch. Changes made during a round share the next one."""
 
     def __init__(self, session: Callable[[], Session]) -> None:
         self._session = session
         self._lock = threading.Lock()
-        self._wanted: dict[str, bool] = {}  # by batch: whether there is work to do, besides the exports
+        self._requested: dict[str, bool] = {}  # by batch: whether there is work to do, besides the exports
         self._threads: dict[str, threading.Thread] = {}
         self._processes: set[subprocess.Popen[bytes]] = set()
         self._closing = threading.Event()
@@ -45,7 +45,7 @@ class BackgroundWork:
         return self
 
     def __exit__(self, *_: object) -> None:
-        """Calls in flight end and the exports are written. A second Ctrl-C gives that up."""
+        """Waits for calls in flight and for the exports. A second Ctrl-C kills the subprocesses."""
         self._closing.set()
         try:
             for thread in list(self._threads.values()):
@@ -55,42 +55,42 @@ class BackgroundWork:
                 process.kill()
 
     def finish(self, batch: str) -> None:
-        self._want(batch, works=True)
+        self._request(batch, has_work=True)
 
     def refresh(self, batch: str) -> None:
-        self._want(batch, works=False)
+        self._request(batch, has_work=False)
 
-    def _want(self, batch: str, *, works: bool) -> None:
+    def _request(self, batch: str, *, has_work: bool) -> None:
         with self._lock:
-            self._wanted[batch] = works or self._wanted.get(batch, False)
+            self._requested[batch] = has_work or self._requested.get(batch, False)
             if batch not in self._threads:
-                self._threads[batch] = threading.Thread(target=self._tend, args=(batch,), daemon=True)
+                self._threads[batch] = threading.Thread(target=self._run_rounds, args=(batch,), daemon=True)
                 self._threads[batch].start()
 
-    def _tend(self, batch: str) -> None:
+    def _run_rounds(self, batch: str) -> None:
         while True:
             with self._lock:
-                if batch not in self._wanted:
+                if batch not in self._requested:
                     del self._threads[batch]
                     return
-                works = self._wanted.pop(batch)
+                has_work = self._requested.pop(batch)
             try:
-                self._round(batch, works)
+                self._run_round(batch, has_work)
             except BatchStop:
-                if not self._closing.wait(4 * _LOOK_SECONDS):
-                    self._want(batch, works=works)
+                if not self._closing.wait(4 * _POLL_SECONDS):
+                    self._request(batch, has_work=has_work)
             except NotFound:
                 pass  # it has been deleted
             except Exception as error:
                 log.error("upkeep_failed", batch=batch, cause=explain(error))
 
-    def _round(self, batch: str, works: bool) -> None:
+    def _run_round(self, batch: str, has_work: bool) -> None:
         session = self._session()
-        while works and _has_work(session, batch) and _is_served(session, batch):
-            if self._closing.wait(_LOOK_SECONDS):
+        while has_work and _has_work(session, batch) and _is_served(session, batch):
+            if self._closing.wait(_POLL_SECONDS):
                 break
-        works = works and _has_work(session, batch) and not self._closing.is_set()
-        if not works and remembered_destination(session, batch) == Destination():
+        has_work = has_work and _has_work(session, batch) and not self._closing.is_set()
+        if not has_work and remembered_destination(session, batch) == Destination():
             return
         with subprocess.Popen(
             [sys.executable, "-P", "-c", f"from {__name__} import main; main()"],
@@ -101,11 +101,11 @@ class BackgroundWork:
             assert process.stdin
             self._processes.add(process)
             with contextlib.suppress(BrokenPipeError):
-                pickle.dump((session.settings, batch, works), process.stdin)
+                pickle.dump((session.settings, batch, has_work), process.stdin)
             while process.poll() is None and not self._closing.wait(0.05):
                 pass
         self._processes.discard(process)
-        if process.returncode == _REDIS_AWAY:
+        if process.returncode == _EXIT_REDIS_DOWN:
             raise BatchStop("outage", "Redis went away.")
 
 
@@ -118,7 +118,7 @@ def _is_served(session: Session, batch: str) -> bool:
     return any(worker.alive and worker.batch in (None, batch) for worker in overview.workers(session))
 
 
-class _UntilInputEnds(Watcher):
+class _InterruptOnStdinClose(Watcher):
     """Interrupts the work when the dashboard closes standard input, or dies."""
 
     def __init__(self) -> None:
@@ -133,17 +133,17 @@ class _UntilInputEnds(Watcher):
 
 
 def main() -> None:
-    """Its orders come on standard input, where no other user can read the secrets in them."""
-    settings, batch, works = pickle.load(sys.stdin.buffer)
+    """The subprocess. Its settings come on standard input, since other users could read secrets in argv."""
+    settings, batch, has_work = pickle.load(sys.stdin.buffer)
     configure_logs(settings.log_level or "info", terminal=sys.stderr.isatty())
     os.dup2(2, 1)  # a job's reports may print
     try:
         with open_session(settings) as session:
-            if not works:
+            if not has_work:
                 exports.refresh(session, batch)
-            elif problem := runs.finish_work(session, batch, _UntilInputEnds(), 0).export_problem:
+            elif problem := runs.finish_work(session, batch, _InterruptOnStdinClose(), 0).export_problem:
                 log.error("upkeep_failed", batch=batch, cause=problem)
-            session.connection.check_format()  # `finish_work` returns quietly when Redis has gone
+            session.connection.check_format()  # raises in an outage, which `finish_work` does not
     except Exception as error:
         log.error("upkeep_failed", batch=batch, cause=explain(error))
-        sys.exit(_REDIS_AWAY if isinstance(error, BatchStop) and error.cause == "outage" else 1)
+        sys.exit(_EXIT_REDIS_DOWN if isinstance(error, BatchStop) and error.cause == "outage" else 1)

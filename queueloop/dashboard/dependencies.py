@@ -1,37 +1,31 @@
-"""What a route asks for by a parameter's type."""
+"""FastAPI dependencies, as annotated types for the routes' parameters."""
 
 from typing import Annotated, cast
 
 from fastapi import Depends, Request
 
-from queueloop.dashboard.access import Caller
 from queueloop.dashboard.background import BackgroundWork
 from queueloop.runtime.isolation import Isolation
 from queueloop.tracker.session import Session
-
-
-async def _caller(request: Request) -> Caller:
-    return cast(Caller, request.state.caller)
 
 
 async def _session(request: Request) -> Session:
     return cast(Session, request.app.state.link.session())
 
 
-async def _callers_session(request: Request) -> Session:
-    return (await _session(request)).acting_as((await _caller(request)).name)
+async def _user_session(request: Request) -> Session:
+    return (await _session(request)).acting_as(request.state.user.name)
 
 
-async def _upkeep(request: Request) -> BackgroundWork:
-    return cast(BackgroundWork, request.app.state.upkeep)
+async def _background(request: Request) -> BackgroundWork:
+    return cast(BackgroundWork, request.app.state.background)
 
 
 async def _isolation(request: Request) -> Isolation:
     return cast(Isolation, request.app.state.isolation)
 
 
-Who = Annotated[Caller, Depends(_caller)]
 OpenSession = Annotated[Session, Depends(_session)]
-CallersSession = Annotated[Session, Depends(_callers_session)]  # its changes are logged as the caller's
-Background = Annotated[BackgroundWork, Depends(_upkeep)]
-Parsers = Annotated[Isolation, Depends(_isolation)]
+UserSession = Annotated[Session, Depends(_user_session)]  # the change log names the request's user
+Background = Annotated[BackgroundWork, Depends(_background)]
+ParserPool = Annotated[Isolation, Depends(_isolation)]

@@ -1,4 +1,4 @@
-"""One of a batch's exports as it is now, made on request."""
+"""Generates a batch's export files on request, for download."""
 
 import asyncio
 import os
@@ -23,9 +23,9 @@ from queueloop.runtime.isolation import IsolatedFailure, Isolation
 from queueloop.settings import Settings
 from queueloop.tracker.session import Session, open_session
 
-_EVERYTHING = "all.zip"
+_ARCHIVE_NAME = "all.zip"
 _EXPORT_SECONDS = 3600
-_OF_EVERY_BATCH = ("results.csv", "results.xlsx", "results.jsonl", "summary.json")
+_STANDARD_EXPORTS = ("results.csv", "results.xlsx", "results.jsonl", "summary.json")
 _MEDIA_TYPES = {
     ".csv": "text/csv",
     ".html": "text/html",
@@ -42,7 +42,7 @@ class Download:
     name: str
     media_type: str
     size: int
-    file: BinaryIO  # open, and already gone from the disk: read it and close it
+    file: BinaryIO  # open and already unlinked; the caller closes it
 
 
 def names(session: Session, batch: str) -> list[str]:
@@ -50,7 +50,7 @@ def names(session: Session, batch: str) -> list[str]:
 
 
 def download(session: Session, batch: str, name: str) -> Download:
-    """It leaves the batch's own exports, and what `export --new` goes by, as they are."""
+    """Uses a temporary folder, so the batch's exports and the time for `export --new` stay unchanged."""
     spec = stored_spec(session, batch)
     if name not in (known := _names(spec)):
         raise NotFound(f"There is no export named {name[:100]!r}. There are: {', '.join(known)}.")
@@ -64,15 +64,15 @@ def download(session: Session, batch: str, name: str) -> Download:
 
 def _names(spec: Spec) -> list[str]:
     reports = [name for name, function in BUILT_IN_REPORTS.items() if function in spec.job.reports]
-    return [*_OF_EVERY_BATCH, *reports, _EVERYTHING]
+    return [*_STANDARD_EXPORTS, *reports, _ARCHIVE_NAME]
 
 
 def _write(session: Session, batch: str, spec: Spec, name: str, out: Path) -> Path:
     summary = session.batches.state(batch).summary
     whole = Export(out, summary, spec.job.options, partial(batch_rows, session, batch))
     out.mkdir()
-    if name == _EVERYTHING:
-        asyncio.run(_export_apart(session.settings, batch, out))
+    if name == _ARCHIVE_NAME:
+        asyncio.run(_export_in_subprocess(session.settings, batch, out))
         (out / RECORD_NAME).unlink()
         return Path(shutil.make_archive(str(out), "zip", out))
     if name in BUILT_IN_REPORTS:
@@ -85,13 +85,13 @@ def _write(session: Session, batch: str, spec: Spec, name: str, out: Path) -> Pa
     return out / name
 
 
-async def _export_apart(settings: Settings, batch: str, out: Path) -> None:
-    """A job's own reports may hang or crash, which must not take a server with them."""
+async def _export_in_subprocess(settings: Settings, batch: str, out: Path) -> None:
+    """A job's report code may hang or crash, which must not take the server down."""
     isolation = Isolation(processes=1, memory_mb=settings.process_memory_mb)
     try:
         await isolation.call(f"{__name__}:_export", settings, batch, out, timeout=_EXPORT_SECONDS)
     except IsolatedFailure as failure:
-        raise QueueloopError(f"Cannot write {_EVERYTHING}. {failure}") from failure
+        raise QueueloopError(f"Cannot write {_ARCHIVE_NAME}. {failure}") from failure
     finally:
         await isolation.close()
 

@@ -1,4 +1,4 @@
-"""Errors as responses: a page for a browser, and `{"detail": "a sentence"}` for everyone else."""
+"""Exception handlers: an HTML page for a page's address, and `{"detail": "a sentence"}` for the API."""
 
 from typing import Any
 
@@ -10,24 +10,24 @@ from starlette.exceptions import HTTPException
 from queueloop.dashboard.pages.error_pages import problem_page, sign_in_page
 from queueloop.errors import BatchStop, NotFound, QueueloopError, UsageError, is_disk_full
 
-_NO_PAGES = ("/api/", "/static/", "/metrics", "/healthz", "/openapi.json")
-_MOST_CHARACTERS = 2000
+_NON_PAGE_PREFIXES = ("/api/", "/static/", "/metrics", "/healthz", "/openapi.json")
+_MAX_MESSAGE_LENGTH = 2000
 
 EXPECTED = (HTTPException, RequestValidationError, QueueloopError, OSError)
 
 
 def is_page(request: Request) -> bool:
-    return not request.scope["path"].startswith(_NO_PAGES)
+    return not request.scope["path"].startswith(_NON_PAGE_PREFIXES)
 
 
 def error_response(request: Request, status: int, message: str) -> Response:
-    message = message[:_MOST_CHARACTERS].encode(errors="replace").decode()
+    message = message[:_MAX_MESSAGE_LENGTH].encode(errors="replace").decode()
     if not is_page(request):
         return JSONResponse({"detail": message}, status)
     return sign_in_page(request) if status == 401 else problem_page(request, status, message)
 
 
-async def explain(request: Request, error: Exception) -> Response:
+async def handle_exception(request: Request, error: Exception) -> Response:
     response = error_response(request, *_status_and_message(error))
     if isinstance(error, HTTPException):
         response.headers.update(error.headers or {})
@@ -41,7 +41,7 @@ def _status_and_message(error: Exception) -> tuple[int, str]:
         case HTTPException():
             return error.status_code, error.detail
         case RequestValidationError():
-            return 422, " ".join(dict.fromkeys(map(_mistake, error.errors())))
+            return 422, " ".join(dict.fromkeys(map(_describe_invalid, error.errors())))
         case NotFound():
             return 404, str(error)
         case UsageError():
@@ -54,11 +54,11 @@ def _status_and_message(error: Exception) -> tuple[int, str]:
     return 500, str(error)
 
 
-def _mistake(mistake: dict[str, Any]) -> str:
-    place, *path = mistake["loc"]
-    if mistake["type"] == "json_invalid" or (not path and mistake["type"] != "value_error"):
+def _describe_invalid(error: dict[str, Any]) -> str:
+    location, *path = error["loc"]
+    if error["type"] == "json_invalid" or (not path and error["type"] != "value_error"):
         return "Send a JSON object, with `Content-Type: application/json`."
-    message = mistake["msg"].removeprefix("Value error, ")
-    if mistake["type"] == "extra_forbidden":
+    message = error["msg"].removeprefix("Value error, ")
+    if error["type"] == "extra_forbidden":
         message = "there is no such key"
-    return f"{'.'.join(map(str, path)) or place}: {message}."
+    return f"{'.'.join(map(str, path)) or location}: {message}."

@@ -1,4 +1,4 @@
-"""For machines that watch: /healthz, and /metrics in Prometheus's format."""
+"""Monitoring endpoints: /healthz, and /metrics in Prometheus's format."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -32,7 +32,7 @@ class Health:
 async def health(request: Request, response: Response) -> Health:
     try:
         request.app.state.link.session()
-    except BatchStop:  # anyone may ask, so the cause and Redis's address are left out
+    except BatchStop:  # this route needs no token, so it shows neither the cause nor Redis's address
         response.status_code = 503
         return Health("redis_away")
     return Health("ok")
@@ -40,10 +40,11 @@ async def health(request: Request, response: Response) -> Health:
 
 @router.get("/metrics", dependencies=[NEEDS_TOKEN], response_class=PlainTextResponse)
 def metrics(request: Request) -> Response:
-    return Response(generate_latest(_Scrape(request.app.state.link)), media_type=CONTENT_TYPE_PLAIN_0_0_4)
+    collector = _TrackerCollector(request.app.state.link)
+    return Response(generate_latest(collector), media_type=CONTENT_TYPE_PLAIN_0_0_4)
 
 
-class _Scrape(Collector):
+class _TrackerCollector(Collector):
     """Everything is read from the tracker, so any dashboard gives the whole fleet's figures."""
 
     def __init__(self, link: RedisLink) -> None:
@@ -51,43 +52,43 @@ class _Scrape(Collector):
 
     def collect(self) -> Iterable[Metric]:
         try:
-            found = list(_of_fleet(self._link.session()))
+            found = list(_all_metrics(self._link.session()))
         except BatchStop:
             found = []
         return [_metric("redis_up", "Whether Redis answers.", [], [(bool(found),)]), *found]
 
 
-def _metric(name: str, about: str, labels: Sequence[str], rows: Iterable[Sequence[object]]) -> Metric:
-    """A row is the labels' values and then the number. One that is unknown is left out."""
+def _metric(name: str, help_text: str, labels: Sequence[str], rows: Iterable[Sequence[object]]) -> Metric:
+    """A row is the label values followed by the number. Rows whose number is None are skipped."""
     kind = CounterMetricFamily if name.endswith("_total") else GaugeMetricFamily
-    family = kind(f"queueloop_{name}", about, labels=labels)
+    family = kind(f"queueloop_{name}", help_text, labels=labels)
     for *values, number in rows:
         if isinstance(number, int | float):
             family.add_metric([str(value).encode(errors="replace").decode() for value in values], number)
     return family
 
 
-def _of_fleet(session: Session) -> Iterator[Metric]:
+def _all_metrics(session: Session) -> Iterator[Metric]:
     now = overview.overview(session)
     yield _metric("workers", "Workers that are ticking.", [], [(sum(each.alive for each in now.workers),)])
-    yield from _of_batches(session, {view.summary.batch: view for view in now.batches})
-    yield from _of_schedules(now.schedules)
+    yield from _batch_metrics(session, {view.summary.batch: view for view in now.batches})
+    yield from _schedule_metrics(now.schedules)
 
 
-def _of_batches(session: Session, views: dict[str, BatchView]) -> Iterator[Metric]:
+def _batch_metrics(session: Session, views: dict[str, BatchView]) -> Iterator[Metric]:
     each = views.items()
     counts = ((b, status, getattr(v.summary, status)) for b, v in each for status in get_args(Status))
     yield _metric("items", "Items, by status.", ["batch", "status"], counts)
     causes = (row for b, v in each if v.summary.failed for row in _causes(session, b))
     yield _metric("failed_items", "Failed items, by kind of error.", ["batch", "cause"], causes)
-    for name, about, field in (
+    for name, help_text, field in (
         ("cost_usd_total", "Spend, if the price is known.", "summary.cost"),
         ("tokens_total", "Tokens used.", "summary.tokens"),
         ("items_per_second", "Items ended each second, lately.", "rate"),
         ("time_left_seconds", "Time left at that rate.", "seconds_left"),
         ("last_active_timestamp_seconds", "When work was last done.", "last_active"),
     ):
-        yield _metric(name, about, ["batch"], ((batch, attrgetter(field)(view)) for batch, view in each))
+        yield _metric(name, help_text, ["batch"], ((batch, attrgetter(field)(view)) for batch, view in each))
     ceilings = [(batch, ceiling) for batch, view in each for ceiling in view.ceilings]
     labels = ["batch", "ceiling"]
     yield _metric("ceiling_limit", "A ceiling.", labels, ((b, c.setting, c.limit) for b, c in ceilings))
@@ -107,12 +108,12 @@ def _causes(session: Session, batch: str) -> list[tuple[str, str, int]]:
         return []
 
 
-def _of_schedules(schedules: list[ScheduleView]) -> Iterator[Metric]:
-    for name, about, field in (
+def _schedule_metrics(schedules: list[ScheduleView]) -> Iterator[Metric]:
+    for name, help_text, field in (
         ("next_run_timestamp_seconds", "When it is due.", "next_run"),
         ("last_run_timestamp_seconds", "When its last run ended.", "last_ended"),
         ("last_exit_status", "That run's exit status, as of `queueloop run`.", "last_exit_status"),
         ("overdue", "Whether no worker started it when it was due.", "overdue"),
     ):
         rows = ((schedule.name, getattr(schedule, field)) for schedule in schedules)
-        yield _metric(f"schedule_{name}", about, ["schedule"], rows)
+        yield _metric(f"schedule_{name}", help_text, ["schedule"], rows)

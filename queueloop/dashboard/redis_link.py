@@ -1,4 +1,4 @@
-"""The dashboard's link to Redis. While Redis is away it refuses at once, and it comes back by itself."""
+"""The dashboard's Redis session, with a health check: requests fail fast in an outage, and recover after."""
 
 import contextlib
 import threading
@@ -14,73 +14,73 @@ from queueloop.export.webhook import notifying
 from queueloop.settings import Settings
 from queueloop.tracker.session import Session, open_session
 
-_PATIENCE_SECONDS = 0.2
-_PULSE_SECONDS = 0.5
-# A Redis that hangs would keep each request for the socket's whole time-out.
-_SILENT_SECONDS = 3.0
+_RETRY_SECONDS = 0.2
+_CHECK_EVERY_SECONDS = 0.5
+# A check that takes this long counts as an outage, so that requests do not wait for the socket's timeout.
+_HUNG_SECONDS = 3.0
 
 log = structlog.get_logger()
 
 
 class RedisLink:
     def __init__(self, settings: Settings, on_progress: OnProgress, *, notifies: bool) -> None:
-        """With `notifies`, it sends the webhook's events: a pause may cause one with no worker there."""
+        """With `notifies`, it sends webhook events: pausing a batch raises one even when no worker runs."""
         self._notifies = notifies
         self.settings = settings
         self._on_progress = on_progress
         self._stack = contextlib.ExitStack()
         self._session: Session | None = None
-        self._trouble: QueueloopError | None = None
-        self._asked: float | None = None  # when the pulse that is under way began
+        self._error: QueueloopError | None = None
+        self._check_started: float | None = None  # of the health check in progress
         self._closing = threading.Event()
-        self._pulse = threading.Thread(target=self._keep_asking, name="redis-pulse", daemon=True)
+        self._checker = threading.Thread(target=self._keep_checking, name="redis-health-check", daemon=True)
 
     def __enter__(self) -> Self:
-        self._ask()
+        self._check()
         self._on_progress = lambda _: None
-        is_outage = isinstance(self._trouble, BatchStop) and self._trouble.cause == "outage"
-        if self._trouble and not is_outage:  # waiting does not mend a wrong URL or password
+        is_outage = isinstance(self._error, BatchStop) and self._error.cause == "outage"
+        if self._error and not is_outage:  # waiting does not fix a wrong URL or password
             self._stack.close()
-            raise self._trouble
-        self._pulse.start()
+            raise self._error
+        self._checker.start()
         return self
 
     def __exit__(self, *_: object) -> None:
         self._closing.set()
-        self._pulse.join(1)
+        self._checker.join(1)
         self._stack.close()
 
     def session(self) -> Session:
-        asked, trouble = self._asked, self._trouble
-        if trouble or not self._session:
-            raise BatchStop("outage", str(trouble))
-        if asked is not None and time.monotonic() - asked > _SILENT_SECONDS:
+        started, error = self._check_started, self._error
+        if error or not self._session:
+            raise BatchStop("outage", str(error))
+        if started is not None and time.monotonic() - started > _HUNG_SECONDS:
             raise BatchStop("outage", "Redis cannot be reached: it does not answer.")
         return self._session
 
-    def _keep_asking(self) -> None:
-        while not self._closing.wait(_PULSE_SECONDS):
-            self._ask()
+    def _keep_checking(self) -> None:
+        while not self._closing.wait(_CHECK_EVERY_SECONDS):
+            self._check()
 
-    def _ask(self) -> None:
-        self._asked = time.monotonic()
+    def _check(self) -> None:
+        self._check_started = time.monotonic()
         try:
             self._session = self._session or self._open()
             self._session.connection.check_format()
         except QueueloopError as error:
-            if not self._trouble:
+            if not self._error:
                 log.warning("redis_away", cause=str(error))
-            self._trouble = error
+            self._error = error
         else:
-            if self._trouble:
+            if self._error:
                 log.info("redis_back")
-            self._trouble = None
+            self._error = None
         finally:
-            self._asked = None
+            self._check_started = None
 
     def _open(self) -> Session:
-        impatient = self.settings.model_copy(update={"redis_wait_seconds": _PATIENCE_SECONDS})
-        session = self._stack.enter_context(open_session(impatient, self._on_progress))
+        fail_fast = self.settings.model_copy(update={"redis_wait_seconds": _RETRY_SECONDS})
+        session = self._stack.enter_context(open_session(fail_fast, self._on_progress))
         if self._notifies:
             self._stack.enter_context(notifying(session))
         return replace(session, settings=self.settings)

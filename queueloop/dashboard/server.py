@@ -1,4 +1,4 @@
-"""Serving the dashboard from a thread, for as long as a block lasts."""
+"""Runs the dashboard's uvicorn server in a thread, for the length of a `with` block."""
 
 import contextlib
 import errno
@@ -13,7 +13,7 @@ import structlog
 import uvicorn
 
 from queueloop.core.progress import OnProgress
-from queueloop.dashboard.access import Hosts, Tokens, host_in
+from queueloop.dashboard.access import AllowedHosts, Tokens, parse_host
 from queueloop.dashboard.app import create_app
 from queueloop.dashboard.background import BackgroundWork
 from queueloop.dashboard.redis_link import RedisLink
@@ -21,13 +21,13 @@ from queueloop.errors import QueueloopError, UsageError
 from queueloop.settings import Settings
 
 _GRACE_SECONDS = 3  # for requests under way
-_GUESSABLE = 16  # characters
+_MIN_TOKEN_LENGTH = 16  # characters
 
 log = structlog.get_logger()
 
 
 @dataclass(frozen=True)
-class Served:
+class RunningServer:
     url: str
     tokens: Tokens
     thread: threading.Thread
@@ -42,19 +42,19 @@ class Served:
 @contextlib.contextmanager
 def serving(
     settings: Settings, host: str, port: int, on_progress: OnProgress, *, or_any_port: bool, notifies: bool
-) -> Iterator[Served]:
+) -> Iterator[RunningServer]:
     tokens, hosts = Tokens.take_from_environment(), _hosts(settings, host)
     with (
         _listen(host, port, or_any_port) as listener,
         RedisLink(settings, on_progress, notifies=notifies) as link,
-        BackgroundWork(link.session) as upkeep,
+        BackgroundWork(link.session) as background,
     ):
         address, port = listener.getsockname()[:2]
         bound = ipaddress.ip_address(address)
-        if not bound.is_loopback and any(len(token.secret) < _GUESSABLE for token in tokens.all):
-            log.warning("token_is_short", advice=f"Use {_GUESSABLE} or more random characters.")
+        if not bound.is_loopback and any(len(token.secret) < _MIN_TOKEN_LENGTH for token in tokens.all):
+            log.warning("token_is_short", advice=f"Use {_MIN_TOKEN_LENGTH} or more random characters.")
         config = uvicorn.Config(
-            create_app(link, upkeep, tokens, hosts),
+            create_app(link, background, tokens, hosts),
             log_config=None,
             access_log=False,  # a link's token would be in it
             server_header=False,
@@ -71,17 +71,17 @@ def serving(
                     raise QueueloopError("The dashboard's server cannot start.")
                 time.sleep(0.01)
             shown = "localhost" if bound.is_unspecified else f"[{host}]" if ":" in host else host
-            yield Served(f"http://{shown}:{port}/", tokens, thread)
+            yield RunningServer(f"http://{shown}:{port}/", tokens, thread)
         finally:
             server.should_exit = True
             thread.join(_GRACE_SECONDS + 2)
 
 
-def _hosts(settings: Settings, host: str) -> Hosts:
+def _hosts(settings: Settings, host: str) -> AllowedHosts:
     named = (settings.allowed_hosts or "").replace(",", " ").split()
-    if wrong := next((name for name in named if not host_in(name)), None):
+    if wrong := next((name for name in named if not parse_host(name)), None):
         raise UsageError(f"allowed_hosts: give host names such as queue.example.com, not {wrong!r}.")
-    return Hosts([host, socket.gethostname(), *named])
+    return AllowedHosts([host, socket.gethostname(), *named])
 
 
 def _listen(host: str, port: int, or_any_port: bool) -> socket.socket:

@@ -1,4 +1,4 @@
-"""Completing items in review without a worker."""
+"""Marks accepted items in review as completed, without a worker."""
 
 import json
 from collections.abc import Mapping, Sequence
@@ -16,8 +16,8 @@ class Acceptance:
     answers: str
 
 
-def complete(connection: RedisConnection, batch: str, accepted: Sequence[Acceptance]) -> int:
-    """Items that have changed meanwhile are left out, and not counted."""
+def complete_accepted(connection: RedisConnection, batch: str, accepted: Sequence[Acceptance]) -> int:
+    """Returns how many were completed. An item that has changed since it was read is skipped."""
     items = [
         {
             "id": each.record.id,

@@ -1,4 +1,4 @@
-"""A batch's totals over time, as history.lua marks them."""
+"""A batch's totals over time, read from the snapshots that lua/include/history.lua records."""
 
 from bisect import bisect_left
 from collections.abc import Mapping
@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 from queueloop.tracker.connection import RedisConnection
 
-WIDTHS = (1, 10, 60, 600, 3600, 86400)  # seconds; each has marks for its latest active stretches
-MARKS = 400
+INTERVAL_SECONDS = (1, 10, 60, 600, 3600, 86400)  # each has its own series of snapshots
+MAX_SNAPSHOTS = 400
 
 
-class Totals(NamedTuple):
-    """Since the batch began. The first three count endings of items that were worked on."""
+class BatchTotals(NamedTuple):
+    """Cumulative. The first three count each time that a worker ended an item."""
 
     completed: int
     failed: int
@@ -27,23 +27,25 @@ class Totals(NamedTuple):
 
 @dataclass(frozen=True)
 class Activity:
-    times: list[int]  # the starts of the stretches in which something happened
-    totals: list[Totals]  # at each of those times, and then now
-    period: Mapping[str, str]  # the spend of the day, or of the schedule's firing
-    month: Mapping[str, str]  # over all batches
+    times: list[int]  # the start of each interval in which something happened
+    totals: list[BatchTotals]  # at each of those times, followed by the current totals
+    period: Mapping[str, str]  # the spend of the day, or of the scheduled run
+    month: Mapping[str, str]  # the month's spend over all batches
 
-    def at(self, time: float) -> Totals:
-        """Right for a multiple of the width that is not older than the marks that were read."""
+    def at(self, time: float) -> BatchTotals:
+        """Exact if `time` is a multiple of the interval, and no older than the first snapshot."""
         return self.totals[bisect_left(self.times, time)]
 
 
-def read_activity(connection: RedisConnection, batch: str, width: int, count: int = MARKS) -> Activity:
-    found = connection.run("read_history", batch=batch, width=width, count=count)
-    marks = [mark.split(" ", 1) for mark in found["marks"]]
-    texts = [*(totals for _, totals in marks), found["totals"]]
+def read_activity(
+    connection: RedisConnection, batch: str, interval: int, count: int = MAX_SNAPSHOTS
+) -> Activity:
+    found = connection.run("read_history", batch=batch, width=interval, count=count)
+    snapshots = [text.split(" ", 1) for text in found["marks"]]
+    texts = [*(totals for _, totals in snapshots), found["totals"]]
     return Activity(
-        times=[int(time) for time, _ in marks],
-        totals=[Totals(*map(int, text.split())) for text in texts],
+        times=[int(time) for time, _ in snapshots],
+        totals=[BatchTotals(*map(int, text.split())) for text in texts],
         period=dict(found["period"]),
         month=dict(found["month"]),
     )

@@ -1,4 +1,4 @@
-"""What `redis_url` says, and the clients that it leads to. No message here quotes it: it holds a password."""
+"""Parses `redis_url` and creates Redis clients. Errors never quote the URL, which may hold a password."""
 
 import socket
 from pathlib import Path
@@ -13,15 +13,15 @@ from redis.connection import parse_url
 from redis.retry import Retry
 
 from queueloop.errors import UsageError
-from queueloop.tracker.sentinel import AsyncConfirmed, Confirmed, Sentinels
+from queueloop.tracker.sentinel import AsyncConfirmedRedis, ConfirmedRedis, Sentinels
 
 _SCHEMES = ("redis", "rediss", "redis+sentinel", "rediss+sentinel", "unix")
 _SENTINEL_FORM = "redis+sentinel://HOST:PORT,HOST:PORT/MASTER[/DB]"
 _SENTINEL_PORT = 26379
 _TLS_FILES = ("ssl_ca_certs", "ssl_certfile", "ssl_keyfile")
 
-# Celery's consumer only listens, so nothing else would tell it that a silent network has cut it off.
-_PROBES = {
+# Celery's consumer only reads, so without TCP keep-alive it would never notice a dead connection.
+_KEEPALIVE_OPTIONS = {
     "TCP_KEEPIDLE": 3,
     "TCP_KEEPALIVE": 3,  # its name on macOS
     "TCP_KEEPINTVL": 1,
@@ -32,17 +32,17 @@ _TIMEOUTS = {"socket_timeout": 10, "socket_connect_timeout": 3}
 TCP_OPTIONS = _TIMEOUTS | {
     "socket_keepalive": True,
     "socket_keepalive_options": {
-        getattr(socket, name): value for name, value in _PROBES.items() if hasattr(socket, name)
+        getattr(socket, name): value for name, value in _KEEPALIVE_OPTIONS.items() if hasattr(socket, name)
     },
 }
 
 
 class RedisAddress:
     def __init__(self, url: str) -> None:
-        self.master: str | None = None  # its name among the Sentinels
+        self.master: str | None = None  # the master's name, under Sentinel
         self.sentinels: list[tuple[str, int]] = []
         try:
-            self._read(url)
+            self._parse(url)
         except ValueError:
             raise UsageError(
                 "redis_url: its host, port or an option is not valid. Percent-encode the password."
@@ -56,28 +56,28 @@ class RedisAddress:
 
     @property
     def sentinel_options(self) -> dict[str, Any]:
-        """For a connection to a Sentinel. One that has no password accepts any for the user `default`."""
-        own = self._sentinel_login
-        password = own["password"] or self.options.get("password")
-        username = own["username"] or (None if own["password"] else self.options.get("username"))
+        """Connection options for a Sentinel. One without a password accepts any for the user `default`."""
+        given = self._sentinel_login
+        password = given["password"] or self.options.get("password")
+        username = given["username"] or (None if given["password"] else self.options.get("username"))
         login = {"username": username or "default", "password": password} if password else {}
         tls = {"ssl": True, **self.tls} if self.tls else {}
         return {"socket_timeout": 1, "socket_connect_timeout": 1, **login, **tls}
 
     def client(self) -> Any:
-        return self._client(redis, Confirmed, Retry)
+        return self._client(redis, ConfirmedRedis, Retry)
 
     def async_client(self) -> Any:
-        return self._client(redis.asyncio, AsyncConfirmed, AsyncRetry)
+        return self._client(redis.asyncio, AsyncConfirmedRedis, AsyncRetry)
 
-    def _client(self, library: Any, confirmed: Any, retry: Any) -> Any:
+    def _client(self, library: Any, sentinel_client_class: Any, retry: Any) -> Any:
         options = {"decode_responses": True, "retry": retry(NoBackoff(), 0), "max_connections": 2**20}
         options |= (_TIMEOUTS if "path" in self.options else TCP_OPTIONS) | self.options | (self.tls or {})
         if not self.master:
             pool = library.ConnectionPool(connection_class=self._connection_class(library), **options)
             return library.Redis.from_pool(pool)
-        finder = library.Sentinel(self.sentinels, sentinel_kwargs=self.sentinel_options)
-        client = finder.master_for(self.master, confirmed, ssl=self._is_tls, **options)
+        sentinel = library.Sentinel(self.sentinels, sentinel_kwargs=self.sentinel_options)
+        client = sentinel.master_for(self.master, sentinel_client_class, ssl=self._is_tls, **options)
         client.sentinels = Sentinels(self.sentinels, self.master, self.sentinel_options)
         return client
 
@@ -86,13 +86,13 @@ class RedisAddress:
             return library.UnixDomainSocketConnection
         return library.SSLConnection if self._is_tls else library.Connection
 
-    def _read(self, url: str) -> None:
+    def _parse(self, url: str) -> None:
         parts = urlsplit(url)
         if parts.scheme not in _SCHEMES or "://" not in url:
             raise UsageError(f"redis_url: give a redis://, rediss://, unix:// or {_SENTINEL_FORM} URL.")
         login, at, hosts = parts.netloc.rpartition("@")
-        if _is_cut_in_the_password(parts):
-            raise ValueError  # a part of it would be taken for the host, and shown
+        if _has_unescaped_password(parts):
+            raise ValueError  # part of the password would be parsed as the host, and shown in errors
         self.label = f"{parts.scheme}://{hosts}{parts.path}"
         self._is_tls = parts.scheme.startswith("rediss")
         if parts.scheme.endswith("+sentinel"):
@@ -120,7 +120,7 @@ class RedisAddress:
             raise UsageError("redis_url: an option after the ? is unknown, or has a wrong value.") from None
 
 
-def _is_cut_in_the_password(url: SplitResult) -> bool:
+def _has_unescaped_password(url: SplitResult) -> bool:
     _, at, hosts = url.netloc.rpartition("@")
     if url.scheme == "unix":
         return ":" in hosts  # its path may hold an @

@@ -1,4 +1,4 @@
-"""Where one process's calls for one batch and model queue, so that only the first keeps asking Redis."""
+"""The admission queue: a process's calls for one batch and model wait here; only the first polls Redis."""
 
 import asyncio
 import random
@@ -6,74 +6,75 @@ import time
 from collections import deque
 from collections.abc import Awaitable, Callable
 
-Decision = tuple[str, float | None]  # of reserve.lua
+Decision = tuple[str, float | None]  # reserve.lua's verdict and seconds
 
 _POLL_SECONDS = 0.1
-_LONGEST_WAIT = 0.5  # so that a pause or a shutdown reaches the calls that are waiting
-_GIVE_WAY = 0.005  # each lost turn adds this to the shortest wait, so that many workers do not keep asking
-_STAGGER_SECONDS, _STAGGERED_CALLS, _LONGEST_STAGGER = 0.002, 64, 0.25
+_MAX_WAIT_SECONDS = 0.5  # so that a pause or a shutdown reaches the calls that are waiting
+_BACKOFF_STEP = 0.005  # each "wait" in a row adds this much jitter, so that many workers do not flood Redis
+_STAGGER_SECONDS, _STAGGERED_CALLS, _MAX_STAGGER_SECONDS = 0.002, 64, 0.25
 
 
 class AdmissionQueue:
     def __init__(self) -> None:
-        self._line: deque[asyncio.Future[None]] = deque()
+        self._waiters: deque[asyncio.Future[None]] = deque()
         self._timer: asyncio.TimerHandle | None = None
-        self._wants_a_place = False  # only the end of a call can let the next one go
-        self._lost_turns = 0
-        self._first_wave: asyncio.Lock | None = asyncio.Lock()
+        self._needs_free_slot = False  # the next call can go only when one in flight ends
+        self._waits_in_a_row = 0
+        self._stagger_lock: asyncio.Lock | None = asyncio.Lock()
         self._staggered = 0
-        self._stagger_ends = time.monotonic() + _LONGEST_STAGGER
+        self._stagger_ends = time.monotonic() + _MAX_STAGGER_SECONDS
 
-    async def admit(self, reserve: Callable[[], Awaitable[Decision]], place: int | None = None) -> str:
-        """Ask until the verdict is not to wait. If there is a line, join it at `place`, else at its end."""
+    async def admit(self, reserve: Callable[[], Awaitable[Decision]], position: int | None = None) -> str:
+        """Calls `reserve` until it stops saying "wait". A queue is joined at `position`, or at its end."""
         await self._stagger()
         seconds: float | None = 0
         try:
-            if self._line:
-                await self._stand(len(self._line) if place is None else place)
+            if self._waiters:
+                await self._wait_in_queue(len(self._waiters) if position is None else position)
             while (verdict := await reserve())[0] == "wait":
-                self._lost_turns += 1
-                self._open_in(verdict[1])
-                await self._stand(0)
+                self._waits_in_a_row += 1
+                self._schedule_wake(verdict[1])
+                await self._wait_in_queue(0)
             if verdict[0] == "granted":
-                self._lost_turns, seconds = 0, verdict[1]
+                self._waits_in_a_row, seconds = 0, verdict[1]
             return verdict[0]
         finally:
             if seconds == 0:
-                self._let_go(2)  # so that the line empties ever faster once nothing holds it
+                self._wake(2)  # each wakes two more, so the queue drains fast when nothing limits it
             else:
-                self._open_in(seconds)
+                self._schedule_wake(seconds)
 
     def call_ended(self) -> None:
-        self._first_wave = None
-        if self._wants_a_place:
-            self._let_go(1)
+        self._stagger_lock = None
+        if self._needs_free_slot:
+            self._wake(1)
 
     async def _stagger(self) -> None:
-        """The first calls leave in single file, so that a refusal is heard before all of them are sent."""
-        if self._first_wave:
-            async with self._first_wave:
+        """Spaces out the first calls, so that a provider's refusal arrives before all have been sent."""
+        if self._stagger_lock:
+            async with self._stagger_lock:
                 self._staggered += 1
                 if self._staggered <= _STAGGERED_CALLS and time.monotonic() < self._stagger_ends:
                     await asyncio.sleep(_STAGGER_SECONDS)
 
-    async def _stand(self, place: int) -> None:
-        turn = asyncio.get_running_loop().create_future()
-        self._line.insert(place, turn)
-        await turn
+    async def _wait_in_queue(self, position: int) -> None:
+        waiter = asyncio.get_running_loop().create_future()
+        self._waiters.insert(position, waiter)
+        await waiter
 
-    def _open_in(self, seconds: float | None) -> None:
-        self._wants_a_place = seconds is None
+    def _schedule_wake(self, seconds: float | None) -> None:
+        self._needs_free_slot = seconds is None
         if seconds is None:
             seconds = _POLL_SECONDS * (0.5 + random.random())
-        seconds = max(seconds, random.random() * min(_POLL_SECONDS, _GIVE_WAY * (self._lost_turns - 2)))
+        jitter = random.random() * min(_POLL_SECONDS, _BACKOFF_STEP * (self._waits_in_a_row - 2))
+        seconds = max(seconds, jitter)
         if self._timer:
             self._timer.cancel()
-        self._timer = asyncio.get_running_loop().call_later(min(seconds, _LONGEST_WAIT), self._let_go, 1)
+        self._timer = asyncio.get_running_loop().call_later(min(seconds, _MAX_WAIT_SECONDS), self._wake, 1)
 
-    def _let_go(self, count: int) -> None:
-        """Whoever is let go ends by opening the turnstile again, now or later, so the line never stalls."""
-        while count and self._line:
-            if not (turn := self._line.popleft()).done():
-                turn.set_result(None)
+    def _wake(self, count: int) -> None:
+        """Every call that is woken wakes the next, now or on a timer, so the queue never stalls."""
+        while count and self._waiters:
+            if not (waiter := self._waiters.popleft()).done():
+                waiter.set_result(None)
                 count -= 1

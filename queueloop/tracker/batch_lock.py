@@ -1,4 +1,4 @@
-"""The lease on running a batch, which keeps two runs from sharing a ceiling or a digest."""
+"""The batch lock: one run at a time works on a batch, so that two do not share a ceiling or a digest."""
 
 import contextlib
 import secrets
@@ -15,11 +15,11 @@ log = structlog.get_logger()
 
 
 class BatchLock:
-    """Once it is taken, a thread renews it until the block ends."""
+    """Once it is acquired, a thread renews it until the `with` block ends."""
 
     def __init__(self, connection: RedisConnection, batch: str, seconds: float) -> None:
         self.token = secrets.token_hex(8)
-        self.pause = min(1, seconds / 8)  # between two looks at it
+        self.pause = min(1, seconds / 8)  # seconds between renewals, or between tries
         self.lost = False
         self._redis = connection
         self._batch = batch
@@ -34,27 +34,27 @@ class BatchLock:
         self._ended.set()
         if self._renewal:
             self._renewal.join(2)
-            if not self._renewal.is_alive():  # else Redis is away, and the lease runs out by itself
+            if not self._renewal.is_alive():  # otherwise Redis is down, and the lock expires by itself
                 with contextlib.suppress(BatchStop):
                     self._redis.run("unlock_batch", batch=self._batch, token=self.token)
 
     def take(self) -> bool:
-        taken = self._ask()
-        if taken and not self._renewal:
-            self._renewal = threading.Thread(target=self._renew, name="turn", daemon=True)
+        acquired = self._lock_or_renew()
+        if acquired and not self._renewal:
+            self._renewal = threading.Thread(target=self._keep_renewing, name="batch-lock", daemon=True)
             self._renewal.start()
-        return taken
+        return acquired
 
-    def wait(self) -> None:
+    def acquire(self) -> None:
         if not self.take():
             log.warning("waiting_for_another_run", batch=self._batch)
             while not self.take():
                 time.sleep(self.pause)
 
-    def _ask(self) -> bool:
+    def _lock_or_renew(self) -> bool:
         return bool(self._redis.run("lock_batch", batch=self._batch, token=self.token, seconds=self._seconds))
 
-    def _renew(self) -> None:
+    def _keep_renewing(self) -> None:
         while not self._ended.wait(self.pause):
-            with contextlib.suppress(BatchStop):  # nobody can take it while Redis is away
-                self.lost |= not self._ask()
+            with contextlib.suppress(BatchStop):  # nobody else can acquire it while Redis is down
+                self.lost |= not self._lock_or_renew()

@@ -1,4 +1,4 @@
-"""What users and the producer do to batches and their items."""
+"""Reads and changes batches and their items in Redis, for commands and the producer."""
 
 import json
 import math
@@ -12,11 +12,11 @@ from typing import Any
 from queueloop.core.results import Summary
 from queueloop.errors import NotFound, QueueloopError
 from queueloop.tracker.connection import RedisConnection
-from queueloop.tracker.lists import Lists
-from queueloop.tracker.records import POSITIONS, ItemRecord, summary_in
+from queueloop.tracker.item_lists import ItemLists
+from queueloop.tracker.records import POSITIONS, ItemRecord, parse_summary
 from queueloop.tracker.scripts import storable
 
-_PAGE = 500
+_PAGE_SIZE = 500
 
 
 @dataclass(frozen=True)
@@ -32,12 +32,12 @@ class BatchState:
 
     @property
     def is_between_scheduled_runs(self) -> bool:
-        """Whether the ceilings of a schedule's latest firing still hold."""
+        """Whether the latest scheduled run's ceilings still apply, since the next run is not due yet."""
         return self.now < float(self.fields.get("next_firing", 0))
 
     @property
     def resumes_at(self) -> float | None:
-        """When a standing worker will lift the batch's stop, or try to."""
+        """When a standing worker will resume the stopped batch, or try to."""
         return self.number("probe_at") or self.number("renews_at")
 
     @property
@@ -54,7 +54,7 @@ class BatchState:
 
 @dataclass
 class ScanPart:
-    """Changes that a producer found. They are applied together."""
+    """Changes that a scan found, which are applied in one step."""
 
     bookmarks: dict[int, str] = field(default_factory=dict)  # by origin
     gone: list[str] = field(default_factory=list)
@@ -82,7 +82,7 @@ class Batches:
         fields = found["batch"]
         if "spec" not in fields:
             return None
-        return BatchState(summary_in(batch, found), fields, found["now"], found["counts"]["waiting"])
+        return BatchState(parse_summary(batch, found), fields, found["now"], found["counts"]["waiting"])
 
     def state(self, batch: str) -> BatchState:
         if state := self.find(batch):
@@ -96,9 +96,9 @@ class Batches:
         *,
         specs: Mapping[str, str] | None = None,
         replaces: str | None = None,
-        attends: bool = False,
+        heartbeat: bool = False,
     ) -> bool:
-        """Create or change a batch, as configure.lua says. None removes a field."""
+        """Creates or updates a batch; None removes a field. False if its revision is not `replaces`."""
         self._redis.stamp_format()
         done: bool = self._redis.run(
             "configure",
@@ -107,7 +107,7 @@ class Batches:
             unset=[name for name, value in fields.items() if value is None],
             specs=specs or {},
             replaces=replaces,
-            attends=attends,
+            attends=heartbeat,
         )
         return done
 
@@ -115,16 +115,16 @@ class Batches:
         return dict(self._redis.do(lambda client: client.hgetall(f"ql:b:{batch}:specs")))
 
     def has_heartbeat(self, batch: str) -> bool:
-        """Whether a command is at work on the batch. The mark of a killed one takes some seconds to lapse."""
-        least = math.inf
-        while (left := self._redis.do(lambda client: client.pttl(f"ql:b:{batch}:attended"))) > 0:
-            if left > least:
+        """Whether a command is working on the batch. Waits until the heartbeat is renewed or expires."""
+        previous_ttl = math.inf
+        while (ttl := self._redis.do(lambda client: client.pttl(f"ql:b:{batch}:attended"))) > 0:
+            if ttl > previous_ttl:
                 return True
-            least = left
+            previous_ttl = ttl
             time.sleep(0.1)
         return False
 
-    def leave(self, batch: str) -> None:
+    def clear_heartbeat(self, batch: str) -> None:
         self._redis.do(lambda client: client.delete(f"ql:b:{batch}:attended"))
 
     def remember(self, batch: str, name: str, value: str) -> None:
@@ -150,8 +150,9 @@ class Batches:
             raise QueueloopError(f"The batch {batch!r} was deleted while it was being filled.")
 
     def detach(self, batch: str, items: Sequence[str], mark: str = "1") -> None:
-        for start in range(0, len(items), _PAGE):
-            self._redis.run("mark_files_removed", batch=batch, ids=items[start : start + _PAGE], mark=mark)
+        for start in range(0, len(items), _PAGE_SIZE):
+            ids = items[start : start + _PAGE_SIZE]
+            self._redis.run("mark_files_removed", batch=batch, ids=ids, mark=mark)
 
     def number_origin(self, batch: str, path: str) -> int:
         return int(self._redis.run("number_origin", batch=batch, path=json.dumps(path)))
@@ -161,24 +162,25 @@ class Batches:
         return {int(number): json.loads(path) for path, number in stored.items()}
 
     def move_origins(self, batch: str, moves: Mapping[str, str]) -> None:
-        unmoved = iter(moves.items())
-        while part := {json.dumps(old): json.dumps(new) for old, new in islice(unmoved, _PAGE)}:
+        remaining = iter(moves.items())
+        while part := {json.dumps(old): json.dumps(new) for old, new in islice(remaining, _PAGE_SIZE)}:
             self._redis.run("move_origins", batch=batch, moves=part)
 
-    def items_from(self, batch: str, origin: int, most: int = -1) -> list[ItemRecord]:
+    def items_from(self, batch: str, origin: int, limit: int = -1) -> list[ItemRecord]:
         """The items that came out of one file, without their children."""
         first, last = origin * POSITIONS, (origin + 1) * POSITIONS - 1
-        ids = self._redis.do(lambda client: client.zrangebyscore(f"ql:b:{batch}:order", first, last, 0, most))
+        key = f"ql:b:{batch}:order"
+        ids = self._redis.do(lambda client: client.zrangebyscore(key, first, last, 0, limit))
         return [record for item in ids if (record := self.item(batch, item)) and not record.job]
 
     def bookmark(self, batch: str, origin: Path) -> Any:
         numbers = [number for number, path in self.origins(batch).items() if path == str(origin)]
         return json.loads(self.state(batch).fields.get(f"bookmark:{numbers[0]}", "null")) if numbers else None
 
-    def items(self, batch: str, holder: str = "order") -> Iterator[ItemRecord]:
-        """Every item in the input's order, or those of one ending, or the superseded ones."""
-        for stretch in Lists(self._redis).walk(batch, holder, count=_PAGE):
-            yield from (record for record, _ in stretch.items)
+    def items(self, batch: str, set_name: str = "order") -> Iterator[ItemRecord]:
+        """The items of one sorted set: all in input order, or those of a status, or the superseded ones."""
+        for page in ItemLists(self._redis).slices(batch, set_name, count=_PAGE_SIZE):
+            yield from (record for record, _ in page.items)
 
     def item(self, batch: str, item: str) -> ItemRecord | None:
         fields = self._redis.do(lambda client: client.hgetall(f"ql:b:{batch}:item:{storable(item)}"))
@@ -207,7 +209,7 @@ class Batches:
         return reopened
 
     def abandon(self, batch: str, kind: str, message: str, *items: str) -> int:
-        """Fail these items on a user's word, or else every unfinished one."""
+        """Fails these items at a user's request. Without `items`, fails every unfinished one."""
         outcome = json.dumps({"error": {"kind": kind, "message": message}})
         if items:
             return int(self._redis.run("abandon", batch=batch, outcome=outcome, cause=kind, ids=items))
@@ -217,8 +219,8 @@ class Batches:
         return total
 
     def mark_digested(self, batch: str, endings: Mapping[str, str]) -> None:
-        unmarked = iter(endings.items())
-        while part := dict(islice(unmarked, _PAGE)):
+        remaining = iter(endings.items())
+        while part := dict(islice(remaining, _PAGE_SIZE)):
             self._redis.run("mark_digested", batch=batch, endings=part)
 
     def prune(self, batch: str, seconds: float) -> int:

@@ -1,4 +1,4 @@
-"""A blocking connection to Redis that waits out a restart, and the checks made on opening it."""
+"""A blocking Redis connection that retries through a restart, and checks of the server and data format."""
 
 import contextlib
 import json
@@ -13,31 +13,28 @@ from redis.commands.core import Script
 from queueloop.errors import BatchStop, UsageError
 from queueloop.tracker.address import RedisAddress
 from queueloop.tracker.scripts import (
-    CLUSTER,
+    CLUSTER_MESSAGE,
     encode,
-    explain,
-    is_held_for_backup,
-    is_passing,
+    is_locked_for_backup,
+    is_transient,
     source_of,
-    too_old,
+    to_batch_stop,
+    too_old_message,
 )
 
 FORMAT = 3
-_READABLE_FORMATS = ("2", "3")
+READABLE_FORMATS = ("2", "3")
 _OLDEST_SERVER = (6, 2)
-_SHORT_PATIENCE = 2
+_SHORT_RETRY_SECONDS = 2
 T = TypeVar("T")
 
 
 class RedisConnection:
     def __init__(
-        self, url: str, *, patience: float, why_away: Callable[[], BatchStop | None] = lambda: None
+        self, url: str, *, patience: float, lasting_failure: Callable[[], BatchStop | None] = lambda: None
     ) -> None:
-        """`patience` is how many seconds a command waits for a Redis that is away.
-
-        It does not wait when `why_away` knows a cause that will not pass by itself.
-        """
-        self._why_away = why_away
+        """Retries while Redis is down, unless `lasting_failure` returns a cause that waiting will not fix."""
+        self._lasting_failure = lasting_failure
         self.url = url
         self.patience = patience
         self.address = RedisAddress(url)
@@ -50,12 +47,12 @@ class RedisConnection:
             try:
                 return command(self.client)
             except redis.RedisError as error:
-                if isinstance(error, redis.ConnectionError) and (cause := self._why_away()):
+                if isinstance(error, redis.ConnectionError) and (cause := self._lasting_failure()):
                     raise cause from error
-                if is_held_for_backup(error) and self.patience > _SHORT_PATIENCE:
-                    deadline = time.monotonic() + self.patience  # the hold ends with the backup's process
-                if not is_passing(error) or time.monotonic() >= deadline:
-                    raise explain(error) from error
+                if is_locked_for_backup(error) and self.patience > _SHORT_RETRY_SECONDS:
+                    deadline = time.monotonic() + self.patience  # the lock expires if the backup dies
+                if not is_transient(error) or time.monotonic() >= deadline:
+                    raise to_batch_stop(error) from error
             time.sleep(0.1)
 
     def run(self, script: str, /, **args: Any) -> Any:
@@ -70,8 +67,8 @@ class RedisConnection:
 
     @contextlib.contextmanager
     def impatient(self) -> Iterator[None]:
-        """For tidying up, which must not wait long for a Redis that is away."""
-        patience, self.patience = self.patience, min(self.patience, _SHORT_PATIENCE)
+        """For clean-up, which must not wait long for a Redis that is down."""
+        patience, self.patience = self.patience, min(self.patience, _SHORT_RETRY_SECONDS)
         try:
             yield
         finally:
@@ -80,30 +77,30 @@ class RedisConnection:
     def check_server(self) -> None:
         info = self.facts()
         if info.get("cluster_enabled"):
-            raise UsageError(CLUSTER)
+            raise UsageError(CLUSTER_MESSAGE)
         if "sentinel" in (info.get("redis_mode"), info.get("server_mode")):
             raise UsageError("redis_url names a Sentinel. Write it as redis+sentinel://HOST:PORT/MASTER.")
         version = str(info.get("redis_version", ""))
         if version and tuple(map(int, re.findall(r"\d+", version))) < _OLDEST_SERVER:
-            raise UsageError(too_old(f"Redis {version}"))
+            raise UsageError(too_old_message(f"Redis {version}"))
 
     def facts(self, *settings: str) -> dict[str, Any]:
-        """What INFO says, and these settings, as far as the server tells."""
+        """INFO and these CONFIG settings, as far as the server allows reading them."""
 
-        def ask(client: Any) -> dict[str, Any]:
-            facts: dict[str, Any] = {}
+        def read(client: Any) -> dict[str, Any]:
+            info: dict[str, Any] = {}
             # Managed services often forbid these commands.
             with contextlib.suppress(redis.ResponseError):
-                facts |= client.info()
+                info |= client.info()
                 for name in settings:
-                    facts |= client.config_get(name)
-            return facts
+                    info |= client.config_get(name)
+            return info
 
-        return self.do(ask)
+        return self.do(read)
 
     def check_format(self) -> None:
         stored = self.do(lambda client: client.get("ql:format"))
-        if stored is None or stored in _READABLE_FORMATS:
+        if stored is None or stored in READABLE_FORMATS:
             return
         if stored.isdecimal() and int(stored) > FORMAT:
             raise UsageError(
@@ -116,11 +113,11 @@ class RedisConnection:
         )
 
     def stamp_format(self) -> None:
-        """Format 2 needs no migration. The stamp keeps older releases from what they cannot read."""
+        """Format 2 needs no migration. Writing the number makes older releases refuse the data."""
         self.check_format()
         self.do(lambda client: client.set("ql:format", FORMAT))
 
-    def weaknesses(self) -> list[str]:
+    def durability_warnings(self) -> list[str]:
         """Settings of this Redis under which work can be lost."""
         info = self.facts("appendfsync", "min-replicas-to-write")
         found = []

@@ -1,7 +1,7 @@
-"""The tracker's part in getting dropped data off the disk.
+"""Gets deleted data out of Redis's files (AOF and RDB), and records which erasures are unfinished.
 
-The hash `ql:erasing` names the batches whose dropped data may still be in files, with the time of the drop,
-so that a later command finishes what a crash has interrupted.
+The hash `ql:erasing` maps each batch whose deleted data may still be on disk to the time of deletion, so that
+a later command can finish after a crash.
 """
 
 import time
@@ -12,8 +12,8 @@ import redis
 from queueloop.errors import BatchStop
 from queueloop.tracker.connection import RedisConnection
 
-_PAGE = 1000  # as in prune.lua
-_WORKING = ("aof_rewrite_in_progress", "aof_rewrite_scheduled", "rdb_bgsave_in_progress")
+_PAGE_SIZE = 1000  # as in prune.lua
+_IN_PROGRESS_FIELDS = ("aof_rewrite_in_progress", "aof_rewrite_scheduled", "rdb_bgsave_in_progress")
 
 
 class Erasure:
@@ -21,7 +21,7 @@ class Erasure:
         self._redis = connection
 
     def begin(self, batch: str) -> None:
-        # The deletion lets a full Redis take the write.
+        # A Redis that is out of memory allows a script's writes if the first one is a deletion.
         script = "redis.call('DEL', 'ql:nothing') redis.call('HSET', 'ql:erasing', ARGV[1], ARGV[2])"
         now = self._redis.now()
         self._redis.do(lambda client: client.eval(script, 0, batch, now))
@@ -34,26 +34,26 @@ class Erasure:
 
     def prune_superseded(self, batch: str, seconds: float) -> None:
         count = self._redis.do(lambda client: client.zcard(f"ql:b:{batch}:superseded"))
-        for rank in range(0, count, _PAGE):
+        for rank in range(0, count, _PAGE_SIZE):
             self._redis.run("prune", batch=batch, seconds=seconds, superseded_from=rank)
 
-    def forget(self, memory: str) -> None:
+    def delete_unused_memory(self, memory: str) -> None:
         """Removes the entries that no batch is known to use."""
         cursor = None
         while cursor != "0":
             cursor = self._redis.run("delete_unused_memory", memory=memory, cursor=cursor or "0")
 
     def rewrite_files(self) -> bool:
-        """Has Redis write its files afresh, from what it holds now. False if it does not let us."""
-        facts = self._redis.facts("save")
-        if "aof_enabled" not in facts:
+        """Makes Redis rewrite its files from the current data. False if the server does not allow that."""
+        info = self._redis.facts("save")
+        if "aof_enabled" not in info:
             return False
-        if facts["aof_enabled"] and not self._in_background("BGREWRITEAOF", "aof_last_bgrewrite_status"):
+        if info["aof_enabled"] and not self._run_and_wait("BGREWRITEAOF", "aof_last_bgrewrite_status"):
             return False
-        has_snapshots = facts.get("save") or facts.get("rdb_saves")
-        return not has_snapshots or self._in_background("BGSAVE", "rdb_last_bgsave_status")
+        has_snapshots = info.get("save") or info.get("rdb_saves")
+        return not has_snapshots or self._run_and_wait("BGSAVE", "rdb_last_bgsave_status")
 
-    def _in_background(self, command: str, status: str) -> bool:
+    def _run_and_wait(self, command: str, status: str) -> bool:
         def start(client: Any) -> str:
             try:
                 client.execute_command(command)
@@ -61,15 +61,15 @@ class Erasure:
                 return "busy" if "in progress" in str(error) or "is active" in str(error) else "refused"
             return "started"
 
-        server = self._redis.facts().get("run_id")
-        # One that is running began before the data was dropped, so it does not count.
+        run_id = self._redis.facts().get("run_id")
+        # A rewrite that is already running began before the deletion, so wait and start another.
         while (state := self._redis.do(start)) == "busy":
             time.sleep(0.05)
         if state == "refused":
             return False
-        while any(map((facts := self._redis.facts()).get, _WORKING)):
+        while any(map((info := self._redis.facts()).get, _IN_PROGRESS_FIELDS)):
             time.sleep(0.01)
-        if facts.get(status) != "ok" or facts.get("run_id") != server:
+        if info.get(status) != "ok" or info.get("run_id") != run_id:
             raise BatchStop(
                 "storage",
                 "Redis could not write its files afresh, so they still hold what was dropped. It needs free "

@@ -1,4 +1,4 @@
-"""The endings and pauses that wait for a webhook."""
+"""The queue of webhook events: a batch has ended or paused."""
 
 import json
 from dataclasses import dataclass, field
@@ -6,7 +6,7 @@ from typing import Literal
 
 from queueloop.core.results import Summary
 from queueloop.tracker.connection import RedisConnection
-from queueloop.tracker.records import summary_in
+from queueloop.tracker.records import parse_summary
 
 
 @dataclass(frozen=True)
@@ -19,7 +19,7 @@ class Event:
 
 
 class Events:
-    """Those of one batch, or of all. They are queued only for a day after someone has listened."""
+    """The events of one batch, or of all. None are queued unless someone listened in the last day."""
 
     def __init__(self, connection: RedisConnection, batch: str | None) -> None:
         self._redis = connection
@@ -29,18 +29,18 @@ class Events:
         self._redis.run("take_event", batch=self._batch)
 
     def take(self, seconds: float, *, endings: bool = True) -> Event | None:
-        """Nobody else gets it for `seconds`. Then it is due again, unless it was removed."""
+        """Hides the next due event from others for `seconds`. Unless removed, it is then due again."""
         stored = self._redis.run("take_event", batch=self._batch, seconds=seconds, endings=endings)
         if stored is None:
             return None
         event = json.loads(stored)
         found = event["summary"]
-        return Event(event["id"], event["kind"], found["now"], summary_in(event["batch"], found), stored)
+        return Event(event["id"], event["kind"], found["now"], parse_summary(event["batch"], found), stored)
 
     def remove(self, event: Event) -> None:
         self._redis.do(lambda client: client.zrem("ql:events", event.stored))
 
     def leave(self) -> None:
-        """A listener to all batches is expected back, so what happens while it restarts is kept for it."""
+        """A listener to all batches stays registered, so that it misses no event while it restarts."""
         if self._batch:
             self._redis.do(lambda client: client.hdel("ql:listeners", self._batch))

@@ -1,4 +1,4 @@
-"""Leaving a master that Sentinel has replaced."""
+"""Closes the connections to a Redis master that a Sentinel failover has replaced."""
 
 import contextlib
 import os
@@ -18,6 +18,6 @@ def disconnect_from(host: str, port: int) -> None:
         peers = {found[4][:2] for found in socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)}
         for connection in psutil.Process().net_connections("tcp"):
             if connection.raddr in peers:
-                with contextlib.suppress(OSError), socket.socket(fileno=os.dup(connection.fd)) as same:
-                    if same.getpeername()[:2] in peers:  # the number may have been reused
-                        same.shutdown(socket.SHUT_RDWR)
+                with contextlib.suppress(OSError), socket.socket(fileno=os.dup(connection.fd)) as duplicate:
+                    if duplicate.getpeername()[:2] in peers:  # the descriptor may have been reused
+                        duplicate.shutdown(socket.SHUT_RDWR)

@@ -1,4 +1,4 @@
-"""What keeps the workers going: the tick, lease renewal, and signs of life."""
+"""The workers' records in Redis: ticks, lease renewal, heartbeats and download progress."""
 
 import contextlib
 import json
@@ -8,7 +8,7 @@ from dataclasses import asdict
 from queueloop.core.progress import Progress
 from queueloop.errors import BatchStop
 from queueloop.tracker.connection import RedisConnection
-from queueloop.tracker.scripts import FULL
+from queueloop.tracker.scripts import OUT_OF_MEMORY_MESSAGE
 
 BROKER_PREFIX = "ql:broker:"
 
@@ -21,20 +21,20 @@ class Fleet:
     def tick(
         self, worker: str, batch: str | None, *, standing: bool, elapsed: float | None = None
     ) -> dict[str, int]:
-        """Returns how many more items of each batch could run now. `elapsed` is that of clock_jumps.lua."""
+        """Returns how many more items of each batch could run now. For `elapsed`, see `Stopwatch`."""
         wanted = self._redis.run(
             "tick",
             worker=worker,
             batch=batch,
             standing=standing,
             lease_seconds=self._lease_seconds,
-            full_message=FULL,
+            full_message=OUT_OF_MEMORY_MESSAGE,
             elapsed=elapsed,
         )
         return dict(wanted)
 
     def demand(self, batch: str | None, rounds: int) -> int:
-        """How many items could run at once, for at least this many rounds."""
+        """How many items could run at once, counting only slots that have `rounds` items to work on."""
         return int(self._redis.run("count_runnable_items", batch=batch, rounds=rounds))
 
     def least_load(self) -> int:
@@ -51,7 +51,7 @@ class Fleet:
         self._redis.run("deregister_worker", worker=worker, died=True)
 
     def deregister(self, workers: Iterable[str]) -> None:
-        """For workers that have shut down. If Redis is away, their leases expire by themselves."""
+        """For workers that have shut down. If Redis is down, their leases expire by themselves."""
         with contextlib.suppress(BatchStop), self._redis.impatient():
             for worker in workers:
                 self._redis.run("deregister_worker", worker=worker, died=False)
@@ -62,8 +62,11 @@ class Fleet:
         ticks = self._redis.do(lambda client: client.zrange("ql:workers", 0, -1, withscores=True))
         return {worker: now - last for worker, last in ticks}
 
-    def duties(self, worker: str) -> tuple[str | None, int]:
-        """The one batch that a worker serves, if it does not serve all, and how many items it holds."""
+    def live_workers(self) -> list[str]:
+        return [worker for worker, seconds in self.silences().items() if seconds < self._lease_seconds]
+
+    def batch_and_load(self, worker: str) -> tuple[str | None, int]:
+        """The worker's batch (None if it serves all), and how many items it holds."""
         batch, held = self._redis.do(
             lambda client: (
                 client.pipeline(False).get(f"ql:serves:{worker}").scard(f"ql:worker:{worker}").execute()
@@ -72,7 +75,7 @@ class Fleet:
         return batch, held
 
     def heartbeat(self, batch: str) -> None:
-        """For the next seconds, a standing worker that lacks a key or a module leaves the batch to `run`."""
+        """While this lasts, a standing worker that lacks a key or a module leaves the batch to `run`."""
         self._redis.do(lambda client: client.set(f"ql:b:{batch}:attended", 1, ex=4))
 
     def check_writable(self) -> None:
@@ -86,6 +89,6 @@ class Fleet:
         else:
             self._redis.do(lambda client: client.delete(key))
 
-    def notice(self, worker: str) -> Progress | None:
+    def progress_of(self, worker: str) -> Progress | None:
         stored = self._redis.do(lambda client: client.get(f"ql:notice:{worker}"))
         return Progress(**json.loads(stored)) if stored else None

@@ -1,4 +1,4 @@
-"""What a worker does while it holds an item. These run on the worker's asyncio loop."""
+"""A worker's async Redis operations on an item that it has leased: claim, reserve, settle, finish."""
 
 import asyncio
 import json
@@ -13,11 +13,11 @@ from queueloop.errors import BatchStop
 from queueloop.tracker.address import RedisAddress
 from queueloop.tracker.pipeline import Pipeline
 from queueloop.tracker.records import ItemRecord
-from queueloop.tracker.scripts import cannot_persist, encode, explain, is_passing, storable
+from queueloop.tracker.scripts import cannot_persist, encode, is_transient, storable, to_batch_stop
 from queueloop.tracker.stopwatch import Stopwatch
 
-_OF_ONE_WORKER = ("auth", "quota", "job", "tools")  # causes that can go with a worker's environment
-_compact = json.JSONEncoder(separators=(",", ":")).encode
+_WORKER_SPECIFIC_CAUSES = ("auth", "quota", "job", "tools")  # may be due to one worker's environment
+_to_json = json.JSONEncoder(separators=(",", ":")).encode
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,7 @@ class Lease:
 class Leases:
     def __init__(self, url: str, worker: str, lease_seconds: float) -> None:
         self._client = RedisAddress(url).async_client()
-        self._pipe = Pipeline(self._client)
+        self._pipeline = Pipeline(self._client)
         self.stopwatch = Stopwatch()  # the worker's tick restarts it
         self._worker = worker
         self._lease_seconds = lease_seconds
@@ -53,9 +53,9 @@ class Leases:
         return Lease(batch, token, found["revision"], ItemRecord(found["id"], found["item"]), journal)
 
     async def spec(self, batch: str, earlier: str | None = None) -> str | None:
-        """The batch's spec, or the one that it had under an `earlier` fingerprint."""
+        """The batch's current spec, or an earlier one if `earlier` gives its fingerprint."""
         key = f"ql:b:{batch}:specs" if earlier else f"ql:b:{batch}"
-        stored: str | None = await self._do(lambda: self._client.hget(key, earlier or "spec"))
+        stored: str | None = await self._with_retries(lambda: self._client.hget(key, earlier or "spec"))
         return stored
 
     async def find_reply(self, lease: Lease, request: str, *, shares: bool) -> dict[str, Any] | None:
@@ -76,18 +76,18 @@ class Leases:
         notes: Mapping[str, Any] | None = None,
         awaits: Sequence[str] | None = None,
     ) -> bool:
-        """`ending` may also be "pending". Returns whether the lease still stood."""
+        """`ending` may also be "pending". Returns whether the lease was still held."""
         error = (outcome or {}).get("error")
         held: bool = await self._run(
             "finish",
             token=lease.token,
             ending=ending,
-            outcome=_compact(outcome),
+            outcome=_to_json(outcome),
             fingerprint=fingerprint,
             cause=error and storable(str(error["kind"])),
             delay=delay,
             set=fields or {},
-            notes=_each_compact(notes),
+            notes=_values_to_json(notes),
             awaits=awaits,
         )
         return held
@@ -95,11 +95,11 @@ class Leases:
     async def record(
         self, lease: Lease, facts: Mapping[str, Any], notes: Mapping[str, Any]
     ) -> dict[str, Any]:
-        return await self._write("write_journal", lease, facts, notes)
+        return await self._write_journal("write_journal", lease, facts, notes)
 
-    async def reserve(self, lease: Lease, call: str, **terms: Any) -> tuple[str, float | None]:
-        """The terms and verdicts are those of reserve.lua."""
-        answer = await self._run("reserve", token=lease.token, call=call, **terms)
+    async def reserve(self, lease: Lease, call: str, **args: Any) -> tuple[str, float | None]:
+        """See reserve.lua for the arguments and verdicts."""
+        answer = await self._run("reserve", token=lease.token, call=call, **args)
         return answer["verdict"], answer.get("seconds")
 
     async def settle(
@@ -110,18 +110,18 @@ class Leases:
         facts: Mapping[str, Any] | None = None,
         notes: Mapping[str, Any] | None = None,
         texts: Mapping[str, Any] | None = None,
-        **terms: Any,
+        **args: Any,
     ) -> dict[str, Any]:
-        """The terms and the answer are those of settle.lua."""
-        return await self._write(
-            "settle", lease, facts, notes, call=call, texts=_each_compact(texts), **terms
+        """See settle.lua for the arguments and the result."""
+        return await self._write_journal(
+            "settle", lease, facts, notes, call=call, texts=_values_to_json(texts), **args
         )
 
     async def stop(
         self, batch: str, why: BatchStop, *, standing: bool = False, token: str | None = None
     ) -> None:
-        """With a `token`, only while that lease stands."""
-        worker = self._worker if standing and why.cause in _OF_ONE_WORKER else None
+        """Stops the batch. With a `token`, it does nothing if that lease has been lost."""
+        worker = self._worker if standing and why.cause in _WORKER_SPECIFIC_CAUSES else None
         await self._run(
             "stop",
             batch=batch,
@@ -136,21 +136,21 @@ class Leases:
         return await self._run("memory", batch=batch, memory=memory, key=key)
 
     async def set_memory(self, batch: str, memory: str, key: str, value: Any, *, once: bool = False) -> Any:
-        """Returns the entry, which with `once` may be an earlier one."""
+        """Returns the stored value. With `once`, an existing value is kept."""
         return await self._run(
-            "memory", batch=batch, memory=memory, key=key, value=_compact(value), once=once
+            "memory", batch=batch, memory=memory, key=key, value=_to_json(value), once=once
         )
 
     async def add_children(
         self, lease: Lease, children: Sequence[tuple[str, Mapping[str, str]]], *, as_tasks: bool = False
     ) -> list[str] | None:
-        """From each one's id and fields. Returns the ids that they got, or None when the lease is gone."""
+        """Takes (id, fields) pairs. Returns the ids that were assigned, or None if the lease is lost."""
         given = [{"id": child, "fields": fields} for child, fields in children]
         ids = await self._run("add_child", token=lease.token, children=given, as_tasks=as_tasks)
         return None if ids is None else list(ids)
 
     async def supersede_subtasks(self, lease: Lease, fingerprint: str) -> bool:
-        """Returns whether the lease stands."""
+        """Returns whether the lease is still held."""
         return bool(await self._run("supersede_subtasks", token=lease.token, fingerprint=fingerprint))
 
     async def keep_for_synthesis(self, lease: Lease, terms: Mapping[str, Any]) -> None:
@@ -166,14 +166,14 @@ class Leases:
             batch=lease.batch,
             item=lease.item.id,
             slot=slot,
-            key=_compact([memory, slot, key]),
-            value=_compact(value),
+            key=_to_json([memory, slot, key]),
+            value=_to_json(value),
         )
 
     async def close(self) -> None:
         await self._client.aclose()
 
-    async def _write(
+    async def _write_journal(
         self,
         script: str,
         lease: Lease,
@@ -186,8 +186,8 @@ class Leases:
             batch=lease.batch,
             item=lease.item.id,
             token=lease.token,
-            facts=_each_compact(facts),
-            notes=_each_compact(notes),
+            facts=_values_to_json(facts),
+            notes=_values_to_json(notes),
             **args,
         )
         answer["earlier"] = {name: json.loads(value) for name, value in dict(answer["earlier"]).items()}
@@ -195,18 +195,18 @@ class Leases:
 
     async def _run(self, script: str, /, **args: Any) -> Any:
         payload = encode(args | {"elapsed": self.stopwatch.elapsed})
-        return json.loads(await self._do(lambda: self._pipe.run(script, payload)))
+        return json.loads(await self._with_retries(lambda: self._pipeline.run(script, payload)))
 
-    async def _do(self, command: Callable[[], Awaitable[Any]]) -> Any:
-        # A worker waits for Redis as long as it takes: it may be holding a reply that was paid for.
+    async def _with_retries(self, command: Callable[[], Awaitable[Any]]) -> Any:
+        # Retry without a time limit: the worker may hold a reply that was paid for.
         while True:
             try:
                 return await command()
             except redis.RedisError as error:
-                if not (is_passing(error) or cannot_persist(error)):
-                    raise explain(error) from error
+                if not (is_transient(error) or cannot_persist(error)):
+                    raise to_batch_stop(error) from error
             await asyncio.sleep(0.2)
 
 
-def _each_compact(values: Mapping[str, Any] | None) -> dict[str, str]:
-    return {name: _compact(value) for name, value in (values or {}).items()}
+def _values_to_json(values: Mapping[str, Any] | None) -> dict[str, str]:
+    return {name: _to_json(value) for name, value in (values or {}).items()}

@@ -1,4 +1,4 @@
-"""An item and a batch's counts, as the tracker stores them."""
+"""Parses the Redis hashes of an item and of a batch into `ItemRecord` and `Summary`."""
 
 import json
 from collections.abc import Mapping
@@ -9,7 +9,7 @@ from queueloop.core.money import NANO
 from queueloop.core.results import Failure, Incomplete, Row, Status, Summary
 
 POSITIONS = 2**28  # an item's place is its origin's number times this, plus its position in that origin
-SOURCE_MISSING = "source_missing"  # the cause of an item that the next scan of its file reopens
+SOURCE_MISSING = "source_missing"  # an item that failed with this cause is reopened by the next scan
 PENDING_SETS = ("pending", "suspect", "waiting")
 
 
@@ -18,13 +18,13 @@ def cost_in_usd(fields: Mapping[str, str]) -> float | None:
     return None if int(fields.get("unpriced_tokens", 0)) else int(fields.get("cost", 0)) / NANO
 
 
-def summary_in(batch: str, found: Mapping[str, Any]) -> Summary:
-    """From what summary.lua returns."""
+def parse_summary(batch: str, found: Mapping[str, Any]) -> Summary:
+    """`found` is what summary.lua returns."""
     fields, counts = found["batch"], found["counts"]
     pending = counts["pending"] + counts["waiting"] + counts["suspect"]
-    # A ceiling that fired as the last item ended has stopped nothing.
+    # A ceiling that was reached just as the last item ended does not count as a stop.
     stopped = pending + counts["running"] + found["scans"] > 0 or fields.get("stop") == "user"
-    is_held = counts["running"] > 0 and found["now"] < float(fields.get("held_until", 0))
+    is_rate_limited = counts["running"] > 0 and found["now"] < float(fields.get("held_until", 0))
     return Summary(
         batch=batch,
         total=counts["order"],
@@ -39,7 +39,7 @@ def summary_in(batch: str, found: Mapping[str, Any]) -> Summary:
         stop_message=fields.get("stop_message") if stopped else None,
         outdated=found["outdated"],
         enqueuing=found["scans"] > 0,
-        held_to=fields["held_to"] if is_held else None,
+        held_to=fields["held_to"] if is_rate_limited else None,
     )
 
 
@@ -54,7 +54,7 @@ class ItemRecord:
 
     @property
     def blob(self) -> str:
-        """The digest of a file's bytes. `content` is its identity, which for a mail is another."""
+        """The digest of the file's bytes. It equals `content`, the item's identity, except for a mail."""
         return self.fields.get("blob") or self.fields["content"]
 
     @property
@@ -73,7 +73,7 @@ class ItemRecord:
 
     @property
     def fingerprint(self) -> str | None:
-        """Of the job and model that the item ended under, or that it is pinned to until it ends again."""
+        """Of the job and model that the item ended under. An unfinished item has one only if pinned."""
         return self.fields.get("pinned" if self.status in ("pending", "running") else "fingerprint") or None
 
     @property
@@ -94,8 +94,8 @@ class ItemRecord:
 
     @property
     def status(self) -> Status:
-        holder = self.fields["was" if self.superseded else "set"]
-        return cast(Status, "pending" if holder in PENDING_SETS else holder)
+        set_name = self.fields["was" if self.superseded else "set"]
+        return cast(Status, "pending" if set_name in PENDING_SETS else set_name)
 
     def count(self, field: str) -> int:
         return int(self.fields.get(field, 0))

@@ -1,4 +1,4 @@
-"""When each schedule is due, and its firings."""
+"""Schedules in Redis: when each is due, its run in progress, and its last result."""
 
 import json
 from dataclasses import dataclass
@@ -8,7 +8,8 @@ from queueloop.tracker.batch_lock import BatchLock
 from queueloop.tracker.connection import RedisConnection
 from queueloop.tracker.scripts import storable
 
-# A clock that is set back by less repeats no firing. One that is set back by more was simply wrong.
+# After a smaller step back, the due time is kept so that no run repeats. A larger step means that the clock
+# was wrong, so the due time is computed again.
 _WRONG_CLOCK_SECONDS = 86400
 _OVERDUE_SECONDS = 60
 
@@ -36,7 +37,7 @@ class ScheduleState:
     timezone: str
     file: str
     now: float
-    planned: float  # when `due` was worked out
+    planned: float  # when `due` was computed
     due: float
     running_since: float | None
     last: LastRun | None
@@ -59,7 +60,7 @@ class Schedules:
         self._redis = connection
 
     def all(self) -> list[ScheduleState]:
-        """Every schedule that a worker has taken up, with its next time and its last ending."""
+        """Every schedule that a worker has registered."""
         names = sorted(self._redis.do(lambda client: client.smembers("ql:schedules")))
         return [state for state in map(self.find, names) if state]
 
@@ -84,19 +85,19 @@ class Schedules:
         due = next_time(cron, timezone, self._redis.now())
         self._redis.run("plan_schedule", name=name, cron=cron, timezone=timezone, file=file, due=due)
 
-    def fire(self, state: ScheduleState, turn: BatchLock) -> DueRun | None:
-        # From now, not from the time that was due, so that all missed times are caught up by one firing.
+    def fire(self, state: ScheduleState, lock: BatchLock) -> DueRun | None:
+        # Count from now rather than from the due time, so that one run makes up for all missed ones.
         following = next_time(state.cron, state.timezone, max(state.now, state.due))
         found = self._redis.run(
-            "start_scheduled_run", name=state.name, token=turn.token, due=state.due, following=following
+            "start_scheduled_run", name=state.name, token=lock.token, due=state.due, following=following
         )
         return DueRun(**found) if found else None
 
-    def end_run(self, name: str, turn: BatchLock, exit_status: int, message: str) -> None:
+    def end_run(self, name: str, lock: BatchLock, exit_status: int, message: str) -> None:
         self._redis.run(
             "end_scheduled_run",
             name=name,
-            token=turn.token,
+            token=lock.token,
             exit_status=exit_status,
             message=storable(message),
         )

@@ -1,4 +1,4 @@
-"""The tracker's Lua scripts, and what it means when Redis refuses one."""
+"""Loads the tracker's Lua scripts with their includes, and classifies Redis errors."""
 
 import json
 import re
@@ -12,8 +12,8 @@ from redis.asyncio import sentinel as async_sentinel
 
 from queueloop.errors import BatchStop
 
-FULL = "Redis is out of memory. Raise its maxmemory, or delete old batches."
-CLUSTER = (
+OUT_OF_MEMORY_MESSAGE = "Redis is out of memory. Raise its maxmemory, or delete old batches."
+CLUSTER_MESSAGE = (
     "redis_url names a Redis Cluster, which queueloop cannot use: its scripts need every key on one server. "
     "Use a single Redis or Valkey, with or without Sentinel, or unset QUEUELOOP_REDIS_URL."
 )
@@ -50,12 +50,12 @@ def encode(args: Mapping[str, Any]) -> str:
 
 
 def storable(text: str) -> str:
-    """A file's name, or what a job's code made of one, may not be Unicode."""
+    """Replaces lone surrogates, which a file name can hold and UTF-8 cannot."""
     return text.encode(errors="replace").decode()
 
 
-def is_passing(error: BaseException) -> bool:
-    """Whether the same command may go through a moment later. Every script is safe to run twice."""
+def is_transient(error: BaseException) -> bool:
+    """Whether a retry may succeed. Retrying is safe, since every script is idempotent."""
     if isinstance(error, exceptions.AuthenticationError):
         return False
     if isinstance(error, exceptions.ConnectionError | exceptions.TimeoutError | exceptions.ReadOnlyError):
@@ -63,7 +63,7 @@ def is_passing(error: BaseException) -> bool:
     return isinstance(error, exceptions.ResponseError) and str(error).startswith(("BUSY", "NOREPLICAS"))
 
 
-def is_held_for_backup(error: BaseException) -> bool:
+def is_locked_for_backup(error: BaseException) -> bool:
     return str(error).startswith("BUSY with a backup")
 
 
@@ -71,31 +71,31 @@ def cannot_persist(error: BaseException) -> bool:
     return isinstance(error, exceptions.ResponseError) and "MISCONF" in str(error)
 
 
-def too_old(server: str) -> str:
+def too_old_message(server: str) -> str:
     return (
         f"redis_url names {server}, and queueloop needs 6.2 or later. "
         "Upgrade it, or unset QUEUELOOP_REDIS_URL to use queueloop's own."
     )
 
 
-def explain(error: exceptions.RedisError) -> BatchStop:
+def to_batch_stop(error: exceptions.RedisError) -> BatchStop:
     if isinstance(error, exceptions.OutOfMemoryError) or "OOM command" in str(error):
-        return BatchStop("storage", FULL, retry_in=30)
+        return BatchStop("storage", OUT_OF_MEMORY_MESSAGE, retry_in=30)
     if cannot_persist(error):
         return BatchStop("storage", "Redis cannot write to its disk, which is probably full.", retry_in=30)
     if isinstance(error, exceptions.AuthenticationError):
         return BatchStop("storage", "Redis refused the user or password in redis_url, or wants one.")
     if isinstance(error, exceptions.ClusterError | exceptions.AskError) or "cluster mode" in str(error):
-        return BatchStop("storage", CLUSTER)
+        return BatchStop("storage", CLUSTER_MESSAGE)
     if isinstance(error, _NO_MASTER):
         return BatchStop("outage", "Redis cannot be reached: no Sentinel knows a master that is up.")
-    told = str(error).partition(", with args")[0]  # Redis quotes a command that it does not know
-    if told.startswith("unknown command") and "HELLO" in told:
-        return BatchStop("storage", too_old("a Redis older than 6"))
-    if "DB index is out of range" in told:
-        told += ". Correct its number in redis_url. If that names a Redis Cluster, queueloop cannot use it."
-    if "CERTIFICATE_VERIFY_FAILED" in told:
-        told += " For a private CA, add ?ssl_ca_certs=FILE to redis_url."
-    if is_passing(error):
-        return BatchStop("outage", f"Redis cannot be reached: {told}")
-    return BatchStop("storage", f"Redis refused a command: {told}")
+    text = str(error).partition(", with args")[0]  # Redis quotes a command that it does not know
+    if text.startswith("unknown command") and "HELLO" in text:
+        return BatchStop("storage", too_old_message("a Redis older than 6"))
+    if "DB index is out of range" in text:
+        text += ". Correct its number in redis_url. If that names a Redis Cluster, queueloop cannot use it."
+    if "CERTIFICATE_VERIFY_FAILED" in text:
+        text += " For a private CA, add ?ssl_ca_certs=FILE to redis_url."
+    if is_transient(error):
+        return BatchStop("outage", f"Redis cannot be reached: {text}")
+    return BatchStop("storage", f"Redis refused a command: {text}")

@@ -1,4 +1,4 @@
-"""An open connection to the tracker, with queueloop's own Redis running for as long as it is needed."""
+"""`Session`: an open connection to the tracker. Opening one starts the embedded Redis if it is needed."""
 
 import contextlib
 import time
@@ -21,8 +21,8 @@ from queueloop.tracker.fleet import Fleet
 from queueloop.tracker.schedules import Schedules
 from queueloop.tracker.snapshot import refuse_half_restored
 
-_FIRST_CONTACT_SECONDS = 3.0
-_STORAGE_TURN_SECONDS = 8.0
+_CONNECT_SECONDS = 3.0
+_STORAGE_LOCK_SECONDS = 8.0
 
 
 @dataclass(frozen=True)
@@ -31,14 +31,14 @@ class Session:
     connection: RedisConnection
     batches: Batches
     fleet: Fleet
-    actor: str | None = None  # for the log of changes; None is the user of this process
+    actor: str | None = None  # who the change log names; None is the user of this process
 
     def acting_as(self, actor: str) -> "Session":
         return replace(self, actor=actor)
 
     @property
     def own_home(self) -> Path | None:
-        """The home that holds the batches. A Redis of the user's is shared by many, and moves with none."""
+        """The home folder if it holds the embedded Redis. None with `redis_url`, which many homes share."""
         return None if self.settings.redis_url else self.settings.home.resolve()
 
     @property
@@ -49,7 +49,7 @@ class Session:
         return Blobs(self.settings.blob_location, batch)
 
     def cause_of(self, stop: BatchStop) -> BatchStop:
-        """When queueloop's own Redis is away, its log says why."""
+        """Adds the reason to an outage. For the embedded Redis it is read from the server's log."""
         if stop.cause != "outage":
             return stop
         if self.settings.redis_url:
@@ -68,14 +68,14 @@ def open_session(
     restores: bool = False,
     repairs: bool = False,
 ) -> Iterator[Session]:
-    """`waits` is for commands that may be started before their Redis is. `repairs` accepts any loss."""
+    """`waits` retries a Redis that is not up yet. `repairs` repairs its files however much is lost."""
     with contextlib.ExitStack() as stack:
-        url = settings.redis_url or stack.enter_context(_own_redis(settings, on_progress, repairs))
+        url = settings.redis_url or stack.enter_context(_embedded_redis(settings, on_progress, repairs))
         patience = settings.redis_wait_seconds
         connection = RedisConnection(
             url,
-            patience=patience if waits else min(patience, _FIRST_CONTACT_SECONDS),
-            why_away=lambda: None if settings.redis_url else lack_of_space(settings.home),
+            patience=patience if waits else min(patience, _CONNECT_SECONDS),
+            lasting_failure=lambda: None if settings.redis_url else lack_of_space(settings.home),
         )
         stack.callback(connection.close)
         if settings.redis_url:
@@ -89,16 +89,16 @@ def open_session(
 
 @contextlib.contextmanager
 def storage_lock(session: Session, *, waits: bool = True) -> Iterator[bool]:
-    """Backup, restore, delete and retention go one at a time. Yields whether it is this one's turn."""
-    with BatchLock(session.connection, ":storage", _STORAGE_TURN_SECONDS) as turn:  # no batch has such a name
-        if not (has_turn := turn.take()) and waits:
+    """Lets one backup, restore, delete or retention pass run at a time. Yields whether it was acquired."""
+    with BatchLock(session.connection, ":storage", _STORAGE_LOCK_SECONDS) as lock:  # no batch has such a name
+        if not (acquired := lock.take()) and waits:
             structlog.get_logger().info("waiting", reason="A backup, restore or delete is under way.")
-            while not (has_turn := turn.take()):
+            while not (acquired := lock.take()):
                 time.sleep(0.1)
-        yield has_turn
+        yield acquired
 
 
-def _own_redis(
+def _embedded_redis(
     settings: Settings, on_progress: OnProgress, repairs: bool
 ) -> contextlib.AbstractContextManager[str]:
     from queueloop.runtime.downloads import default_cache

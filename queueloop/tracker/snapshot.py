@@ -1,4 +1,4 @@
-"""All of queueloop's keys at one moment, as plain values that any Redis or Valkey can take back."""
+"""Dumps and restores all of queueloop's Redis keys, as plain values that any Redis or Valkey accepts."""
 
 import contextlib
 import secrets
@@ -14,8 +14,8 @@ _TYPES = ("string", "hash", "set", "zset", "list")
 
 
 def read_keys(connection: RedisConnection) -> Generator[Entries]:
-    """Other scripts wait until the last page is read. Close the iterator to let them go earlier."""
-    token, server = secrets.token_hex(8), connection.facts().get("run_id")
+    """Holds the backup lock, which blocks other scripts, until the iterator ends or is closed."""
+    token, run_id = secrets.token_hex(8), connection.facts().get("run_id")
     interrupted = BatchStop("storage", "The backup was interrupted, and no file was written. Run it again.")
 
     def pages(key: str | None = None) -> Iterator[Entries]:
@@ -33,15 +33,15 @@ def read_keys(connection: RedisConnection) -> Generator[Entries]:
 
     try:
         yield from pages()
-        if connection.facts().get("run_id") != server:  # a cursor means nothing to another process
+        if connection.facts().get("run_id") != run_id:  # a restart invalidates the SCAN cursor
             raise interrupted
     finally:
-        with contextlib.suppress(BatchStop), connection.impatient():  # the hold also runs out by itself
+        with contextlib.suppress(BatchStop), connection.impatient():  # the lock also expires
             connection.run("release_backup_lock", token=token)
 
 
 def write_keys(connection: RedisConnection, pages: Iterable[Entries]) -> bool:
-    """False if there are batches. Until it has ended, nothing else works on this Redis."""
+    """Returns False if Redis already has batches. Other scripts are blocked until it ends."""
     token = secrets.token_hex(8)
 
     def step(**args: Any) -> Any:

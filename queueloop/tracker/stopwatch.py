@@ -1,4 +1,4 @@
-"""The `elapsed` by which clock_jumps.lua tells a clock that was set forward from time that has passed."""
+"""Measures `elapsed` on a monotonic clock, so that clock_jumps.lua can detect a jump of Redis's clock."""
 
 import time
 
@@ -11,6 +11,6 @@ class Stopwatch:
     def elapsed(self) -> float | None:
         return None if self._started is None else round(time.monotonic() - self._started, 3)
 
-    def restart(self, asked_at: float) -> None:
-        """From when the script was asked for: its reply may have been held up for any time."""
-        self._started = asked_at
+    def restart(self, sent_at: float) -> None:
+        """Counts from when the script was sent, since its reply may have been delayed for any time."""
+        self._started = sent_at

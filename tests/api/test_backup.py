@@ -26,7 +26,7 @@ QUICK = settings(derandomize=True, database=None, deadline=None, suppress_health
 
 
 @pytest.fixture(scope="module")
-def made(tmp_path_factory):
+def backup_path(tmp_path_factory):
     """A backup of a home in which one item has ended, and one is in the middle of a call."""
     home = tmp_path_factory.mktemp("made")
     with opened(home) as session:
@@ -48,16 +48,18 @@ def server(tmp_path_factory):
 
 
 @pytest.fixture
-def outside(server):
+def external(server):
     server.client.flushall()
     with contextlib.closing(RedisConnection(server.url, patience=5)) as connection:
         yield connection
 
 
-@pytest.mark.parametrize("is_outside", [False, True])
-def test_a_restore_brings_everything_back_and_settles_what_was_in_flight(made, tmp_path, outside, is_outside):
-    where = {"redis_url": outside.url} if is_outside else {}
-    assert restore(settings_of(tmp_path, **where), made).unfinished == 2
+@pytest.mark.parametrize("is_external", [False, True])
+def test_a_restore_brings_everything_back_and_settles_what_was_in_flight(
+    backup_path, tmp_path, external, is_external
+):
+    where = {"redis_url": external.url} if is_external else {}
+    assert restore(settings_of(tmp_path, **where), backup_path).unfinished == 2
 
     with opened(tmp_path, **where) as session:
         state = session.batches.state("b")
@@ -70,9 +72,9 @@ def test_a_restore_brings_everything_back_and_settles_what_was_in_flight(made, t
         assert not session.connection.run("finish", token="held", ending="completed", outcome="{}", set={})
     assert [path.read_bytes() for path in tmp_path.glob("piped/*/*")] == [b"Who?\n"]
     assert (tmp_path / "mail-stamp-1").read_bytes() == b"key"
-    assert {path.stat().st_mode & 0o777 for path in (made, tmp_path / "mail-stamp-1")} == {0o600}
+    assert {path.stat().st_mode & 0o777 for path in (backup_path, tmp_path / "mail-stamp-1")} == {0o600}
     with pytest.raises(UsageError, match="holds batches"):
-        restore(settings_of(tmp_path, **where), made, replace=is_outside)
+        restore(settings_of(tmp_path, **where), backup_path, replace=is_external)
 
 
 def test_a_backup_made_while_a_worker_runs_is_one_moment(rig, tmp_path):
@@ -110,8 +112,8 @@ scores = st.floats(allow_nan=False, allow_subnormal=False)
 
 @settings(QUICK, max_examples=6)
 @given(st.dictionaries(texts, scores, min_size=1), st.sampled_from([0, 2500]))
-def test_keys_of_every_type_and_size_come_back_equal(outside, members, more):
-    client, members = outside.client, members | {f"member {n}": n / 3 for n in range(more)}
+def test_keys_of_every_type_and_size_come_back_equal(external, members, more):
+    client, members = external.client, members | {f"member {n}": n / 3 for n in range(more)}
     client.flushall()
     client.set("ql:new:string", next(iter(members)), ex=1000)
     client.hset("ql:new:hash", mapping={name: name for name in members})
@@ -120,9 +122,9 @@ def test_keys_of_every_type_and_size_come_back_equal(outside, members, more):
     client.rpush("ql:new:list", *members)
     client.mset({"theirs": 1, "ql:broker:all": 1, "ql:turn:b": 1})
 
-    pages = list(snapshot.read_keys(outside))
+    pages = list(snapshot.read_keys(external))
     client.flushall()
-    assert snapshot.write_keys(outside, pages)
+    assert snapshot.write_keys(external, pages)
 
     assert client.dbsize() == 5
     assert client.get("ql:new:string") == next(iter(members)) and 990 < client.ttl("ql:new:string") <= 1001
@@ -134,17 +136,17 @@ def test_keys_of_every_type_and_size_come_back_equal(outside, members, more):
 
 @settings(QUICK, max_examples=80)
 @given(st.data())
-def test_a_damaged_backup_is_refused_or_reads_the_same(made, tmp_path, data):
+def test_a_damaged_backup_is_refused_or_reads_the_same(backup_path, tmp_path, data):
     def read(path):
         with reading_backup(path) as backup:
             return list(backup.keys()), list(backup.blobs()), backup.files
 
-    content = bytearray(made.read_bytes())
+    content = bytearray(backup_path.read_bytes())
     at = data.draw(st.integers(0, len(content) - 1))
     content[at] ^= data.draw(st.integers(1, 255))
     (tmp_path / "changed").write_bytes(content)
     with contextlib.suppress(UsageError):
-        assert read(tmp_path / "changed") == read(made)
+        assert read(tmp_path / "changed") == read(backup_path)
     (tmp_path / "cut").write_bytes(content[:at])
     with pytest.raises(UsageError, match=r"incomplete|not a queueloop backup"):
         restore(settings_of(tmp_path / "home"), tmp_path / "cut")
@@ -180,14 +182,14 @@ def test_a_backup_replaces_only_a_backup_and_never_with_a_poorer_one(tmp_path):
     assert sorted(path.name for path in tmp_path.iterdir()) == ["backup", "books.xlsx", "home", "new"]
 
 
-def test_replace_sets_the_home_aside_but_not_while_it_is_in_use(made, tmp_path):
+def test_replace_sets_the_home_aside_but_not_while_it_is_in_use(backup_path, tmp_path):
     with opened(tmp_path) as session:
         fill(session, "b", b"later")
         fill(session, "other", b"other")
         with pytest.raises(UsageError, match="Stop it first"):
-            restore(settings_of(tmp_path), made, replace=True)
+            restore(settings_of(tmp_path), backup_path, replace=True)
 
-    restored = restore(settings_of(tmp_path), made, replace=True)
+    restored = restore(settings_of(tmp_path), backup_path, replace=True)
 
     assert restored.batches == ["b"]
     with opened(tmp_path) as session:
@@ -197,9 +199,9 @@ def test_replace_sets_the_home_aside_but_not_while_it_is_in_use(made, tmp_path):
         assert earlier.blobs("other").get(digest_of(b"other")) == b"other"
 
 
-def test_a_killed_restore_is_not_taken_for_a_whole_one(made, tmp_path, outside):
-    outside.run("restore_keys", token="killed", begin=True)
-    outside.run("restore_keys", token="killed", entries=[["ql:batches", "set", ["half"], "0"]])
-    with pytest.raises(UsageError, match="restore FILE` again"), opened(tmp_path, redis_url=outside.url):
+def test_a_killed_restore_is_not_taken_for_a_whole_one(backup_path, tmp_path, external):
+    external.run("restore_keys", token="killed", begin=True)
+    external.run("restore_keys", token="killed", entries=[["ql:batches", "set", ["half"], "0"]])
+    with pytest.raises(UsageError, match="restore FILE` again"), opened(tmp_path, redis_url=external.url):
         pass
-    assert restore(settings_of(tmp_path, redis_url=outside.url), made).batches == ["b"]
+    assert restore(settings_of(tmp_path, redis_url=external.url), backup_path).batches == ["b"]

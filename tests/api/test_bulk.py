@@ -23,7 +23,7 @@ def judge(result, item):
 
 
 @pytest.fixture
-def troubled(rig):
+def mixed_rig(rig):
     """Tickets 0 to 3 have failed, 4 is in review and 5 is completed. From now on all would complete."""
 
     def script(call):
@@ -42,8 +42,8 @@ def log(rig):
     return [(change.action, change.detail) for change in change_log.changes(rig.session, rig.batch)][::-1]
 
 
-def test_a_group_a_search_or_picked_items_are_retried_and_dismissed(troubled):
-    rig, session, batch, rows = troubled, troubled.session, troubled.batch, troubled.rows
+def test_a_group_a_search_or_picked_items_are_retried_and_dismissed(mixed_rig):
+    rig, session, batch, rows = mixed_rig, mixed_rig.session, mixed_rig.batch, mixed_rig.rows
     assert {cause.kind: cause.count for cause in history.causes(session, batch)} == {"odd": 2, "even": 2}
 
     assert bulk.retry(session, batch, ItemFilter(cause="odd", search="number 3.")) == 1
@@ -58,28 +58,28 @@ def test_a_group_a_search_or_picked_items_are_retried_and_dismissed(troubled):
     assert log(rig)[1:3] == [("retry", "1 item, cause odd, by a search"), ("dismiss", "2 items, cause even")]
 
 
-def test_a_mistake_in_a_bulk_change_changes_nothing(troubled):
-    session, batch, before = troubled.session, troubled.batch, states(troubled)
+def test_a_mistake_in_a_bulk_change_changes_nothing(mixed_rig):
+    session, batch, before = mixed_rig.session, mixed_rig.batch, states(mixed_rig)
     for change in (bulk.retry, bulk.dismiss):
         assert change(session, batch, []) == 0
         with pytest.raises(NotFound):
-            change(session, batch, [troubled.rows[0].id, "gone"])
+            change(session, batch, [mixed_rig.rows[0].id, "gone"])
         with pytest.raises(UsageError, match="at most"):
             change(session, batch, ["x"] * 10_001)
     with pytest.raises(UsageError, match="Only failed"):
         bulk.retry(session, batch, ItemFilter("completed"))
 
-    assert (states(troubled), log(troubled)) == (before, [("run", "")])
+    assert (states(mixed_rig), log(mixed_rig)) == (before, [("run", "")])
 
 
-def test_an_answer_to_an_earlier_question_is_refused_and_no_answer_is_logged(troubled):
-    session, batch, row = troubled.session.acting_as("Ines"), troubled.batch, troubled.rows[4]
+def test_an_answer_to_an_earlier_question_is_refused_and_no_answer_is_logged(mixed_rig):
+    session, batch, row = mixed_rig.session.acting_as("Ines"), mixed_rig.batch, mixed_rig.rows[4]
     with pytest.raises(UsageError, match="just been changed"):
         manage.answer(session, batch, row.id, "a private matter", seen=row.ended - 1)
     manage.answer(session, batch, row.id, "a private matter", seen=row.ended)
-    troubled.wait()
+    mixed_rig.wait()
     manage.correct(session, batch, row.id, {"team": "billing"})
-    troubled.wait()
+    mixed_rig.wait()
     manage.delete(session, batch)
 
     logged = change_log.changes(session, batch)

@@ -6,7 +6,7 @@ import time
 import pytest
 from fastapi.routing import iter_route_contexts
 
-from queueloop.dashboard.access import COOKIE_SECONDS, Hosts, Token, Tokens
+from queueloop.dashboard.access import COOKIE_SECONDS, AllowedHosts, Token, Tokens
 from queueloop.dashboard.app import create_app
 from queueloop.errors import UsageError
 from tests.support.dashboard import READ_TOKEN, TOKEN, bearer
@@ -51,9 +51,9 @@ def raw(site, method, target, headers, body=None):
     ],
 )
 def test_everything_but_healthz_needs_a_token(site, routes, headers):
-    with site.client() as stranger:
+    with site.client() as anonymous:
         statuses = {
-            (method, path): stranger.request(method, path, headers=headers).status_code
+            (method, path): anonymous.request(method, path, headers=headers).status_code
             for method, path in [*routes, ("GET", "/nowhere"), ("GET", "/healthz/x")]
         }
 
@@ -104,12 +104,12 @@ def test_a_cookie_ends_with_its_time_or_its_token_and_cannot_be_altered(monkeypa
     full, reading = Token("one", may_change=True), Token("two", may_change=False)
     tokens, cookie = Tokens([full, reading]), reading.new_cookie()
 
-    assert tokens.behind(cookie) is reading
-    assert Tokens([full]).behind(cookie) is None
-    assert tokens.behind("9" + cookie) is None
+    assert tokens.for_cookie(cookie) is reading
+    assert Tokens([full]).for_cookie(cookie) is None
+    assert tokens.for_cookie("9" + cookie) is None
     later = time.time() + COOKIE_SECONDS + 1
     monkeypatch.setattr(time, "time", lambda: later)
-    assert tokens.behind(cookie) is None
+    assert tokens.for_cookie(cookie) is None
 
 
 def test_a_browser_changes_things_only_from_the_dashboards_own_pages(site, routes):
@@ -158,7 +158,7 @@ def test_an_unknown_host_name_is_refused_even_with_the_token(site):
 
 
 def test_addresses_and_the_named_hosts_are_allowed_and_no_others():
-    hosts = Hosts(["queue.example"])
+    hosts = AllowedHosts(["queue.example"])
 
     for host in ("localhost:1", "127.0.0.1", "192.0.2.7:80", "[::1]:8765", "QUEUE.example.:443"):
         assert hosts.allows(host), host
@@ -174,9 +174,9 @@ def test_addresses_and_the_named_hosts_are_allowed_and_no_others():
 
 
 def test_every_response_carries_the_strict_headers(site, routes):
-    with site.client() as stranger:
-        replies = [client.get(path) for client in (site.api, stranger) for _, path in routes]
-        replies += [stranger.get(site.link), stranger.get("/", headers={"Host": "other.example"})]
+    with site.client() as anonymous:
+        replies = [client.get(path) for client in (site.api, anonymous) for _, path in routes]
+        replies += [anonymous.get(site.link), anonymous.get("/", headers={"Host": "other.example"})]
 
     assert {200, 303, 400, 401, 404, 405} <= {reply.status_code for reply in replies}
     for reply in replies:

@@ -36,27 +36,27 @@ Content-Type: text/html
 """
 
 
-class Desk:
-    """Ticket 0 uses tools, 1 to 3 are refused until `mended`, 4 asks, and those from 6 wait for the gate."""
+class TicketScript:
+    """Ticket 0 uses tools, 1 to 3 are refused until `is_fixed`, 4 asks, and 6 onwards wait for `released`."""
 
     def __init__(self):
-        self.gate, self.mended = threading.Event(), False
+        self.released, self.is_fixed = threading.Event(), False
 
     async def __call__(self, call):
         number = ticket(call)
         if number == 0 and step_of(call) < 4:
             return tool("contract" if step_of(call) == 3 else "history", thought=MARKUP)
-        if number in (1, 2, 3) and not self.mended:
+        if number in (1, 2, 3) and not self.is_fixed:
             return say("", finish="content_filter")
         if number == 4 and "Which team?" not in call.text:
             return tool("ask", question=f"Which team? {MARKUP}", options=["billing", MARKUP])
-        while (number or 0) >= 6 and not self.gate.is_set():
+        while (number or 0) >= 6 and not self.released.is_set():
             await asyncio.sleep(0.02)
         return submit({"team": "billing"})
 
 
 @pytest.fixture(scope="module")
-def office(tmp_path_factory):
+def live_site(tmp_path_factory):
     project = Project(tmp_path_factory.mktemp("office"))
     with RedisProcess(project.folder / "redis", "--appendonly", "yes") as redis, chromium() as browser:
         project.env["QUEUELOOP_REDIS_URL"] = redis.url
@@ -69,14 +69,14 @@ def office(tmp_path_factory):
 
 
 @pytest.fixture
-def tab(office):
-    opened = Tab(office.browser, office.url)
-    opened.page.goto(office.link)
+def tab(live_site):
+    opened = Tab(live_site.browser, live_site.url)
+    opened.page.goto(live_site.link)
     yield opened
     opened.page.context.close()
 
 
-def assert_sound(tab):
+def assert_page_is_healthy(tab):
     assert tab.page.locator(".planted").count() == 0
     assert tab.serious_findings() == []
     assert not tab.scrolls_sideways_on_a_phone()
@@ -87,12 +87,12 @@ def count(page, words):
     return page.locator(".numbers a", has_text=words).locator("b")
 
 
-def test_a_live_batch_is_paused_retried_traced_and_reviewed(office, tab):
-    project, page, desk = office.project, tab.page, Desk()
+def test_a_live_batch_is_paused_retried_traced_and_reviewed(live_site, tab):
+    project, page, script = live_site.project, tab.page, TicketScript()
     project.write("desk.py", TOOLS)
     project.job(tools=["desk:history", "desk:contract"], limits={"shown_bytes": 200, "stored_bytes": 1000})
     project.tickets(12, f"{MARKUP}.jsonl")
-    with ScriptedModel(desk) as model:
+    with ScriptedModel(script) as model:
         project.cli(
             *project.arguments(model, "--concurrency", "2", command="enqueue", source=f"{MARKUP}.jsonl")
         )
@@ -107,19 +107,19 @@ def test_a_live_batch_is_paused_retried_traced_and_reviewed(office, tab):
         page.get_by_label(f"Select {MARKUP}.jsonl:2").check()
         page.get_by_role("button", name="Ceilings").click()
         page.get_by_label("Cost, in USD").fill("7")
-        desk.gate.set()
+        script.released.set()
         expect(count(page, "completed")).to_have_text("4")
         expect(count(page, "pending")).to_have_text("4")
         page.keyboard.type(".5\n")
         expect(page.locator("#figures")).to_contain_text("of $7.50")
         expect(page.locator("#picked")).to_have_text("1 item selected")
         expect(page.locator("#causes")).to_contain_text(f"{MARKUP}.jsonl")
-        assert_sound(tab)
+        assert_page_is_healthy(tab)
 
         page.locator("#causes").get_by_role("link", name="refused").click()
         expect(page).to_have_url(re.compile("cause=refused"))
         expect(page.locator("#list tbody tr")).to_have_count(3)
-        desk.mended = True
+        script.is_fixed = True
         tab.press("jx")
         page.get_by_label("all 3 that match").check()
         page.locator("#bulk").get_by_role("button", name="Retry").click()
@@ -141,25 +141,25 @@ def test_a_live_batch_is_paused_retried_traced_and_reviewed(office, tab):
         page.get_by_role("link", name="Step 1.2").click()
         expect(page.locator("#input ins", has_text="a line")).to_contain_text(MARKUP)
         expect(page.locator("#input ins", has_text="ticket 0")).to_have_count(0)
-        assert_sound(tab)
+        assert_page_is_healthy(tab)
         expect(page.locator("#steps")).not_to_contain_text("the stored end")
         page.get_by_role("link", name="Full output").first.click()
         expect(page.locator("#output")).to_contain_text("the stored end")
-        assert_sound(tab)
+        assert_page_is_healthy(tab)
 
         tab.press("gr")
         expect(page.locator("#question")).to_have_text(f"Which team? {MARKUP}")
-        assert_sound(tab)
+        assert_page_is_healthy(tab)
         tab.press("1")
         expect(page.locator("#answered")).to_contain_text("is completed")
         expect(page.get_by_role("heading", name="No open questions")).to_be_visible()
 
     tab.press("gc")
     expect(page.locator("tbody .tag")).to_contain_text(["answer", "resume", "retry", "ceilings", "pause"])
-    assert_sound(tab)
+    assert_page_is_healthy(tab)
     tab.press("go")
     expect(page.locator("#workers")).to_contain_text("every batch")
-    assert_sound(tab)
+    assert_page_is_healthy(tab)
 
     page.goto("/batches/b")
     tab.press("j\n")
@@ -169,8 +169,8 @@ def test_a_live_batch_is_paused_retried_traced_and_reviewed(office, tab):
     expect(page.get_by_label("team")).to_have_value("sales")
 
 
-def test_invoices_are_reviewed_by_keyboard_and_a_refused_correction_says_why(office, tab):
-    project, page = office.project, tab.page
+def test_invoices_are_reviewed_by_keyboard_and_a_refused_correction_says_why(live_site, tab):
+    project, page = live_site.project, tab.page
     project.write(f"in/{MARKUP}.pdf", (REPOSITORY / "examples/invoices/quillon.pdf").read_bytes())
     project.cli("enqueue", "invoices", "in", "--name", "bills", "--model", "none")
     page.goto("/batches/bills")
@@ -192,7 +192,7 @@ def test_invoices_are_reviewed_by_keyboard_and_a_refused_correction_says_why(off
     expect(page.locator("#question")).to_contain_text("do not add up")
     expect(page.locator(".sheet rect.doubted")).to_be_in_viewport()
     expect(page.locator(".sheet img")).not_to_have_js_property("naturalWidth", 0)
-    assert_sound(tab)
+    assert_page_is_healthy(tab)
     tab.press("e1476")
     tab.wait_for_update()
     page.keyboard.type(" or so, 12\n")
@@ -219,11 +219,11 @@ def test_invoices_are_reviewed_by_keyboard_and_a_refused_correction_says_why(off
     page.locator("#list").get_by_role("link", name="a.eml").click()
     expect(page.locator(".sheets")).to_contain_text("Please look at <b class=planted>this</b>.")
     expect(page.locator(".sheets")).to_contain_text(f"Subject: {MARKUP}")
-    assert_sound(tab)
+    assert_page_is_healthy(tab)
 
 
-def test_the_sign_in_page_takes_the_read_only_token(office):
-    tab = Tab(office.browser, office.url)
+def test_the_sign_in_page_takes_the_read_only_token(live_site):
+    tab = Tab(live_site.browser, live_site.url)
     tab.page.goto("/changes")
     assert tab.serious_findings() == []
     tab.page.get_by_label("Token").fill(READ_TOKEN)
@@ -235,17 +235,17 @@ def test_the_sign_in_page_takes_the_read_only_token(office):
     tab.page.context.close()
 
 
-def test_pages_say_when_redis_or_the_server_is_away_and_recover(office, tab):
+def test_pages_say_when_redis_or_the_server_is_away_and_recover(live_site, tab):
     page, banner = tab.page, tab.page.locator("#connection")
     page.get_by_role("heading", name="Workers").select_text()
-    office.redis.kill()
+    live_site.redis.kill()
     try:
         expect(banner).to_contain_text("Redis is away")
         opened_meanwhile = page.context.new_page()
         opened_meanwhile.goto("/changes")
         expect(opened_meanwhile.locator("h1")).to_have_text("Redis is away")
     finally:
-        office.redis.start()
+        live_site.redis.start()
     expect(opened_meanwhile.locator("h1")).to_have_text("Changes")
     expect(banner).to_be_empty()
 
@@ -256,8 +256,8 @@ def test_pages_say_when_redis_or_the_server_is_away_and_recover(office, tab):
     assert page.evaluate("getSelection().toString()").strip() == "Workers"
 
 
-def test_plans_sub_tasks_rounds_and_findings_are_shown_as_a_tree(office, tab):
-    project, page = office.project, tab.page
+def test_plans_sub_tasks_rounds_and_findings_are_shown_as_a_tree(live_site, tab):
+    project, page = live_site.project, tab.page
     library(project, {f"{MARKUP}.txt": f"Mill\n\n{RYE['quote']} {MARKUP}"})
     project.write("ask.yaml", "extends: research\noptions: {search: library}\n")
     project.job(loop="orchestrate", specialists=["ask.yaml"])
@@ -275,7 +275,7 @@ def test_plans_sub_tasks_rounds_and_findings_are_shown_as_a_tree(office, tab):
     page.get_by_role("link", name="Tree", exact=True).click()
     expect(page.locator("#tree header")).to_contain_text(f"6 calls · ${project.summary()['cost']:.4f}")
     expect(page.locator(".is-stage .is-item .is-stage .is-finding blockquote")).to_have_text(found["quote"])
-    assert_sound(tab)
-    assert office.api.get(f"/api/batches/tree/items/{parent['id']}/tree").json()["calls"] == 6
+    assert_page_is_healthy(tab)
+    assert live_site.api.get(f"/api/batches/tree/items/{parent['id']}/tree").json()["calls"] == 6
     page.get_by_role("link", name="Round 2").click()
     expect(page.locator("#input")).to_contain_text("these claims were dropped")

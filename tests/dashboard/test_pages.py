@@ -10,10 +10,10 @@ import pytest
 from PIL import Image, ImageDraw
 
 from queueloop.dashboard.pages.charts import charts_of
-from queueloop.dashboard.pages.input_diff import inputs_of
-from queueloop.dashboard.pages.item_layout import MOST_CHARACTERS, lay_out_case
+from queueloop.dashboard.pages.input_diff import diff_inputs
+from queueloop.dashboard.pages.item_layout import MAX_SHOWN_CHARACTERS, lay_out_item
 from queueloop.dashboard.views.history import History, Point
-from queueloop.dashboard.views.review import Finder
+from queueloop.dashboard.views.review import ValueLocator
 from queueloop.documents.images import level_page_image
 from queueloop.documents.read import read_document
 from queueloop.jobs.versions import stored_spec
@@ -96,7 +96,7 @@ def test_an_item_says_that_its_batch_is_paused_and_a_cancelled_batch_has_ended(s
         assert ("The batch is stopped" in read(site.api, item).text_content()) == is_held
 
 
-def blotted():
+def with_red_total():
     """Its total is red, so that it can be found on the page's image without reading it."""
     page = Image.new("RGB", (900, 700), "white")
     page.paste(picture(ROWS * 2, width=900), (0, 0))
@@ -129,21 +129,21 @@ def typeset(canvas):
             drawn_pdf(lambda canvas: canvas.drawString(60, 700, "Cover"), typeset),
             lambda pdf: pdf[1].set_rotation(90),
         ),
-        lambda: saved(turned(tapered(blotted()), 98), "JPEG", quality=95),
-        lambda: drawn_pdf(lambda canvas: paste(canvas, turned(blotted(), 176))),
+        lambda: saved(turned(tapered(with_red_total()), 98), "JPEG", quality=95),
+        lambda: drawn_pdf(lambda canvas: paste(canvas, turned(with_red_total(), 176))),
     ],
     ids=["turned PDF", "slanted photo", "upside-down scan"],
 )
 def test_a_box_lies_on_its_value_in_the_page_image(make):
     document = read_document(content := make())
-    place = Finder(document, {"total": "1234.50"}).field("total")
-    jpeg = level_page_image(content, place.page, document.pages[place.page - 1].levelling)
+    location = ValueLocator(document, {"total": "1234.50"}).field("total")
+    jpeg = level_page_image(content, location.page, document.pages[location.page - 1].levelling)
 
     pixels = np.asarray(Image.open(io.BytesIO(jpeg))).astype(int)
     down, across = np.nonzero(pixels[..., 0] - pixels[..., 1] > 100)
     height, width, _ = pixels.shape
     ink = across.min() / width, down.min() / height, across.max() / width, down.max() / height
-    assert ink == pytest.approx(place.box, abs=0.012)
+    assert ink == pytest.approx(location.box, abs=0.012)
 
 
 def test_a_page_that_an_earlier_release_read_is_still_drawn_upright():
@@ -155,9 +155,11 @@ def test_a_page_that_an_earlier_release_read_is_still_drawn_upright():
 def test_a_value_is_found_whatever_its_marks_but_not_inside_another_number():
     document = read_document(b"Net  112,50\nFee  12,50 EUR due")
     fee = document.pages[0].lines[1].cells[1]
-    assert Finder(document, {}).text("12.50").box == fee.box
-    assert Finder(document, {}).text("2.50") is None
-    assert Finder(document, {"fee": "12.50", "found_at": {"fee": "nonsense"}}).field("fee").box == fee.box
+    assert ValueLocator(document, {}).text("12.50").box == fee.box
+    assert ValueLocator(document, {}).text("2.50") is None
+    assert (
+        ValueLocator(document, {"fee": "12.50", "found_at": {"fee": "nonsense"}}).field("fee").box == fee.box
+    )
 
 
 def test_text_is_shown_whole_with_the_doubted_value_marked_or_says_that_it_is_shortened(site, ended):
@@ -166,10 +168,10 @@ def test_text_is_shown_whole_with_the_doubted_value_marked_or_says_that_it_is_sh
     record = ItemRecord("a", {"source": "a.txt", "set": "needs_review", "outcome": json.dumps(outcome)})
     spec = stored_spec(site.session, ended)
 
-    case = lay_out_case(record, spec, read_document(text.encode()))
-    before, marked, _ = case.sheets[0].pieces
-    assert (before.text + marked.text, marked.kind, case.shortened) == (text.rstrip(), "doubted", False)
-    assert lay_out_case(record, spec, read_document(b"word " * MOST_CHARACTERS)).shortened
+    detail = lay_out_item(record, spec, read_document(text.encode()))
+    before, marked, _ = detail.pages[0].segments
+    assert (before.text + marked.text, marked.kind, detail.shortened) == (text.rstrip(), "doubted", False)
+    assert lay_out_item(record, spec, read_document(b"word " * MAX_SHOWN_CHARACTERS)).shortened
 
 
 def test_charts_keep_a_rare_failure_visible_and_count_tokens_where_there_is_no_price():
@@ -192,8 +194,8 @@ def test_a_value_that_a_check_threw_out_is_marked_from_its_question(site, ended)
     question = {"text": "The code DE2870010 fails its check digits. Which team?", "field": "team"}
     outcome = json.dumps({"result": {"team": None}, "question": question})
     record = ItemRecord("a", {"source": "a.txt", "set": "needs_review", "outcome": outcome})
-    case = lay_out_case(record, stored_spec(site.session, ended), read_document(b"digits  DE28 7001 0"))
-    assert [(piece.text, piece.kind) for piece in case.sheets[0].pieces if piece.marks] == [
+    detail = lay_out_item(record, stored_spec(site.session, ended), read_document(b"digits  DE28 7001 0"))
+    assert [(segment.text, segment.kind) for segment in detail.pages[0].segments if segment.marks] == [
         ("DE28 7001 0", "doubted")
     ]
 
@@ -206,7 +208,7 @@ def test_what_a_step_adds_to_the_input_is_new_even_when_it_repeats_an_earlier_me
         given = {"system": "Sort it.", "tools": [], "reply_schema": None, "messages": messages}
         return {"attempt": 1, "step": number, "input": given}
 
-    third = inputs_of([step(2), step(3)])[1]
+    third = diff_inputs([step(2), step(3)])[1]
     assert [part.added for part in third.parts] == [
         "",
         "",

@@ -63,7 +63,7 @@ def test_mistakes_at_the_start_are_told_plainly(project):
             pass
 
 
-def test_beside_a_run_it_makes_way_for_another_dashboard(site):
+def test_beside_a_run_it_takes_a_free_port_if_the_default_is_in_use(site):
     taken = int(site.url.rpartition(":")[2])
 
     with serving(

@@ -1,4 +1,4 @@
-"""The real scripts on a real Redis, with the time that a test gives them."""
+"""Runs the real Lua scripts on a real Redis, with a fake clock."""
 
 import json
 
@@ -22,7 +22,7 @@ SPEC = {
 }
 
 
-class Clocked(RedisConnection):
+class FakeClockConnection(RedisConnection):
     def __init__(self, url):
         super().__init__(url, patience=5)
         self.time = START
@@ -40,7 +40,7 @@ class Clocked(RedisConnection):
 
 
 class Desk:
-    """The batch `b`, worked by hand."""
+    """Drives the batch `b` through the tracker's scripts, in place of a worker."""
 
     def __init__(self, connection, items=0, **fields):
         connection.client.flushall()
@@ -66,16 +66,16 @@ class Desk:
         found = self.run("claim", batch="b", worker=worker, token=token, lease_seconds=1000, standing=True)
         return found and {"token": token, "item": found["id"]}
 
-    def reserve(self, held, cost, **terms):
-        call = {"token": held["token"], "call": held["token"], "model": "m", "cost": cost, "tokens": 10}
+    def reserve(self, lease, cost, **terms):
+        call = {"token": lease["token"], "call": lease["token"], "model": "m", "cost": cost, "tokens": 10}
         return self.run("reserve", **call, backoff=1, **terms)["verdict"]
 
-    def settle(self, held, cost, **terms):
+    def settle(self, lease, cost, **terms):
         self.run(
             "settle",
-            **held,
+            **lease,
             batch="b",
-            call=held["token"],
+            call=lease["token"],
             model="m",
             cost=cost,
             tokens=10,
@@ -83,19 +83,19 @@ class Desk:
             **terms,
         )
 
-    def finish(self, held, ending="completed", cause=None, delay=0, **outcome):
+    def finish(self, lease, ending="completed", cause=None, delay=0, **outcome):
         if ending == "failed":
             outcome = {"error": {"kind": cause, "message": f"It is {cause}."}} | outcome
         ended = {"ending": ending, "outcome": json.dumps(outcome), "cause": cause, "delay": delay}
-        self.run("finish", token=held["token"], **ended, fingerprint="f", set={})
+        self.run("finish", token=lease["token"], **ended, fingerprint="f", set={})
 
     def work(self, ending="completed", cause=None, cost=0, **outcome):
-        held = self.claim()
+        lease = self.claim()
         if cost:
-            assert self.reserve(held, cost) == "granted"
-            self.settle(held, cost)
-        self.finish(held, ending, cause, **outcome)
-        return held["item"]
+            assert self.reserve(lease, cost) == "granted"
+            self.settle(lease, cost)
+        self.finish(lease, ending, cause, **outcome)
+        return lease["item"]
 
     def tick(self, worker="w", batch=None):
         self.session.fleet.tick(worker, batch, standing=False)

@@ -2,7 +2,7 @@ import pytest
 
 from queueloop.tracker.connection import RedisConnection
 from tests.support.redis_process import RedisProcess
-from tests.tracker.clock import Clocked
+from tests.tracker.clock import FakeClockConnection
 
 
 @pytest.fixture(scope="module")
@@ -21,6 +21,6 @@ def tracker(server):
 
 @pytest.fixture
 def clock(server):
-    connection = Clocked(server.url)
+    connection = FakeClockConnection(server.url)
     yield connection
     connection.close()

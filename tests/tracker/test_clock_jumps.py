@@ -4,19 +4,19 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from queueloop.tracker.scripts import FULL
-from tests.tracker.clock import START, Clocked, Desk
+from queueloop.tracker.scripts import OUT_OF_MEMORY_MESSAGE
+from tests.tracker.clock import START, Desk, FakeClockConnection
 
 JUMPS = [-3600, 3600, -400 * 86400]
 
 
-def tick(desk, elapsed=0):
-    return desk.session.fleet.tick("w", None, standing=True, elapsed=elapsed)
+def tick(driver, elapsed=0):
+    return driver.session.fleet.tick("w", None, standing=True, elapsed=elapsed)
 
 
-def passes(desk, seconds, jump=0):
-    desk.clock.time += seconds + jump
-    return tick(desk, seconds)
+def advance(driver, seconds, jump=0):
+    driver.clock.time += seconds + jump
+    return tick(driver, seconds)
 
 
 @pytest.mark.parametrize("jump", JUMPS)
@@ -30,62 +30,62 @@ def passes(desk, seconds, jump=0):
     ],
 )
 def test_a_call_waits_as_long_as_it_was_going_to(clock, jump, ceilings, ending, seconds):
-    desk = Desk(clock, 2, **ceilings)
-    first, second = desk.claim(), desk.claim()
-    desk.reserve(first, 1)
-    desk.settle(first, 1, **ending)
+    driver = Desk(clock, 2, **ceilings)
+    first, second = driver.claim(), driver.claim()
+    driver.reserve(first, 1)
+    driver.settle(first, 1, **ending)
     clock.time += jump
-    assert desk.reserve(second, 1, elapsed=0) == "wait"  # before any tick has seen the jump
-    passes(desk, seconds - 3)
-    assert desk.reserve(second, 1) == "wait"
-    passes(desk, 5)
-    assert desk.reserve(second, 1) == "granted"
+    assert driver.reserve(second, 1, elapsed=0) == "wait"  # before any tick has seen the jump
+    advance(driver, seconds - 3)
+    assert driver.reserve(second, 1) == "wait"
+    advance(driver, 5)
+    assert driver.reserve(second, 1) == "granted"
 
 
 @pytest.mark.parametrize("jump", JUMPS)
 def test_delays_leases_probes_and_the_time_ceiling_keep_their_length(clock, jump):
-    desk = Desk(clock, 3, max_seconds=1500)
-    desk.finish(desk.claim(), "pending", delay=100)
-    desk.claim("dead")
-    desk.run("stop", batch="b", cause="outage", message="Down.", probe_in=1100)
+    driver = Desk(clock, 3, max_seconds=1500)
+    driver.finish(driver.claim(), "pending", delay=100)
+    driver.claim("dead")
+    driver.run("stop", batch="b", cause="outage", message="Down.", probe_in=1100)
 
     def after(seconds, jump=0):
         for _ in range(seconds // 50):
-            wanted, jump = passes(desk, 50, jump), 0
-        state = desk.batches.state("b")
+            wanted, jump = advance(driver, 50, jump), 0
+        state = driver.batches.state("b")
         return state.waiting, state.summary.running, wanted
 
-    tick(desk)
+    tick(driver)
     assert after(50, jump) == (1, 1, {})
     assert after(900) == (0, 1, {})
     assert after(100) == (0, 0, {})
     assert after(100) == (0, 0, {"b": 1})
-    desk.batches.resume("b")
-    desk.finish(desk.claim())
+    driver.batches.resume("b")
+    driver.finish(driver.claim())
     assert after(1450, jump) == (0, 0, {"b": 2})
     after(100)
-    assert desk.batches.state("b").summary.stopped_by == "time"
+    assert driver.batches.state("b").summary.stopped_by == "time"
 
 
 def test_a_worker_that_was_emptying_for_a_suspect_is_not_held_by_a_key_that_expires_late(clock):
-    desk = Desk(clock, 1)
-    tick(desk)
+    driver = Desk(clock, 1)
+    tick(driver)
     clock.client.set("ql:drain:w", 1, ex=3602)
-    assert desk.claim() is None
+    assert driver.claim() is None
     clock.time -= 3600
-    assert desk.claim()
+    assert driver.claim()
 
 
 def test_time_goes_on_in_a_full_redis(clock):
-    desk = Desk(clock, 1)
-    tick(desk)
+    driver = Desk(clock, 1)
+    tick(driver)
     clock.client.config_set("maxmemory", 1)
     try:
         for _ in range(10):
-            passes(desk, 0.5)
+            advance(driver, 0.5)
     finally:
         clock.client.config_set("maxmemory", 0)
-    assert desk.batches.state("b").summary.stop_message == FULL
+    assert driver.batches.state("b").summary.stop_message == OUT_OF_MEMORY_MESSAGE
     assert not clock.client.hexists("ql:clock", "jumped")
 
 
@@ -100,24 +100,24 @@ STEP = st.tuples(
 @settings(max_examples=15, deadline=None, derandomize=True, database=None)
 @given(steps=st.lists(STEP, min_size=8, max_size=20))
 def test_a_batch_goes_the_same_way_with_jumps_as_without(server, steps):
-    def course(with_jumps):
-        clock = Clocked(server.url)
-        desk, seen, in_flight = Desk(clock, 1, requests_per_minute=150, max_seconds=40), [], False
-        held = desk.claim()
+    def simulate(with_jumps):
+        clock = FakeClockConnection(server.url)
+        driver, seen, in_flight = Desk(clock, 1, requests_per_minute=150, max_seconds=40), [], False
+        held = driver.claim()
         call = {"token": held["token"], "call": "c", "model": "m", "cost": 1, "tokens": 1}
         for seconds, jump, health, cool_down in steps:
-            passes(desk, seconds)
+            advance(driver, seconds)
             clock.time += jump * with_jumps
             if in_flight:
                 ending = {"health": health, "cool_down": cool_down, "batch": "b", "item": held["item"]}
-                answer = desk.run("settle", **call, **ending, texts={}, elapsed=0)
+                answer = driver.run("settle", **call, **ending, texts={}, elapsed=0)
                 seen += [answer["now"] - START, max(0, answer["answered"] - START)]
                 in_flight = False
             else:
-                answer = desk.run("reserve", **call, backoff=1, elapsed=0)
+                answer = driver.run("reserve", **call, backoff=1, elapsed=0)
                 seen += [answer["verdict"], answer.get("seconds")]
                 in_flight = answer["verdict"] == "granted"
         clock.close()
         return seen
 
-    assert course(True) == pytest.approx(course(False), abs=0.01)
+    assert simulate(True) == pytest.approx(simulate(False), abs=0.01)

@@ -14,7 +14,7 @@ from tests.support.webhook import Hook
 from tests.tracker.clock import Desk
 
 
-def taken(events):
+def drain(events):
     found = []
     while event := events.take(60):
         events.remove(event)
@@ -22,64 +22,64 @@ def taken(events):
     return found
 
 
-def listened(desk):
-    events = Events(desk.clock, None)
+def listening(driver):
+    events = Events(driver.clock, None)
     events.listen()
     return events
 
 
 def test_a_batch_ends_only_when_its_producer_has_finished_and_a_scan_with_no_news_is_no_ending(clock):
-    desk = Desk(clock, 1)
-    events = listened(desk)
-    desk.add([], finished=False)
-    desk.work()
-    assert taken(events) == []
+    driver = Desk(clock, 1)
+    events = listening(driver)
+    driver.add([], finished=False)
+    driver.work()
+    assert drain(events) == []
 
-    desk.add([])
-    assert taken(events) == [("ended", None)]
+    driver.add([])
+    assert drain(events) == [("ended", None)]
 
-    desk.batches.configure("b", {})
-    desk.add([], finished=False)
-    desk.add([])
-    assert taken(events) == []
+    driver.batches.configure("b", {})
+    driver.add([], finished=False)
+    driver.add([])
+    assert drain(events) == []
 
 
-def test_an_outage_is_told_once_however_often_it_is_probed(clock):
-    desk = Desk(clock, 2)
-    events = listened(desk)
+def test_an_outage_is_reported_once_however_often_it_is_probed(clock):
+    driver = Desk(clock, 2)
+    events = listening(driver)
     for _ in range(3):
-        held = desk.claim()
-        desk.run("stop", batch="b", cause="outage", message="It is down.", probe_in=1)
-        desk.finish(held, "pending")
+        held = driver.claim()
+        driver.run("stop", batch="b", cause="outage", message="It is down.", probe_in=1)
+        driver.finish(held, "pending")
         clock.time += 2
 
-    assert taken(events) == [("paused", "outage")]
+    assert drain(events) == [("paused", "outage")]
 
 
 def test_cancelling_is_an_ending_and_deleting_is_nothing(clock):
-    desk = Desk(clock, 600)
-    events = listened(desk)
-    manage.cancel(desk.session, "b")
-    assert taken(events) == [("ended", "user")]
+    driver = Desk(clock, 600)
+    events = listening(driver)
+    manage.cancel(driver.session, "b")
+    assert drain(events) == [("ended", "user")]
 
-    desk.batches.resume("b")
-    desk.add([{}])
-    desk.batches.stop("b", "user", "It is being deleted.", quiet=True)
-    desk.batches.delete("b")
-    assert taken(events) == []
+    driver.batches.resume("b")
+    driver.add([{}])
+    driver.batches.stop("b", "user", "It is being deleted.", quiet=True)
+    driver.batches.delete("b")
+    assert drain(events) == []
 
 
-def test_what_happened_while_nobody_listened_is_not_told_later(clock):
-    desk = Desk(clock, 1)
-    desk.work()
+def test_what_happened_while_nobody_listened_is_not_reported_later(clock):
+    driver = Desk(clock, 1)
+    driver.work()
 
-    assert taken(listened(desk)) == []
+    assert drain(listening(driver)) == []
 
 
 def test_an_event_is_left_to_a_live_run_and_comes_back_until_it_is_a_day_old(clock):
-    desk = Desk(clock, 1)
-    standing, run = listened(desk), Events(clock, "b")
-    desk.work()
+    driver = Desk(clock, 1)
+    standing, run = listening(driver), Events(clock, "b")
+    driver.work()
     assert (run.take(60, endings=False), standing.take(60), Events(clock, "other").take(60)) == (None,) * 3
 
     clock.time += 11
@@ -92,35 +92,35 @@ def test_an_event_is_left_to_a_live_run_and_comes_back_until_it_is_a_day_old(clo
 
 
 @pytest.fixture
-def hooked(tracker):
-    desk = Desk(tracker, 1)
+def with_webhook(tracker):
+    driver = Desk(tracker, 1)
     with Hook() as hook:
-        settings = desk.session.settings.overridden({"webhook_url": hook.url, "backoff_seconds": 0.01})
-        yield desk, replace(desk.session, settings=settings), hook
+        settings = driver.session.settings.overridden({"webhook_url": hook.url, "backoff_seconds": 0.01})
+        yield driver, replace(driver.session, settings=settings), hook
 
 
-def test_several_senders_deliver_an_ending_once(hooked):
-    desk, session, hook = hooked
+def test_several_senders_deliver_an_ending_once(with_webhook):
+    driver, session, hook = with_webhook
     with notifying(session), notifying(session), notifying(session):
-        desk.work(cost=10**9)
+        driver.work(cost=10**9)
         wait_until(lambda: hook.received)
 
-    (told,) = hook.received
-    assert told["summary"] == asdict(desk.batches.state("b").summary)
-    assert (told["event"], told["batch"]) == ("ended", "b")
-    assert told["text"] == "b has ended: 1 completed, 0 failed, 0 to review; spend $1.00."
+    (posted,) = hook.received
+    assert posted["summary"] == asdict(driver.batches.state("b").summary)
+    assert (posted["event"], posted["batch"]) == ("ended", "b")
+    assert posted["text"] == "b has ended: 1 completed, 0 failed, 0 to review; spend $1.00."
 
 
 @pytest.mark.parametrize(("statuses", "posts", "kept"), [([503], 2, 0), ([503] * 3, 3, 1), ([404], 1, 0)])
-def test_a_passing_failure_is_tried_again_and_a_refusal_is_not(hooked, capsys, statuses, posts, kept):
-    desk, session, hook = hooked
+def test_a_transient_failure_is_retried_and_a_refusal_is_not(with_webhook, capsys, statuses, posts, kept):
+    driver, session, hook = with_webhook
     hook.statuses += statuses
     with notifying(session, "b", holds_endings=True):
-        desk.work()
+        driver.work()
 
-    assert (len(hook.received), len({told["id"] for told in hook.received})) == (posts, 1)
-    assert desk.clock.client.zcard("ql:events") == kept
-    assert "s3cret" not in str(capsys.readouterr()) + str(desk.clock.client.zrange("ql:events", 0, -1))
+    assert (len(hook.received), len({posted["id"] for posted in hook.received})) == (posts, 1)
+    assert driver.clock.client.zcard("ql:events") == kept
+    assert "s3cret" not in str(capsys.readouterr()) + str(driver.clock.client.zrange("ql:events", 0, -1))
 
 
 def test_a_wrong_url_is_refused_without_being_quoted(monkeypatch):

@@ -22,13 +22,13 @@ gaps = st.sampled_from([0, 1, 3, 50, 700, 4000, 30_000, DAY, 9 * DAY])
 @example([DAY] * 450, None)
 def test_each_point_holds_what_happened_in_it_and_the_size_is_bounded(clock, gaps, seconds):
     clock.time, times = START, []
-    desk = Desk(clock, len(gaps))
+    driver = Desk(clock, len(gaps))
     for gap in gaps:
         clock.time = int(clock.time) + gap
         times.append(clock.time)
-        desk.work(cost=7)
+        driver.work(cost=7)
 
-    found = history.history(desk.session, "b", seconds)
+    found = history.history(driver.session, "b", seconds)
 
     assert len(found.points) <= 60
     assert found.points[0].start <= max(
@@ -42,12 +42,12 @@ def test_each_point_holds_what_happened_in_it_and_the_size_is_bounded(clock, gap
 
 
 def test_a_clock_that_was_set_back_loses_no_ending(clock):
-    desk = Desk(clock, 4)
+    driver = Desk(clock, 4)
     for jump in (0, 3000 * DAY, -3000 * DAY + 5, 5):
         clock.time += jump
-        desk.work()
+        driver.work()
 
-    points = history.history(desk.session, "b").points
+    points = history.history(driver.session, "b").points
 
     assert (len(points), sum(point.completed for point in points), points[-1].completed) == (11, 4, 1)
 
@@ -64,11 +64,11 @@ def test_a_batch_that_nobody_has_worked_on_has_no_points_and_mistakes_are_named(
 
 
 def test_the_commonest_causes_come_first_with_their_latest_item(clock):
-    desk = Desk(clock, 65)
+    driver = Desk(clock, 65)
     kinds = ["stuck", "refused", "stuck", "refused", "stuck", *(f"own: kind {n}" for n in range(60))]
-    items = [desk.work("failed", kind) for kind in kinds]
+    items = [driver.work("failed", kind) for kind in kinds]
 
-    found = history.causes(desk.session, "b")
+    found = history.causes(driver.session, "b")
 
     assert [(c.kind, c.count, c.example.id) for c in found[:2]] == [
         ("stuck", 3, items[4]),

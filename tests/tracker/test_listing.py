@@ -14,10 +14,10 @@ def ids(page):
     return [line.id for line in page.items]
 
 
-def pages(desk, wanted, limit, after=None, way="next"):
-    found = [listing.list_items(desk.session, "b", wanted, after, limit)]
+def pages(driver, wanted, limit, after=None, way="next"):
+    found = [listing.list_items(driver.session, "b", wanted, after, limit)]
     while after := getattr(found[-1], way):
-        found.append(listing.list_items(desk.session, "b", wanted, after, limit))
+        found.append(listing.list_items(driver.session, "b", wanted, after, limit))
     return found
 
 
@@ -27,15 +27,15 @@ def names(*numbers):
 
 @pytest.fixture
 def mixed(clock):
-    desk = Desk(clock, 16)
-    held = [desk.claim() for _ in range(9)]
+    driver = Desk(clock, 16)
+    held = [driver.claim() for _ in range(9)]
     for index, cause in [(4, "stuck"), (0, "refused"), (2, "stuck"), (1, "stuck")]:
-        desk.finish(held[index], "failed", cause)
-    desk.finish(held[3])
-    desk.finish(held[5], "needs_review", question={"text": "Which one?"})
-    desk.finish(held[6], "pending", delay=60)
-    desk.finish(held[7], "pending", delay=30)
-    return desk
+        driver.finish(held[index], "failed", cause)
+    driver.finish(held[3])
+    driver.finish(held[5], "needs_review", question={"text": "Which one?"})
+    driver.finish(held[6], "pending", delay=60)
+    driver.finish(held[7], "pending", delay=30)
+    return driver
 
 
 @pytest.mark.parametrize("order", ["oldest", "newest"])
@@ -70,13 +70,13 @@ def test_paging_either_way_gives_each_item_once(mixed, status, cause, numbers, o
 
 @pytest.mark.parametrize(("order", "expected"), [("oldest", (4, 5, 6)), ("newest", (6, 5, 4))])
 def test_a_page_goes_on_rightly_when_its_last_item_has_left_among_equal_times(clock, order, expected):
-    desk, wanted = Desk(clock, 9), ItemFilter("failed", order=order)
-    desk.batches.abandon("b", "cancelled", "")
-    first = listing.list_items(desk.session, "b", wanted, limit=3)
+    driver, wanted = Desk(clock, 9), ItemFilter("failed", order=order)
+    driver.batches.abandon("b", "cancelled", "")
+    first = listing.list_items(driver.session, "b", wanted, limit=3)
 
-    desk.batches.reopen("b", [desk.batches.item("b", ids(first)[-1])], {})
+    driver.batches.reopen("b", [driver.batches.item("b", ids(first)[-1])], {})
 
-    assert ids(listing.list_items(desk.session, "b", wanted, first.next, 3)) == names(*expected)
+    assert ids(listing.list_items(driver.session, "b", wanted, first.next, 3)) == names(*expected)
 
 
 def test_a_link_past_the_end_shows_the_last_page(mixed):
@@ -108,22 +108,22 @@ def test_a_link_past_the_end_shows_the_last_page(mixed):
     ],
 )
 def test_a_search_reads_values_in_any_case_and_script(clock, search, numbers):
-    desk = Desk(clock, [{"row": json.dumps({"text": "From Müller"}, ensure_ascii=False)}, {}, {}, {}])
-    desk.work()
-    desk.work(result={"vendor": "Müller & Söhne", "lines": [{"amount": 12.5}]})
-    desk.work("needs_review", question={"text": "Which 請求書, οδοσήμανση?"})
-    desk.work("failed", "stuck", error={"kind": "stuck", "message": 'No "5%" in C:\\Scans.'})
+    driver = Desk(clock, [{"row": json.dumps({"text": "From Müller"}, ensure_ascii=False)}, {}, {}, {}])
+    driver.work()
+    driver.work(result={"vendor": "Müller & Söhne", "lines": [{"amount": 12.5}]})
+    driver.work("needs_review", question={"text": "Which 請求書, οδοσήμανση?"})
+    driver.work("failed", "stuck", error={"kind": "stuck", "message": 'No "5%" in C:\\Scans.'})
 
-    assert ids(listing.list_items(desk.session, "b", ItemFilter(search=search))) == names(*numbers)
+    assert ids(listing.list_items(driver.session, "b", ItemFilter(search=search))) == names(*numbers)
 
 
 def test_a_search_that_runs_out_of_time_says_so_and_goes_on_without_a_miss(clock, monkeypatch):
-    monkeypatch.setattr(listing, "BUDGET_SECONDS", 0)
+    monkeypatch.setattr(listing, "SEARCH_SECONDS", 0)
     hits = [1000, 1001, 3400]
-    desk = Desk(clock, [{"source": "needle" if n in hits else "hay"} for n in range(1, 3501)])
+    driver = Desk(clock, [{"source": "needle" if n in hits else "hay"} for n in range(1, 3501)])
 
-    found = pages(desk, ItemFilter(search="needle"), 50)
-    nothing = pages(desk, ItemFilter(search="pin"), 50)
+    found = pages(driver, ItemFilter(search="needle"), 50)
+    nothing = pages(driver, ItemFilter(search="pin"), 50)
 
     assert [item for page in found for item in ids(page)] == names(*hits)
     assert [(page.passed, page.cut_short) for page in nothing] == [
@@ -132,18 +132,18 @@ def test_a_search_that_runs_out_of_time_says_so_and_goes_on_without_a_miss(clock
         (3000, True),
         (3500, False),
     ]
-    by_id = pages(desk, ItemFilter(search="i3499"), 50)
+    by_id = pages(driver, ItemFilter(search="i3499"), 50)
     assert [ids(page) for page in by_id] == [["i3499"], *[[]] * (len(by_id) - 1)]
 
 
 def test_the_next_item_to_review_wraps_round_and_is_never_the_same(clock):
-    desk = Desk(clock, 3)
-    assert listing.next_to_review(desk.session, "b") is None
-    first = desk.work("needs_review")
-    assert listing.next_to_review(desk.session, "b", first) is None
-    done, second = desk.work(), desk.work("needs_review")
+    driver = Desk(clock, 3)
+    assert listing.next_to_review(driver.session, "b") is None
+    first = driver.work("needs_review")
+    assert listing.next_to_review(driver.session, "b", first) is None
+    done, second = driver.work(), driver.work("needs_review")
 
-    following = [listing.next_to_review(desk.session, "b", after) for after in (None, first, second, done)]
+    following = [listing.next_to_review(driver.session, "b", after) for after in (None, first, second, done)]
 
     assert following == [first, second, first, first]
 

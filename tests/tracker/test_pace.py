@@ -1,4 +1,4 @@
-"""The fleet's pace against each kind of rate limit. The real scripts run, on a clock that the test moves."""
+"""Learning each kind of provider rate limit. The real scripts run, on a clock that the test moves."""
 
 import heapq
 import itertools
@@ -14,7 +14,7 @@ from tests.support.rate_limits import Bucket, FixedWindow, InFlight, SlidingWind
 EPOCH = 1_800_000_000
 
 
-class Strays:
+class ScriptedRefusals:
     def __init__(self, refusals):
         self._refusals = refusals
 
@@ -23,9 +23,9 @@ class Strays:
 
 
 class Simulation:
-    """Lanes that call one provider for ever. Those that must wait stand in one line, as in a worker."""
+    """Concurrent callers of one provider. Those that must wait share one queue, as in a worker."""
 
-    def __init__(self, client, limit, *, lanes=32, latency=0.2, retry_after=None):
+    def __init__(self, client, limit, *, callers=32, latency=0.2, retry_after=None):
         self.limit, self.now = limit, 0.0
         self.admitted = self.refused = self._in_flight = 0
         self._client, self._latency, self._retry_after = client, latency, retry_after
@@ -33,14 +33,14 @@ class Simulation:
             name: client.register_script(source_of(name).replace('redis.call("TIME")', "{args.clock, 0}"))
             for name in ("reserve", "settle")
         }
-        self._events, self._numbers, self._line, self._random = [], itertools.count(), [], random.Random(0)
+        self._events, self._numbers, self._queue, self._random = [], itertools.count(), [], random.Random(0)
         self._asks_at = None
-        for lane in range(lanes):
-            client.hset(f"ql:lease:{lane}", mapping={"batch": "b", "item": lane})
-            self._after(lane * 0.002, self._join, str(lane))
+        for caller in range(callers):
+            client.hset(f"ql:lease:{caller}", mapping={"batch": "b", "item": caller})
+            self._after(caller * 0.002, self._join, str(caller))
 
     @property
-    def is_paced(self):
+    def is_limited(self):
         return self._client.hexists("ql:model:m", "pace")
 
     def run(self, seconds):
@@ -56,43 +56,52 @@ class Simulation:
         jitter = self._random.uniform(0.0005, 0.002)
         heapq.heappush(self._events, (self.now + seconds + jitter, next(self._numbers), event, args))
 
-    def _run(self, script, lane, **args):
-        terms = {"token": lane, "call": lane, "model": "m", "cost": 0, "tokens": 0, "clock": EPOCH + self.now}
+    def _run(self, script, caller, **args):
+        terms = {
+            "token": caller,
+            "call": caller,
+            "model": "m",
+            "cost": 0,
+            "tokens": 0,
+            "clock": EPOCH + self.now,
+        }
         return json.loads(self._scripts[script](args=[encode(terms | args)]))
 
-    def _join(self, lane):
-        self._line.append(lane)
+    def _join(self, caller):
+        self._queue.append(caller)
         if self._asks_at is None:
             self._ask()
 
     def _ask(self):
         self._asks_at = None
-        while self._line:
-            answer = self._run("reserve", self._line[0], backoff=2)
+        while self._queue:
+            answer = self._run("reserve", self._queue[0], backoff=2)
             if answer["verdict"] == "granted":
-                self._after(0, self._arrive, self._line.pop(0))
+                self._after(0, self._arrive, self._queue.pop(0))
             if answer.get("seconds") != 0:
                 if (seconds := answer.get("seconds")) is not None:
                     self._asks_at = self.now + seconds
                     self._after(seconds, self._ask)
                 return
 
-    def _arrive(self, lane):
+    def _arrive(self, caller):
         wait = self.limit and self.limit.admit(self.now, self._in_flight, 1)
         if wait is None:
             self.admitted, self._in_flight = self.admitted + 1, self._in_flight + 1
-            self._after(self._latency, self._answer, lane)
+            self._after(self._latency, self._answer, caller)
         else:
             self.refused += 1
-            self._after(0, self._settle, lane, "rate_limited", self._retry_after and self._retry_after(wait))
+            self._after(
+                0, self._settle, caller, "rate_limited", self._retry_after and self._retry_after(wait)
+            )
 
-    def _answer(self, lane):
+    def _answer(self, caller):
         self._in_flight -= 1
-        self._settle(lane, "answered", None)
+        self._settle(caller, "answered", None)
 
-    def _settle(self, lane, health, cool_down):
-        self._run("settle", lane, batch="b", item=lane, texts={}, health=health, cool_down=cool_down)
-        self._after(0, self._join, lane)
+    def _settle(self, caller, health, cool_down):
+        self._run("settle", caller, batch="b", item=caller, texts={}, health=health, cool_down=cool_down)
+        self._after(0, self._join, caller)
 
 
 @pytest.fixture
@@ -125,7 +134,7 @@ def test_nine_tenths_of_a_hidden_limit_are_reached_with_few_refusals(client, lim
 
 
 @pytest.mark.parametrize("retry_after", [None, math.ceil])
-def test_the_pace_follows_a_limit_down_and_up_and_ends_when_it_lifts(client, retry_after):
+def test_the_learnt_rate_follows_a_limit_down_and_up_and_ends_when_it_lifts(client, retry_after):
     bucket = Bucket(20, 10)
     fleet = Simulation(client, bucket, latency=0.8, retry_after=retry_after)
     fleet.run(10)
@@ -137,28 +146,28 @@ def test_the_pace_follows_a_limit_down_and_up_and_ends_when_it_lifts(client, ret
 
     fleet.limit = None
     fleet.run(35)
-    assert not fleet.is_paced
+    assert not fleet.is_limited
 
 
 def test_two_stray_refusals_at_the_start_are_not_taken_for_a_low_limit(client):
-    fleet = Simulation(client, Strays(number in (3, 10) for number in itertools.count()), lanes=8)
+    fleet = Simulation(client, ScriptedRefusals(number in (3, 10) for number in itertools.count()), callers=8)
     fleet.run(3)
 
     assert fleet.run(2)[0] > 0.9 * 8 / 0.2
 
 
 def test_one_stray_refusal_costs_next_to_nothing_and_is_forgotten(client):
-    fleet = Simulation(client, None, lanes=8)
+    fleet = Simulation(client, None, callers=8)
     free, _ = fleet.run(5)
-    assert not fleet.is_paced
+    assert not fleet.is_limited
 
-    fleet.limit = Strays(itertools.chain([True], itertools.repeat(False)))
+    fleet.limit = ScriptedRefusals(itertools.chain([True], itertools.repeat(False)))
     rate, refused = fleet.run(5)
-    assert (rate > 0.95 * free, refused > 0, fleet.is_paced) == (True, True, False)
+    assert (rate > 0.95 * free, refused > 0, fleet.is_limited) == (True, True, False)
 
 
-def test_refusals_that_come_at_any_pace_do_not_slow_the_fleet_for_long(client):
-    fleet = Simulation(client, Strays(itertools.cycle([False] * 9 + [True])), lanes=8)
+def test_refusals_that_come_at_any_rate_do_not_slow_the_fleet_for_long(client):
+    fleet = Simulation(client, ScriptedRefusals(itertools.cycle([False] * 9 + [True])), callers=8)
     fleet.run(10)
 
     rate, _ = fleet.run(10)
@@ -166,7 +175,7 @@ def test_refusals_that_come_at_any_pace_do_not_slow_the_fleet_for_long(client):
 
 
 def test_a_refusal_that_is_heard_an_hour_late_does_not_slow_the_fleet_for_hours(client):
-    fleet = Simulation(client, None, lanes=1)
+    fleet = Simulation(client, None, callers=1)
     fleet._run("reserve", "0", backoff=2)
     fleet.now = 3600.0
     fleet._run("settle", "0", batch="b", item="0", texts={}, health="rate_limited")
@@ -174,11 +183,11 @@ def test_a_refusal_that_is_heard_an_hour_late_does_not_slow_the_fleet_for_hours(
 
     fleet.now += 60
     assert fleet._run("reserve", "0", backoff=2) == {"verdict": "granted", "seconds": 0}
-    assert not fleet.is_paced
+    assert not fleet.is_limited
 
 
 def test_a_provider_that_refuses_everything_is_asked_ever_more_rarely(client):
-    fleet = Simulation(client, Strays(itertools.repeat(True)))
+    fleet = Simulation(client, ScriptedRefusals(itertools.repeat(True)))
     fleet.run(30)
     fleet.run(80)
     assert fleet.refused <= 11

@@ -13,8 +13,7 @@ from queueloop.errors import BatchStop, UsageError
 from queueloop.tracker.address import RedisAddress
 from queueloop.tracker.connection import RedisConnection
 from queueloop.tracker.schedules import Schedules
-from queueloop.tracker.sentinel import Group as Master
-from queueloop.tracker.sentinel import Sentinels
+from queueloop.tracker.sentinel import MasterInfo, Sentinels
 from tests.support.project import ticket, wait_until
 from tests.support.redis_process import RedisProcess, free_ports
 from tests.support.sentinels import Group
@@ -22,8 +21,8 @@ from tests.support.sentinels import Group
 
 @pytest.fixture(scope="module")
 def group(tmp_path_factory):
-    with Group(tmp_path_factory.mktemp("sentinels")) as made:
-        yield made
+    with Group(tmp_path_factory.mktemp("sentinels")) as started:
+        yield started
 
 
 @pytest.mark.parametrize(
@@ -75,7 +74,7 @@ def test_a_batch_runs_on_one_redis_with_a_password_and_tls(group, project, provi
 def test_a_change_is_not_done_until_every_live_replica_has_it_and_never_with_none(group):
     first, second = (group.processes[port] for port in group.servers if port != group.master())
     with contextlib.closing(RedisConnection(group.url(), patience=30)) as connection:
-        assert connection.weaknesses() == []
+        assert connection.durability_warnings() == []
         connection.stamp_format()
         try:
             first.send_signal(signal.SIGSTOP)
@@ -107,21 +106,23 @@ def test_a_master_that_is_demoted_during_the_wait_has_confirmed_nothing(tmp_path
         with pytest.raises(redis.ResponseError) as afterwards:
             server.client.execute_command("WAIT", 1, 0)
 
-        place = ("127.0.0.1", 0)
+        address = ("127.0.0.1", 0)
         for refusal in (waiting.exception(), afterwards.value):
-            assert not Sentinels([], "main", {}).confirms(Master(place, 1), place, ["OK", refusal])
+            assert not Sentinels([], "main", {}).confirms(MasterInfo(address, 1), address, ["OK", refusal])
 
 
 def test_whoever_waits_for_a_hung_master_is_woken_once_sentinel_names_another(tmp_path):
     with ThreadPoolExecutor() as thread, RedisProcess(tmp_path) as server:
         masters = [("localhost", int(server.client.config_get("port")["port"]))]
         with contextlib.closing(Sentinels([], "main", {})) as sentinels:
-            looks = []
-            sentinels._ask = lambda: looks.append(1) or Master(masters[-1], 1)
-            sentinels.look()
-            patient = redis.Redis.from_url(server.url, socket_timeout=None, retry=Retry(NoBackoff(), 0))
-            waiting = thread.submit(patient.blpop, "nothing")  # as Celery's consumer does
-            wait_until(lambda: len(looks) > 1 and server.client.info("clients")["blocked_clients"])
+            queries = []
+            sentinels._query = lambda: queries.append(1) or MasterInfo(masters[-1], 1)
+            sentinels.refresh()
+            client_without_timeout = redis.Redis.from_url(
+                server.url, socket_timeout=None, retry=Retry(NoBackoff(), 0)
+            )
+            waiting = thread.submit(client_without_timeout.blpop, "nothing")  # as Celery's consumer does
+            wait_until(lambda: len(queries) > 1 and server.client.info("clients")["blocked_clients"])
             psutil.Process(server.client.info("server")["process_id"]).suspend()
             masters.append(("127.0.0.1", free_ports(1)[0]))
             assert isinstance(waiting.exception(30), redis.ConnectionError)

@@ -42,7 +42,7 @@ async def is_held_back(server, reservation):
 
 
 @pytest.fixture
-def pair(tmp_path, monkeypatch):
+def master_and_replica(tmp_path, monkeypatch):
     monkeypatch.setattr(sentinel, "_WAIT_MILLISECONDS", 50)
     with (
         RedisProcess(tmp_path / "master", "--repl-diskless-sync-delay", "0") as master,
@@ -59,8 +59,8 @@ async def test_a_single_redis_is_never_asked_to_wait(server):
     assert waits(server) == 0
 
 
-async def test_no_call_goes_before_the_replica_holds_its_reservation(pair, monkeypatch):
-    master, replica = pair
+async def test_no_call_goes_before_the_replica_holds_its_reservation(master_and_replica, monkeypatch):
+    master, replica = master_and_replica
     process = psutil.Process(replica.client.info("server")["process_id"])
     async with reserving(master) as reserve:
         process.send_signal(signal.SIGSTOP)
@@ -81,8 +81,8 @@ async def test_no_call_goes_before_the_replica_holds_its_reservation(pair, monke
 
 
 @pytest.mark.parametrize("command", ["wait", "info"])
-async def test_a_redis_that_forbids_a_command_still_works(pair, command):
-    master, _ = pair
+async def test_a_redis_that_forbids_a_command_still_works(master_and_replica, command):
+    master, _ = master_and_replica
     master.client.execute_command("ACL", "SETUSER", "default", f"-{command}")
     async with reserving(master) as reserve:
         assert [await reserve() for _ in range(2)] == ["granted"] * 2

@@ -22,49 +22,49 @@ def shift(tracker, key, seconds, *fields):
         tracker.client.hset(key, field, float(tracker.client.hget(key, field)) + seconds)
 
 
-def turn_of(tracker):
-    """Taken, and never renewed, as by a worker that is then killed."""
-    turn = BatchLock(tracker, "b", 100)
-    return turn if tracker.run("lock_batch", batch="b", token=turn.token, seconds=100) else None
+def acquire_lock(tracker):
+    """Acquires the batch lock and never renews it, like a worker that is then killed."""
+    lock = BatchLock(tracker, "b", 100)
+    return lock if tracker.run("lock_batch", batch="b", token=lock.token, seconds=100) else None
 
 
 def test_a_new_schedule_waits_and_many_missed_times_are_caught_up_once(tracker, schedules):
-    turn = turn_of(tracker)
-    assert schedules.fire(schedules.find("b"), turn) is None
+    lock = acquire_lock(tracker)
+    assert schedules.fire(schedules.find("b"), lock) is None
 
     shift(tracker, "ql:schedule:b", -2000 * DAY, "due", "planned")
     schedules.plan("b", "0 0 1 1 *", "UTC", "file")
     seen = schedules.find("b")
     assert schedules.fire(seen, BatchLock(tracker, "b", 100)) is None
-    assert schedules.fire(seen, turn).following > seen.now
-    schedules.end_run("b", turn, 0, "Done.")
+    assert schedules.fire(seen, lock).following > seen.now
+    schedules.end_run("b", lock, 0, "Done.")
 
-    assert schedules.fire(seen, turn) is None
-    assert schedules.fire(schedules.find("b"), turn) is None
+    assert schedules.fire(seen, lock) is None
+    assert schedules.fire(schedules.find("b"), lock) is None
     assert schedules.find("b").last.message == "Done."
 
 
-def test_a_firing_is_taken_over_only_when_its_lease_has_run_out(tracker, schedules):
+def test_a_scheduled_run_is_taken_over_only_when_its_lock_has_expired(tracker, schedules):
     shift(tracker, "ql:schedule:b", -400 * DAY, "due")
-    dead = turn_of(tracker)
-    firing = schedules.fire(schedules.find("b"), dead)
-    assert turn_of(tracker) is None
+    dead = acquire_lock(tracker)
+    due_run = schedules.fire(schedules.find("b"), dead)
+    assert acquire_lock(tracker) is None
 
     shift(tracker, "ql:turn:b", -101, "renewed")
-    heir = turn_of(tracker)
-    assert schedules.fire(schedules.find("b"), heir) == firing
+    successor = acquire_lock(tracker)
+    assert schedules.fire(schedules.find("b"), successor) == due_run
     schedules.end_run("b", dead, 0, "Late.")
     assert schedules.find("b").last is None
 
 
 @pytest.mark.parametrize("jump", [3600, -3600])
-def test_a_jump_of_the_clock_neither_ends_a_lease_nor_prolongs_it(tracker, jump):
-    turn_of(tracker)
+def test_a_jump_of_the_clock_neither_ends_a_lock_nor_prolongs_it(tracker, jump):
+    acquire_lock(tracker)
     shift(tracker, "ql:turn:b", jump, "renewed", "looked")
-    assert turn_of(tracker) is None
+    assert acquire_lock(tracker) is None
 
     shift(tracker, "ql:turn:b", -101, "renewed")
-    assert turn_of(tracker)
+    assert acquire_lock(tracker)
 
 
 @pytest.mark.parametrize(("set_back", "moved"), [(5 * 3600, 5 * 3600), (400 * DAY, 0)])
@@ -77,7 +77,7 @@ def test_a_clock_set_back_repeats_no_time_unless_it_was_days_wrong(tracker, sche
     assert schedules.find("b").due == due + moved
 
 
-def test_each_firing_has_one_ceiling_which_midnight_does_not_renew(tracker):
+def test_each_scheduled_run_has_one_ceiling_which_midnight_does_not_renew(tracker):
     batches = fill(tracker, items="uvwxyz", per="day", firing="one")
     assert [spend(tracker, token, 60) for token in "ab"] == ["granted", "stopped"]
     assert not batches.state("b").resumes_by_itself
@@ -93,7 +93,7 @@ def test_each_firing_has_one_ceiling_which_midnight_does_not_renew(tracker):
     assert [spend(tracker, token, 60) for token in "de"] == ["granted", "stopped"]
 
 
-def test_a_firing_does_not_lift_a_users_pause(tracker):
+def test_a_scheduled_run_does_not_lift_a_users_pause(tracker):
     batches = fill(tracker, per="day", firing="one")
     batches.stop("b", "user", "It was paused.")
     batches.configure("b", {"firing": "two"})

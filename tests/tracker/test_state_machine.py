@@ -33,7 +33,7 @@ times = st.integers(1, 2)  # the client repeats a script whose answer was lost
 
 
 @dataclass
-class Holder:
+class LeaseHolder:
     token: str
     item: str
     worker: str
@@ -42,10 +42,10 @@ class Holder:
 
 
 # Single steps seldom add up to an ending by chance, so some rules take an item all the way.
-turns = st.tuples(st.integers(0, 3), st.sampled_from(["failed", *ENDINGS]), causes, st.integers(0, 9))
+work_steps = st.tuples(st.integers(0, 3), st.sampled_from(["failed", *ENDINGS]), causes, st.integers(0, 9))
 
 
-class Tracker(RuleBasedStateMachine):
+class TrackerMachine(RuleBasedStateMachine):
     def __init__(self, connection):
         super().__init__()
         connection.client.flushall()
@@ -115,7 +115,7 @@ class Tracker(RuleBasedStateMachine):
             assert self.status[found["id"]] == "pending"
             assert found["id"] not in self.superseded
             self.status[found["id"]] = "running"
-            self.holders.append(Holder(token, found["id"], worker))
+            self.holders.append(LeaseHolder(token, found["id"], worker))
 
     @precondition(lambda self: any(holder.call is None for holder in self.holders))
     @rule(data=st.data(), worst=st.integers(1, 40), count=times)
@@ -178,15 +178,15 @@ class Tracker(RuleBasedStateMachine):
             holder.live = False
             self.end(holder.item, ending, cause)
 
-    @initialize(turns=st.lists(turns, max_size=3))
-    def begin(self, turns):
-        for turn in turns:
-            self.work(turn)
+    @initialize(work_steps=st.lists(work_steps, max_size=3))
+    def begin(self, work_steps):
+        for work_step in work_steps:
+            self.work(work_step)
             self.note_spend()
 
-    @rule(turn=turns)
-    def work(self, turn):
-        (seconds, ending, cause, cost), known = turn, len(self.holders)
+    @rule(work_step=work_steps)
+    def work(self, work_step):
+        (seconds, ending, cause, cost), known = work_step, len(self.holders)
         if seconds:
             self.let_time_pass(seconds)
         self.claim("w1", 1)
@@ -209,7 +209,7 @@ class Tracker(RuleBasedStateMachine):
         self.lose([holder])
 
     @rule(worker=workers, died=st.booleans())
-    def bury(self, worker, died):
+    def deregister_worker(self, worker, died):
         if died:
             self.fleet.deregister_dead(worker)
         else:
@@ -296,11 +296,13 @@ class Tracker(RuleBasedStateMachine):
             rest = "ended"
         elif summary.stopped_by and not summary.running:
             rest = summary.stopped_by
-        told = []
+        reported = []
         while event := self.events.take(60):
             self.events.remove(event)
-            told.append((event.summary.stopped_by if event.kind == "paused" else "ended", event.summary.left))
-        assert told == ([(rest, summary.left)] if rest not in (None, self.rest) else [])
+            reported.append(
+                (event.summary.stopped_by if event.kind == "paused" else "ended", event.summary.left)
+            )
+        assert reported == ([(rest, summary.left)] if rest not in (None, self.rest) else [])
         self.rest = rest
 
     def teardown(self):
@@ -325,4 +327,4 @@ def test_no_order_of_transitions_breaks_an_invariant(clock):
         database=None,
         suppress_health_check=list(HealthCheck),
     )
-    run_state_machine_as_test(lambda: Tracker(clock), settings=quick)
+    run_state_machine_as_test(lambda: TrackerMachine(clock), settings=quick)

@@ -6,7 +6,7 @@ from typing import Literal
 from fastapi import APIRouter, Request
 from fastapi.responses import HTMLResponse
 
-from queueloop.api.item_search import LONGEST_SEARCH
+from queueloop.api.item_search import MAX_SEARCH_LENGTH
 from queueloop.api.listing import ItemFilter, Order, list_items
 from queueloop.core.results import Status
 from queueloop.dashboard import downloads
@@ -41,7 +41,7 @@ def batch_page(
     order: Order = "oldest",
     after: str = "",
     span: Span = "",
-    no_hit_yet: bool = False,  # set when a search goes on by itself
+    no_hit_yet: bool = False,  # set when the page continues a search automatically
 ) -> HTMLResponse:
     view = batch_view(session, batch)
     wanted = ItemFilter("failed" if cause else status or None, cause or None, search.strip(), order)
@@ -57,7 +57,7 @@ def batch_page(
         span=span,
         causes=causes(session, batch),
         wanted=wanted,
-        longest_search=LONGEST_SEARCH,
+        longest_search=MAX_SEARCH_LENGTH,
         chosen={name: value for name, value in chosen.items() if value},
         page=list_items(session, batch, wanted, after or None, _ROWS),
         from_start=not after or no_hit_yet,

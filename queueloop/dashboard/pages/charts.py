@@ -1,4 +1,4 @@
-"""A batch's history as the shapes of three small charts, in an SVG of 100 by 100 units."""
+"""Computes the SVG paths of a batch's three charts, in a view box of 100 by 100 units."""
 
 import math
 from collections.abc import Callable, Sequence
@@ -9,9 +9,9 @@ from queueloop.core.money import usd
 from queueloop.dashboard.pages.formats import measure, number
 from queueloop.dashboard.views.history import History, Point
 
-_BAR = 0.8  # of its slot
-_LOWEST_TOP = 4  # items; or a single failure would fill its chart
-_WIDEST_BAR = 6  # or the first seconds of a batch would be one huge bar
+_BAR_SHARE = 0.8  # of its slot
+_MIN_Y_AXIS = 4  # items; keeps a single failure from filling its chart
+_MAX_BAR_WIDTH = 6  # keeps a batch's first seconds from being one huge bar
 
 
 @dataclass(frozen=True)
@@ -19,13 +19,13 @@ class Slot:
     left: float
     width: float
     start: float
-    says: str
+    tooltip: str
 
 
 @dataclass(frozen=True)
 class Chart:
     title: str
-    figure: str  # over the whole chart
+    figure: str  # the total over the whole chart
     scale: str
     paths: dict[str, str]  # by CSS class
     slots: Sequence[Slot]
@@ -46,11 +46,11 @@ def _bars(title: str, points: Sequence[Point], each: str, statuses: Sequence[str
     def total(point: Point) -> int:
         return sum(getattr(point, status) for status in statuses)
 
-    top = _round_up(max(_LOWEST_TOP, *map(total, points)))
+    top = _round_up(max(_MIN_Y_AXIS, *map(total, points)))
     slots = _slots(points, lambda point: counted(total(point), "item"))
     paths = dict.fromkeys(statuses, "")
     for point, slot in zip(points, slots, strict=True):
-        floor, width = 100.0, min(slot.width * _BAR, _WIDEST_BAR)
+        floor, width = 100.0, min(slot.width * _BAR_SHARE, _MAX_BAR_WIDTH)
         left = slot.left + (slot.width - width) / 2
         for status in statuses:
             if height := 100 * getattr(point, status) / top:
@@ -62,28 +62,28 @@ def _bars(title: str, points: Sequence[Point], each: str, statuses: Sequence[str
 
 def _spend(points: Sequence[Point], priced: bool) -> Chart:
     """A running total: of money, or of tokens where the price is unknown."""
-    write: Callable[[float], str] = usd if priced else lambda tokens: counted(round(tokens), "token")
+    format_value: Callable[[float], str] = usd if priced else lambda tokens: counted(round(tokens), "token")
     levels = [points[0].spent - points[0].cost if priced else 0]
     for point in points:
         levels.append(point.spent if priced else levels[-1] + point.tokens)
     top = _round_up(levels[-1]) if levels[-1] > 0 else 1
-    slots = _slots(points, lambda point: write(point.cost if priced else point.tokens))
+    slots = _slots(points, lambda point: format_value(point.cost if priced else point.tokens))
     line = "M" + "L".join(
         f"{n * slots[0].width:.2f} {100 - 100 * level / top:.2f}" for n, level in enumerate(levels)
     )
     paths = {"area": f"{line}V100H0z", "line": line}
     return Chart(
         "Spend",
-        write(max(levels[-1] - levels[0], 0)),
-        f"0 to {measure(top, 'usd') if priced else write(top)}",
+        format_value(max(levels[-1] - levels[0], 0)),
+        f"0 to {measure(top, 'usd') if priced else format_value(top)}",
         paths,
         slots,
     )
 
 
-def _slots(points: Sequence[Point], says: Callable[[Point], str]) -> list[Slot]:
+def _slots(points: Sequence[Point], tooltip: Callable[[Point], str]) -> list[Slot]:
     width = 100 / len(points)
-    return [Slot(index * width, width, point.start, says(point)) for index, point in enumerate(points)]
+    return [Slot(index * width, width, point.start, tooltip(point)) for index, point in enumerate(points)]
 
 
 def _round_up(value: float) -> float:

@@ -1,4 +1,4 @@
-"""The pages that stand in for one that cannot be shown."""
+"""The sign-in page and the error page."""
 
 from fastapi import Request
 from fastapi.responses import HTMLResponse

@@ -1,8 +1,8 @@
-"""Values as the templates show them."""
+"""Jinja filters that format values for the templates."""
 
 import json
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from datetime import UTC, datetime
 from typing import Any
 
@@ -26,10 +26,10 @@ def as_text(value: Any, indent: int | None = None) -> str:
     return json.dumps(value, ensure_ascii=False, indent=indent)
 
 
-def brief(value: Any, most: int = 300) -> str:
-    """On one line."""
-    text = _DIRECTION_MARKS.sub("\ufffd", " ".join(as_text(value)[: 4 * most].split()))
-    return text if len(text) <= most else text[: most - 1] + "…"
+def brief(value: Any, max_length: int = 300) -> str:
+    """Shortens a value to one line."""
+    text = _DIRECTION_MARKS.sub("\ufffd", " ".join(as_text(value)[: 4 * max_length].split()))
+    return text if len(text) <= max_length else text[: max_length - 1] + "…"
 
 
 def number(value: float) -> str:
@@ -41,7 +41,7 @@ def rate(value: float) -> str:
 
 
 def measure(value: float | None, unit: str) -> str:
-    """In one of the units of a ceiling."""
+    """Formats a value in the unit of a ceiling."""
     if value is None:
         return "unknown"
     if unit == "share":
@@ -69,20 +69,5 @@ def filled_columns(entries: Iterable[Mapping[str, Any]]) -> list[str]:
     )
 
 
-FILTERS: dict[str, Callable[..., Any]] = {
-    function.__name__: function
-    for function in (
-        as_text,
-        brief,
-        counted,
-        duration,
-        exact,
-        filled_columns,
-        iso,
-        label,
-        measure,
-        number,
-        rate,
-        usd,
-    )
-}
+_FILTERS = (as_text, brief, counted, duration, exact, filled_columns, iso, label, measure, number, rate, usd)
+FILTERS = {function.__name__: function for function in _FILTERS}

@@ -1,4 +1,4 @@
-"""A step's exact input, set against that of the step before."""
+"""Compares each step's model input with the previous step's, to show what was added."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -11,17 +11,17 @@ Step = Mapping[str, Any]
 
 
 @dataclass(frozen=True)
-class Part:
+class PartDiff:
     title: str
-    kept: str  # its start, which the step before was given too
+    kept: str  # the prefix that the previous step had too
     added: str
 
 
 @dataclass(frozen=True)
-class Input:
+class InputDiff:
     label: str
     step: Step
-    parts: Sequence[Part]
+    parts: Sequence[PartDiff]
 
     @property
     def added(self) -> int:
@@ -32,13 +32,13 @@ class Input:
         return self.added + sum(len(part.kept) for part in self.parts)
 
 
-def inputs_of(steps: Sequence[Step]) -> list[Input]:
-    inputs: list[Input] = []
+def diff_inputs(steps: Sequence[Step]) -> list[InputDiff]:
+    inputs: list[InputDiff] = []
     before: list[tuple[str, str]] = []
     for step in (step for step in steps if step["input"]):
         texts = list(_texts(step["input"]))
         parts = list(_parts(texts, before))
-        inputs.append(Input(f"{step['attempt']}.{step['step']}", step, parts))
+        inputs.append(InputDiff(f"{step['attempt']}.{step['step']}", step, parts))
         before = texts
     return inputs
 
@@ -51,15 +51,15 @@ def _texts(given: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
     yield from ((message["role"], message["text"]) for message in given["messages"])
 
 
-def _parts(texts: Sequence[tuple[str, str]], before: Sequence[tuple[str, str]]) -> Iterator[Part]:
-    """Each old message is matched once, since a model that repeats itself does make its input grow."""
+def _parts(texts: Sequence[tuple[str, str]], before: Sequence[tuple[str, str]]) -> Iterator[PartDiff]:
+    """Matches each old message only once, so that a message that the model repeats shows as new."""
     unmatched = list(before)
     for title, text in texts:
-        # The last message ends in a line that each step replaces, so its start alone may be old.
+        # Compare prefixes, since each step replaces the final line of the last message.
         starts = [_shared_lines(text, old) if old_title == title else "" for old_title, old in unmatched]
         if kept := max(starts, key=len, default=""):
             del unmatched[starts.index(kept)]
-        yield Part(title, kept, text[len(kept) :])
+        yield PartDiff(title, kept, text[len(kept) :])
 
 
 def _shared_lines(text: str, old: str) -> str:

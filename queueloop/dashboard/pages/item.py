@@ -9,8 +9,8 @@ from queueloop.api.listing import item_by_id
 from queueloop.api.traces import full_output, trace_of
 from queueloop.api.trees import tree_of
 from queueloop.dashboard.dependencies import OpenSession
-from queueloop.dashboard.pages.input_diff import inputs_of
-from queueloop.dashboard.pages.item_layout import MOST_CHARACTERS, Case, lay_out_case
+from queueloop.dashboard.pages.input_diff import diff_inputs
+from queueloop.dashboard.pages.item_layout import MAX_SHOWN_CHARACTERS, ItemDetail, lay_out_item
 from queueloop.dashboard.pages.rendering import render
 from queueloop.dashboard.views.review import stored_document
 from queueloop.jobs.versions import JobVersions
@@ -23,9 +23,8 @@ router = APIRouter(prefix="/batches/{batch}/items/{item}")
 @router.get("")
 def item_page(request: Request, session: OpenSession, batch: str, item: str) -> HTMLResponse:
     record = item_by_id(session, batch, item)
-    return render(
-        request, "item", case=case_of(session, batch, record), **_heading(session, batch, record, "result")
-    )
+    detail = item_detail(session, batch, record)
+    return render(request, "item", detail=detail, **_heading(session, batch, record, "result"))
 
 
 @router.get("/tree")
@@ -40,7 +39,7 @@ def tree_page(request: Request, session: OpenSession, batch: str, item: str) -> 
 def trace_page(request: Request, session: OpenSession, batch: str, item: str, step: str = "") -> HTMLResponse:
     record = item_by_id(session, batch, item)
     trace = trace_of(session, batch, item)
-    inputs = inputs_of(trace["trace"])
+    inputs = diff_inputs(trace["trace"])
     picked = next((given for given in inputs if given.label == step), None)
     return render(
         request,
@@ -68,17 +67,17 @@ def output_page(
         request,
         "output",
         action=next(action for step in steps for action in step["actions"] if action["ref"] == ref),
-        text=text[start : start + MOST_CHARACTERS],
+        text=text[start : start + MAX_SHOWN_CHARACTERS],
         start=start,
-        stride=MOST_CHARACTERS,
+        stride=MAX_SHOWN_CHARACTERS,
         length=len(text),
         **_heading(session, batch, record, "output"),
     )
 
 
-def case_of(session: Session, batch: str, record: ItemRecord) -> Case:
+def item_detail(session: Session, batch: str, record: ItemRecord) -> ItemDetail:
     spec = JobVersions(session, batch).spec_of(record)
-    return lay_out_case(record, spec, stored_document(session, batch, record))
+    return lay_out_item(record, spec, stored_document(session, batch, record))
 
 
 def _heading(session: Session, batch: str, record: ItemRecord, tab: str) -> dict[str, Any]:

@@ -1,4 +1,4 @@
-"""An item laid out for a person: its fields, and its document with their values marked."""
+"""The view model of an item's page: its fields, and its document with their values highlighted."""
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
@@ -8,22 +8,22 @@ from typing import Any, Literal
 from queueloop.core.document import Box, Document, Page
 from queueloop.core.results import Row
 from queueloop.dashboard.pages.formats import as_text
-from queueloop.dashboard.views.review import PICTURED_FORMATS, Finder, Location
+from queueloop.dashboard.views.review import IMAGE_FORMATS, Location, ValueLocator
 from queueloop.jobs.spec import Spec
 from queueloop.tracker.records import ItemRecord
 
-MOST_CHARACTERS = 100_000  # of a document's text on one screen
+MAX_SHOWN_CHARACTERS = 100_000  # of a document's text on one screen
 _LONG_VALUE = 60  # characters; more gets a field of several lines
 _EMPTY: tuple[object, ...] = (None, "", [], {})
 _QUOTED_VALUE = re.compile(r"(?<!\S)(?=\S*\d)\S{5,}")
-_KINDS = ("doubted", "offered", "found")  # the most telling first
+_KINDS = ("doubted", "offered", "found")  # by priority, where marks overlap
 
 
 @dataclass(frozen=True)
 class Mark:
-    name: str  # what points at it: a field or an option
+    name: str  # the id of the field or option that it belongs to
     kind: Literal["doubted", "offered", "found"]
-    place: Location
+    location: Location
 
 
 @dataclass(frozen=True)
@@ -52,8 +52,8 @@ class Field:
 
 
 @dataclass(frozen=True)
-class Piece:
-    """A stretch of text, or a box on a picture, with the marks that lie on it."""
+class Segment:
+    """A run of text or a box on a page image, with the marks on it."""
 
     marks: Sequence[Mark]
     text: str = ""
@@ -68,37 +68,37 @@ class Piece:
 
     @property
     def frame(self) -> dict[str, str]:
-        """The attributes of an SVG rectangle that leaves a little room around the box."""
-        left, top, right, bottom = self.marks[0].place.box
-        across, down = 0.006, (bottom - top) / 4
-        shares = left - across, top - down, right - left + 2 * across, bottom - top + 2 * down
+        """The attributes of an SVG rectangle around the box, with some padding."""
+        left, top, right, bottom = self.marks[0].location.box
+        pad_x, pad_y = 0.006, (bottom - top) / 4
+        shares = left - pad_x, top - pad_y, right - left + 2 * pad_x, bottom - top + 2 * pad_y
         return {
             name: f"{share:.3%}" for name, share in zip(("x", "y", "width", "height"), shares, strict=True)
         }
 
 
 @dataclass(frozen=True)
-class Sheet:
+class PageView:
     page: Page
-    pieces: Sequence[Piece]
+    segments: Sequence[Segment]
 
 
 @dataclass(frozen=True)
-class Case:
+class ItemDetail:
     row: Row
     fields: Sequence[Field]
-    derived: Mapping[str, Any]  # what code filled in, and no one can correct
+    derived: Mapping[str, Any]  # read-only fields that code has filled in
     document: Document | None
-    sheets: Sequence[Sheet]
+    pages: Sequence[PageView]
     shortened: bool
     dropped: bool  # by retention
 
     @property
-    def pictured(self) -> bool:
-        return self.document is not None and self.document.format in PICTURED_FORMATS
+    def has_images(self) -> bool:
+        return self.document is not None and self.document.format in IMAGE_FORMATS
 
 
-def lay_out_case(record: ItemRecord, spec: Spec, document: Document | None) -> Case:
+def lay_out_item(record: ItemRecord, spec: Spec, document: Document | None) -> ItemDetail:
     row = record.to_row()
     result = row.result or {}
     doubted = ((record.json("outcome") or {}).get("question") or {}).get("field")
@@ -109,21 +109,21 @@ def lay_out_case(record: ItemRecord, spec: Spec, document: Document | None) -> C
         for name, value in result.items()
         if name in spec.read_only_fields and name != "found_at" and value not in _EMPTY
     }
-    sheets: list[Sheet] = []
-    room = MOST_CHARACTERS
+    pages: list[PageView] = []
+    chars_left = MAX_SHOWN_CHARACTERS
     if document:
-        marks = list(_marks(Finder(document, result), fields, row))
+        marks = list(_marks(ValueLocator(document, result), fields, row))
         for page in document.pages:
             boxes: dict[Box, list[Mark]] = {}
-            for mark in (mark for mark in marks if mark.place.page == page.number):
-                boxes.setdefault(mark.place.box, []).append(mark)
-            if document.format in PICTURED_FORMATS:
-                sheets.append(Sheet(page, [Piece(together) for together in boxes.values()]))
+            for mark in (mark for mark in marks if mark.location.page == page.number):
+                boxes.setdefault(mark.location.box, []).append(mark)
+            if document.format in IMAGE_FORMATS:
+                pages.append(PageView(page, [Segment(box_marks) for box_marks in boxes.values()]))
                 continue
-            if room > 0:
-                sheets.append(Sheet(page, list(_marked_text(page, boxes, room))))
-            room -= len(page.text)
-    return Case(row, fields, derived, document, sheets, room < 0, "pruned" in record.fields)
+            if chars_left > 0:
+                pages.append(PageView(page, list(_marked_text(page, boxes, chars_left))))
+            chars_left -= len(page.text)
+    return ItemDetail(row, fields, derived, document, pages, chars_left < 0, "pruned" in record.fields)
 
 
 def _fields(spec: Spec, result: Mapping[str, Any], doubted: str | None) -> Iterator[Field]:
@@ -132,7 +132,7 @@ def _fields(spec: Spec, result: Mapping[str, Any], doubted: str | None) -> Itera
     names = dict.fromkeys(name for name in (*leading, *writable) if name in writable)
     for index, name in enumerate(names):
         schema = part if isinstance(part := writable[name], dict) else {}
-        # A second name, which is there for models' sake, would show one value twice.
+        # Skip aliases, which exist only for models and would show a value twice.
         if name == doubted or not str(schema.get("description")).startswith("Another name for"):
             yield Field(name, f"field-{index}", result.get(name), _choices(schema), name == doubted)
 
@@ -143,30 +143,31 @@ def _choices(schema: Mapping[str, Any]) -> list[str]:
     return [as_text(choice) for choice in schema.get("enum", ()) if choice is not None]
 
 
-def _marks(finder: Finder, fields: Sequence[Field], row: Row) -> Iterator[Mark]:
+def _marks(locator: ValueLocator, fields: Sequence[Field], row: Row) -> Iterator[Mark]:
     for field in fields:
-        place = finder.field(field.name)
-        if field.doubted and not place:
-            # A value that a check threw out is gone from the result, but its question quotes it.
-            place = next(filter(None, map(finder.text, _QUOTED_VALUE.findall(row.question or "")[:10])), None)
-        if place:
-            yield Mark(field.mark, "doubted" if field.doubted else "found", place)
+        location = locator.field(field.name)
+        if field.doubted and not location:
+            # A value that a check rejected is no longer in the result, but the question quotes it.
+            quoted = _QUOTED_VALUE.findall(row.question or "")[:10]
+            location = next(filter(None, map(locator.text, quoted)), None)
+        if location:
+            yield Mark(field.mark, "doubted" if field.doubted else "found", location)
     for number, option in enumerate(row.options, 1):
-        if place := finder.text(option):
-            yield Mark(f"option-{number}", "offered", place)
+        if location := locator.text(option):
+            yield Mark(f"option-{number}", "offered", location)
 
 
-def _marked_text(page: Page, boxes: Mapping[Box, Sequence[Mark]], room: int) -> Iterator[Piece]:
-    text = page.text[:room]
-    given = passed = 0
+def _marked_text(page: Page, boxes: Mapping[Box, Sequence[Mark]], chars_left: int) -> Iterator[Segment]:
+    text = page.text[:chars_left]
+    emitted = searched = 0
     for cell in (cell for line in page.lines for cell in line.cells) if boxes else ():
-        # Looked for nearby only: a cell's spaces may differ from those of the text.
-        start = text.find(cell.text, passed, passed + len(cell.text) + 2000)
+        # Search only nearby: a cell whose spacing differs from the text's could match far ahead.
+        start = text.find(cell.text, searched, searched + len(cell.text) + 2000)
         if start < 0:
             continue
-        passed = start + len(cell.text)
+        searched = start + len(cell.text)
         if cell.box in boxes:
-            yield Piece((), text[given:start])
-            yield Piece(boxes[cell.box], cell.text)
-            given = passed
-    yield Piece((), text[given:])
+            yield Segment((), text[emitted:start])
+            yield Segment(boxes[cell.box], cell.text)
+            emitted = searched
+    yield Segment((), text[emitted:])

@@ -1,4 +1,4 @@
-"""The addresses of pages and of the JSON API."""
+"""Builds the URLs of pages and of the JSON API."""
 
 from urllib.parse import quote, urlencode
 

@@ -1,4 +1,4 @@
-"""The Overview page, and the log of changes."""
+"""The Overview page and the Changes page."""
 
 from fastapi import APIRouter, Request
 from fastapi.responses import HTMLResponse
@@ -21,4 +21,4 @@ def overview_page(request: Request, session: OpenSession) -> HTMLResponse:
 @router.get("/changes")
 def changes_page(request: Request, session: OpenSession, batch: str = "") -> HTMLResponse:
     log = changes(session, batch or None, _CHANGES_SHOWN)
-    return render(request, "changes", section="Changes", changes=log, batch=batch, most=_CHANGES_SHOWN)
+    return render(request, "changes", section="Changes", changes=log, batch=batch, limit=_CHANGES_SHOWN)

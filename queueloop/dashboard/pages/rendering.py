@@ -1,4 +1,4 @@
-"""Templates into responses. Every value is escaped."""
+"""Renders Jinja templates into responses, with autoescaping."""
 
 from typing import Any
 
@@ -21,7 +21,7 @@ _TEMPLATES.globals.update(links=links, STATUSES=formats.STATUSES)
 
 
 def render(request: Request, template: str, status: int = 200, **values: Any) -> HTMLResponse:
-    who = getattr(request.state, "caller", None)
-    text = _TEMPLATES.get_template(f"{template}.html.j2").render(who=who, http_status=status, **values)
+    user = getattr(request.state, "user", None)
+    text = _TEMPLATES.get_template(f"{template}.html.j2").render(user=user, http_status=status, **values)
     # JSON and file names can hold half a surrogate pair, which UTF-8 cannot.
     return HTMLResponse(text.encode(errors="replace"), status)

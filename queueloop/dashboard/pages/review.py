@@ -8,11 +8,11 @@ from fastapi.responses import RedirectResponse
 from queueloop.api.listing import item_by_id, next_to_review
 from queueloop.dashboard.dependencies import OpenSession
 from queueloop.dashboard.pages import links
-from queueloop.dashboard.pages.item import case_of
+from queueloop.dashboard.pages.item import item_detail
 from queueloop.dashboard.pages.rendering import render
 from queueloop.dashboard.views.overview import batch_view, overview
 
-_REMEMBERED = 8
+_MAX_ANSWERS_SHOWN = 8
 
 router = APIRouter()
 
@@ -34,21 +34,21 @@ def review_page(
     start: str = "",
     sent: Annotated[list[str] | None, Query()] = None,
 ) -> Response:
-    """`item` pins the page, so that it stays while others answer. `start` is only a wish.
+    """`item` fixes which item is shown. `start` is shown only if it is still in review.
 
-    An answer is judged later, by a worker, so the page follows the items in `sent` to their verdicts.
+    A worker checks an answer later, so `sent` lists the answered items whose outcomes the page shows.
     """
     view = batch_view(session, batch)
-    ids = list(dict.fromkeys(sent or ()))[:_REMEMBERED]
+    ids = list(dict.fromkeys(sent or ()))[:_MAX_ANSWERS_SHOWN]
     answered = [record.to_row() for each in ids if (record := session.batches.item(batch, each))]
     if not item:
-        wished = session.batches.item(batch, start) if start else None
-        first = start if wished and wished.status == "needs_review" else next_to_review(session, batch)
+        preferred = session.batches.item(batch, start) if start else None
+        first = start if preferred and preferred.status == "needs_review" else next_to_review(session, batch)
         if first:
             return RedirectResponse(links.batch(batch, "review", item=first, sent=ids))
-    case = case_of(session, batch, item_by_id(session, batch, item)) if item else None
+    detail = item_detail(session, batch, item_by_id(session, batch, item)) if item else None
     following = next_to_review(session, batch, item) if item else None
-    # Those that are settled are the first to be forgotten.
+    # Keep the two latest answers, and older ones only until they complete.
     unsettled = [row.id for row in answered[2:] if row.status != "completed"]
     followed = [item, *(row.id for row in answered[:2]), *unsettled]
     return render(
@@ -57,9 +57,9 @@ def review_page(
         section="Review",
         batch=batch,
         view=view,
-        case=case,
+        detail=detail,
         answered=answered,
         skip=following and links.batch(batch, "review", start=following, sent=ids),
-        onward=links.batch(batch, "review", start=following, sent=followed),
+        next_url=links.batch(batch, "review", start=following, sent=followed),
         sent=ids,
     )

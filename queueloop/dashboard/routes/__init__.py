@@ -6,7 +6,7 @@ from fastapi.security import HTTPBearer
 from queueloop.dashboard.routes import batches, changes, items
 from queueloop.dashboard.routes.schemas import JsonResponse, Problem
 
-# It only tells OpenAPI of the token. The gate checks it.
+# This only documents the token in OpenAPI. SecurityMiddleware checks it.
 NEEDS_TOKEN = Depends(HTTPBearer(auto_error=False, description="QUEUELOOP_TOKEN or QUEUELOOP_READ_TOKEN"))
 
 router = APIRouter(

@@ -1,4 +1,4 @@
-"""Looking at batches, workers and schedules."""
+"""JSON API routes that read batches, workers and schedules."""
 
 from collections.abc import Iterator
 from pathlib import PurePosixPath
@@ -13,7 +13,7 @@ from queueloop.api.change_log import Change
 from queueloop.core.results import Summary
 from queueloop.dashboard import downloads
 from queueloop.dashboard.dependencies import OpenSession
-from queueloop.dashboard.middleware import INERT
+from queueloop.dashboard.middleware import SANDBOX_HEADERS
 from queueloop.dashboard.views import history, overview
 from queueloop.dashboard.views.history import Cause, History
 from queueloop.dashboard.views.overview import BatchView, ScheduleView, WorkerView
@@ -76,7 +76,7 @@ def download_export(session: OpenSession, batch: str, name: str) -> StreamingRes
     return StreamingResponse(
         chunks(),
         media_type="application/octet-stream" if is_markup else download.media_type,
-        headers=INERT
+        headers=SANDBOX_HEADERS
         | {
             "Content-Disposition": f'attachment; filename="{file_name}"',
             "Content-Length": str(download.size),

@@ -1,11 +1,11 @@
-"""Changing a batch or its items. The work that follows is done in the background."""
+"""JSON API routes that change a batch or its items. The work that follows runs in the background."""
 
 from fastapi import APIRouter, UploadFile
 
 from queueloop.api import bulk, ceilings, manage, uploads
 from queueloop.api.uploads import Added
 from queueloop.core.results import Summary
-from queueloop.dashboard.dependencies import Background, CallersSession
+from queueloop.dashboard.dependencies import Background, UserSession
 from queueloop.dashboard.routes.items import ItemId
 from queueloop.dashboard.routes.schemas import Answer, Ceilings, Changed, Choice, Correction
 from queueloop.dashboard.views.overview import BatchView, batch_view
@@ -14,84 +14,84 @@ router = APIRouter(prefix="/batches/{batch}")
 
 
 @router.post("/pause")
-def pause(session: CallersSession, batch: str) -> Summary:
+def pause(session: UserSession, batch: str) -> Summary:
     """Stop the batch at each item's next step."""
     manage.pause(session, batch)
     return session.batches.state(batch).summary
 
 
 @router.post("/resume")
-def resume(session: CallersSession, upkeep: Background, batch: str) -> Summary:
+def resume(session: UserSession, background: Background, batch: str) -> Summary:
     manage.resume(session, batch)
-    upkeep.finish(batch)
+    background.finish(batch)
     return session.batches.state(batch).summary
 
 
 @router.post("/cancel")
-def cancel(session: CallersSession, upkeep: Background, batch: str) -> Changed:
+def cancel(session: UserSession, background: Background, batch: str) -> Changed:
     """End the unfinished items as cancelled. A retry undoes it."""
     count = manage.cancel(session, batch)
-    upkeep.refresh(batch)
+    background.refresh(batch)
     return Changed(count)
 
 
 @router.post("/ceilings")
-def set_ceilings(session: CallersSession, upkeep: Background, batch: str, given: Ceilings) -> BatchView:
+def set_ceilings(session: UserSession, background: Background, batch: str, given: Ceilings) -> BatchView:
     """Change ceilings and rates. A stopped batch goes on, unless it was paused."""
     was_stopped = session.batches.state(batch).summary.stopped_by
     ceilings.set_ceilings(session, batch, given.model_dump(exclude_none=True))
     if was_stopped:
-        upkeep.finish(batch)
+        background.finish(batch)
     return batch_view(session, batch)
 
 
 @router.post("/retry")
-def retry(session: CallersSession, upkeep: Background, batch: str, choice: Choice | None = None) -> Changed:
+def retry(session: UserSession, background: Background, batch: str, choice: Choice | None = None) -> Changed:
     """Give items fresh attempts. With no body: every failed item that was not dismissed."""
-    if count := bulk.retry(session, batch, (choice or Choice.model_validate({})).chosen):
-        upkeep.finish(batch)
+    if count := bulk.retry(session, batch, (choice or Choice.model_validate({})).selection):
+        background.finish(batch)
     return Changed(count)
 
 
 @router.post("/accept")
-def accept(session: CallersSession, upkeep: Background, batch: str, choice: Choice | None = None) -> Changed:
+def accept(session: UserSession, background: Background, batch: str, choice: Choice | None = None) -> Changed:
     """Accept results in review as they are. Without ids: only the local model's unchecked answers."""
-    count = bulk.accept(session, batch, (choice or Choice.model_validate({})).chosen)
-    upkeep.finish(batch)
+    count = bulk.accept(session, batch, (choice or Choice.model_validate({})).selection)
+    background.finish(batch)
     return Changed(count)
 
 
 @router.post("/dismiss")
-def dismiss(session: CallersSession, upkeep: Background, batch: str, choice: Choice) -> Changed:
+def dismiss(session: UserSession, background: Background, batch: str, choice: Choice) -> Changed:
     """Give up on items that are not completed. They stay in the results, as failed."""
-    if count := bulk.dismiss(session, batch, choice.chosen):
-        upkeep.refresh(batch)
+    if count := bulk.dismiss(session, batch, choice.selection):
+        background.refresh(batch)
     return Changed(count)
 
 
 @router.post("/files")
-def add_files(session: CallersSession, upkeep: Background, batch: str, files: list[UploadFile]) -> Added:
+def add_files(session: UserSession, background: Background, batch: str, files: list[UploadFile]) -> Added:
     added = uploads.add_files(session, batch, [(file.filename or "", file.file) for file in files])
     if added.added:
-        upkeep.finish(batch)
+        background.finish(batch)
     return added
 
 
 @router.post("/items/{item}/answer")
 def answer(
-    session: CallersSession, upkeep: Background, batch: str, item_id: ItemId, given: Answer
+    session: UserSession, background: Background, batch: str, item_id: ItemId, given: Answer
 ) -> Changed:
     """Answer the item's question. It is pending until the answer has been judged."""
     manage.answer(session, batch, item_id, given.text, given.seen)
-    upkeep.finish(batch)
+    background.finish(batch)
     return Changed(1)
 
 
 @router.post("/items/{item}/correct")
 def correct(
-    session: CallersSession, upkeep: Background, batch: str, item_id: ItemId, given: Correction
+    session: UserSession, background: Background, batch: str, item_id: ItemId, given: Correction
 ) -> Changed:
     """Change fields of the item's result. It is pending until the checks have judged it again."""
     manage.correct(session, batch, item_id, given.values, given.seen)
-    upkeep.finish(batch)
+    background.finish(batch)
     return Changed(1)

@@ -1,4 +1,4 @@
-"""Looking at items: the list, a trace, a step's input, a full output, a page's image."""
+"""JSON API routes that read items: the list, a trace, a step's input, a full output, a page's image."""
 
 from typing import Annotated, Any
 
@@ -6,11 +6,11 @@ from fastapi import APIRouter, Depends, Path, Query, Response
 from fastapi.responses import PlainTextResponse
 
 from queueloop.api import listing, traces, trees
-from queueloop.api.item_search import LONGEST_SEARCH
+from queueloop.api.item_search import MAX_SEARCH_LENGTH
 from queueloop.api.listing import ItemFilter, ItemPage, Order
 from queueloop.core.results import Status
-from queueloop.dashboard.dependencies import OpenSession, Parsers
-from queueloop.dashboard.middleware import INERT
+from queueloop.dashboard.dependencies import OpenSession, ParserPool
+from queueloop.dashboard.middleware import SANDBOX_HEADERS
 from queueloop.dashboard.routes.schemas import Item, WholeStep
 from queueloop.dashboard.views import review
 
@@ -18,7 +18,7 @@ router = APIRouter(prefix="/batches/{batch}/items")
 
 
 def _exact_id(session: OpenSession, batch: str, item: str) -> str:
-    """The commands also take a source or the start of an id, for which they walk the whole batch."""
+    """Only an id: `find_item` also takes a source or a prefix, but scans the whole batch for those."""
     return listing.item_by_id(session, batch, item).id
 
 
@@ -31,7 +31,7 @@ def list_items(
     batch: str,
     status: Status | None = None,
     cause: str = "",
-    search: Annotated[str, Query(max_length=LONGEST_SEARCH)] = "",
+    search: Annotated[str, Query(max_length=MAX_SEARCH_LENGTH)] = "",
     order: Order = "oldest",
     after: str = "",
     limit: Annotated[int, Query(ge=1, le=500)] = 50,
@@ -63,7 +63,7 @@ def get_step(session: OpenSession, batch: str, item_id: ItemId, step: str) -> di
 def get_output(session: OpenSession, batch: str, item_id: ItemId, ref: str) -> PlainTextResponse:
     """All that is stored of one observation. Its action in the trace says whether that is incomplete."""
     text, _ = traces.full_output(session, batch, item_id, ref)
-    return PlainTextResponse(text.encode(errors="replace"), headers=INERT)
+    return PlainTextResponse(text.encode(errors="replace"), headers=SANDBOX_HEADERS)
 
 
 @router.get(
@@ -71,7 +71,7 @@ def get_output(session: OpenSession, batch: str, item_id: ItemId, ref: str) -> P
 )
 async def get_page_image(
     session: OpenSession,
-    parsers: Parsers,
+    parsers: ParserPool,
     batch: str,
     item_id: ItemId,
     number: Annotated[int, Path(ge=1, le=100_000)],

@@ -1,4 +1,4 @@
-"""The bodies of requests and responses that `api.views` does not have."""
+"""Request and response bodies of the JSON API. Their class names and docstrings appear in OpenAPI."""
 
 import json
 from dataclasses import dataclass, field
@@ -7,8 +7,8 @@ from typing import Annotated, Any, Self
 from fastapi.responses import JSONResponse
 from pydantic import BaseModel, ConfigDict, Field, StrictFloat, create_model, model_validator
 
-from queueloop.api import ceilings
-from queueloop.api.item_search import LONGEST_SEARCH
+from queueloop.api.configure import LIMITS
+from queueloop.api.item_search import MAX_SEARCH_LENGTH
 from queueloop.api.listing import ItemFilter
 from queueloop.core.results import Row, Status
 
@@ -30,14 +30,14 @@ class Choice(_Body):
     ids: list[str] | None = None
     status: Status | None = None
     cause: str | None = Field(None, description="A kind of error.")
-    search: str = Field("", max_length=LONGEST_SEARCH)
+    search: str = Field("", max_length=MAX_SEARCH_LENGTH)
 
     @property
     def has_filter(self) -> bool:
         return bool(self.status or self.cause or self.search.strip())
 
     @property
-    def chosen(self) -> list[str] | ItemFilter:
+    def selection(self) -> list[str] | ItemFilter:
         return ItemFilter(self.status, self.cause, self.search) if self.ids is None else self.ids
 
     @model_validator(mode="after")
@@ -66,7 +66,7 @@ class Correction(_Body):
     seen: Seen = None
 
 
-_CEILING_FIELDS: dict[str, Any] = dict.fromkeys(ceilings.SETTINGS, (StrictFloat | str | None, None))
+_CEILING_FIELDS: dict[str, Any] = dict.fromkeys(LIMITS, (StrictFloat | str | None, None))
 Ceilings: Any = create_model("Ceilings", __base__=_Body, **_CEILING_FIELDS)
 
 

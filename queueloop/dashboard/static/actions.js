@@ -1,6 +1,6 @@
 // Buttons and forms with data-post.
 
-import { counted, post, say } from "./api.js";
+import { counted, post, showToast } from "./api.js";
 import { refresh } from "./live.js";
 import { isEdited } from "./morph.js";
 import { selection } from "./selection.js";
@@ -14,7 +14,7 @@ function edits(form) {
 }
 
 function answer(form, pressed) {
-  // The page moves on after an answer, and would take the edits with it.
+  // The page navigates away after an answer, which would lose the edits.
   if ([...document.querySelectorAll("#case [data-field]")].some(isEdited)) {
     throw new Error("A field is edited. Save the corrections first, or undo the edit.");
   }
@@ -37,7 +37,7 @@ function isConfirmed(question, label) {
   return new Promise((resolve) => (dialog.onclose = () => resolve(dialog.returnValue === "yes")));
 }
 
-async function act(pressed, form) {
+async function submitAction(pressed, form) {
   const { post: url, body, confirm, done, then, sends } = { ...form?.dataset, ...pressed?.dataset };
   const busy = form ?? pressed;
   const alert = form?.querySelector("[role=alert]");
@@ -45,15 +45,15 @@ async function act(pressed, form) {
   busy.ariaBusy = "true";
   try {
     const reply = await post(url, sends ? BODIES[sends](form, pressed) : body && JSON.parse(body));
-    if (then) return location.assign(then); // and stays busy, so that a second key answers nothing
-    say(reply.count === 0 ? "Nothing changed: no item was in a state for that." : done.replace("{count}", counted(reply.count ?? 0, "item")));
+    if (then) return location.assign(then); // stays busy, so that a second key press cannot answer again
+    showToast(reply.count === 0 ? "Nothing changed: no item was in a state for that." : done.replace("{count}", counted(reply.count ?? 0, "item")));
     if (alert) alert.textContent = "";
     form?.closest("dialog")?.close();
     form?.reset();
     await refresh({ force: true });
   } catch (error) {
     if (alert) alert.textContent = error.message;
-    else say(error.message, "failed");
+    else showToast(error.message, "failed");
   }
   busy.ariaBusy = null;
 }
@@ -61,18 +61,18 @@ async function act(pressed, form) {
 export function startActions() {
   document.addEventListener("click", (event) => {
     const pressed = event.target.closest("button[type=button]:is([data-post], [data-option])");
-    if (pressed) act(pressed, pressed.form);
+    if (pressed) submitAction(pressed, pressed.form);
     event.target.closest("[data-closes]")?.closest("dialog").close();
   });
   document.addEventListener("submit", (event) => {
     if (!event.target.dataset.sends) return;
     event.preventDefault();
-    act(event.submitter, event.target);
+    submitAction(event.submitter, event.target);
   });
   document.getElementById("ceilings")?.addEventListener("close", ({ target }) => {
     target.querySelector("form").reset();
     target.querySelector("[role=alert]").textContent = "";
   });
-  // Back may bring a page out of the browser's memory, still busy and long stale.
+  // The back-forward cache may restore a page that is stale and still marked busy.
   addEventListener("pageshow", (event) => event.persisted && location.reload());
 }

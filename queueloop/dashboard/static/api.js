@@ -1,9 +1,9 @@
-// Changes go to the JSON API, and how they went is said in a toast.
+// POSTs to the JSON API, and the toast that shows the outcome.
 
 const TOAST_MS = 5000;
 let toastTimer;
 
-/** Throws an Error whose message is for the person. */
+/** Throws an Error whose message can be shown to the user. */
 export async function post(url, body) {
   const headers = { "X-CSRF-Token": document.querySelector("meta[name=csrf-token]").content };
   if (body && !(body instanceof FormData)) {
@@ -19,7 +19,7 @@ export async function post(url, body) {
 }
 
 /** A failure, or work under way, stays until it is clicked or replaced. */
-export function say(text, kind = "done") {
+export function showToast(text, kind = "done") {
   const toast = document.getElementById("toast");
   toast.textContent = text;
   toast.className = kind;

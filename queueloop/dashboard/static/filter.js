@@ -6,7 +6,7 @@ const TYPING_MS = 300;
 let shown = location.search;
 let typingTimer;
 
-async function go(address, { replace = false } = {}) {
+async function navigate(address, { replace = false } = {}) {
   history[replace ? "replaceState" : "pushState"](null, "", address);
   shown = location.search;
   // A selection belongs to the filter under which it was made.
@@ -21,12 +21,12 @@ function applyFilter() {
   const { search, order } = form.elements;
   if (search.value.trim()) address.searchParams.set("search", search.value.trim());
   if (order.value !== "oldest") address.searchParams.set("order", order.value);
-  go(address, { replace: true });
+  navigate(address, { replace: true });
 }
 
-function searchOn() {
+function continueSearch() {
   const link = document.querySelector("[data-continues]");
-  if (link) go(link.href, { replace: true });
+  if (link) navigate(link.href, { replace: true });
 }
 
 export function startFilter() {
@@ -35,7 +35,7 @@ export function startFilter() {
     if (!link || event.ctrlKey || event.metaKey || event.shiftKey) return;
     event.preventDefault();
     const { soft } = link.dataset;
-    await go(link.href);
+    await navigate(link.href);
     if (soft) document.getElementById(soft).scrollIntoView();
   });
   document.addEventListener("input", (event) => {
@@ -49,6 +49,6 @@ export function startFilter() {
     applyFilter();
   });
   addEventListener("popstate", () => location.search !== shown && location.reload());
-  document.addEventListener("refreshed", searchOn);
-  searchOn();
+  document.addEventListener("refreshed", continueSearch);
+  continueSearch();
 }

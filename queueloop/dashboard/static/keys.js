@@ -1,4 +1,4 @@
-// An element with data-key is pressed, or focused if it takes text. "g o" is g and then o.
+// Keyboard shortcuts. An element with data-key is clicked, or focused if it takes text. "g o" is g and then o.
 
 const CHORD_MS = 1500;
 let chordAt = -Infinity;

@@ -1,26 +1,26 @@
-// Keeps the page fresh by asking for it again, and says so when it cannot.
+// Live updates: polls for the page, and shows a banner when that fails.
 
 import { morph } from "./morph.js";
 import { localiseTimes } from "./times.js";
 
-const EVERY_MS = 2000;
-const PATIENCE_MS = 10000;
+const POLL_MS = 2000;
+const TIMEOUT_MS = 10000;
 
 const banner = document.getElementById("connection");
 const toggle = document.getElementById("live");
 const status = Number(document.body.dataset.status);
 let freshAt = new Date();
-let latest = 0;
-let forced = false; // outlives a refresh that a later one overtakes
+let latestRequest = 0;
+let forced = false; // stays set if a later refresh overtakes the forced one
 
-function report(trouble) {
+function showBanner(error) {
   const since = freshAt.toLocaleTimeString(undefined, { hourCycle: "h23" });
-  const text = trouble && status === 200 ? `${trouble} This page shows the state at ${since}, and keeps trying.` : "";
+  const text = error && status === 200 ? `${error} This page shows the state at ${since}, and keeps trying.` : "";
   if (banner.textContent !== text) banner.textContent = text;
   document.body.toggleAttribute("data-away", Boolean(text));
 }
 
-function troubleIn(response, page) {
+function errorIn(response, page) {
   if (response.status === 401) return "You are signed out. Open the dashboard's link again.";
   const problem = page.getElementById("problem"); // a proxy's error page has none
   if (!problem) return `The dashboard answered with ${response.status}.`;
@@ -28,20 +28,20 @@ function troubleIn(response, page) {
 }
 
 export async function refresh({ force = false } = {}) {
-  const turn = ++latest;
+  const requestNumber = ++latestRequest;
   forced ||= force;
   let response, page;
   try {
-    response = await fetch(location.href, { cache: "no-store", signal: AbortSignal.timeout(PATIENCE_MS) });
+    response = await fetch(location.href, { cache: "no-store", signal: AbortSignal.timeout(TIMEOUT_MS) });
     page = new DOMParser().parseFromString(await response.text(), "text/html");
   } catch {
-    return report("The dashboard does not answer.");
+    return showBanner("The dashboard does not answer.");
   }
-  if (turn !== latest) return;
-  if (!response.ok || !page.getElementById("main")) return report(troubleIn(response, page));
+  if (requestNumber !== latestRequest) return;
+  if (!response.ok || !page.getElementById("main")) return showBanner(errorIn(response, page));
   if (status !== 200) return location.reload();
   if (response.redirected) history.replaceState(null, "", response.url);
-  report("");
+  showBanner("");
   freshAt = new Date();
   localiseTimes(page);
   document.title = page.title;
@@ -61,8 +61,8 @@ async function poll() {
   try {
     if (!document.hidden && isOn()) await refresh();
   } finally {
-    // A page that is slow to make is asked for less often.
-    setTimeout(poll, Math.min(PATIENCE_MS, Math.max(EVERY_MS, 4 * (performance.now() - began))));
+    // Poll less often for a page that is slow to render.
+    setTimeout(poll, Math.min(TIMEOUT_MS, Math.max(POLL_MS, 4 * (performance.now() - began))));
   }
 }
 
@@ -70,5 +70,5 @@ export function startLive() {
   localiseTimes(document);
   toggle?.addEventListener("click", () => toggle.setAttribute("aria-pressed", String(!isOn())));
   if (document.querySelector("[data-final]")) toggle.hidden = true;
-  else if ([200, 502, 503].includes(status)) setTimeout(poll, EVERY_MS);
+  else if ([200, 502, 503].includes(status)) setTimeout(poll, POLL_MS);
 }

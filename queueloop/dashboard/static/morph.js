@@ -1,8 +1,7 @@
-// Brings a live element in line with a fresh copy, without taking away what a person holds:
-// the focus, selected text, typed text and ticked boxes.
+// Updates the DOM in place from a fresh copy, and keeps the user's focus, selected text, typed text and ticks.
 
 // Set by the person or by scripts, never by the server.
-const OWN_ATTRIBUTES = new Set(["open", "aria-busy"]);
+const CLIENT_ATTRIBUTES = new Set(["open", "aria-busy"]);
 
 function hasFocus(node) {
   const selection = getSelection();
@@ -13,14 +12,14 @@ export function isEdited(field) {
   return field.type === "checkbox" ? field.checked : field.value !== field.defaultValue;
 }
 
-function isHeld(node) {
+function isInUse(node) {
   return hasFocus(node) || [...(node.querySelectorAll?.("input, textarea") ?? [])].some(isEdited);
 }
 
 function morphAttributes(old, fresh) {
   for (const name of new Set([...old.getAttributeNames(), ...fresh.getAttributeNames()])) {
     const value = fresh.getAttribute(name);
-    if (OWN_ATTRIBUTES.has(name) || value === old.getAttribute(name)) continue;
+    if (CLIENT_ATTRIBUTES.has(name) || value === old.getAttribute(name)) continue;
     if (value === null) old.removeAttribute(name);
     else old.setAttribute(name, value);
   }
@@ -28,16 +27,16 @@ function morphAttributes(old, fresh) {
 
 function morphChildren(old, fresh, force) {
   const keyed = new Map([...old.children].filter((child) => child.id).map((child) => [child.id, child]));
-  const loose = [...old.childNodes].filter((child) => !child.id);
+  const unkeyed = [...old.childNodes].filter((child) => !child.id);
   const wanted = new Set();
   for (const node of [...fresh.childNodes]) {
-    const index = node.id ? -1 : loose.findIndex((child) => child.nodeName === node.nodeName);
-    const match = index < 0 ? keyed.get(node.id) : loose.splice(index, 1)[0];
+    const index = node.id ? -1 : unkeyed.findIndex((child) => child.nodeName === node.nodeName);
+    const match = index < 0 ? keyed.get(node.id) : unkeyed.splice(index, 1)[0];
     if (match) morph(match, node, force);
     wanted.add(match ?? node);
   }
   for (const child of [...old.childNodes].filter((node) => !wanted.has(node))) {
-    if (force || !isHeld(child)) child.remove();
+    if (force || !isInUse(child)) child.remove();
     else child.setAttribute?.("data-gone", "");
   }
   let cursor = old.firstChild;
@@ -49,15 +48,15 @@ function morphChildren(old, fresh, force) {
   }
 }
 
-// What is typed belongs to the version that was shown, so such an element changes whole or not at all.
+// Typed text belongs to the version that was shown, so a versioned element is replaced whole or not at all.
 function replaceVersion(old, fresh, force) {
   if (old.dataset.version === fresh.dataset.version) return;
-  if (!force && isHeld(old)) return old.setAttribute("data-gone", "");
+  if (!force && isInUse(old)) return old.setAttribute("data-gone", "");
   morphAttributes(old, fresh);
   old.replaceChildren(...fresh.childNodes);
 }
 
-/** `force` is for after the person's own change, when what they held may rightly go. */
+/** `force` also discards the user's edits and selection. It is used after their own change. */
 export function morph(old, fresh, force = false) {
   if (old.nodeType !== Node.ELEMENT_NODE) {
     if (old.data !== fresh.data && !hasFocus(old)) old.data = fresh.data;

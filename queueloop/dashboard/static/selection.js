@@ -3,11 +3,11 @@
 import { counted } from "./api.js";
 
 const rows = () => [...document.querySelectorAll("[data-picks]")];
-const everything = () => document.querySelector("[data-picks-all]");
+const selectAllBox = () => document.querySelector("[data-picks-all]");
 let lastTicked = null;
 
 export function selection(form) {
-  if (everything().checked) return JSON.parse(form.dataset.filter);
+  if (selectAllBox().checked) return JSON.parse(form.dataset.filter);
   return { ids: rows().filter((box) => box.checked).map((box) => box.dataset.picks) };
 }
 
@@ -16,12 +16,12 @@ function tick(boxes, checked) {
 }
 
 function showCount() {
-  if (!everything()) return;
+  if (!selectAllBox()) return;
   const count = rows().filter((box) => box.checked).length;
   const page = document.querySelector("[data-picks-page]");
   page.checked = count > 0 && count === rows().length;
   page.indeterminate = count > 0 && !page.checked;
-  document.getElementById("picked").textContent = everything().checked ? "Selected:" : `${counted(count, "item")} selected`;
+  document.getElementById("picked").textContent = selectAllBox().checked ? "Selected:" : `${counted(count, "item")} selected`;
 }
 
 export function startSelection() {
@@ -31,19 +31,19 @@ export function startSelection() {
       const [from, to] = [rows().indexOf(lastTicked), rows().indexOf(box)].sort((a, b) => a - b);
       if (shiftKey && from >= 0) tick(rows().slice(from, to + 1), box.checked);
       lastTicked = box;
-    } else if (box.checked || box !== everything()) {
+    } else if (box.checked || box !== selectAllBox()) {
       tick(rows(), box.checked);
     }
-    if (!box.checked) everything().checked = false;
+    if (!box.checked) selectAllBox().checked = false;
     showCount();
   });
   document.addEventListener("reset", (event) => {
     if (event.target.id !== "bulk") return;
-    tick([...rows(), everything()], false);
+    tick([...rows(), selectAllBox()], false);
     showCount();
   });
   document.addEventListener("refreshed", () => {
-    if (everything()?.checked) tick(rows(), true);
+    if (selectAllBox()?.checked) tick(rows(), true);
     showCount();
   });
   showCount();

@@ -1,6 +1,6 @@
-// The document beside the fields: the mark of the field in hand is lit, and brought into view.
+// The document pane: highlights the mark of the focused field, and scrolls it into view.
 
-const READABLE_PX = 500; // a whole page in less cannot be read
+const READABLE_PX = 500; // a narrower pane starts zoomed in
 
 function reveal(mark) {
   const pane = mark?.closest(".sheets");
@@ -15,7 +15,7 @@ function reveal(mark) {
   }
 }
 
-function inHand() {
+function currentMark() {
   return ["[data-picked]", ".doubted", ".offered"].map((mark) => document.querySelector(`.sheets ${mark}`)).find(Boolean);
 }
 
@@ -34,8 +34,8 @@ export function startSource() {
     const pane = document.querySelector(".sheets");
     if (pane === shown) return;
     shown = pane;
-    if (inHand() && pane.clientWidth < READABLE_PX) pane.toggleAttribute("data-zoomed", true);
-    reveal(inHand());
+    if (currentMark() && pane.clientWidth < READABLE_PX) pane.toggleAttribute("data-zoomed", true);
+    reveal(currentMark());
   };
   revealOnce();
   document.addEventListener("refreshed", revealOnce);
@@ -43,17 +43,17 @@ export function startSource() {
   document.addEventListener("click", (event) => {
     if (!event.target.closest("[data-zooms]")) return;
     document.querySelector(".sheets").toggleAttribute("data-zoomed");
-    reveal(inHand());
+    reveal(currentMark());
   });
-  // A page that cannot be drawn says why.
-  const explain = async (image) => {
+  // If a page's image fails to load, show the server's reason.
+  const showImageError = async (image) => {
     const sheet = image.closest(".sheet");
     const reason = await fetch(image.src).then((response) => response.json()).catch(() => ({}));
     sheet.textContent = reason.detail ?? "The page could not be loaded. Reload to try again.";
     sheet.className = "empty";
   };
-  document.addEventListener("error", (event) => event.target.matches?.(".sheet img") && explain(event.target), true);
+  document.addEventListener("error", (event) => event.target.matches?.(".sheet img") && showImageError(event.target), true);
   for (const image of document.querySelectorAll(".sheet img")) {
-    if (image.currentSrc && image.complete && !image.naturalWidth) explain(image);
+    if (image.currentSrc && image.complete && !image.naturalWidth) showImageError(image);
   }
 }

@@ -1,6 +1,6 @@
 // Files and folders that are dropped on a batch's page, or chosen with its button.
 
-import { counted, post, say } from "./api.js";
+import { counted, post, showToast } from "./api.js";
 import { refresh } from "./live.js";
 
 // One request stays well under the server's limits, however much is dropped.
@@ -49,13 +49,13 @@ async function upload(dropped) {
     (skipped ? `; left out ${counted(skipped, "hidden or unfinished file")}` : "");
   try {
     for await (const form of requests(dropped)) {
-      say(added ? `${tally()}, and more are on their way…` : "Adding files…", "busy");
+      showToast(added ? `${tally()}, and more are on their way…` : "Adding files…", "busy");
       const reply = await post(chooser().dataset.upload, form);
       [added, known, skipped] = [added + reply.added, known + reply.known, skipped + reply.skipped.length];
     }
-    say(`${tally()}.`);
+    showToast(`${tally()}.`);
   } catch (error) {
-    say(`${error.message} ${tally()}, and stopped there.`, "failed");
+    showToast(`${error.message} ${tally()}, and stopped there.`, "failed");
   }
   await refresh();
 }

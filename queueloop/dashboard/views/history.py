@@ -1,4 +1,4 @@
-"""How a batch has gone: its endings and spend over time, and its failures by cause."""
+"""A batch's finished items and spend over time, and its failures by cause."""
 
 import math
 from dataclasses import dataclass
@@ -6,36 +6,17 @@ from dataclasses import dataclass
 from queueloop.api.listing import ItemLine, line_of
 from queueloop.core.money import NANO
 from queueloop.errors import UsageError
-from queueloop.tracker.activity import WIDTHS, Activity, read_activity
-from queueloop.tracker.lists import Lists, holders_of
+from queueloop.tracker.activity import INTERVAL_SECONDS, Activity, read_activity
+from queueloop.tracker.item_lists import ItemLists, set_names_for
 from queueloop.tracker.session import Session
 
-MOST_POINTS = 60
-MOST_CAUSES = 50  # a job's code may invent any number of kinds
+_MAX_POINTS = 60
+_MAX_CAUSES = 50  # a job's code may invent any number of kinds
 _DAY = 86400
-_LONGEST = 360 * _DAY
-# None is so many of the tracker's stretches that a whole chart would reach past its oldest mark.
-_STEPS = (
-    1,
-    2,
-    5,
-    10,
-    20,
-    30,
-    60,
-    120,
-    300,
-    600,
-    1200,
-    1800,
-    3600,
-    7200,
-    10800,
-    21600,
-    _DAY,
-    2 * _DAY,
-    7 * _DAY,
-)
+_MAX_SPAN = 360 * _DAY
+# Seconds per point. With any of these, a whole chart fits within the snapshots that the tracker keeps.
+_STEPS: tuple[int, ...] = (1, 2, 5, 10, 20, 30, 60, 120, 300, 600, 1200, 1800, 3600, 7200, 10800, 21600)
+_STEPS += (_DAY, 2 * _DAY, 7 * _DAY)
 
 
 @dataclass(frozen=True)
@@ -48,12 +29,12 @@ class Point:
     needs_review: int
     cost: float  # USD
     tokens: int
-    spent: float  # USD since the batch began, at the stretch's end
+    spent: float  # USD since the batch began, at the interval's end
 
 
 @dataclass(frozen=True)
 class History:
-    seconds: int  # the length of each point's stretch
+    seconds: int  # the length of each point's interval
     points: list[Point]  # without gaps; none before any work was done
 
 
@@ -73,20 +54,21 @@ def history(session: Session, batch: str, seconds: float | None = None) -> Histo
     if first is None or last is None:
         return History(_STEPS[0], [])
     end = max(last, state.now) if seconds or state.summary.running else last
-    start = end - min(seconds or end - first, _LONGEST)
-    step = next(step for step in _STEPS if end // step - start // step < MOST_POINTS)
-    activity = read_activity(session.connection, batch, max(width for width in WIDTHS if step % width == 0))
+    start = end - min(seconds or end - first, _MAX_SPAN)
+    step = next(step for step in _STEPS if end // step - start // step < _MAX_POINTS)
+    interval = max(each for each in INTERVAL_SECONDS if step % each == 0)
+    activity = read_activity(session.connection, batch, interval)
     starts = range(int(start // step) * step, int(end) + 1, step)
     return History(step, [_point(activity, time, step) for time in starts])
 
 
 def causes(session: Session, batch: str) -> list[Cause]:
-    """Of the items that are failed now, the commonest first."""
+    """Groups the items that are failed now, the most common cause first."""
     session.batches.state(batch)
-    lists, found = Lists(session.connection), []
-    for kind, count in lists.causes(batch, MOST_CAUSES).items():
-        (holder,) = holders_of("failed", kind)
-        if latest := lists.first(batch, holder, backward=True):
+    lists, found = ItemLists(session.connection), []
+    for kind, count in lists.causes(batch, _MAX_CAUSES).items():
+        (set_name,) = set_names_for("failed", kind)
+        if latest := lists.first(batch, set_name, backward=True):
             found.append(Cause(kind, count, line_of(latest)))
     return found
 

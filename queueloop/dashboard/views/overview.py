@@ -1,4 +1,4 @@
-"""What is going on: each batch's pace and what holds it up, the workers and the schedules."""
+"""View models of the current state: each batch's rate and delays, the workers and the schedules."""
 
 import json
 from collections.abc import Iterator, Sequence
@@ -14,10 +14,10 @@ from queueloop.tracker.batches import BatchState
 from queueloop.tracker.session import Session
 
 _RATE_SECONDS = 60
-_RATE_MARKS = 20  # so that a batch of slow items has a rate too
-_FORGOTTEN_SECONDS = 600  # after which a silent worker is no longer shown
-_MOST_COLUMNS = 4  # of a job that names none
-_WAITS = {
+_RATE_SNAPSHOTS = 20  # the window covers at least this many, so that slow items get a rate too
+_HIDE_WORKER_SECONDS = 600  # a worker that is silent for longer is not shown
+_MAX_COLUMNS = 4  # of a job that names none
+_WAIT_MESSAGES = {
     "cool_down": "The provider asked for a wait, so all workers hold their calls.",
     "provider": "Calls to the model are failing, and are being tried again.",
     "near_ceiling": "The spend is close to a ceiling, so calls wait for those in flight.",
@@ -50,9 +50,9 @@ class BatchView:
     phase: Phase
     ceilings: list[Ceiling]  # the cost ceiling first
     limits: dict[str, float]  # every ceiling and rate that is set, by the name of its setting
-    rate: float | None  # items a second, lately
+    rate: float | None  # items a second, recently
     seconds_left: float | None
-    reasons: list[Reason]  # the weightiest first
+    reasons: list[Reason]  # the most important first
     columns: list[str]  # the fields of a result that a list should show
     created: float
     last_active: float | None
@@ -85,19 +85,19 @@ class ScheduleView:
 
 
 @dataclass(frozen=True)
-class Overview:
+class FleetOverview:
     batches: list[BatchView]  # those with work left first, then the latest
     workers: list[WorkerView]
     schedules: list[ScheduleView]
     now: float
 
 
-def overview(session: Session) -> Overview:
+def overview(session: Session) -> FleetOverview:
     fleet = workers(session)
     states = filter(None, map(session.batches.find, session.batches.names()))
     views = [_view(session, state, fleet) for state in states]
-    views.sort(key=_rank)
-    return Overview(views, fleet, schedules(session), session.connection.now())
+    views.sort(key=_sort_key)
+    return FleetOverview(views, fleet, schedules(session), session.connection.now())
 
 
 def batch_view(session: Session, batch: str) -> BatchView:
@@ -107,10 +107,11 @@ def batch_view(session: Session, batch: str) -> BatchView:
 def workers(session: Session) -> list[WorkerView]:
     now, views = session.connection.now(), []
     for name, silence in sorted(session.fleet.silences().items()):
-        if silence < _FORGOTTEN_SECONDS:
-            (batch, items), notice = session.fleet.duties(name), session.fleet.notice(name)
+        if silence < _HIDE_WORKER_SECONDS:
+            batch, items = session.fleet.batch_and_load(name)
+            progress = session.fleet.progress_of(name)
             alive = silence < session.settings.lease_seconds
-            preparing = notice.label if notice and alive else None
+            preparing = progress.label if progress and alive else None
             views.append(WorkerView(name, batch, items, now - silence, max(0, silence), alive, preparing))
     return views
 
@@ -153,15 +154,15 @@ def _view(session: Session, state: BatchState, fleet: Sequence[WorkerView]) -> B
         reasons=list(_reasons(state, serving)),
         columns=shown["columns"]
         if shown
-        else list(spec["result_schema"].get("properties", {}))[:_MOST_COLUMNS],
+        else list(spec["result_schema"].get("properties", {}))[:_MAX_COLUMNS],
         created=float(state.fields["created"]),
         last_active=state.number("last_active"),
         now=state.now,
     )
 
 
-def _rank(view: BatchView) -> tuple[bool, float]:
-    """Batches at work keep their places, so that a live page does not jump."""
+def _sort_key(view: BatchView) -> tuple[bool, float]:
+    """Unfinished batches sort by creation time, so that they do not jump around on a live page."""
     has_ended = view.phase == "ended"
     return has_ended, -((has_ended and view.last_active) or view.created)
 
@@ -173,11 +174,11 @@ def _phase(summary: Summary) -> Phase:
 
 
 def _rate(state: BatchState, activity: Activity) -> float | None:
-    """Of this run alone, so that a pause before it does not count."""
+    """Counts only the current run, so that an earlier pause does not lower the rate."""
     started = state.number("started")
     if started is None or not activity.times:
         return None
-    since = int(max(started, min(state.now - _RATE_SECONDS, activity.times[-_RATE_MARKS:][0])))
+    since = int(max(started, min(state.now - _RATE_SECONDS, activity.times[-_RATE_SNAPSHOTS:][0])))
     ended = activity.totals[-1].ended - activity.at(since).ended
     return ended / max(1, state.now - max(since, started)) if ended else None
 
@@ -186,7 +187,7 @@ def _reasons(state: BatchState, serving: Sequence[WorkerView]) -> Iterator[Reaso
     summary = state.summary
     if summary.stopped_by:
         yield Reason(summary.stopped_by, summary.stop_message or "", stops=True, until=state.resumes_at)
-    # Of a batch that waits for a person, a missing worker is not the trouble: resuming starts one.
+    # If a person must resume the batch, a missing worker is no problem: resuming starts one.
     if summary.left and not serving and (state.resumes_by_itself or not summary.stopped_by):
         advice = "No worker is running. Run the batch again, or start `queueloop worker`."
         yield Reason("no_workers", advice, stops=True)
@@ -202,9 +203,9 @@ def _reasons(state: BatchState, serving: Sequence[WorkerView]) -> Iterator[Reaso
 
 def _waits(state: BatchState) -> Iterator[Reason]:
     held_to = state.summary.held_to
-    for cause, message in _WAITS.items():
+    for cause, message in _WAIT_MESSAGES.items():
         until = state.number(f"wait:{cause}") or 0
-        # Calls that keep to the pace are never told to wait, so `held_to` alone may show it.
+        # Calls that stay within the learnt rate limit never record a wait, so check `held_to` too.
         if cause == "pace" and held_to:
             yield Reason(cause, f"The provider's rate limit holds it to about {held_to}.", stops=False)
         elif until > state.now:

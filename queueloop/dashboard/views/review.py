@@ -1,4 +1,4 @@
-"""What a person needs to judge an item: its document, its fields, and where their values stand."""
+"""Loads an item's document and page images for review, and locates field values in the document."""
 
 import asyncio
 import contextlib
@@ -17,10 +17,10 @@ from queueloop.runtime.isolation import IsolatedFailure, Isolation
 from queueloop.tracker.records import ItemRecord
 from queueloop.tracker.session import Session
 
-PICTURED_FORMATS = ("pdf", "image")
+IMAGE_FORMATS = ("pdf", "image")
 _RENDER_SECONDS = 60
-_SHORTEST_SOUGHT = 3  # characters; less is found anywhere
-_MOST_CELLS_SEARCHED = 5000
+_MIN_SEARCH_LENGTH = 3  # characters; a shorter text matches almost anywhere
+_MAX_CELLS_SEARCHED = 5000
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,7 @@ class Location:
 
 
 _DOCUMENT = TypeAdapter(Document)
-_PLACE = TypeAdapter(Location)
+_LOCATION = TypeAdapter(Location)
 
 
 def stored_document(session: Session, batch: str, record: ItemRecord) -> Document | None:
@@ -44,12 +44,12 @@ def stored_document(session: Session, batch: str, record: ItemRecord) -> Documen
 
 
 async def page_image(session: Session, isolation: Isolation, batch: str, item: str, number: int) -> bytes:
-    """A JPEG on which the page's boxes lie right. The file is opened in a process that can be killed."""
+    """A JPEG, levelled as when it was read so that the boxes fit. A killable subprocess renders it."""
 
     def load() -> tuple[bytes, Document]:
         record = find_item(session, batch, item)
         document = stored_document(session, batch, record)
-        if not (document and document.format in PICTURED_FORMATS and 1 <= number <= len(document.pages)):
+        if not (document and document.format in IMAGE_FORMATS and 1 <= number <= len(document.pages)):
             raise NotFound(f"There is no picture of a page {number} of {record.source}.")
         try:
             return content_of(session, batch, record), document
@@ -67,46 +67,44 @@ async def page_image(session: Session, isolation: Isolation, batch: str, item: s
     return jpeg
 
 
-class Finder:
-    """Where values stand in a document."""
-
+class ValueLocator:
     def __init__(self, document: Document, result: Mapping[str, Any]) -> None:
         found_at = result.get("found_at")
-        self._stated = found_at if isinstance(found_at, Mapping) else {}
+        self._found_at = found_at if isinstance(found_at, Mapping) else {}
         self._result = result
-        self._cells = list(islice(_cells(document), _MOST_CELLS_SEARCHED))
+        self._cells = list(islice(_cells(document), _MAX_CELLS_SEARCHED))
 
     def field(self, name: str) -> Location | None:
-        """Where the job says that it found the value, or else where the value is written."""
+        """The location in the result's `found_at`, or else the one found by searching for the value."""
         try:
-            return _PLACE.validate_python(self._stated.get(name))
+            return _LOCATION.validate_python(self._found_at.get(name))
         except ValidationError:
             value = self._result.get(name)
             return self.text(str(value)) if type(value) in (str, int, float) else None
 
     def text(self, text: str) -> Location | None:
-        """The shortest cell that holds it, whatever the case and the marks: 1234.50 is in "1.234,50 €"."""
-        sought = _folded(text)
-        if len(sought) < _SHORTEST_SOUGHT:
+        """The shortest cell that contains it, ignoring case and punctuation: 1234.50 is in "1.234,50 €"."""
+        needle = _normalised(text)
+        if len(needle) < _MIN_SEARCH_LENGTH:
             return None
-        holders = [(len(folded), place) for folded, place in self._cells if _holds(folded, sought)]
-        return min(holders, key=lambda holder: holder[0])[1] if holders else None
+        matches = [(len(cell), location) for cell, location in self._cells if _contains(cell, needle)]
+        return min(matches, key=lambda match: match[0])[1] if matches else None
 
 
 def _cells(document: Document) -> Iterator[tuple[str, Location]]:
     for page in document.pages:
         for line in page.lines:
-            yield from ((_folded(cell.text), Location(page.number, cell.box)) for cell in line.cells)
+            yield from ((_normalised(cell.text), Location(page.number, cell.box)) for cell in line.cells)
 
 
-def _folded(text: str) -> str:
+def _normalised(text: str) -> str:
     return "".join(filter(str.isalnum, text[:1000].casefold()))
 
 
-def _holds(cell: str, sought: str) -> bool:
-    before, found, after = cell.partition(sought)
+def _contains(cell: str, needle: str) -> bool:
+    before, found, after = cell.partition(needle)
     # 12.50 is not in 112.50.
-    runs_on = (before[-1:].isdigit() and sought[0].isdigit()) or (
-        after[:1].isdigit() and sought[-1].isdigit()
+    is_inside_number = (before[-1:].isdigit() and needle[0].isdigit()) or (
+        after[:1].isdigit() and needle[-1].isdigit()
     )
-    return bool(found) and not runs_on
+    return bool(found) and not is_inside_number

@@ -24,7 +24,7 @@ _FREE_IMPORT_SECONDS = 15.0  # a call is not to blame for being the first in its
 _LONGEST_CHARGE = 1.0  # a longer gap between inspections means that the parent was frozen, not the call slow
 _BOOT = (
     "import sys; sys.path[:] = sys.argv[3:]; "
-    "from queueloop.isolation.inside import serve; serve(*sys.argv[1:3])"
+    "from queueloop.runtime.isolation.inside import serve; serve(*sys.argv[1:3])"
 )
 
 

@@ -1,11 +1,11 @@
-"""Batches that wait for one model take turns, however quickly one of them asks."""
+"""The admission queue in Redis: batches that wait for one model take turns, however fast one polls."""
 
 import pytest
 
 from tests.tracker.clock import START
 
 
-class Caller:
+class PollingBatch:
     def __init__(self, clock, batch, ceilings, terms):
         self._clock, self._batch = clock, batch
         self._terms = {"token": batch, "call": batch, "model": "m", "cost": 0, "tokens": 10} | terms
@@ -33,7 +33,7 @@ def callers(request, clock):
     clock.client.flushall()
     if pace:
         clock.client.hset("ql:model:m", "pace", pace)
-    return [Caller(clock, batch, ceilings, terms) for batch in ("huge", "large", "small")]
+    return [PollingBatch(clock, batch, ceilings, terms) for batch in ("huge", "large", "small")]
 
 
 def next_granted(clock, callers):

@@ -4,15 +4,17 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from tests.tracker.clock import Desk
-from tests.tracker.test_families import release, start
+from tests.tracker.test_families import add_subtasks, release
 
 SYNTHESIS, TASK = 30, 10
 
 
-def plan(desk, parent, tasks, per_byte=0):
+def plan(driver, parent, tasks, per_byte=0):
     terms = {"cost": SYNTHESIS, "tokens": 0, "byte": {"cost": per_byte, "tokens": 0}, "reply_bytes": 5}
-    desk.run("reserve_for_synthesis", token=parent["token"], sum=terms)
-    release(desk, parent, awaits=start(desk, parent, *(f"{parent['item']}-{n}" for n in range(tasks))))
+    driver.run("reserve_for_synthesis", token=parent["token"], sum=terms)
+    release(
+        driver, parent, awaits=add_subtasks(driver, parent, *(f"{parent['item']}-{n}" for n in range(tasks)))
+    )
 
 
 @settings(max_examples=40, deadline=None, derandomize=True, suppress_health_check=list(HealthCheck))
@@ -20,11 +22,11 @@ def plan(desk, parent, tasks, per_byte=0):
     st.lists(st.integers(1, 3), min_size=1, max_size=4), st.integers(0, 250), st.randoms(use_true_random=True)
 )
 def test_a_parent_whose_sub_tasks_were_all_paid_for_gets_its_synthesis(clock, sizes, ceiling, random):
-    desk = Desk(clock, len(sizes), max_cost=ceiling, concurrency=3)
+    driver = Desk(clock, len(sizes), max_cost=ceiling, concurrency=3)
     unplanned = {f"i{number:04}": size for number, size in enumerate(sizes, 1)}
     held, in_call = [], set()
     for _ in range(2000):
-        if (not held or random.random() < 0.5) and (claimed := desk.claim()):
+        if (not held or random.random() < 0.5) and (claimed := driver.claim()):
             held.append(claimed)
             continue
         if not held:
@@ -32,17 +34,17 @@ def test_a_parent_whose_sub_tasks_were_all_paid_for_gets_its_synthesis(clock, si
         one = held.pop(random.randrange(len(held)))
         cost = TASK if "-" in one["item"] else SYNTHESIS
         if one["item"] in unplanned:
-            plan(desk, one, unplanned.pop(one["item"]))
+            plan(driver, one, unplanned.pop(one["item"]))
         elif one["token"] in in_call:
-            desk.settle(one, cost)
-            desk.finish(one)
-        elif (verdict := desk.reserve(one, cost)) == "stopped":
-            release(desk, one)
+            driver.settle(one, cost)
+            driver.finish(one)
+        elif (verdict := driver.reserve(one, cost)) == "stopped":
+            release(driver, one)
         else:
             held.append(one)
             in_call |= {one["token"]} if verdict == "granted" else set()
-    state = desk.batches.state("b")
-    done = {record.id for record in desk.batches.items("b", "completed")}
+    state = driver.batches.state("b")
+    done = {record.id for record in driver.batches.items("b", "completed")}
     assert not held and state.number("cost") in (None, *range(ceiling + 1))
     assert state.summary.stopped_by == (
         None if ceiling >= sum(sizes) * TASK + len(sizes) * SYNTHESIS else "cost"
@@ -52,14 +54,14 @@ def test_a_parent_whose_sub_tasks_were_all_paid_for_gets_its_synthesis(clock, si
 
 
 def test_the_sum_grows_with_the_results_under_the_ceiling_on_one_item(clock):
-    desk = Desk(clock, 1, max_item_cost=100)
-    plan(desk, desk.claim(), 2, per_byte=1)
-    desk.work(cost=TASK, result="x" * 40)
-    assert desk.reserve(desk.claim(), TASK) == "item_cost"
+    driver = Desk(clock, 1, max_item_cost=100)
+    plan(driver, driver.claim(), 2, per_byte=1)
+    driver.work(cost=TASK, result="x" * 40)
+    assert driver.reserve(driver.claim(), TASK) == "item_cost"
 
 
 def test_a_parent_that_was_dismissed_keeps_nothing(clock):
-    desk = Desk(clock, 2, max_cost=SYNTHESIS)
-    plan(desk, desk.claim(), 1)
-    desk.batches.abandon("b", "dismissed", "", "i0001")
-    assert desk.reserve(desk.claim(), SYNTHESIS) == "granted"
+    driver = Desk(clock, 2, max_cost=SYNTHESIS)
+    plan(driver, driver.claim(), 1)
+    driver.batches.abandon("b", "dismissed", "", "i0001")
+    assert driver.reserve(driver.claim(), SYNTHESIS) == "granted"

@@ -1,4 +1,4 @@
-"""The log of who changed what. It outlives the batches that it tells of."""
+"""Stores the change log: who changed what. Entries stay after their batch is deleted."""
 
 import json
 import secrets
@@ -14,11 +14,11 @@ class ChangeLog:
         self._redis = connection
 
     def add(self, batch: str, entry: Mapping[str, Any]) -> None:
-        # The token keeps two equal changes apart, and makes a repeated command the same entry.
+        # The random token keeps two equal changes apart, while a retried Redis command adds no duplicate.
         self._redis.run("log_change", batch=batch, entry=json.dumps([secrets.token_hex(6), entry]))
 
     def latest(self, batch: str | None, count: int) -> list[dict[str, Any]]:
-        """Each entry with its `batch` and `time`."""
+        """The newest entries, each with its `batch` and `time` added."""
         entries = []
         for stored, time in self._redis.run("list_changes", batch=batch and storable(batch), count=count):
             name, _, text = stored.partition(":")
