@@ -16,6 +16,7 @@ from queueloop.core.atomic import replacing
 from queueloop.errors import BatchStop, QueueloopError, UsageError
 from queueloop.runtime.blobs import digest_of
 from queueloop.tracker.connection import FORMAT as REDIS_FORMAT
+from queueloop.tracker.connection import READABLE_FORMATS
 from queueloop.tracker.snapshot import Entries, are_entries
 
 FORMAT = 1
@@ -86,6 +87,10 @@ class BackupReader:
             _refuse_newer(path, "format", int(self._archive.read(_MAGIC)), FORMAT)
             self.manifest = Manifest.model_validate_json(self._archive.read(_MANIFEST))
             _refuse_newer(path, "Redis format", self.manifest.redis_format, REDIS_FORMAT)
+            if str(found := self.manifest.redis_format) not in READABLE_FORMATS:
+                raise UsageError(
+                    f"{path} has Redis format {found}, which no release of queueloop has written."
+                )
             if not all(map(_MEMBER.fullmatch, self.manifest.members)):
                 raise ValueError("it lists a file that no backup holds")
             if not all(map(are_entries, self.keys())):

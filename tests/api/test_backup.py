@@ -1,5 +1,6 @@
 import contextlib
 import io
+import json
 import time
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
@@ -158,6 +159,26 @@ def test_a_newer_format_is_refused(tmp_path):
         archive.writestr("queueloop-backup", "2")
     with pytest.raises(UsageError, match=r"format 2.*Upgrade"):
         restore(settings_of(tmp_path / "home"), tmp_path / "newer")
+
+
+def with_redis_format(path, **stamp):
+    with zipfile.ZipFile(path, "w") as archive:
+        archive.writestr("queueloop-backup", "1")
+        archive.writestr("manifest.json", json.dumps({"made": 0} | stamp))
+    return path
+
+
+@pytest.mark.parametrize("stamp", [{}, {"redis_format": 2}, {"redis_format": 3}])
+def test_a_known_or_absent_redis_format_is_read(tmp_path, stamp):
+    with reading_backup(with_redis_format(tmp_path / "backup", **stamp)) as backup:
+        assert list(backup.keys()) == []
+
+
+@pytest.mark.parametrize(("number", "words"), [(0, "no release"), (1, "no release"), (4, "Upgrade")])
+def test_an_unknown_redis_format_is_refused(tmp_path, number, words):
+    with pytest.raises(UsageError, match=f"Redis format {number}.*{words}"):
+        restore(settings_of(tmp_path / "home"), with_redis_format(tmp_path / "backup", redis_format=number))
+    assert not (tmp_path / "home").exists()
 
 
 def test_a_backup_replaces_only_a_backup_and_never_with_a_poorer_one(tmp_path):
