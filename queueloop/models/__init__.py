@@ -1,1 +1,1 @@
-"""Calling a model."""
+"""Calling a language model: providers, API keys, prices and errors."""

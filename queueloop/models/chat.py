@@ -1,4 +1,4 @@
-"""One call to a model, in terms that belong to no provider."""
+"""The request, reply and error types of a model call, the same for every provider."""
 
 import json
 from dataclasses import dataclass
@@ -27,7 +27,7 @@ class Message:
 
     role: Literal["user", "assistant"]
     text: str
-    cached: bool = False  # the input up to here is worth a provider's fee for caching it
+    cached: bool = False  # ask the provider to cache the input up to here, even at a fee
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,7 @@ class Request:
     messages: tuple[Message, ...]
     output_tokens: int
     tools: tuple[ToolSpec, ...] = ()  # offered as native tools
-    reply_schema: dict[str, Any] | None = None  # the reply's text is decoded under it (the local model)
+    reply_schema: dict[str, Any] | None = None  # constrains the reply's text (the local model only)
     images: tuple[bytes, ...] = ()  # JPEG, sent with the first message
 
 
@@ -67,12 +67,12 @@ class ErrorKind(StrEnum):
     TRANSIENT = "transient"  # 5xx, a time-out, a reset, a garbled 200
     RATE_LIMITED = "rate_limited"
     STARTING = "starting"  # the server is still loading its model
-    TOO_LARGE = "too_large"  # of the item: shrink the input or fail
-    REFUSED = "refused"  # of the item: a content filter answered with an error
-    REJECTED = "rejected"  # a 400 that may be of the item or of the batch
+    TOO_LARGE = "too_large"  # this item's input must shrink, or the item fails
+    REFUSED = "refused"  # a content filter blocked this item
+    REJECTED = "rejected"  # a 400, caused by this item or by the batch's set-up
     QUOTA = "quota"
     AUTH = "auth"
-    FORBIDDEN = "forbidden"  # a 403: of the key, or from a gateway that dislikes this item
+    FORBIDDEN = "forbidden"  # a 403: the key lacks permission, or a gateway blocks this item
     UNKNOWN_MODEL = "unknown_model"
 
 

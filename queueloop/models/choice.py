@@ -1,4 +1,4 @@
-"""Which model the user named. A choice is stored with its batch, so it never holds a key."""
+"""Parsing --model, --base-url and --price. A ModelChoice is stored with its batch, so it holds no key."""
 
 import os
 import re
@@ -9,6 +9,7 @@ from urllib.parse import urlsplit
 
 from pydantic import BaseModel, ConfigDict
 
+from queueloop.core.validation import is_web_url
 from queueloop.errors import UsageError
 from queueloop.models.network import is_own_network
 
@@ -23,12 +24,12 @@ PREFIXES: dict[str, Provider] = {
     "ollama": "ollama",
 }
 # gpt-oss is left out: its weights are open, so the name does not say where it runs.
-WELL_KNOWN: dict[Provider, str] = {
+NAME_PATTERNS: dict[Provider, str] = {
     "openai": r"gpt-(?!oss)|chatgpt-|ft:gpt-|o\d+(-|$)",
     "anthropic": r"claude-",
     "google": r"gemini-",
 }
-SERVICES: dict[Provider, str] = {
+API_HOSTS: dict[Provider, str] = {
     "openai": r"(\w+\.)?api\.openai\.com",  # with its regions
     "anthropic": r"api\.anthropic\.com",
     "google": r"generativelanguage\.googleapis\.com",
@@ -57,7 +58,6 @@ class ModelChoice(BaseModel):
 
     @property
     def label(self) -> str:
-        """The name for screens."""
         name = Path(self.name).name if Path(self.name).is_absolute() else self.name
         if self.provider != "compatible":
             name = f"{self.provider}:{name}" if name else self.provider
@@ -82,9 +82,9 @@ class ModelChoice(BaseModel):
 
     @property
     def needs_price(self) -> bool:
-        """Someone may bill for it, and no ceiling on cost can hold.
+        """Whether calls may cost money at an unknown price, so that no cost ceiling can be enforced.
 
-        A provider's address variable does not make it free: a worker's environment may lack that.
+        A local address in a variable such as OPENAI_BASE_URL does not count: a worker may lack the variable.
         """
         if self.pricing != "unknown":
             return False
@@ -94,11 +94,12 @@ class ModelChoice(BaseModel):
     def service(self) -> Provider | None:
         """The provider that the name or the address points to. None for anyone else's server."""
         if not self.base_url:
-            return self.provider if self.provider in SERVICES else None
+            return self.provider if self.provider in API_HOSTS else None
         url = urlsplit(self.base_url)
         if url.scheme != "https" or url.port not in (None, 443):
             return None
-        return next((each for each, host in SERVICES.items() if re.fullmatch(host, url.hostname or "")), None)
+        host = url.hostname or ""
+        return next((each for each, pattern in API_HOSTS.items() if re.fullmatch(pattern, host)), None)
 
     @property
     def in_ollama_cloud(self) -> bool:
@@ -114,13 +115,13 @@ def choose_model(
     context_tokens: int | None = None,
     vision: bool | None = None,
 ) -> ModelChoice:
-    """Read the model flags. The environment plays no part: only a name sends documents elsewhere."""
+    """Parses the model flags. Environment variables are ignored, so they never select a hosted model."""
     name = (name or "").strip()
     if not name.isprintable():
         raise UsageError(f"--model holds a character that cannot be part of a name: {name!r}.")
     if context_tokens is not None and context_tokens < MIN_CONTEXT:
         raise UsageError(f"context_tokens is {context_tokens}; give {MIN_CONTEXT} or more.")
-    url = _checked_url(base_url, "--base-url") if base_url else None
+    url = _normalise_url(base_url, "--base-url") if base_url else None
     rates = parse_price(price) if price else None
     if name.lower() == "none":
         return ModelChoice(provider="none")
@@ -136,24 +137,20 @@ def choose_model(
 
 
 def custom_url(choice: ModelChoice) -> str | None:
-    """The address that replaces the provider's own: the flag's, else that of the provider's variable."""
+    """The URL that overrides the provider's default: --base-url, else a variable like OPENAI_BASE_URL."""
     variable = URL_VARIABLES.get(choice.provider)
     if choice.base_url or variable is None:
         return choice.base_url
     address = os.environ.get(variable, "").strip()
-    return _checked_url(address, variable) if address else None
+    return _normalise_url(address, variable) if address else None
 
 
-def _checked_url(text: str, origin: str) -> str:
-    """A server's address in one spelling. Messages never quote it, since it may hold a secret."""
+def _normalise_url(text: str, origin: str) -> str:
+    """Validates and normalises a URL. Messages never quote it, since it may hold a secret."""
     text = text.strip()
-    try:
-        url = urlsplit(text)
-        usable = url.scheme in ("http", "https") and bool(url.hostname) and url.port != 0
-    except ValueError:
-        usable = False
-    if not usable or " " in text or not text.isprintable():
+    if not is_web_url(text) or not text.isprintable():
         raise UsageError(f"{origin} must be an address such as http://localhost:8000/v1.")
+    url = urlsplit(text)
     if "@" in url.netloc or url.query or url.fragment:
         raise UsageError(
             f"{origin} must hold no credentials and nothing after a ? or #, because it is stored and shown. "
@@ -176,7 +173,7 @@ def _parse_name(name: str, *, has_url: bool) -> tuple[Provider, str]:
         return "local", _local_name(rest)
     if name.lower().endswith(".gguf"):
         return "local", _gguf_path(name)
-    for provider, pattern in WELL_KNOWN.items():
+    for provider, pattern in NAME_PATTERNS.items():
         if re.match(pattern, name):
             return provider, name
     raise UsageError(

@@ -1,4 +1,4 @@
-"""One try at one call to the chosen model. Retries, the budget and cool-downs belong to the caller."""
+"""The model client, which sends a call once. Retries, the budget and cool-downs belong to the caller."""
 
 import asyncio
 import re
@@ -19,22 +19,22 @@ from queueloop.models import translate
 from queueloop.models.chat import CallFailed, ErrorKind, Reply, Request, Spend
 from queueloop.models.choice import ModelChoice, custom_url
 from queueloop.models.errors import classify_error
-from queueloop.models.keys import api_key, key_owner, missing_key
+from queueloop.models.keys import api_key, key_provider, missing_key
 from queueloop.models.prices import Pricing, catalogue_entry
-from queueloop.models.providers import DEFAULT_URLS, connect, key_header, sdk_of
+from queueloop.models.providers import DEFAULT_URLS, build_sdk_model, key_header, sdk_for
 from queueloop.models.tokens import TokenCounter
-from queueloop.models.transport import Exchange, Transport, current_exchange
+from queueloop.models.transport import HttpTrace, Transport, current_trace
 
 OLLAMA_PORT = 11434
-OLLAMA_CONTEXT = 4096  # its default, past which it drops input without a word
-UNLISTED_CONTEXT = 128_000  # other servers say so when a request is too long
+OLLAMA_CONTEXT = 4096  # its default, past which it silently drops input
+DEFAULT_CONTEXT = 128_000  # a guess is safe: other servers report a request that is too long
 TEXT_ONLY = re.compile(r"gpt-3|gpt-4(-0|-32k|$)|gpt-oss|o1-(mini|preview)|o3-mini|claude-2")
-# A model on this machine's own cores gets time to read its input, on top of the job's time limit.
-_SLOW_CHARACTERS_A_SECOND = 25
+# A model on this machine gets extra time to read its input, on top of the job's timeout.
+_LOCAL_CHARACTERS_PER_SECOND = 25
 
 
 class ModelClient:
-    """A model ready for calls. Making one imports an SDK, so do that off the event loop.
+    """Creating one imports an SDK, so do that off the event loop.
 
     `local` is the address, key and context size of the running local server. Each call holds `cpu_lock`.
     """
@@ -55,20 +55,20 @@ class ModelClient:
         self.choice, self.label = choice, choice.label
         self.pricing: str = choice.pricing
         self._cpu_lock = cpu_lock
-        sdk = sdk_of(choice)
+        sdk = sdk_for(choice)
         self._transport = Transport(
             url or DEFAULT_URLS[choice.provider],
             direct=local is not None,
-            only_credentials=None if key_owner(choice) == sdk else key_header(sdk, self._key),
+            only_credentials=None if key_provider(choice) == sdk else key_header(sdk, self._key),
         )
         http = httpx2.AsyncClient(transport=self._transport, trust_env=False, timeout=None)
-        self._connection = connect(choice, url, self._key, http)
-        self._pricing = Pricing.of(choice.provider, choice.name, choice.price)
+        self._sdk = build_sdk_model(choice, url, self._key, http)
+        self._prices = Pricing.of(choice.provider, choice.name, choice.price)
         self._counter = TokenCounter(
             choice.name,
             unknown_server=url is not None,
             escapes_unicode=url is not None and choice.provider == "google",
-            breaks_special_tokens=self._connection.model.profile.get(
+            breaks_special_tokens=self._sdk.model.profile.get(
                 "may_tokenize_special_tokens_in_content", False
             ),
         )
@@ -77,19 +77,19 @@ class ModelClient:
         )
 
         listed = catalogue_entry(choice.provider, choice.name)
-        usual_context = (listed and listed.context_window) or UNLISTED_CONTEXT
-        usual_context = OLLAMA_CONTEXT if self._truncates_silently else usual_context
-        self.context_tokens: int = choice.context_tokens or usual_context
+        default_context = (listed and listed.context_window) or DEFAULT_CONTEXT
+        default_context = OLLAMA_CONTEXT if self._truncates_silently else default_context
+        self.context_tokens: int = choice.context_tokens or default_context
         if local:
             self.context_tokens = min(local[2], choice.context_tokens or local[2])
         hosted = listed is not None or (url is None and choice.provider != "ollama")
-        usual_vision = hosted and not TEXT_ONLY.match(choice.name)
-        self.sees_images: bool = usual_vision if choice.vision is None else choice.vision
+        default_vision = hosted and not TEXT_ONLY.match(choice.name)
+        self.sees_images: bool = default_vision if choice.vision is None else choice.vision
         self.slots: int | None = 1 if choice.provider in ("local", "ollama") else None
 
     def worst_case(self, request: Request) -> Spend:
         """The most that the provider can count for this call."""
-        return self._pricing.most(self._counter.at_most(request), request.output_tokens)
+        return self._prices.worst_case(self._counter.upper_bound(request), request.output_tokens)
 
     def fits(self, request: Request) -> bool:
         return self._counter.likely(request) + request.output_tokens <= self.context_tokens
@@ -98,7 +98,7 @@ class ModelClient:
         """Send one request and wait `timeout` seconds in all. Every failure is a `CallFailed`."""
         if self.slots:
             length = len(request.system) + sum(len(message.text) for message in request.messages)
-            timeout += length / _SLOW_CHARACTERS_A_SECOND
+            timeout += length / _LOCAL_CHARACTERS_PER_SECOND
         async with self._cpu_lock():
             started = time.monotonic()
             reply = await self._send(request, timeout)
@@ -111,30 +111,30 @@ class ModelClient:
                 f"The input does not fit the {self.context_tokens} tokens of {self.label}. "
                 "Raise OLLAMA_CONTEXT_LENGTH on the server, and set context_tokens to match.",
             )
-        exchange = Exchange()
-        token = current_exchange.set(exchange)
-        cap_field = self._connection.cap_field
+        trace = HttpTrace()
+        token = current_trace.set(trace)
+        cap_field = self._sdk.cap_field
         deadline = asyncio.timeout(timeout)
         try:
             async with deadline:
                 response = await model_request(
-                    self._connection.model,
-                    translate.to_messages(request, cache_marks=self._connection.cache_marks),
+                    self._sdk.model,
+                    translate.to_messages(request, cache_marks=self._sdk.cache_marks),
                     model_settings=self._settings(request),
                     model_request_parameters=translate.to_parameters(request),
                     instrument=False,
                 )
-            if _is_hollow(response):
+            if _is_empty(response):
                 raise ValueError("the reply is empty")
             return translate.to_reply(response, self._spend(request, response))
         except Exception as error:  # SDKs raise all sorts of errors on a reply that they do not expect
             if deadline.expired():
-                exchange.fault = f"timed out after {timeout:g} s"
-            failure = classify_error(error, exchange, self.choice, self._key)
+                trace.network_error = f"timed out after {timeout:g} s"
+            failure = classify_error(error, trace, self.choice, self._key)
         finally:
-            current_exchange.reset(token)
-        if cap_field == "max_tokens" and _wants_newer_cap(exchange):
-            self._connection.cap_field = "max_completion_tokens"
+            current_trace.reset(token)
+        if cap_field == "max_tokens" and _rejects_max_tokens(trace):
+            self._sdk.cap_field = "max_completion_tokens"
             failure.kind = ErrorKind.TRANSIENT
         raise failure  # outside the handler, so that it does not carry an error that may quote the key
 
@@ -142,11 +142,11 @@ class ModelClient:
         await self._transport.aclose()
 
     def _settings(self, request: Request) -> ModelSettings:
-        settings = dict(self._connection.settings)
-        if self._connection.cap_field is None:
+        settings = dict(self._sdk.settings)
+        if self._sdk.cap_field is None:
             settings["max_tokens"] = request.output_tokens
         else:
-            body: dict[str, Any] = {self._connection.cap_field: request.output_tokens}
+            body: dict[str, Any] = {self._sdk.cap_field: request.output_tokens}
             if request.reply_schema is not None:
                 body |= {"response_format": translate.to_response_format(request.reply_schema)}
                 body |= {"temperature": 0}
@@ -154,13 +154,13 @@ class ModelClient:
         return cast(ModelSettings, settings)
 
     def _spend(self, request: Request, response: ModelResponse) -> Spend:
-        """What the server did not count is booked at its most."""
+        """Tokens that the server did not report are charged at their worst case."""
         usage = response.usage
         counts = (usage.output_tokens, usage.cache_read_tokens, usage.cache_write_tokens)
         if usage.input_tokens <= 0 or min(counts) < 0:
             return self.worst_case(request)
         uncounted = bool(response.parts) or response.finish_reason == "length"
-        return self._pricing.spend(
+        return self._prices.spend(
             usage.input_tokens,
             usage.output_tokens or (request.output_tokens if uncounted else 0),
             cache_read=usage.cache_read_tokens,
@@ -168,12 +168,12 @@ class ModelClient:
         )
 
 
-def _is_hollow(response: ModelResponse) -> bool:
-    """Some SDKs make a response of any JSON object at all."""
+def _is_empty(response: ModelResponse) -> bool:
+    """Some SDKs turn any JSON object at all into a response, with nothing in it."""
     return not (response.parts or response.finish_reason or response.usage.input_tokens)
 
 
-def _wants_newer_cap(exchange: Exchange) -> bool:
-    """A reasoning model under an alias shows itself only by rejecting `max_tokens`."""
-    advice = re.search(r"use \W?max_completion_tokens", exchange.body[:8000], re.IGNORECASE)
-    return exchange.status == 400 and advice is not None
+def _rejects_max_tokens(trace: HttpTrace) -> bool:
+    """A reasoning model under an alias can be recognised only by its rejecting `max_tokens`."""
+    advice = re.search(r"use \W?max_completion_tokens", trace.body[:8000], re.IGNORECASE)
+    return trace.status == 400 and advice is not None

@@ -40,7 +40,7 @@ def _tool_call(function: dict[str, Any]) -> dict[str, Any]:
 
 
 def _usage(usage: object) -> dict[str, Any] | None:
-    """Counts that cannot be right are no counts."""
+    """Treats a missing or invalid token count as 0."""
     if not isinstance(usage, dict):
         return None
     prompt, completion = _count(usage, "prompt_tokens"), _count(usage, "completion_tokens")

@@ -1,4 +1,4 @@
-"""What a failed call means. Every provider's errors become a `ErrorKind` here and nowhere else."""
+"""Classifying a failed model call. Every provider's errors become an `ErrorKind` here and nowhere else."""
 
 import json
 import math
@@ -9,13 +9,13 @@ from pydantic_ai import exceptions
 from queueloop.models.chat import CallFailed, ErrorKind
 from queueloop.models.choice import ModelChoice
 from queueloop.models.keys import key_variables
-from queueloop.models.transport import Exchange
+from queueloop.models.transport import HttpTrace
 
-MAX_CAUSE = 300  # characters of the provider's words in a message
+MAX_CAUSE = 300  # characters quoted from the provider's error
 
-# Replies that status and class would misjudge, by the words of the error. The first match wins. They hold
-# for every provider, because a gateway passes on the errors of whatever stands behind it.
-BY_WORDS: tuple[tuple[ErrorKind, range | tuple[int, ...], str], ...] = (
+# Errors that the status and the exception class would misclassify, matched by their text; the first match
+# wins. They apply to every provider, because a gateway passes on the errors of whatever is behind it.
+BY_TEXT: tuple[tuple[ErrorKind, range | tuple[int, ...], str], ...] = (
     (
         ErrorKind.QUOTA,
         range(200, 500),
@@ -63,34 +63,34 @@ BY_CLASS: tuple[tuple[type[Exception], ErrorKind], ...] = (
 SECRET = re.compile(r"\b(sk-|AIza)[\w*.-]{6,}|\b[\w-]{1,40}\*{3,}[\w-]*|(?<=://)[^/\s@]+(?=@)")
 
 
-def classify_error(error: Exception, exchange: Exchange, choice: ModelChoice, key: str | None) -> CallFailed:
-    """Judge a call by what crossed the wire, and by pydantic-ai's class for the error."""
-    status, fault = exchange.status, exchange.fault
-    reported, cause = _reported_error(exchange)
+def classify_error(error: Exception, trace: HttpTrace, choice: ModelChoice, key: str | None) -> CallFailed:
+    """Goes by the recorded HTTP response, and by the class of pydantic-ai's exception."""
+    status, network_error = trace.status, trace.network_error
+    reported, cause = _reported_error(trace)
     if status is not None and (status >= 300 or reported):
         kind = _kind_of(error, status, reported)
-        said = _quote(cause, key) or "no reason given"
+        reason = _redacted(cause, key) or "no reason given"
         return CallFailed(
             kind,
-            f"{choice.label} answered {status}: {said}.{_advice(kind, choice)}",
+            f"{choice.label} answered {status}: {reason}.{_advice(kind, choice)}",
             billed=status < 300,
             retry_after=_retry_after(error),
         )
-    if fault:
-        what = "gave no whole reply" if exchange.sent else "cannot be reached"
+    if network_error:
+        what = "gave no whole reply" if trace.sent else "cannot be reached"
         return CallFailed(
-            ErrorKind.TRANSIENT, f"{choice.label} {what}: {_quote(fault, key)}.", billed=exchange.sent
+            ErrorKind.TRANSIENT, f"{choice.label} {what}: {_redacted(network_error, key)}.", billed=trace.sent
         )
-    if exchange.sent:  # the body is not quoted: it may hold a document's text
+    if trace.sent:  # the body is not quoted: it may hold a document's text
         message = f"{choice.label} answered with something that is not a model's reply."
         return CallFailed(ErrorKind.TRANSIENT, message, billed=True)
     return CallFailed(
-        ErrorKind.REJECTED, f"A call to {choice.label} cannot be made: {_quote(str(error), key)}."
+        ErrorKind.REJECTED, f"A call to {choice.label} cannot be made: {_redacted(str(error), key)}."
     )
 
 
 def _kind_of(error: Exception, status: int, reported: str) -> ErrorKind:
-    for kind, statuses, words in BY_WORDS:
+    for kind, statuses, words in BY_TEXT:
         if status in statuses and re.search(words, reported, re.IGNORECASE):
             return kind
     for error_class, kind in BY_CLASS:
@@ -99,13 +99,13 @@ def _kind_of(error: Exception, status: int, reported: str) -> ErrorKind:
     return BY_STATUS.get(status, ErrorKind.REJECTED if 400 <= status < 500 else ErrorKind.TRANSIENT)
 
 
-def _reported_error(exchange: Exchange) -> tuple[str, str]:
+def _reported_error(trace: HttpTrace) -> tuple[str, str]:
     """The whole error in a reply, and the sentence in it that is meant for people."""
-    failed = (exchange.status or 0) >= 300
+    failed = (trace.status or 0) >= 300
     try:
-        body = json.loads(exchange.body)
+        body = json.loads(trace.body)
     except (ValueError, RecursionError):
-        text = re.sub(r"<[^<>]*>", " ", exchange.body[:8000]) if failed else ""
+        text = re.sub(r"<[^<>]*>", " ", trace.body[:8000]) if failed else ""
         return text, text
     if isinstance(body, list) and body:
         body = body[0]
@@ -131,10 +131,10 @@ def _advice(kind: ErrorKind, choice: ModelChoice) -> str:
     return ""
 
 
-def _quote(text: str, key: str | None) -> str:
-    """Outside words as one short, printable line with no secret in it."""
+def _redacted(text: str, key: str | None) -> str:
+    """A server's text as one short, printable line, with secrets redacted."""
     if key:
-        # A stand-in key such as "x" is hidden only as a whole word, or no message would be left.
+        # A dummy key such as "x" is redacted only as a whole word, or no message would be left.
         text = re.sub(re.escape(key) if len(key) >= 8 else rf"(?<!\w){re.escape(key)}(?!\w)", "[key]", text)
     text = SECRET.sub("[key]", text[:8000])
     line = " ".join("".join(char if char.isprintable() else " " for char in text).split())

@@ -1,4 +1,4 @@
-"""Which key a server gets. A provider's goes only to that provider, or to the address in its own variable."""
+"""Choosing the API key. A provider's key goes only to that provider, or to the URL in its own variable."""
 
 import os
 import re
@@ -13,24 +13,24 @@ KEY_VARIABLES: dict[Provider, tuple[str, ...]] = {
     "google": ("GOOGLE_API_KEY", "GEMINI_API_KEY"),
     "ollama": ("OLLAMA_API_KEY",),
 }
-OTHER_SERVERS_KEY = "QUEUELOOP_API_KEY"
+CUSTOM_KEY_VARIABLE = "QUEUELOOP_API_KEY"
 
 
-def key_owner(choice: ModelChoice) -> Provider | None:
+def key_provider(choice: ModelChoice) -> Provider | None:
     """The provider whose credentials the model's server may see, by this process's environment."""
     if not choice.base_url:
         return choice.provider if choice.provider in KEY_VARIABLES else None
     if choice.service:
         return choice.service
     providers = KEY_VARIABLES if choice.provider == "compatible" else [choice.provider]
-    return next((each for each in providers if _is_in_variable(choice.base_url, each)), None)
+    return next((each for each in providers if _matches_url_variable(choice.base_url, each)), None)
 
 
 def key_variables(choice: ModelChoice) -> tuple[str, ...]:
-    """The first that is set counts."""
-    owner = key_owner(choice)
-    own = KEY_VARIABLES[owner] if owner else ()
-    return (*own, OTHER_SERVERS_KEY) if choice.base_url and not choice.service else own
+    """The environment variables that may hold the key. The first that is set wins."""
+    provider = key_provider(choice)
+    own = KEY_VARIABLES[provider] if provider else ()
+    return (*own, CUSTOM_KEY_VARIABLE) if choice.base_url and not choice.service else own
 
 
 def api_key(choice: ModelChoice) -> str | None:
@@ -49,18 +49,18 @@ def missing_key(choice: ModelChoice) -> str | None:
     return None
 
 
-def _is_in_variable(url: str, provider: Provider) -> bool:
-    """The path counts too, since one gateway may serve many accounts."""
+def _matches_url_variable(url: str, provider: Provider) -> bool:
+    """Whether `url` is that of, say, OPENAI_BASE_URL. The path counts: a gateway may serve many accounts."""
     if provider not in URL_VARIABLES:
         return False
     try:
         own = custom_url(ModelChoice(provider=provider))
     except UsageError:  # a mistake in a variable that this model does not need
         return False
-    return own is not None and _place(own) == _place(url)
+    return own is not None and _url_identity(own) == _url_identity(url)
 
 
-def _place(url: str) -> tuple[str, str | None, int, str]:
+def _url_identity(url: str) -> tuple[str, str | None, int, str]:
     parts = urlsplit(url)
     port = parts.port or (443 if parts.scheme == "https" else 80)
     return parts.scheme, parts.hostname, port, re.sub(r"/v1(beta)?$", "", parts.path)

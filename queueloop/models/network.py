@@ -4,7 +4,7 @@ import socket
 from ipaddress import ip_address, ip_network
 from urllib.parse import urlsplit
 
-# Not `is_private`, which also takes ranges that proxies use to stand in for any public host.
+# Not `is_private`, which includes ranges that proxies use as fake addresses for public hosts.
 _NETWORKS = [
     ip_network(network)
     for network in (

@@ -1,4 +1,4 @@
-"""What tokens cost: at the user's price, else at the one in genai-prices' bundled catalogue."""
+"""Token prices: the user's --price, else those in genai-prices' bundled catalogue."""
 
 import math
 from dataclasses import dataclass
@@ -13,12 +13,12 @@ from queueloop.models.chat import Spend
 
 NANO_PER_TOKEN = NANO // 10**6  # at one USD per million tokens
 LONGEST_CALL = timedelta(hours=1)
-# What reading and writing the cache cost, times the input price, on a model that is not listed.
-USUAL_CACHE_RATES = {"anthropic": (Decimal("0.1"), Decimal("1.25")), "openai": (Decimal(1), Decimal("1.25"))}
+# Cache read and write prices, as multiples of the input price, for a model that is not in the catalogue.
+CACHE_RATES = {"anthropic": (Decimal("0.1"), Decimal("1.25")), "openai": (Decimal(1), Decimal("1.25"))}
 
 
 def catalogue_entry(provider: str, name: str) -> ModelInfo | None:
-    """Always by provider: from a name alone the catalogue gives a self-hosted model a hosted price."""
+    """Looks up by provider too: by name alone, a self-hosted model would get a hosted price."""
     if provider not in ("openai", "anthropic", "google"):
         return None
     try:
@@ -31,9 +31,9 @@ def catalogue_entry(provider: str, name: str) -> ModelInfo | None:
 
 @dataclass(frozen=True)
 class Pricing:
-    """The prices of one model. With neither source, every call costs 0."""
+    """One model's prices: the user's, or else the catalogue's. With neither, every call costs 0."""
 
-    own: ModelPrice | None
+    user_price: ModelPrice | None
     listed: ModelInfo | None
 
     @classmethod
@@ -43,13 +43,13 @@ class Pricing:
             return cls(None, listed)
         price_in, price_out, *price_cached = price
         read, write = _cache_rates(provider, listed)
-        own = ModelPrice(
+        user_price = ModelPrice(
             input_mtok=price_in,
             output_mtok=price_out,
             cache_read_mtok=price_cached[0] if price_cached else price_in * read,
             cache_write_mtok=price_in * write,
         )
-        return cls(own, None)
+        return cls(user_price, None)
 
     def spend(self, tokens_in: int, tokens_out: int, *, cache_read: int = 0, cache_write: int = 0) -> Spend:
         """The bill for one call. `tokens_in` includes the cached tokens."""
@@ -65,7 +65,7 @@ class Pricing:
         cost = sum(tokens * _rate(price, tokens_in) for tokens, price in lines)
         return Spend(math.ceil(cost * NANO_PER_TOKEN), tokens_in + tokens_out)
 
-    def most(self, tokens_in: int, tokens_out: int) -> Spend:
+    def worst_case(self, tokens_in: int, tokens_out: int) -> Spend:
         """The largest bill for at most these tokens, even if a listed price changes during the call."""
         now = datetime.now(UTC)
         cost = max(
@@ -76,17 +76,16 @@ class Pricing:
         return Spend(math.ceil(cost * NANO_PER_TOKEN), tokens_in + tokens_out)
 
     def _prices(self, when: datetime) -> ModelPrice:
-        return self.listed.get_prices(when) if self.listed else self.own or ModelPrice()
+        return self.listed.get_prices(when) if self.listed else self.user_price or ModelPrice()
 
 
 def _cache_rates(provider: str, listed: ModelInfo | None) -> tuple[Decimal, Decimal]:
-    """A discount that is not known is not assumed, since the ceiling would then not hold."""
+    """Read and write rates. An unknown discount is never assumed, or spend could exceed the ceiling."""
     prices = listed.get_prices(datetime.now(UTC)) if listed else ModelPrice()
     if not (full := _rate(prices.input_mtok, 0)):
-        return USUAL_CACHE_RATES.get(provider, (Decimal(1), Decimal(1)))
-    return _rate(prices.cache_read_mtok, 0) / full or Decimal(1), _rate(
-        prices.cache_write_mtok, 0
-    ) / full or Decimal(1)
+        return CACHE_RATES.get(provider, (Decimal(1), Decimal(1)))
+    read, write = _rate(prices.cache_read_mtok, 0), _rate(prices.cache_write_mtok, 0)
+    return read / full or Decimal(1), write / full or Decimal(1)
 
 
 def _rate(price: Decimal | TieredPrices | None, tokens_in: int) -> Decimal:

@@ -1,4 +1,4 @@
-"""Each provider's SDK, set up for pydantic-ai. An SDK takes seconds to import, so only the one in use is."""
+"""Setting up each provider's SDK for pydantic-ai. Only the one in use is imported, as that takes seconds."""
 
 import logging
 import re
@@ -30,10 +30,10 @@ class SdkModel:
     # Chat completions have two names for the output cap. Ollama, and older llama.cpp, silently ignore the
     # newer one. OpenAI's reasoning models reject the older one, and some servers reject both at once.
     cap_field: str | None = None
-    cache_marks: bool = False  # it caches only up to a mark; other models find a shared prefix themselves
+    cache_marks: bool = False  # needs explicit cache breakpoints; others find a shared prefix themselves
 
 
-def sdk_of(choice: ModelChoice) -> Provider:
+def sdk_for(choice: ModelChoice) -> Provider:
     return choice.provider if choice.provider in ("anthropic", "google") else "openai"
 
 
@@ -43,7 +43,7 @@ def key_header(sdk: Provider, key: str | None) -> dict[str, str]:
     return {"x-api-key" if sdk == "anthropic" else "x-goog-api-key": key or NO_KEY}
 
 
-def connect(
+def build_sdk_model(
     choice: ModelChoice, custom_url: str | None, key: str | None, http: httpx2.AsyncClient
 ) -> SdkModel:
     url = custom_url or DEFAULT_URLS[choice.provider]
@@ -55,7 +55,7 @@ def connect(
         case "google":
             return _google(choice.name, url.removesuffix("/v1beta"), key, http)
         case "openai" if custom_url is None:
-            return _responses(choice.name, url, key, http)
+            return _openai_responses(choice.name, url, key, http)
         case "ollama":
             return _chat_completions(choice, url.removesuffix("/v1") + "/v1", key, http)
         case _:
@@ -73,22 +73,22 @@ def _chat_completions(choice: ModelChoice, url: str, key: str, http: httpx2.Asyn
     sdk = AsyncOpenAI(base_url=url, api_key=key, max_retries=0, http_client=http)
     _ = sdk.chat.completions  # imported on first use, which would otherwise stall the event loop
     self_hosted = choice.provider in ("local", "ollama")
-    # Any server can give any name to a model, so pydantic-ai must not edit the request by the name.
+    # A server may use any name for its model, so stop pydantic-ai from adapting the request to the name.
     profile = OpenAIModelProfile(
         json_schema_transformer=None,
         may_tokenize_special_tokens_in_content=self_hosted,
     )
     provider = OpenAICompatibleProvider("compatible", openai_client=sdk, profile=lambda _: profile)
     name = "local" if choice.provider == "local" else choice.name
-    connection = SdkModel(CompatibleModel(name, provider=provider), cap_field="max_tokens")
+    sdk_model = SdkModel(CompatibleModel(name, provider=provider), cap_field="max_tokens")
     if not self_hosted and REJECTS_MAX_TOKENS.match(name):
-        connection.cap_field = "max_completion_tokens"
+        sdk_model.cap_field = "max_completion_tokens"
         if (OpenAIProvider.model_profile(name) or {}).get("openai_chat_function_tools_require_reasoning_off"):
-            connection.settings["openai_reasoning_effort"] = "none"
-    return connection
+            sdk_model.settings["openai_reasoning_effort"] = "none"
+    return sdk_model
 
 
-def _responses(name: str, url: str, key: str, http: httpx2.AsyncClient) -> SdkModel:
+def _openai_responses(name: str, url: str, key: str, http: httpx2.AsyncClient) -> SdkModel:
     from openai import AsyncOpenAI
     from pydantic_ai.models.openai import OpenAIResponsesModel
     from pydantic_ai.providers.openai import OpenAIProvider
@@ -97,16 +97,15 @@ def _responses(name: str, url: str, key: str, http: httpx2.AsyncClient) -> SdkMo
     _ = sdk.responses
     provider = OpenAIProvider(openai_client=sdk)
     model = OpenAIResponsesModel(name, provider=provider, profile={"json_schema_transformer": None})
-    # A project can default to a dearer tier than the one that is priced.
+    # An OpenAI project may default to a more expensive tier than the one in the price catalogue.
     settings: dict[str, Any] = {"openai_store": False, "openai_service_tier": "default"}
-    settings["openai_prompt_cache_key"] = (
-        "queueloop"  # with the prefix, it picks the machine that has it cached
-    )
-    marks = bool(model.profile.get("openai_supports_prompt_cache_breakpoints"))
-    if marks:
-        # Left alone, these models charge for caching each whole item, and never match the instructions.
+    settings["openai_prompt_cache_key"] = "queueloop"  # routes equal prefixes to the same cache
+    has_breakpoints = bool(model.profile.get("openai_supports_prompt_cache_breakpoints"))
+    if has_breakpoints:
+        # By default these models charge for caching each whole item, and get no cache hit on the
+        # instructions.
         settings |= {"openai_prompt_cache_options": {"mode": "explicit"}, "openai_cache_instructions": True}
-    return SdkModel(model, settings | _brief_thinking(model), cache_marks=marks)
+    return SdkModel(model, settings | _brief_thinking(model), cache_marks=has_breakpoints)
 
 
 def _anthropic(name: str, url: str, key: str, http: httpx2.AsyncClient) -> SdkModel:
@@ -118,7 +117,7 @@ def _anthropic(name: str, url: str, key: str, http: httpx2.AsyncClient) -> SdkMo
     _ = sdk.beta.messages
     provider = AnthropicProvider(anthropic_client=sdk)
     model = AnthropicModel(name, provider=provider, profile={"json_schema_transformer": None})
-    # The mark on the instructions covers the tools before them too: all that a batch's items share.
+    # This breakpoint also covers the tools, which come first: everything that a batch's items share.
     settings = {"anthropic_cache_instructions": True, "timeout": NO_TIMEOUT}
     return SdkModel(model, settings | _brief_thinking(model), cache_marks=True)
 
@@ -132,7 +131,7 @@ def _google(name: str, url: str, key: str, http: httpx2.AsyncClient) -> SdkModel
     options = HttpOptions(base_url=url, api_version="v1beta", httpx_async_client=http)
     sdk = Client(vertexai=False, api_key=key, http_options=options)
     model = GoogleModel(name, provider=GoogleProvider(client=sdk))
-    # Older models turn "low" into a budget as large as the usual cap.
+    # Older models turn "low" into a thinking budget as large as our default output cap.
     effort = "low" if model.profile.get("google_supports_thinking_level", True) else "minimal"
     return SdkModel(model, _brief_thinking(model, effort))
 
@@ -144,12 +143,12 @@ def _brief_thinking(model: Model, effort: str = "low") -> dict[str, Any]:
 
 
 def _silence_sdks() -> None:
-    """Their notes are for programmers, and their debug logs hold documents."""
+    """Their warnings are meant for programmers, and their debug logs contain documents."""
     for name in ("openai", "anthropic", "google_genai", "httpx2", "pydantic_ai"):
         logging.getLogger(name).setLevel(logging.CRITICAL)
     sdks = r"(openai|anthropic|google\.genai|genai_prices|pydantic_ai|queueloop\.models)\b"
     warnings.filterwarnings("ignore", module=sdks)
     warnings.filterwarnings("ignore", message="Pydantic serializer warnings")
-    # These name a caller far up the stack as their origin.
+    # These are attributed to a caller far up the stack, so the module filter misses them.
     for category in (exceptions.DeprecatedModelWarning, exceptions.UnsupportedSettingWarning):
         warnings.filterwarnings("ignore", category=category)

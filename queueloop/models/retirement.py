@@ -1,4 +1,4 @@
-"""Whether a provider has shut a model down or means to, by pydantic-ai's list of their notices."""
+"""Whether a model is deprecated or shut down, according to pydantic-ai's list of deprecation notices."""
 
 import datetime
 import re
@@ -34,11 +34,11 @@ def retirement_of(choice: ModelChoice, today: datetime.date | None = None) -> Re
     day = notice.retirement_date
     is_over = day is not None and day <= (today or datetime.datetime.now(datetime.UTC).date())
     subject = name if known == name else f"{known}, a version of {name},"
-    fate = f"{'was' if is_over else 'will be'} retired on {day}" if day else "is deprecated"
-    message = f"{subject} {fate}"
+    status = f"{'was' if is_over else 'will be'} retired on {day}" if day else "is deprecated"
+    message = f"{subject} {status}"
     if notice.rerouted_to:
         message += f"; from then on {notice.rerouted_to} answers for it, perhaps at another price"
     message += f". Its provider recommends {notice.replacement}." if notice.replacement else "."
-    # Another server may keep a schedule of its own.
+    # A third-party server may go on serving the model after its provider has retired it.
     is_certain = known == name and choice.service is not None and not notice.rerouted_to
     return Retirement(is_over and is_certain, message)

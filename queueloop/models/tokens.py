@@ -1,4 +1,4 @@
-"""How many input tokens a request has, without a tokenizer: at most, and probably."""
+"""Estimating a request's input tokens without a tokenizer: an upper bound, and a likely count."""
 
 import io
 import json
@@ -37,29 +37,29 @@ class TokenCounter:
     escapes_unicode: bool  # the body spells each character outside ASCII as an escape
     breaks_special_tokens: bool  # pydantic-ai puts a three-byte joiner into text such as <|im_end|>
 
-    def at_most(self, request: Request) -> int:
-        """The ceiling rests on this: a token is at least a byte, so the request's size bounds its tokens."""
+    def upper_bound(self, request: Request) -> int:
+        """The upper bound that ceilings rely on. A token is at least one byte, so bytes bound tokens."""
         texts = [request.system, *(message.text for message in request.messages)]
         sent = _json([texts, request.reply_schema], escaped=self.escapes_unicode)
-        sent += _tools(request, escaped=self.escapes_unicode)
+        sent += _tools_json(request, escaped=self.escapes_unicode)
         tokens = len(sent.encode("utf-8", "surrogatepass"))
         tokens += TEMPLATE_TOKENS + len(self.model_name.encode()) + MESSAGE_TOKENS * len(texts)
         if request.tools:
             tokens += TOOL_USE_TOKENS + TOOL_TOKENS * len(request.tools)
         if self.breaks_special_tokens:
             tokens += 3 * sum(text.count("<") + text.count("[") for text in texts)
-        return tokens + sum(self._image_at_most(image) for image in request.images)
+        return tokens + sum(self._image_upper_bound(image) for image in request.images)
 
     def likely(self, request: Request) -> int:
-        """A cautious estimate. A reply's schema steers decoding and takes no room in the context."""
+        """A cautious estimate. The reply schema is left out, as it takes no room in the context."""
         texts = [request.system, *(message.text for message in request.messages)]
         tokens = 32 + sum(8 + _likely_tokens(text) for text in texts)
         if request.tools:
             # JSON's punctuation merges into few tokens.
-            tokens += TOOL_USE_TOKENS // 4 + len(_tools(request)) // 3
+            tokens += TOOL_USE_TOKENS // 4 + len(_tools_json(request)) // 3
         return tokens + LIKELY_IMAGE_TOKENS * len(request.images)
 
-    def _image_at_most(self, image: bytes) -> int:
+    def _image_upper_bound(self, image: bytes) -> int:
         as_text = 4 * math.ceil(len(image) / 3) + 2 * MESSAGE_TOKENS
         try:
             width, height = Image.open(io.BytesIO(image), formats=["JPEG"]).size  # reads the header only
@@ -84,7 +84,7 @@ def _likely_tokens(text: str) -> int:
     return math.ceil(tokens) + len(rest)
 
 
-def _tools(request: Request, *, escaped: bool = False) -> str:
+def _tools_json(request: Request, *, escaped: bool = False) -> str:
     text = f"[{', '.join(tool.as_json for tool in request.tools)}]"
     return _json(json.loads(text), escaped=True) if escaped and not text.isascii() else text
 

@@ -1,4 +1,4 @@
-"""queueloop's requests and replies, to and from pydantic-ai's."""
+"""Converting queueloop's requests and replies to and from pydantic-ai's types."""
 
 import json
 from typing import Any, Literal
@@ -8,34 +8,35 @@ from pydantic_ai.models import ModelRequestParameters
 from pydantic_ai.tools import ToolDefinition
 
 from queueloop.models.chat import NativeCall, Reply, Request, Spend
-from queueloop.models.transport import storable
+from queueloop.models.transport import sanitise
 
 BLANK = "(empty)"  # Anthropic and Gemini reject a message with no text
 
 
 def to_messages(request: Request, *, cache_marks: bool) -> list[ai.ModelMessage]:
     messages: list[ai.ModelMessage] = []
-    opening = [ai.SystemPromptPart(storable(request.system))] if request.system.strip() else []
+    system = [ai.SystemPromptPart(sanitise(request.system))] if request.system.strip() else []
     images = [ai.BinaryContent(image, media_type="image/jpeg") for image in request.images]
     for message in request.messages:
-        text = storable(message.text) if message.text.strip() else BLANK
+        text = sanitise(message.text) if message.text.strip() else BLANK
         if message.role == "assistant":
             messages.append(ai.ModelResponse([ai.TextPart(text)]))
         else:
-            more: list[ai.UserContent] = (
+            extras: list[ai.UserContent] = (
                 [*images, ai.CachePoint()] if cache_marks and message.cached else [*images]
             )
-            # A message keeps one form, whether or not it still carries its mark.
+            # With cache marks, always send a list, so that a message is serialised alike once its mark moves
+            # on.
             messages.append(
-                ai.ModelRequest([ai.UserPromptPart([text, *more] if more or cache_marks else text)])
+                ai.ModelRequest([ai.UserPromptPart([text, *extras] if extras or cache_marks else text)])
             )
             images = []
-    return [ai.ModelRequest(opening), *messages] if opening else messages
+    return [ai.ModelRequest(system), *messages] if system else messages
 
 
 def to_parameters(request: Request) -> ModelRequestParameters:
     """Not strict: strict modes refuse many schemas, and the loop validates arguments itself."""
-    copies = (json.loads(storable(tool.as_json)) for tool in request.tools)  # SDKs edit what they are given
+    copies = (json.loads(sanitise(tool.as_json)) for tool in request.tools)  # SDKs edit what they are given
     tools = [
         ToolDefinition(name=name, description=description, parameters_json_schema=parameters, strict=False)
         for name, description, parameters in copies
@@ -44,23 +45,25 @@ def to_parameters(request: Request) -> ModelRequestParameters:
 
 
 def to_response_format(schema: dict[str, Any]) -> dict[str, Any]:
-    return {"type": "json_schema", "json_schema": {"name": "reply", "schema": _storable_schema(schema)}}
+    # A copy, since SDKs edit what they are given. A date that YAML read in a job file becomes text.
+    copy = json.loads(sanitise(json.dumps(schema, ensure_ascii=False, default=str)))
+    return {"type": "json_schema", "json_schema": {"name": "reply", "schema": copy}}
 
 
 def to_reply(response: ai.ModelResponse, spend: Spend) -> Reply:
     text = "".join(part.content for part in response.parts if isinstance(part, ai.TextPart))
     calls = tuple(
-        NativeCall(storable(part.tool_name), storable(_arguments(part)))
+        NativeCall(sanitise(part.tool_name), sanitise(_arguments(part)))
         for part in response.parts
         if isinstance(part, ai.ToolCallPart)
     )
     details = response.provider_details or {}
     if details.get("finish_reason") == "schema_enforcement_failed":
         calls = ()  # Anthropic says to run none of them
-    return Reply(storable(text or str(details.get("refusal") or "")), calls, _finish(response), spend)
+    return Reply(sanitise(text or str(details.get("refusal") or "")), calls, _finish_reason(response), spend)
 
 
-def _finish(response: ai.ModelResponse) -> Literal["done", "truncated", "refused"]:
+def _finish_reason(response: ai.ModelResponse) -> Literal["done", "truncated", "refused"]:
     if response.finish_reason == "length":
         return "truncated"
     return "refused" if response.finish_reason == "content_filter" else "done"
@@ -70,9 +73,3 @@ def _arguments(call: ai.ToolCallPart) -> str:
     if isinstance(call.args, str):
         return call.args if call.args.strip() else "{}"
     return json.dumps(call.args or {}, ensure_ascii=False)
-
-
-def _storable_schema(schema: dict[str, Any]) -> dict[str, Any]:
-    """A copy, since SDKs edit what they are given. A date that YAML read in a job file becomes text."""
-    copy: dict[str, Any] = json.loads(storable(json.dumps(schema, ensure_ascii=False, default=str)))
-    return copy

@@ -1,7 +1,7 @@
-"""HTTP under every provider's SDK: one request a call, a bounded reply, and a record of what happened.
+"""The HTTP transport under every provider's SDK: one request per call, a size limit, and a trace.
 
-aiohttp carries it because httpx's own pool collapses at a few hundred calls. The SDKs' aiohttp adapters
-bound nothing, report a dropped connection as one that was never made, and Gemini's SDK cannot use them.
+It uses aiohttp because httpx's own pool collapses at a few hundred calls. The SDKs' aiohttp adapters have no
+size limit, report a dropped connection as never made, and do not work with Gemini's SDK.
 """
 
 import ipaddress
@@ -20,26 +20,26 @@ CONNECT_SECONDS = 15
 # Shorter than common servers' five seconds, or a call could go out on a connection that is closing.
 KEEPALIVE_SECONDS = 4
 PROTOCOL_HEADERS = ("accept", "content-type", "user-agent", "anthropic-version", "anthropic-beta")
-UNSTORABLE = re.compile("[\0\ud800-\udfff]")
+INVALID_CHARACTERS = re.compile("[\0\ud800-\udfff]")
 ESCAPED_SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
 
 
 @dataclass
-class Exchange:
-    """How far one call got on the wire, whatever the SDK makes of it."""
+class HttpTrace:
+    """What one call sent and received over HTTP, whatever error the SDK turns that into."""
 
     sent: bool = False
     status: int | None = None
     body: str = ""
-    fault: str | None = None  # why no whole reply came
+    network_error: str | None = None  # why no complete reply arrived
 
 
-current_exchange: ContextVar[Exchange] = ContextVar("current_exchange")
+current_trace: ContextVar[HttpTrace] = ContextVar("current_trace")
 
 
-def storable(text: str) -> str:
+def sanitise(text: str) -> str:
     """Replace lone surrogates and NULs, which encoders and servers reject."""
-    return UNSTORABLE.sub("\ufffd", text)
+    return INVALID_CHARACTERS.sub("\ufffd", text)
 
 
 class Transport(httpx2.AsyncBaseTransport):
@@ -56,20 +56,20 @@ class Transport(httpx2.AsyncBaseTransport):
         self._session: aiohttp.ClientSession | None = None  # made on the event loop, by the first call
 
     async def handle_async_request(self, request: httpx2.Request) -> httpx2.Response:
-        exchange = current_exchange.get()
-        if exchange.sent:  # SDKs repeat or continue some calls by themselves, outside the budget
+        trace = current_trace.get()
+        if trace.sent:  # SDKs retry or continue some calls by themselves, outside the budget
             raise httpx2.TransportError("a call is one request")
         try:
-            return await self._send(request, exchange)
+            return await self._send(request, trace)
         except (aiohttp.ClientError, OSError) as error:
-            exchange.fault = str(error) or type(error).__name__
-            raise httpx2.TransportError(exchange.fault) from error
+            trace.network_error = str(error) or type(error).__name__
+            raise httpx2.TransportError(trace.network_error) from error
 
     async def aclose(self) -> None:
         if self._session is not None:
             await self._session.close()
 
-    async def _send(self, request: httpx2.Request, exchange: Exchange) -> httpx2.Response:
+    async def _send(self, request: httpx2.Request, trace: HttpTrace) -> httpx2.Response:
         self._session = self._session or self._open_session()
         sent = dict(request.headers.items())
         if self._only_credentials is not None:
@@ -82,14 +82,14 @@ class Transport(httpx2.AsyncBaseTransport):
             proxy=self._proxy,
             allow_redirects=False,  # a document goes only where the user said
         ) as response:
-            exchange.status = response.status
-            exchange.body = _decode(await _read_bounded(response))
+            trace.status = response.status
+            trace.body = _decode_body(await _read_bounded(response))
         headers = [
             (name, value)
             for name, value in response.raw_headers
             if name.lower() not in (b"content-encoding", b"content-length", b"transfer-encoding")
         ]
-        return httpx2.Response(response.status, headers=headers, content=exchange.body.encode())
+        return httpx2.Response(response.status, headers=headers, content=trace.body.encode())
 
     def _open_session(self) -> aiohttp.ClientSession:
         tracing = aiohttp.TraceConfig()
@@ -105,7 +105,7 @@ class Transport(httpx2.AsyncBaseTransport):
 
 
 async def _mark_sent(*_: object) -> None:
-    current_exchange.get().sent = True
+    current_trace.get().sent = True
 
 
 async def _read_bounded(response: aiohttp.ClientResponse) -> bytearray:
@@ -117,13 +117,13 @@ async def _read_bounded(response: aiohttp.ClientResponse) -> bytearray:
     return body
 
 
-def _decode(body: bytearray) -> str:
-    """A model cut off in the middle of a character must not cost the whole reply."""
+def _decode_body(body: bytearray) -> str:
+    """Replaces broken characters, so that output cut off in the middle of one does not lose the reply."""
     text = body.decode("utf-8-sig", "replace")
     if not ESCAPED_SURROGATE.search(text):
         return text
     try:
-        return storable(json.dumps(json.loads(text), ensure_ascii=False))
+        return sanitise(json.dumps(json.loads(text), ensure_ascii=False))
     except (ValueError, RecursionError):
         return text
 

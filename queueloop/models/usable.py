@@ -1,4 +1,4 @@
-"""Whether a batch can use a model: it is still served, and the ceilings on cost can hold for it."""
+"""Checks that a model is usable: it is not shut down, and it has a price if a cost ceiling needs one."""
 
 from collections.abc import Collection
 

@@ -3,8 +3,8 @@ import pytest
 from queueloop.models import providers
 from queueloop.models.choice import URL_VARIABLES, choose_model
 from queueloop.models.client import ModelClient
-from queueloop.models.keys import KEY_VARIABLES, OTHER_SERVERS_KEY
-from tests.models.wires import KEY, NAMES
+from queueloop.models.keys import CUSTOM_KEY_VARIABLE, KEY_VARIABLES
+from tests.models.wire_formats import KEY, NAMES
 from tests.support.model_server import ScriptedModel, say
 
 
@@ -12,7 +12,7 @@ from tests.support.model_server import ScriptedModel, say
 def _test_keys_only(monkeypatch):
     for variable in URL_VARIABLES.values():
         monkeypatch.delenv(variable, raising=False)
-    for variables in (*KEY_VARIABLES.values(), [OTHER_SERVERS_KEY]):
+    for variables in (*KEY_VARIABLES.values(), [CUSTOM_KEY_VARIABLE]):
         for variable in variables:
             monkeypatch.setenv(variable, KEY)
 

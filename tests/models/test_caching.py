@@ -1,4 +1,4 @@
-"""Cache marks on each provider's wire, and what cached tokens cost."""
+"""Cache marks in each provider's request format, and what cached tokens cost."""
 
 import json
 from decimal import Decimal
@@ -7,7 +7,7 @@ import pytest
 
 from queueloop.models.chat import Message, Spend
 from queueloop.models.prices import Pricing
-from tests.models.wires import reply, request
+from tests.models.wire_formats import reply, request
 
 HISTORY = (Message("user", "First", cached=True), Message("assistant", "Second"), Message("user", "Third"))
 
@@ -61,5 +61,5 @@ async def test_a_users_price_keeps_the_discount_that_is_known(name, wire, price,
 )
 def test_the_worst_case_is_a_prompt_that_is_written_to_the_cache_whole(provider, name, write):
     pricing = Pricing.of(provider, name, (Decimal(1), Decimal(2), Decimal("0.1")))
-    worst = pricing.most(1000, 50)
+    worst = pricing.worst_case(1000, 50)
     assert worst == pricing.spend(1000, 50, cache_write=1000) == Spend(1000 * 1000 * write + 50 * 2000, 1050)

@@ -5,7 +5,7 @@ import pytest
 
 from queueloop.errors import BatchStop
 from queueloop.models.chat import CallFailed, ErrorKind, Message, NativeCall, Spend
-from tests.models.wires import KEY, NAMES, SCHEMA, SUBMIT, jpeg, reply, request
+from tests.models.wire_formats import KEY, NAMES, SCHEMA, SUBMIT, jpeg, reply, request
 from tests.support.model_server import ScriptedModel, hang, http_error, raw, say, submit
 
 every_provider = pytest.mark.parametrize("provider", NAMES)

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from queueloop.errors import UsageError
 from queueloop.models.choice import ModelChoice, choose_model
 from queueloop.models.keys import missing_key
-from tests.models.wires import KEY
+from tests.models.wire_formats import KEY
 
 URL = "http://models.test:8000/v1"
 

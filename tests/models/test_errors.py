@@ -9,7 +9,7 @@ import pytest
 
 from queueloop.models.chat import CallFailed, ErrorKind
 from queueloop.models.transport import MAX_REPLY_BYTES
-from tests.models.wires import KEY, NAMES, error, reply, request
+from tests.models.wire_formats import KEY, NAMES, error, reply, request
 from tests.support.model_server import drop, hang, raw
 
 every_provider = pytest.mark.parametrize("provider", NAMES)
@@ -36,12 +36,12 @@ async def test_a_status_means_the_same_everywhere_and_is_tried_once_and_not_bill
         429: ErrorKind.RATE_LIMITED,
     }
     model = open_model(provider)
-    for status, trouble in meanings.items():
+    for status, expected in meanings.items():
         for answer in (error(provider, status, "Because"), raw("<p>Because</p>", "text/html", status=status)):
             server.calls.clear()
             server.script = lambda call, answer=answer: replace(answer, headers={"Location": server.url})
             failed = await failure(model)
-            assert (status, failed.kind, failed.billed, len(server.calls)) == (status, trouble, False, 1)
+            assert (status, failed.kind, failed.billed, len(server.calls)) == (status, expected, False, 1)
             assert f"{status}: Because." in str(failed)
 
 
@@ -49,7 +49,7 @@ SPEND_LIMIT = {"details": {"error_code": "enforced_spend_limit_reached"}}
 
 
 @pytest.mark.parametrize(
-    ("provider", "status", "message", "kind", "more", "trouble"),
+    ("provider", "status", "message", "kind", "more", "expected"),
     [
         ("openai", 429, "No credit", "insufficient_quota", {"code": "credit_balance_exhausted"}, "quota"),
         ("openai", 429, "Request too large for gpt-4o on tokens per min", "tokens", {}, "too_large"),
@@ -75,12 +75,12 @@ SPEND_LIMIT = {"details": {"error_code": "enforced_spend_limit_reached"}}
         ),
     ],
 )
-async def test_an_errors_words_outrank_its_status(
-    provider, status, message, kind, more, trouble, server, open_model
+async def test_an_errors_text_outranks_its_status(
+    provider, status, message, kind, more, expected, server, open_model
 ):
     server.script = lambda call: error(provider, status, message, kind, **more)
     failed = await failure(open_model(provider))
-    assert (failed.kind, failed.billed) == (trouble, False)
+    assert (failed.kind, failed.billed) == (expected, False)
     assert message in str(failed)
 
 
@@ -119,9 +119,11 @@ async def test_a_lost_or_garbled_reply_is_transient_and_may_be_billed(provider, 
 
 @pytest.mark.parametrize("name", ["m", "anthropic:m", "google:m"])
 async def test_a_refused_connection_is_not_billed(name, open_model):
-    with socket.socket() as deaf:
-        deaf.bind(("127.0.0.1", 0))
-        failed = await failure(open_model(name, f"http://127.0.0.1:{deaf.getsockname()[1]}"), timeout=2)
+    with socket.socket() as not_listening:
+        not_listening.bind(("127.0.0.1", 0))
+        failed = await failure(
+            open_model(name, f"http://127.0.0.1:{not_listening.getsockname()[1]}"), timeout=2
+        )
     assert (failed.kind, failed.billed) == (ErrorKind.TRANSIENT, False)
     assert "cannot be reached" in str(failed)
 

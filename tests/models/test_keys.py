@@ -2,9 +2,9 @@ import pytest
 
 from queueloop.models.choice import URL_VARIABLES, choose_model
 from queueloop.models.keys import KEY_VARIABLES, api_key, missing_key
-from tests.models.wires import NAMES, reply, request
+from tests.models.wire_formats import NAMES, reply, request
 
-OF_THE_SDKS = {
+SDK_VARIABLES = {
     "OPENAI_ORG_ID": "secret-openai-org",
     "OPENAI_PROJECT_ID": "secret-openai-project",
     "OPENAI_ADMIN_KEY": "secret-openai-admin",
@@ -17,7 +17,7 @@ OF_THE_SDKS = {
 @pytest.fixture(autouse=True)
 def _a_key_for_each(_test_keys_only, monkeypatch):
     keys = {name: f"secret-{provider}-key" for provider, names in KEY_VARIABLES.items() for name in names}
-    for name, value in (keys | OF_THE_SDKS | {"QUEUELOOP_API_KEY": "secret-other-key"}).items():
+    for name, value in (keys | SDK_VARIABLES | {"QUEUELOOP_API_KEY": "secret-other-key"}).items():
         monkeypatch.setenv(name, value)
 
 
