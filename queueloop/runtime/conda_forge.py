@@ -7,7 +7,7 @@ from pathlib import Path
 from queueloop.core.progress import OnProgress, Progress
 from queueloop.errors import QueueloopError
 from queueloop.runtime.disk import require_space, writing_to
-from queueloop.runtime.downloads import only_fetcher
+from queueloop.runtime.downloads import download_lock
 
 _SPACE_NEEDED = 300_000_000
 
@@ -15,23 +15,23 @@ _SPACE_NEEDED = 300_000_000
 @dataclass(frozen=True)
 class Package:
     title: str
-    spec: str  # its name, and the versions that will do
-    file: str  # the one that is wanted of it
-    instead: str  # what a user can do when it cannot be downloaded
+    spec: str  # a conda match spec: its name and acceptable versions
+    file: str  # the path of the needed file within the package
+    alternative: str  # what a user can do when it cannot be downloaded
 
 
 def installed(package: Package, cache: Path, on_progress: OnProgress) -> Path:
     prefix = cache.absolute() / package.spec.split()[0]
     file = prefix / package.file
     if not file.exists():
-        with writing_to(cache), only_fetcher(prefix, package.title, on_progress):
+        with writing_to(cache), download_lock(prefix, package.title, on_progress):
             if not file.exists():
-                _install_whole(package, prefix, on_progress)
+                _install_atomically(package, prefix, on_progress)
     return file
 
 
-def _install_whole(package: Package, prefix: Path, on_progress: OnProgress) -> None:
-    """The prefix appears in one rename, so an interrupted install is never taken for a finished one."""
+def _install_atomically(package: Package, prefix: Path, on_progress: OnProgress) -> None:
+    """Renames the prefix into place last, so that an interrupted install never looks finished."""
     from anyio.from_thread import start_blocking_portal
 
     scratch = prefix.with_suffix(".part")
@@ -44,7 +44,7 @@ def _install_whole(package: Package, prefix: Path, on_progress: OnProgress) -> N
     except Exception as error:  # rattler's errors share no base class
         raise QueueloopError(
             f"Cannot download {package.title} from conda-forge: {' '.join(str(error).split())}. "
-            f"Check the network, or {package.instead}."
+            f"Check the network, or {package.alternative}."
         ) from error
     else:
         shutil.rmtree(prefix, ignore_errors=True)

@@ -1,4 +1,4 @@
-"""Turns trouble with a folder into a message that names it."""
+"""Disk space checks, and turning an OSError into a message that names the folder."""
 
 import contextlib
 import shutil
@@ -7,12 +7,12 @@ from pathlib import Path
 
 from queueloop.errors import BatchStop, UsageError, is_disk_full
 
-_NEARLY_NO_SPACE = 1 << 20
+_MIN_FREE_BYTES = 1 << 20
 
 
 def is_full(folder: Path) -> bool:
     try:
-        return shutil.disk_usage(folder).free < _NEARLY_NO_SPACE
+        return shutil.disk_usage(folder).free < _MIN_FREE_BYTES
     except OSError:
         return False
 

@@ -30,7 +30,7 @@ def fetch_hub_file(repo: str, filename: str, cache: Path, on_progress: OnProgres
     if not target.is_file():
         from queueloop.runtime.hub_transfer import transfer
 
-        with writing_to(cache), only_fetcher(target, f"{repo}/{filename}", on_progress):
+        with writing_to(cache), download_lock(target, f"{repo}/{filename}", on_progress):
             if not target.is_file():
                 transfer(repo, filename, target, on_progress)
     return target
@@ -43,8 +43,8 @@ def hub_file_path(repo: str, filename: str, cache: Path) -> Path:
 
 
 @contextlib.contextmanager
-def only_fetcher(target: Path, what: str, on_progress: OnProgress) -> Iterator[None]:
-    """Lets one process at a time make `target`. Once inside, look again whether it exists."""
+def download_lock(target: Path, what: str, on_progress: OnProgress) -> Iterator[None]:
+    """Lets one process at a time create `target`. Once inside, check again whether it exists."""
     target.parent.mkdir(parents=True, exist_ok=True)
     with FileLock(target.with_name(f"{target.name}.lock")) as lock:
         if not lock.acquire(wait=False):

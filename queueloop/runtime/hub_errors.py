@@ -1,4 +1,4 @@
-"""Why a file could not be had from a model hub."""
+"""The errors of a download from a model hub."""
 
 from queueloop.errors import QueueloopError
 

@@ -1,7 +1,7 @@
-"""Moves one file from a hub to the disk.
+"""A resumable download of one file from the Hugging Face hub.
 
 The hub's client supplies the address, the credentials and the HF_* settings. Its own download is not used,
-because it starts again from the first byte after an interruption and leaves the dead part on the disk.
+because it starts again from the first byte after an interruption and leaves the partial file on the disk.
 """
 
 import hashlib
@@ -34,23 +34,23 @@ def transfer(repo: str, filename: str, target: Path, on_progress: OnProgress) ->
     url = huggingface_hub.hf_hub_url(repo, filename)
     try:
         remote = _retrying(lambda: 0)(huggingface_hub.get_hf_file_metadata, url)
-        part = _part_to_continue(target, remote.etag, remote.size)
+        part = _partial_file(target, remote.etag, remote.size)
         require_space(target.parent, (remote.size or 0) - _size(part), f"Downloading {name}")
 
         def report(done: int) -> None:
             on_progress(Progress(f"Downloading {name}", done, remote.size))
 
-        _retrying(lambda: _size(part))(_append_rest, url, part, remote.size, report)
+        _retrying(lambda: _size(part))(_download_rest, url, part, remote.size, report)
     except _NETWORK_ERRORS as error:
-        raise _explain(error, name, url) from error
+        raise _download_error(error, name, url) from error
     if not _is_intact(part, remote.etag, remote.size):
         part.unlink()
         raise DownloadFailed(f"{name} arrived damaged from {urlsplit(url).hostname}. Run again to retry.")
     part.replace(target)
 
 
-def _part_to_continue(target: Path, etag: str | None, size: int | None) -> Path:
-    """A part is named after the file's version, so that two versions are never joined."""
+def _partial_file(target: Path, etag: str | None, size: int | None) -> Path:
+    """The partial file is named after the remote version, so that two versions are never joined."""
     prefix = f"{target.name}.part-"
     part = target.with_name(prefix + hashlib.sha256(str(etag).encode()).hexdigest()[:16])
     for other in target.parent.iterdir():
@@ -60,7 +60,7 @@ def _part_to_continue(target: Path, etag: str | None, size: int | None) -> Path:
     return part
 
 
-def _append_rest(url: str, part: Path, size: int | None, report: Callable[[int], None]) -> None:
+def _download_rest(url: str, part: Path, size: int | None, report: Callable[[int], None]) -> None:
     done = _size(part)
     report(done)
     if done == size:
@@ -85,18 +85,18 @@ def _append_rest(url: str, part: Path, size: int | None, report: Callable[[int],
 
 
 def _retrying(bytes_so_far: Callable[[], int]) -> tenacity.Retrying:
-    """Goes on while each try gets further, and gives up within seconds when none does."""
-    furthest, fruitless = bytes_so_far(), 0
+    """Retries for as long as each try makes progress, and gives up within seconds when none does."""
+    furthest, failures = bytes_so_far(), 0
 
     def stalled(state: tenacity.RetryCallState) -> bool:
-        nonlocal furthest, fruitless
+        nonlocal furthest, failures
         if bytes_so_far() > furthest:
-            furthest, fruitless = bytes_so_far(), 0
+            furthest, failures = bytes_so_far(), 0
             return False
-        # A time-out has already taken its seconds.
+        # A timeout counts double, because it has already taken many seconds.
         timed_out = state.outcome and isinstance(state.outcome.exception(), httpx2.TimeoutException)
-        fruitless += 2 if timed_out else 1
-        return fruitless >= _TRIES_WITHOUT_PROGRESS
+        failures += 2 if timed_out else 1
+        return failures >= _TRIES_WITHOUT_PROGRESS
 
     return tenacity.Retrying(
         retry=tenacity.retry_if_exception(_is_transient),
@@ -125,7 +125,7 @@ def _size(path: Path) -> int:
     return path.stat().st_size
 
 
-def _explain(error: Exception, name: str, url: str) -> DownloadFailed:
+def _download_error(error: Exception, name: str, url: str) -> DownloadFailed:
     host = urlsplit(url).hostname or "the hub"
     if isinstance(error, OfflineModeIsEnabled):
         return DownloadFailed(f"{name} is not in the cache, and HF_HUB_OFFLINE forbids downloading it.")

@@ -1,4 +1,4 @@
-"""File locks that end with their process, however it ends, and that its children do not inherit."""
+"""File locks that are released when their process ends in any way, and that its forks do not inherit."""
 
 import functools
 import os

@@ -1,7 +1,7 @@
-"""One server for all the processes that want it: started by the first, kept up by all, gone with the last.
+"""A server shared by several processes, its "users": the first starts it, and it stops after the last.
 
-Each user watches the keeper's lock and starts a new keeper when it falls free, so the server comes back
-as long as any user lives. `keeper.py` lists the files.
+The server runs under a parent process, `server_parent.py`, which lists the lock files. Each user polls the
+parent's lock and starts a new parent when it is free, so the server is restarted while any user lives.
 """
 
 import contextlib
@@ -20,41 +20,41 @@ from queueloop.runtime import server_parent
 from queueloop.runtime.disk import writing_to
 from queueloop.runtime.locks import FileLock
 
-Health = Literal["ready", "loading", "silent"]
+Health = Literal["ready", "loading", "unreachable"]
 
-_WATCH_SECONDS = 0.1
-_SILENT_SECONDS = 90
-_MOST_STARTS = 5  # a server that is killed each time it loads does not fit in memory
-_MOST_REPAIRS = 2  # Redis names one kind of damage at a time
-_LONGEST_BACKOFF_SECONDS = 4
+_POLL_SECONDS = 0.1
+_START_TIMEOUT_SECONDS = 90
+_MAX_STARTS = 5  # a server that is killed each time it loads does not fit in memory
+_MAX_REPAIRS = 2  # Redis names one kind of damage at a time
+_MAX_BACKOFF_SECONDS = 4
 _STABLE_SECONDS = 30
-_LOG_BYTES = 1 << 20
+_MAX_LOG_BYTES = 1 << 20
 _RUN_MARK = "--- starting ---\n"
 
 
 @dataclass(frozen=True)
-class Server:
+class ServerSpec:
     folder: Path  # private, and the command's working folder
     command: list[str]
     prepare: Callable[[], None]  # called by the first user, while no process of the server runs
-    health: Callable[[], Health]  # a server is waited for as long as it says "loading"
-    explain: Callable[[], QueueloopError]  # the error for a server that did not come up
+    health: Callable[[], Health]  # "loading" restarts the start-up timeout
+    startup_error: Callable[[], QueueloopError]  # the error for a server that did not come up
     # Called before each start, while no process of the server runs, with `latest_failure`.
     repair: Callable[[str], None] = lambda _: None
-    is_damaged: Callable[[], bool] = lambda: False  # its failure may be one that `repair` mends
+    is_damaged: Callable[[], bool] = lambda: False  # whether `repair` may fix its last failure
 
 
 @contextlib.contextmanager
-def shared(server: Server) -> Iterator[None]:
+def use_server(server: ServerSpec) -> Iterator[None]:
     """Enters once the server is ready."""
-    starter = _Starter(server)
+    restarter = _Restarter(server)
     with contextlib.ExitStack() as stack:
         with writing_to(server.folder):
             server.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             server.folder.chmod(0o700)
-            stack.enter_context(_as_user(server))
-            starter.wait_until_ready()
-        with starter.watching():
+            stack.enter_context(_register_user(server))
+            restarter.wait_until_ready()
+        with restarter.watching():
             yield
 
 
@@ -62,12 +62,12 @@ def shared(server: Server) -> Iterator[None]:
 def kept_down(folder: Path) -> Iterator[bool]:
     """Yields whether the server is unused. If so, it stays stopped until the block ends."""
     with (
-        FileLock(folder / server_parent.GATE_LOCK) as gate,
+        FileLock(folder / server_parent.JOIN_LOCK) as join_lock,
         FileLock(folder / server_parent.USERS_LOCK) as users,
     ):
-        gate.acquire()
+        join_lock.acquire()
         if unused := _is_unused(users):
-            _wait_until_gone(folder)
+            _wait_until_stopped(folder)
         yield unused
 
 
@@ -92,37 +92,37 @@ def _latest_runs(folder: Path) -> list[str]:
 
 
 @contextlib.contextmanager
-def _as_user(server: Server) -> Iterator[None]:
+def _register_user(server: ServerSpec) -> Iterator[None]:
     folder = server.folder
     with (
-        FileLock(folder / server_parent.GATE_LOCK) as gate,
+        FileLock(folder / server_parent.JOIN_LOCK) as join_lock,
         FileLock(folder / server_parent.USERS_LOCK) as users,
     ):
-        gate.acquire()
+        join_lock.acquire()
         if _is_unused(users):
-            _wait_until_gone(folder)
+            _wait_until_stopped(folder)
             server.prepare()
         users.acquire(shared=True)
-        gate.release()
+        join_lock.release()
         try:
             yield
         finally:
-            gate.acquire()
+            join_lock.acquire()
             users.release()
             if _is_unused(users):
                 with contextlib.suppress(FileNotFoundError):  # the folder was deleted under the server
-                    _wait_until_gone(folder)
+                    _wait_until_stopped(folder)
 
 
 def _is_unused(users: FileLock) -> bool:
-    """The lock is free, or the keeper has it and is stopping the server. The caller holds the gate."""
+    """True if the lock is free, or the parent holds it to stop the server. The caller holds JOIN_LOCK."""
     unused = users.acquire(wait=False) or not users.acquire(shared=True, wait=False)
     users.release()
     return unused
 
 
-def _wait_until_gone(folder: Path) -> None:
-    with FileLock(folder / server_parent.KEEPER_LOCK) as lock:
+def _wait_until_stopped(folder: Path) -> None:
+    with FileLock(folder / server_parent.PARENT_LOCK) as lock:
         was_running = not lock.acquire(wait=False)
         lock.acquire()
         server_parent.kill_leftovers(folder)
@@ -139,72 +139,72 @@ def _wait_until_reaped(group: int) -> None:
             time.sleep(0.005)
 
 
-class _Starter:
-    """One user's part in keeping the server up."""
+class _Restarter:
+    """Starts the server for one user, and restarts it whenever it is down."""
 
-    def __init__(self, server: Server) -> None:
+    def __init__(self, server: ServerSpec) -> None:
         self._server = server
-        self._keeper: subprocess.Popen[bytes] | None = None  # the latest that this user started
+        self._parent: subprocess.Popen[bytes] | None = None  # the last one that this user started
 
     def wait_until_ready(self) -> None:
-        heard_at, starts, failures = time.monotonic(), 0, 0
-        while time.monotonic() - heard_at < _SILENT_SECONDS:
+        last_reply_at, starts, failures = time.monotonic(), 0, 0
+        while time.monotonic() - last_reply_at < _START_TIMEOUT_SECONDS:
             if self._has_failed():
-                if (failures := failures + 1) > _MOST_REPAIRS or not self._server.is_damaged():
+                if (failures := failures + 1) > _MAX_REPAIRS or not self._server.is_damaged():
                     break
-                self._keeper = None
-            if self._start_if_absent() and (starts := starts + 1) > _MOST_STARTS:
+                self._parent = None
+            if self._start_if_absent() and (starts := starts + 1) > _MAX_STARTS:
                 break
             health = self._server.health()
             if health == "ready":
                 return
             if health == "loading":
-                heard_at = time.monotonic()
+                last_reply_at = time.monotonic()
             time.sleep(0.1 if health == "loading" else 0.01)
-        raise self._server.explain()
+        raise self._server.startup_error()
 
     @contextlib.contextmanager
     def watching(self) -> Iterator[None]:
-        leaving = threading.Event()
-        thread = threading.Thread(target=self._watch, args=(leaving,), name="server-watch", daemon=True)
+        stop = threading.Event()
+        thread = threading.Thread(target=self._watch, args=(stop,), name="server-watch", daemon=True)
         thread.start()
         try:
             yield
         finally:
-            leaving.set()
+            stop.set()
             thread.join()
 
-    def _watch(self, leaving: threading.Event) -> None:
-        backoff, failed_at = _WATCH_SECONDS, time.monotonic()
-        while not leaving.wait(_WATCH_SECONDS):
+    def _watch(self, stop: threading.Event) -> None:
+        backoff, failed_at = _POLL_SECONDS, time.monotonic()
+        while not stop.wait(_POLL_SECONDS):
             if self._has_failed():
-                self._keeper = None
+                self._parent = None
                 was_stable = time.monotonic() - failed_at > _STABLE_SECONDS
-                backoff = min(4 * (_WATCH_SECONDS if was_stable else backoff), _LONGEST_BACKOFF_SECONDS)
+                backoff = min(4 * (_POLL_SECONDS if was_stable else backoff), _MAX_BACKOFF_SECONDS)
                 failed_at = time.monotonic()
-                if leaving.wait(backoff):
+                if stop.wait(backoff):
                     return
             try:
                 if self._start_if_absent():
                     _log_restart(self._server.folder)
             except (OSError, QueueloopError):  # out of space or descriptors, or beyond repair
-                leaving.wait(1)
+                stop.wait(1)
 
     def _has_failed(self) -> bool:
-        """The server that this user started exited with an error, as opposed to being killed."""
-        return self._keeper is not None and (self._keeper.returncode or 0) > 0
+        """Whether the server that this user started exited with an error, rather than being killed."""
+        return self._parent is not None and (self._parent.returncode or 0) > 0
 
     def _start_if_absent(self) -> bool:
-        if self._keeper is not None and (self._keeper.returncode is None or self._has_failed()):
+        if self._parent is not None and (self._parent.returncode is None or self._has_failed()):
             return False
         folder = self._server.folder
-        with contextlib.closing(FileLock(folder / server_parent.KEEPER_LOCK)) as lock:
+        with contextlib.closing(FileLock(folder / server_parent.PARENT_LOCK)) as lock:
             if not lock.acquire(wait=False):
                 return False
             server_parent.kill_leftovers(folder)
             self._server.repair(latest_failure(folder))
             with _begin_log(folder).open("ab") as log:
-                self._keeper = subprocess.Popen(
+                self._parent = subprocess.Popen(
                     [sys.executable, "-P", "-m", server_parent.__name__, *self._server.command],
                     cwd=folder,
                     stdin=subprocess.DEVNULL,
@@ -213,14 +213,14 @@ class _Starter:
                     pass_fds=[lock.descriptor],
                     start_new_session=True,  # out of reach of the terminal's Ctrl-C
                 )
-        threading.Thread(target=self._keeper.wait, name="server-reap", daemon=True).start()
+        threading.Thread(target=self._parent.wait, name="server-reap", daemon=True).start()
         return True
 
 
 def _begin_log(folder: Path) -> Path:
     path = folder / server_parent.LOG
     with contextlib.suppress(OSError):  # a server on a full disk may still serve reads
-        if path.exists() and path.stat().st_size > _LOG_BYTES:
+        if path.exists() and path.stat().st_size > _MAX_LOG_BYTES:
             path.replace(path.with_suffix(".old.log"))
         with path.open("a") as log:
             log.write(_RUN_MARK)

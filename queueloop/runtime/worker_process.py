@@ -17,15 +17,15 @@ from queueloop.errors import QueueloopError
 from queueloop.settings import Settings
 
 RESTART = 75  # the exit status of a worker that asks for a fresh process
-SERVES_ALL = "worker-"  # how the name of a worker for every batch begins
-_MOST_FAILED_STARTS = 3
+SERVES_ALL = "worker-"  # the name prefix of a worker that serves every batch
+_MAX_FAILED_STARTS = 3
 
 
 @dataclass(frozen=True)
 class WorkerConfig:
     name: str
     batch: str | None  # None serves every batch
-    standing: bool  # it stays, and so tries stopped batches again
+    standing: bool  # a long-running worker, which also retries stopped batches
     log_level: str
     terminal: bool
 
@@ -36,7 +36,7 @@ class WorkerProcess:
         terminal = sys.stderr.isatty()
         level = settings.log_level or ("warning" if terminal and batch else "info")
         config = WorkerConfig(self.name, batch, standing, level, terminal)
-        # A session of its own keeps a terminal's Ctrl-C away, so that it can be stopped in order.
+        # In its own session a terminal's Ctrl-C does not reach it, so we can shut it down gracefully.
         self._process = subprocess.Popen(
             [sys.executable, "-P", "-m", "queueloop.workers"],
             stdin=subprocess.PIPE,
@@ -46,13 +46,13 @@ class WorkerProcess:
         )
         self.started = time.monotonic()
         assert self._process.stdin
-        # Not in its arguments, where other users could read Redis's password.
+        # Sent on stdin: in its arguments, other users could read Redis's password.
         message = {"orders": asdict(config), "settings": settings.model_dump(mode="json")}
         with contextlib.suppress(BrokenPipeError):
             self._process.stdin.write(json.dumps(message).encode() + b"\n")
             self._process.stdin.flush()
-        self._relay = threading.Thread(target=_relay, args=(self._process.stdout,), daemon=True)
-        self._relay.start()
+        self._forwarder = threading.Thread(target=_forward_output, args=(self._process.stdout,), daemon=True)
+        self._forwarder.start()
 
     @property
     def exit_status(self) -> int | None:
@@ -62,11 +62,11 @@ class WorkerProcess:
         self._process.kill()
         self._process.wait()
 
-    def retire(self) -> None:
-        """It takes nothing new, and ends when its calls in flight have."""
+    def drain(self) -> None:
+        """Asks it to take no new items, and to exit once its calls in flight have finished."""
         self._process.terminate()
 
-    def hurry(self) -> None:
+    def interrupt(self) -> None:
         self._process.send_signal(signal.SIGINT)
 
     def close(self) -> None:
@@ -74,11 +74,11 @@ class WorkerProcess:
         with contextlib.suppress(BrokenPipeError):
             assert self._process.stdin
             self._process.stdin.close()
-        self._relay.join(1)
+        self._forwarder.join(1)
 
 
-def stop_together(workers: Sequence[WorkerProcess], grace: float) -> None:
-    """Lets calls in flight end. A second Ctrl-C gives them up."""
+def stop_workers(workers: Sequence[WorkerProcess], grace: float) -> None:
+    """Waits for the calls in flight. A second Ctrl-C abandons them."""
 
     def wait(seconds: float) -> None:
         deadline = time.monotonic() + seconds
@@ -87,11 +87,11 @@ def stop_together(workers: Sequence[WorkerProcess], grace: float) -> None:
 
     try:
         for worker in workers:
-            worker.retire()
+            worker.drain()
         wait(grace + 10)
     except KeyboardInterrupt:
         for worker in workers:
-            worker.hurry()
+            worker.interrupt()
         wait(5)
     finally:
         for worker in workers:
@@ -113,9 +113,9 @@ class Supervisor:
             if (status := ended.exit_status) is None:
                 return None
             ended.close()
-            is_broken = status not in (0, RESTART) and status > 0 and time.monotonic() - ended.started < 1.5
-            self._failed_starts = self._failed_starts + 1 if is_broken else 0
-            if self._failed_starts >= _MOST_FAILED_STARTS:
+            failed_to_start = status > 0 and status != RESTART and time.monotonic() - ended.started < 1.5
+            self._failed_starts = self._failed_starts + 1 if failed_to_start else 0
+            if self._failed_starts >= _MAX_FAILED_STARTS:
                 raise QueueloopError(
                     "The worker cannot start; see the lines above, or run `queueloop doctor`."
                 )
@@ -123,8 +123,8 @@ class Supervisor:
         return ended
 
 
-def _relay(output: IO[bytes]) -> None:
-    """Through this process's own stream, so a progress bar stays whole and a notebook shows the lines."""
+def _forward_output(output: IO[bytes]) -> None:
+    """Copies a worker's output to our stderr, so a progress bar stays intact and a notebook shows it."""
     with output:
         for line in output:
             with contextlib.suppress(OSError, ValueError):

@@ -6,7 +6,7 @@ import psutil
 
 
 def processes_in(folder: Path) -> list[psutil.Process]:
-    """A server and its keeper work in the server's folder."""
+    """A server and its parent process run in the server's folder."""
     found = []
     for process in psutil.process_iter():
         with contextlib.suppress(psutil.Error):

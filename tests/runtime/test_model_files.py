@@ -8,7 +8,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from queueloop.runtime.hub_errors import DownloadFailed
-from queueloop.runtime.local_model.convert import CannotConvert, Conversion
+from queueloop.runtime.local_model.convert import CannotConvert, GgufConverter
 from queueloop.runtime.local_model.files import DEFAULT_MODEL, model_file
 
 PUBLISHED = f"{DEFAULT_MODEL}-GGUF/smollm2-1.7b-instruct-q4_k_m.gguf"
@@ -121,6 +121,6 @@ def test_damaged_weights_are_refused_or_converted_whole(tmp_path, weights):
     for name, content in (repo_files() | {"model.safetensors": weights}).items():
         (tmp_path / name).write_bytes(content)
     with contextlib.suppress(CannotConvert):
-        Conversion(tmp_path).write(tmp_path / "out.gguf", lambda *_: None)
+        GgufConverter(tmp_path).write(tmp_path / "out.gguf", lambda *_: None)
         (tensor,) = gguf.GGUFReader(tmp_path / "out.gguf").tensors
         assert tensor.n_elements == 32 * 32

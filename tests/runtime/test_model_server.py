@@ -37,7 +37,7 @@ def answers(endpoint):
         return None
 
 
-def using(home, name=SMALL_MODEL, cache=None):
+def serving(home, name=SMALL_MODEL, cache=None):
     return shared_model(name, home, cache or default_cache(), lambda _: None)
 
 
@@ -48,7 +48,7 @@ def home(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def endpoint(home):
-    with using(home) as endpoint:
+    with serving(home) as endpoint:
         yield endpoint
     assert processes_in(home) == []
 
@@ -78,7 +78,7 @@ def test_the_server_needs_a_key_that_others_cannot_see(endpoint, home):
 
 
 def test_the_endpoint_is_shared_and_outlasts_a_restart(endpoint, home):
-    with using(home) as second:
+    with serving(home) as second:
         assert second == endpoint
     (server,) = (process for process in processes_in(home) if not process.children())
     server.kill()
@@ -92,7 +92,10 @@ def test_the_endpoint_is_shared_and_outlasts_a_restart(endpoint, home):
 )
 def test_a_model_that_cannot_be_had_stops_the_batch_and_offers_none(hub, tmp_path, name, cause):
     hub.files["owner/repo/bad.gguf"] = b"<html>Please sign in</html>"
-    with pytest.raises(BatchStop, match=f"{cause}.*--model none") as stop, using(tmp_path, name, tmp_path):
+    with (
+        pytest.raises(BatchStop, match=f"{cause}.*--model none") as stop,
+        serving(tmp_path, name, tmp_path),
+    ):
         pass
     assert stop.value.cause == "model"
     assert processes_in(tmp_path) == []
@@ -101,5 +104,8 @@ def test_a_model_that_cannot_be_had_stops_the_batch_and_offers_none(hub, tmp_pat
 def test_a_hub_that_cannot_be_reached_stops_the_batch(hub, tmp_path):
     hub.shutdown()
     hub.server_close()
-    with pytest.raises(BatchStop, match="Check the network"), using(tmp_path, DEFAULT_MODEL, tmp_path):
+    with (
+        pytest.raises(BatchStop, match="Check the network"),
+        serving(tmp_path, DEFAULT_MODEL, tmp_path),
+    ):
         pass

@@ -17,7 +17,7 @@ from queueloop.runtime.downloads import default_cache
 from queueloop.runtime.embedded_redis.server import redis_program, shared_redis, why_redis_is_down
 from tests.runtime.processes import eventually, processes_in
 
-USER = """
+USER_SCRIPT = """
 import os, signal, sys, time
 from pathlib import Path
 from queueloop.runtime.downloads import default_cache
@@ -33,18 +33,18 @@ with shared_redis(Path(sys.argv[1]), default_cache(), lambda _: None) as url:
 """
 
 
-def using(home, on_progress=lambda _: None):
+def running_redis(home, on_progress=lambda _: None):
     return shared_redis(home, default_cache(), on_progress)
 
 
-def ask(url, *command):
+def execute(url, *command):
     with redis.Redis.from_url(url, retry=None, decode_responses=True) as client:
         return client.execute_command(*command)
 
 
 def server_pid(url):
     with contextlib.suppress(redis.RedisError):
-        return ask(url, "INFO")["process_id"] if ask(url, "PING") else None
+        return execute(url, "INFO")["process_id"] if execute(url, "PING") else None
 
 
 def restarted(url, old_pid):
@@ -56,7 +56,7 @@ def start_user(tmp_path):
     with contextlib.ExitStack() as stack:
 
         def start(*options):
-            command = [sys.executable, "-c", USER, str(tmp_path), *options]
+            command = [sys.executable, "-c", USER_SCRIPT, str(tmp_path), *options]
             pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
             return stack.enter_context(subprocess.Popen(command, text=True, start_new_session=True, **pipes))
 
@@ -78,22 +78,22 @@ def wrap_program(tmp_path_factory, monkeypatch):
 
 
 def test_the_server_is_durable_private_and_gone_with_its_last_user(tmp_path):
-    with using(tmp_path) as url:
-        ask(url, "SET", "kept", "yes")
+    with running_redis(tmp_path) as url:
+        execute(url, "SET", "kept", "yes")
         with redis.Redis.from_url(url, decode_responses=True) as client:
             settings = client.config_get()
     assert processes_in(tmp_path) == []
     wanted = {"appendonly": "yes", "appendfsync": "always", "maxmemory-policy": "noeviction", "port": "0"}
     assert wanted.items() <= settings.items()
     assert Path(settings["unixsocket"]).parent.stat().st_mode & 0o777 == 0o700
-    with using(tmp_path) as url:
-        assert ask(url, "GET", "kept") == "yes"
+    with running_redis(tmp_path) as url:
+        assert execute(url, "GET", "kept") == "yes"
 
 
 @pytest.mark.parametrize("name", ["long" * 50, 'it\'s a "home" #1 ?x=%20 ü'])
 def test_any_folder_can_be_the_home(tmp_path, name):
-    with using(tmp_path / name) as url:
-        assert ask(url, "PING")
+    with running_redis(tmp_path / name) as url:
+        assert execute(url, "PING")
     assert (tmp_path / name / "redis" / "appendonlydir").is_dir()
 
 
@@ -112,25 +112,25 @@ def test_commands_that_start_together_share_one_server(tmp_path, start_user):
 def test_users_that_come_and_go_always_find_the_server_up(tmp_path):
     def visit(number):
         time.sleep(number % 4 * 0.05)
-        with using(tmp_path) as url:
-            return ask(url, "INCR", "visits")
+        with running_redis(tmp_path) as url:
+            return execute(url, "INCR", "visits")
 
     with ThreadPoolExecutor(3) as pool:
         assert sorted(pool.map(visit, range(15))) == list(range(1, 16))
     assert processes_in(tmp_path) == []
 
 
-@pytest.mark.parametrize("victims", ["server", "keeper", "both"])
+@pytest.mark.parametrize("victims", ["server", "parent", "both"])
 def test_the_server_comes_back_with_its_data_after_each_kill(tmp_path, victims):
-    with using(tmp_path) as url:
+    with running_redis(tmp_path) as url:
         for round_ in (1, 2, 3):
-            assert ask(url, "INCR", "rounds") == round_
+            assert execute(url, "INCR", "rounds") == round_
             server = psutil.Process(server_pid(url))
-            keeper = server.parent()
+            parent = server.parent()
             if victims == "both":
-                os.killpg(keeper.pid, signal.SIGKILL)
+                os.killpg(parent.pid, signal.SIGKILL)
             else:
-                (server if victims == "server" else keeper).kill()
+                (server if victims == "server" else parent).kill()
             restarted(url, server.pid)
         assert len(processes_in(tmp_path)) == 2
     assert processes_in(tmp_path) == []
@@ -139,7 +139,7 @@ def test_the_server_comes_back_with_its_data_after_each_kill(tmp_path, victims):
 def test_a_later_user_restarts_the_server_of_one_that_was_killed(tmp_path, start_user):
     first = start_user()
     first.stdout.readline()
-    with using(tmp_path) as url:
+    with running_redis(tmp_path) as url:
         first.kill()
         pid = server_pid(url)
         os.kill(pid, signal.SIGKILL)
@@ -153,9 +153,9 @@ def test_the_server_stops_when_its_last_user_is_killed_even_if_a_fork_of_it_live
     eventually(lambda: not processes_in(tmp_path))
 
 
-def test_what_outlives_a_killed_keeper_is_ended(tmp_path, wrap_program):
+def test_what_outlives_a_killed_parent_is_ended(tmp_path, wrap_program):
     wrap_program('sleep 300 & exec "$REDIS" "$@"')
-    with using(tmp_path) as url:
+    with running_redis(tmp_path) as url:
         server = psutil.Process(server_pid(url))
         (leftover,) = server.children()
         server.parent().kill()
@@ -168,7 +168,7 @@ def test_a_process_that_inherited_the_old_servers_pid_is_left_alone(tmp_path):
     with subprocess.Popen(["cat"], stdin=subprocess.PIPE, start_new_session=True) as bystander:
         (tmp_path / "redis").mkdir()
         (tmp_path / "redis" / "server.lock").write_text(str(bystander.pid))
-        with using(tmp_path):
+        with running_redis(tmp_path):
             pass
         assert bystander.poll() is None
 
@@ -190,19 +190,19 @@ def append_to_data(home, content):
 
 
 def test_data_that_is_slow_to_load_is_waited_for(tmp_path, wrap_program):
-    with using(tmp_path):
+    with running_redis(tmp_path):
         pass
     append_to_data(tmp_path, b"*2\r\n$4\r\nINCR\r\n$1\r\nn\r\n" * 5000)
     wrap_program('exec "$REDIS" "$@" --key-load-delay 100')
     shown = []
-    with using(tmp_path, shown.append) as url:
-        assert ask(url, "GET", "n") == "5000"
+    with running_redis(tmp_path, shown.append) as url:
+        assert execute(url, "GET", "n") == "5000"
     assert shown[0].label == "Loading the saved batches"
 
 
 def test_a_server_that_cannot_start_says_why(tmp_path, wrap_program):
     wrap_program('exec "$REDIS" "$@" --no-such-setting 1')
-    with pytest.raises(QueueloopError, match=r"no-such-setting.*server\.log"), using(tmp_path):
+    with pytest.raises(QueueloopError, match=r"no-such-setting.*server\.log"), running_redis(tmp_path):
         pass
     assert processes_in(tmp_path) == []
 
@@ -230,7 +230,7 @@ def test_a_program_on_path_is_used_only_if_it_will_do(tmp_path, monkeypatch, scr
 
 def test_a_server_that_is_killed_at_every_start_is_given_up(tmp_path, wrap_program):
     wrap_program("kill -9 $$")
-    with pytest.raises(QueueloopError, match="lack of memory"), using(tmp_path):
+    with pytest.raises(QueueloopError, match="lack of memory"), running_redis(tmp_path):
         pass
 
 
@@ -242,13 +242,13 @@ def test_windows_is_pointed_to_wsl_or_docker(tmp_path, monkeypatch):
 
 def test_a_home_that_is_a_file_is_a_usage_error(tmp_path):
     (tmp_path / "home").touch()
-    with pytest.raises(UsageError, match="QUEUELOOP_HOME"), using(tmp_path / "home"):
+    with pytest.raises(UsageError, match="QUEUELOOP_HOME"), running_redis(tmp_path / "home"):
         pass
 
 
 def test_a_server_without_room_to_write_is_a_storage_stop(tmp_path, wrap_program):
     wrap_program('[ -e ../full ] && echo "No space left on device" && exit 1; exec "$REDIS" "$@"')
-    with using(tmp_path) as url:
+    with running_redis(tmp_path) as url:
         pid = server_pid(url)
         (tmp_path / "full").touch()
         os.kill(pid, signal.SIGKILL)
@@ -258,7 +258,7 @@ def test_a_server_without_room_to_write_is_a_storage_stop(tmp_path, wrap_program
         (tmp_path / "full").unlink()
         restarted(url, pid)
     (tmp_path / "full").touch()
-    with pytest.raises(BatchStop, match="disk is full") as stop, using(tmp_path):
+    with pytest.raises(BatchStop, match="disk is full") as stop, running_redis(tmp_path):
         pass
     assert stop.value.cause == "storage"
 

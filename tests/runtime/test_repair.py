@@ -108,7 +108,7 @@ def test_a_small_loss_is_accepted_and_named(tmp_path, logged):
     assert "changes to 2 items of b" in logged[0]["lost"]
 
 
-def test_a_large_loss_waits_for_the_users_word(tmp_path, logged):
+def test_a_large_loss_needs_the_users_consent(tmp_path, logged):
     path, sizes = make_home(tmp_path, 14)
     content = path.read_bytes()
     # Redis itself takes a length that reaches past the end for a write that a crash has cut short.

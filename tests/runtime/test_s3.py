@@ -109,7 +109,7 @@ def test_a_missing_bucket_or_a_closed_port_is_a_storage_stop(store):
     assert (caught.value.cause, bool(caught.value.retry_in)) == ("storage", True)
 
 
-def test_a_mended_file_of_keys_is_read_and_a_broken_token_is_not_quoted(store, tmp_path, monkeypatch):
+def test_a_corrected_credentials_file_is_read_and_a_broken_token_is_not_quoted(store, tmp_path, monkeypatch):
     blobs, keys = Blobs(f"{store.url('keys')}&region=us-west-1", "b"), tmp_path / "keys"
     monkeypatch.setenv("AWS_SHARED_CREDENTIALS_FILE", str(keys))
     monkeypatch.delenv("AWS_ACCESS_KEY_ID")

@@ -1,4 +1,4 @@
-"""Stored bytes, addressed by their SHA-256: file contents and full tool outputs."""
+"""The blob store: file contents and full tool outputs, addressed by their SHA-256."""
 
 import errno
 import hashlib
@@ -9,8 +9,8 @@ from typing import Protocol
 from urllib.parse import unquote, urlsplit
 
 from queueloop.errors import UsageError
-from queueloop.runtime.blobs.folder import Folder
-from queueloop.runtime.blobs.s3 import S3
+from queueloop.runtime.blobs.folder import FolderStore
+from queueloop.runtime.blobs.s3 import S3Store
 
 
 def digest_of(content: bytes) -> str:
@@ -21,7 +21,7 @@ class _Store(Protocol):
     def write(self, name: str, content: bytes) -> None: ...
 
     def touch(self, name: str) -> bool:
-        """Mark it as new, for a sweep that has not yet seen its new item. Returns whether it is there."""
+        """Renews its time, so that a sweep that has not seen its item keeps it. False if it is missing."""
 
     def size(self, name: str) -> int | None: ...
 
@@ -37,7 +37,7 @@ class _Store(Protocol):
 class Blobs:
     """One batch's blobs. Batches share none, so deleting one cannot harm another.
 
-    Every method blocks, and raises BatchStop for a store that is full, away or closed to this process.
+    Every method blocks, and raises BatchStop for a store that is full, unreachable or denies access.
     """
 
     def __init__(self, url: str, batch: str) -> None:
@@ -45,24 +45,24 @@ class Blobs:
             parts = urlsplit(url)
         except ValueError:
             raise UsageError("blob_url: give a folder or s3://BUCKET/PREFIX.") from None
-        scheme, own = parts.scheme, digest_of(batch.encode())[:24]
+        scheme, subfolder = parts.scheme, digest_of(batch.encode())[:24]
         self._store: _Store
         if scheme == "s3":
-            self._store = S3(parts, own)
+            self._store = S3Store(parts, subfolder)
         elif scheme in ("", "file"):
-            self._store = Folder(Path(unquote(parts.path) if scheme else url).expanduser() / own)
+            self._store = FolderStore(Path(unquote(parts.path) if scheme else url).expanduser() / subfolder)
         else:
             raise UsageError(f"blob_url: {scheme}:// is not supported; give a folder or s3://BUCKET/PREFIX.")
 
     def put(self, content: bytes) -> str:
         """A damaged copy is replaced."""
         digest = digest_of(content)
-        if not (self._store.touch(_name(digest)) and self.has(digest)):
-            self._store.write(_name(digest), content)
+        if not (self._store.touch(_object_name(digest)) and self.has(digest)):
+            self._store.write(_object_name(digest), content)
         return digest
 
     def has(self, digest: str) -> bool:
-        """Whether it is stored and whole. This reads it."""
+        """Whether it is stored and undamaged. This reads the whole blob."""
         try:
             self.get(digest)
         except FileNotFoundError:
@@ -70,11 +70,11 @@ class Blobs:
         return True
 
     def size(self, digest: str) -> int | None:
-        return self._store.size(_name(digest))
+        return self._store.size(_object_name(digest))
 
     def get(self, digest: str, start: int = 0, length: int = -1) -> bytes:
         """Raises FileNotFoundError for a blob that is not stored, or does not match its hash."""
-        content = self._store.read(_name(digest))
+        content = self._store.read(_object_name(digest))
         if digest_of(content) != digest:
             raise FileNotFoundError(errno.ENOENT, "it does not match its hash")
         return content[start : None if length < 0 else start + length]
@@ -89,7 +89,7 @@ class Blobs:
         self._store.delete_all()
 
 
-def _name(digest: str) -> str:
+def _object_name(digest: str) -> str:
     if not re.fullmatch("[0-9a-f]{64}", digest):
         raise FileNotFoundError(digest)
     return f"{digest[:2]}/{digest}"

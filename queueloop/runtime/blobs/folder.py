@@ -10,23 +10,23 @@ from pathlib import Path
 from queueloop.errors import BatchStop, is_disk_full
 
 
-class Folder:
+class FolderStore:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
 
     def write(self, name: str, content: bytes) -> None:
         try:
-            write_durably(self._folder / name, content)
+            _write_durably(self._folder / name, content)
         except OSError as error:
-            raise self._unwritable(error) from error
+            raise self._write_error(error) from error
 
     def touch(self, name: str) -> bool:
         try:
-            os.utime(self._folder / name)  # Path.touch would leave an empty blob where a sweep has just been
+            os.utime(self._folder / name)  # Path.touch would recreate a just-swept blob, empty
         except FileNotFoundError:
             return False
         except OSError as error:
-            raise self._unwritable(error) from error
+            raise self._write_error(error) from error
         return True
 
     def size(self, name: str) -> int | None:
@@ -43,7 +43,7 @@ class Folder:
 
     def sweep(self, keep: Container[str], older_than: float) -> None:
         for path in self._folder.glob("*/*"):
-            with contextlib.suppress(FileNotFoundError):  # a part that has been renamed, or another sweep
+            with contextlib.suppress(FileNotFoundError):  # a writer renamed it, or another sweep deleted it
                 if path.name not in keep and path.stat().st_mtime < older_than:
                     path.unlink()
 
@@ -51,12 +51,12 @@ class Folder:
         if self._folder.exists():
             shutil.rmtree(self._folder)
 
-    def _unwritable(self, error: OSError) -> BatchStop:
+    def _write_error(self, error: OSError) -> BatchStop:
         cause = "The disk is full" if is_disk_full(error) else error.strerror
         return BatchStop("storage", f"{cause}: cannot write to {self._folder.parent}.")
 
 
-def write_durably(path: Path, content: bytes) -> None:
+def _write_durably(path: Path, content: bytes) -> None:
     """After a crash the file is whole or absent."""
     path.parent.mkdir(parents=True, exist_ok=True)
     part = path.with_name(f".part-{secrets.token_hex(8)}")

@@ -1,4 +1,4 @@
-"""Finding where a Redis append-only file stops being readable, and what lies beyond that."""
+"""Parsing a Redis append-only file (AOF), to find where it is damaged and which keys change after that."""
 
 import mmap
 import re
@@ -9,8 +9,8 @@ Content = bytes | mmap.mmap
 
 _COUNT = re.compile(rb"\*([1-9]\d{0,8})\r\n")
 _LENGTH = re.compile(rb"\$(\d{1,10})\r\n")
-_START = re.compile(rb"\*[1-9]\d{0,8}\r\n\$\d{1,2}\r\n[A-Za-z]+\r\n")
-_REMNANT = re.compile(rb"\$\d+\r\n|\*\d+\r\n")
+_COMMAND_START = re.compile(rb"\*[1-9]\d{0,8}\r\n\$\d{1,2}\r\n[A-Za-z]+\r\n")
+_COMMAND_FRAGMENT = re.compile(rb"\$\d+\r\n|\*\d+\r\n")
 
 
 @dataclass(frozen=True)
@@ -23,8 +23,8 @@ class Command:
 
 @dataclass(frozen=True)
 class Damage:
-    start: int  # everything before it is whole changes
-    resumes: int | None  # where whole changes go on to the end, if foreign bytes were only put between two
+    start: int  # everything before this offset is complete changes
+    resumes: int | None  # set if junk was only inserted between two changes: where the valid rest starts
 
 
 def find_damage(content: Content, unknown: Container[bytes] = ()) -> Damage | None:
@@ -32,18 +32,18 @@ def find_damage(content: Content, unknown: Container[bytes] = ()) -> Damage | No
     start = _end_of_changes(content, 0, unknown)
     if start == len(content):
         return None
-    following = _START.search(content, start)
+    following = _COMMAND_START.search(content, start)
     is_inserted = (
         following
-        and not _REMNANT.search(content, start, following.start())
+        and not _COMMAND_FRAGMENT.search(content, start, following.start())
         and _end_of_changes(content, following.start(), unknown) == len(content)
     )
     return Damage(start, following.start() if following and is_inserted else None)
 
 
 def keys_changed(content: Content, start: int) -> Iterator[bytes]:
-    """By each command that can still be read from `start` on."""
-    while found := _START.search(content, start):
+    """The key of each command that can still be parsed from `start` on."""
+    while found := _COMMAND_START.search(content, start):
         start = found.end()
         for command in _commands(content, found.start()):
             start = command.end
@@ -51,13 +51,13 @@ def keys_changed(content: Content, start: int) -> Iterator[bytes]:
 
 
 def _end_of_changes(content: Content, start: int, unknown: Container[bytes]) -> int:
-    """A script's writes are one change, between MULTI and EXEC."""
-    end, is_open = start, False
+    """The end of the last complete change. A script's writes, between MULTI and EXEC, are one change."""
+    end, in_transaction = start, False
     for command in _commands(content, start):
-        if command.name in unknown or command.name == (b"MULTI" if is_open else b"EXEC"):
+        if command.name in unknown or command.name == (b"MULTI" if in_transaction else b"EXEC"):
             break
-        is_open = command.name == b"MULTI" or (is_open and command.name != b"EXEC")
-        if not is_open:
+        in_transaction = command.name == b"MULTI" or (in_transaction and command.name != b"EXEC")
+        if not in_transaction:
             end = command.end
     return end
 

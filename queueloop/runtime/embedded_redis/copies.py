@@ -1,4 +1,4 @@
-"""The folders in which a home keeps its data from before a repair or a restore."""
+"""Safety copies of a home's data, made before a repair or a restore."""
 
 import tempfile
 import time
@@ -14,5 +14,5 @@ def new_copy(home: Path, kind: str) -> Path:
 
 
 def copies(home: Path, kind: str) -> list[Path]:
-    """A home may be a folder that holds other things, so only names that `new_copy` gives count."""
+    """A home may hold unrelated folders, so only names in the format of `new_copy` count."""
     return sorted(path for path in (home / kind).glob("????-??-??-??????-????????") if path.is_dir())

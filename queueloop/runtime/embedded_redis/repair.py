@@ -1,4 +1,4 @@
-"""Repairing the files of the home's own Redis. All of it runs while no server does."""
+"""Repairing the embedded Redis's data files. This runs only while the server is stopped."""
 
 import contextlib
 import mmap
@@ -25,14 +25,14 @@ CANNOT_LOAD = re.compile(
 RESTORE_ADVICE = "`queueloop restore --replace FILE` goes back to a backup."
 
 _MANIFEST = "appendonly.aof.manifest"
-_ENTRY = re.compile(rb"^file (\S+) seq \d+ type i\b", re.M)
-_WHOLE_MANIFEST = re.compile(
+_INCR_ENTRY = re.compile(rb"^file (\S+) seq \d+ type i\b", re.M)
+_VALID_MANIFEST = re.compile(
     rb"(file appendonly\.aof\.\d+\.\w+\.\w+ seq \d+ type [bh]( [a-z]+ \d+)*\n)*"
     rb"(file appendonly\.aof\.\d+\.incr\.aof seq \d+ type i( [a-z]+ \d+)*\n)+"
 )
-_UNKNOWN = re.compile(r"[Uu]nknown command '(\w+)'")
-_RECORD = re.compile(rb"ql:(?:b:([^:]+):(?:item|journal)|(memory)):(.*)", re.S)
-_FEW_RECORDS = 8  # what a crash costs at the default concurrency
+_UNKNOWN_COMMAND = re.compile(r"[Uu]nknown command '(\w+)'")
+_RECORD_KEY = re.compile(rb"ql:(?:b:([^:]+):(?:item|journal)|(memory)):(.*)", re.S)
+_MAX_RECORDS_LOST = 8  # lost without asking: what a crash costs at the default concurrency
 
 log = structlog.get_logger()
 
@@ -44,82 +44,82 @@ class Damaged(BatchStop):
         super().__init__("storage", message)
 
 
-def repair(folder: Path, program: Path, failure: str, *, at_any_loss: bool) -> None:
-    """`failure` is what Redis printed when it last failed. Only then are the files read through."""
+def repair(folder: Path, program: Path, failure: str, *, force: bool) -> None:
+    """`failure` is the log of Redis's last run, if it failed. The AOF is scanned only after a load error."""
     data = folder / DATA
-    for leftover in [*folder.glob("temp-*"), *data.glob("temp-*")]:  # of a rewrite that was killed
+    for leftover in [*folder.glob("temp-*"), *data.glob("temp-*")]:  # left by a killed AOF rewrite
         leftover.unlink()
-    _mend_manifest(data)
+    _repair_manifest(data)
     if CANNOT_LOAD.search(failure):
-        unknown = {name.upper().encode() for name in _UNKNOWN.findall(failure)}
+        unknown = {name.upper().encode() for name in _UNKNOWN_COMMAND.findall(failure)}
         for base in data.glob("*.base.rdb"):
             if base.name in failure:
-                _mend_base(base, program)
-        _mend_changes(data, unknown, at_any_loss)
+                _repair_base(base, program)
+        _repair_incremental(data, unknown, force)
 
 
-def _mend_manifest(data: Path) -> None:
+def _repair_manifest(data: Path) -> None:
     """Without one, Redis would start empty and write over the data."""
     manifest = data / _MANIFEST
     files = {"b": sorted(data.glob("*.base.*")), "i": sorted(data.glob("*.incr.aof"))}
-    if not files["i"] or (manifest.exists() and _WHOLE_MANIFEST.fullmatch(manifest.read_bytes())):
+    if not files["i"] or (manifest.exists() and _VALID_MANIFEST.fullmatch(manifest.read_bytes())):
         return
     if any(len(paths) != 1 for paths in files.values()):
         raise Damaged(f"{manifest} is damaged, and cannot be worked out. {RESTORE_ADVICE}")
     lines = (
         f"file {path.name} seq {path.name.split('.')[2]} type {kind}\n" for kind, (path,) in files.items()
     )
-    copy = _keep_copy(data)
-    _replace(manifest, "".join(lines).encode())
+    copy = _save_copy(data)
+    _write_atomically(manifest, "".join(lines).encode())
     log.warning("redis_repaired", file=str(manifest), lost="Nothing.", copy=str(copy))
 
 
-def _mend_base(path: Path, program: Path) -> None:
-    """Only bytes after its checksum can be cut off. Under this name the server checks the file."""
-    said = subprocess.run(["redis-check-rdb", path], executable=program, capture_output=True).stdout
-    if (end := re.search(rb"\[offset (\d+)\] Checksum OK", said)) and int(end[1]) < path.stat().st_size:
-        _take_out(path, int(end[1]), path.stat().st_size)
+def _repair_base(path: Path, program: Path) -> None:
+    """Removes junk after the checksum. Run under the name redis-check-rdb, the server checks the file."""
+    output = subprocess.run(["redis-check-rdb", path], executable=program, capture_output=True).stdout
+    if (end := re.search(rb"\[offset (\d+)\] Checksum OK", output)) and int(end[1]) < path.stat().st_size:
+        _remove_bytes(path, int(end[1]), path.stat().st_size)
 
 
-def _mend_changes(data: Path, unknown: set[bytes], at_any_loss: bool) -> None:
-    listed = _ENTRY.findall((data / _MANIFEST).read_bytes()) if (data / _MANIFEST).exists() else []
+def _repair_incremental(data: Path, unknown: set[bytes], force: bool) -> None:
+    listed = _INCR_ENTRY.findall((data / _MANIFEST).read_bytes()) if (data / _MANIFEST).exists() else []
     paths = [data / os.fsdecode(name) for name in listed]
     if not all(path.exists() for path in paths):
-        return  # Redis says which
+        return  # Redis's own error names the missing file
     for number, path in enumerate(paths):
-        with _mapped(path) as content:
+        with _mmap(path) as content:
             damage = aof.find_damage(content, unknown)
         if damage and damage.resumes:
-            _take_out(path, damage.start, damage.resumes)
+            _remove_bytes(path, damage.start, damage.resumes)
         elif damage:
-            _cut(data, [(path, damage.start), *((later, 0) for later in paths[number + 1 :])], at_any_loss)
+            _truncate(data, [(path, damage.start), *((later, 0) for later in paths[number + 1 :])], force)
 
 
-def _take_out(path: Path, start: int, end: int) -> None:
-    copy = _keep_copy(path.parent)
-    with _mapped(path) as content:
-        _replace(path, content[:start] + content[end:])
+def _remove_bytes(path: Path, start: int, end: int) -> None:
+    copy = _save_copy(path.parent)
+    with _mmap(path) as content:
+        _write_atomically(path, content[:start] + content[end:])
     lost = f"Nothing but {counted(end - start, 'foreign byte')}, outside any change."
     log.warning("redis_repaired", file=str(path), lost=lost, copy=str(copy))
 
 
-def _cut(data: Path, cuts: list[tuple[Path, int]], at_any_loss: bool) -> None:
-    """Later changes build on the damaged one, so they go with it. That leaves an earlier moment, whole."""
+def _truncate(data: Path, cuts: list[tuple[Path, int]], force: bool) -> None:
+    """Drops the damaged change and all later ones, which depend on it. That leaves a consistent state."""
     records: set[tuple[bytes, ...]] = set()
     for path, start in cuts:
-        with _mapped(path) as content:
-            found = map(_RECORD.fullmatch, aof.keys_changed(content, start))
+        with _mmap(path) as content:
+            found = map(_RECORD_KEY.fullmatch, aof.keys_changed(content, start))
             records.update(record.groups(b"") for record in found if record)
     size = sum(path.stat().st_size - start for path, start in cuts)
-    lost = f"last {counted(size, 'byte')}, {_described(records)}"
-    if len(records) > _FEW_RECORDS and not at_any_loss:
+    lost = f"last {counted(size, 'byte')}, {_describe_records(records)}"
+    if len(records) > _MAX_RECORDS_LOST and not force:
         raise Damaged(
             f"{cuts[0][0]} is damaged at byte {cuts[0][1]:,}. A repair would lose its {lost}. "
             f"Nothing was changed. {RESTORE_ADVICE} "
             "`queueloop doctor --repair` keeps a copy and accepts the loss."
         )
-    copy = _keep_copy(data)
-    for path, start in reversed(cuts):  # so that a crash leaves the damage to be found again
+    copy = _save_copy(data)
+    for path, start in reversed(cuts):  # last file first: after a crash, the damage is found again
         with path.open("r+b") as file:
             file.truncate(start)
             os.fsync(file.fileno())
@@ -132,7 +132,7 @@ def _cut(data: Path, cuts: list[tuple[Path, int]], at_any_loss: bool) -> None:
     )
 
 
-def _described(records: set[tuple[bytes, ...]]) -> str:
+def _describe_records(records: set[tuple[bytes, ...]]) -> str:
     counts = Counter(batch.decode(errors="replace") for batch, _, _ in records)
     parts = [
         f"{counted(count, 'item')} of {batch}" if batch else "what jobs remember"
@@ -141,7 +141,7 @@ def _described(records: set[tuple[bytes, ...]]) -> str:
     return f"with changes to {', '.join(parts)}" if parts else "with any changes that they held"
 
 
-def _keep_copy(data: Path) -> Path:
+def _save_copy(data: Path) -> Path:
     copy = new_copy(data.parents[1], DAMAGED)
     try:
         for path in data.iterdir():
@@ -153,7 +153,7 @@ def _keep_copy(data: Path) -> Path:
     return copy
 
 
-def _replace(path: Path, content: bytes) -> None:
+def _write_atomically(path: Path, content: bytes) -> None:
     draft = path.with_name(f"temp-{path.name}")
     with draft.open("wb") as file:
         file.write(content)
@@ -163,7 +163,7 @@ def _replace(path: Path, content: bytes) -> None:
 
 
 @contextlib.contextmanager
-def _mapped(path: Path) -> Iterator[aof.Content]:
+def _mmap(path: Path) -> Iterator[aof.Content]:
     if not path.stat().st_size:
         yield b""  # an empty file cannot be mapped
         return

@@ -1,4 +1,4 @@
-"""The Redis that queueloop runs for itself when no URL is given."""
+"""Finding or downloading a Redis, starting it as a shared server, and explaining why it is down."""
 
 import contextlib
 import hashlib
@@ -17,7 +17,7 @@ from queueloop.runtime.disk import disk_full, is_full
 from queueloop.runtime.embedded_redis.repair import CANNOT_LOAD, DATA, RESTORE_ADVICE, Damaged, repair
 from queueloop.runtime.locks import require_unix
 from queueloop.runtime.server_parent import LOG
-from queueloop.runtime.shared_server import Health, Server, failure_log, latest_failure, shared
+from queueloop.runtime.shared_server import Health, ServerSpec, failure_log, latest_failure, use_server
 
 _SETTINGS = {
     "port": "0",
@@ -26,7 +26,7 @@ _SETTINGS = {
     "save": "",
     "appendonly": "yes",
     "appendfsync": "always",
-    "aof-load-truncated": "no",  # or a damaged length would cut off all that follows it, without a word
+    "aof-load-truncated": "no",  # or Redis would silently drop everything after a damaged length
     "hz": "100",  # the end of a rewrite and a request to stop are noticed at the next tick
     "maxmemory-policy": "noeviction",
     "hash-max-listpack-value": "1024",
@@ -55,16 +55,16 @@ def shared_redis(
             on_progress(Progress("Loading the saved batches"))
         return answer
 
-    server = Server(
+    server = ServerSpec(
         folder,
         command,
         prepare=lambda: _make_private(address.parent),
         health=health,
-        explain=lambda: why_redis_is_down(home),
-        repair=lambda failure: repair(folder, program, failure, at_any_loss=repairs_at_any_loss),
+        startup_error=lambda: why_redis_is_down(home),
+        repair=lambda failure: repair(folder, program, failure, force=repairs_at_any_loss),
         is_damaged=lambda: bool(CANNOT_LOAD.search(failure_log(folder))),
     )
-    with shared(server):
+    with use_server(server):
         yield f"unix://{address}"
 
 
@@ -76,15 +76,15 @@ def redis_program(cache: Path, on_progress: OnProgress, *, needs_valkey: bool = 
             return Path(found).absolute()
     from queueloop.runtime.conda_forge import Package, installed
 
-    instead = "install Redis 7 or later or Valkey yourself, or set QUEUELOOP_REDIS_URL"
-    valkey = Package("Redis (Valkey)", "valkey-server >=8", "bin/valkey-server", instead)
+    alternative = "install Redis 7 or later or Valkey yourself, or set QUEUELOOP_REDIS_URL"
+    valkey = Package("Redis (Valkey)", "valkey-server >=8", "bin/valkey-server", alternative)
     return installed(valkey, cache, on_progress)
 
 
 def lack_of_space(home: Path) -> BatchStop | None:
-    """Redis exits when it cannot write, so its clients see only that it is away."""
+    """The disk-full error, if that is why Redis is down. It just exits, so its clients cannot tell."""
     folder = redis_folder(home)
-    # On a full disk the complaint may not have reached the log.
+    # On a full disk, the error may not have reached the log.
     return disk_full(folder) if _DISK_FULL.search(latest_failure(folder)) or is_full(folder) else None
 
 
@@ -112,7 +112,7 @@ def why_redis_is_down(home: Path) -> QueueloopError:
 
 
 def drop_logs(home: Path) -> None:
-    """A server's report of a crash quotes what it was working on. Only a user's own SAVE leaves a dump."""
+    """Erases the servers' logs, whose crash reports may quote data, and any dump left by a manual SAVE."""
     folder = redis_folder(home)
     for log in (folder / LOG, *home.glob(f"models/*/{LOG}")):
         with contextlib.suppress(FileNotFoundError):
@@ -128,15 +128,15 @@ def redis_folder(home: Path) -> Path:
 def _major_version(program: str, product: str) -> int:
     """0 for a program that does not run, or is another product."""
     try:
-        said = subprocess.run([program, "--version"], capture_output=True, timeout=20).stdout
+        output = subprocess.run([program, "--version"], capture_output=True, timeout=20).stdout
     except (OSError, subprocess.TimeoutExpired):
         return 0
-    found = re.search(rf"{product} [Ss]erver v=(\d+)", said.decode(errors="replace"))
+    found = re.search(rf"{product} [Ss]erver v=(\d+)", output.decode(errors="replace"))
     return int(found[1]) if found else 0
 
 
 def _has_valkey_format(folder: Path) -> bool:
-    """What Valkey 9 has written no Redis reads, so one that is installed later must not take over."""
+    """Redis cannot read what Valkey 9 wrote, so a Redis that is installed later must not be chosen."""
     with contextlib.suppress(OSError):  # a rewrite has just replaced it
         for path in (folder / DATA).glob("*.base.rdb"):
             with path.open("rb") as file:
@@ -169,8 +169,8 @@ def _ping(address: Path) -> Health:
             connection.sendall(b"PING\r\n")
             reply = connection.recv(256)
     except OSError:
-        return "silent"
+        return "unreachable"
     if reply.startswith(b"-LOADING"):
         return "loading"
-    # Any other refusal comes from a server that is up, and its clients can report it better.
-    return "ready" if reply else "silent"
+    # Any other error reply means that the server is up, and its clients can report the error better.
+    return "ready" if reply else "unreachable"

@@ -1,4 +1,4 @@
-"""A program and its descendants, killed as one."""
+"""Starting a program in a process group, so that it can be killed with all its descendants."""
 
 import asyncio
 import os
@@ -9,12 +9,13 @@ from contextlib import suppress
 from functools import partial
 from typing import Any, Self
 
-# Its input closes when the parent dies, however that happens. Being a process, it needs nobody's GIL.
+# Kills the group when its input closes, which happens however the parent dies. It is a process, not a thread,
+# so that it works even while the program holds the GIL.
 _WATCHDOG = ("/bin/sh", "-c", "trap '' HUP INT TERM; read _; kill -9 0")
 
 
 class ProcessGroup:
-    """A program and its descendants. They die with this process, and a terminal's Ctrl-C misses them."""
+    """The group dies with this process, and a terminal's Ctrl-C does not reach it."""
 
     @classmethod
     async def start(cls, command: Sequence[str], **options: Any) -> Self:
@@ -23,10 +24,10 @@ class ProcessGroup:
         try:
             group = await asyncio.shield(starting)
         except asyncio.CancelledError:
-            with suppress(OSError):  # the thread cannot be stopped, and may use the caller's descriptors
+            with suppress(OSError):  # wait for the thread, which may still use the caller's descriptors
                 await (await starting).kill()
             raise
-        loop.add_reader(group._stderr, group._listen)
+        loop.add_reader(group._stderr, group._read_stderr)
         return group
 
     def __init__(
@@ -34,8 +35,8 @@ class ProcessGroup:
     ) -> None:
         """Blocks until the program runs, which takes long on a loaded machine. Use `start`."""
         self._loop = loop
-        self._said = b""
-        self._gone: asyncio.Future[None] | None = None
+        self._stderr_tail = b""
+        self._exited: asyncio.Future[None] | None = None
         # The watchdog leads the group, so the group's id cannot be reused before we have reaped it.
         self._watchdog = subprocess.Popen(
             _WATCHDOG,
@@ -57,18 +58,18 @@ class ProcessGroup:
 
     def kill(self) -> asyncio.Future[None]:
         """Kills at once. The future says when the program is gone."""
-        if self._gone is None:
+        if self._exited is None:
             with suppress(ProcessLookupError, PermissionError):  # macOS refuses a group of zombies
                 os.killpg(self._watchdog.pid, signal.SIGKILL)
             self.program.kill()  # it may have left the group
-            self._listen()
+            self._read_stderr()
             self._loop.remove_reader(self._stderr)
             self._stderr.close()
-            self._gone = self._loop.run_in_executor(None, self._reap)
-        return asyncio.shield(self._gone)
+            self._exited = self._loop.run_in_executor(None, self._reap)
+        return asyncio.shield(self._exited)
 
     async def exit_description(self) -> str:
-        """How a program that stopped talking has ended, with the last line of its standard error."""
+        """Kills a program that closed its connection. Describes its exit, with its last line of stderr."""
         for _ in range(20):  # its pipes close just before its status is known
             if self.program.poll() is not None:
                 break
@@ -81,16 +82,16 @@ class ProcessGroup:
             ending = f"was ended by signal {-status} ({signal.strsignal(-status)})"
         else:
             ending = f"exited with status {status}"
-        lines = self._said.decode(errors="replace").strip().splitlines()
+        lines = self._stderr_tail.decode(errors="replace").strip().splitlines()
         return f"{ending}: {''.join(filter(str.isprintable, lines[-1]))[:300]}" if lines else ending
 
-    def forget_stderr(self) -> None:
-        self._said = b""
+    def clear_stderr(self) -> None:
+        self._stderr_tail = b""
 
-    def _listen(self) -> None:
+    def _read_stderr(self) -> None:
         with suppress(BlockingIOError):
             if chunk := os.read(self._stderr.fileno(), 1 << 16):
-                self._said = (self._said + chunk)[-2000:]
+                self._stderr_tail = (self._stderr_tail + chunk)[-2000:]
             else:
                 self._loop.remove_reader(self._stderr)
 

@@ -1,4 +1,4 @@
-"""What runs inside a killable process."""
+"""The child side of an isolated process: it imports and calls the functions that its parent asks for."""
 
 import asyncio
 import importlib
@@ -22,17 +22,17 @@ from queueloop.runtime.isolation.process import LENGTH, IsolatedFailure
 from queueloop.runtime.isolation.usage import resident_mb
 
 
-class _Parent:
+class _ParentConnection:
     def __init__(self, descriptor: int) -> None:
         os.set_inheritable(descriptor, False)
         self._stream = socket.socket(fileno=descriptor).makefile("rwb")
         self._pid = os.getpid()
-        self._turn = threading.Lock()
+        self._lock = threading.Lock()
 
-    def exchange(self, message: bytes) -> bytes:
+    def send_and_receive(self, message: bytes) -> bytes:
         if os.getpid() != self._pid:
             os._exit(0)  # a fork of the called function must not answer as well
-        with self._turn:
+        with self._lock:
             self._stream.write(LENGTH.pack(len(message)))
             self._stream.write(message)
             self._stream.flush()
@@ -40,22 +40,22 @@ class _Parent:
             return self._stream.read(length)
 
 
-_parent: _Parent | None = None
+_parent: _ParentConnection | None = None
 
 
 def ask_host(name: str, *args: Any) -> Any:
     """A blocking call to the `host` of the call that is running."""
     if _parent is None:
         raise RuntimeError("ask_host works only inside an isolated call.")
-    return pickle.loads(_parent.exchange(pickle.dumps(("ask", name, args))))
+    return pickle.loads(_parent.send_and_receive(pickle.dumps(("ask", name, args))))
 
 
 def log_in_parent(error: BaseException) -> None:
-    """Has an unexpected error's traceback logged. This process's own standard error goes to no log."""
+    """Logs an unexpected error through the parent, since this process's stderr goes to no log."""
     if _parent is None:
         log_traceback(traceback_of(error))
     else:
-        _parent.exchange(pickle.dumps(("traceback", traceback_of(error))))
+        _parent.send_and_receive(pickle.dumps(("traceback", traceback_of(error))))
 
 
 def resolve(reference: str) -> Any:
@@ -82,11 +82,11 @@ def resolve(reference: str) -> Any:
 def _import(name: str) -> ModuleType:
     if _parent is None or name in sys.modules:
         return importlib.import_module(name)
-    _parent.exchange(pickle.dumps(("importing", True)))
+    _parent.send_and_receive(pickle.dumps(("importing", True)))
     try:
         return importlib.import_module(name)
     finally:
-        _parent.exchange(pickle.dumps(("importing", False)))
+        _parent.send_and_receive(pickle.dumps(("importing", False)))
 
 
 def run_to_end(value: Any) -> Any:
@@ -97,15 +97,15 @@ def run_to_end(value: Any) -> Any:
 def serve(descriptor: str, folder: str) -> None:
     """The process's main function."""
     global _parent
-    _parent = _Parent(int(descriptor))
+    _parent = _ParentConnection(int(descriptor))
     if folder:
-        _search_first(Path(folder).resolve())
+        _prepend_import_path(Path(folder).resolve())
     reply = pickle.dumps(("ready",))
     while True:
-        reply = _answer(_parent.exchange(reply))
+        reply = _handle_request(_parent.send_and_receive(reply))
 
 
-def _answer(request: bytes) -> bytes:
+def _handle_request(request: bytes) -> bytes:
     started = time.monotonic()
 
     def reply(outcome: str, value: Any) -> bytes:
@@ -144,7 +144,7 @@ class _UncachedLoader(machinery.SourceFileLoader):
         return self.source_to_code(self.get_data(self.path), self.path)
 
 
-def _search_first(folder: Path) -> None:
+def _prepend_import_path(folder: Path) -> None:
     def finder(path: str) -> machinery.FileFinder:
         if not Path(path).is_relative_to(folder) or "site-packages" in path or not Path(path).is_dir():
             raise ImportError  # left to the usual finders

@@ -1,4 +1,4 @@
-"""One killable process, as its parent sees it."""
+"""The parent side of an isolated process: starting it, calling it, and enforcing its limits."""
 
 import asyncio
 import pickle
@@ -20,9 +20,9 @@ FailureKind = Literal["timeout", "crashed", "memory", "raised"]
 
 LENGTH = struct.Struct("!Q")  # precedes each pickled message
 _START_SECONDS = 60.0
-_FREE_IMPORT_SECONDS = 15.0  # a call is not to blame for being the first in its process
-_LONGEST_CHARGE = 1.0  # a longer gap between inspections means that the parent was frozen, not the call slow
-_BOOT = (
+_FREE_IMPORT_SECONDS = 15.0  # import time up to this does not count toward a call's timeout
+_MAX_CLOCK_STEP = 1.0  # a longer gap means that the parent was suspended, not that the call was slow
+_BOOTSTRAP_CODE = (
     "import sys; sys.path[:] = sys.argv[3:]; "
     "from queueloop.runtime.isolation.inside import serve; serve(*sys.argv[1:3])"
 )
@@ -41,7 +41,7 @@ class IsolatedFailure(QueueloopError):
 
 
 class IsolatedProcess:
-    """A Python process that runs one call at a time. Its owner enforces the limits through `inspect`."""
+    """A Python process that runs one call at a time. Its owner must call `enforce_limits` regularly."""
 
     def __init__(self, folder: str | None, memory_mb: int) -> None:
         self._folder = folder
@@ -50,17 +50,17 @@ class IsolatedProcess:
         self._memory_mb = memory_mb
         self._writer: asyncio.StreamWriter | None = None
         self._failure: IsolatedFailure | None = None
-        self._in_step = False  # no message is owed in either direction
+        self._is_ready = False  # waiting for a request: no message is due in either direction
         self._waiting_for_host = False
         self._importing = False
-        self._left_mb = 0.0  # by its last call
+        self._retained_mb = 0.0  # the memory still in use after its last call
         self._start_clock(_START_SECONDS)
         self.last_call_seconds = 0.0  # by the process's own clock
 
     @property
     def is_busy(self) -> bool:
         """Whether it is starting up or in a call."""
-        return not (self._in_step or self._writer is None or self._failure)
+        return not (self._is_ready or self._writer is None or self._failure)
 
     async def start(self) -> None:
         """Raises IsolatedFailure or OSError."""
@@ -69,7 +69,7 @@ class IsolatedProcess:
             with theirs:
                 arguments = [str(theirs.fileno()), self._folder or "", *map(str, sys.path)]
                 self._group = await ProcessGroup.start(
-                    [sys.executable, "-c", _BOOT, *arguments],
+                    [sys.executable, "-c", _BOOTSTRAP_CODE, *arguments],
                     stdin=subprocess.DEVNULL,
                     stdout=subprocess.DEVNULL,
                     pass_fds=[theirs.fileno()],
@@ -81,18 +81,18 @@ class IsolatedProcess:
             ours.close()
             raise
         await self._receive()
-        self._in_step = True
+        self._is_ready = True
 
     async def call(self, request: bytes, timeout: float, host: Host | None) -> Any:
         assert self._group
-        self._in_step = False
-        # A new one, so that a measurement of the last call that ends late is not held against this one.
+        self._is_ready = False
+        # A new object, so that a late measurement of the previous call does not count against this one.
         self.usage = Usage(self.usage.pid, descendants=self.usage.descendants)
-        self._group.forget_stderr()
+        self._group.clear_stderr()
         self._start_clock(timeout)
         self._send(request)
         while (message := await self._receive())[0] in ("ask", "importing", "traceback"):
-            self._charge()
+            self._update_clock()
             if message[0] == "importing":
                 self._importing = message[1]
                 self._send(b"")
@@ -104,11 +104,11 @@ class IsolatedProcess:
             else:
                 self._waiting_for_host = True
                 self._send(pickle.dumps(await host(*message[1:])))
-                self._charge()
+                self._update_clock()
                 self._waiting_for_host = False
         outcome, value, self.last_call_seconds, own_mb = message
-        self._left_mb = own_mb + self.usage.descendants_mb
-        self._in_step = outcome != "failed" or value.kind == "raised"
+        self._retained_mb = own_mb + self.usage.descendants_mb
+        self._is_ready = outcome != "failed" or value.kind == "raised"
         if outcome == "returned":
             return value
         if outcome == "failed":
@@ -119,12 +119,12 @@ class IsolatedProcess:
         vars(error).update(attributes)
         raise error
 
-    def inspect(self) -> None:
-        """Ends the start or the call under way if it has died or passed a limit."""
+    def enforce_limits(self) -> None:
+        """Fails the start-up or the running call if the process has died or exceeded a limit."""
         if not self.is_busy:
             return
         assert self._group and self._writer
-        self._charge()
+        self._update_clock()
         if self._group.program.poll() is not None:
             self._writer.transport.abort()  # a forked child may be holding the connection open
         elif self.seconds_used > self._timeout:
@@ -136,26 +136,26 @@ class IsolatedProcess:
         return self._failure is None and self._group is not None and self._group.program.poll() is None
 
     def is_reusable(self) -> bool:
-        """False too for one so full that its next call would be blamed for what earlier calls left."""
-        return self._in_step and self._failure is None and self._left_mb < 0.75 * self._memory_mb
+        """Also False when earlier calls left so much memory in use that the next might hit the limit."""
+        return self._is_ready and self._failure is None and self._retained_mb < 0.75 * self._memory_mb
 
     def kill(self) -> asyncio.Future[None] | None:
-        """The future says when it is gone. None if it never ran."""
-        self._in_step = False
+        """The future resolves when it has exited. None if it never ran."""
+        self._is_ready = False
         if self._writer:
             self._writer.transport.abort()
         return self._group.kill() if self._group else None
 
     def _start_clock(self, timeout: float) -> None:
         self._timeout = timeout
-        self.seconds_used = self._used_importing = 0.0
-        self._charged_at = time.monotonic()
+        self.seconds_used = self._import_seconds = 0.0
+        self._clock_updated_at = time.monotonic()
 
-    def _charge(self) -> None:
+    def _update_clock(self) -> None:
         now = time.monotonic()
-        elapsed, self._charged_at = min(now - self._charged_at, _LONGEST_CHARGE), now
-        if self._importing and self._used_importing < _FREE_IMPORT_SECONDS:
-            self._used_importing += elapsed
+        elapsed, self._clock_updated_at = min(now - self._clock_updated_at, _MAX_CLOCK_STEP), now
+        if self._importing and self._import_seconds < _FREE_IMPORT_SECONDS:
+            self._import_seconds += elapsed
         elif not self._waiting_for_host:
             self.seconds_used += elapsed
 

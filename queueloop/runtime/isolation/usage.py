@@ -1,4 +1,4 @@
-"""What busy processes use. Asking the system can take seconds on a loaded machine, so threads do it."""
+"""Measuring the memory and CPU use of busy processes. It runs in threads, as it can take seconds."""
 
 import asyncio
 import contextlib
@@ -7,40 +7,40 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
-_FAMILY_SECONDS = 0.5  # between two searches for descendants, each of which reads every process there is
+_SEARCH_SECONDS = 0.5  # between two searches for descendants, each of which reads every process
 
 
 @dataclass(eq=False)
 class Usage:
-    """Of one call in one process, as last measured."""
+    """What one call in one process uses, as last measured."""
 
     pid: int
-    began: float = field(default_factory=time.monotonic)
+    started: float = field(default_factory=time.monotonic)
     descendants: Sequence[int] = ()
     own_mb: float = 0.0
     descendants_mb: float = 0.0
     is_computing: bool = True
 
 
-class Meter:
-    """At most one measurement and one search are under way, however slow they are."""
+class UsageMonitor:
+    """Runs at most one measurement and one search for descendants at a time, however slow they are."""
 
     def __init__(self) -> None:
-        self._under_way: dict[Callable[..., None], asyncio.Future[None]] = {}
-        self._searched = 0.0
+        self._running: dict[Callable[..., None], asyncio.Future[None]] = {}
+        self._searched_at = 0.0
 
     def refresh(self, usages: Sequence[Usage]) -> None:
         now = time.monotonic()
         if usages:
             self._start(_measure, usages)
-        if now - self._searched > _FAMILY_SECONDS:
-            self._searched = now
-            if long := [usage for usage in usages if now - usage.began > _FAMILY_SECONDS]:
-                self._start(_find_descendants, long)
+        if now - self._searched_at > _SEARCH_SECONDS:
+            self._searched_at = now
+            if long_running := [usage for usage in usages if now - usage.started > _SEARCH_SECONDS]:
+                self._start(_find_descendants, long_running)
 
     def _start(self, work: Callable[[Sequence[Usage]], None], usages: Sequence[Usage]) -> None:
-        if work not in self._under_way or self._under_way[work].done():
-            self._under_way[work] = asyncio.get_running_loop().run_in_executor(None, work, usages)
+        if work not in self._running or self._running[work].done():
+            self._running[work] = asyncio.get_running_loop().run_in_executor(None, work, usages)
 
 
 def resident_mb(pid: int) -> float:
@@ -71,7 +71,7 @@ def _find_descendants(usages: Sequence[Usage]) -> None:
         with contextlib.suppress(psutil.Error):
             children[process.ppid()].append(process.pid)
     for usage in usages:
-        family = [usage.pid]
-        for pid in family:
-            family += children.pop(pid, ())
-        usage.descendants = family[1:]
+        tree = [usage.pid]
+        for pid in tree:
+            tree += children.pop(pid, ())
+        usage.descendants = tree[1:]

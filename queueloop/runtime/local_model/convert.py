@@ -14,14 +14,14 @@ from numpy.typing import NDArray
 
 from queueloop.errors import QueueloopError
 
-DESCRIPTION_FILES = ("config.json", "tokenizer.json", "tokenizer_config.json")
+CONFIG_FILES = ("config.json", "tokenizer.json", "tokenizer_config.json")
 WEIGHTS_FILE = "model.safetensors"
 
 # Eight bits read invoices measurably better than the four-bit types that can be made without a compiler.
 _QUANTISATION = gguf.GGMLQuantizationType.Q8_0
-_STORED_AS = {"BF16": "<u2", "F16": "<f2", "F32": "<f4"}
-_VALUES_AT_ONCE = 1 << 20
-_HEADER_BYTES = 16 << 20
+_NUMPY_DTYPES = {"BF16": "<u2", "F16": "<f2", "F32": "<f4"}
+_CHUNK_VALUES = 1 << 20
+_MAX_HEADER_BYTES = 16 << 20
 
 
 class CannotConvert(QueueloopError):
@@ -39,13 +39,13 @@ class _Tensor:
     offset: int
     rotary_heads: int | None  # set where llama.cpp wants each head's rows in another order
 
-    def fits(self, end: int) -> bool:
-        """Its shape is one that can be converted, and fills the file exactly up to `end`."""
+    def is_valid(self, end: int) -> bool:
+        """Whether its shape can be converted, and its data ends exactly at `end`."""
         return (
             len(self.shape) in (1, 2)
             and all(isinstance(number, int) and number > 0 for number in (*self.shape, self.offset))
             and (not self.rotary_heads or math.prod(self.shape[:-1]) % (2 * self.rotary_heads) == 0)
-            and self.offset + math.prod(self.shape) * np.dtype(_STORED_AS[self.dtype]).itemsize == end
+            and self.offset + math.prod(self.shape) * np.dtype(_NUMPY_DTYPES[self.dtype]).itemsize == end
         )
 
     @property
@@ -59,18 +59,18 @@ class _Tensor:
         return math.prod(gguf.quant_shape_to_byte_shape(self.shape, self.target_type))
 
 
-class Conversion:
-    """Made from the small DESCRIPTION_FILES, so that a model is refused before its weights are fetched."""
+class GgufConverter:
+    """Starts from the small CONFIG_FILES alone, to refuse a model before its weights are downloaded."""
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         self._writer = gguf.GGUFWriter(None, "llama")
         try:
-            config, tokenizer, settings = (json.loads((folder / n).read_bytes()) for n in DESCRIPTION_FILES)
+            config, tokenizer, settings = (json.loads((folder / n).read_bytes()) for n in CONFIG_FILES)
             _require_supported(config, tokenizer)
             self._config = {"num_key_value_heads": config["num_attention_heads"]} | config
-            self._describe_network()
-            self._describe_tokenizer(tokenizer, settings)
+            self._add_architecture()
+            self._add_tokenizer(tokenizer, settings)
         except (ValueError, LookupError, TypeError, AttributeError) as error:
             raise CannotConvert(f"its description is incomplete or damaged ({error})") from error
 
@@ -98,7 +98,7 @@ class Conversion:
         with target.open("rb") as written:
             os.fsync(written.fileno())
 
-    def _describe_network(self) -> None:
+    def _add_architecture(self) -> None:
         config, writer = self._config, self._writer
         writer.add_file_type(gguf.LlamaFileType.MOSTLY_Q8_0)
         writer.add_vocab_size(config["vocab_size"])
@@ -112,7 +112,7 @@ class Conversion:
         writer.add_rope_dimension_count(config["hidden_size"] // config["num_attention_heads"])
         writer.add_rope_freq_base((config.get("rope_parameters") or config)["rope_theta"])
 
-    def _describe_tokenizer(self, tokenizer: dict[str, Any], settings: dict[str, Any]) -> None:
+    def _add_tokenizer(self, tokenizer: dict[str, Any], settings: dict[str, Any]) -> None:
         size, writer = self._config["vocab_size"], self._writer
         tokens = [f"[PAD{number}]" for number in range(size)]
         kinds = [gguf.TokenType.UNUSED] * size
@@ -141,16 +141,16 @@ class Conversion:
         header_bytes = int.from_bytes(weights.read(8), "little")
         tensors = []
         try:
-            header = json.loads(weights.read(min(header_bytes, _HEADER_BYTES)))
+            header = json.loads(weights.read(min(header_bytes, _MAX_HEADER_BYTES)))
             header.pop("__metadata__", None)
             for source, entry in header.items():
                 name = names.get_name(source, try_suffixes=(".weight",))
-                if name is None or entry["dtype"] not in _STORED_AS:
+                if name is None or entry["dtype"] not in _NUMPY_DTYPES:
                     raise CannotConvert(f"its tensor {source} ({entry['dtype']}) is of an unknown kind")
                 start, end = (8 + header_bytes + offset for offset in entry["data_offsets"])
                 heads = rotary_heads.get(source.split(".")[-2])
                 tensor = _Tensor(name, tuple(entry["shape"]), entry["dtype"], start, heads)
-                if not tensor.fits(end) or end > os.fstat(weights.fileno()).st_size:
+                if not tensor.is_valid(end) or end > os.fstat(weights.fileno()).st_size:
                     raise CannotConvert(f"{WEIGHTS_FILE} is damaged at {source}")
                 tensors.append(tensor)
         except (ValueError, LookupError, TypeError, AttributeError) as error:
@@ -174,7 +174,7 @@ def _convert(weights: BinaryIO, tensor: _Tensor) -> NDArray[np.uint8]:
     width = tensor.shape[-1]
     height = math.prod(tensor.shape[:-1])
     converted = np.empty((height, tensor.target_bytes // height), np.uint8)
-    step = max(1, _VALUES_AT_ONCE // width)
+    step = max(1, _CHUNK_VALUES // width)
     weights.seek(tensor.offset)
     for start in range(0, height, step):
         rows = _read_rows(weights, tensor.dtype, min(step, height - start), width)
@@ -187,7 +187,7 @@ def _convert(weights: BinaryIO, tensor: _Tensor) -> NDArray[np.uint8]:
 
 
 def _read_rows(weights: BinaryIO, dtype: str, height: int, width: int) -> NDArray[np.float32]:
-    stored = np.dtype(_STORED_AS[dtype])
+    stored = np.dtype(_NUMPY_DTYPES[dtype])
     rows = np.frombuffer(weights.read(height * width * stored.itemsize), stored).reshape(height, width)
     if dtype == "BF16":  # the upper half of a float32
         return (rows.astype(np.uint32) << 16).view(np.float32)

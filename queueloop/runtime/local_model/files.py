@@ -1,18 +1,18 @@
-"""From a local model's name to a GGUF file on this machine."""
+"""Resolving a local model's name to a GGUF file, which is downloaded or converted if need be."""
 
 from pathlib import Path
 
 from queueloop.core.progress import OnProgress, Progress
 from queueloop.errors import QueueloopError
 from queueloop.runtime.disk import require_space, writing_to
-from queueloop.runtime.downloads import fetch_hub_file, hub_file_path, only_fetcher
+from queueloop.runtime.downloads import download_lock, fetch_hub_file, hub_file_path
 from queueloop.runtime.hub_errors import NotOnHub
 
 DEFAULT_MODEL = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
 
-# A third of the safetensors' size, and nothing to convert.
+# Ready-made GGUF files: a third of the size of the safetensors, and nothing to convert.
 _PUBLISHED_GGUF = {DEFAULT_MODEL: (f"{DEFAULT_MODEL}-GGUF", "smollm2-1.7b-instruct-q4_k_m.gguf")}
-# The number changes when the converter's output does.
+# Raise the number when the converter's output changes.
 _CONVERTED = "queueloop-1-q8_0.gguf"
 
 
@@ -49,18 +49,18 @@ def _from_repo(repo: str, cache: Path, on_progress: OnProgress) -> Path:
             return fetch_hub_file(*published, cache, on_progress)
         except NotOnHub:
             pass  # some mirrors carry only the safetensors
-    with writing_to(cache), only_fetcher(converted, repo, on_progress):
+    with writing_to(cache), download_lock(converted, repo, on_progress):
         if not converted.is_file():
             _fetch_and_convert(repo, converted, cache, on_progress)
     return converted
 
 
 def _fetch_and_convert(repo: str, target: Path, cache: Path, on_progress: OnProgress) -> None:
-    from queueloop.runtime.local_model.convert import DESCRIPTION_FILES, WEIGHTS_FILE, Conversion
+    from queueloop.runtime.local_model.convert import CONFIG_FILES, WEIGHTS_FILE, GgufConverter
 
-    for filename in DESCRIPTION_FILES:
+    for filename in CONFIG_FILES:
         fetch_hub_file(repo, filename, cache, on_progress)
-    conversion = Conversion(target.parent)
+    converter = GgufConverter(target.parent)
     weights = fetch_hub_file(repo, WEIGHTS_FILE, cache, on_progress)
 
     def report(done: int, total: int) -> None:
@@ -70,7 +70,7 @@ def _fetch_and_convert(repo: str, target: Path, cache: Path, on_progress: OnProg
     part = target.with_suffix(".part")
     part.unlink(missing_ok=True)
     try:
-        conversion.write(part, report)
+        converter.write(part, report)
         part.replace(target)
     finally:
         part.unlink(missing_ok=True)

@@ -20,7 +20,7 @@ from queueloop.runtime.conda_forge import Package, installed
 from queueloop.runtime.local_model import process
 from queueloop.runtime.local_model.files import model_file
 from queueloop.runtime.server_parent import LOG
-from queueloop.runtime.shared_server import Health, Server, failure_log, shared
+from queueloop.runtime.shared_server import Health, ServerSpec, failure_log, use_server
 
 # Below the range that Linux and macOS hand to outgoing connections, so none takes the port during a restart.
 _PORTS = range(20000, 32768)
@@ -44,7 +44,7 @@ def shared_model(name: str, home: Path, cache: Path, on_progress: OnProgress) ->
                 model_file(name, cache, on_progress), home, _missing_libraries(cache, on_progress)
             )
             on_progress(Progress(f"Loading {name}"))
-            stack.enter_context(shared(server.description()))
+            stack.enter_context(use_server(server.spec()))
         except QueueloopError as error:
             raise BatchStop(
                 error.cause if isinstance(error, BatchStop) else "model",
@@ -74,30 +74,24 @@ class _ModelServer:
         self._access_file = self._folder / process.ACCESS_FILE
         self._context_tokens = 0
 
-    def description(self) -> Server:
-        command = [
-            sys.executable,
-            "-P",
-            "-m",
-            process.__name__,
-            *map(str, (self._model, *self._libraries)),
-        ]
-        return Server(self._folder, command, self._choose_access, self._health, self._explain)
+    def spec(self) -> ServerSpec:
+        command = [sys.executable, "-P", "-m", process.__name__, *map(str, (self._model, *self._libraries))]
+        return ServerSpec(self._folder, command, self._write_access_file, self._health, self._startup_error)
 
     def endpoint(self) -> Endpoint:
-        port, key = self._access()
+        port, key = self._read_access_file()
         return Endpoint(f"http://127.0.0.1:{port}/v1", key, self._context_tokens)
 
-    def _choose_access(self) -> None:
+    def _write_access_file(self) -> None:
         self._access_file.touch(0o600)
         self._access_file.write_text(json.dumps({"port": _free_port(), "key": secrets.token_urlsafe(32)}))
 
-    def _access(self) -> tuple[int, str]:
+    def _read_access_file(self) -> tuple[int, str]:
         access = json.loads(self._access_file.read_bytes())
         return access["port"], access["key"]
 
     def _health(self) -> Health:
-        port, key = self._access()
+        port, key = self._read_access_file()
         try:
             with contextlib.closing(http.client.HTTPConnection("127.0.0.1", port, timeout=10)) as connection:
                 connection.request("GET", "/props", headers={"Authorization": f"Bearer {key}"})
@@ -106,10 +100,10 @@ class _ModelServer:
                     return "loading"
                 self._context_tokens = json.load(response)["default_generation_settings"]["n_ctx"]
         except (OSError, http.client.HTTPException, ValueError, KeyError):
-            return "silent"
+            return "unreachable"
         return "ready"
 
-    def _explain(self) -> QueueloopError:
+    def _startup_error(self) -> QueueloopError:
         log = failure_log(self._folder)
         cause = " ".join(_LLAMA_ERROR.findall(log)[:1] or log.strip().splitlines()[-1:]) or "no answer"
         return QueueloopError(
