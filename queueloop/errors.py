@@ -4,7 +4,7 @@ import errno
 
 
 class QueueloopError(Exception):
-    """Something that the user can understand and mend without a traceback."""
+    """Something that the user can understand and fix without a traceback."""
 
 
 class UsageError(QueueloopError):
@@ -34,7 +34,7 @@ class BatchStop(QueueloopError):
         super().__init__(cause, message, retry_in)
         self.cause = cause
         self.message = message
-        # Seconds after which a standing worker tries the batch again. None leaves it to the user.
+        # Seconds after which a long-running worker retries the batch. None leaves it to the user.
         self.retry_in = retry_in
 
     def __str__(self) -> str:

@@ -21,13 +21,13 @@ LogLevel = Annotated[
 ]
 
 
-def _web_url(url: str) -> str:
+def _check_web_url(url: str) -> str:
     if not is_web_url(url.strip()):
         raise ValueError("give a URL such as https://HOST/PATH")
     return url.strip()
 
 
-def _encoding(name: str) -> str:
+def _check_encoding(name: str) -> str:
     return AUTO if name.strip().lower() == AUTO else codec_named(name)
 
 
@@ -47,7 +47,7 @@ class Settings(BaseSettings):
     vision: bool | None = None
     options: dict[str, dict[str, Any]] = Field(default_factory=dict)  # by the job's name
 
-    encoding: Annotated[str, AfterValidator(_encoding)] | None = None
+    encoding: Annotated[str, AfterValidator(_check_encoding)] | None = None
 
     concurrency: Concurrency | None = None
     max_cost: Usd | None = None
@@ -64,7 +64,7 @@ class Settings(BaseSettings):
     smtp_url: str | None = Field(default=None, repr=False)
     smtp_password_command: str | None = Field(default=None, repr=False)
 
-    webhook_url: Annotated[str, AfterValidator(_web_url)] | None = Field(default=None, repr=False)
+    webhook_url: Annotated[str, AfterValidator(_check_web_url)] | None = Field(default=None, repr=False)
     allowed_hosts: str | None = None  # further names that the dashboard answers to, with commas between
 
     # Checked by `queueloop worker`, so that a mistake in one does not block the other commands.
@@ -86,7 +86,7 @@ class Settings(BaseSettings):
 
     def overridden(self, values: Mapping[str, Any]) -> "Settings":
         """With these values on top, as flags would be."""
-        return Settings(**_layered(self.model_dump(exclude_unset=True), values))
+        return Settings(**_merge_layers(self.model_dump(exclude_unset=True), values))
 
 
 def settings_file() -> Path | None:
@@ -97,7 +97,7 @@ def settings_file() -> Path | None:
 def load_settings(flags: Mapping[str, Any] | None = None) -> Settings:
     given = {name: value for name, value in (flags or {}).items() if value is not None}
     path = settings_file()
-    written = _read(path) if path else {}
+    from_file = _read_toml(path) if path else {}
 
     def origin(field: str) -> str:
         name = field.partition(".")[0]
@@ -108,7 +108,7 @@ def load_settings(flags: Mapping[str, Any] | None = None) -> Settings:
 
     try:
         environment = EnvSettingsSource(Settings)()
-        return Settings(**_layered(written, environment, given))
+        return Settings(**_merge_layers(from_file, environment, given))
     except SettingsError as error:
         variable = "QUEUELOOP_SCHEDULES" if "schedules" in str(error) else "QUEUELOOP_OPTIONS"
         raise UsageError(f"{variable} must be a JSON object, shaped as in queueloop.toml.") from error
@@ -116,11 +116,11 @@ def load_settings(flags: Mapping[str, Any] | None = None) -> Settings:
         raise UsageError(explain_invalid(error, Settings.model_fields, origin)) from error
 
 
-def _layered(*layers: Mapping[str, Any]) -> dict[str, Any]:
+def _merge_layers(*layers: Mapping[str, Any]) -> dict[str, Any]:
     merged: dict[str, Any] = {}
     for layer in layers:
-        # An address and a price belong to the model beside them. Asking for `local` or `none` must not
-        # send documents to a server that a weaker layer named, nor a hosted model take its price.
+        # `base_url` and `price` belong to the model of their layer, so drop them when a later layer changes
+        # the model. Otherwise `--model local` could send documents to the server in queueloop.toml.
         if "model" in layer and ("model" in merged or layer["model"] in ("local", "none")):
             replaced = merged.get("model") != layer["model"]
             merged |= dict.fromkeys(("base_url", "price") if replaced else ())
@@ -128,7 +128,7 @@ def _layered(*layers: Mapping[str, Any]) -> dict[str, Any]:
     return merged
 
 
-def _read(path: Path) -> dict[str, Any]:
+def _read_toml(path: Path) -> dict[str, Any]:
     try:
         return tomllib.loads(decode(path.read_bytes()))
     except (OSError, tomllib.TOMLDecodeError, RecursionError) as error:

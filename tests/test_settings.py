@@ -10,7 +10,7 @@ from queueloop.settings import Settings, load_settings
 
 
 @pytest.fixture(autouse=True)
-def folders(tmp_path, monkeypatch):
+def isolated_config(tmp_path, monkeypatch):
     for name in [name for name in os.environ if name.startswith("QUEUELOOP_")]:
         monkeypatch.delenv(name)
     monkeypatch.setattr("platformdirs.user_config_path", lambda name: tmp_path / "config")
@@ -46,7 +46,7 @@ def test_a_mistake_is_named_where_it_was_made(tmp_path, monkeypatch):
     (tmp_path / "queueloop.toml").write_text("max_cots = 1")
     monkeypatch.setenv("QUEUELOOP_CONCURRENCY", "many")
 
-    with pytest.raises(UsageError) as refusal:
+    with pytest.raises(UsageError) as raised:
         load_settings({"max_time": "soon"})
 
     for named in (
@@ -54,7 +54,7 @@ def test_a_mistake_is_named_where_it_was_made(tmp_path, monkeypatch):
         "QUEUELOOP_CONCURRENCY:",
         "--max-time:",
     ):
-        assert named in str(refusal.value)
+        assert named in str(raised.value)
 
 
 def test_the_example_file_shows_every_setting_with_a_valid_value(tmp_path):

@@ -1,4 +1,4 @@
-"""Replacing a file so that a reader sees the old one or the new one, never a part."""
+"""Atomic file writes: a reader sees the old file or the new one, never a partial one."""
 
 import os
 import secrets
@@ -55,11 +55,11 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
 
 
 def _copy_permissions(old: Path, new: Path) -> None:
-    """As far as this user and the file system allow."""
+    """Best effort: this user or this file system may not allow it."""
     with suppress(OSError):
-        facts = old.stat()
-        os.chown(new, -1, facts.st_gid)
-        os.chown(new, facts.st_uid, -1)
+        old_stat = old.stat()
+        os.chown(new, -1, old_stat.st_gid)
+        os.chown(new, old_stat.st_uid, -1)
     with suppress(OSError):
         shutil.copystat(old, new)  # unlike copymode, with Linux's access control lists
         os.utime(new)

@@ -36,11 +36,11 @@ _FORMAT_2 = {
     "queueloop.jobs.triage.acting:act": "queueloop:triage.act",
     "queueloop.jobs.triage.digest:digest": "queueloop:triage.digest",
 }
-_AS_IN_FORMAT_2 = {name: path for path, name in _FORMAT_2.items()}
+_TO_FORMAT_2 = {name: path for path, name in _FORMAT_2.items()}
 
 
 def module_path(reference: str) -> str:
-    """The "module:name" to import. A reference that is no stable name is that already."""
+    """The "module:name" to import. Any reference but a stable name is returned unchanged."""
     return _paths().get(reference, reference) if reference.startswith(PREFIX) else reference
 
 
@@ -49,8 +49,8 @@ def from_format_2(reference: str) -> str:
 
 
 def for_fingerprint(reference: str) -> str:
-    """Fingerprints are stored with every item. They digest the older name, so that none of them changes."""
-    return _AS_IN_FORMAT_2.get(reference, reference)
+    """The format 2 name: fingerprints stored with items were made from it, and must not change."""
+    return _TO_FORMAT_2.get(reference, reference)
 
 
 @cache

@@ -1,4 +1,4 @@
-"""What a file says, and where on its pages it says it."""
+"""A parsed document: its pages, lines and cells, with their text and position."""
 
 from dataclasses import dataclass
 
@@ -29,18 +29,18 @@ class Line:
 
 
 @dataclass(frozen=True)
-class Levelling:
-    """How a page's picture was turned and sheared to make its rows level. Boxes refer to the outcome."""
+class Deskew:
+    """The rotation and shear that make a page image's rows horizontal. Boxes refer to the result."""
 
     angle: float = 0.0  # in radians, anticlockwise
-    # Rows that still slope pivot on `x`: by `slope` at the height `y`, and `change` more each pixel down.
+    # Shear after the rotation, about `x`: rows slope by `slope` at height `y`, plus `change` per pixel down.
     x: float = 0.0
     y: float = 0.0
     slope: float = 0.0
     change: float = 0.0
 
-    def drop(self, x: float, y: float) -> float:
-        """How far a point of the turned picture lies below its place in a level row."""
+    def y_offset(self, x: float, y: float) -> float:
+        """How far a point of the rotated image lies below where it belongs in a horizontal row."""
         return (x - self.x) * (self.slope + self.change * (y - self.y))
 
 
@@ -50,8 +50,8 @@ class Page:
     lines: tuple[Line, ...]  # top to bottom
     aspect: float = 0.707  # width over height
     ocr: bool = False
-    typed: str | None = None  # of plain text: with the indents and empty lines that its cells leave out
-    levelling: Levelling | None = None  # of a page that has a picture
+    typed: str | None = None  # for plain text: the original, with its indents and empty lines
+    levelling: Deskew | None = None  # only for PDF and image pages
 
     @property
     def text(self) -> str:

@@ -1,4 +1,4 @@
-"""Bytes as text. This is the one place where an encoding is detected, and chardet does it."""
+"""Detecting a text encoding with chardet, and decoding. No other module detects encodings."""
 
 import codecs
 import io
@@ -8,8 +8,8 @@ from typing import BinaryIO
 
 AUTO = "auto"  # the `encoding` setting's name for detection
 
-# What programs save text in today. Each further candidate wins some short texts that are not its own:
-# the DOS code pages, for one, take `£` and `’` for letters.
+# Only the code pages in common use, since each extra candidate is wrongly detected for some short texts. The
+# DOS code pages, for example, read `£` and `’` as letters.
 TEXT_CODE_PAGES = (
     *("cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256", "cp1257", "cp874"),
     *("iso8859-2", "iso8859-7", "iso8859-9", "koi8-r", "mac-roman"),
@@ -31,32 +31,32 @@ _UNICODE = (
     "utf-32-le",
     "utf-32-be",
 )
-_WRITTEN_IN_ASCII = ("utf-7", "hz")
+_LOOKS_LIKE_ASCII = ("utf-7", "hz")
 
 _SAMPLE_BYTES = 200_000
 _CHUNK_BYTES = 256 * 1024
 _CONTEXT_BYTES = 20
 _ASCII_RUN = re.compile(rb"[\x00-\x1a\x1c-\x7f]{50,}")  # without the escape that starts ISO 2022 text
-# Padding, or the end-of-file mark of DOS. In a short sample, one would pass for UTF-16 or for binary data.
+# Padding, or the DOS end-of-file mark, which would make a short sample look like UTF-16 or binary data.
 _STRAY_CONTROLS = re.compile(rb"(?<=[^\x00-\x08\x0e-\x1a]{8})[\x00-\x08\x0e-\x1a]+")
-# chardet scores pairs of bytes against prose, in which no separator touches a word.
-# In ISO 2022 text, the same bytes are halves of characters.
+# chardet scores byte pairs against prose, so CSV separators mislead it and are replaced by spaces. The first
+# group keeps ISO 2022 text, where the same bytes are halves of characters.
 _SEPARATOR = re.compile(rb"(\x1b\$[^\x1b]*)|[,;\t]")
-# A few letters can be a near tie, as between `£` and `Ł`. The Western code page wins those, and so does
-# the Turkish one, which differs from it only in six letters.
+# With few non-ASCII letters, scores are nearly tied, as between `£` and `Ł`. Prefer the Western code page,
+# and the Turkish one, which differs from it only in six letters.
 _PRIOR = {"cp1252": 1.25, "cp1254": 1.25}
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x19\x1c-\x1f]")
 
 
 def decode(content: bytes, named: str | None = None) -> str:
-    """Bytes that are no character become U+FFFD."""
+    """Undecodable bytes become U+FFFD."""
     return content.decode(encoding_of(io.BytesIO(content), named), "replace").lstrip("\ufeff")
 
 
 def encoding_of(file: BinaryIO, named: str | None = None, code_pages: Sequence[str] = TEXT_CODE_PAGES) -> str:
-    """`named` is the codec that the user or the sender gave. It holds for all that is not Unicode.
+    """`named`, the codec that the user or the sender gave, is used unless the file is detected as Unicode.
 
-    Other text is hardly ever valid as Unicode, whereas declarations go stale and folders hold both kinds.
+    Other text is hardly ever valid Unicode, whereas declarations go stale and folders mix encodings.
     """
     import chardet
 
@@ -65,7 +65,7 @@ def encoding_of(file: BinaryIO, named: str | None = None, code_pages: Sequence[s
     )
     best = max(found, key=lambda each: each["confidence"] * _PRIOR.get(each["encoding"] or "", 1))
     encoding = best["encoding"]
-    if named in _WRITTEN_IN_ASCII or encoding not in _UNICODE:
+    if named in _LOOKS_LIKE_ASCII or encoding not in _UNICODE:
         encoding = named or encoding
     return "utf-8" if encoding in (None, "ascii") else str(encoding)
 
@@ -90,15 +90,15 @@ def is_binary(text: str) -> bool:
 
 
 def _sample(file: BinaryIO) -> bytes:
-    """The file with its long runs of ASCII cut short. They would outweigh an accent in the last row."""
+    """The file with long ASCII runs shortened, so that one accent in the last row still counts."""
     file.seek(0)
     sample = b""
     while len(sample) < _SAMPLE_BYTES and (chunk := file.read(_CHUNK_BYTES)):
-        sample = _ASCII_RUN.sub(_ends_of, sample + chunk)
+        sample = _ASCII_RUN.sub(_shorten_run, sample + chunk)
     sample = _STRAY_CONTROLS.sub(lambda run: b" " * len(run[0]), sample)
     return _SEPARATOR.sub(lambda found: found[1] or b" ", sample)
 
 
-def _ends_of(run: re.Match[bytes]) -> bytes:
-    """Drops a multiple of four bytes, which keeps UTF-16 and UTF-32 in step."""
+def _shorten_run(run: re.Match[bytes]) -> bytes:
+    """Drops a multiple of four bytes, which keeps UTF-16 and UTF-32 aligned."""
     return run[0][:_CONTEXT_BYTES] + run[0][-_CONTEXT_BYTES - len(run[0]) % 4 :]

@@ -1,4 +1,4 @@
-"""Amounts, spans of time and counts, as the terminal and the dashboard write them."""
+"""Formatting durations, counts and values for the terminal and the dashboard."""
 
 import json
 
@@ -20,7 +20,7 @@ def shortened(text: str, most: int) -> str:
 
 
 def as_text(value: object) -> str:
-    """Nothing for None, and JSON for a truth value, a list or an object."""
+    """An empty string for None, and JSON for a boolean, a list or an object."""
     if isinstance(value, str):
         return value
     if value is None:

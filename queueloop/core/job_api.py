@@ -21,7 +21,7 @@ class Question:
 
 @dataclass(frozen=True)
 class Finding:
-    """A fault in a result. The model is told `message`; `question` is asked if it never mends it."""
+    """A fault in a result. The model is told `message`; `question` is asked if it never fixes it."""
 
     message: str
     question: Question | None = None
@@ -41,8 +41,8 @@ class Proposal:
     confidence: float | None = None
     exact: bool = False  # no model is asked
     corroborated: bool = False  # the slow local model is not asked
-    # For the local model: the only fields that it may change with the values open to it, and a short text
-    # that it reads in place of the item.
+    # For the local model: the fields that it may change, each with its allowed values, and a short text that
+    # it reads instead of the item.
     choices: Mapping[str, Sequence[Any]] = dataclasses.field(default_factory=dict)
     view: str | None = None
 
@@ -62,7 +62,7 @@ class Part:
     number: int  # from 1
     name: str
     format: str  # as a Document's, or "unreadable"
-    start: str  # of its text; empty for a scan
+    start: str  # the start of its text; empty for a scan
 
 
 class Memory(Protocol):
@@ -74,7 +74,7 @@ class Memory(Protocol):
     def set(self, key: str, value: Any) -> None: ...
 
     def setdefault(self, key: str, value: Any) -> Any:
-        """Set `key` unless it is set, in one step, and return the value that stands."""
+        """Atomically set `key` unless it is set, and return the stored value."""
 
     def claim(self, slot: str, key: str, value: Any) -> Any:
         """Hold `key` for this item and return None, or return the value of the item that holds it.

@@ -1,4 +1,4 @@
-"""JSON Schema, as used for a job's result and for tools' arguments."""
+"""JSON Schema validation, for a job's result and for tools' arguments."""
 
 import json
 from collections.abc import Iterable, Iterator, Mapping
@@ -10,9 +10,9 @@ import regex
 from jsonschema import Draft202012Validator, FormatChecker, SchemaError, ValidationError, validators
 from referencing import Registry
 
-_SAMPLES = ("const", "default", "enum", "examples")  # keywords that hold data, not schemas
-_NAMED = ("properties", "patternProperties", "$defs", "definitions", "dependentSchemas")
-# Every format of the standard, each with an example for whoever got it wrong.
+_DATA_KEYWORDS = ("const", "default", "enum", "examples")
+_SCHEMA_MAP_KEYWORDS = ("properties", "patternProperties", "$defs", "definitions", "dependentSchemas")
+# Every standard format, with an example to show in the error message.
 FORMATS = {
     "date-time": "2026-03-17T09:30:00+01:00",
     "date": "2026-03-17",
@@ -38,13 +38,13 @@ FORMATS = {
 
 def mistakes(value: Any, schema: Mapping[str, Any]) -> list[str]:
     """What is wrong with a value, in words for the model."""
-    return _worded(_validator(json.dumps(schema)).iter_errors(value))
+    return _error_messages(_validator(json.dumps(schema)).iter_errors(value))
 
 
 def format_mistakes(value: Any, schema: Mapping[str, Any]) -> list[str]:
-    """Of a pydantic model's dump. Pydantic parses its own types, but ignores the `format` of a `str`."""
+    """Checks only `format`, in a pydantic model's dump: pydantic ignores the `format` of a `str`."""
     texts = json.loads(json.dumps(value, default=lambda _: None, skipkeys=True))
-    return _worded(_format_errors(_validator(json.dumps(schema)).iter_errors(texts)))
+    return _error_messages(_format_errors(_validator(json.dumps(schema)).iter_errors(texts)))
 
 
 def check_schema(schema: Mapping[str, Any]) -> None:
@@ -52,15 +52,15 @@ def check_schema(schema: Mapping[str, Any]) -> None:
     try:
         _base_class(schema).check_schema(schema)
     except SchemaError as error:
-        where = ".".join(map(str, error.absolute_path))
-        raise ValueError(f"not a valid JSON Schema at {where or 'its top'}: {_short(error)}") from None
+        where = _location(error) or "its top"
+        raise ValueError(f"not a valid JSON Schema at {where}: {_shortened(error)}") from None
     for part in _subschemas(schema):
         if "$ref" in part and _resolve(schema, part["$ref"]) is None:
             raise ValueError(f"$ref {part['$ref']!r} must point at a part of this schema")
 
 
 def embed(schema: Mapping[str, Any], name: str, definitions: dict[str, Any]) -> dict[str, Any]:
-    """A copy that can stand inside another schema. What it refers to is added to `definitions`."""
+    """A copy to nest inside another schema. The targets of its `$ref`s are added to `definitions`."""
     names: dict[str, str] = {}
 
     def copy_of(part: Mapping[str, Any]) -> dict[str, Any]:
@@ -88,9 +88,9 @@ def _subschemas(schema: Any) -> Iterator[dict[str, Any]]:
     elif isinstance(schema, dict):
         yield schema
         for key, value in schema.items():
-            if key in _NAMED and isinstance(value, dict):
+            if key in _SCHEMA_MAP_KEYWORDS and isinstance(value, dict):
                 yield from _subschemas(list(value.values()))
-            elif key not in _SAMPLES:
+            elif key not in _DATA_KEYWORDS:
                 yield from _subschemas(value)
 
 
@@ -105,33 +105,35 @@ def _resolve(schema: Mapping[str, Any], reference: Any) -> Any:
     return target
 
 
-def _worded(errors: Iterable[ValidationError]) -> list[str]:
+def _error_messages(errors: Iterable[ValidationError]) -> list[str]:
     return [
-        f"{'.'.join(map(str, error.absolute_path))}: {_short(error)}{_example(error)}".removeprefix(": ")
+        f"{_location(error)}: {_shortened(error)}{_format_hint(error)}".removeprefix(": ")
         for error in islice(errors, 10)
     ]
 
 
 def _format_errors(errors: Iterable[ValidationError]) -> Iterator[ValidationError]:
-    """Also those within an `anyOf`, as of an optional field."""
+    """Includes those nested in an `anyOf`, as an optional field has."""
     for error in errors:
         yield from [error] if error.validator == "format" else _format_errors(error.context)
 
 
-def _example(error: ValidationError) -> str:
-    wrong = next(_format_errors([error]), None)
-    return (
-        f" (a {wrong.validator_value} is written like {FORMATS[str(wrong.validator_value)]})" if wrong else ""
-    )
+def _format_hint(error: ValidationError) -> str:
+    name = next((str(wrong.validator_value) for wrong in _format_errors([error])), None)
+    return f" (a {name} is written like {FORMATS[name]})" if name else ""
 
 
-def _short(error: ValidationError | SchemaError) -> str:
+def _location(error: ValidationError | SchemaError) -> str:
+    return ".".join(map(str, error.absolute_path))
+
+
+def _shortened(error: ValidationError | SchemaError) -> str:
     message = error.message
     return message if len(message) <= 600 else f"{message[:200]} ... {message[-400:]}"
 
 
-def _pattern(_validator: Any, pattern: str, value: Any, _schema: Any) -> Iterator[ValidationError]:
-    # Bounded, since the text is the model's and a pattern that backtracks would hang the whole worker.
+def _check_pattern(_validator: Any, pattern: str, value: Any, _schema: Any) -> Iterator[ValidationError]:
+    # With a timeout: the model wrote the text, and a pattern that backtracks would hang the whole worker.
     try:
         matches = not isinstance(value, str) or bool(regex.search(pattern, value, timeout=0.5))
     except TimeoutError:
@@ -155,7 +157,7 @@ def _format_validator(name: str) -> Any:
 
 @cache
 def _format_checker() -> FormatChecker:
-    """jsonschema's own passes any text for a format whose optional package is missing."""
+    """jsonschema's own checker accepts any text for a format whose optional package is missing."""
     checker = FormatChecker(formats=())
     for name in FORMATS:
         checker.checks(name, raises=ValueError)(partial(_has_format, name))  # raised for a lone surrogate
@@ -167,13 +169,13 @@ def _base_class(schema: Mapping[str, Any]) -> Any:
 
 
 @cache
-def _bounded(base: Any) -> Any:
-    return validators.extend(base, {"pattern": _pattern})  # type: ignore[no-untyped-call]
+def _with_pattern_timeout(base: Any) -> Any:
+    return validators.extend(base, {"pattern": _check_pattern})  # type: ignore[no-untyped-call]
 
 
 @lru_cache(maxsize=256)
 def _validator(text: str) -> Any:
     schema = json.loads(text)
-    base = _base_class(schema)
+    validator = _with_pattern_timeout(_base_class(schema))
     # The empty registry keeps a $ref from being fetched over the network.
-    return _bounded(base)(schema, registry=Registry(), format_checker=_format_checker())
+    return validator(schema, registry=Registry(), format_checker=_format_checker())

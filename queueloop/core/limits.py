@@ -1,11 +1,11 @@
-"""The limits of a job, and the kinds of number that they and the settings share."""
+"""A job's limits, and the validated number types that the settings use too."""
 
 import re
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
-# The token ceiling of a batch that names none, for calls that the cost ceiling cannot see.
+# The default token ceiling. It bounds calls that are free or unpriced, which the cost ceiling does not.
 DEFAULT_MAX_TOKENS = 25_000_000
 
 _UNITS = {"s": 1, "m": 60, "h": 3600, "d": 86400}
@@ -17,14 +17,14 @@ def _no_boolean(value: Any) -> Any:
     return value
 
 
-def _duration(value: Any) -> Any:
+def _parse_duration(value: Any) -> Any:
     match = re.fullmatch(r"\s*([\d.]+)\s*([smhd])\s*", value) if isinstance(value, str) else None
     return float(match[1]) * _UNITS[match[2]] if match else _no_boolean(value)
 
 
 Usd = Annotated[float, Field(ge=0, le=1_000_000, allow_inf_nan=False), BeforeValidator(_no_boolean)]
 Count = Annotated[int, Field(ge=1, le=10**14), BeforeValidator(_no_boolean)]
-Seconds = Annotated[float, Field(gt=0, le=10**9, allow_inf_nan=False), BeforeValidator(_duration)]
+Seconds = Annotated[float, Field(gt=0, le=10**9, allow_inf_nan=False), BeforeValidator(_parse_duration)]
 Share = Annotated[float, Field(ge=0, le=1, allow_inf_nan=False), BeforeValidator(_no_boolean)]
 Concurrency = Annotated[int, Field(ge=1, le=10_000), BeforeValidator(_no_boolean)]
 
@@ -55,7 +55,7 @@ class Limits(BaseModel):
     stored_bytes: Annotated[Count, Field(ge=64)] = 64 * 1024 * 1024
 
     @model_validator(mode="after")
-    def _hard_limit_is_highest(self) -> Self:
+    def _check_max_steps(self) -> Self:
         if self.max_steps and self.max_steps < self.steps:
             raise ValueError(
                 f"max_steps is the hard limit, so lower `steps` from {self.steps} to at most that"

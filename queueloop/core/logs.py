@@ -11,7 +11,7 @@ import structlog
 from queueloop.core.tracebacks import log_unexpected
 
 
-class _StandardError:
+class _StderrLogger:
     """Looks the stream up on each line, because a progress bar replaces it while it is shown."""
 
     def msg(self, line: str) -> None:
@@ -22,7 +22,7 @@ class _StandardError:
     debug = info = warning = error = critical = msg
 
 
-class _LibraryLogs(logging.Handler):
+class _LibraryLogHandler(logging.Handler):
     """Libraries' messages may quote a key or a document, so only their templates are passed on."""
 
     def emit(self, record: logging.LogRecord) -> None:
@@ -43,10 +43,10 @@ def configure_logs(level: str, *, terminal: bool, capture_libraries: bool = True
             renderer,
         ],
         wrapper_class=structlog.make_filtering_bound_logger(level),
-        logger_factory=lambda *_: _StandardError(),
+        logger_factory=lambda *_: _StderrLogger(),
     )
     if capture_libraries:
-        logging.basicConfig(handlers=[_LibraryLogs()], level=logging.WARNING, force=True)
+        logging.basicConfig(handlers=[_LibraryLogHandler()], level=logging.WARNING, force=True)
         logging.captureWarnings(True)
         threading.excepthook = _log_thread_error
 

@@ -1,4 +1,4 @@
-"""What a mail says, whichever way it was stored."""
+"""A mail's headers, text and attachments, the same for every mail format."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -7,7 +7,7 @@ from typing import Literal
 @dataclass(frozen=True)
 class Attachment:
     name: str  # "" when the mail gives none
-    media_type: str  # by content where that tells, so a PDF is one whatever it was sent as
+    media_type: str  # detected from the content where possible, else as declared
     size: int
     embedded: bool = False  # an image that the body shows, such as a logo
 

@@ -1,4 +1,4 @@
-"""Money as the tracker counts it, and as people read it."""
+"""The unit in which costs are stored, and formatting a cost in US dollars."""
 
 NANO = 10**9  # money is counted in whole billionths of a US dollar, so sums are exact
 

@@ -1,4 +1,4 @@
-"""Paths as they are on the disk, and as they are shown."""
+"""Resolving paths, and escaping file names for display."""
 
 import os
 import re

@@ -1,4 +1,4 @@
-"""How a run, and slow set-up work such as a download, tell the user where they are."""
+"""Progress callbacks, for a run and for slow set-up work such as a download."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -17,11 +17,11 @@ OnProgress = Callable[[Progress], None]
 
 
 class Watcher:
-    """Told how a run is going. This one does nothing with it."""
+    """Receives a run's progress. This base class ignores it."""
 
     def counts(self, summary: Summary) -> None: ...
 
     def progress(self, progress: Progress | None) -> None: ...
 
     def stopping(self) -> None:
-        """Calls in flight are being waited for."""
+        """The run is stopping, and waits for the calls in flight."""

@@ -40,7 +40,7 @@ class Row:
     parent: str | None = None  # the id of the item that it came out of
     job: str | None = None  # of a child: the name of its job
     ended: float | None = None  # seconds since 1970
-    model: str | None = None  # the one that replied last; None when no model was asked
+    model: str | None = None  # the model that replied last; None when no model was asked
     job_version: str | None = None  # a digest of the job that it ended under
     outdated: bool = False  # it ended under another job or model than the batch has now
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from queueloop.errors import QueueloopError
 
-_MOST_FRAMES = 100
+_MAX_FRAMES = 100
 
 
 def explain(error: Exception) -> str:
@@ -25,7 +25,7 @@ def log_unexpected(error: BaseException) -> str:
     return type(error).__name__ + "".join(places[-1:])
 
 
-@functools.lru_cache(maxsize=256)  # a fault that every row meets is logged once
+@functools.lru_cache(maxsize=256)  # an error that every row hits is logged only once
 def log_traceback(text: str) -> None:
     import structlog  # slow to import, and an isolated process never logs
 
@@ -44,7 +44,7 @@ def _traceback_lines(error: BaseException, seen: set[int]) -> Iterator[str]:
         if inner is not None and id(inner) not in seen:
             yield from (*_traceback_lines(inner, seen), "That led to:")
     yield "Traceback (most recent call last):"
-    for frame, line in list(traceback.walk_tb(error.__traceback__))[-_MOST_FRAMES:]:
+    for frame, line in list(traceback.walk_tb(error.__traceback__))[-_MAX_FRAMES:]:
         code = frame.f_code
         yield f'  File "{code.co_filename}", line {line}, in {code.co_name}'
         # Only queueloop's own source is quoted: a user's may have a key written in it.

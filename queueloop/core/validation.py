@@ -1,4 +1,4 @@
-"""Mistakes in settings and job files, told by the name of the field."""
+"""Validation helpers for settings and job files, and readable messages for pydantic's errors."""
 
 import difflib
 import re
@@ -9,7 +9,7 @@ from pydantic import ValidationError
 
 from queueloop.errors import UsageError
 
-_NAME = re.compile(r"\w[\w .+-]{0,99}")
+_BATCH_NAME = re.compile(r"\w[\w .+-]{0,99}")
 
 
 def explain_invalid(
@@ -47,7 +47,7 @@ def did_you_mean(word: str, known: Iterable[str]) -> str:
 
 
 def check_batch_name(name: str) -> None:
-    if not _NAME.fullmatch(name):
+    if not _BATCH_NAME.fullmatch(name):
         raise UsageError(
             "--name: use up to 100 letters, digits, spaces and . + - _, starting with a letter or digit."
         )

@@ -1,4 +1,4 @@
-"""A result together with what the checks made of it."""
+"""A candidate result, and the checks' verdict on it."""
 
 from dataclasses import dataclass, field
 from typing import Any, Literal
@@ -7,9 +7,9 @@ from queueloop.core.job_api import Finding, Question
 
 Author = Literal["proposal", "local model", "model"]
 
-# Keys of the questions that queueloop itself puts.
+# Keys of the questions that queueloop itself asks.
 DOUBT = "queueloop.doubt"
-UNCHECKED = "queueloop.unchecked"  # its only doubt is that no check has judged the local model's answer
+UNCHECKED = "queueloop.unchecked"  # asks only because no check has judged the local model's answer
 CORRECTION = "queueloop.correction"
 ACT_FAILED = "queueloop.act"
 
@@ -31,7 +31,7 @@ class Candidate:
     accepted: tuple[str, ...] = ()  # the doubts that a person has settled
 
     def beats(self, other: "Candidate | None") -> bool:
-        """A tie goes to the newer one, which was made knowing the older."""
+        """Fewer findings win. A tie goes to this newer one, whose author had seen the older."""
         if self.verdict.result is None:
             return False
         return other is None or len(self.verdict.findings) <= len(other.verdict.findings)

@@ -1,1 +1,1 @@
-"""Bytes to text."""
+"""Extracting text and layout from PDFs, images, mail, HTML, XML and plain text."""

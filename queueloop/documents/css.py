@@ -21,7 +21,7 @@ _Declarations = list[tuple[bool, str, str]]  # whether important, name, value
 
 MAX_CHARACTERS = 3_000_000
 MAX_SECONDS = 30
-_LONGEST_PARENT = 2000  # characters; each level of nested rules can multiply a selector's length
+_MAX_PARENT_SELECTOR = 2000  # characters; each level of nested rules can multiply a selector's length
 
 _SIZES = ("height", "max-height", "width", "max-width")
 _OFFSETS = ("left", "top", "text-indent", "margin-left")
@@ -35,26 +35,26 @@ _IMAGE = re.compile(r"(?:url|gradient|var)\(")
 _FONT_SIZE = re.compile(r"(?<![^ ])(?:[\d.]++(?:px|pt|r?em|%)|0(?![\w.]))")
 _LENGTH = re.compile(r"([-+]?\d*\.?\d+)(px|pt|r?em|%)?")
 _PIXELS = {None: 1, "px": 1, "pt": 4 / 3, "em": 16, "rem": 16, "%": 0.16}
-_SCREEN = {"width": 1280, "height": 800, "pixel-ratio": 1}
-_SCREEN_IS = {"all", "screen", "color", "orientation:landscape", "prefers-color-scheme:light", "hover:hover"}
+_VIEWPORT = {"width": 1280, "height": 800, "pixel-ratio": 1}
+_MEDIA = {"all", "screen", "color", "orientation:landscape", "prefers-color-scheme:light", "hover:hover"}
 _COMPARISONS = {"min-": ge, ">=": ge, "max-": le, "<=": le, ">": gt, "<": lt}
 
-_contents = tinycss2.parse_blocks_contents
+_parse_block = tinycss2.parse_blocks_contents
 
 
 class StyleSheet:
-    """The rules in a page's `style` elements that hold on a desktop screen."""
+    """The rules in a page's `style` elements that apply on a desktop screen."""
 
     def __init__(self, root: Any) -> None:
         self._deadline = time.monotonic() + MAX_SECONDS
         self._matcher = cssselect2.Matcher()
         self._names = {f".{name}" for names in root.xpath("//@class") for name in names.split()}
         self._names |= {f"#{name}" for name in root.xpath("//@id")}
-        self._inline = lru_cache(1000)(lambda text: _declarations(_contents(_tokens(text))))
+        self._inline = lru_cache(1000)(lambda text: _declarations(_parse_block(_tokens(text))))
         self._has_backgrounds = False
         self._incomplete = any("stylesheet" in link.get("rel", "").lower() for link in root.iter("link"))
         for style in root.xpath("//style[not(ancestor::template)]"):
-            if _media_holds(style.get("media", "")):
+            if _media_matches(style.get("media", "")):
                 self._add_rules(tinycss2.parse_stylesheet(_tokens(style.text or "")), [], False)
         top = _Element.from_html_root(root)
         top.check_time = self._check_time
@@ -62,12 +62,12 @@ class StyleSheet:
 
     @property
     def backgrounds_known(self) -> bool:
-        """Whether what lies behind a text is the background of an element that holds it."""
+        """Whether the background behind any text can be worked out from the text's ancestors alone."""
         overlaps = any(style.get("position") in ("absolute", "fixed") for style in self.styles.values())
         return not self._incomplete and not (self._has_backgrounds and overlaps)
 
     def _add_rules(self, rules: list[Any], selectors: list[str], layered: bool) -> None:
-        """`selectors` are those of the rule that holds these, if there is one."""
+        """`selectors` are those of the enclosing rule, if there is one."""
         if declarations := _declarations(rules):
             for selector in selectors:
                 self._add_selector(selector, declarations, layered)
@@ -75,26 +75,26 @@ class StyleSheet:
             self._check_time()
             if rule.type == "qualified-rule":
                 if inner := self._selectors(rule.prelude, selectors):
-                    self._add_rules(_contents(rule.content), inner, layered)
+                    self._add_rules(_parse_block(rule.content), inner, layered)
             elif rule.type == "at-rule":
                 name, condition = rule.lower_at_keyword, tinycss2.serialize(rule.prelude).strip().lower()
                 self._incomplete |= name == "import" and "font" not in condition
                 if (
                     name == "layer"
-                    or (name == "media" and _media_holds(condition))
+                    or (name == "media" and _media_matches(condition))
                     or (name == "supports" and not condition.startswith("not"))
                 ):
-                    self._add_rules(_contents(rule.content or []), selectors, layered or name == "layer")
+                    self._add_rules(_parse_block(rule.content or []), selectors, layered or name == "layer")
 
     def _selectors(self, prelude: list[Any], parents: list[str]) -> list[str]:
-        """Without those that need a class or an id that the page lacks, as most of a framework's do."""
+        """Skips selectors that need a class or an id that the page lacks, as most of a framework's do."""
         parent = f":is({','.join(parents)})"
         selectors = []
         for is_comma, group in groupby(prelude, lambda token: token == ","):
             tokens = list(group)
             needed = {f"#{token.value}" for token in tokens if token.type == "hash"}
             needed |= {f".{b.value}" for a, b in pairwise(tokens) if a == "." and b.type == "ident"}
-            if not is_comma and needed <= self._names and len(parent) < _LONGEST_PARENT:
+            if not is_comma and needed <= self._names and len(parent) < _MAX_PARENT_SELECTOR:
                 text = tinycss2.serialize(tokens)
                 if parents:
                     text = text.replace("&", parent, 1) if "&" in tokens else f"{parent} {text}"
@@ -107,13 +107,13 @@ class StyleSheet:
         with suppress(Exception):  # a selector that the library does not know makes it raise almost anything
             (selector,) = cssselect2.compile_selector_list(text)
             if applied := selector.pseudo_element is None:
-                selector.test = partial(self._test, selector.test)
+                selector.test = partial(self._test_with_deadline, selector.test)
                 self._matcher.add_selector(selector, (layered, declarations))
         if any(name.startswith("background") for _, name, _ in declarations):
             self._has_backgrounds = True
             self._incomplete |= not applied
 
-    def _test(self, test: Any, element: "_Element") -> Any:
+    def _test_with_deadline(self, test: Any, element: "_Element") -> Any:
         self._check_time()
         return test(element)
 
@@ -167,7 +167,7 @@ class _Element(cssselect2.ElementWrapper):  # type: ignore[misc]
 
 
 def is_removed(style: Style) -> bool:
-    """Whether an element is out of sight with everything in it."""
+    """Whether an element is hidden together with all its descendants."""
     sizes = (_pixels(style.get(name, "")) for name in _SIZES)
     offsets = (_pixels(style.get(name, "")) for name in _OFFSETS)
     return (
@@ -179,32 +179,28 @@ def is_removed(style: Style) -> bool:
 
 
 @dataclass(frozen=True)
-class Ink:
-    """What text inherits. Mails set a size of 0 on a table, and a real one on the text inside it."""
+class TextStyle:
+    """The inherited styles that hide text. Mails often set size 0 on a table and a real size inside it."""
 
-    paper: str | None  # None if unknown
+    background: str | None  # None if unknown
     colour: str = "#000000"
     tiny: bool = False
     hidden: bool = False
 
-    @classmethod
-    def at_root(cls, backgrounds_known: bool) -> "Ink":
-        return cls("#ffffff" if backgrounds_known else None)
-
-    def within(self, style: Style) -> "Ink":
+    def for_child(self, style: Style) -> "TextStyle":
         size = _pixels(style.get("font-size", ""))
-        layers = (_colour(style.get(name, "none")) for name in ("background-image", "background-color"))
-        paper = next((each for each in layers if each not in ("none", "transparent", "initial")), self.paper)
-        return Ink(
-            paper=self.paper and paper,
-            colour=_colour(style.get("color", self.colour)),
+        layers = (_hex_colour(style.get(name, "none")) for name in ("background-image", "background-color"))
+        painted = (each for each in layers if each not in ("none", "transparent", "initial"))
+        return TextStyle(
+            background=self.background and next(painted, self.background),
+            colour=_hex_colour(style.get("color", self.colour)),
             tiny=size < 3 if size is not None else self.tiny and "font-size" not in style,
             hidden=style["visibility"] in ("hidden", "collapse") if "visibility" in style else self.hidden,
         )
 
     @property
-    def shows(self) -> bool:
-        return not (self.tiny or self.hidden or self.colour in ("transparent", self.paper))
+    def is_visible(self) -> bool:
+        return not (self.tiny or self.hidden or self.colour in ("transparent", self.background))
 
 
 def _too_many_styles() -> ItemError:
@@ -237,22 +233,22 @@ def _longhands(name: str, value: str) -> Style:
     return {name: value} if name in _PROPERTIES and is_valid else {}
 
 
-def _media_holds(queries: str) -> bool:
+def _media_matches(queries: str) -> bool:
     for query in queries.lower().split(","):
         conditions = re.findall(r"\([^()]*\)|[\w-]+", query)
-        holds = all(_screen_is(each) for each in conditions if each not in ("only", "not", "and"))
-        if holds != ("not" in conditions):
+        matches = all(_screen_matches(each) for each in conditions if each not in ("only", "not", "and"))
+        if matches != ("not" in conditions):
             return True
     return False
 
 
-def _screen_is(condition: str) -> bool:
+def _screen_matches(condition: str) -> bool:
     condition = re.sub(r"[\s()]|-webkit-|device-", "", condition)
     found = re.fullmatch(r"(min-|max-)?(width|height|pixel-ratio)(:|[<>]=?)(.*)", condition)
     if not found or (limit := _pixels(found[4])) is None:
-        return condition in _SCREEN_IS
+        return condition in _MEDIA
     compare = _COMPARISONS.get(found[1] or found[3], eq)
-    return bool(compare(_SCREEN[found[2]], limit))
+    return bool(compare(_VIEWPORT[found[2]], limit))
 
 
 def _pixels(value: str) -> float | None:
@@ -261,8 +257,8 @@ def _pixels(value: str) -> float | None:
 
 
 @lru_cache(1000)
-def _colour(value: str) -> str:
-    """One spelling for each opaque colour. Anything else stays as it is written."""
+def _hex_colour(value: str) -> str:
+    """Normalises an opaque colour to #rrggbb. Anything else but a transparent one is left as written."""
     colour = parse_color(value[:100])
     if getattr(colour, "alpha", None) == 0:
         return "transparent"

@@ -1,4 +1,4 @@
-"""A text, HTML or XML file's bytes as clean text."""
+"""Decoding a text, HTML or XML file, and removing its control characters."""
 
 import re
 

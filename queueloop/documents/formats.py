@@ -1,4 +1,4 @@
-"""What kind of file some bytes are."""
+"""Detecting a file's format from its content, and refusing unsupported formats."""
 
 import re
 from typing import Literal
@@ -15,13 +15,13 @@ _IMAGE = re.compile(
 # A header may follow junk, such as a server's warning or a signature's envelope. Text that only
 # mentions one has no objects after it.
 _PDF = re.compile(rb"\A\s*%PDF-|%PDF-\d\.\d.{0,2000}?\d\s+obj", re.DOTALL)
-_PDF_JUNK = 16_384
-_WHOLE_ENVELOPE = re.compile(rb"\x30[\x81-\x84]")  # Those of no stated length chop their content up.
+_PDF_SEARCH_BYTES = 16_384
+_UNSPLIT_ENVELOPE = re.compile(rb"\x30[\x81-\x84]")  # one of indefinite length splits its content up
 
 _AS_PDF = "Save it as a PDF."
 _UNPACK = "Unpack it, and use the files in it."
 _LEAVE_OUT = "Leave it out."
-_OTHERS = (
+_UNSUPPORTED = (
     (rb"PK\x03\x04.*?word/document", "a Word document", _AS_PDF),
     (rb"PK\x03\x04.*?xl/workbook", "an Excel workbook", "Save it as a PDF or as CSV."),
     (rb"PK\x03\x04.*?ppt/presentation", "a PowerPoint presentation", _AS_PDF),
@@ -60,9 +60,9 @@ def identify(content: bytes) -> Literal["pdf", "image", "mail", "text"]:
         return "image"
     if mail_format(content):
         return "mail"
-    # An archive may hold an uncompressed PDF, but a signed envelope is no more than junk around one.
-    other = next(((what, advice) for start, what, advice in _OTHERS if re.match(start, content, re.S)), None)
-    if _PDF.search(content, 0, _PDF_JUNK) and (other is None or _WHOLE_ENVELOPE.match(content)):
+    # A PDF inside an archive does not count, but one inside a signed envelope (.p7m) can be read as it is.
+    other = next(((what, fix) for magic, what, fix in _UNSUPPORTED if re.match(magic, content, re.S)), None)
+    if _PDF.search(content, 0, _PDF_SEARCH_BYTES) and (other is None or _UNSPLIT_ENVELOPE.match(content)):
         return "pdf"
     if other:
         raise unsupported(*other)

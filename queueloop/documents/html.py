@@ -12,16 +12,16 @@ from inscriptis.html_engine import Inscriptis  # type: ignore[import-untyped, un
 from inscriptis.model.config import ParserConfig  # type: ignore[import-untyped, unused-ignore]
 
 from queueloop.core.document import Document, Page
-from queueloop.documents.css import Ink, Style, StyleSheet, is_removed
-from queueloop.documents.glyphs import SUPERSCRIPT, lower_cents
+from queueloop.documents.css import Style, StyleSheet, TextStyle, is_removed
+from queueloop.documents.glyphs import SUPERSCRIPT, join_superscript_cents
 from queueloop.documents.limits import MAX_DEPTH, MAX_ELEMENTS, too_deep, too_many_elements
 from queueloop.documents.plain import lay_out, shorten
 
 _NEVER_SHOWN = ("script", "style", "template", "title", "datalist", "iframe")
 _BLOCKS = ("dl", "dt", "dd", "hr", "fieldset", "legend", "summary", "details", "center", "form")
 _ROW_CLASSES = {"row", "flex", "d-flex"}  # of the common frameworks, whose style sheets are not fetched
-_WIDEST_SPAN = 30
-_WIDEST_CELL = 200  # characters
+_MAX_SPAN = 30
+_MAX_CELL_WIDTH = 200  # characters
 _UNPRINTED = dict.fromkeys(map(ord, "\xad\u034f\u200b\u200c\u200e\u200f\u2060\ufeff"))
 
 
@@ -38,12 +38,12 @@ def read_html(text: str) -> Document:
         sheet = StyleSheet(root)
     except RecursionError:
         raise too_deep("HTML") from None
-    _simplify(root, sheet, Ink.at_root(sheet.backgrounds_known), 0)
+    _simplify(root, sheet, TextStyle("#ffffff" if sheet.backgrounds_known else None), 0)
     for table in root.iter("table"):
         _fill_spans(table)
     _wrap_cells(root)
     shown = Inscriptis(root, ParserConfig(css=CSS_PROFILES["strict"])).get_text()
-    shown, cut_off = shorten(lower_cents(unicodedata.normalize("NFC", shown)))
+    shown, cut_off = shorten(join_superscript_cents(unicodedata.normalize("NFC", shown)))
     return Document("html", (Page(1, *lay_out(shown)),), (), cut_off)
 
 
@@ -56,15 +56,15 @@ def _parse(text: str) -> Any:
 
 
 def _add_table_bodies(root: Any) -> None:
-    """A browser does, and selectors count on it."""
+    """Adds the implied `tbody` elements, as a browser does, because selectors rely on them."""
     for row in root.xpath("//table/tr"):
         if (body := row.getprevious()) is None or body.tag != "tbody":
             row.addprevious(body := lxml.html.Element("tbody"))
         body.append(row)
 
 
-def _simplify(element: Any, sheet: StyleSheet, ink: Ink, depth: int) -> None:
-    """Empties what is hidden, and rewrites what the renderer does not know as tags that it does."""
+def _simplify(element: Any, sheet: StyleSheet, inherited: TextStyle, depth: int) -> None:
+    """Empties hidden elements, and rewrites layout that the renderer lacks as tags that it supports."""
     if depth > MAX_DEPTH:
         raise too_deep("HTML")
     style = sheet.styles[element]
@@ -75,26 +75,26 @@ def _simplify(element: Any, sheet: StyleSheet, ink: Ink, depth: int) -> None:
         element.clear(keep_tail=True)
         element.tag = "span"
         return
-    ink = ink.within(style)
+    inherited = inherited.for_child(style)
     if element.tag == "input" and element.get("type", "text").lower() in ("text", "number", "date", "email"):
-        element.text = _shown(f" {element.get('value', '')} ", ink)
-    element.text = _shown(element.text, ink)
+        element.text = _visible_text(f" {element.get('value', '')} ", inherited)
+    element.text = _visible_text(element.text, inherited)
     if element.tag == "sup":
         element.text = element.text.translate(SUPERSCRIPT)
     for child in element:
-        _simplify(child, sheet, ink, depth + 1)
-        child.tail = _shown(child.tail, ink)
+        _simplify(child, sheet, inherited, depth + 1)
+        child.tail = _visible_text(child.tail, inherited)
     if _is_row(element, style):
         _make_row(element)
-    element.set("style", _layout(element, style))
+    element.set("style", _renderer_style(element, style))
 
 
-def _shown(text: str | None, ink: Ink) -> str:
+def _visible_text(text: str | None, inherited: TextStyle) -> str:
     printable = re.sub(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]", " ", text or "").translate(_UNPRINTED)
-    return printable if ink.shows or not printable else " "
+    return printable if inherited.is_visible or not printable else " "
 
 
-def _layout(element: Any, style: Style) -> str:
+def _renderer_style(element: Any, style: Style) -> str:
     kept = {name: style[name] for name in ("white-space",) if name in style}
     if element.tag in ("td", "th"):
         kept["vertical-align"] = "top"  # or an amount would leave the first line of its description
@@ -135,10 +135,10 @@ def _fill_spans(table: Any) -> None:
 
 def _wrap_cells(root: Any) -> None:
     """Every row of a table is padded to its widest cell, which one long paragraph would make huge."""
-    for text in root.xpath(f"//text()[string-length(normalize-space()) > {_WIDEST_CELL}][ancestor::td]"):
+    for text in root.xpath(f"//text()[string-length(normalize-space()) > {_MAX_CELL_WIDTH}][ancestor::td]"):
         holder, wrapped = text.getparent(), lxml.html.Element("span")
         wrapped.text, *others = textwrap.wrap(
-            text, _WIDEST_CELL, drop_whitespace=False, break_on_hyphens=False
+            text, _MAX_CELL_WIDTH, drop_whitespace=False, break_on_hyphens=False
         )
         for line in others:
             lxml.etree.SubElement(wrapped, "br").tail = line
@@ -152,4 +152,4 @@ def _wrap_cells(root: Any) -> None:
 
 def _span(cell: Any, name: str) -> int:
     number = re.match(r"\s*([1-9][0-9]{0,3})", cell.get(name, ""))
-    return min(int(number[1]), _WIDEST_SPAN) if number else 1
+    return min(int(number[1]), _MAX_SPAN) if number else 1

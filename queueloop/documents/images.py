@@ -1,4 +1,4 @@
-"""Pictures of a file's pages, for a model that can see and for a person who reviews."""
+"""Rendering a file's pages as JPEGs, for a vision model and for the review screen."""
 
 import io
 import math
@@ -7,18 +7,18 @@ from itertools import pairwise
 
 from PIL import Image
 
-from queueloop.core.document import Levelling
+from queueloop.core.document import Deskew
 from queueloop.documents import ocr
 from queueloop.documents.formats import identify
-from queueloop.documents.layout import Run, characters, quarter_turns
+from queueloop.documents.layout import TextRun, count_characters, quarter_turns
 from queueloop.errors import ItemError
 
 LONGEST_SIDE = 1568
-_ON_SCREEN = (1600, 6400)  # a long receipt is scrolled, not shrunk
-_TELLING_TEXT = 100  # characters; fewer may be a scanner's stamp on a page that lies sideways
+_MAX_SCREEN_SIZE = (1600, 6400)  # a long receipt is scrolled, not shrunk
+_MIN_ORIENTATION_TEXT = 100  # characters; fewer may be a scanner's stamp on a page that lies sideways
 _STRIPS = 32
 
-_Drawn = tuple[Image.Image, Callable[[], list[Run]]]  # a picture, and the text that is written on it
+_PageImage = tuple[Image.Image, Callable[[], list[TextRun]]]  # a picture, and the text that is written on it
 
 
 def page_images(content: bytes, limit: int) -> list[bytes]:
@@ -33,29 +33,29 @@ def page_images(content: bytes, limit: int) -> list[bytes]:
     return jpegs
 
 
-def level_page_image(content: bytes, number: int, levelling: Levelling | None) -> bytes:
-    """A JPEG of one page as its boxes lie. Documents stored by earlier releases have no `levelling`."""
+def level_page_image(content: bytes, number: int, levelling: Deskew | None) -> bytes:
+    """A JPEG of one page, aligned with its boxes. Documents from earlier releases have no `levelling`."""
     [jpeg] = (
-        _jpeg(_levelled(picture, levelling) if levelling else _upright(picture, text()), _ON_SCREEN)
+        _jpeg(_deskewed(picture, levelling) if levelling else _upright(picture, text()), _MAX_SCREEN_SIZE)
         for picture, text in _pages(content, number, number)
     )
     return jpeg
 
 
-def _upright(picture: Image.Image, text: list[Run]) -> Image.Image:
-    turns = quarter_turns(text if characters(text) >= _TELLING_TEXT else ocr.sample(picture))
+def _upright(picture: Image.Image, text: list[TextRun]) -> Image.Image:
+    turns = quarter_turns(text if count_characters(text) >= _MIN_ORIENTATION_TEXT else ocr.sample(picture))
     return picture.rotate(90 * turns, expand=True)
 
 
-def _levelled(picture: Image.Image, levelling: Levelling) -> Image.Image:
+def _deskewed(picture: Image.Image, levelling: Deskew) -> Image.Image:
     smooth = Image.Resampling.BILINEAR
     turned = picture.rotate(round(math.degrees(levelling.angle), 2), smooth, expand=True, fillcolor="white")
     if not levelling.slope and not levelling.change:
         return turned
 
     def source(x: int, y: int) -> tuple[float, float]:
-        # The inverse of `drop`, which is linear in y.
-        return x, (y + levelling.drop(x, 0)) / max(1 - (x - levelling.x) * levelling.change, 0.1)
+        # The inverse of `y_offset`, which is linear in y.
+        return x, (y + levelling.y_offset(x, 0)) / max(1 - (x - levelling.x) * levelling.change, 0.1)
 
     width, height = turned.size
     edges = sorted({width * strip // _STRIPS for strip in range(_STRIPS + 1)})
@@ -76,7 +76,7 @@ def _jpeg(picture: Image.Image, size: tuple[int, int]) -> bytes:
     return jpeg.getvalue()
 
 
-def _pages(content: bytes, first: int, last: int) -> Iterator[_Drawn]:
+def _pages(content: bytes, first: int, last: int) -> Iterator[_PageImage]:
     match identify(content):
         case "pdf":
             from queueloop.documents.pdf import open_page, open_pdf

@@ -1,4 +1,4 @@
-"""Runs of text, wherever they lie and whichever way they point, as the rows of an upright page."""
+"""Page layout: deskewing runs of text, and grouping them into lines and cells."""
 
 import math
 from collections import Counter
@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from statistics import fmean
 
-from queueloop.core.document import Cell, Levelling, Line, Page
+from queueloop.core.document import Cell, Deskew, Line, Page
 
 # Gaps, in heights of the text beside them.
 WORD_GAP = 0.13
@@ -17,7 +17,7 @@ _QUARTER = math.pi / 2
 
 
 @dataclass(frozen=True)
-class Run:
+class TextRun:
     """Text along one baseline, in pixels from the top left of the page as it is stored."""
 
     text: str
@@ -44,7 +44,7 @@ class Run:
     def bottom(self) -> float:
         return self.y + self.height / 2
 
-    def moved(self, across: float, down: float) -> "Run":
+    def moved(self, across: float, down: float) -> "TextRun":
         return replace(self, x=self.x + across, y=self.y + down)
 
 
@@ -53,11 +53,11 @@ def rotate(x: float, y: float, angle: float) -> tuple[float, float]:
     return x * cos - y * sin, x * sin + y * cos
 
 
-def characters(runs: Iterable[Run]) -> int:
+def count_characters(runs: Iterable[TextRun]) -> int:
     return sum(len(run.text) for run in runs)
 
 
-def quarter_turns(runs: Iterable[Run]) -> int:
+def quarter_turns(runs: Iterable[TextRun]) -> int:
     """How many quarters of a circle, clockwise, most of the text is turned by."""
     votes = Counter({0: 0})
     for run in runs:
@@ -65,33 +65,33 @@ def quarter_turns(runs: Iterable[Run]) -> int:
     return votes.most_common(1)[0][0]
 
 
-def arrange(runs: Sequence[Run], size: tuple[float, float], number: int, ocr: bool = False) -> Page:
+def arrange(runs: Sequence[TextRun], size: tuple[float, float], number: int, ocr: bool = False) -> Page:
     """Turns the page so that most of its text is level, and groups the runs into rows and cells."""
     angle = _main_angle(runs)
     cos, sin = abs(math.cos(angle)), abs(math.sin(angle))
     width, height = size[0] * cos + size[1] * sin, size[0] * sin + size[1] * cos
-    level: list[Run] = []
-    slanted: list[Run] = []
+    level: list[TextRun] = []
+    slanted: list[TextRun] = []
     for run in (run for run in runs if run.text.strip()):
         x, y = rotate(run.x - size[0] / 2, run.y - size[1] / 2, -angle)
-        turned = replace(run, x=x + width / 2, y=y + height / 2, angle=_wrap(run.angle - angle))
+        turned = replace(run, x=x + width / 2, y=y + height / 2, angle=_wrap_angle(run.angle - angle))
         (level if abs(turned.angle) < 0.3 else slanted).append(turned)
-    levelling = _levelling(level, angle)
-    level = [run.moved(0, -drop) if (drop := levelling.drop(run.x, run.y)) else run for run in level]
+    levelling = _fit_deskew(level, angle)
+    level = [run.moved(0, -drop) if (drop := levelling.y_offset(run.x, run.y)) else run for run in level]
     # Margin notes and watermarks get lines of their own, so that they never join a table's row.
-    rows = _rows(level) + [[run] for run in slanted]
+    rows = _group_rows(level) + [[run] for run in slanted]
     rows.sort(key=lambda row: sum(run.y for run in row) / len(row))
-    lines = (Line(tuple(_cell(run, width, height) for run in _join(row))) for row in rows)
+    lines = (Line(tuple(_cell(run, width, height) for run in _merge_into_cells(row))) for row in rows)
     return Page(number, tuple(lines), round(width / height, 3), ocr, levelling=levelling)
 
 
-def _wrap(angle: float) -> float:
+def _wrap_angle(angle: float) -> float:
     return math.remainder(angle, math.tau)
 
 
-def _main_angle(runs: Sequence[Run]) -> float:
+def _main_angle(runs: Sequence[TextRun]) -> float:
     turn = quarter_turns(runs) * _QUARTER
-    skews = [(_wrap(run.angle - turn), run.length) for run in runs]
+    skews = [(_wrap_angle(run.angle - turn), run.length) for run in runs]
     return turn + _weighted_median([(skew, length) for skew, length in skews if abs(skew) <= _QUARTER / 2])
 
 
@@ -104,34 +104,34 @@ def _weighted_median(values: list[tuple[float, float]]) -> float:
     return 0.0
 
 
-def _levelling(runs: Sequence[Run], angle: float) -> Levelling:
+def _fit_deskew(runs: Sequence[TextRun], angle: float) -> Deskew:
     """Levels the rows of a photo taken at an angle, whose slope changes from its top to its bottom."""
     long = [run for run in runs if run.length > 5 * run.height]
     if len(long) < 4 or not any(run.angle for run in long):
-        return Levelling(angle)
+        return Deskew(angle)
     weights = [run.length**2 for run in long]
     x = fmean([run.x for run in long], weights)
     y = fmean([run.y for run in long], weights)
     slope = fmean([run.angle for run in long], weights)
     spread = fmean([(run.y - y) ** 2 + run.height**2 for run in long], weights)
     change = fmean([(run.y - y) * (run.angle - slope) for run in long], weights) / spread
-    return Levelling(angle, x, y, slope, change)
+    return Deskew(angle, x, y, slope, change)
 
 
-def _rows(runs: Sequence[Run]) -> list[list[Run]]:
-    rows: list[list[Run]] = []
+def _group_rows(runs: Sequence[TextRun]) -> list[list[TextRun]]:
+    rows: list[list[TextRun]] = []
     for run in sorted(runs, key=lambda run: run.y):
-        best = max(rows[-3:], key=lambda row: _fit(run, row), default=None)
-        if best is not None and _fit(run, best) >= 0.5:
+        best = max(rows[-3:], key=lambda row: _row_overlap(run, row), default=None)
+        if best is not None and _row_overlap(run, best) >= 0.5:
             best.append(run)
         else:
             rows.append([run])
     return rows
 
 
-def _fit(run: Run, row: Sequence[Run]) -> float:
-    """The share of its height that a run has in common with a row, or 0 if its place there is taken."""
-    # The smallest text stands for the row, or a tall title would draw two rows together.
+def _row_overlap(run: TextRun, row: Sequence[TextRun]) -> float:
+    """The share of its height that a run overlaps a row, or 0 if it is above or below a run of that row."""
+    # Compare with the row's smallest text, or a tall title would merge two rows.
     smallest = min(row, key=lambda other: other.height)
     height = min(run.height, smallest.height)
     shared = (min(run.bottom, smallest.bottom) - max(run.top, smallest.top)) / height
@@ -140,13 +140,13 @@ def _fit(run: Run, row: Sequence[Run]) -> float:
     return shared
 
 
-def _stacked(one: Run, other: Run) -> bool:
+def _stacked(one: TextRun, other: TextRun) -> bool:
     height = min(one.height, other.height)
     overlap = min(one.right, other.right) - max(one.left, other.left)
     return overlap > min(height, one.length / 2, other.length / 2) and abs(one.y - other.y) > height / 4
 
 
-def _join(row: Sequence[Run]) -> list[Run]:
+def _merge_into_cells(row: Sequence[TextRun]) -> list[TextRun]:
     first, *others = sorted(row, key=lambda run: run.left)
     cells = [first]
     for run in others:
@@ -170,7 +170,7 @@ def _join(row: Sequence[Run]) -> list[Run]:
     return cells
 
 
-def _cell(run: Run, width: float, height: float) -> Cell:
+def _cell(run: TextRun, width: float, height: float) -> Cell:
     cos, sin = abs(math.cos(run.angle)), abs(math.sin(run.angle))
     if abs(run.angle) < 0.3:
         cos, sin = 1.0, 0.0

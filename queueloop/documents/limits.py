@@ -15,7 +15,7 @@ MAX_ATTACHMENTS = 50
 MAX_PAGES = 200
 MAX_OCR_PAGES = 30
 MAX_CHARACTERS = 1_000_000
-# No page is begun after this, which leaves the last one time to end before the process is killed.
+# No page is started after this, so that the last one can finish before the process is killed.
 MAX_SECONDS = 180
 
 

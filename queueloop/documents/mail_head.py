@@ -1,4 +1,4 @@
-"""Telling mail from other files, and its headers from its body. Cheap enough to run on every file."""
+"""Detecting mail files, and splitting headers from the body. Cheap enough to run on every file."""
 
 import codecs
 import re
@@ -11,15 +11,15 @@ RawHeaders = list[tuple[str, bytes]]
 
 _OLE_MAGIC = b"\xd0\xcf\x11\xe0"
 _MSG_STREAM = "__substg1.0_".encode("utf-16-le")
-_LEAD = re.compile(rb"(?:\xef\xbb\xbf)?\s{0,200}(?:>?From (?![ \t]*:)[^\n]{0,999}\n)?")
+_PREAMBLE = re.compile(rb"(?:\xef\xbb\xbf)?\s{0,200}(?:>?From (?![ \t]*:)[^\n]{0,999}\n)?")
 _HEADER = re.compile(rb"([!-9;-~]{1,200})[ \t]*:([^\n]*+(?:\n[ \t][^\n]*+)*+)\n?")
 _EMPTY_LINE = re.compile(rb"^\r*\n", re.M)
 _MIME_HEADER = re.compile(rb"\n(?:content-type|mime-version|message-id|from|subject):", re.I)
-_BROKEN_LINES = 20
+_MAX_BROKEN_LINES = 20
 _ADDRESS = rb"[^\s@]@[^\s@]"
 
-# Headers that nobody types at the top of a letter or a bill.
-_BY_MACHINE = {
+# Headers that only mail software writes, unlike the From and To typed at the top of a letter or a bill.
+_GENERATED = {
     "message-id": _ADDRESS + rb"|^<",
     "in-reply-to": rb"^<",
     "received": rb"(?is)^\(?(?:from|by|qmail)\b.*;|^(?:from|by) \S+\.\w",
@@ -30,8 +30,8 @@ _BY_MACHINE = {
     "x-mailer": rb"",
     "x-mozilla-status": rb"",
 }
-_OF_LETTERS = {"from", "to", "subject"}
-_USUAL = re.compile(
+_BASIC_HEADERS = {"from", "to", "subject"}
+_COMMON_HEADER = re.compile(
     r"from|to|b?cc|subject|date|sender|reply-to|references|status|importance|priority|precedence"
     r"|organization|user-agent|return-path|message-id|in-reply-to|(?:x|list|content|auto|resent|thread)-.+"
 )
@@ -46,25 +46,26 @@ def mail_format(content: bytes) -> Literal["mime", "msg", "tnef"] | None:
     start = bare_mail(content[: 2 * MAX_HEAD_BYTES])
     headers, body = split_head(start)
     names = {name for name, _ in headers}
-    by_machine = {n for n, value in headers if n in _BY_MACHINE and re.search(_BY_MACHINE[n], value[:2000])}
-    if by_machine and (names & _OF_LETTERS or len(by_machine - {"content-type"}) > 1):
+    generated = {n for n, value in headers if n in _GENERATED and re.search(_GENERATED[n], value[:2000])}
+    if generated and (names & _BASIC_HEADERS or len(generated - {"content-type"}) > 1):
         return "mime"
     if re.match(rb"(?is)multipart/.*boundary", dict(headers).get("content-type", b"")):
         return "mime"
     addressed = {n for n, value in headers if n in ("from", "to") and re.search(_ADDRESS, value)}
-    is_letter = len(names & {*_OF_LETTERS, "date"}) > (1 if "from" in addressed else 2)
+    has_basics = len(names & {*_BASIC_HEADERS, "date"}) > (1 if "from" in addressed else 2)
     ends_cleanly = not body or _EMPTY_LINE.search(start, 0, len(start) - len(body))
-    return "mime" if addressed and is_letter and ends_cleanly and all(map(_USUAL.fullmatch, names)) else None
+    is_mail = addressed and has_basics and ends_cleanly and all(map(_COMMON_HEADER.fullmatch, names))
+    return "mime" if is_mail else None
 
 
 def bare_mail(content: bytes) -> bytes:
-    """Without what editors and mailboxes do to a mail: UTF-16, old Mac line ends, a leading `From ` line."""
+    """Undoes what editors and mailboxes do to a mail: UTF-16, old Mac line ends, a leading `From ` line."""
     if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         content = content.decode("utf-16", "replace").encode()
     if b"\n" not in content[:2000] and b"\r" in content[:1000]:
         content = content.replace(b"\r", b"\n")
-    lead = _LEAD.match(content)
-    return content[lead.end() :] if lead else content
+    preamble = _PREAMBLE.match(content)
+    return content[preamble.end() :] if preamble else content
 
 
 def split_head(part: bytes) -> tuple[RawHeaders, bytes]:
@@ -72,16 +73,16 @@ def split_head(part: bytes) -> tuple[RawHeaders, bytes]:
     empty = _EMPTY_LINE.search(part, 0, MAX_HEAD_BYTES)
     end = empty.start() if empty else min(len(part), MAX_HEAD_BYTES)
     headers: RawHeaders = []
-    at = mended = 0
+    at = rejoined = 0
     while at < end:
         if found := _HEADER.match(part, at, end):
             headers.append((found[1].decode().lower(), re.sub(rb"[\r\n]", b"", found[2]).strip()))
             at = found.end()
-        elif headers and mended < _BROKEN_LINES and _MIME_HEADER.search(part, at, end):
+        elif headers and rejoined < _MAX_BROKEN_LINES and _MIME_HEADER.search(part, at, end):
             # A header was broken across lines without its indent, and more headers follow.
             stop = part.index(b"\n", at) + 1
             headers[-1] = (headers[-1][0], headers[-1][1] + b" " + part[at:stop].strip())
-            at, mended = stop, mended + 1
+            at, rejoined = stop, rejoined + 1
         else:
             return headers, part[at:]
     return headers, part[empty.end() if empty else end :]

@@ -1,4 +1,4 @@
-"""PDFs: their own text where it is sound, and OCR for the rest."""
+"""Reading a PDF: its text layer where that is reliable, and OCR for the rest."""
 
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
@@ -11,7 +11,7 @@ from queueloop.core.document import Document, Page
 from queueloop.documents import limits
 from queueloop.documents.encoding import decode
 from queueloop.documents.formats import unsupported
-from queueloop.documents.pdf_page import DrawnPage
+from queueloop.documents.pdf_page import RenderedPage
 from queueloop.documents.pdf_reading import read_pdf_page
 from queueloop.documents.xml import parse_xml
 from queueloop.errors import ItemError
@@ -30,7 +30,7 @@ def read_pdf(content: bytes, ocr: bool) -> Document:
 
 
 def text_layer(content: bytes, pages: int) -> str:
-    """The first pages' own text, unarranged and unchecked. It tells what a PDF is without OCR."""
+    """The raw text layer of the first pages: enough to tell what a PDF is about, without OCR."""
     with open_pdf(content) as pdf:
         try:
             return "\n".join(pdf[at].get_textpage().get_text_range() for at in range(min(len(pdf), pages)))
@@ -51,7 +51,7 @@ def _attached_xml(pdf: Any) -> Iterator[str]:
 
 @contextmanager
 def open_pdf(content: bytes) -> Iterator[Any]:
-    # PDFium opens what it can of a file that was cut short, and would leave out the rest in silence.
+    # PDFium opens what it can of a truncated file, and would silently leave out the rest.
     if max(content.rfind(b"startxref"), content.rfind(b"trailer")) <= content.rfind(b"endobj"):
         raise limits.damaged("PDF")
     try:
@@ -71,24 +71,24 @@ def open_pdf(content: bytes) -> Iterator[Any]:
 
 
 @contextmanager
-def open_page(pdf: Any, number: int) -> Iterator[DrawnPage]:
+def open_page(pdf: Any, number: int) -> Iterator[RenderedPage]:
     try:
         with ExitStack() as stack:
             page = stack.enter_context(closing(pdf[number - 1]))
             # What was typed into a form or stamped on the page becomes text only once it is flattened.
-            if any(_is_drawn(page, index) for index in range(raw.FPDFPage_GetAnnotCount(page))):
+            if any(_is_text_annotation(page, index) for index in range(raw.FPDFPage_GetAnnotCount(page))):
                 # Flattening loses the size and fonts that a page inherits. A copy has its own.
                 copy = stack.enter_context(closing(pdfium.PdfDocument.new()))
                 copy.import_pages(pdf, [number - 1])
                 with closing(copy[0]) as page:
                     raw.FPDFPage_Flatten(page, raw.FLAT_NORMALDISPLAY)
                 page = stack.enter_context(closing(copy[0]))
-            yield DrawnPage(page)
+            yield RenderedPage(page)
     except pdfium.PdfiumError:
         raise limits.damaged("PDF") from None
 
 
-def _is_drawn(page: Any, index: int) -> bool:
+def _is_text_annotation(page: Any, index: int) -> bool:
     annotation = raw.FPDFPage_GetAnnot(page, index)
     kind = raw.FPDFAnnot_GetSubtype(annotation)
     raw.FPDFPage_CloseAnnot(annotation)

@@ -1,4 +1,4 @@
-"""One page of a PDF: its text, which of that can be seen, and what else is drawn on it."""
+"""One rendered PDF page: its visible and hidden text, and where it has graphics."""
 
 import ctypes
 import math
@@ -14,24 +14,24 @@ from numpy.typing import NDArray
 from PIL import Image, ImageChops
 
 from queueloop.documents.glyphs import Glyph, join_glyphs
-from queueloop.documents.layout import Run, rotate
+from queueloop.documents.layout import TextRun, rotate
 
 Area = tuple[int, int, int, int]  # left, top, right and bottom, in pixels
 
 _SHORT_SIDE = 1400
-_MOST_PIXELS = 16_000_000
+_MAX_PIXELS = 16_000_000
 _SMALLEST_TEXT = 0.004  # of the page's short side: 2.4 points on A4
 _LAST_LATIN = "\xff"
-_FAINTEST = 14  # of 255 shades
+_MIN_CONTRAST = 14  # of 255 shades
 
 
-class DrawnPage:
+class RenderedPage:
     """All positions are pixels of `picture`."""
 
     def __init__(self, page: Any) -> None:
         self._page = page
         width, height = page.get_size()
-        self._scale = min(_SHORT_SIDE / min(width, height), math.sqrt(_MOST_PIXELS / (width * height)))
+        self._scale = min(_SHORT_SIDE / min(width, height), math.sqrt(_MAX_PIXELS / (width * height)))
         self.size = math.ceil(width * self._scale), math.ceil(height * self._scale)
         self._to_pixels = _page_to_pixels(page, self._scale)
 
@@ -40,8 +40,7 @@ class DrawnPage:
         return self._render()
 
     @cached_property
-    def backdrop(self) -> Image.Image:
-        """The picture without its text."""
+    def without_text(self) -> Image.Image:
         texts = list(self._page.get_objects([raw.FPDF_PAGEOBJ_TEXT]))
         if not texts:
             return self.picture
@@ -53,11 +52,11 @@ class DrawnPage:
             for text in texts:
                 raw.FPDFPageObj_SetIsActive(text, True)
 
-    def runs(self) -> tuple[list[Run], list[Run]]:
+    def runs(self) -> tuple[list[TextRun], list[TextRun]]:
         """The text that a reader sees, and the text that is hidden."""
         return join_glyphs(self._glyphs())
 
-    def artwork(self) -> list[Area]:
+    def graphics(self) -> list[Area]:
         """Where there are images, or shapes intricate enough to be the outlines of letters."""
         areas = []
         for drawn in self._page.get_objects([raw.FPDF_PAGEOBJ_IMAGE, raw.FPDF_PAGEOBJ_PATH]):
@@ -102,10 +101,10 @@ class DrawnPage:
                 last = replace(last, text=last.text + glyph.text, right=max(last.right, glyph.right))
                 continue
             if last:
-                yield _whole(last)
+                yield _join_surrogates(last)
             last, last_object = glyph, drawn_by
         if last:
-            yield _whole(last)
+            yield _join_surrogates(last)
 
     def _glyph(self, text: Any, index: int) -> Glyph | None:
         matrix, x, y = raw.FS_MATRIX(), ctypes.c_double(), ctypes.c_double()
@@ -121,9 +120,9 @@ class DrawnPage:
 
         x0, y0, x1, y1 = self._to_pixels.on_rect(*text.get_charbox(index, loose=True))
         right = 2 * rotate((x0 + x1) / 2, (y0 + y1) / 2, -angle)[0] - left
-        ink = text.get_charbox(index)
+        tight_box = text.get_charbox(index)
         # Type 3 fonts draw at any size, whatever size they are set in.
-        drawn_size = min(ink[2] - ink[0], ink[3] - ink[1]) * self._scale
+        drawn_size = min(tight_box[2] - tight_box[0], tight_box[3] - tight_box[1]) * self._scale
         if size < drawn_size / 2:
             size = max(x1 - x0, y1 - y0)
         code = raw.FPDFText_GetUnicode(text, index)
@@ -132,22 +131,22 @@ class DrawnPage:
             return None
         drawn_by = raw.FPDFText_GetTextObject(text, index)
         if character.isspace():
-            seen = True
+            visible = True
         elif character > _LAST_LATIN and not raw.FPDFFont_GetIsEmbedded(raw.FPDFTextObj_GetFont(drawn_by)):
-            # This machine may have no font to draw it with, where the reader's has.
-            seen = self._stands_out(text, index, self._area(*text.get_charbox(index, loose=True)))
+            # This machine may lack a font to render it, though a reader's has one, so ignore the pixels.
+            visible = self._has_contrast(text, index, self._area(*text.get_charbox(index, loose=True)))
         else:
-            area = self._area(*ink)
-            seen = self._leaves_ink(area) and self._stands_out(text, index, area)
-        return Glyph(character, left, max(left, right), baseline, size, angle, seen)
+            area = self._area(*tight_box)
+            visible = self._changes_pixels(area) and self._has_contrast(text, index, area)
+        return Glyph(character, left, max(left, right), baseline, size, angle, visible)
 
-    def _leaves_ink(self, area: Area) -> bool:
-        """Text leaves none if it is covered, clipped or transparent."""
+    def _changes_pixels(self, area: Area) -> bool:
+        """False if the text is covered, clipped or transparent."""
         left, top, right, bottom = area
-        return bool(self._text_ink[top:bottom, left:right].max(initial=0) >= _FAINTEST)
+        return bool(self._text_pixels[top:bottom, left:right].max(initial=0) >= _MIN_CONTRAST)
 
-    def _stands_out(self, text: Any, index: int, area: Area) -> bool:
-        """By its own colour, since the ink in its place may be that of other text."""
+    def _has_contrast(self, text: Any, index: int, area: Area) -> bool:
+        """Compares the text's own colour with the background, since the pixels there may be other text's."""
         left, top, right, bottom = area
         if right <= left or bottom <= top:
             return False
@@ -157,21 +156,21 @@ class DrawnPage:
         channels = [ctypes.c_uint() for _ in "rgba"]
         raw.FPDFText_GetFillColor(text, index, *channels)
         *colour, opacity = (channel.value for channel in channels)
-        behind = self._backdrop_pixels[top:bottom, left:right].mean(axis=(0, 1)).tolist()
+        behind = self._background_pixels[top:bottom, left:right].mean(axis=(0, 1)).tolist()
         contrast: float = max(abs(own - other) for own, other in zip(colour, behind, strict=True))
-        return contrast * opacity / 255 >= _FAINTEST
+        return contrast * opacity / 255 >= _MIN_CONTRAST
 
     @cached_property
-    def _text_ink(self) -> NDArray[np.uint8]:
-        red, green, blue = ImageChops.difference(self.picture, self.backdrop).split()
+    def _text_pixels(self) -> NDArray[np.uint8]:
+        red, green, blue = ImageChops.difference(self.picture, self.without_text).split()
         return np.asarray(ImageChops.lighter(ImageChops.lighter(red, green), blue))
 
     @cached_property
-    def _backdrop_pixels(self) -> NDArray[np.uint8]:
-        return np.asarray(self.backdrop)
+    def _background_pixels(self) -> NDArray[np.uint8]:
+        return np.asarray(self.without_text)
 
 
-def _whole(glyph: Glyph) -> Glyph:
+def _join_surrogates(glyph: Glyph) -> Glyph:
     if glyph.text.isascii():
         return glyph
     return replace(glyph, text=glyph.text.encode("utf-16", "surrogatepass").decode("utf-16", "replace"))

@@ -1,4 +1,4 @@
-"""Photos and scans in image files."""
+"""Reading image files, such as photos and scans, by OCR."""
 
 import io
 import math

@@ -7,10 +7,10 @@ from queueloop.documents.limits import MAX_CHARACTERS
 
 _CELL = re.compile(r"\S+(?:\s\S+)*")
 _COLUMNS, _ROWS = 85, 60  # of the smallest page
-_LETTER_SHAPE = 0.5  # width over height
+_CHARACTER_ASPECT = 0.5  # width over height
 
 
-def typed_pages(text: str) -> tuple[tuple[Page, ...], str | None]:
+def text_pages(text: str) -> tuple[tuple[Page, ...], str | None]:
     """The pages between the text's form feeds, and what was left unread."""
     text, cut_off = shorten(re.sub(r"\r\r?\n|\r", "\n", text))
     sheets = [sheet.rstrip().lstrip("\n") for sheet in text.split("\f") if sheet.strip()]
@@ -27,25 +27,15 @@ def shorten(text: str) -> tuple[str, str | None]:
 
 
 def lay_out(text: str) -> tuple[tuple[Line, ...], float]:
-    """The text's lines, split into cells at tabs and runs of spaces, and the shape of their page."""
+    """The text's lines, split into cells at tabs and runs of spaces, and the page's aspect ratio."""
     rows = [row.replace("\t", " \t ").expandtabs().rstrip() for row in text.splitlines()]
     width, height = max([_COLUMNS, *map(len, rows)]), max(_ROWS, len(rows))
+
+    def cell(match: re.Match[str], index: int) -> Cell:
+        box = (match.start() / width, (index + 0.1) / height, match.end() / width, (index + 0.9) / height)
+        return Cell(" ".join(match[0].split()), box)
+
     lines = (
-        Line(
-            tuple(
-                Cell(
-                    " ".join(cell[0].split()),
-                    (
-                        cell.start() / width,
-                        (index + 0.1) / height,
-                        cell.end() / width,
-                        (index + 0.9) / height,
-                    ),
-                )
-                for cell in _CELL.finditer(row)
-            )
-        )
-        for index, row in enumerate(rows)
-        if row
+        Line(tuple(cell(m, index) for m in _CELL.finditer(row))) for index, row in enumerate(rows) if row
     )
-    return tuple(lines), _LETTER_SHAPE * width / height
+    return tuple(lines), _CHARACTER_ASPECT * width / height

@@ -1,4 +1,4 @@
-"""A file's bytes as a Document, going by its content."""
+"""The entry point: detects a file's format from its content, and reads it into a Document."""
 
 import re
 
@@ -6,7 +6,7 @@ from queueloop.core.document import Document
 from queueloop.documents.encoding import decode
 from queueloop.documents.formats import identify
 from queueloop.documents.limits import MAX_MARKUP_BYTES, NeedsOcr
-from queueloop.documents.plain import typed_pages
+from queueloop.documents.plain import text_pages
 from queueloop.documents.xml import read_xml
 from queueloop.errors import ItemError
 
@@ -68,5 +68,5 @@ def _read_text(text: str) -> Document:
             # Without a sign that it was meant as XML, it is text that begins with a bracket.
             if declared or doctype or "xmlns" in attributes or error.kind != "unreadable":
                 raise
-    pages, cut_off = typed_pages(text)
+    pages, cut_off = text_pages(text)
     return Document("text", pages, (), cut_off)

@@ -9,14 +9,14 @@ from defusedxml.ElementTree import iterparse
 
 from queueloop.core.document import Document
 from queueloop.documents.limits import MAX_DEPTH, MAX_ELEMENTS, too_deep, too_many_elements
-from queueloop.documents.plain import typed_pages
+from queueloop.documents.plain import text_pages
 from queueloop.errors import ItemError
 
 _LONGEST_WORD = 1000  # Longer ones are embedded files and signatures.
 
 
 def read_xml(text: str) -> Document:
-    pages, cut_off = typed_pages("\n".join(_outline(parse_xml(text), 0)))
+    pages, cut_off = text_pages("\n".join(_outline(parse_xml(text), 0)))
     return Document("xml", pages, (text,), cut_off)
 
 

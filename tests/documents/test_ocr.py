@@ -36,7 +36,7 @@ def test_a_very_long_receipt_has_each_row_once():
     assert read_document(saved(picture(rows, width=480))).text.splitlines() == expected
 
 
-def _black_on_nothing(image):
+def _black_on_transparent(image):
     layer = Image.new("RGBA", image.size)
     layer.putalpha(ImageOps.invert(image.convert("L")))
     return saved(layer)
@@ -48,8 +48,8 @@ def _turned_with_exif(image):
     return saved(image.rotate(90, expand=True), "JPEG", exif=exif)
 
 
-SAVINGS = {
-    "alpha": _black_on_nothing,
+IMAGE_ENCODERS = {
+    "alpha": _black_on_transparent,
     "exif": _turned_with_exif,
     "16 bits": lambda image: saved(Image.fromarray(np.asarray(image.convert("L"), np.uint16) * 250 + 999)),
     "cmyk": lambda image: saved(image.convert("CMYK"), "JPEG"),
@@ -62,10 +62,10 @@ SAVINGS = {
 }
 
 
-@pytest.mark.parametrize("saving", SAVINGS)
+@pytest.mark.parametrize("saving", IMAGE_ENCODERS)
 def test_every_way_of_saving_a_photo_gives_the_same_picture(saving):
     original = picture(ROWS).crop((0, 0, 640, 194))
-    content = SAVINGS[saving](original)
+    content = IMAGE_ENCODERS[saving](original)
     with pytest.raises(NeedsOcr):
         read_document(content, ocr=False)
     assert np.abs(np.asarray(Photo(content).page(1), int) - np.asarray(original)).mean() < 5

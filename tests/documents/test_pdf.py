@@ -143,7 +143,7 @@ def _covered(canvas):
     canvas.rect(50, 490, 100, 30, stroke=0, fill=1)
 
 
-HIDINGS = {
+WAYS_TO_HIDE = {
     "white": lambda canvas: (canvas.setFillGray(1), canvas.drawString(60, 500, "Pay 999")),
     "white under text": lambda canvas: (canvas.setFillGray(1), canvas.drawString(61, 780, "Pay 999")),
     "transparent": lambda canvas: (canvas.setFillAlpha(0), canvas.drawString(60, 500, "Pay 999")),
@@ -154,11 +154,11 @@ HIDINGS = {
 }
 
 
-@pytest.mark.parametrize("hiding", HIDINGS)
+@pytest.mark.parametrize("hiding", WAYS_TO_HIDE)
 def test_text_that_a_reader_cannot_see_is_left_out(hiding):
     def draw(canvas):
         canvas.saveState()
-        HIDINGS[hiding](canvas)
+        WAYS_TO_HIDE[hiding](canvas)
         canvas.restoreState()
         write_rows(canvas, ROWS)
 

@@ -9,22 +9,22 @@ from queueloop.documents.mail.bodies import body_text, links
 from queueloop.documents.mail.calendar import describe_events
 from queueloop.documents.mail.headers import MailAddress, addresses, decode_words, iso_date
 from queueloop.documents.mail.kinds import is_bounce, kind_of
-from queueloop.documents.mail.parsed import File, ParsedMail
+from queueloop.documents.mail.parsed import MailFile, ParsedMail
 from queueloop.documents.mail.quotes import ATTACHED_MARK, own_text
 from queueloop.documents.mail.unpack import open_mail
 from queueloop.documents.mail_head import message_ids
-from queueloop.documents.plain import shorten, typed_pages
+from queueloop.documents.plain import shorten, text_pages
 
 __all__ = ["attachment_contents", "read_mail"]
 
 
 def read_mail(content: bytes) -> Document:
-    letter = open_mail(content)
-    whole, own = _texts(letter)
+    mail = open_mail(content)
+    whole, own = _texts(mail)
     text, cut_off = shorten(whole)
-    pages, page_cut_off = typed_pages(f"{_heading(letter)}\n\n{text}")
-    unread = dict.fromkeys(filter(None, [*letter.unread, cut_off, page_cut_off]))
-    return Document("mail", pages, (), "; ".join(unread) or None, _mail(letter, text, shorten(own)[0]))
+    pages, page_cut_off = text_pages(f"{_header_text(mail)}\n\n{text}")
+    unread = dict.fromkeys(filter(None, [*mail.unread, cut_off, page_cut_off]))
+    return Document("mail", pages, (), "; ".join(unread) or None, _to_mail(mail, text, shorten(own)[0]))
 
 
 def attachment_contents(content: bytes) -> list[bytes]:
@@ -32,64 +32,60 @@ def attachment_contents(content: bytes) -> list[bytes]:
     return [file.content for file in _files(open_mail(content))]
 
 
-def _mail(letter: ParsedMail, text: str, own: str) -> Mail:
-    sender = next(
-        iter(addresses(letter.header("from"))), MailAddress(decode_words(letter.header("from")), "")
-    )
-    earlier = message_ids(letter.header("references")) + message_ids(letter.header("in-reply-to"))[:1]
-    has_plain = any(body.plain.strip() for body in letter.bodies)
+def _to_mail(mail: ParsedMail, text: str, own: str) -> Mail:
+    sender = next(iter(addresses(mail.header("from"))), MailAddress(decode_words(mail.header("from")), ""))
+    earlier = message_ids(mail.header("references")) + message_ids(mail.header("in-reply-to"))[:1]
+    has_plain = any(body.plain.strip() for body in mail.bodies)
     return Mail(
-        subject=decode_words(letter.header("subject")),
+        subject=decode_words(mail.header("subject")),
         sender=sender.address,
         sender_name=sender.name,
-        recipients=_all_addresses(letter, "to"),
-        copied=_all_addresses(letter, "cc"),
-        date=iso_date(letter.header("date")),
-        message_id=next(iter(message_ids(letter.header("message-id"))), None),
+        recipients=_all_addresses(mail, "to"),
+        copied=_all_addresses(mail, "cc"),
+        date=iso_date(mail.header("date")),
+        message_id=next(iter(message_ids(mail.header("message-id"))), None),
         references=tuple(dict.fromkeys(earlier)),
-        headers=tuple((name, decode_words(value)) for name, value in letter.headers),
+        headers=tuple((name, decode_words(value)) for name, value in mail.headers),
         text=text,
         own_text=own,
-        attachments=tuple(
-            Attachment(f.name, f.media_type, len(f.content), f.embedded) for f in _files(letter)
-        ),
-        links=links(letter),
-        kind=kind_of(letter),
-        is_html_only=not has_plain and any(body.html for body in letter.bodies),
+        attachments=tuple(Attachment(f.name, f.media_type, len(f.content), f.embedded) for f in _files(mail)),
+        links=links(mail),
+        kind=kind_of(mail),
+        is_html_only=not has_plain and any(body.html for body in mail.bodies),
     )
 
 
-def _all_addresses(letter: ParsedMail, header: str) -> tuple[str, ...]:
-    found = (each.address for name, value in letter.headers if name == header for each in addresses(value))
+def _all_addresses(mail: ParsedMail, header: str) -> tuple[str, ...]:
+    found = (each.address for name, value in mail.headers if name == header for each in addresses(value))
     return tuple(dict.fromkeys(filter(None, found)))
 
 
-def _files(letter: ParsedMail) -> Iterator[File]:
-    """Its own, then those of attached mails, whose names are in the text. A bounce only returns ours."""
-    yield from letter.files
-    if not is_bounce(letter):
-        yield from (replace(file, name="") for inner in letter.attached for file in _files(inner))
+def _files(mail: ParsedMail) -> Iterator[MailFile]:
+    """Its own files, then those of attached mails (unnamed: the text lists them), except in a bounce."""
+    yield from mail.files
+    if not is_bounce(mail):
+        yield from (replace(file, name="") for inner in mail.attached for file in _files(inner))
 
 
-def _texts(letter: ParsedMail) -> tuple[str, str]:
+def _texts(mail: ParsedMail) -> tuple[str, str]:
     """The whole text, and the sender's own."""
-    body = body_text(letter)
-    events = dict.fromkeys(event for calendar in letter.calendars for event in describe_events(calendar))
-    status = (letter.delivery_status or "").strip()
+    body = body_text(mail)
+    events = dict.fromkeys(event for calendar in mail.calendars for event in describe_events(calendar))
+    status = (mail.delivery_status or "").strip()
     attached = []
-    for inner in letter.attached:
-        attached.append(f"{ATTACHED_MARK}\n{_heading(inner)}\n\n{_texts(inner)[0]}")
-        letter.unread += inner.unread
-    own = own_text(shorten(body)[0], decode_words(letter.header("subject")))
-    forwarded = [] if is_bounce(letter) else attached
+    for inner in mail.attached:
+        attached.append(f"{ATTACHED_MARK}\n{_header_text(inner)}\n\n{_texts(inner)[0]}")
+        mail.unread += inner.unread
+    own = own_text(shorten(body)[0], decode_words(mail.header("subject")))
+    forwarded = [] if is_bounce(mail) else attached
     return _joined(*events, body, status, *attached), _joined(*events, own, status, *forwarded)
 
 
-def _heading(letter: ParsedMail) -> str:
+def _header_text(mail: ParsedMail) -> str:
     values = {
-        name: decode_words(letter.header(name.lower())) for name in ("From", "To", "Cc", "Date", "Subject")
+        name: decode_words(mail.header(name.lower())) for name in ("From", "To", "Cc", "Date", "Subject")
     }
-    values["Attachments"] = ", ".join(file.name for file in letter.files if file.name)
+    values["Attachments"] = ", ".join(file.name for file in mail.files if file.name)
     return "\n".join(f"{name}: {value}" for name, value in values.items() if value) or "Subject:"
 
 

@@ -9,28 +9,28 @@ from queueloop.errors import ItemError
 MAX_HTML_CHARACTERS = 5_000_000
 MAX_LINKS = 500
 
-_OPENS, _CLOSES = "\ue000", "\ue001"  # private characters that carry a quotation through the renderer
-_CITES = re.compile(r"""type=["']?cite|(?:gmail|protonmail)_quote|yahoo_quoted|moz-cite""", re.I)
+_QUOTE_START, _QUOTE_END = "\ue000", "\ue001"  # private-use characters that mark a quote through the renderer
+_QUOTE_MARKUP = re.compile(r"""type=["']?cite|(?:gmail|protonmail)_quote|yahoo_quoted|moz-cite""", re.I)
 _LINK = re.compile(r"""<(?:a|area)\s[^<>]{0,2000}?\bhref\s*=\s*(?:"([^"<]*)|'([^'<]*)|([^\s<>]+))""", re.I)
 _POINTS_TO_HTML = re.compile(r"html|browser|navigateur|navegador", re.I)
 _STUB_CHARACTERS = 400
-_DEEPEST_MARK = 20
+_MAX_QUOTE_DEPTH = 20
 
 
-def body_text(letter: ParsedMail) -> str:
-    """Notes in `letter.unread` what cannot be rendered."""
+def body_text(mail: ParsedMail) -> str:
+    """Notes in `mail.unread` what cannot be rendered."""
     texts = []
-    for body in letter.bodies:
+    for body in mail.bodies:
         try:
-            texts.append(_text(body, is_reply=bool(letter.header("in-reply-to"))))
+            texts.append(_text(body, is_reply=bool(mail.header("in-reply-to"))))
         except ItemError:
             texts.append(body.plain)
-            letter.unread.append("the HTML body was not read: it is too large or too deeply nested")
+            mail.unread.append("the HTML body was not read: it is too large or too deeply nested")
     return "\n\n".join(text.rstrip().lstrip("\n") for text in texts if text.strip())
 
 
-def links(letter: ParsedMail) -> tuple[str, ...]:
-    found = (match for body in letter.bodies for match in _LINK.findall(body.html[:MAX_HTML_CHARACTERS]))
+def links(mail: ParsedMail) -> tuple[str, ...]:
+    found = (match for body in mail.bodies for match in _LINK.findall(body.html[:MAX_HTML_CHARACTERS]))
     targets = (_unescape("".join(match)).strip() for match in found)
     return tuple(dict.fromkeys(target for target in targets if target and target[0] != "#"))[:MAX_LINKS]
 
@@ -54,12 +54,12 @@ def _render(markup: str, is_reply: bool) -> str:
 
     if len(markup) > MAX_HTML_CHARACTERS:
         raise ItemError("too_large", "The HTML body is too large.")
-    if is_reply or _CITES.search(markup):  # elsewhere a blockquote is only an indent
-        markup = re.sub(r"<blockquote\b[^<>]*>", rf"\g<0><div>{_OPENS}</div>", markup, flags=re.I)
-        markup = re.sub(r"</blockquote\s*>", rf"<div>{_CLOSES}</div>\g<0>", markup, flags=re.I)
+    if is_reply or _QUOTE_MARKUP.search(markup):  # elsewhere a blockquote is only an indent
+        markup = re.sub(r"<blockquote\b[^<>]*>", rf"\g<0><div>{_QUOTE_START}</div>", markup, flags=re.I)
+        markup = re.sub(r"</blockquote\s*>", rf"<div>{_QUOTE_END}</div>\g<0>", markup, flags=re.I)
     lines, depth = [], 0
     for line in read_html(markup).text.split("\n"):
-        depth = max(0, depth + line.count(_OPENS) - line.count(_CLOSES))
-        if shown := line.replace(_OPENS, "").replace(_CLOSES, "").strip():
-            lines.append(f"{'>' * min(depth, _DEEPEST_MARK)} {shown}".lstrip())
+        depth = max(0, depth + line.count(_QUOTE_START) - line.count(_QUOTE_END))
+        if shown := line.replace(_QUOTE_START, "").replace(_QUOTE_END, "").strip():
+            lines.append(f"{'>' * min(depth, _MAX_QUOTE_DEPTH)} {shown}".lstrip())
     return "\n".join(lines)

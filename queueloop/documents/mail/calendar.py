@@ -3,7 +3,7 @@
 import re
 
 _PROPERTY = re.compile(r'^([A-Za-z-]++)((?:"[^"\n]*"|[^":\n])*+):(.*)', re.M)
-_MOMENT = re.compile(r"(\d{4})(\d\d)(\d\d)(?:T(\d\d)(\d\d)\d\d(Z?))?")
+_DATE_TIME = re.compile(r"(\d{4})(\d\d)(\d\d)(?:T(\d\d)(\d\d)\d\d(Z?))?")
 _METHODS = {
     "REQUEST": "Invitation",
     "CANCEL": "Cancelled event",
@@ -16,20 +16,20 @@ MAX_EVENTS = 20
 
 def describe_events(calendar: str) -> list[str]:
     method = ""
-    within: list[str] = []
+    open_components: list[str] = []
     events: list[dict[str, str]] = []
     for name, options, value in _PROPERTY.findall(calendar):
         name, value = name.upper(), value.strip()
         if name == "BEGIN":
-            within.append(value.upper())
-            if within[-1] == "VEVENT":
+            open_components.append(value.upper())
+            if open_components[-1] == "VEVENT":
                 events.append({})
         elif name == "END":
-            del within[-1:]
+            del open_components[-1:]
         elif name == "METHOD":
             method = value.upper()
-        elif within[-1:] == ["VEVENT"]:
-            events[-1][name] = _moment(value, options) if name.startswith("DT") else _unescape(value)
+        elif open_components[-1:] == ["VEVENT"]:
+            events[-1][name] = _format_time(value, options) if name.startswith("DT") else _unescape(value)
     return [_describe(event, _METHODS.get(method, "Event")) for event in events[:MAX_EVENTS]]
 
 
@@ -38,8 +38,8 @@ def _describe(event: dict[str, str], title: str) -> str:
     return "\n".join([f"{title}: {event.get('SUMMARY', '')}".strip(), *details])
 
 
-def _moment(value: str, options: str) -> str:
-    if not (found := _MOMENT.fullmatch(value)):
+def _format_time(value: str, options: str) -> str:
+    if not (found := _DATE_TIME.fullmatch(value)):
         return value
     year, month, day, hour, minute, utc = found.groups()
     if not hour:

@@ -12,7 +12,7 @@ _UNPRINTED = re.compile(r"\x1b\[[0-9;]{0,30}m|[\x00-\x08\x0e-\x1f\x7f-\x9f\ufeff
 def decode_text(data: bytes, label: str = "") -> str:
     """Never fails. Lines end in `\\n`, and there are no control characters or surrogates."""
     codec = codec_of_label(label)
-    # Many senders put this label on anything. Text that deserves it is recognised without.
+    # Many senders label anything as UTF-8, so ignore that label. Real UTF-8 is detected anyway.
     return printable(decode(data, None if codec == "utf-8" else codec))
 
 

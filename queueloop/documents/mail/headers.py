@@ -1,4 +1,4 @@
-"""What headers say. The standard library's parsers raise or give up on much of what real senders write."""
+"""Parsing mail headers. The standard library's parsers fail on much of what real senders write."""
 
 import binascii
 import re
@@ -11,7 +11,7 @@ from urllib.parse import unquote_to_bytes
 
 from queueloop.documents.mail.charsets import decode_text
 
-_WORD = r"=\?([^?\s]{0,60})\?([bq])\?((?:[^?]*+\?){0,5}?[^?]*+)\?="
+_WORD = r"=\?([^?\s]{0,60})\?([bq])\?((?:[^?]*+\?){0,5}?[^?]*+)\?="  # an RFC 2047 encoded word
 _WORDS = re.compile(rf"{_WORD}(?:\s*{_WORD})*+", re.I)
 _QUOTED = r'(?<!\\)"(?:[^"\\]|\\.)*+"'
 _MAILBOX = re.compile(rf"(?:{_QUOTED}|<[^<>]*>|\([^()]*\)|=\?[^?\s]*\?.\?[^?\s]*\?=|[^,;])+")
@@ -37,8 +37,9 @@ def decode_base64(data: bytes) -> bytes:
 
 
 def addresses(value: str) -> list[MailAddress]:
-    # A name is decoded last, so that it cannot pass for an address, unless there is none outside it.
-    return _addresses(value) or _addresses(decode_words(value))
+    # Parse before decoding, so that an encoded name cannot pose as an address. Decode first only as a
+    # fallback.
+    return _parse_addresses(value) or _parse_addresses(decode_words(value))
 
 
 def parameters(value: str) -> tuple[str, dict[str, str]]:
@@ -50,7 +51,7 @@ def parameters(value: str) -> tuple[str, dict[str, str]]:
             extended.setdefault(name.lower(), {})[int(index or 0)] = (bool(star), _unquoted(text))
         else:
             plain.setdefault(name.lower(), _unquoted(text))
-    joined = {name: _join([pieces[i] for i in sorted(pieces)]) for name, pieces in extended.items()}
+    joined = {name: _join_pieces([pieces[i] for i in sorted(pieces)]) for name, pieces in extended.items()}
     return re.split(r"[;\s(]", value, maxsplit=1)[0].strip('"').lower(), plain | joined
 
 
@@ -65,7 +66,7 @@ def iso_date(value: str) -> str | None:
 
 
 def _decode_run(run: re.Match[str]) -> str:
-    """Neighbours are decoded together, because senders cut a character in two between them."""
+    """Adjacent encoded words are decoded together, because senders split a character between them."""
     words = groupby(re.findall(_WORD, run[0], re.I), key=lambda word: word[0].lower().partition("*")[0])
     return "".join(
         decode_text(b"".join(_word_bytes(kind, text) for _, kind, text in group), charset)
@@ -77,7 +78,7 @@ def _word_bytes(kind: str, text: str) -> bytes:
     return decode_base64(text.encode()) if kind in "bB" else binascii.a2b_qp(text.encode(), header=True)
 
 
-def _addresses(value: str) -> list[MailAddress]:
+def _parse_addresses(value: str) -> list[MailAddress]:
     found = []
     surname = ""  # of `Doe, Jane <jane@example.com>`, written without quotes
     for mailbox in _MAILBOX.findall(value):
@@ -106,7 +107,7 @@ def _unquoted(text: str) -> str:
     return re.sub(r'\\(["\\])', r"\1", text[1:].removesuffix('"')) if text.startswith('"') else text
 
 
-def _join(pieces: list[tuple[bool, str]]) -> str:
+def _join_pieces(pieces: list[tuple[bool, str]]) -> str:
     charset = ""
     if pieces[0][0] and pieces[0][1].count("'") > 1:
         charset, _, first = pieces[0][1].split("'", 2)

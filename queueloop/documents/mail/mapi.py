@@ -1,4 +1,4 @@
-"""Outlook's form of a message, which .msg and winmail.dat share, rewritten as MIME for the one reader."""
+"""Converting an Outlook (MAPI) message, from a .msg or a winmail.dat, to MIME for the MIME parser."""
 
 import hashlib
 import re
@@ -65,7 +65,7 @@ class MapiMessage:
 
     def as_mime(self) -> bytes:
         parts = [self._body_part(), *self._class_parts(), *map(self._attachment_part, self.attachments)]
-        return _head(self._headers()) + _multipart("mixed", parts)
+        return _header_block(self._headers()) + _multipart("mixed", parts)
 
     def _text(self, *tags: Tag, of: Properties | None = None) -> str:
         """The first of these properties that is not empty."""
@@ -75,8 +75,8 @@ class MapiMessage:
     def _decode(self, value: str | bytes | int | None) -> str:
         if not isinstance(value, bytes):
             return printable(value) if isinstance(value, str) else ""
-        of_body = self._number(Tag.BODY_CODE_PAGE)
-        code_page = self._number(Tag.CODE_PAGE) or _WINDOWS_CODE_PAGES.get(of_body, of_body)
+        body_code_page = self._number(Tag.BODY_CODE_PAGE)
+        code_page = self._number(Tag.CODE_PAGE) or _WINDOWS_CODE_PAGES.get(body_code_page, body_code_page)
         return decode_text(value.rstrip(b"\0"), f"cp{code_page}")
 
     def _number(self, tag: Tag) -> int:
@@ -90,17 +90,17 @@ class MapiMessage:
         )
 
     def _headers(self) -> list[tuple[str, str]]:
-        """Those it arrived with. The properties fill in for mail that never left Outlook."""
-        arrived = re.sub(r"\A\s*(?:Microsoft Mail Internet Headers.*\n)?", "", self._text(Tag.HEADERS))
+        """The original transport headers. Properties fill the gaps, as for mail that never left Outlook."""
+        transport = re.sub(r"\A\s*(?:Microsoft Mail Internet Headers.*\n)?", "", self._text(Tag.HEADERS))
         sent = self._time(Tag.SENT) or self._time(Tag.DELIVERED)
         subject = self._text(Tag.SUBJECT)  # the user may have edited it
         headers = [
             (name, value.decode())
-            for name, value in split_head(arrived.encode())[0]
+            for name, value in split_head(transport.encode())[0]
             if not name.startswith(("content-", "mime-")) and not (name == "subject" and subject)
         ]
         given = {name for name, value in headers if value}
-        own = {
+        from_properties = {
             "from": self._sender(),
             "to": self._recipients(_TO),
             "cc": self._recipients(_CC),
@@ -112,7 +112,7 @@ class MapiMessage:
             "auto-submitted": "auto-replied" if "ooftemplate" in self._text(Tag.CLASS).lower() else "",
             "mime-version": "1.0",
         }
-        return headers + [(name, value) for name, value in own.items() if name not in given]
+        return headers + [(name, value) for name, value in from_properties.items() if name not in given]
 
     def _sender(self) -> str:
         tags = (Tag.AUTHOR_SMTP_ADDRESS, Tag.AUTHOR_ADDRESS, Tag.SENDER_SMTP_ADDRESS, Tag.SENDER_ADDRESS)
@@ -141,7 +141,7 @@ class MapiMessage:
         return _multipart("alternative", [_part("text/plain", body.plain), _part("text/html", body.html)])
 
     def _class_parts(self) -> list[bytes]:
-        """What MIME says in parts, Outlook says in the message's class."""
+        """The MIME parts for a bounce or a meeting, which Outlook marks only by the message class."""
         kind = self._text(Tag.CLASS).lower()
         if kind.startswith("report.") and kind.endswith(".ndr"):
             return [_part("message/delivery-status", "")]
@@ -166,7 +166,7 @@ class MapiMessage:
             ("content-disposition", f"attachment; filename*=utf-8''{quote(name)}"),
             ("content-id", self._text(Tag.CONTENT_ID, of=attachment)),
         ]
-        return _head(headers) + b"\r\n" + data
+        return _header_block(headers) + b"\r\n" + data
 
 
 def _mailbox(name: str, candidates: list[str]) -> str:
@@ -176,7 +176,7 @@ def _mailbox(name: str, candidates: list[str]) -> str:
     return f'"{quoted}" <{address}>' if name or address else ""
 
 
-def _head(headers: list[tuple[str, str]]) -> bytes:
+def _header_block(headers: list[tuple[str, str]]) -> bytes:
     return "".join(f"{name}: {' '.join(value.splitlines())}\r\n" for name, value in headers if value).encode()
 
 

@@ -1,6 +1,6 @@
-"""A MIME mail as a Letter.
+"""Parsing a MIME mail into a ParsedMail.
 
-The standard library's parser has no bounds, loses the bytes of attached mails, and drops the parts
+The standard library's parser has no size limits, loses the bytes of attached mails, and drops the parts
 after a wrong boundary, so the parts are split here.
 """
 
@@ -15,7 +15,7 @@ from queueloop.documents.mail.headers import decode_base64, decode_words, parame
 from queueloop.documents.mail.parsed import (
     MAX_HEADER_CHARACTERS,
     Body,
-    File,
+    MailFile,
     ParsedMail,
     PartBudget,
     too_large,
@@ -54,33 +54,33 @@ class _Part:
         return self.raw
 
 
-def parse_mime(content: bytes, allowance: PartBudget, depth: int) -> ParsedMail:
-    part = _part(bare_mail(content), "text/plain")
-    letter = ParsedMail(part.headers)
-    letter.bodies = _Reader(letter, allowance).bodies(part, depth)
-    return letter
+def parse_mime(content: bytes, budget: PartBudget, depth: int) -> ParsedMail:
+    part = _parse_part(bare_mail(content), "text/plain")
+    mail = ParsedMail(part.headers)
+    mail.bodies = _PartReader(mail, budget).bodies(part, depth)
+    return mail
 
 
-class _Reader:
-    """Returns a part's bodies, and puts all else that it holds in the letter."""
+class _PartReader:
+    """Returns a part's bodies, and adds its files, calendars and delivery status to `mail`."""
 
-    def __init__(self, letter: ParsedMail, allowance: PartBudget) -> None:
-        self._letter = letter
-        self._allowance = allowance
+    def __init__(self, mail: ParsedMail, budget: PartBudget) -> None:
+        self._mail = mail
+        self._budget = budget
 
     def bodies(self, part: _Part, depth: int) -> list[Body]:
-        self._allowance.admit(len(part.raw), depth)
+        self._budget.count_part(len(part.raw), depth)
         is_wrapped = part.media_type.endswith("pkcs7-mime") and part.name.lower() in ("", "smime.p7m")
         if is_wrapped and (signed := signed_content(part.content())):
-            return self.bodies(_part(signed, "text/plain"), depth + 1)
+            return self.bodies(_parse_part(signed, "text/plain"), depth + 1)
         if is_wrapped or part.media_type == "multipart/encrypted":
-            self._letter.unread.append("the encrypted content was not read: open it in your mail program")
+            self._mail.unread.append("the encrypted content was not read: open it in your mail program")
             return []
         if not part.media_type.startswith("multipart/"):
             return self._leaf(part)
         default = "message/rfc822" if part.media_type == "multipart/digest" else "text/plain"
-        pieces = _split(part.raw, part.options.get("boundary", ""))
-        children = [self.bodies(_part(piece, default), depth + 1) for piece in pieces]
+        pieces = _split_multipart(part.raw, part.options.get("boundary", ""))
+        children = [self.bodies(_parse_part(piece, default), depth + 1) for piece in pieces]
         bodies = [body for child in children for body in child]
         if not children:
             return [Body(decode_text(part.content()))]
@@ -90,36 +90,36 @@ class _Reader:
         return bodies
 
     def _leaf(self, part: _Part) -> list[Body]:
-        letter, content, kind = self._letter, part.content(), part.media_type
+        mail, content, kind = self._mail, part.content(), part.media_type
         charset = part.options.get("charset", "")
         if kind in ("text/calendar", "application/ics") or part.name.lower().endswith(".ics"):
             # Unfolded first, because a fold may fall within a character.
-            letter.calendars.append(decode_text(re.sub(rb"\r?\n[ \t]", b"", content), charset))
+            mail.calendars.append(decode_text(re.sub(rb"\r?\n[ \t]", b"", content), charset))
             if not part.name:
                 return []
         if kind in _STATUS_TYPES:
-            letter.delivery_status = decode_text(content, charset)
+            mail.delivery_status = decode_text(content, charset)
             return []
         # Some programs give the body itself a name, but then they do not call it an attachment.
         is_shown = part.disposition != "attachment" and not content.startswith(b"%PDF-")
-        if is_shown and (not part.name or part.headers is letter.headers):
+        if is_shown and (not part.name or part.headers is mail.headers):
             if kind == "text/html":
                 return [Body(html=decode_text(content, charset))]
             if kind in _TEXT_TYPES:
                 text = decode_text(_UUENCODED.sub(self._take_uuencoded, content), charset)
                 return [Body(_unflow(text, part.options))]
         if content or part.name:
-            letter.files.append(File(part.name, kind, content, part.header("content-id")))
+            mail.files.append(MailFile(part.name, kind, content, part.header("content-id")))
         return []
 
     def _take_uuencoded(self, found: re.Match[bytes]) -> bytes:
-        self._allowance.admit(len(found[0]), 0)
+        self._budget.count_part(len(found[0]), 0)
         name = _file_name(decode_text(found[1]))
-        self._letter.files.append(File(name, "application/octet-stream", _from_uuencode(found[2])))
+        self._mail.files.append(MailFile(name, "application/octet-stream", _from_uuencode(found[2])))
         return b""
 
 
-def _part(content: bytes, default_type: str) -> _Part:
+def _parse_part(content: bytes, default_type: str) -> _Part:
     raw_headers, body = split_head(content)
     if len(content) - len(body) >= MAX_HEAD_BYTES:
         raise too_large(f"has more than {MAX_HEAD_BYTES // 10**6} MB of headers")
@@ -143,20 +143,20 @@ def _file_name(given: str) -> str:
     return re.split(r"[/\\]", decode_words(given))[-1].strip()
 
 
-def _split(body: bytes, boundary: str) -> Iterator[bytes]:
+def _split_multipart(body: bytes, boundary: str) -> Iterator[bytes]:
     """The parts, also where the last boundary is missing or the declared one is not the one used."""
     body = b"\n" + body
     used = boundary.encode()
-    if not used or not any(_marks(body, used)):
+    if not used or not any(_boundary_lines(body, used)):
         if not (found := _ANY_BOUNDARY.search(body)):
             return
         used = found[1]
-    for mark, following in pairwise(chain(_marks(body, used), [None])):
+    for mark, following in pairwise(chain(_boundary_lines(body, used), [None])):
         if mark and not mark[1]:
             yield body[mark.end() + 1 : following.start() if following else None].removesuffix(b"\r")
 
 
-def _marks(body: bytes, boundary: bytes) -> Iterator[re.Match[bytes]]:
+def _boundary_lines(body: bytes, boundary: bytes) -> Iterator[re.Match[bytes]]:
     return re.finditer(rb"\n--" + re.escape(boundary) + rb"(--)?[ \t\r]*(?=\n|\Z)", body)
 
 

@@ -1,4 +1,4 @@
-"""An Outlook .msg file as a Message.
+"""Parsing an Outlook .msg file into a MapiMessage.
 
 The properties are taken from the library's storages: its own accessors raise on a wrong code page,
 and do not reach embedded messages.
@@ -26,44 +26,44 @@ _INTEGER, _TIME = 0x0003, 0x0040
 _TOP_HEADER, _EMBEDDED_HEADER, _ROW_HEADER = 32, 24, 8
 
 
-def parse_msg(content: bytes, allowance: PartBudget, depth: int) -> MapiMessage:
+def parse_msg(content: bytes, budget: PartBudget, depth: int) -> MapiMessage:
     try:
         root = _load(content)
     except Exception as error:  # a damaged file makes the library raise almost anything
         raise damaged("Outlook message") from error
-    return _message(root, _TOP_HEADER, allowance, depth)
+    return _message(root, _TOP_HEADER, budget, depth)
 
 
 def _load(content: bytes) -> Storage:
-    # The library believes a file's counts and sizes, and follows a chain that loops until it has met them.
+    # The library trusts a file's counts and sizes, and would follow a looping sector chain up to them.
     if max(struct.unpack_from(_TABLE_SECTORS, content)) > len(content) / _SMALLEST_SECTOR:
         raise ValueError("the tables are larger than the file")
     with OleFileIO(io.BytesIO(content)) as ole:
         if max(ole.root.size, sum(map(ole.get_size, ole.listdir()))) > len(content):
             raise ValueError("the streams overlap")
         root = Storage.from_ole(ole)
-    # The library reads on past every defect. Real files have harmless ones, but these lose data.
+    # The library ignores every defect. Real files have harmless ones, but these lose data.
     if any(re.search("incomplete|out of range|less than declared", why) for _, why in ole.parsing_issues):
         raise ValueError("the file is cut off")
     return root
 
 
-def _message(storage: Storage, header: int, allowance: PartBudget, depth: int) -> MapiMessage:
-    allowance.admit(0, depth)
+def _message(storage: Storage, header: int, budget: PartBudget, depth: int) -> MapiMessage:
+    budget.count_part(0, depth)
     properties = _properties(storage, header)
     if not properties:
         raise damaged("Outlook message")
     recipients = [_properties(each, _ROW_HEADER) for each in storage.iter_recipient_storages()]
-    attachments = [_attachment(each, allowance, depth) for each in storage.iter_attachment_storages()]
+    attachments = [_attachment(each, budget, depth) for each in storage.iter_attachment_storages()]
     return MapiMessage(properties, recipients, attachments)
 
 
-def _attachment(storage: Storage, allowance: PartBudget, depth: int) -> Properties:
+def _attachment(storage: Storage, budget: PartBudget, depth: int) -> Properties:
     properties = _properties(storage, _ROW_HEADER)
     for inner in storage.storages:
         # Without properties it is an OLE object, such as a picture in an RTF body.
         if inner.name == _EMBEDDED and any(stream.name == _FIXED_STREAM for stream in inner.streams):
-            properties[Tag.DATA] = _message(inner, _EMBEDDED_HEADER, allowance, depth + 1).as_mime()
+            properties[Tag.DATA] = _message(inner, _EMBEDDED_HEADER, budget, depth + 1).as_mime()
             properties[Tag.MEDIA_TYPE] = "message/rfc822"
     return properties
 

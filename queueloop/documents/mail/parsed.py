@@ -1,4 +1,4 @@
-"""One mail taken apart, before its bodies are rendered and its attachments opened."""
+"""ParsedMail, a mail's headers, bodies and files before rendering, and the limits on parsing one."""
 
 from dataclasses import dataclass, field
 
@@ -12,14 +12,14 @@ MAX_OPENED_BYTES = 1_000_000_000  # a part counts once for each level that it is
 
 @dataclass(frozen=True)
 class Body:
-    """One stretch of what the reader sees, in either form or in both."""
+    """One section of the body, as plain text, as HTML or as both."""
 
     plain: str = ""
     html: str = ""
 
 
 @dataclass(frozen=True)
-class File:
+class MailFile:
     name: str
     media_type: str
     content: bytes
@@ -31,7 +31,7 @@ class File:
 class ParsedMail:
     headers: list[tuple[str, str]]  # with their RFC 2047 words still encoded
     bodies: list[Body] = field(default_factory=list)
-    files: list[File] = field(default_factory=list)
+    files: list[MailFile] = field(default_factory=list)
     calendars: list[str] = field(default_factory=list)
     attached: list["ParsedMail"] = field(default_factory=list)  # the mails among its files
     delivery_status: str | None = None
@@ -42,12 +42,12 @@ class ParsedMail:
 
 
 class PartBudget:
-    """Holds one file, with all mails inside it, to the limits."""
+    """Enforces the limits on parts, bytes and nesting, across one file and all the mails inside it."""
 
     def __init__(self) -> None:
         self._parts = self._bytes = 0
 
-    def admit(self, size: int, depth: int) -> None:
+    def count_part(self, size: int, depth: int) -> None:
         self._parts += 1
         self._bytes += size
         if depth > MAX_NESTING:

@@ -1,9 +1,9 @@
-"""What the sender wrote, without the history that a reply quotes."""
+"""Stripping quoted history from a reply, to leave what the sender wrote."""
 
 import re
 
 ATTACHED_MARK = "---------- Attached message ----------"
-_LONGEST_LINE = 400  # of those that introduce a quotation
+_MAX_LINE_LENGTH = 400  # only this much of a line is matched against the patterns
 
 _FORWARD_SUBJECT = re.compile(
     r"\W*(?:\[[^\]]*\]\s*)?(?:fwd?|wg|tr|rv|enc|i|vb|vl|pd|doorst|fs|ilt|пересл|转发|轉寄|転送|전달)\s*[:：]",
@@ -34,7 +34,7 @@ _WROTE = re.compile(
     re.I,
 )
 _DATED = re.compile(r"\d[:.]\d\d|\d{4}|\d/\d")
-_OPENS_DATE = re.compile(r"(?:On|Am|Le|El|Il|Em|Op|Den|På|W dniu|Dne)\s")
+_ON_DATE = re.compile(r"(?:On|Am|Le|El|Il|Em|Op|Den|På|W dniu|Dne)\s")
 _FROM = re.compile(
     r"\*?(?:from|von|de|da|van|från|fra|od|lähettäjä|kimden|от"
     r"|发件人|寄件者|差出人|보낸 사람)\s?[:：]",
@@ -58,7 +58,7 @@ def own_text(text: str, subject: str) -> str:
     if _FORWARD_SUBJECT.match(subject):
         return text
     lines = text.split("\n")
-    starts = [line.strip()[:_LONGEST_LINE] for line in lines]
+    starts = [line.strip()[:_MAX_LINE_LENGTH] for line in lines]
     kept: list[str] = []
     index = 0
     while index < len(lines):
@@ -81,9 +81,9 @@ def own_text(text: str, subject: str) -> str:
 
 
 def covering_note(text: str) -> str:
-    """What stands above a forwarded or attached mail."""
+    """The text above a forwarded or attached mail."""
     lines = text.split("\n")
-    starts = [line.strip()[:_LONGEST_LINE] for line in lines]
+    starts = [line.strip()[:_MAX_LINE_LENGTH] for line in lines]
     for index, line in enumerate(starts):
         is_marked = line == ATTACHED_MARK or _is_forward(line, False) or _ORIGINAL_MARK.fullmatch(line)
         if is_marked or _is_header_block(starts, index):
@@ -107,7 +107,7 @@ def _next_text(lines: list[str], index: int) -> str:
 
 
 def _is_header_block(lines: list[str], index: int) -> bool:
-    """Outlook's form. A subject tells it from a journey's `From:` and `Date:`."""
+    """Whether Outlook's quoted headers start here. A subject is required: a ticket has From and Date too."""
     if not _FROM.match(lines[index]):
         return False
     block = lines[index + 1 : index + 12]
@@ -121,10 +121,10 @@ def _attribution_end(lines: list[str], index: int) -> int | None:
         return None
     if _ORIGINAL_MARK.fullmatch(first):
         return index + 1
-    is_wrapped = _OPENS_DATE.match(first) and _DATED.search(first) and not first.endswith((".", "?", "!"))
+    is_wrapped = _ON_DATE.match(first) and _DATED.search(first) and not first.endswith((".", "?", "!"))
     for end in range(index + 1, min(index + (3 if is_wrapped else 1), len(lines)) + 1):
         last = lines[end - 1]
-        if not last or _is_quoted(last) or (end > index + 1 and _OPENS_DATE.match(last)):
+        if not last or _is_quoted(last) or (end > index + 1 and _ON_DATE.match(last)):
             return None
         if last.endswith((":", "：")):
             line = " ".join(lines[index:end])

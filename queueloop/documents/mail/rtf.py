@@ -20,7 +20,7 @@ _FONT = re.compile(rb"\\f(\d{1,9})[^;{}]{0,60}?\\fcharset(\d{1,3})")
 _CODE_PAGES = {128: 932, 129: 949, 134: 936, 136: 950, 161: 1253, 162: 1254, 163: 1258, 177: 1255}
 _CODE_PAGES |= {178: 1256, 186: 1257, 204: 1251, 222: 874, 238: 1250}
 _NOT_TEXT = {b"fonttbl", b"colortbl", b"stylesheet", b"info", b"pict", b"object", b"header", b"footer"}
-_SIGNS = {
+_SYMBOLS = {
     **dict.fromkeys((b"par", b"line", b"row", b"page", b"sect", b"\n", b"\r"), "\n"),
     **{b"tab": "\t", b"cell": "\t", b"~": "\xa0", b"_": "-", b"emdash": "—", b"endash": "–", b"bullet": "•"},
     **{b"lquote": "‘", b"rquote": "’", b"ldblquote": "“", b"rdblquote": "”"},
@@ -34,7 +34,7 @@ class _State:
     code_page: int
     is_skipped: bool = False
     is_hidden: bool = False
-    stand_ins: int = 1  # how many characters follow each Unicode one, for readers that cannot show it
+    fallback_length: int = 1  # how many characters follow each Unicode one, for readers that cannot show it
 
 
 def rtf_body(compressed: bytes) -> Body:
@@ -44,11 +44,11 @@ def rtf_body(compressed: bytes) -> Body:
         rtf = decompress(compressed)
     except Exception as error:  # the library raises nothing narrower
         raise damaged("mail's body") from error
-    text = _Reader(rtf).text()
+    text = _RtfReader(rtf).text()
     return Body(html=text) if rb"\fromhtml" in rtf[:1000] else Body(plain=text)
 
 
-class _Reader:
+class _RtfReader:
     def __init__(self, rtf: bytes) -> None:
         self._rtf = rtf.rstrip(b"\0")
         declared = re.search(rb"\\ansicpg(\d{1,5})", rtf[:1000])
@@ -76,17 +76,17 @@ class _Reader:
                 if not self._rtf.startswith(rb"\htmltag", token.end()):
                     self._state = replace(self._state, is_skipped=True)
             else:
-                self._obey(word or symbol, int(number or 1))
+                self._apply_control_word(word or symbol, int(number or 1))
         return printable("".join(self._decoded()))
 
-    def _obey(self, word: bytes, number: int) -> None:
-        if word in _SIGNS:
-            self._add(0, _SIGNS[word].encode("utf-16-le"))
+    def _apply_control_word(self, word: bytes, number: int) -> None:
+        if word in _SYMBOLS:
+            self._add(0, _SYMBOLS[word].encode("utf-16-le"))
         elif word == b"u":
             self._add(0, (number % 0x10000).to_bytes(2, "little"))
-            self._to_drop = self._state.stand_ins
+            self._to_drop = self._state.fallback_length
         elif word == b"uc":
-            self._state = replace(self._state, stand_ins=max(0, number))
+            self._state = replace(self._state, fallback_length=max(0, number))
         elif word == b"f":
             self._state = replace(self._state, code_page=self._fonts.get(number) or self._code_page)
         elif word in (b"htmlrtf", b"v"):

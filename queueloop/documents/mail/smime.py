@@ -1,4 +1,4 @@
-"""The content that an S/MIME signature is wrapped around. The signature is not checked."""
+"""Extracting the content of an S/MIME signed envelope. The signature is not checked."""
 
 import re
 
@@ -6,7 +6,7 @@ import re
 _SIGNED = re.compile(
     rb".{2,6}\x06\x09\x2a\x86\x48\x86\xf7\x0d\x01\x07\x02.{0,200}?\xf7\x0d\x01\x07\x01\xa0", re.S
 )
-_OCTETS, _CHOPPED_OCTETS = b"\x04", b"\x24"
+_OCTETS, _CONSTRUCTED_OCTETS = b"\x04", b"\x24"
 
 
 def signed_content(envelope: bytes) -> bytes:
@@ -14,7 +14,7 @@ def signed_content(envelope: bytes) -> bytes:
     if not (found := _SIGNED.match(envelope)):
         return b""
     at, _ = _length(envelope, found.end())
-    if envelope.startswith(_CHOPPED_OCTETS, at):
+    if envelope.startswith(_CONSTRUCTED_OCTETS, at):
         at, _ = _length(envelope, at + 1)
     content = bytearray()
     while envelope.startswith(_OCTETS, at):

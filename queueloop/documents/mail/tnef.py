@@ -1,4 +1,4 @@
-"""A winmail.dat (TNEF, as specified in MS-OXTNEF) as a Message."""
+"""Parsing a winmail.dat (TNEF, as specified in MS-OXTNEF) into a MapiMessage."""
 
 from queueloop.documents.limits import damaged
 from queueloop.documents.mail.mapi import MapiMessage, Properties, Tag
@@ -9,8 +9,8 @@ MAX_VALUES = 500_000
 
 _MESSAGE_PROPERTIES, _RECIPIENTS, _CODE_PAGE = 0x9003, 0x9004, 0x9007
 _NEW_ATTACHMENT, _ATTACHMENT_PROPERTIES = 0x9002, 0x9005
-_OF_MESSAGE = {0x8004: Tag.SUBJECT, 0x8008: Tag.CLASS, 0x800C: Tag.BODY}
-_OF_ATTACHMENT = {0x800F: Tag.DATA, 0x8010: Tag.SHORT_FILE_NAME}
+_MESSAGE_ATTRIBUTES = {0x8004: Tag.SUBJECT, 0x8008: Tag.CLASS, 0x800C: Tag.BODY}
+_ATTACHMENT_ATTRIBUTES = {0x800F: Tag.DATA, 0x8010: Tag.SHORT_FILE_NAME}
 _SMALLEST_ATTRIBUTE = 11
 
 _OBJECT, _STRING, _UNICODE, _BINARY = 0x000D, 0x001E, 0x001F, 0x0102
@@ -22,18 +22,18 @@ _FIXED_SIZES = {
 _MULTIPLE, _FIRST_NAMED_TAG, _GUID_BYTES = 0x1000, 0x8000, 16
 
 
-def parse_tnef(content: bytes, allowance: PartBudget, depth: int) -> MapiMessage:
-    allowance.admit(len(content), depth)
-    message = _Parser(content).message()
+def parse_tnef(content: bytes, budget: PartBudget, depth: int) -> MapiMessage:
+    budget.count_part(len(content), depth)
+    message = _TnefParser(content).message()
     for attachment in message.attachments:
         data = attachment.get(Tag.DATA)
         if isinstance(data, bytes) and data.startswith(TNEF_MAGIC):
-            attachment[Tag.DATA] = parse_tnef(data, allowance, depth + 1).as_mime()
+            attachment[Tag.DATA] = parse_tnef(data, budget, depth + 1).as_mime()
             attachment[Tag.MEDIA_TYPE] = "message/rfc822"
     return message
 
 
-class _Parser:
+class _TnefParser:
     """No count or length in the file is trusted: each read stays within its attribute."""
 
     def __init__(self, content: bytes) -> None:
@@ -66,12 +66,12 @@ class _Parser:
             message.recipients += [self._properties() for _ in range(self._number(4))]
         elif name == _CODE_PAGE:
             message.properties[Tag.CODE_PAGE] = self._number(4)
-        elif name in _OF_MESSAGE:
-            message.properties.setdefault(_OF_MESSAGE[name], self._take(self._end - self._at))
+        elif name in _MESSAGE_ATTRIBUTES:
+            message.properties.setdefault(_MESSAGE_ATTRIBUTES[name], self._take(self._end - self._at))
         elif name == _ATTACHMENT_PROPERTIES and message.attachments:
             message.attachments[-1] |= self._properties()
-        elif name in _OF_ATTACHMENT and message.attachments:
-            message.attachments[-1].setdefault(_OF_ATTACHMENT[name], self._take(self._end - self._at))
+        elif name in _ATTACHMENT_ATTRIBUTES and message.attachments:
+            message.attachments[-1].setdefault(_ATTACHMENT_ATTRIBUTES[name], self._take(self._end - self._at))
 
     def _properties(self) -> Properties:
         self._count_value()

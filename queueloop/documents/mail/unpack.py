@@ -1,4 +1,4 @@
-"""A stored mail as a Letter, with its winmail.dat unpacked and the mails attached to it opened."""
+"""Parsing a mail of any format into a ParsedMail, including its winmail.dat and its attached mails."""
 
 import mimetypes
 import re
@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from queueloop.documents.formats import identify
 from queueloop.documents.mail.mime import parse_mime
-from queueloop.documents.mail.parsed import File, ParsedMail, PartBudget
+from queueloop.documents.mail.parsed import MailFile, ParsedMail, PartBudget
 from queueloop.documents.mail_head import RawHeaders, mail_format, split_head
 from queueloop.errors import ItemError
 
@@ -28,59 +28,59 @@ def open_mail(content: bytes) -> ParsedMail:
 
 
 def outlook_headers(content: bytes) -> RawHeaders:
-    """Of a .msg file or a winmail.dat, as MIME has them."""
+    """The headers of a .msg file or a winmail.dat, in MIME form."""
     return split_head(_as_mime(content, PartBudget(), depth=0))[0]
 
 
-def _open(content: bytes, allowance: PartBudget, depth: int) -> ParsedMail:
-    letter = parse_mime(_as_mime(content, allowance, depth), allowance, depth)
-    shown = set(re.findall(r"""cid:([^"'\s>)]+)""", " ".join(body.html for body in letter.bodies), re.I))
-    files, letter.files = letter.files, []
+def _open(content: bytes, budget: PartBudget, depth: int) -> ParsedMail:
+    mail = parse_mime(_as_mime(content, budget, depth), budget, depth)
+    shown_ids = set(re.findall(r"""cid:([^"'\s>)]+)""", " ".join(body.html for body in mail.bodies), re.I))
+    files, mail.files = mail.files, []
     for file in files:
         stored_as = mail_format(file.content)
         inner = None
         if stored_as or file.media_type in _MAIL_TYPES:
             try:
-                inner = _open(file.content, allowance, depth + 1)
+                inner = _open(file.content, budget, depth + 1)
             except ItemError as error:
                 if error.kind == "too_large":
                     raise
-                letter.unread.append(f"{file.name or 'an attached mail'} was not read: it is damaged")
+                mail.unread.append(f"{file.name or 'an attached mail'} was not read: it is damaged")
         if inner and stored_as == "tnef":
-            _merge(letter, inner)
+            _merge(mail, inner)
             continue
         if inner:
-            letter.attached.append(inner)
+            mail.attached.append(inner)
         media_type = _media_type(file)
-        embedded = media_type.startswith("image/") and file.content_id.strip("<>") in shown
-        letter.files.append(replace(file, media_type=media_type, embedded=embedded))
-    return letter
+        embedded = media_type.startswith("image/") and file.content_id.strip("<>") in shown_ids
+        mail.files.append(replace(file, media_type=media_type, embedded=embedded))
+    return mail
 
 
-def _as_mime(content: bytes, allowance: PartBudget, depth: int) -> bytes:
+def _as_mime(content: bytes, budget: PartBudget, depth: int) -> bytes:
     match mail_format(content):
         case "msg":
             from queueloop.documents.mail.msg import parse_msg
 
-            return parse_msg(content, allowance, depth).as_mime()
+            return parse_msg(content, budget, depth).as_mime()
         case "tnef":
             from queueloop.documents.mail.tnef import parse_tnef
 
-            return parse_tnef(content, allowance, depth).as_mime()
+            return parse_tnef(content, budget, depth).as_mime()
     return content
 
 
-def _merge(letter: ParsedMail, winmail: ParsedMail) -> None:
-    """A winmail.dat is no attachment, but the rest of the mail that carries it."""
-    if not any(body.plain.strip() or body.html for body in letter.bodies):
-        letter.bodies = winmail.bodies
-    letter.files += winmail.files
-    letter.attached += winmail.attached
-    letter.calendars += winmail.calendars
-    letter.unread += winmail.unread
+def _merge(mail: ParsedMail, winmail: ParsedMail) -> None:
+    """A winmail.dat is not a real attachment: it holds the rest of the mail that carries it."""
+    if not any(body.plain.strip() or body.html for body in mail.bodies):
+        mail.bodies = winmail.bodies
+    mail.files += winmail.files
+    mail.attached += winmail.attached
+    mail.calendars += winmail.calendars
+    mail.unread += winmail.unread
 
 
-def _media_type(file: File) -> str:
+def _media_type(file: MailFile) -> str:
     try:
         found = identify(file.content)
     except ItemError:
