@@ -15,7 +15,7 @@ import yaml
 from queueloop.documents.read import read_document
 from queueloop.ingest.search_index.index_builder import build_index
 from queueloop.settings import Settings
-from queueloop.tools.search.index import Index
+from queueloop.tools.search.index import SearchIndex
 from queueloop.tracker.session import open_session
 
 Rows = list[dict[str, Any]]
@@ -39,7 +39,7 @@ def research(cases: str, answerable: bool, folder: Path) -> list[Trial]:
     questions = [case for case in known["questions"] if bool(case["accept"]) == answerable]
     with open_session(Settings(home=folder / "home", redis_url=None)) as session:
         (folder / "index").write_bytes(build_index(session, [str(documents)], exclude=[])[0])
-    search = partial(Index(folder / "index").search, limit=_PASSAGES_IN_ONE_PASS)
+    search = partial(SearchIndex(folder / "index").search, limit=_PASSAGES_IN_ONE_PASS)
     rows = [
         {
             "passages": "\n\n".join(f"{p.title}\n{p.text}" for p in search(case["question"])),

@@ -18,7 +18,7 @@ research.Report: queueloop.builtin.research.report:Report
 research.propose: queueloop.builtin.research.report:propose
 research.refine: queueloop.builtin.research.report:refine
 research.check_answer: queueloop.builtin.research.report:check_answer
-research.markdown: queueloop.builtin.research.page:markdown
+research.markdown: queueloop.builtin.research.markdown_report:markdown
 triage.Triage: queueloop.builtin.triage.schema:Triage
 triage.CheckedOptions: queueloop.builtin.triage.checked_options:CheckedOptions
 triage.propose: queueloop.builtin.triage.proposal:propose

@@ -16,7 +16,7 @@ import structlog
 from queueloop.core.logs import configure_logs
 from queueloop.core.tracebacks import log_unexpected, traceback_of
 from queueloop.errors import QueueloopError
-from queueloop.runtime.worker_process import RESTART, WorkerConfig
+from queueloop.runtime.worker_process import EXIT_RESTART, WorkerConfig
 from queueloop.settings import Settings
 from queueloop.tracker.session import Session, open_session
 
@@ -47,7 +47,7 @@ def serve(session: Session, config: WorkerConfig, ending: _Exit) -> None:
     broker = Broker(session.connection.address, config.batch, runner.work)
     grace = session.settings.shutdown_seconds
     ticker = Ticker(
-        session.fleet, config, runner, broker, on_consumer_stalled=lambda: ending.request(RESTART, grace)
+        session.fleet, config, runner, broker, on_consumer_stalled=lambda: ending.request(EXIT_RESTART, grace)
     )
 
     def consume() -> None:
@@ -55,7 +55,7 @@ def serve(session: Session, config: WorkerConfig, ending: _Exit) -> None:
             broker.consume(config.name, runner.shares.slots)
         except BaseException as error:
             log.warning("celery_ended", exception=traceback_of(error))
-        ending.request(RESTART, grace)
+        ending.request(EXIT_RESTART, grace)
 
     for job in (consume, ticker.tick_for_ever, ticker.renew_for_ever):
         threading.Thread(target=job, daemon=True).start()
@@ -74,7 +74,7 @@ def serve(session: Session, config: WorkerConfig, ending: _Exit) -> None:
 def main() -> None:
     gc.set_threshold(20_000)  # items in flight hold many objects, and frequent collection finds few to free
     message = json.loads(sys.stdin.buffer.readline())
-    config, settings = WorkerConfig(**message["orders"]), Settings(**message["settings"])
+    config, settings = WorkerConfig(**message["config"]), Settings(**message["settings"])
     sys.stderr = logs = LogBuffer(sys.stderr)
     configure_logs(config.log_level, terminal=config.terminal)
     _allow_many_connections()
@@ -95,7 +95,7 @@ def main() -> None:
             serve(session, config, ending)
     except QueueloopError as error:
         log.error("worker_cannot_run", cause=str(error))
-        ending.request(RESTART, 0)
+        ending.request(EXIT_RESTART, 0)
     except Exception as error:
         log.error("worker_failed", fault=log_unexpected(error))
         ending.request(1, 0)

@@ -11,7 +11,7 @@ from queueloop.loop.interfaces import AtCeiling, ClosingReserve, Interrupted, Pr
 from queueloop.loop.retries import EAGER_TRIES
 from queueloop.models.chat import CallFailed, ErrorKind, Spend
 from queueloop.runtime.blobs import digest_of
-from queueloop.tracker.admission import Decision
+from queueloop.tracker.admission import ReserveResult
 from queueloop.tracker.leases import Lease
 
 from .context import JobContext, WorkerContext
@@ -92,7 +92,7 @@ class ItemBudget:
     def _reply_key(self, request: str) -> str:
         return digest_of(f"{self._client.choice.key} {request}".encode())[:24]
 
-    async def _reserve(self, call: str, worst: Spend, reserve: ClosingReserve | None) -> Decision:
+    async def _reserve(self, call: str, worst: Spend, reserve: ClosingReserve | None) -> ReserveResult:
         if self._worker.draining:
             raise Interrupted
         settings, pricing = self._worker.settings, self._client.pricing

@@ -10,16 +10,16 @@ from functools import partial
 
 from queueloop.core.progress import Progress
 from queueloop.errors import ItemError, QueueloopError
-from queueloop.ingest.originals import content_of, store_name, why_missing
+from queueloop.ingest.originals import blob_store_id, content_of, why_missing
 from queueloop.jobs.code_digests import require_same
 from queueloop.jobs.spec import Spec
 from queueloop.loop.interfaces import Interrupted
 from queueloop.loop.toolset import Toolset
 from queueloop.runtime.blobs import Blobs
 from queueloop.runtime.isolation import Isolation
-from queueloop.runtime.worker_process import SERVES_ALL
+from queueloop.runtime.worker_process import ALL_BATCHES_PREFIX
 from queueloop.tools.registry import ToolRegistry
-from queueloop.tools.search.index import Index
+from queueloop.tools.search.index import SearchIndex
 from queueloop.tracker.admission import AdmissionQueue
 from queueloop.tracker.leases import Lease, Leases
 from queueloop.tracker.records import SOURCE_MISSING, ItemRecord
@@ -47,7 +47,7 @@ class JobContext:
     admission_queues: dict[str, AdmissionQueue] = field(
         default_factory=lambda: defaultdict(AdmissionQueue)
     )  # by model
-    index: Index | None = None  # once an item has needed it
+    index: SearchIndex | None = None  # once an item has needed it
     fetching_index: asyncio.Lock = field(default_factory=asyncio.Lock)
     temporary: contextlib.ExitStack = field(default_factory=contextlib.ExitStack)
     users: int = 0
@@ -60,12 +60,12 @@ class JobContext:
 
 class WorkerContext:
     def __init__(self, session: Session, worker: str) -> None:
-        self.serves_all = worker.startswith(SERVES_ALL)
+        self.serves_all = worker.startswith(ALL_BATCHES_PREFIX)
         self.settings = settings = session.settings
         self.leases = Leases(session.connection.url, worker, settings.lease_seconds)
         self.isolation = Isolation(processes=settings.processes, memory_mb=settings.process_memory_mb)
         self.cpu_lock = CpuLock()
-        self.clients = Clients(settings.home, self.cpu_lock, self.post_notice)
+        self.clients = Clients(settings.home, self.cpu_lock, self.post_progress)
         self.draining = False
         self._session = session
         self._worker = worker
@@ -98,14 +98,14 @@ class WorkerContext:
         text = await self.leases.spec(batch, earlier)
         return Spec.model_validate_json(text) if text else None
 
-    def post_notice(self, progress: Progress | None) -> None:
+    def post_progress(self, progress: Progress | None) -> None:
         """Blocks. Tells whoever started this worker about a download."""
         label, posted = self._last_notice
         is_news = progress is None or progress.label != label or progress.done == progress.total
         if is_news or time.monotonic() - posted > 0.2:
             self._last_notice = (progress.label if progress else "", time.monotonic())
             with contextlib.suppress(QueueloopError):
-                self._session.fleet.post_notice(self._worker, progress)
+                self._session.fleet.post_progress(self._worker, progress)
 
     async def close(self) -> None:
         await asyncio.gather(*(context.close() for context in self._job_contexts.values()))
@@ -125,7 +125,7 @@ class WorkerContext:
         try:
             return content_of(self._session, batch, record)
         except FileNotFoundError:
-            if self._session.batches.state(batch).fields.get("blob_store") != store_name(self._session):
+            if self._session.batches.state(batch).fields.get("blob_store") != blob_store_id(self._session):
                 raise  # this worker may be looking in the wrong store, which is no fault of the item
             raise ItemError(SOURCE_MISSING, why_missing(record)) from None
 

@@ -13,7 +13,7 @@ from queueloop.core.results import Failure
 from queueloop.core.tracebacks import log_unexpected
 from queueloop.core.verdict import ACT_FAILED
 from queueloop.errors import BatchStop, ItemError, is_disk_full
-from queueloop.jobs.worker_proxy import HostedMemory, HostedServices, report_progress
+from queueloop.jobs.worker_proxy import MemoryProxy, ServicesProxy, report_progress
 from queueloop.loop import doubts, outcomes, trace
 from queueloop.loop.attempt import Attempt
 from queueloop.loop.interfaces import Interrupted, ModelHandle
@@ -237,9 +237,9 @@ class _ItemRun:
             source=record.source,
             digest=record.fields["content"],
             options=context.spec.job.options,
-            memory=HostedMemory(),
+            memory=MemoryProxy(),
             on_progress=report_progress,
-            services=HostedServices(),
+            services=ServicesProxy(),
             facts=record.json("facts") or {},
             gathered=record.json("gathered") or {},
             row=row,

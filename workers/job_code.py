@@ -133,9 +133,9 @@ class JobCode:
             case "add_child":
                 return await self._add_child(*args)
             case "claim":
-                return await leases.hold_key(self._lease, memory, *args)
+                return await leases.claim_unique_key(self._lease, memory, *args)
             case _:
-                return await asyncio.to_thread(self._worker.post_notice, *args)
+                return await asyncio.to_thread(self._worker.post_progress, *args)
 
     async def _add_child(self, job: str, name: str, content: bytes) -> str | None:
         if job not in self._job.children:

@@ -14,7 +14,7 @@ from queueloop.loop.interfaces import ModelHandle
 from queueloop.loop.kinds.context import Peer
 from queueloop.loop.task import ModelKind
 from queueloop.models.choice import ModelChoice
-from queueloop.tools.search.index import Index
+from queueloop.tools.search.index import SearchIndex
 from queueloop.tools.search.writer import IndexWriter
 
 from . import reading
@@ -51,7 +51,7 @@ class ItemLoopContext:
         return await self.connect(self._model_of(role))
 
     @contextlib.asynccontextmanager
-    async def index(self) -> AsyncIterator[tuple[Index, bool] | None]:
+    async def index(self) -> AsyncIterator[tuple[SearchIndex, bool] | None]:
         """The job's `search`; else a file itself; else a row itself, unless the job has tools."""
         context, job = self.context, self.context.spec.job
         if context.spec.index:
@@ -74,7 +74,7 @@ class ItemLoopContext:
     def _model_of(self, role: str | None) -> ModelChoice:
         return self.context.spec.role_models.get(role or "", self.model)
 
-    async def _shared_index(self, blob: str) -> Index:
+    async def _shared_index(self, blob: str) -> SearchIndex:
         context = self.context
         async with context.fetching_index:
             if context.index is None:
@@ -82,10 +82,10 @@ class ItemLoopContext:
                 made = await asyncio.to_thread(tempfile.TemporaryDirectory, prefix="queueloop-index-")
                 folder = context.temporary.enter_context(made)
                 await asyncio.to_thread((path := Path(folder, "search.sqlite")).write_bytes, content)
-                context.index = Index(path)
+                context.index = SearchIndex(path)
         return context.index
 
-    def _index_item(self, path: Path) -> Index:
+    def _index_item(self, path: Path) -> SearchIndex:
         pages = reading.pages_of(self.context.spec.job, self.item)
         document = self.item.document if self.context.spec.job.input is None else None
         with IndexWriter(path) as writer:
@@ -93,4 +93,4 @@ class ItemLoopContext:
                 self.item.source,
                 document or Document("text", tuple(Page(n, (), typed=text) for n, text in pages)),
             )
-        return Index(path)
+        return SearchIndex(path)

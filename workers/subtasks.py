@@ -101,7 +101,7 @@ class ItemSubTasks:
     async def reserve_for_synthesis(self, synthesis: SynthesisCost) -> None:
         byte = {unit: amount / 1000 for unit, amount in vars(synthesis.per_kilobyte).items()}
         terms = vars(synthesis.base) | {"byte": byte, "reply_bytes": synthesis.reply_bytes}
-        await self._worker.leases.keep_for_synthesis(self._lease, terms)
+        await self._worker.leases.reserve_for_synthesis(self._lease, terms)
 
     def depend_on(self, tasks: Sequence[SubTask]) -> None:
         self.rests_on = {task.id: task.ended for task in tasks if task.ended}

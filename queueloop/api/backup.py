@@ -15,10 +15,10 @@ from queueloop.core.progress import OnProgress, Progress
 from queueloop.errors import UsageError
 from queueloop.runtime.blobs import digest_of
 from queueloop.runtime.disk import writing_to
-from queueloop.runtime.embedded_redis.copies import REPLACED, new_copy
-from queueloop.runtime.embedded_redis.repair import DATA
+from queueloop.runtime.embedded_redis.repair import AOF_FOLDER
+from queueloop.runtime.embedded_redis.safety_copies import REPLACED, new_safety_copy
 from queueloop.runtime.embedded_redis.server import redis_folder
-from queueloop.runtime.shared_server import kept_down
+from queueloop.runtime.shared_server import hold_stopped
 from queueloop.settings import Settings
 from queueloop.tracker import snapshot
 from queueloop.tracker.session import Session, open_session, storage_lock
@@ -118,17 +118,17 @@ def _restore_into(session: Session, backup: BackupReader, on_progress: OnProgres
 def _set_aside(settings: Settings) -> Path | None:
     """Moves the home's contents, even damaged ones, to a folder that can itself be used as a home."""
     home, folder = settings.home.resolve(), redis_folder(settings.home)
-    if not (folder / DATA).exists():
+    if not (folder / AOF_FOLDER).exists():
         return None
-    with writing_to(home), kept_down(folder) as is_unused:
+    with writing_to(home), hold_stopped(folder) as is_unused:
         if not is_unused:
             raise UsageError(
                 f"A worker, a dashboard or another command is using {home}, and would write what it "
                 "knows into the restored batches. Stop it first, or restore into another QUEUELOOP_HOME."
             )
-        earlier = new_copy(home, REPLACED)
+        earlier = new_safety_copy(home, REPLACED)
         # Redis's data first: a crash then leaves an empty home, and not batches without their blobs.
-        for path in (folder / DATA, home / "blobs", *_home_files(home)):
+        for path in (folder / AOF_FOLDER, home / "blobs", *_home_files(home)):
             if path.exists():
                 target = earlier / path.relative_to(home)
                 target.parent.mkdir(mode=0o700, parents=True, exist_ok=True)

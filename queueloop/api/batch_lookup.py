@@ -8,7 +8,7 @@ from pathlib import Path
 
 from queueloop.api.configure import has_home_moved, is_same_job
 from queueloop.api.moved_files import MoveFinder, Moves, is_within
-from queueloop.api.plan import Plan, slug
+from queueloop.api.plan import BatchPlan, slug
 from queueloop.ingest.identity import UPLOADS
 from queueloop.jobs.spec import Spec
 from queueloop.models.choice import ModelChoice, parse_price
@@ -29,8 +29,8 @@ class _Candidate:
 
 
 def continued_plan(
-    session: Session, plan: Plan, *, keeps_model: bool = True, by_version: bool = False
-) -> Plan:
+    session: Session, plan: BatchPlan, *, keeps_model: bool = True, by_version: bool = False
+) -> BatchPlan:
     """The plan for the batch that has these sources already, if there is one. Nothing is stored yet.
 
     With `by_version`, and without a name, each version of the job and each model has a batch of its own.
@@ -50,7 +50,7 @@ def continued_plan(
     return replace(resumed.named(name), moves={})
 
 
-def _find_by_name(session: Session, plan: Plan, finder: MoveFinder) -> _Candidate | None:
+def _find_by_name(session: Session, plan: BatchPlan, finder: MoveFinder) -> _Candidate | None:
     state = session.batches.find(plan.batch)
     # If the batch's sources have moved, other files at their old paths do not belong to it.
     if state is None or plan.default_name not in (None, state.fields.get("default_name", plan.batch)):
@@ -58,7 +58,7 @@ def _find_by_name(session: Session, plan: Plan, finder: MoveFinder) -> _Candidat
     return _candidate(session, state, finder)
 
 
-def _find_by_sources(session: Session, plan: Plan, finder: MoveFinder) -> list[_Candidate]:
+def _find_by_sources(session: Session, plan: BatchPlan, finder: MoveFinder) -> list[_Candidate]:
     """The batches with a generated name that have this job and these sources, oldest first."""
     if not plan.default_name:
         return []
@@ -79,24 +79,28 @@ def _candidate(session: Session, state: BatchState, finder: MoveFinder) -> _Cand
     return _Candidate(state, Spec.model_validate_json(state.fields["spec"]), moves)
 
 
-def _may_have_moved(session: Session, plan: Plan, state: BatchState) -> bool:
+def _may_have_moved(session: Session, plan: BatchPlan, state: BatchState) -> bool:
     """Whether the batch has this job, and each of its paths is either gone or among this command's."""
     spec, here = Spec.model_validate_json(state.fields["spec"]), plan.origins
-    places = set(spec.job.places) - set(plan.spec.job.places)
+    search_sources = set(spec.job.search_sources) - set(plan.spec.job.search_sources)
     paths = [path for path in session.batches.origins(state.summary.batch).values() if not _is_upload(path)]
     return (
         spec.name == plan.spec.name
         and is_same_job(session, state, spec, plan.spec)
-        and all(os.path.isabs(place) and _is_gone(session, state, place) for place in places)  # noqa: PTH117
+        and all(os.path.isabs(place) and _is_gone(session, state, place) for place in search_sources)  # noqa: PTH117
         and all(is_within(path, here) or _is_gone(session, state, path) for path in paths)
     )
 
 
-def _has_only_job_moved(session: Session, plan: Plan, found: _Candidate) -> bool:
+def _has_only_job_moved(session: Session, plan: BatchPlan, found: _Candidate) -> bool:
     paths = session.batches.origins(found.name).values()
     spec, state = found.spec, found.state
-    left = [place for place in (spec.folder, *spec.job.places) if place and _is_gone(session, state, place)]
-    has_moved = (spec.folder, spec.job.places) != (plan.spec.folder, plan.spec.job.places)
+    left = [
+        place
+        for place in (spec.folder, *spec.job.search_sources)
+        if place and _is_gone(session, state, place)
+    ]
+    has_moved = (spec.folder, spec.job.search_sources) != (plan.spec.folder, plan.spec.job.search_sources)
     is_file_gone = spec.file is not None and not Path(spec.file).exists()
     return (
         has_moved
@@ -115,7 +119,7 @@ def _is_gone(session: Session, state: BatchState, path: str) -> bool:
     return is_file and (has_home_moved(session, state) or not os.path.lexists(path))
 
 
-def _inherit_from(settings: Settings, plan: Plan, found: _Candidate, keeps_model: bool) -> Plan:
+def _inherit_from(settings: Settings, plan: BatchPlan, found: _Candidate, keeps_model: bool) -> BatchPlan:
     if keeps_model:
         plan = plan.with_model(settings, _inherited_model(settings, plan.spec.model, found.spec.model))
     if plan.spec.model.key == found.spec.model.key:

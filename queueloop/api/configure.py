@@ -9,11 +9,11 @@ import structlog
 
 from queueloop.api.change_log import log_change
 from queueloop.api.job_change import origins_outside, refuse_other_job, refuse_while_running
-from queueloop.api.plan import Plan
+from queueloop.api.plan import BatchPlan
 from queueloop.core.limits import DEFAULT_MAX_TOKENS
 from queueloop.core.money import NANO
 from queueloop.errors import UsageError
-from queueloop.ingest.originals import store_name
+from queueloop.ingest.originals import blob_store_id
 from queueloop.jobs.spec import Spec
 from queueloop.jobs.versions import JobVersions
 from queueloop.runtime.blobs import digest_of
@@ -50,7 +50,7 @@ def warn_of_data_loss(session: Session) -> None:
 
 def set_up_batch(
     session: Session,
-    plan: Plan,
+    plan: BatchPlan,
     *,
     daily: bool = False,
     due_run: DueRun | None = None,
@@ -70,7 +70,9 @@ def set_up_batch(
     log_change(actor_session, batch, "run", describe_limits(session, LIMITS))
 
 
-def _try_set_up(session: Session, plan: Plan, daily: bool, due_run: DueRun | None, heartbeat: bool) -> bool:
+def _try_set_up(
+    session: Session, plan: BatchPlan, daily: bool, due_run: DueRun | None, heartbeat: bool
+) -> bool:
     before = JobVersions(session, plan.batch) if session.batches.find(plan.batch) else None
     state = before.state if before else None
     spec = _successor_spec(session, before, plan, is_scheduled=due_run is not None) if before else plan.spec
@@ -89,7 +91,7 @@ def _try_set_up(session: Session, plan: Plan, daily: bool, due_run: DueRun | Non
     return _store(session, plan.batch, before, spec, limits, fields | period, heartbeat)
 
 
-def _successor_spec(session: Session, before: JobVersions, plan: Plan, *, is_scheduled: bool) -> Spec:
+def _successor_spec(session: Session, before: JobVersions, plan: BatchPlan, *, is_scheduled: bool) -> Spec:
     """The plan's spec, with the lineage and memory that it inherits. Raises UsageError if not allowed."""
     state, stored, spec = before.state, before.present, plan.spec
     if not is_scheduled:  # a scheduled run holds the batch lock
@@ -145,8 +147,8 @@ def adjust_batch(
         if before.state.summary.left and not before.state.summary.stopped_by:
             refuse_while_running(session, before.state, before.present, spec)
         if new_code:
-            spec = spec.with_code_as_it_is()
-            before.earlier = {name: each.with_code_as_it_is() for name, each in before.earlier.items()}
+            spec = spec.with_current_code()
+            before.earlier = {name: each.with_current_code() for name, each in before.earlier.items()}
         if _store(session, batch, before, spec, _changed_limits(before.present, spec) | given, {}):
             return
 
@@ -192,7 +194,7 @@ def _store(
         "revision": digest_of("".join([text, *sorted(specs.values())]).encode())[:12],
         "fingerprint": spec.fingerprint,
         "one_slot": "1" if spec.model.provider in ("local", "ollama") else None,
-        "blob_store": store_name(session),
+        "blob_store": blob_store_id(session),
         **extra_fields,
     }
     for name, value in limits.items():

@@ -16,8 +16,8 @@ from queueloop.models.keys import missing_key
 from queueloop.models.retirement import retirement_of
 from queueloop.runtime.blobs import Blobs
 from queueloop.runtime.disk import disk_full, is_full
-from queueloop.runtime.embedded_redis.copies import DAMAGED, copies
-from queueloop.runtime.worker_process import SERVES_ALL
+from queueloop.runtime.embedded_redis.safety_copies import DAMAGED, list_safety_copies
+from queueloop.runtime.worker_process import ALL_BATCHES_PREFIX
 from queueloop.settings import Settings, settings_file
 from queueloop.tracker.session import open_session
 
@@ -34,7 +34,7 @@ class Diagnosis:
 def diagnose(settings: Settings, on_progress: OnProgress, *, repairs: bool = False) -> Iterator[Diagnosis]:
     yield Diagnosis("settings", "ok", str(settings_file() or "no queueloop.toml; the defaults apply"))
     yield from _check_redis(settings, on_progress, repairs)
-    for copy in copies(settings.home, DAMAGED):
+    for copy in list_safety_copies(settings.home, DAMAGED):
         yield Diagnosis("redis", "warning", f"Its data was repaired. The damaged files are kept in {copy}.")
     if settings.blob_url:
         yield _check_blobs(settings.blob_url)
@@ -66,7 +66,7 @@ def _check_redis(settings: Settings, on_progress: OnProgress, repairs: bool) -> 
             alive = session.fleet.live_workers()
             left = sum(session.batches.state(batch).summary.left for batch in session.batches.names())
             if alive:
-                standing = sum(name.startswith(SERVES_ALL) for name in alive)
+                standing = sum(name.startswith(ALL_BATCHES_PREFIX) for name in alive)
                 yield Diagnosis("workers", "ok", f"{len(alive)} running, {standing} of them for every batch")
             elif left:
                 yield Diagnosis(

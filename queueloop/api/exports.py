@@ -18,10 +18,10 @@ from queueloop.export.destinations import (
     remember_destination,
     remembered_destination,
 )
-from queueloop.export.files import write_results
-from queueloop.export.filing import FilingReport, Original, check_template, file_documents, undo_filing
-from queueloop.export.out_folder import check_out, other_holder, output_folder, reads_workbooks
+from queueloop.export.filing import FilingReport, OriginalFile, check_template, file_documents, undo_filing
+from queueloop.export.out_folder import check_out, other_batch_in_folder, output_folder, reads_workbooks
 from queueloop.export.reports import counts_in_sums, write_reports
+from queueloop.export.result_files import write_results
 from queueloop.ingest.originals import content_of
 from queueloop.jobs.spec import Spec
 from queueloop.jobs.versions import JobVersions, batch_rows, stored_spec
@@ -56,7 +56,7 @@ def check_destination(spec: Spec, destination: Destination) -> None:
 def check_refresh(session: Session, batch: str) -> None:
     """Fails early, before paying for work whose results could not be written."""
     out = remembered_destination(session, batch).out
-    if out and not other_holder(batch, out):
+    if out and not other_batch_in_folder(batch, out):
         check_out(session, batch, stored_spec(session, batch), out)
 
 
@@ -82,7 +82,7 @@ def export(
                         own.out.mkdir(exist_ok=True)
                         files += write_reports(each.of(job), job, own, [report])
                     except ProtectedFile as refusal:
-                        kept |= refusal.obstacles
+                        kept |= refusal.reasons
             folder.adopt(files)
     filing = _file_batch(session, batch, destination) if destination.file_to else None
     return Exported(files, filing, str(ProtectedFile(kept)) if kept else None)
@@ -133,7 +133,7 @@ def export_on_request(
     if exported.problem:  # the time is not recorded, so `only_new` exports these items again
         raise UsageError(exported.problem)
     if destination.out:
-        session.batches.remember(batch, "exported", repr(state.now))
+        session.batches.set_field(batch, "exported", repr(state.now))
     if destination.file_to:
         out = remembered_destination(session, batch).out
         remember_destination(session, batch, replace(destination, out=out))
@@ -175,7 +175,9 @@ def _file_job(
             origin, is_member = Path(origins[record.origin]), bool(record.position or job)
             path, archive = (None, origin) if is_member else (origin, None)
             content = partial(content_of, session, batch, record)
-            originals.append(Original(row.id, row.source, record.blob, path, row.result, content, archive))
+            originals.append(
+                OriginalFile(row.id, row.source, record.blob, path, row.result, content, archive)
+            )
         else:
             withdrawn.append(row.id)
     try:

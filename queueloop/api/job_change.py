@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from queueloop.api.moved_files import is_within
-from queueloop.api.plan import Plan
+from queueloop.api.plan import BatchPlan
 from queueloop.core.formatting import counted
 from queueloop.errors import UsageError
 from queueloop.jobs.spec import Spec
@@ -23,7 +23,7 @@ def refuse_while_running(session: Session, state: BatchState, stored: Spec, spec
         )
 
 
-def refuse_other_job(session: Session, state: BatchState, stored: Spec, plan: Plan) -> None:
+def refuse_other_job(session: Session, state: BatchState, stored: Spec, plan: BatchPlan) -> None:
     """Items queued for one job must not go to another, unless that job is run on their sources."""
     summary = state.summary
     fleet = session.fleet
@@ -41,7 +41,7 @@ def refuse_other_job(session: Session, state: BatchState, stored: Spec, plan: Pl
         )
 
 
-def origins_outside(session: Session, plan: Plan) -> set[int]:
+def origins_outside(session: Session, plan: BatchPlan) -> set[int]:
     """The batch's files that are not among this command's sources."""
     origins, here = session.batches.origins(plan.batch).items(), plan.origins
     return {number for number, path in origins if not is_within(plan.moves.get(path, path), here)}

@@ -9,7 +9,7 @@ from queueloop.api.change_log import log_change
 from queueloop.api.configure import adjust_batch, describe_limits
 from queueloop.api.job_change import origins_outside
 from queueloop.api.job_reload import reloaded_spec
-from queueloop.api.plan import Plan
+from queueloop.api.plan import BatchPlan
 from queueloop.api.retention import erase_batch
 from queueloop.core.formatting import counted
 from queueloop.core.job_api import Answer, Question
@@ -133,7 +133,7 @@ def retry_items(
     return count
 
 
-def redo_outdated(session: Session, plan: Plan) -> int:
+def redo_outdated(session: Session, plan: BatchPlan) -> int:
     """Reopens outdated items. Those of another job are skipped, unless the plan names their sources."""
     batch, versions, others = plan.batch, JobVersions(session, plan.batch), origins_outside(session, plan)
     if not versions.state.summary.outdated:

@@ -8,9 +8,9 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from queueloop.api.plan import Plan
+from queueloop.api.plan import BatchPlan
 from queueloop.ingest.entries import Entry
-from queueloop.ingest.sources.folders import Found, Walk
+from queueloop.ingest.sources.folders import FolderWalker, FoundFile
 from queueloop.ingest.sources.tables import is_table
 from queueloop.runtime.blobs import digest_of
 from queueloop.tracker.records import ItemRecord
@@ -24,7 +24,7 @@ Moves = dict[str, str]  # old path -> new
 
 
 class MoveFinder:
-    def __init__(self, session: Session, plan: Plan) -> None:
+    def __init__(self, session: Session, plan: BatchPlan) -> None:
         self._session = session
         self._first_items = lru_cache(1000)(session.batches.items_from)
         self._plan = plan
@@ -78,7 +78,11 @@ class MoveFinder:
         return 2 * sum(map(self._contents_at(path).contains, records)) > len(records) if records else None
 
     def _files(self, sources: Sequence[Path]) -> Iterator[Path]:
-        return (found.path for found in Walk(sources, self._plan.own_paths) if isinstance(found, Found))
+        return (
+            found.path
+            for found in FolderWalker(sources, self._plan.own_paths)
+            if isinstance(found, FoundFile)
+        )
 
 
 def is_within(path: str, sources: Iterable[Path]) -> bool:

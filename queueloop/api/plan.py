@@ -14,9 +14,9 @@ from typing import Any
 from queueloop.core.encoding import AUTO
 from queueloop.core.validation import check_batch_name
 from queueloop.errors import UsageError
-from queueloop.ingest.entries import Entry, Found
+from queueloop.ingest.entries import Entry, ScanEvent
 from queueloop.ingest.sources.bundles import bundle_entries
-from queueloop.ingest.sources.piped import keep_piped
+from queueloop.ingest.sources.piped import save_piped
 from queueloop.ingest.sources.scan import check_sources, scan
 from queueloop.jobs.job import Job
 from queueloop.jobs.job_file import Assignments, JobFile, load_job
@@ -34,7 +34,7 @@ _TEMPLATE_TEST_ROWS = 20
 
 
 @dataclass(frozen=True)
-class Plan:
+class BatchPlan:
     batch: str
     job_file: JobFile
     spec: Spec
@@ -53,15 +53,15 @@ class Plan:
     def origins(self) -> list[Path]:
         return [*self.sources, *(mailbox.origin for mailbox in self.mailboxes)]
 
-    def named(self, batch: str) -> "Plan":
+    def named(self, batch: str) -> "BatchPlan":
         return replace(self, batch=batch, own_paths=[*self.own_paths, (DEFAULT_OUT / batch).resolve()])
 
-    def with_model(self, settings: Settings, model: ModelChoice) -> "Plan":
+    def with_model(self, settings: Settings, model: ModelChoice) -> "BatchPlan":
         if model == self.spec.model:
             return self
         return replace(self, spec=make_batch_spec(settings, self.job_file, model))
 
-    def entries_on_disk(self, paths: Sequence[Path] | None = None) -> Iterator[Found]:
+    def entries_on_disk(self, paths: Sequence[Path] | None = None) -> Iterator[ScanEvent]:
         job, paths = self.spec.job, paths or self.sources
         if job.folders == "whole":
             return bundle_entries(paths, exclude=self.own_paths, encoding=self.spec.encoding)
@@ -73,7 +73,7 @@ class Plan:
             encoding=self.spec.encoding,
         )
 
-    def entries(self, bookmark_of: Callable[[Path], Any]) -> Iterator[Found]:
+    def entries(self, bookmark_of: Callable[[Path], Any]) -> Iterator[ScanEvent]:
         yield from self.entries_on_disk()
         for mailbox in self.mailboxes:
             from queueloop.ingest.sources.imap import mailbox_entries
@@ -90,7 +90,7 @@ def make_plan(
     assignments: Assignments,
     outputs: Sequence[Path] = (),
     since: str | None = None,
-) -> Plan:
+) -> BatchPlan:
     """`outputs` are the folders that the command writes to."""
     loaded = load_job(job, settings.options, assignments)
     _check_search(loaded.job)
@@ -115,7 +115,7 @@ def make_plan(
     own = [settings.home, Path(settings.blob_location), *outputs, *earlier, loaded.path, settings_file()]
     batch = name or _default_name(loaded, [*paths, *(mailbox.origin for mailbox in mailboxes)])
     own_paths = [path.resolve() for path in (*own, DEFAULT_OUT / batch) if path]
-    plan = Plan(
+    plan = BatchPlan(
         batch,
         loaded,
         make_batch_spec(settings, loaded, model_of(settings)),
@@ -189,10 +189,10 @@ def _parse_since(text: str) -> datetime.date:
 
 
 def _check_search(job: Job) -> None:
-    if job.places:
+    if job.search_sources:
         from queueloop.ingest.search_index.index_builder import check_search_sources  # slow to import
 
-        check_search_sources(job.places)
+        check_search_sources(job.search_sources)
     elif job.loop == "research" and job.tables == "lines" and not (job.tools or job.mcp or job.fetch):
         raise UsageError("Say what to search, with --set search=DIR or the name of an earlier batch.")
 
@@ -201,12 +201,12 @@ def _with_standard_input(sources: Sequence[str], settings: Settings) -> list[str
     if not sources and sys.stdin and not sys.stdin.isatty():
         sources = ["-"]
     return [
-        str(keep_piped(sys.stdin.buffer, settings.home)) if each == "-" else each
+        str(save_piped(sys.stdin.buffer, settings.home)) if each == "-" else each
         for each in dict.fromkeys(sources)
     ]
 
 
-def _check_input_template(plan: Plan) -> None:
+def _check_input_template(plan: BatchPlan) -> None:
     """Fails if the `input` template cannot be rendered for any of the first rows."""
     job, errors = plan.spec.job, []
     if job.input is None or job.tables == "files" or job.folders == "whole":
@@ -235,7 +235,7 @@ def check_runnable(spec: Spec) -> None:
 
 def _default_name(loaded: JobFile, sources: Sequence[Path]) -> str:
     job = loaded.path.resolve() if loaded.path else loaded.name
-    suffix = digest_of(b"\0".join(map(os.fsencode, (job, *sorted(sources), *loaded.job.places))))[:6]
+    suffix = digest_of(b"\0".join(map(os.fsencode, (job, *sorted(sources), *loaded.job.search_sources))))[:6]
     words = map(slug, (loaded.name, min(sources).stem))
     return "-".join(filter(None, dict.fromkeys((*words, suffix))))
 

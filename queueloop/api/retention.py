@@ -16,8 +16,8 @@ from queueloop.ingest.sources import piped
 from queueloop.jobs.spec import Spec
 from queueloop.jobs.versions import JobVersions
 from queueloop.loop.trace import blobs_in
-from queueloop.runtime.embedded_redis.copies import DAMAGED, REPLACED, copies
-from queueloop.runtime.embedded_redis.repair import Damaged
+from queueloop.runtime.embedded_redis.repair import DataDamaged
+from queueloop.runtime.embedded_redis.safety_copies import DAMAGED, REPLACED, list_safety_copies
 from queueloop.runtime.embedded_redis.server import drop_logs
 from queueloop.tracker.erasure import Erasure
 from queueloop.tracker.records import ItemRecord
@@ -35,13 +35,13 @@ def apply_retention(session: Session) -> None:
     days, home = session.settings.retention_days, session.settings.home
     erasure = Erasure(session.connection)
     ReadCache(home).drop_unused(days * _DAY if days else _READ_CACHE_SECONDS)
-    if not (days or erasure.unfinished() or piped.kept(home)):
+    if not (days or erasure.unfinished() or piped.saved_names(home)):
         return
     with storage_lock(session, waits=False) as acquired:
         if not acquired:
             return  # a backup needs the blobs, and the next pass catches up
-        if old := piped.kept(home, _UNUSED_PIPED_SECONDS):
-            piped.drop(home, old - _piped_in_use(session))
+        if old := piped.saved_names(home, _UNUSED_PIPED_SECONDS):
+            piped.delete_saved(home, old - _piped_in_use(session))
         if days:
             _drop_older_than(session, days * _DAY)
         _erase(session)
@@ -55,11 +55,11 @@ def erase_batch(session: Session, batch: str) -> None:
         session.blobs(batch).delete_all()
         others = [name for name in session.batches.names() if name != batch]
         if own := _piped_of(session, batch):
-            piped.drop(home, own - _piped_in_use(session, without=batch))
+            piped.delete_saved(home, own - _piped_in_use(session, without=batch))
         ReadCache(home).keep_only_for(others)
         for memory in _memories(session, [batch]) - _memories(session, others):
             erasure.delete_unused_memory(memory)
-        for copy in copies(home, DAMAGED):
+        for copy in list_safety_copies(home, DAMAGED):
             _remove_copy(copy)
         for earlier in _replaced_homes(session):
             if earlier.batches.find(batch):
@@ -77,9 +77,9 @@ def _drop_older_than(session: Session, seconds: float) -> None:
     for batch in session.batches.names():
         session.batches.prune(batch, seconds)
         erasure.prune_superseded(batch, seconds)
-    if old := piped.kept(home, seconds):
-        piped.drop(home, old - _piped_in_use(session, only_unfinished=True))
-    for copy in copies(home, DAMAGED):
+    if old := piped.saved_names(home, seconds):
+        piped.delete_saved(home, old - _piped_in_use(session, only_unfinished=True))
+    for copy in list_safety_copies(home, DAMAGED):
         if time.time() - copy.stat().st_mtime > seconds:
             _remove_copy(copy)
     if erasure.unfinished():
@@ -98,7 +98,7 @@ def _erase(session: Session) -> None:
         # Keep blobs written from now on: the scan below may miss the items that refer to them.
         started = time.time()
         if session.batches.find(batch):
-            session.blobs(batch).sweep(_needed(session, batch), older_than=started)
+            session.blobs(batch).sweep(_needed_blobs(session, batch), older_than=started)
         else:
             session.blobs(batch).delete_all()
     if not erasure.rewrite_files():
@@ -110,7 +110,7 @@ def _erase(session: Session) -> None:
         erasure.end(batch)
 
 
-def _needed(session: Session, batch: str) -> set[str]:
+def _needed_blobs(session: Session, batch: str) -> set[str]:
     needed = {spec.index.blob for spec in _specs(session, batch) if spec.index}
     for set_name in ("order", "superseded"):
         for record in session.batches.items(batch, set_name):
@@ -142,7 +142,7 @@ def _specs(session: Session, batch: str) -> list[Spec]:
 
 
 def _piped_of(session: Session, batch: str) -> set[str]:
-    return piped.names_among(session.batches.origins(batch).values())
+    return piped.saved_names_in(session.batches.origins(batch).values())
 
 
 def _piped_in_use(session: Session, *, without: str | None = None, only_unfinished: bool = False) -> set[str]:
@@ -156,13 +156,13 @@ def _piped_in_use(session: Session, *, without: str | None = None, only_unfinish
 
 
 def _replaced_homes(session: Session) -> Iterator[Session]:
-    for copy in copies(session.settings.home, REPLACED):
+    for copy in list_safety_copies(session.settings.home, REPLACED):
         # Use only its own blob folder: a shared store holds the restored batches under the same names.
         settings = session.settings.overridden({"home": copy, "redis_url": None, "blob_url": None})
         with contextlib.ExitStack() as stack:
             try:
                 earlier = stack.enter_context(open_session(settings))
-            except Damaged:
+            except DataDamaged:
                 _remove_copy(copy)
             else:
                 yield earlier

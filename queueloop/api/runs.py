@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from queueloop.api.configure import set_up_batch
 from queueloop.api.exports import Exported, export, refresh
-from queueloop.api.plan import Plan
+from queueloop.api.plan import BatchPlan
 from queueloop.api.retention import apply_retention
 from queueloop.api.scans import ScanResult, SourceScanner
 from queueloop.api.search_indexes import with_indexes
@@ -14,9 +14,9 @@ from queueloop.core.progress import Watcher
 from queueloop.core.results import Summary
 from queueloop.errors import BatchStop, UsageError
 from queueloop.export.destinations import Destination, refreshed_destination, remember_destination
-from queueloop.export.digest_sender import Delivered, DigestSender
+from queueloop.export.digest_sender import DeliveryReport, DigestSender
 from queueloop.export.out_folder import check_out
-from queueloop.export.webhook import notifying
+from queueloop.export.webhook import sending_events
 from queueloop.tracker.batch_lock import BatchLock
 from queueloop.tracker.schedules import DueRun
 from queueloop.tracker.session import Session
@@ -29,7 +29,7 @@ class RunResult:
     exported: Exported
     scanned: ScanResult | None = None
     export_problem: str | None = None
-    delivered: Delivered = field(default_factory=Delivered)
+    delivered: DeliveryReport = field(default_factory=DeliveryReport)
 
     @property
     def summary(self) -> Summary:
@@ -59,7 +59,7 @@ class RunResult:
         return 1 if self.outcome.failed else 0
 
 
-def enqueue(session: Session, plan: Plan, *, redo: bool = False) -> ScanResult:
+def enqueue(session: Session, plan: BatchPlan, *, redo: bool = False) -> ScanResult:
     plan = with_indexes(session, plan)
     set_up_batch(session, plan, daily=plan.has_mailbox)
     scanner = SourceScanner(session, plan, sample=None, redo=redo, watch=False)
@@ -71,7 +71,7 @@ def enqueue(session: Session, plan: Plan, *, redo: bool = False) -> ScanResult:
 
 def run(
     session: Session,
-    plan: Plan,
+    plan: BatchPlan,
     destination: Destination,
     watcher: Watcher,
     *,
@@ -79,7 +79,7 @@ def run(
     redo: bool = False,
     watch: bool = False,
     digest_sender: DigestSender | None = None,
-    firing: DueRun | None = None,
+    due_run: DueRun | None = None,
     waits_out_pause: bool = False,
 ) -> RunResult:
     """In a scheduled run, the worker that started it holds the batch lock and does the work."""
@@ -89,10 +89,10 @@ def run(
     check_out(session, batch, plan.spec, destination.out, plan.sources)
     digest_sender.check(session, plan.spec)
     with (
-        notifying(session, batch, holds_endings=not watch),
+        sending_events(session, batch, holds_endings=not watch),
         BatchLock(session.connection, batch, session.settings.lease_seconds) as lock,
     ):
-        if not (firing or watch) and (digest_sender.is_wanted or session.schedules.find(batch)):
+        if not (due_run or watch) and (digest_sender.is_wanted or session.schedules.find(batch)):
             lock.acquire()
         before = session.batches.find(batch)
         if sample and before and before.summary.left > sample:
@@ -101,7 +101,9 @@ def run(
             )
         plan = with_indexes(session, plan, watcher.progress)
         watcher.progress(None)
-        set_up_batch(session, plan, daily=watch or plan.has_mailbox, due_run=firing, heartbeat=firing is None)
+        set_up_batch(
+            session, plan, daily=watch or plan.has_mailbox, due_run=due_run, heartbeat=due_run is None
+        )
         remember_destination(session, batch, destination)
         scanner = SourceScanner(session, plan, sample=sample, redo=redo, watch=watch)
 
@@ -117,7 +119,7 @@ def run(
             scanner=scanner,
             failures_before=failures,
             when_idle=when_idle if watch else None,
-            is_served=firing is not None,
+            is_served=due_run is not None,
             waits_out_pause=waits_out_pause,
         )
         finished = _export_and_clean_up(session, outcome, destination, scanner.latest)
@@ -128,7 +130,7 @@ def run(
 
 def finish_work(session: Session, batch: str, watcher: Watcher, failures_before: int) -> RunResult:
     """After items were reopened: work on them, and refresh the exports of the batch's last run."""
-    with notifying(session, batch, holds_endings=True):
+    with sending_events(session, batch, holds_endings=True):
         outcome = work_until_done(session, batch, watcher, failures_before=failures_before)
         return _export_and_clean_up(session, outcome, refreshed_destination(session, batch), None)
 
@@ -136,12 +138,14 @@ def finish_work(session: Session, batch: str, watcher: Watcher, failures_before:
 def _export_and_clean_up(
     session: Session, outcome: WorkOutcome, destination: Destination, scanned: ScanResult | None
 ) -> RunResult:
-    with contextlib.suppress(BatchStop), session.connection.impatient():
+    with contextlib.suppress(BatchStop), session.connection.short_retries():
         session.batches.clear_heartbeat(outcome.summary.batch)
     try:
         exported = export(session, outcome.summary, destination)
     except BatchStop as stop:
-        return RunResult(outcome, destination, Exported([]), scanned, session.cause_of(stop).message)
+        return RunResult(
+            outcome, destination, Exported([]), scanned, session.with_outage_reason(stop).message
+        )
     if not outcome.interrupted:
         with contextlib.suppress(BatchStop):  # the results are written; the next run catches up
             apply_retention(session)

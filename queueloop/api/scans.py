@@ -10,8 +10,8 @@ from functools import partial
 from pathlib import Path
 
 from queueloop.api.manage import redo_outdated
-from queueloop.api.plan import Plan
-from queueloop.ingest.entries import Entry, Found
+from queueloop.api.plan import BatchPlan
+from queueloop.ingest.entries import Entry, ScanEvent
 from queueloop.ingest.producer import Producer, ScanReport
 from queueloop.tracker.session import Session
 
@@ -27,7 +27,9 @@ class ScanResult:
 class SourceScanner:
     """Scans in a thread, so that work starts before the scan ends."""
 
-    def __init__(self, session: Session, plan: Plan, *, sample: int | None, redo: bool, watch: bool) -> None:
+    def __init__(
+        self, session: Session, plan: BatchPlan, *, sample: int | None, redo: bool, watch: bool
+    ) -> None:
         self.outcome: Future[ScanResult] = Future()
         self.latest = ScanResult(ScanReport())
         self._session = session
@@ -73,7 +75,7 @@ class SourceScanner:
             job=self._plan.spec.job,
         )
 
-    def _entries(self) -> Iterator[Found]:
+    def _entries(self) -> Iterator[ScanEvent]:
         return self._plan.entries(partial(self._session.batches.bookmark, self._plan.batch))
 
     def _scan(self) -> ScanResult:

@@ -4,14 +4,14 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from queueloop.api.plan import Plan
+from queueloop.api.plan import BatchPlan
 from queueloop.core.progress import OnProgress
 from queueloop.ingest.search_index.index_builder import build_index
 from queueloop.jobs.spec import Spec, StoredIndex
 from queueloop.tracker.session import Session
 
 
-def with_indexes(session: Session, plan: Plan, on_progress: OnProgress | None = None) -> Plan:
+def with_indexes(session: Session, plan: BatchPlan, on_progress: OnProgress | None = None) -> BatchPlan:
     exclude = [*plan.own_paths, *(path for path in plan.sources if path.is_file())]
     spec = indexed_spec(session, plan.batch, plan.spec, exclude=exclude, on_progress=on_progress)
     return replace(plan, spec=spec)
@@ -30,21 +30,21 @@ def indexed_spec(
 
     Without `refresh`, an index that the batch already has is reused.
     """
-    if not any(spec.job.places for spec in whole.all_jobs):
+    if not any(spec.job.search_sources for spec in whole.all_jobs):
         return whole
     blobs, state = session.blobs(batch), session.batches.find(batch)
     before = Spec.model_validate_json(state.fields["spec"]).all_jobs if state else []
-    by_places = {tuple(s.job.places): s.index for s in before if s.index and blobs.has(s.index.blob)}
+    by_places = {tuple(s.job.search_sources): s.index for s in before if s.index and blobs.has(s.index.blob)}
     known = {index.content: index for index in by_places.values()}
 
     def indexed(spec: Spec) -> Spec:
-        if not (places := spec.job.places):
+        if not (search_sources := spec.job.search_sources):
             return spec
-        if not refresh and tuple(places) in by_places:
-            return spec.model_copy(update={"index": by_places[tuple(places)]})
+        if not refresh and tuple(search_sources) in by_places:
+            return spec.model_copy(update={"index": by_places[tuple(search_sources)]})
         file, content = build_index(
             session,
-            places,
+            search_sources,
             exclude=exclude,
             encoding=whole.encoding,
             on_progress=on_progress,

@@ -14,7 +14,7 @@ from queueloop.ingest.entries import Entry
 from queueloop.ingest.identity import UPLOADS
 from queueloop.ingest.producer import Producer
 from queueloop.ingest.sources.limits import FILE_BYTES, MB
-from queueloop.ingest.sources.names import PARTIAL_SUFFIXES, is_litter_file, is_litter_folder
+from queueloop.ingest.sources.names import PARTIAL_SUFFIXES, is_junk_file, is_junk_folder
 from queueloop.ingest.sources.scan import reader_of
 from queueloop.jobs.versions import stored_spec
 from queueloop.tracker.session import Session
@@ -85,4 +85,4 @@ def _is_junk(source: str) -> bool:
     """Skips what a scan skips, so that a dropped folder's .git is not sent to a model."""
     *folders, name = source.split("/")
     is_partial = name.lower().endswith(PARTIAL_SUFFIXES)
-    return is_partial or is_litter_file(name) or any(map(is_litter_folder, folders))
+    return is_partial or is_junk_file(name) or any(map(is_junk_folder, folders))

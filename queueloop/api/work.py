@@ -14,9 +14,9 @@ from queueloop.api.scans import SourceScanner
 from queueloop.core.progress import Watcher
 from queueloop.core.results import Summary
 from queueloop.errors import BatchStop
-from queueloop.export.webhook import notifying
+from queueloop.export.webhook import sending_events
 from queueloop.runtime.worker_pool import WorkerPool
-from queueloop.runtime.worker_process import SERVES_ALL
+from queueloop.runtime.worker_process import ALL_BATCHES_PREFIX
 from queueloop.tracker.session import Session
 
 _POLL_SECONDS = 0.05
@@ -82,15 +82,15 @@ def work_until_done(
         interrupted = True
         watcher.stopping()
     except BatchStop as stop:
-        failure = session.cause_of(stop)
-        session.connection.patience = 0
+        failure = session.with_outage_reason(stop)
+        session.connection.retry_seconds = 0
         with contextlib.suppress(BatchStop):
             session.batches.stop(batch, failure.cause, failure.message)
     finally:
         if scanner:
             scanner.cancel()
         pool.stop()
-    with contextlib.suppress(BatchStop), session.connection.impatient():
+    with contextlib.suppress(BatchStop), session.connection.short_retries():
         state = session.batches.state(batch)
     summary = state.summary
     if failure:
@@ -105,9 +105,9 @@ def serve(session: Session, alongside: contextlib.AbstractContextManager[None]) 
     warn_of_data_loss(session)
     pool = WorkerPool(session.settings, session.fleet, None, standing=True)
     retention_due = time.monotonic()
-    session.connection.patience = 1  # so that a worker that dies in an outage is still restarted
+    session.connection.retry_seconds = 1  # so that a worker that dies in an outage is still restarted
     with contextlib.ExitStack() as stack:
-        stack.enter_context(notifying(session))
+        stack.enter_context(sending_events(session))
         stack.callback(pool.stop)
         stack.enter_context(alongside)
         while True:
@@ -121,5 +121,6 @@ def serve(session: Session, alongside: contextlib.AbstractContextManager[None]) 
 
 def has_standing_worker(session: Session) -> bool:
     return any(
-        name.startswith(SERVES_ALL) and seconds < 2 for name, seconds in session.fleet.silences().items()
+        name.startswith(ALL_BATCHES_PREFIX) and seconds < 2
+        for name, seconds in session.fleet.seconds_since_tick().items()
     )

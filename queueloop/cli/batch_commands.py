@@ -105,7 +105,7 @@ def resume(batch: str, **flags: Any) -> None:
 
     with connected(settings_from(flags)) as session:
         models = stored_spec(session, batch).models
-        usable.check_current(*models)
+        usable.check_not_retired(*models)
         usable.check_priced(given_flags(flags), *models, stored=True)
         manage.resume(session, batch, given_flags(flags))
         report_start(batch, stored_spec(session, batch))
@@ -146,7 +146,7 @@ def retry(batch: str, kinds: tuple[str, ...], **flags: Any) -> int:
         spec = stored_spec(session, batch)
         model = plan.retry_model_from(spec, settings, flags)
         models = [model] if model else spec.models
-        usable.check_current(*models)
+        usable.check_not_retired(*models)
         usable.check_priced(given_flags(flags), *models, stored=not model)
         exports.check_refresh(session, batch)
         failures = session.batches.state(batch).failures_ever

@@ -48,7 +48,7 @@ def report_start(batch: str, spec: Spec, moves: Mapping[str, str] | None = None)
 def report_run(session: Session, run: RunResult, *, only: str | None = None) -> None:
     """`only` is the id of the one item that the command was about."""
     summary = run.summary
-    with contextlib.suppress(BatchStop), session.connection.impatient():  # the cause is printed below
+    with contextlib.suppress(BatchStop), session.connection.short_retries():  # the cause is printed below
         _report_items(session, summary, only)
     echo(f"{printable(summary.batch)}: {counts_line(summary)}")
     if run.scanned:

@@ -92,9 +92,9 @@ def run(
     from queueloop.cli.progress import showing_progress
     from queueloop.cli.run_report import report_run, report_start
     from queueloop.core.validation import check_batch_name
-    from queueloop.export.delivery import parse_targets
     from queueloop.export.destinations import Destination
     from queueloop.export.digest_sender import DigestSender
+    from queueloop.export.digest_targets import parse_targets
     from queueloop.jobs.job_file import Assignments
 
     if sample and (watch or redo):
@@ -110,7 +110,7 @@ def run(
     digest_sender = DigestSender(name or job, out or (plan.DEFAULT_OUT / name if name else None), targets)
     outputs = [path for path in (out, file_to, *digest_sender.files) if path]
 
-    def checked(planned: plan.Plan) -> Destination:
+    def checked(planned: plan.BatchPlan) -> Destination:
         destination = Destination(out or plan.DEFAULT_OUT / planned.batch, file_to, move)
         digest_sender.use_plan(planned.batch, planned.spec, planned.sources, destination.out)
         plan.check_runnable(planned.spec)

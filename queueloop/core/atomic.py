@@ -18,13 +18,13 @@ ABANDONED_AFTER_SECONDS = 3600
 class ProtectedFile(UsageError):
     """An export was about to replace or remove a file that is not its own."""
 
-    def __init__(self, obstacles: dict[Path, str]) -> None:
-        super().__init__(obstacles)
-        self.obstacles = obstacles  # each file, and why
+    def __init__(self, reasons: dict[Path, str]) -> None:
+        super().__init__(reasons)
+        self.reasons = reasons  # each file, and why
 
     def __str__(self) -> str:
-        causes = "; ".join(f"{path} {why}" for path, why in self.obstacles.items())
-        it = "it" if len(self.obstacles) == 1 else "them"
+        causes = "; ".join(f"{path} {why}" for path, why in self.reasons.items())
+        it = "it" if len(self.reasons) == 1 else "them"
         return f"Not replaced: {causes}. Rename or move {it}, or write to another place."
 
 

@@ -36,12 +36,12 @@ FORMATS = {
 }
 
 
-def mistakes(value: Any, schema: Mapping[str, Any]) -> list[str]:
+def schema_errors(value: Any, schema: Mapping[str, Any]) -> list[str]:
     """What is wrong with a value, in words for the model."""
     return _error_messages(_validator(json.dumps(schema)).iter_errors(value))
 
 
-def format_mistakes(value: Any, schema: Mapping[str, Any]) -> list[str]:
+def string_format_errors(value: Any, schema: Mapping[str, Any]) -> list[str]:
     """Checks only `format`, in a pydantic model's dump: pydantic ignores the `format` of a `str`."""
     texts = json.loads(json.dumps(value, default=lambda _: None, skipkeys=True))
     return _error_messages(_format_errors(_validator(json.dumps(schema)).iter_errors(texts)))

@@ -13,10 +13,10 @@ from queueloop.api import exports
 from queueloop.core.results import Export
 from queueloop.errors import NotFound, QueueloopError
 from queueloop.export.destinations import Destination
-from queueloop.export.files import write_results, write_summary
+from queueloop.export.manifest import MANIFEST_NAME
 from queueloop.export.out_folder import BUILT_IN_REPORTS
-from queueloop.export.record import RECORD_NAME
 from queueloop.export.reports import write_reports
+from queueloop.export.result_files import write_results, write_summary
 from queueloop.jobs.spec import Spec
 from queueloop.jobs.versions import batch_rows, stored_spec
 from queueloop.runtime.isolation import IsolatedFailure, Isolation
@@ -73,7 +73,7 @@ def _write(session: Session, batch: str, spec: Spec, name: str, out: Path) -> Pa
     out.mkdir()
     if name == _ARCHIVE_NAME:
         asyncio.run(_export_in_subprocess(session.settings, batch, out))
-        (out / RECORD_NAME).unlink()
+        (out / MANIFEST_NAME).unlink()
         return Path(shutil.make_archive(str(out), "zip", out))
     if name in BUILT_IN_REPORTS:
         _, own = next(exports.job_exports(session, summary, out))

@@ -10,7 +10,7 @@ import structlog
 
 from queueloop.core.progress import OnProgress
 from queueloop.errors import BatchStop, QueueloopError
-from queueloop.export.webhook import notifying
+from queueloop.export.webhook import sending_events
 from queueloop.settings import Settings
 from queueloop.tracker.session import Session, open_session
 
@@ -82,5 +82,5 @@ class RedisLink:
         fail_fast = self.settings.model_copy(update={"redis_wait_seconds": _RETRY_SECONDS})
         session = self._stack.enter_context(open_session(fail_fast, self._on_progress))
         if self._notifies:
-            self._stack.enter_context(notifying(session))
+            self._stack.enter_context(sending_events(session))
         return replace(session, settings=self.settings)

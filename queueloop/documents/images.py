@@ -33,7 +33,7 @@ def page_images(content: bytes, limit: int) -> list[bytes]:
     return jpegs
 
 
-def level_page_image(content: bytes, number: int, levelling: Deskew | None) -> bytes:
+def deskewed_page_image(content: bytes, number: int, levelling: Deskew | None) -> bytes:
     """A JPEG of one page, aligned with its boxes. Documents from earlier releases have no `levelling`."""
     [jpeg] = (
         _jpeg(_deskewed(picture, levelling) if levelling else _upright(picture, text()), _MAX_SCREEN_SIZE)

@@ -43,7 +43,7 @@ def mail_format(content: bytes) -> Literal["mime", "msg", "tnef"] | None:
     if content.startswith(_OLE_MAGIC):
         # An Office file may have a message embedded in it.
         return "msg" if _MSG_STREAM in content and not _is_office_file(content) else None
-    start = bare_mail(content[: 2 * MAX_HEAD_BYTES])
+    start = normalise_mail(content[: 2 * MAX_HEAD_BYTES])
     headers, body = split_head(start)
     names = {name for name, _ in headers}
     generated = {n for n, value in headers if n in _GENERATED and re.search(_GENERATED[n], value[:2000])}
@@ -58,7 +58,7 @@ def mail_format(content: bytes) -> Literal["mime", "msg", "tnef"] | None:
     return "mime" if is_mail else None
 
 
-def bare_mail(content: bytes) -> bytes:
+def normalise_mail(content: bytes) -> bytes:
     """Undoes what editors and mailboxes do to a mail: UTF-16, old Mac line ends, a leading `From ` line."""
     if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         content = content.decode("utf-16", "replace").encode()

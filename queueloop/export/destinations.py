@@ -10,7 +10,7 @@ from typing import Any
 
 import structlog
 
-from queueloop.export.out_folder import batch_in_folder, other_holder
+from queueloop.export.out_folder import batch_in_folder, other_batch_in_folder
 from queueloop.tracker.session import Session
 
 log = structlog.get_logger()
@@ -31,7 +31,7 @@ def remember_destination(session: Session, batch: str, destination: Destination)
         if path:
             stored[name] = str(path := path.absolute())
             stored[f"{name}_within"] = str(next(filter(os.path.isdir, path.parents), path))
-    session.batches.remember(batch, "destination", json.dumps(stored))
+    session.batches.set_field(batch, "destination", json.dumps(stored))
 
 
 def remembered_destination(session: Session, batch: str) -> Destination:
@@ -48,7 +48,7 @@ def refreshed_destination(session: Session, batch: str) -> Destination:
         advice = "It has moved, or its disk is not mounted. Run the batch again, or use `queueloop export`."
         log.warning("export_not_refreshed", batch=batch, folder=str(out), advice=advice)
         out = None
-    if out and (other := other_holder(batch, out)):
+    if out and (other := other_batch_in_folder(batch, out)):
         advice = f"It now holds the results of {other}. Use `queueloop export` with another --out."
         log.warning("export_not_refreshed", batch=batch, folder=str(out), advice=advice)
         out = None

@@ -42,7 +42,7 @@ def default_digest(export: Export) -> Digest:
     return Digest(subject, text, page)
 
 
-def led_by(cause: str | None, digest: Digest) -> Digest:
+def with_cause_banner(cause: str | None, digest: Digest) -> Digest:
     """Puts the cause of a stop or failure on top, and replaces characters that UTF-8 cannot encode."""
     if cause:
         text, page = digest.text, digest.html
@@ -52,11 +52,11 @@ def led_by(cause: str | None, digest: Digest) -> Digest:
     return Digest(*(part.encode(errors="replace").decode() for part in astuple(digest)))
 
 
-def write_digest(path: Path, digest: Digest, cause: str | None, *, has_news: bool) -> None:
+def write_digest(path: Path, digest: Digest, cause: str | None, *, has_new_items: bool) -> None:
     """Without new items, a recent file keeps its body, and only its banner is updated."""
     is_html = path.suffix.lower() in (".html", ".htm")
     content = digest.html if is_html else digest.text
-    old = "" if has_news else _recent_content(path)
+    old = "" if has_new_items else _recent_content(path)
     if body := (_HTML_BANNER_PATTERN if is_html else _TEXT_BANNER_PATTERN).sub("", old, count=1):
         content = (_add_html_banner if is_html else _add_text_banner)(cause, body) if cause else body
     if content != old:

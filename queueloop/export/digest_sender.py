@@ -11,11 +11,11 @@ from queueloop.core.paths import real_path
 from queueloop.core.results import Digest, Export, Row, Summary
 from queueloop.core.tracebacks import explain
 from queueloop.errors import BatchStop, UsageError
-from queueloop.export.delivery import DIGEST_NAMES, Target, digest_paths
-from queueloop.export.digest import default_digest, led_by, write_digest
+from queueloop.export.digest import default_digest, with_cause_banner, write_digest
+from queueloop.export.digest_targets import DIGEST_NAMES, Target, digest_paths
+from queueloop.export.manifest import ExportManifest
 from queueloop.export.out_folder import known_outputs
 from queueloop.export.ownership import OutputFolder
-from queueloop.export.record import ExportManifest
 from queueloop.export.reports import load_job_function
 from queueloop.jobs.spec import Spec
 from queueloop.jobs.versions import JobVersions, stored_spec
@@ -26,7 +26,7 @@ log = structlog.get_logger()
 
 
 @dataclass
-class Delivered:
+class DeliveryReport:
     to: list[str] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
 
@@ -63,20 +63,20 @@ class DigestSender:
                 raise UsageError(f"--digest-to: the results are written to {path}. Give another path.")
             self._output_folder(path, own_hashes).check([path])
 
-    def report(self, session: Session, summary: Summary, problem: str | None = None) -> Delivered:
+    def report(self, session: Session, summary: Summary, problem: str | None = None) -> DeliveryReport:
         """Sends a finished run's digest. Its items are marked as digested only if every target got it."""
         cause = "\n".join(filter(None, (summary.stop_message, problem))) or None
         try:
-            with session.connection.impatient():
+            with session.connection.short_retries():
                 spec, new_items = stored_spec(session, self.batch), _undigested_items(session, self.batch)
             export = Export(
                 self.out or Path(), summary, spec.job.options, lambda: self._rows(session, new_items)
             )
             digest, error_message = _compose(spec, export)
         except BatchStop as stop:
-            return self.report_failure(cause or session.cause_of(stop).message, summary)
+            return self.report_failure(cause or session.with_outage_reason(stop).message, summary)
         cause = "\n".join(filter(None, (cause, error_message))) or None
-        delivered = self._deliver(digest, cause, summary, has_news=bool(new_items))
+        delivered = self._deliver(digest, cause, summary, has_new_items=bool(new_items))
         if error_message:
             delivered.problems.append(error_message)
         if not delivered.problems:
@@ -84,12 +84,14 @@ class DigestSender:
                 session.batches.mark_digested(self.batch, new_items)
         return delivered
 
-    def report_failure(self, cause: str, summary: Summary | None = None) -> Delivered:
+    def report_failure(self, cause: str, summary: Summary | None = None) -> DeliveryReport:
         """Sends only the cause. Items that the run did finish go in the next digest."""
         had_digest = self.out is not None and any(map(ExportManifest.of(self.out).is_unchanged, DIGEST_NAMES))
         if not (self.is_wanted or had_digest):
-            return Delivered()
-        return self._deliver(Digest(f"{self.batch}: the run failed", "", ""), cause, summary, has_news=False)
+            return DeliveryReport()
+        return self._deliver(
+            Digest(f"{self.batch}: the run failed", "", ""), cause, summary, has_new_items=False
+        )
 
     @contextlib.contextmanager
     def reporting_failure(self) -> Iterator[None]:
@@ -124,9 +126,9 @@ class DigestSender:
                 yield versions.row(record)
 
     def _deliver(
-        self, digest: Digest, cause: str | None, summary: Summary | None, *, has_news: bool
-    ) -> Delivered:
-        digest, delivered = led_by(cause, digest), Delivered()
+        self, digest: Digest, cause: str | None, summary: Summary | None, *, has_new_items: bool
+    ) -> DeliveryReport:
+        digest, delivered = with_cause_banner(cause, digest), DeliveryReport()
         own_hashes = self._own_hashes()
         for target in dict.fromkeys((*self._default_files, *self.targets)):
             try:
@@ -134,7 +136,7 @@ class DigestSender:
                     folder = self._output_folder(path := real_path(target), own_hashes)
                     folder.check([path])
                     with folder.guarding():
-                        write_digest(target, digest, cause, has_news=has_news)
+                        write_digest(target, digest, cause, has_new_items=has_new_items)
                 else:
                     target.send(digest, summary)
             except Exception as error:  # one failing target must not block the others

@@ -16,11 +16,11 @@ from queueloop.export.filing_log import LOG_NAME, Filing, open_log
 from queueloop.export.filing_names import check_template, collision_key, is_numbered, name_for
 from queueloop.runtime.blobs import digest_of
 
-__all__ = ["FilingReport", "Original", "check_template", "file_documents", "undo_filing"]
+__all__ = ["FilingReport", "OriginalFile", "check_template", "file_documents", "undo_filing"]
 
 
 @dataclass(frozen=True)
-class Original:
+class OriginalFile:
     id: str
     source: str
     digest: str  # SHA-256
@@ -39,7 +39,7 @@ class FilingReport:
 
 def file_documents(
     batch: str,
-    originals: Iterable[Original],
+    originals: Iterable[OriginalFile],
     folder: Path,
     template: str,
     *,
@@ -112,7 +112,7 @@ def _filings_of(target: FilingFolder, batch: str) -> list[Filing]:
 
 
 def _with_original_path(
-    target: FilingFolder, filing: Filing, original: Original, archive_digest: Callable[[Path], str | None]
+    target: FilingFolder, filing: Filing, original: OriginalFile, archive_digest: Callable[[Path], str | None]
 ) -> Filing:
     """Updates the original's logged path if the user has moved it, unless filing itself has removed it."""
     home = original.path or original.archive
@@ -125,7 +125,7 @@ def _with_original_path(
 
 
 def _ensure_copy(
-    target: FilingFolder, filing: Filing, original: Original, template: str
+    target: FilingFolder, filing: Filing, original: OriginalFile, template: str
 ) -> tuple[Filing, bool]:
     """Ensures that the document has a copy under the right name. Also returns whether anything changed."""
     stem, extension = name_for(template, original.result, original.source)
@@ -146,7 +146,7 @@ def _ensure_copy(
     return target.add(filing, name, *_content(original, copy)), True
 
 
-def _content(original: Original, copy: Path | None) -> tuple[bytes, Path | None]:
+def _content(original: OriginalFile, copy: Path | None) -> tuple[bytes, Path | None]:
     """The bytes that the result was read from, and the file that has them, if one does."""
     for path in filter(None, (original.path, copy)):
         with suppress(OSError):

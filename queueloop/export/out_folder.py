@@ -3,9 +3,9 @@
 from collections.abc import Collection, Iterable
 from pathlib import Path
 
-from queueloop.export.files import result_paths
+from queueloop.export.manifest import ExportManifest
 from queueloop.export.ownership import OutputFolder
-from queueloop.export.record import ExportManifest
+from queueloop.export.result_files import result_paths
 from queueloop.jobs.spec import Spec
 from queueloop.tracker.session import Session
 
@@ -63,7 +63,7 @@ def batch_in_folder(out: Path) -> str | None:
     return written.batch if written else None
 
 
-def other_holder(batch: str, out: Path) -> str | None:
+def other_batch_in_folder(batch: str, out: Path) -> str | None:
     """The batch that has since exported its own results to this folder."""
     owner = batch_in_folder(out)
     return owner if owner != batch else None

@@ -12,7 +12,7 @@ from pathlib import Path
 from queueloop.core.atomic import DRAFT_PREFIX, ProtectedFile
 from queueloop.core.paths import real_path
 from queueloop.export.audit_hooks import intercepting
-from queueloop.export.record import RECORD_NAME, ExportManifest, ManifestEntry, file_digest
+from queueloop.export.manifest import MANIFEST_NAME, ExportManifest, ManifestEntry, file_digest
 
 
 class OutputFolder:
@@ -150,7 +150,7 @@ class OutputFolder:
 
     def _output_name(self, path: Path) -> str | None:
         """The path within the folder. None for outside files, temporary files, the manifest and bytecode."""
-        if not path.is_relative_to(self._folder) or path.name.startswith((DRAFT_PREFIX, RECORD_NAME)):
+        if not path.is_relative_to(self._folder) or path.name.startswith((DRAFT_PREFIX, MANIFEST_NAME)):
             return None
         within = path.relative_to(self._folder)
         return None if "__pycache__" in within.parts else str(within)

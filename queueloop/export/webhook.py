@@ -12,7 +12,7 @@ import structlog
 from queueloop.core.money import usd
 from queueloop.core.tracebacks import explain
 from queueloop.errors import BatchStop, QueueloopError
-from queueloop.export.delivery import TransientError, Webhook
+from queueloop.export.digest_targets import TransientError, Webhook
 from queueloop.tracker.connection import RedisConnection
 from queueloop.tracker.events import Event, Events
 from queueloop.tracker.session import Session
@@ -24,7 +24,9 @@ log = structlog.get_logger()
 
 
 @contextlib.contextmanager
-def notifying(session: Session, batch: str | None = None, *, holds_endings: bool = False) -> Iterator[None]:
+def sending_events(
+    session: Session, batch: str | None = None, *, holds_endings: bool = False
+) -> Iterator[None]:
     """Sends the events of one batch, or of all, while the block runs, and the remaining ones on exit.
 
     `holds_endings` delays "ended" events until exit, so that the results are written before they arrive.
@@ -32,7 +34,7 @@ def notifying(session: Session, batch: str | None = None, *, holds_endings: bool
     if not (url := session.settings.webhook_url):
         yield
         return
-    connection = RedisConnection(session.connection.url, patience=1)  # exit must not wait for Redis
+    connection = RedisConnection(session.connection.url, retry_seconds=1)  # exit must not wait for Redis
     events, webhook = Events(connection, batch), Webhook(url, session.settings.backoff_seconds)
     exiting, aborted = threading.Event(), threading.Event()
 
@@ -62,7 +64,7 @@ def notifying(session: Session, batch: str | None = None, *, holds_endings: bool
         aborted.set()
         exiting.set()
         with contextlib.closing(connection), contextlib.suppress(BatchStop):
-            events.leave()
+            events.stop_listening()
 
 
 def _send(webhook: Webhook, events: Events, event: Event) -> None:

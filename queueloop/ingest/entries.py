@@ -45,4 +45,4 @@ class Bookmark:
     value: dict[str, Any]
 
 
-Found = Entry | Skipped | EmptySource | Bookmark
+ScanEvent = Entry | Skipped | EmptySource | Bookmark

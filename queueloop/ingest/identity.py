@@ -10,7 +10,7 @@ from typing import Any, Self
 
 from queueloop.ingest.entries import Entry
 from queueloop.runtime.blobs import digest_of
-from queueloop.tracker.records import POSITIONS, SOURCE_MISSING, ItemRecord
+from queueloop.tracker.records import POSITIONS_PER_ORIGIN, SOURCE_MISSING, ItemRecord
 
 # `unseen` holds the items that this scan has not matched yet. `orphaned` ones have left their origin, so
 # equal content anywhere matches them. `detached` ones lost their file in an earlier scan, so a new file of
@@ -111,9 +111,9 @@ class KnownItems:
             return None
         item, pruned, old_place, old_source, was_missing, completed, mark = found
         self._db.execute("DELETE FROM unseen WHERE id = ?", (item,))
-        if mark and old_place // POSITIONS == origin:
+        if mark and old_place // POSITIONS_PER_ORIGIN == origin:
             self._returned[mark] += 1
-        place = origin * POSITIONS + entry.position
+        place = origin * POSITIONS_PER_ORIGIN + entry.position
         # An upload leaves a known item where it is, unless that item's own file is gone or was edited.
         is_upload = _is_upload(entry.origin)
         if self.is_stream(entry.origin):
@@ -124,13 +124,13 @@ class KnownItems:
 
     def new(self, entry: Entry, content: str, origin: int) -> Match:
         is_stream = self.is_stream(entry.origin)
-        place = self._next_place(origin) if is_stream else origin * POSITIONS + entry.position
+        place = self._next_place(origin) if is_stream else origin * POSITIONS_PER_ORIGIN + entry.position
         return Match(self._new_id(entry, content, origin), place, is_new=True, has_changed=True)
 
     def reassign(self, item: str, entry: Entry, origin: int) -> Match:
         """Assigns a changed row to an existing item."""
         self._db.execute("DELETE FROM unseen WHERE id = ?", (item,))
-        return Match(item, origin * POSITIONS + entry.position, is_new=False, has_changed=True)
+        return Match(item, origin * POSITIONS_PER_ORIGIN + entry.position, is_new=False, has_changed=True)
 
     def unseen_rows(self, origin: int) -> Iterator[tuple[str, str, bool]]:
         """The item id, the row as JSON, and whether a person answered for it."""
@@ -173,7 +173,7 @@ class KnownItems:
         return [item for item, origin in found if any(map(paths[origin].is_relative_to, sources))]
 
     def _next_place(self, origin: int) -> int:
-        place: int = self._last_places.get(origin, origin * POSITIONS) + 1
+        place: int = self._last_places.get(origin, origin * POSITIONS_PER_ORIGIN) + 1
         self._last_places[origin] = place
         return place
 

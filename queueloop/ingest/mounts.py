@@ -46,5 +46,5 @@ def inspect_folder(batches: Batches, batch: str, folder: Path, *, has_files: boo
         return None
     field = "folder:" + digest_of(os.fsencode(folder))[:16]
     if has_files:
-        batches.remember(batch, field, signature)
+        batches.set_field(batch, field, signature)
     return SourceFolder(signature, batches.state(batch).fields.get(field, signature))

@@ -49,7 +49,7 @@ def why_missing(record: ItemRecord) -> str:
     )
 
 
-def store_name(session: Session) -> str:
+def blob_store_id(session: Session) -> str:
     """An id of the blob store. A folder's includes the host name, since another host may not share it."""
     location = session.settings.blob_location
     host = "" if location.startswith("s3:") else socket.gethostname()

@@ -14,7 +14,7 @@ from pathlib import Path
 
 from queueloop.core.paths import displayable
 from queueloop.ingest.changed_rows import ChangedRows, OldItem
-from queueloop.ingest.entries import Bookmark, EmptySource, Entry, Found, Skipped
+from queueloop.ingest.entries import Bookmark, EmptySource, Entry, ScanEvent, Skipped
 from queueloop.ingest.identity import KnownItems, Match
 from queueloop.ingest.mounts import inspect_folder
 from queueloop.jobs.job import Job
@@ -75,7 +75,11 @@ class Producer:
         self._flush()
 
     def enqueue(
-        self, entries: Iterable[Found], *, whole: bool = True, cancelled: Callable[[], bool] = lambda: False
+        self,
+        entries: Iterable[ScanEvent],
+        *,
+        whole: bool = True,
+        cancelled: Callable[[], bool] = lambda: False,
     ) -> ScanReport:
         """`whole` is False for a sample, which neither supersedes anything nor finishes the scan."""
         with self._known_items() as known:

@@ -13,11 +13,11 @@ from pydantic import BaseModel, ValidationError
 from pydantic_core import to_jsonable_python
 
 from queueloop.core.job_api import Finding, Item, Outcome, Proposal, Question
-from queueloop.core.json_schema import format_mistakes, mistakes
+from queueloop.core.json_schema import schema_errors, string_format_errors
 from queueloop.core.verdict import Verdict
 from queueloop.errors import BatchStop, QueueloopError
 from queueloop.jobs.job import Job
-from queueloop.runtime.isolation import log_in_parent, resolve, run_to_end
+from queueloop.runtime.isolation import await_if_needed, log_in_parent, resolve
 
 _MAX_FINDING_LENGTH = 2000
 _MAX_FINDINGS = 20
@@ -48,9 +48,9 @@ def judge(job: Job, schema: Mapping[str, Any], submitted: Mapping[str, Any], ite
         if isinstance(job.output, str):
             parsed = _load(job.output).model_validate_json(json.dumps(result))
             result = parsed.model_dump(mode="json", by_alias=True)
-            wrong = format_mistakes(parsed.model_dump(by_alias=True), schema)
+            wrong = string_format_errors(parsed.model_dump(by_alias=True), schema)
         else:
-            wrong = mistakes(result, schema)
+            wrong = schema_errors(result, schema)
         if wrong:
             return Verdict(None, [Finding(mistake) for mistake in wrong])
     except ValidationError as error:
@@ -132,7 +132,7 @@ def _call(reference: str, item: Item, result: dict[str, Any] | Outcome | None = 
     wants_item, model = _parameters(function)
     positional = [] if result is None else [model.model_validate(result) if model else copy.deepcopy(result)]
     returned = function(*positional, **({"item": item} if wants_item else {}))
-    return run_to_end(returned)
+    return await_if_needed(returned)
 
 
 @cache
@@ -166,7 +166,7 @@ def answer_mistakes(text: str, field: str, schema: Mapping[str, Any]) -> list[st
 
 
 def _field_mistakes(value: Any, field: str, schema: Mapping[str, Any]) -> list[str]:
-    return mistakes(
+    return schema_errors(
         {field: value}, {key: schema[key] for key in ("$defs", "definitions", "properties") if key in schema}
     )
 

@@ -131,7 +131,7 @@ class Job(BaseModel):
         return self.roles or ({"author": Role(), "critic": Role()} if self.loop == "collaborate" else {})
 
     @property
-    def places(self) -> list[str]:
+    def search_sources(self) -> list[str]:
         """The folders, files and batches that research looks in."""
         return list(self.options.get(SEARCH) or ()) if self.loop == "research" else []
 

@@ -75,9 +75,9 @@ class Spec(BaseModel):
             )
         return self.children[job].model_copy(update={"retry_model": self.retry_model}) if job else self
 
-    def with_code_as_it_is(self) -> "Spec":
+    def with_current_code(self) -> "Spec":
         """Refreshes the digests of the job's modules, if this machine has the job's folder."""
-        children = {name: child.with_code_as_it_is() for name, child in self.children.items()}
+        children = {name: child.with_current_code() for name, child in self.children.items()}
         is_here = self.folder is not None and Path(self.folder).is_dir()
         files = is_here and digests_here(self.files, self.folder)
         return self.model_copy(update={"files": files or self.files, "children": children})

@@ -14,7 +14,7 @@ from queueloop.jobs.spec import Spec, Specialist
 from queueloop.jobs.templates import render
 from queueloop.loop.prompt_texts import prompt_text
 from queueloop.models.choice import ModelChoice, choose_model
-from queueloop.models.usable import check_current, check_priced
+from queueloop.models.usable import check_not_retired, check_priced
 from queueloop.runtime.isolation import IsolatedFailure, Isolation, Scope
 from queueloop.settings import Settings
 
@@ -25,7 +25,7 @@ _MAX_LOCAL_ANSWER = 300  # characters; unbounded, the local model may write unti
 
 
 def make_spec(settings: Settings, loaded: JobFile, model: ModelChoice) -> Spec:
-    check_current(model)
+    check_not_retired(model)
     builder = _SpecBuilder(settings, model, loaded.job)
     return builder.spec(loaded, None).model_copy(update={"children": builder.children})
 
@@ -143,7 +143,7 @@ def _named_model(prefix: str, name: str | None, price: str | None, model: ModelC
         named = choose_model(name, model.base_url, price)
         if model.provider == "local" and named.provider not in ("local", "ollama", "none"):
             return None
-        check_current(named)
+        check_not_retired(named)
     except UsageError as error:
         message = re.sub("--model:?", lambda _: f"{key}:", str(error), count=1)
         raise UsageError(message.replace("--price", f"{price_key}:", 1)) from error

@@ -8,7 +8,7 @@ from queueloop.core.progress import Progress
 from queueloop.runtime.isolation import ask_host
 
 
-class HostedMemory:
+class MemoryProxy:
     def get(self, key: str) -> Any:
         return ask_host("get", str(key))
 
@@ -22,7 +22,7 @@ class HostedMemory:
         return ask_host("claim", str(slot), str(key), to_jsonable_python(value))
 
 
-class HostedServices:
+class ServicesProxy:
     def content(self) -> bytes:
         return bytes(ask_host("content"))
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from queueloop.core.formatting import shortened
 from queueloop.loop.actions import Observation
-from queueloop.tools.read_output import READ_OUTPUT, window_in
+from queueloop.tools.read_output import READ_OUTPUT, byte_range_read
 
 
 @dataclass
@@ -31,7 +31,7 @@ class Coverage:
             window
             for seen in observations
             if seen.action and seen.action.tool == READ_OUTPUT.name and seen.action.args.get("ref") == "item"
-            if (window := window_in(seen.action.args, seen.output))
+            if (window := byte_range_read(seen.action.args, seen.output))
         ]
 
     def doubts(self) -> list[str]:

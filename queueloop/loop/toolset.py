@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass
 from functools import cache, cached_property
 from typing import Any
 
-from queueloop.core.json_schema import embed, mistakes
+from queueloop.core.json_schema import embed, schema_errors
 from queueloop.core.validation import did_you_mean
 from queueloop.loop.prompt_texts import prompt_text
 from queueloop.loop.replies import Action
@@ -89,7 +89,7 @@ class Toolset:
         args = action.args
         if action.tool in _ACCEPTED:  # models write null for an optional argument that they leave out
             args = {name: value for name, value in args.items() if value is not None}
-        if wrong := mistakes(args, self._accepted[action.tool]):
+        if wrong := schema_errors(args, self._accepted[action.tool]):
             return f"The arguments of {action.tool} are not valid: {'; '.join(wrong)}"
         return None
 

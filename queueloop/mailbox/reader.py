@@ -8,7 +8,13 @@ from imapclient import IMAPClient
 from queueloop.errors import BatchStop, UsageError
 from queueloop.mailbox.address import Mailbox
 from queueloop.mailbox.connection import RETRY_IN_SECONDS, ImapConnection, ServerRefused
-from queueloop.mailbox.threads import UIDS_PER_COMMAND, Heading, UserReplies, fetch_content, fetch_metadata
+from queueloop.mailbox.threads import (
+    UIDS_PER_COMMAND,
+    MailMetadata,
+    UserReplies,
+    fetch_content,
+    fetch_metadata,
+)
 
 T = TypeVar("T")
 
@@ -38,9 +44,9 @@ class FolderReader:
         except ServerRefused as refused:
             raise self._outage(refused) from refused
 
-    def headings(self, uids: Sequence[int]) -> tuple[list[Heading], list[int]]:
+    def metadata(self, uids: Sequence[int]) -> tuple[list[MailMetadata], list[int]]:
         """The metadata, newest first, and the UIDs that failed. A failing page is bisected to find them."""
-        found: list[Heading] = []
+        found: list[MailMetadata] = []
         missed: list[int] = []
         pages = [uids[start : start + UIDS_PER_COMMAND] for start in range(0, len(uids), UIDS_PER_COMMAND)]
         while pages:
@@ -54,7 +60,7 @@ class FolderReader:
                     missed += page
         return sorted(found, key=lambda mail: mail.arrival, reverse=True), missed
 
-    def with_answered(self, mails: Sequence[Heading]) -> list[tuple[Heading, bool]]:
+    def with_answered(self, mails: Sequence[MailMetadata]) -> list[tuple[MailMetadata, bool]]:
         if not mails:
             return []
         oldest = min(mail.received for mail in mails).date()
@@ -62,7 +68,7 @@ class FolderReader:
         self._selected_on = None
         return [(mail, replies.has_answered(mail)) for mail in mails]
 
-    def content(self, mail: Heading) -> bytes | None:
+    def content(self, mail: MailMetadata) -> bytes | None:
         """None when the mail has left the folder."""
         content = self._fetch(lambda client: fetch_content(client, mail.uid))
         if content or not mail.size:
@@ -71,7 +77,7 @@ class FolderReader:
             raise Unfetchable
         return None
 
-    def _page(self, uids: Sequence[int]) -> list[Heading]:
+    def _page(self, uids: Sequence[int]) -> list[MailMetadata]:
         return self._fetch(lambda client: list(fetch_metadata(client, uids)))
 
     def _fetch(self, work: Callable[[IMAPClient], T]) -> T:

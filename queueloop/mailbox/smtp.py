@@ -13,7 +13,7 @@ from tenacity import Retrying, retry_if_exception_type, stop_after_attempt, wait
 from queueloop.errors import BatchStop, QueueloopError, UsageError
 from queueloop.mailbox.address import Account, Mailbox, is_plain_address, parse_account
 from queueloop.mailbox.credentials import Secret, imap_secret, smtp_secret
-from queueloop.mailbox.stamp import stamp
+from queueloop.mailbox.signature import sign_mail
 from queueloop.settings import Settings, load_settings
 
 TRIES = 3
@@ -59,7 +59,7 @@ def send(message: EmailMessage, recipient: str, mailboxes: Sequence[Mailbox] = (
     for name, value in needed.items():
         if name not in message:
             message[name] = value
-    stamp(message)
+    sign_mail(message)
     retrying = Retrying(
         retry=retry_if_exception_type(Deferred),
         stop=stop_after_attempt(TRIES),

@@ -15,7 +15,7 @@ from imapclient import ANSWERED, DELETED, IMAPClient
 from imapclient.imapclient import SENT
 
 from queueloop.mailbox.connection import suppress_refusal
-from queueloop.mailbox.stamp import HEADER
+from queueloop.mailbox.signature import HEADER
 
 _FIELDS = "BODY.PEEK[HEADER.FIELDS (MESSAGE-ID IN-REPLY-TO REFERENCES SUBJECT AUTO-SUBMITTED X-QUEUELOOP)]"
 _ID = re.compile(r"<[^<>\s]{1,900}>")
@@ -24,7 +24,7 @@ UIDS_PER_COMMAND = 400  # servers limit a command's length
 
 
 @dataclass(frozen=True)
-class Heading:
+class MailMetadata:
     """A mail's metadata, fetched without its body."""
 
     uid: int
@@ -53,7 +53,7 @@ class Heading:
         return flag.lower() in self.flags
 
 
-def fetch_metadata(client: IMAPClient, uids: Sequence[int]) -> Iterator[Heading]:
+def fetch_metadata(client: IMAPClient, uids: Sequence[int]) -> Iterator[MailMetadata]:
     """Of the selected folder. Mail that has vanished is left out."""
     for start in range(0, len(uids), UIDS_PER_COMMAND):
         fetched = client.fetch(
@@ -68,7 +68,7 @@ def fetch_content(client: IMAPClient, uid: int) -> bytes | None:
     return content
 
 
-def _parse_metadata(uid: int, response: dict[bytes, Any]) -> Heading:
+def _parse_metadata(uid: int, response: dict[bytes, Any]) -> MailMetadata:
     # Servers spell the fields' key in several ways.
     fields = next((value for key, value in response.items() if key.startswith(b"BODY[")), None)
     headers = BytesHeaderParser().parsebytes(fields or b"")
@@ -83,7 +83,7 @@ def _parse_metadata(uid: int, response: dict[bytes, Any]) -> Heading:
     subject = _subject(headers)
     bare = "".join(subject.lower().split())
     is_non_answer = _is_non_answer(headers, subject)
-    return Heading(uid, size, received, flags, ids("message-id"), earlier_ids, bare, is_non_answer)
+    return MailMetadata(uid, size, received, flags, ids("message-id"), earlier_ids, bare, is_non_answer)
 
 
 def _subject(headers: Message) -> str:
@@ -103,7 +103,7 @@ class UserReplies:
     """The user's replies to mail that arrived in `folder` from `since` on. Leaves another folder selected."""
 
     def __init__(self, client: IMAPClient, folder: str, since: datetime.date) -> None:
-        self._replies_to: dict[str, list[Heading]] = {}
+        self._replies_to: dict[str, list[MailMetadata]] = {}
         # A day earlier, since the server may be in another time zone.
         recent = ["SINCE", since - datetime.timedelta(days=1)]
         for mail in _matching(client, folder, ["ANSWERED", *recent]):
@@ -113,7 +113,7 @@ class UserReplies:
                 if not mail.is_non_answer:
                     self._add(mail)
 
-    def has_answered(self, mail: Heading) -> bool:
+    def has_answered(self, mail: MailMetadata) -> bool:
         """Whether the user has replied to this mail, or in its thread after it."""
         later = (reply.received > mail.received for reply in self._referencing(mail.thread_ids))
         # A copied mail is newer than its reply, so accept a matching subject too. An id alone may be reused.
@@ -121,15 +121,15 @@ class UserReplies:
         same = (reply.received >= mail.received or mail.subject in reply.subject for reply in direct)
         return mail.has(ANSWERED) or any(later) or any(same)
 
-    def _referencing(self, ids: frozenset[str]) -> Iterator[Heading]:
+    def _referencing(self, ids: frozenset[str]) -> Iterator[MailMetadata]:
         return (reply for known in ids for reply in self._replies_to.get(known, ()))
 
-    def _add(self, reply: Heading) -> None:
+    def _add(self, reply: MailMetadata) -> None:
         for known in reply.earlier_ids:
             self._replies_to.setdefault(known, []).append(reply)
 
 
-def _matching(client: IMAPClient, folder: str, criteria: list[Any]) -> list[Heading]:
+def _matching(client: IMAPClient, folder: str, criteria: list[Any]) -> list[MailMetadata]:
     with suppress_refusal():  # a folder that cannot be read must not stop the mail
         client.select_folder(folder, readonly=True)
         return list(fetch_metadata(client, client.search(criteria)))

@@ -17,7 +17,7 @@ _COST_CEILINGS = {
 log = structlog.get_logger()
 
 
-def check_current(*models: ModelChoice | None) -> None:
+def check_not_retired(*models: ModelChoice | None) -> None:
     """Refuses a model that has been shut down, and warns of one that will be."""
     for model in dict.fromkeys(models):
         if model and (retirement := retirement_of(model)):

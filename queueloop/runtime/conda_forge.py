@@ -20,7 +20,7 @@ class Package:
     alternative: str  # what a user can do when it cannot be downloaded
 
 
-def installed(package: Package, cache: Path, on_progress: OnProgress) -> Path:
+def ensure_installed(package: Package, cache: Path, on_progress: OnProgress) -> Path:
     prefix = cache.absolute() / package.spec.split()[0]
     file = prefix / package.file
     if not file.exists():

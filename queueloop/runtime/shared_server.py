@@ -59,7 +59,7 @@ def use_server(server: ServerSpec) -> Iterator[None]:
 
 
 @contextlib.contextmanager
-def kept_down(folder: Path) -> Iterator[bool]:
+def hold_stopped(folder: Path) -> Iterator[bool]:
     """Yields whether the server is unused. If so, it stays stopped until the block ends."""
     with (
         FileLock(folder / server_parent.JOIN_LOCK) as join_lock,

@@ -20,17 +20,17 @@ _SCALE_DOWN_AFTER_SECONDS = 60.0
 log = structlog.get_logger()
 
 
-def processes_for(demand: int, cores: int) -> int:
+def processes_for(runnable_items: int, cores: int) -> int:
     """Two for 64 items at once, four for 256: a high concurrency mostly means slow calls."""
-    return max(1, min(math.isqrt(demand // 16), cores, _MAX_PROCESSES))
+    return max(1, min(math.isqrt(runnable_items // 16), cores, _MAX_PROCESSES))
 
 
 class FleetLike(Protocol):
     """The tracker's record of the workers: `tracker.fleet.Fleet`, which this layer may not import."""
 
-    def demand(self, batch: str | None, rounds: int) -> int: ...
+    def runnable_items(self, batch: str | None, rounds: int) -> int: ...
 
-    def silences(self) -> dict[str, float]: ...
+    def seconds_since_tick(self) -> dict[str, float]: ...
 
     def heartbeat(self, batch: str) -> None: ...
 
@@ -82,7 +82,7 @@ class WorkerPool:
         self._supervisors[-1].keep_running()
 
     def _scale_to_demand(self) -> None:
-        wanted = processes_for(self._fleet.demand(self._batch, _MIN_ITEMS_PER_SLOT), self._cores)
+        wanted = processes_for(self._fleet.runnable_items(self._batch, _MIN_ITEMS_PER_SLOT), self._cores)
         if wanted >= len(self._supervisors):
             self._all_needed_at = time.monotonic()
         while wanted > len(self._supervisors):
@@ -98,12 +98,12 @@ class WorkerPool:
     def _kill_hung_workers(self) -> None:
         # Count polls rather than elapsed time: after an outage or a laptop's sleep every worker looks silent,
         # and none should be killed for that.
-        lease, silences = self._settings.lease_seconds, self._fleet.silences()
+        lease, seconds_since_tick = self._settings.lease_seconds, self._fleet.seconds_since_tick()
         workers = [*self.workers, *self._draining]
         self._silent_polls = {
             worker.name: self._silent_polls.get(worker.name, 0) + 1
             for worker in workers
-            if silences.get(worker.name, math.inf) > lease
+            if seconds_since_tick.get(worker.name, math.inf) > lease
         }
         for worker in workers:
             if self._silent_polls.get(worker.name, 0) * _POLL_SECONDS > max(30, _HUNG_AFTER_LEASES * lease):

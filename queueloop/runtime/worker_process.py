@@ -16,8 +16,8 @@ from typing import IO
 from queueloop.errors import QueueloopError
 from queueloop.settings import Settings
 
-RESTART = 75  # the exit status of a worker that asks for a fresh process
-SERVES_ALL = "worker-"  # the name prefix of a worker that serves every batch
+EXIT_RESTART = 75  # the exit status of a worker that asks for a fresh process
+ALL_BATCHES_PREFIX = "worker-"  # the name prefix of a worker that serves every batch
 _MAX_FAILED_STARTS = 3
 
 
@@ -32,7 +32,7 @@ class WorkerConfig:
 
 class WorkerProcess:
     def __init__(self, settings: Settings, batch: str | None, *, standing: bool) -> None:
-        self.name = f"{'run-' if batch else SERVES_ALL}{socket.gethostname()}-{secrets.token_hex(4)}"
+        self.name = f"{'run-' if batch else ALL_BATCHES_PREFIX}{socket.gethostname()}-{secrets.token_hex(4)}"
         terminal = sys.stderr.isatty()
         level = settings.log_level or ("warning" if terminal and batch else "info")
         config = WorkerConfig(self.name, batch, standing, level, terminal)
@@ -47,7 +47,7 @@ class WorkerProcess:
         self.started = time.monotonic()
         assert self._process.stdin
         # Sent on stdin: in its arguments, other users could read Redis's password.
-        message = {"orders": asdict(config), "settings": settings.model_dump(mode="json")}
+        message = {"config": asdict(config), "settings": settings.model_dump(mode="json")}
         with contextlib.suppress(BrokenPipeError):
             self._process.stdin.write(json.dumps(message).encode() + b"\n")
             self._process.stdin.flush()
@@ -113,7 +113,7 @@ class Supervisor:
             if (status := ended.exit_status) is None:
                 return None
             ended.close()
-            failed_to_start = status > 0 and status != RESTART and time.monotonic() - ended.started < 1.5
+            failed_to_start = status > 0 and status != EXIT_RESTART and time.monotonic() - ended.started < 1.5
             self._failed_starts = self._failed_starts + 1 if failed_to_start else 0
             if self._failed_starts >= _MAX_FAILED_STARTS:
                 raise QueueloopError(

@@ -13,15 +13,15 @@ from pathlib import Path
 from queueloop.api import runs
 from queueloop.api.batch_lookup import continued_plan
 from queueloop.api.exports import check_destination
-from queueloop.api.plan import DEFAULT_OUT, Plan, check_keys, make_plan, model_of
+from queueloop.api.plan import DEFAULT_OUT, BatchPlan, check_keys, make_plan, model_of
 from queueloop.core.logs import configure_logs
 from queueloop.core.progress import Watcher
 from queueloop.core.tracebacks import explain
 from queueloop.core.validation import check_batch_name
 from queueloop.errors import BatchStop, UsageError
-from queueloop.export.delivery import parse_targets
 from queueloop.export.destinations import Destination
 from queueloop.export.digest_sender import DigestSender
+from queueloop.export.digest_targets import parse_targets
 from queueloop.jobs.job_file import Assignments, built_in_jobs, load_job
 from queueloop.mailbox.address import is_mailbox
 from queueloop.scheduler.schedule import Schedule
@@ -87,7 +87,7 @@ class ScheduledRun:
                         self.destination,
                         Watcher(),
                         digest_sender=digest_sender,
-                        firing=due_run,
+                        due_run=due_run,
                     )
         except Exception as error:
             status = 2 if isinstance(error, UsageError) else 3 if isinstance(error, BatchStop) else 1
@@ -111,7 +111,7 @@ class ScheduledRun:
         given = self.schedule.sources
         return [text if "://" in text else str(_resolve(self.folder, text)) for text in given]
 
-    def _plan(self, digest_sender: DigestSender) -> Plan:
+    def _plan(self, digest_sender: DigestSender) -> BatchPlan:
         destination = self.destination
         plan = make_plan(
             self.settings,

@@ -51,7 +51,7 @@ def running_schedules(session: Session, scheduled: Sequence[ScheduledRun]) -> It
     schedules, names = session.schedules, {each.name for each in scheduled}
     for state in schedules.all():
         if state.file == file and state.name not in names:
-            schedules.forget(state.name)
+            schedules.remove(state.name)
     stopping = threading.Event()
     timers = [_Timer(session, each, file, stopping) for each in scheduled]
     for timer in timers:
@@ -88,7 +88,7 @@ class _Timer(threading.Thread):
                 except Exception as error:  # the thread must survive to start later runs
                     failing_since = failing_since or time.monotonic()
                     self._report_if_missed(error, time.monotonic() - failing_since)
-            if self._stopping.wait(lock.pause):
+            if self._stopping.wait(lock.poll_seconds):
                 return
 
     def _run_if_due(self, lock: BatchLock) -> None:
@@ -99,7 +99,9 @@ class _Timer(threading.Thread):
             self._is_planned = True
             return
         self._due = state.due
-        if not (state.wants_a_run and lock.take() and (due_run := self._schedules.fire(state, lock))):
+        if not (
+            state.needs_run and lock.try_acquire() and (due_run := self._schedules.start_run(state, lock))
+        ):
             return
         self._due = due_run.following
         self._log.info("firing_taken_over" if state.running_since else "firing_started")
@@ -145,7 +147,7 @@ class _Timer(threading.Thread):
         while True:
             with contextlib.suppress(BatchStop):
                 return self._schedules.end_run(self._run.name, lock, *result)
-            if self._stopping.wait(lock.pause):
+            if self._stopping.wait(lock.poll_seconds):
                 return None
 
     def _report_if_missed(self, error: Exception, failing_for: float) -> None:
@@ -153,7 +155,7 @@ class _Timer(threading.Thread):
         if time.time() < self._due or failing_for < self._run.settings.redis_wait_seconds:
             return
         self._due = self._next_by_own_clock()
-        cause = explain(self._session.cause_of(error) if isinstance(error, BatchStop) else error)
+        cause = explain(self._session.with_outage_reason(error) if isinstance(error, BatchStop) else error)
         self._log.error("firing_missed", cause=cause)
         with contextlib.suppress(UsageError, OSError):
             self._run.digest_sender().report_failure(f"The run could not start. {cause}")

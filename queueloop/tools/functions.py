@@ -15,7 +15,7 @@ from pydantic_core import to_json
 from queueloop.core.job_api import Item, ToolOutput
 from queueloop.errors import ItemError, UsageError
 from queueloop.models.chat import ToolSpec
-from queueloop.runtime.isolation import resolve, run_to_end
+from queueloop.runtime.isolation import await_if_needed, resolve
 from queueloop.tools.config import RESERVED_NAMES, FunctionTool
 from queueloop.tools.outputs import Output
 from queueloop.tools.tool import KEY_PARAMETER, Storage
@@ -99,7 +99,7 @@ def _call(reference: str, args: dict[str, Any], item: Item, key: str) -> Any:
     except ValidationError as error:
         problems = (f"{'.'.join(map(str, problem['loc']))}: {problem['msg']}" for problem in error.errors())
         raise UsageError(f"Wrong arguments. {'; '.join(problems)}") from None
-    return run_to_end(function.run(*bound.args, **bound.kwargs))
+    return await_if_needed(function.run(*bound.args, **bound.kwargs))
 
 
 def _store(value: Any, storage: Storage) -> Output:

@@ -64,7 +64,7 @@ def read_output(
     return dataclasses.replace(brief_output(text, limit), dropped=output.dropped, cut_off=output.cut_off)
 
 
-def window_in(args: Mapping[str, Any], output: Output) -> tuple[int, int] | None:
+def byte_range_read(args: Mapping[str, Any], output: Output) -> tuple[int, int] | None:
     """The byte range that a `read_output` call returned. None for a search or a failure."""
     footer = not (output.failed or args.get("pattern")) and _FOOTER.match(output.head.rpartition("\n")[2])
     return (int(footer[1]), int(footer[2])) if footer else None

@@ -6,7 +6,7 @@ import time
 from collections import deque
 from collections.abc import Awaitable, Callable
 
-Decision = tuple[str, float | None]  # reserve.lua's verdict and seconds
+ReserveResult = tuple[str, float | None]  # reserve.lua's verdict and seconds
 
 _POLL_SECONDS = 0.1
 _MAX_WAIT_SECONDS = 0.5  # so that a pause or a shutdown reaches the calls that are waiting
@@ -24,7 +24,9 @@ class AdmissionQueue:
         self._staggered = 0
         self._stagger_ends = time.monotonic() + _MAX_STAGGER_SECONDS
 
-    async def admit(self, reserve: Callable[[], Awaitable[Decision]], position: int | None = None) -> str:
+    async def admit(
+        self, reserve: Callable[[], Awaitable[ReserveResult]], position: int | None = None
+    ) -> str:
         """Calls `reserve` until it stops saying "wait". A queue is joined at `position`, or at its end."""
         await self._stagger()
         seconds: float | None = 0

@@ -19,7 +19,7 @@ class BatchLock:
 
     def __init__(self, connection: RedisConnection, batch: str, seconds: float) -> None:
         self.token = secrets.token_hex(8)
-        self.pause = min(1, seconds / 8)  # seconds between renewals, or between tries
+        self.poll_seconds = min(1, seconds / 8)  # seconds between renewals, or between tries
         self.lost = False
         self._redis = connection
         self._batch = batch
@@ -38,7 +38,7 @@ class BatchLock:
                 with contextlib.suppress(BatchStop):
                     self._redis.run("unlock_batch", batch=self._batch, token=self.token)
 
-    def take(self) -> bool:
+    def try_acquire(self) -> bool:
         acquired = self._lock_or_renew()
         if acquired and not self._renewal:
             self._renewal = threading.Thread(target=self._keep_renewing, name="batch-lock", daemon=True)
@@ -46,15 +46,15 @@ class BatchLock:
         return acquired
 
     def acquire(self) -> None:
-        if not self.take():
+        if not self.try_acquire():
             log.warning("waiting_for_another_run", batch=self._batch)
-            while not self.take():
-                time.sleep(self.pause)
+            while not self.try_acquire():
+                time.sleep(self.poll_seconds)
 
     def _lock_or_renew(self) -> bool:
         return bool(self._redis.run("lock_batch", batch=self._batch, token=self.token, seconds=self._seconds))
 
     def _keep_renewing(self) -> None:
-        while not self._ended.wait(self.pause):
+        while not self._ended.wait(self.poll_seconds):
             with contextlib.suppress(BatchStop):  # nobody else can acquire it while Redis is down
                 self.lost |= not self._lock_or_renew()

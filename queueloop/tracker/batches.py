@@ -13,7 +13,7 @@ from queueloop.core.results import Summary
 from queueloop.errors import NotFound, QueueloopError
 from queueloop.tracker.connection import RedisConnection
 from queueloop.tracker.item_lists import ItemLists
-from queueloop.tracker.records import POSITIONS, ItemRecord, parse_summary
+from queueloop.tracker.records import POSITIONS_PER_ORIGIN, ItemRecord, parse_summary
 from queueloop.tracker.scripts import storable
 
 _PAGE_SIZE = 500
@@ -127,7 +127,7 @@ class Batches:
     def clear_heartbeat(self, batch: str) -> None:
         self._redis.do(lambda client: client.delete(f"ql:b:{batch}:attended"))
 
-    def remember(self, batch: str, name: str, value: str) -> None:
+    def set_field(self, batch: str, name: str, value: str) -> None:
         self._redis.do(lambda client: client.hset(f"ql:b:{batch}", name, value))
 
     def stop(self, batch: str, cause: str, message: str, *, quiet: bool = False) -> None:
@@ -168,7 +168,7 @@ class Batches:
 
     def items_from(self, batch: str, origin: int, limit: int = -1) -> list[ItemRecord]:
         """The items that came out of one file, without their children."""
-        first, last = origin * POSITIONS, (origin + 1) * POSITIONS - 1
+        first, last = origin * POSITIONS_PER_ORIGIN, (origin + 1) * POSITIONS_PER_ORIGIN - 1
         key = f"ql:b:{batch}:order"
         ids = self._redis.do(lambda client: client.zrangebyscore(key, first, last, 0, limit))
         return [record for item in ids if (record := self.item(batch, item)) and not record.job]

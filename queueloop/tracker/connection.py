@@ -31,26 +31,30 @@ T = TypeVar("T")
 
 class RedisConnection:
     def __init__(
-        self, url: str, *, patience: float, lasting_failure: Callable[[], BatchStop | None] = lambda: None
+        self,
+        url: str,
+        *,
+        retry_seconds: float,
+        lasting_failure: Callable[[], BatchStop | None] = lambda: None,
     ) -> None:
         """Retries while Redis is down, unless `lasting_failure` returns a cause that waiting will not fix."""
         self._lasting_failure = lasting_failure
         self.url = url
-        self.patience = patience
+        self.retry_seconds = retry_seconds
         self.address = RedisAddress(url)
         self.client = self.address.client()
         self._scripts: dict[str, Script] = {}
 
     def do(self, command: Callable[[Any], T]) -> T:
-        deadline = time.monotonic() + self.patience
+        deadline = time.monotonic() + self.retry_seconds
         while True:
             try:
                 return command(self.client)
             except redis.RedisError as error:
                 if isinstance(error, redis.ConnectionError) and (cause := self._lasting_failure()):
                     raise cause from error
-                if is_locked_for_backup(error) and self.patience > _SHORT_RETRY_SECONDS:
-                    deadline = time.monotonic() + self.patience  # the lock expires if the backup dies
+                if is_locked_for_backup(error) and self.retry_seconds > _SHORT_RETRY_SECONDS:
+                    deadline = time.monotonic() + self.retry_seconds  # the lock expires if the backup dies
                 if not is_transient(error) or time.monotonic() >= deadline:
                     raise to_batch_stop(error) from error
             time.sleep(0.1)
@@ -66,16 +70,16 @@ class RedisConnection:
         return float(seconds + microseconds / 1e6)
 
     @contextlib.contextmanager
-    def impatient(self) -> Iterator[None]:
+    def short_retries(self) -> Iterator[None]:
         """For clean-up, which must not wait long for a Redis that is down."""
-        patience, self.patience = self.patience, min(self.patience, _SHORT_RETRY_SECONDS)
+        retry_seconds, self.retry_seconds = self.retry_seconds, min(self.retry_seconds, _SHORT_RETRY_SECONDS)
         try:
             yield
         finally:
-            self.patience = patience
+            self.retry_seconds = retry_seconds
 
     def check_server(self) -> None:
-        info = self.facts()
+        info = self.server_info()
         if info.get("cluster_enabled"):
             raise UsageError(CLUSTER_MESSAGE)
         if "sentinel" in (info.get("redis_mode"), info.get("server_mode")):
@@ -84,7 +88,7 @@ class RedisConnection:
         if version and tuple(map(int, re.findall(r"\d+", version))) < _OLDEST_SERVER:
             raise UsageError(too_old_message(f"Redis {version}"))
 
-    def facts(self, *settings: str) -> dict[str, Any]:
+    def server_info(self, *settings: str) -> dict[str, Any]:
         """INFO and these CONFIG settings, as far as the server allows reading them."""
 
         def read(client: Any) -> dict[str, Any]:
@@ -119,7 +123,7 @@ class RedisConnection:
 
     def durability_warnings(self) -> list[str]:
         """Settings of this Redis under which work can be lost."""
-        info = self.facts("appendfsync", "min-replicas-to-write")
+        info = self.server_info("appendfsync", "min-replicas-to-write")
         found = []
         if info.get("maxmemory_policy", "noeviction") != "noeviction":
             found.append(

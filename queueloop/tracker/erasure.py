@@ -45,7 +45,7 @@ class Erasure:
 
     def rewrite_files(self) -> bool:
         """Makes Redis rewrite its files from the current data. False if the server does not allow that."""
-        info = self._redis.facts("save")
+        info = self._redis.server_info("save")
         if "aof_enabled" not in info:
             return False
         if info["aof_enabled"] and not self._run_and_wait("BGREWRITEAOF", "aof_last_bgrewrite_status"):
@@ -61,13 +61,13 @@ class Erasure:
                 return "busy" if "in progress" in str(error) or "is active" in str(error) else "refused"
             return "started"
 
-        run_id = self._redis.facts().get("run_id")
+        run_id = self._redis.server_info().get("run_id")
         # A rewrite that is already running began before the deletion, so wait and start another.
         while (state := self._redis.do(start)) == "busy":
             time.sleep(0.05)
         if state == "refused":
             return False
-        while any(map((info := self._redis.facts()).get, _IN_PROGRESS_FIELDS)):
+        while any(map((info := self._redis.server_info()).get, _IN_PROGRESS_FIELDS)):
             time.sleep(0.01)
         if info.get(status) != "ok" or info.get("run_id") != run_id:
             raise BatchStop(

@@ -40,7 +40,7 @@ class Events:
     def remove(self, event: Event) -> None:
         self._redis.do(lambda client: client.zrem("ql:events", event.stored))
 
-    def leave(self) -> None:
+    def stop_listening(self) -> None:
         """A listener to all batches stays registered, so that it misses no event while it restarts."""
         if self._batch:
             self._redis.do(lambda client: client.hdel("ql:listeners", self._batch))

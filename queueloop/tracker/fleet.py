@@ -33,7 +33,7 @@ class Fleet:
         )
         return dict(wanted)
 
-    def demand(self, batch: str | None, rounds: int) -> int:
+    def runnable_items(self, batch: str | None, rounds: int) -> int:
         """How many items could run at once, counting only slots that have `rounds` items to work on."""
         return int(self._redis.run("count_runnable_items", batch=batch, rounds=rounds))
 
@@ -52,18 +52,20 @@ class Fleet:
 
     def deregister(self, workers: Iterable[str]) -> None:
         """For workers that have shut down. If Redis is down, their leases expire by themselves."""
-        with contextlib.suppress(BatchStop), self._redis.impatient():
+        with contextlib.suppress(BatchStop), self._redis.short_retries():
             for worker in workers:
                 self._redis.run("deregister_worker", worker=worker, died=False)
 
-    def silences(self) -> dict[str, float]:
+    def seconds_since_tick(self) -> dict[str, float]:
         """Seconds since each known worker's last tick."""
         now = self._redis.now()
         ticks = self._redis.do(lambda client: client.zrange("ql:workers", 0, -1, withscores=True))
         return {worker: now - last for worker, last in ticks}
 
     def live_workers(self) -> list[str]:
-        return [worker for worker, seconds in self.silences().items() if seconds < self._lease_seconds]
+        return [
+            worker for worker, seconds in self.seconds_since_tick().items() if seconds < self._lease_seconds
+        ]
 
     def batch_and_load(self, worker: str) -> tuple[str | None, int]:
         """The worker's batch (None if it serves all), and how many items it holds."""
@@ -82,7 +84,7 @@ class Fleet:
         """Raises BatchStop when Redis cannot store anything, not even the reason for a stop."""
         self._redis.do(lambda client: client.delete("ql:nothing"))
 
-    def post_notice(self, worker: str, progress: Progress | None) -> None:
+    def post_progress(self, worker: str, progress: Progress | None) -> None:
         key = f"ql:notice:{worker}"
         if progress:
             self._redis.do(lambda client: client.set(key, json.dumps(asdict(progress)), ex=120))

@@ -153,14 +153,14 @@ class Leases:
         """Returns whether the lease is still held."""
         return bool(await self._run("supersede_subtasks", token=lease.token, fingerprint=fingerprint))
 
-    async def keep_for_synthesis(self, lease: Lease, terms: Mapping[str, Any]) -> None:
+    async def reserve_for_synthesis(self, lease: Lease, terms: Mapping[str, Any]) -> None:
         await self._run("reserve_for_synthesis", token=lease.token, sum=terms)
 
     async def tasks(self, lease: Lease) -> list[ItemRecord]:
         found = await self._run("list_subtasks", batch=lease.batch, item=lease.item.id)
         return [ItemRecord(**each) for each in found]
 
-    async def hold_key(self, lease: Lease, memory: str, slot: str, key: str, value: Any) -> Any:
+    async def claim_unique_key(self, lease: Lease, memory: str, slot: str, key: str, value: Any) -> Any:
         return await self._run(
             "claim_unique_key",
             batch=lease.batch,

@@ -8,7 +8,9 @@ from typing import Any, cast
 from queueloop.core.money import NANO
 from queueloop.core.results import Failure, Incomplete, Row, Status, Summary
 
-POSITIONS = 2**28  # an item's place is its origin's number times this, plus its position in that origin
+POSITIONS_PER_ORIGIN = (
+    2**28
+)  # an item's place is its origin's number times this, plus its position in that origin
 SOURCE_MISSING = "source_missing"  # an item that failed with this cause is reopened by the next scan
 PENDING_SETS = ("pending", "suspect", "waiting")
 
@@ -78,11 +80,11 @@ class ItemRecord:
 
     @property
     def origin(self) -> int:
-        return self.count("place") // POSITIONS
+        return self.count("place") // POSITIONS_PER_ORIGIN
 
     @property
     def position(self) -> int:
-        return self.count("place") % POSITIONS
+        return self.count("place") % POSITIONS_PER_ORIGIN
 
     @property
     def superseded(self) -> bool:

@@ -43,7 +43,7 @@ class ScheduleState:
     last: LastRun | None
 
     @property
-    def wants_a_run(self) -> bool:
+    def needs_run(self) -> bool:
         return self.running_since is not None or self.now >= self.due
 
     @property
@@ -85,7 +85,7 @@ class Schedules:
         due = next_time(cron, timezone, self._redis.now())
         self._redis.run("plan_schedule", name=name, cron=cron, timezone=timezone, file=file, due=due)
 
-    def fire(self, state: ScheduleState, lock: BatchLock) -> DueRun | None:
+    def start_run(self, state: ScheduleState, lock: BatchLock) -> DueRun | None:
         # Count from now rather than from the due time, so that one run makes up for all missed ones.
         following = next_time(state.cron, state.timezone, max(state.now, state.due))
         found = self._redis.run(
@@ -102,7 +102,7 @@ class Schedules:
             message=storable(message),
         )
 
-    def forget(self, name: str) -> None:
+    def remove(self, name: str) -> None:
         self._redis.do(
             lambda client: (
                 client.pipeline().delete(f"ql:schedule:{name}").srem("ql:schedules", name).execute()

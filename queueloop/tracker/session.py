@@ -12,7 +12,7 @@ from queueloop.core.progress import OnProgress
 from queueloop.errors import BatchStop, UsageError, is_disk_full
 from queueloop.runtime.blobs import Blobs
 from queueloop.runtime.disk import disk_full
-from queueloop.runtime.embedded_redis.server import lack_of_space, shared_redis, why_redis_is_down
+from queueloop.runtime.embedded_redis.server import disk_full_error_if_any, shared_redis, why_redis_is_down
 from queueloop.settings import Settings
 from queueloop.tracker.batch_lock import BatchLock
 from queueloop.tracker.batches import Batches
@@ -48,7 +48,7 @@ class Session:
     def blobs(self, batch: str) -> Blobs:
         return Blobs(self.settings.blob_location, batch)
 
-    def cause_of(self, stop: BatchStop) -> BatchStop:
+    def with_outage_reason(self, stop: BatchStop) -> BatchStop:
         """Adds the reason to an outage. For the embedded Redis it is read from the server's log."""
         if stop.cause != "outage":
             return stop
@@ -71,11 +71,11 @@ def open_session(
     """`waits` retries a Redis that is not up yet. `repairs` repairs its files however much is lost."""
     with contextlib.ExitStack() as stack:
         url = settings.redis_url or stack.enter_context(_embedded_redis(settings, on_progress, repairs))
-        patience = settings.redis_wait_seconds
+        retry_seconds = settings.redis_wait_seconds
         connection = RedisConnection(
             url,
-            patience=patience if waits else min(patience, _CONNECT_SECONDS),
-            lasting_failure=lambda: None if settings.redis_url else lack_of_space(settings.home),
+            retry_seconds=retry_seconds if waits else min(retry_seconds, _CONNECT_SECONDS),
+            lasting_failure=lambda: None if settings.redis_url else disk_full_error_if_any(settings.home),
         )
         stack.callback(connection.close)
         if settings.redis_url:
@@ -83,7 +83,7 @@ def open_session(
         connection.check_format()
         if not restores:
             refuse_half_restored(connection)
-        connection.patience = patience
+        connection.retry_seconds = retry_seconds
         yield Session(settings, connection, Batches(connection), Fleet(connection, settings.lease_seconds))
 
 
@@ -91,9 +91,9 @@ def open_session(
 def storage_lock(session: Session, *, waits: bool = True) -> Iterator[bool]:
     """Lets one backup, restore, delete or retention pass run at a time. Yields whether it was acquired."""
     with BatchLock(session.connection, ":storage", _STORAGE_LOCK_SECONDS) as lock:  # no batch has such a name
-        if not (acquired := lock.take()) and waits:
+        if not (acquired := lock.try_acquire()) and waits:
             structlog.get_logger().info("waiting", reason="A backup, restore or delete is under way.")
-            while not (acquired := lock.take()):
+            while not (acquired := lock.try_acquire()):
                 time.sleep(0.1)
         yield acquired
 
@@ -108,4 +108,4 @@ def _embedded_redis(
     except OSError as error:
         message = f"QUEUELOOP_HOME: cannot use {settings.home}: {error.strerror}."
         raise (disk_full(settings.home) if is_disk_full(error) else UsageError(message)) from error
-    return shared_redis(settings.home, default_cache(), on_progress, repairs_at_any_loss=repairs)
+    return shared_redis(settings.home, default_cache(), on_progress, force_repair=repairs)

@@ -15,7 +15,7 @@ _TYPES = ("string", "hash", "set", "zset", "list")
 
 def read_keys(connection: RedisConnection) -> Generator[Entries]:
     """Holds the backup lock, which blocks other scripts, until the iterator ends or is closed."""
-    token, run_id = secrets.token_hex(8), connection.facts().get("run_id")
+    token, run_id = secrets.token_hex(8), connection.server_info().get("run_id")
     interrupted = BatchStop("storage", "The backup was interrupted, and no file was written. Run it again.")
 
     def pages(key: str | None = None) -> Iterator[Entries]:
@@ -33,10 +33,10 @@ def read_keys(connection: RedisConnection) -> Generator[Entries]:
 
     try:
         yield from pages()
-        if connection.facts().get("run_id") != run_id:  # a restart invalidates the SCAN cursor
+        if connection.server_info().get("run_id") != run_id:  # a restart invalidates the SCAN cursor
             raise interrupted
     finally:
-        with contextlib.suppress(BatchStop), connection.impatient():  # the lock also expires
+        with contextlib.suppress(BatchStop), connection.short_retries():  # the lock also expires
             connection.run("release_backup_lock", token=token)
 
 
@@ -62,7 +62,7 @@ def write_keys(connection: RedisConnection, pages: Iterable[Entries]) -> bool:
         for entries in pages:
             step(entries=entries)
     except BaseException:
-        with contextlib.suppress(BatchStop), connection.impatient():
+        with contextlib.suppress(BatchStop), connection.short_retries():
             clear()
             connection.run("release_backup_lock", token=token)
         raise

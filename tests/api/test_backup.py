@@ -13,7 +13,7 @@ from queueloop.api import manage
 from queueloop.api.backup import back_up, restore
 from queueloop.api.backup_file import reading_backup
 from queueloop.errors import UsageError
-from queueloop.ingest.sources.piped import keep_piped
+from queueloop.ingest.sources.piped import save_piped
 from queueloop.jobs.versions import batch_rows
 from queueloop.runtime.blobs import digest_of
 from queueloop.tracker import snapshot
@@ -36,7 +36,7 @@ def backup_path(tmp_path_factory):
         claim(session, "b", "held")
         terms = {"model": "m", "cost": 700, "tokens": 7, "default_max_tokens": 1000, "backoff": 1}
         assert session.connection.run("reserve", token="held", call="c", **terms)["verdict"] == "granted"
-        keep_piped(io.BytesIO(b"Who?"), home)
+        save_piped(io.BytesIO(b"Who?"), home)
         (home / "mail-stamp-1").write_bytes(b"key")
         back_up(session, home / "backup")
     return home / "backup"
@@ -51,7 +51,7 @@ def server(tmp_path_factory):
 @pytest.fixture
 def external(server):
     server.client.flushall()
-    with contextlib.closing(RedisConnection(server.url, patience=5)) as connection:
+    with contextlib.closing(RedisConnection(server.url, retry_seconds=5)) as connection:
         yield connection
 
 

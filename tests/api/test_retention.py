@@ -10,7 +10,7 @@ from queueloop.api.retention import apply_retention
 from queueloop.errors import UsageError
 from queueloop.export.destinations import Destination
 from queueloop.ingest.search_index.read_cache import ReadCache
-from queueloop.ingest.sources.piped import keep_piped
+from queueloop.ingest.sources.piped import save_piped
 from queueloop.runtime.blobs import digest_of
 from queueloop.tracker.batches import ScanPart
 from queueloop.tracker.erasure import Erasure
@@ -40,7 +40,7 @@ def test_after_delete_no_file_in_the_home_holds_what_the_batch_held(rig, marker)
     reply = submit({"team": "tech"}, thought=marker.decode())
     rows = rig.run(lambda _: reply, source=rig.files.folder / "in", code=REMEMBERS, checks=["rules:check"])
     assert [row.status for row in rows] == ["completed"] * 2
-    rig.session.batches.number_origin(rig.batch, str(keep_piped(io.BytesIO(marker), home)))
+    rig.session.batches.number_origin(rig.batch, str(save_piped(io.BytesIO(marker), home)))
     cache = ReadCache(home)
     cache.put(digest_of(marker), marker)
     cache.note_use_by(rig.batch)
@@ -66,7 +66,7 @@ def test_what_another_batch_uses_outlasts_a_delete(tmp_path):
         def memory(batch, key, value=None):
             return session.connection.run("memory", batch=batch, memory="tickets", key=key, value=value)
 
-        question = keep_piped(io.BytesIO(b"Who?"), tmp_path)
+        question = save_piped(io.BytesIO(b"Who?"), tmp_path)
         for batch in ("a", "b"):
             fill(session, batch, b"same")
             session.batches.number_origin(batch, str(question))
@@ -132,10 +132,10 @@ def test_caches_are_pruned_without_a_setting_and_an_interrupted_delete_is_finish
         Erasure(session.connection).begin("b")
         session.batches.delete("b")
         ReadCache(tmp_path).put("old", marker)
-        for path in (keep_piped(io.BytesIO(marker), tmp_path).parent, *tmp_path.rglob("old.json")):
+        for path in (save_piped(io.BytesIO(marker), tmp_path).parent, *tmp_path.rglob("old.json")):
             os.utime(path, (0, 0))
         ReadCache(tmp_path).put("new", b"recent")
-        keep_piped(io.BytesIO(b"recent"), tmp_path)
+        save_piped(io.BytesIO(b"recent"), tmp_path)
 
         apply_retention(session)
 

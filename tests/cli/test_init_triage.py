@@ -3,7 +3,7 @@ from pathlib import Path
 
 from click.testing import CliRunner
 
-from queueloop.builtin.triage.options import Options
+from queueloop.builtin.triage.options import TriageOptions
 from queueloop.cli.init_triage import command
 from queueloop.errors import UsageError
 from queueloop.jobs.job_file import Assignments, load_job
@@ -21,7 +21,7 @@ def test_prompts_lead_to_settings_that_load_and_change_nothing(account):
     assert PASSWORD[:4] not in written + done.output
     settings = load_settings()
     assert read_schedule("inbox", settings.schedules["inbox"]).sources == [account.url]
-    options = Options.model_validate(load_job("triage", settings.options, Assignments()).job.options)
+    options = TriageOptions.model_validate(load_job("triage", settings.options, Assignments()).job.options)
     assert options.me == [account.user] and options.templates and "billing" in options.categories
     assert not (options.drafts or options.send or options.move or options.flag)
 

@@ -3,7 +3,7 @@ from datetime import datetime
 import pytest
 from pydantic import BaseModel, Field
 
-from queueloop.core.json_schema import FORMATS, format_mistakes, mistakes
+from queueloop.core.json_schema import FORMATS, schema_errors, string_format_errors
 
 DRAFTS = [{}, {"$schema": "http://json-schema.org/draft-04/schema#"}]
 
@@ -12,8 +12,8 @@ DRAFTS = [{}, {"$schema": "http://json-schema.org/draft-04/schema#"}]
 @pytest.mark.parametrize("name", FORMATS)
 def test_each_standard_format_is_checked_and_its_example_passes(name, draft):
     schema = draft | {"properties": {"when": {"format": name}}}
-    assert mistakes({"when": FORMATS[name]}, schema) == mistakes({"when": None}, schema) == []
-    [mistake] = mistakes({"when": "next (Tuesday" if name == "regex" else "next Tuesday"}, schema)
+    assert schema_errors({"when": FORMATS[name]}, schema) == schema_errors({"when": None}, schema) == []
+    [mistake] = schema_errors({"when": "next (Tuesday" if name == "regex" else "next Tuesday"}, schema)
     assert mistake.startswith("when: 'next") and FORMATS[name] in mistake
 
 
@@ -30,11 +30,11 @@ def test_each_standard_format_is_checked_and_its_example_passes(name, draft):
     ],
 )
 def test_a_near_miss_is_refused(name, text):
-    assert len(mistakes(text, {"format": name})) == 1
+    assert len(schema_errors(text, {"format": name})) == 1
 
 
 def test_a_format_of_ones_own_is_only_a_note():
-    assert mistakes("next Tuesday", {"format": "weekday"}) == []
+    assert schema_errors("next Tuesday", {"format": "weekday"}) == []
 
 
 def test_the_format_of_a_pydantic_text_is_checked_but_not_its_own_types():
@@ -43,7 +43,7 @@ def test_the_format_of_a_pydantic_text_is_checked_but_not_its_own_types():
         link: str | None = Field(json_schema_extra={"format": "uri"})
 
     def wrong(link):
-        return format_mistakes(
+        return string_format_errors(
             Visit(at="2026-03-17T09:30", link=link).model_dump(), Visit.model_json_schema()
         )
 

@@ -14,7 +14,7 @@ from queueloop.dashboard.pages.input_diff import diff_inputs
 from queueloop.dashboard.pages.item_layout import MAX_SHOWN_CHARACTERS, lay_out_item
 from queueloop.dashboard.views.history import History, Point
 from queueloop.dashboard.views.review import ValueLocator
-from queueloop.documents.images import level_page_image
+from queueloop.documents.images import deskewed_page_image
 from queueloop.documents.read import read_document
 from queueloop.jobs.versions import stored_spec
 from queueloop.tracker.records import ItemRecord
@@ -137,7 +137,7 @@ def typeset(canvas):
 def test_a_box_lies_on_its_value_in_the_page_image(make):
     document = read_document(content := make())
     location = ValueLocator(document, {"total": "1234.50"}).field("total")
-    jpeg = level_page_image(content, location.page, document.pages[location.page - 1].levelling)
+    jpeg = deskewed_page_image(content, location.page, document.pages[location.page - 1].levelling)
 
     pixels = np.asarray(Image.open(io.BytesIO(jpeg))).astype(int)
     down, across = np.nonzero(pixels[..., 0] - pixels[..., 1] > 100)
@@ -148,7 +148,7 @@ def test_a_box_lies_on_its_value_in_the_page_image(make):
 
 def test_a_page_that_an_earlier_release_read_is_still_drawn_upright():
     content = edited(text_pdf(ROWS * 3), lambda pdf: pdf[0].set_rotation(90))
-    width, height = Image.open(io.BytesIO(level_page_image(content, 1, None))).size
+    width, height = Image.open(io.BytesIO(deskewed_page_image(content, 1, None))).size
     assert width < height
 
 

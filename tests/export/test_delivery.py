@@ -10,9 +10,9 @@ from aiosmtpd.controller import Controller
 
 from queueloop.core.results import Digest
 from queueloop.errors import QueueloopError, UsageError
-from queueloop.export.delivery import parse_targets
-from queueloop.export.digest import FRESH_SECONDS, led_by, write_digest
-from queueloop.mailbox.stamp import is_our_own
+from queueloop.export.digest import FRESH_SECONDS, with_cause_banner, write_digest
+from queueloop.export.digest_targets import parse_targets
+from queueloop.mailbox.signature import has_our_signature
 from queueloop.settings import Settings
 from tests.support.webhook import Hook
 
@@ -71,7 +71,7 @@ def test_a_digest_by_mail_has_both_forms_and_says_that_it_is_automatic(tmp_path,
     (envelope,) = envelopes
     mail = email.message_from_bytes(envelope.content, policy=email.policy.default)
     assert (envelope.rcpt_tos, mail["Bcc"], mail["From"]) == (["you@example.com"], None, "me@example.com")
-    assert mail["Auto-Submitted"] == "auto-generated" and is_our_own(envelope.content)
+    assert mail["Auto-Submitted"] == "auto-generated" and has_our_signature(envelope.content)
     assert [part.get_content().strip() for part in mail.iter_parts()] == [MORNING.text.strip(), MORNING.html]
 
 
@@ -80,10 +80,10 @@ def test_a_recent_digest_file_survives_runs_without_new_items_and_shows_the_late
     path = tmp_path / name
 
     def quiet_run(cause=None):
-        write_digest(path, led_by(cause, EMPTY), cause, has_news=False)
+        write_digest(path, with_cause_banner(cause, EMPTY), cause, has_new_items=False)
         return path.read_text()
 
-    write_digest(path, MORNING, None, has_news=True)
+    write_digest(path, MORNING, None, has_new_items=True)
     morning = path.read_text()
     quiet_run("Login <refused>")
     failed = quiet_run("Redis is away")

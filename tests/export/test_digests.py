@@ -1,7 +1,7 @@
 import pytest
 
-from queueloop.export.delivery import Webhook
 from queueloop.export.digest_sender import DigestSender
+from queueloop.export.digest_targets import Webhook
 from tests.support.model_server import submit, tool
 from tests.support.webhook import Hook
 

@@ -13,7 +13,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from queueloop.errors import BatchStop, QueueloopError, UsageError
-from queueloop.export.filing import FilingReport, Original, check_template, file_documents, undo_filing
+from queueloop.export.filing import FilingReport, OriginalFile, check_template, file_documents, undo_filing
 from queueloop.export.filing_log import LOG_NAME
 from queueloop.export.filing_names import name_for
 from queueloop.runtime.blobs import digest_of
@@ -31,7 +31,9 @@ class Workspace:
     def original(self, name="a.pdf", content=None, **values):
         content = content or name.encode()
         (self.inbox / name).write_bytes(content)
-        return Original(name, name, digest_of(content), self.inbox / name, RESULT | values, lambda: content)
+        return OriginalFile(
+            name, name, digest_of(content), self.inbox / name, RESULT | values, lambda: content
+        )
 
     def file(self, *originals, batch="march", move=False, withdrawn=()):
         return file_documents(batch, originals, self.folder, TEMPLATE, move=move, withdrawn=withdrawn)

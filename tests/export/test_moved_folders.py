@@ -37,7 +37,7 @@ def test_a_moved_folder_is_not_made_again_and_is_found_from_the_working_folder(t
             assert refreshed_destination(session, "b") == Destination()
             monkeypatch.chdir(new)
             assert refreshed_destination(session, "b") == Destination(new / "out")
-            session.batches.remember("b", "destination", earlier_format)
+            session.batches.set_field("b", "destination", earlier_format)
 
 
 def test_a_folder_that_was_only_removed_is_made_again(tmp_path):

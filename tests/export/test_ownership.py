@@ -14,15 +14,15 @@ from hypothesis import strategies as st
 from queueloop.api import exports, manage
 from queueloop.api.exports import Destination
 from queueloop.builtin.books import bills, page, workbook
-from queueloop.builtin.research.page import markdown
+from queueloop.builtin.research.markdown_report import markdown
 from queueloop.core.atomic import ProtectedFile, replacing
 from queueloop.core.results import Export, Row, Summary
 from queueloop.errors import UsageError
 from queueloop.export.digest_sender import DigestSender
-from queueloop.export.files import write_results
+from queueloop.export.manifest import MANIFEST_NAME
 from queueloop.export.ownership import OutputFolder
-from queueloop.export.record import RECORD_NAME
-from queueloop.ingest.sources.folders import Walk
+from queueloop.export.result_files import write_results
+from queueloop.ingest.sources.folders import FolderWalker
 from tests.support.model_server import submit
 from tests.support.rig import Rig
 
@@ -44,7 +44,7 @@ def write(path, content=b"ours"):
 
 
 def walked(folder):
-    return [found.source for found in Walk([folder], [])]
+    return [found.source for found in FolderWalker([folder], [])]
 
 
 def export_without_manifest(out):
@@ -93,7 +93,7 @@ def test_whatever_happens_a_file_is_replaced_exactly_when_it_is_ours(tmp_path_fa
             (draft := path.with_name("draft")).write_bytes(b"never arrived")
             with suppress(ProtectedFile), (folder := OutputFolder(path.parent, "b")).guarding():
                 folder.before_rename(draft, path)
-            with (path.parent / RECORD_NAME).open("a") as manifest:
+            with (path.parent / MANIFEST_NAME).open("a") as manifest:
                 manifest.write('{"path": "resu')
         elif is_users := step == "edit":
             path.write_bytes(b"mine")
@@ -198,7 +198,7 @@ def test_a_digest_replaces_an_earlier_one_but_no_other_file(tmp_path):
     (notes := tmp_path / "notes.txt").write_text("mine")
     digest_sender = DigestSender("b", tmp_path / "out", [notes, earlier := tmp_path / "desk" / "news.txt"])
     digest_sender.report_failure("First.")
-    for manifest in tmp_path.rglob(RECORD_NAME):
+    for manifest in tmp_path.rglob(MANIFEST_NAME):
         manifest.unlink()
 
     (problem,) = digest_sender.report_failure("Second.").problems
@@ -240,5 +240,5 @@ def test_an_edit_to_an_export_without_a_manifest_is_seen(tmp_path):
 
     with pytest.raises(ProtectedFile) as refusal:
         OutputFolder(tmp_path, "b").check(paths)
-    assert refusal.value.obstacles.keys() == {table, sheet, own}
-    assert "has been changed" in refusal.value.obstacles[table]
+    assert refusal.value.reasons.keys() == {table, sheet, own}
+    assert "has been changed" in refusal.value.reasons[table]

@@ -143,7 +143,7 @@ def counts_watched(project):
     """Reads the summary all through the run, as a dashboard would."""
     (server,) = project.redis_servers()
     socket = next(c.laddr for c in server.net_connections("unix") if c.laddr.endswith(".sock"))
-    batches, seen, done = Batches(RedisConnection(f"unix://{socket}", patience=0)), [], threading.Event()
+    batches, seen, done = Batches(RedisConnection(f"unix://{socket}", retry_seconds=0)), [], threading.Event()
 
     def watch():
         while not done.wait(0.02):

@@ -9,7 +9,7 @@ from queueloop.api.exports import Destination, export
 from queueloop.errors import UsageError
 from queueloop.ingest.search_index import index_builder
 from queueloop.ingest.search_index.index_builder import build_index, check_search_sources
-from queueloop.tools.search.index import Index
+from queueloop.tools.search.index import SearchIndex
 from tests.support.mails import mail, mbox
 from tests.support.model_server import submit
 from tests.support.pages import text_pdf
@@ -20,7 +20,7 @@ def build(standing_worker, tmp_path):
     def build(*paths, exclude=()):
         content, digest = build_index(standing_worker, [str(each) for each in paths], exclude=exclude)
         (path := tmp_path / f"{digest}.sqlite").write_bytes(content)
-        return Index(path), digest
+        return SearchIndex(path), digest
 
     return build
 

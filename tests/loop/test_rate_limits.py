@@ -1,4 +1,4 @@
-"""A provider's hidden rate limit, through a real worker. tracker/test_pace.py has the kinds of limit."""
+"""Rate limits through a real worker. tests/tracker/test_rate_limit_learning.py has how the rate is learned."""
 
 from queueloop.api import manage
 from tests.support.model_server import http_error, submit

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from queueloop.core.json_schema import embed, mistakes
+from queueloop.core.json_schema import embed, schema_errors
 from queueloop.loop.replies import BadReply, parse_reply
 from queueloop.models.chat import NativeCall, Reply, Spend
 
@@ -73,7 +73,7 @@ def test_a_nested_schema_keeps_its_references_and_a_field_named_title():
     definitions = {}
     outer = {"properties": {"result": embed(tree, "result", definitions)}, "$defs": definitions}
 
-    assert mistakes({"result": {"next": {"title": "a"}}}, outer) == []
-    assert mistakes({"result": {"next": {"next": {"title": 1}}}}, outer) == [
+    assert schema_errors({"result": {"next": {"title": "a"}}}, outer) == []
+    assert schema_errors({"result": {"next": {"next": {"title": 1}}}}, outer) == [
         "result.next.next.title: 1 is not of type 'string'"
     ]

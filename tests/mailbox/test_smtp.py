@@ -4,8 +4,8 @@ import pytest
 
 from queueloop.errors import BatchStop
 from queueloop.mailbox.address import parse_mailbox
+from queueloop.mailbox.signature import has_our_signature
 from queueloop.mailbox.smtp import NotSent, send
-from queueloop.mailbox.stamp import is_our_own
 from tests.support.dovecot import PASSWORD
 
 
@@ -23,7 +23,7 @@ def test_a_mail_reaches_its_one_recipient_and_is_known_as_ours(smtp, account, mo
     (taken,) = smtp.taken
     assert (taken.recipients, taken["from"]) == (["ann@example.com"], account.user)
     assert taken.get_content().splitlines() == ["Grüße", ".", "and more"]
-    assert is_our_own(taken.content)
+    assert has_our_signature(taken.content)
     monkeypatch.delenv("SSL_CERT_FILE")
     with pytest.raises(NotSent, match="not trusted"):
         send(note(), "ann@example.com")

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from queueloop.api import backup
 from queueloop.runtime.embedded_redis import aof
-from queueloop.runtime.embedded_redis.repair import Damaged
+from queueloop.runtime.embedded_redis.repair import DataDamaged
 from queueloop.tracker.erasure import Erasure
 from queueloop.tracker.session import open_session
 from tests.support.homes import fill, opened, settings_of, work
@@ -95,7 +95,7 @@ def test_garbage_that_changes_follow_is_taken_out_when_redis_restarts_in_use(tmp
             file.write(b"garbage\n")
         for _ in range(12):
             work(session, "b")
-        os.kill(session.connection.facts()["process_id"], signal.SIGKILL)
+        os.kill(session.connection.server_info()["process_id"], signal.SIGKILL)
         assert session.batches.state("b").summary.completed == 12
 
 
@@ -117,7 +117,7 @@ def test_a_large_loss_needs_the_users_consent(tmp_path, logged):
     )
 
     for _ in range(2):
-        with pytest.raises(Damaged, match=r"12 items of b.*restore --replace.*doctor --repair"):
+        with pytest.raises(DataDamaged, match=r"12 items of b.*restore --replace.*doctor --repair"):
             completed(tmp_path)
     assert path.read_bytes() == damaged
     with open_session(settings_of(tmp_path), repairs=True) as session:
@@ -134,7 +134,7 @@ def test_a_home_beyond_repair_is_brought_back_by_the_printed_advice(tmp_path):
     base = file_of(home, "*.base.rdb")
     base.write_bytes(damaged := base.read_bytes()[:-200])
 
-    with pytest.raises(Damaged, match="restore --replace"):
+    with pytest.raises(DataDamaged, match="restore --replace"):
         completed(home)
     earlier = backup.restore(settings_of(home), file, replace=True).earlier_home
     assert (completed(home), file_of(earlier, "*.base.rdb").read_bytes()) == (3, damaged)

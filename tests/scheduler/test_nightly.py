@@ -48,7 +48,7 @@ def test_workers_start_one_run_finish_it_after_a_kill_and_keep_to_its_ceiling(pr
             return wait_until(lambda: (last := session.schedules.find("b").last) != earlier and last)
 
         first = project.start("worker")
-        assert not wait_until(lambda: session.schedules.find("b")).wants_a_run
+        assert not wait_until(lambda: session.schedules.find("b")).needs_run
         redis.hset("ql:schedule:b", "due", 1)
         assert called.wait(60), first.output()
         second = project.start("worker")

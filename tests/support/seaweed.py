@@ -9,7 +9,7 @@ from botocore.config import Config
 from botocore.exceptions import BotoCoreError, ClientError
 from botocore.session import Session
 
-from queueloop.runtime.conda_forge import Package, installed
+from queueloop.runtime.conda_forge import Package, ensure_installed
 from queueloop.runtime.downloads import default_cache
 from tests.support.project import wait_until
 from tests.support.redis_process import free_ports
@@ -30,7 +30,7 @@ AWS_ENV = {
 
 def weed_program():
     package = Package("SeaweedFS", "seaweedfs >=4.18", "bin/weed", "run the other tests")
-    return installed(package, default_cache(), lambda _: None)
+    return ensure_installed(package, default_cache(), lambda _: None)
 
 
 def isolate_aws(patch):

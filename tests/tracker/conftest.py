@@ -2,7 +2,7 @@ import pytest
 
 from queueloop.tracker.connection import RedisConnection
 from tests.support.redis_process import RedisProcess
-from tests.tracker.clock import FakeClockConnection
+from tests.tracker.driver import FakeClockConnection
 
 
 @pytest.fixture(scope="module")
@@ -14,7 +14,7 @@ def server(tmp_path_factory):
 @pytest.fixture
 def tracker(server):
     server.client.flushall()
-    connection = RedisConnection(server.url, patience=5)
+    connection = RedisConnection(server.url, retry_seconds=5)
     yield connection
     connection.close()
 

@@ -6,11 +6,11 @@ from queueloop.api import bulk
 from queueloop.api.listing import ItemFilter
 from queueloop.cli.review import _Review
 from queueloop.core.verdict import DOUBT, UNCHECKED
-from tests.tracker.clock import Desk
+from tests.tracker.driver import TrackerDriver
 
 
 def in_review(clock, *keys):
-    driver = Desk(clock, len(keys))
+    driver = TrackerDriver(clock, len(keys))
     for key in keys:
         question = {"text": "Is this right?", "options": ["accept"], "field": None, "key": key}
         driver.work(

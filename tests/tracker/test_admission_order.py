@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.tracker.clock import START
+from tests.tracker.driver import START
 
 
 class PollingBatch:

@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from queueloop.tracker.scripts import OUT_OF_MEMORY_MESSAGE
-from tests.tracker.clock import START, Desk, FakeClockConnection
+from tests.tracker.driver import START, FakeClockConnection, TrackerDriver
 
 JUMPS = [-3600, 3600, -400 * 86400]
 
@@ -30,7 +30,7 @@ def advance(driver, seconds, jump=0):
     ],
 )
 def test_a_call_waits_as_long_as_it_was_going_to(clock, jump, ceilings, ending, seconds):
-    driver = Desk(clock, 2, **ceilings)
+    driver = TrackerDriver(clock, 2, **ceilings)
     first, second = driver.claim(), driver.claim()
     driver.reserve(first, 1)
     driver.settle(first, 1, **ending)
@@ -44,7 +44,7 @@ def test_a_call_waits_as_long_as_it_was_going_to(clock, jump, ceilings, ending, 
 
 @pytest.mark.parametrize("jump", JUMPS)
 def test_delays_leases_probes_and_the_time_ceiling_keep_their_length(clock, jump):
-    driver = Desk(clock, 3, max_seconds=1500)
+    driver = TrackerDriver(clock, 3, max_seconds=1500)
     driver.finish(driver.claim(), "pending", delay=100)
     driver.claim("dead")
     driver.run("stop", batch="b", cause="outage", message="Down.", probe_in=1100)
@@ -68,7 +68,7 @@ def test_delays_leases_probes_and_the_time_ceiling_keep_their_length(clock, jump
 
 
 def test_a_worker_that_was_emptying_for_a_suspect_is_not_held_by_a_key_that_expires_late(clock):
-    driver = Desk(clock, 1)
+    driver = TrackerDriver(clock, 1)
     tick(driver)
     clock.client.set("ql:drain:w", 1, ex=3602)
     assert driver.claim() is None
@@ -77,7 +77,7 @@ def test_a_worker_that_was_emptying_for_a_suspect_is_not_held_by_a_key_that_expi
 
 
 def test_time_goes_on_in_a_full_redis(clock):
-    driver = Desk(clock, 1)
+    driver = TrackerDriver(clock, 1)
     tick(driver)
     clock.client.config_set("maxmemory", 1)
     try:
@@ -102,7 +102,7 @@ STEP = st.tuples(
 def test_a_batch_goes_the_same_way_with_jumps_as_without(server, steps):
     def simulate(with_jumps):
         clock = FakeClockConnection(server.url)
-        driver, seen, in_flight = Desk(clock, 1, requests_per_minute=150, max_seconds=40), [], False
+        driver, seen, in_flight = TrackerDriver(clock, 1, requests_per_minute=150, max_seconds=40), [], False
         held = driver.claim()
         call = {"token": held["token"], "call": "c", "model": "m", "cost": 1, "tokens": 1}
         for seconds, jump, health, cool_down in steps:

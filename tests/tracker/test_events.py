@@ -6,12 +6,12 @@ import pytest
 
 from queueloop.api import manage
 from queueloop.errors import UsageError
-from queueloop.export.webhook import notifying
+from queueloop.export.webhook import sending_events
 from queueloop.settings import load_settings
 from queueloop.tracker.events import Events
 from tests.support.project import wait_until
 from tests.support.webhook import Hook
-from tests.tracker.clock import Desk
+from tests.tracker.driver import TrackerDriver
 
 
 def drain(events):
@@ -29,7 +29,7 @@ def listening(driver):
 
 
 def test_a_batch_ends_only_when_its_producer_has_finished_and_a_scan_with_no_news_is_no_ending(clock):
-    driver = Desk(clock, 1)
+    driver = TrackerDriver(clock, 1)
     events = listening(driver)
     driver.add([], finished=False)
     driver.work()
@@ -45,7 +45,7 @@ def test_a_batch_ends_only_when_its_producer_has_finished_and_a_scan_with_no_new
 
 
 def test_an_outage_is_reported_once_however_often_it_is_probed(clock):
-    driver = Desk(clock, 2)
+    driver = TrackerDriver(clock, 2)
     events = listening(driver)
     for _ in range(3):
         held = driver.claim()
@@ -57,7 +57,7 @@ def test_an_outage_is_reported_once_however_often_it_is_probed(clock):
 
 
 def test_cancelling_is_an_ending_and_deleting_is_nothing(clock):
-    driver = Desk(clock, 600)
+    driver = TrackerDriver(clock, 600)
     events = listening(driver)
     manage.cancel(driver.session, "b")
     assert drain(events) == [("ended", "user")]
@@ -70,14 +70,14 @@ def test_cancelling_is_an_ending_and_deleting_is_nothing(clock):
 
 
 def test_what_happened_while_nobody_listened_is_not_reported_later(clock):
-    driver = Desk(clock, 1)
+    driver = TrackerDriver(clock, 1)
     driver.work()
 
     assert drain(listening(driver)) == []
 
 
 def test_an_event_is_left_to_a_live_run_and_comes_back_until_it_is_a_day_old(clock):
-    driver = Desk(clock, 1)
+    driver = TrackerDriver(clock, 1)
     standing, run = listening(driver), Events(clock, "b")
     driver.work()
     assert (run.take(60, endings=False), standing.take(60), Events(clock, "other").take(60)) == (None,) * 3
@@ -93,7 +93,7 @@ def test_an_event_is_left_to_a_live_run_and_comes_back_until_it_is_a_day_old(clo
 
 @pytest.fixture
 def with_webhook(tracker):
-    driver = Desk(tracker, 1)
+    driver = TrackerDriver(tracker, 1)
     with Hook() as hook:
         settings = driver.session.settings.overridden({"webhook_url": hook.url, "backoff_seconds": 0.01})
         yield driver, replace(driver.session, settings=settings), hook
@@ -101,7 +101,7 @@ def with_webhook(tracker):
 
 def test_several_senders_deliver_an_ending_once(with_webhook):
     driver, session, hook = with_webhook
-    with notifying(session), notifying(session), notifying(session):
+    with sending_events(session), sending_events(session), sending_events(session):
         driver.work(cost=10**9)
         wait_until(lambda: hook.received)
 
@@ -115,7 +115,7 @@ def test_several_senders_deliver_an_ending_once(with_webhook):
 def test_a_transient_failure_is_retried_and_a_refusal_is_not(with_webhook, capsys, statuses, posts, kept):
     driver, session, hook = with_webhook
     hook.statuses += statuses
-    with notifying(session, "b", holds_endings=True):
+    with sending_events(session, "b", holds_endings=True):
         driver.work()
 
     assert (len(hook.received), len({posted["id"] for posted in hook.received})) == (posts, 1)

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from queueloop.core.money import NANO
 from queueloop.dashboard.views import history
 from queueloop.errors import NotFound, UsageError
-from tests.tracker.clock import START, Desk
+from tests.tracker.driver import START, TrackerDriver
 
 DAY = 86400
 gaps = st.sampled_from([0, 1, 3, 50, 700, 4000, 30_000, DAY, 9 * DAY])
@@ -22,7 +22,7 @@ gaps = st.sampled_from([0, 1, 3, 50, 700, 4000, 30_000, DAY, 9 * DAY])
 @example([DAY] * 450, None)
 def test_each_point_holds_what_happened_in_it_and_the_size_is_bounded(clock, gaps, seconds):
     clock.time, times = START, []
-    driver = Desk(clock, len(gaps))
+    driver = TrackerDriver(clock, len(gaps))
     for gap in gaps:
         clock.time = int(clock.time) + gap
         times.append(clock.time)
@@ -42,7 +42,7 @@ def test_each_point_holds_what_happened_in_it_and_the_size_is_bounded(clock, gap
 
 
 def test_a_clock_that_was_set_back_loses_no_ending(clock):
-    driver = Desk(clock, 4)
+    driver = TrackerDriver(clock, 4)
     for jump in (0, 3000 * DAY, -3000 * DAY + 5, 5):
         clock.time += jump
         driver.work()
@@ -53,7 +53,7 @@ def test_a_clock_that_was_set_back_loses_no_ending(clock):
 
 
 def test_a_batch_that_nobody_has_worked_on_has_no_points_and_mistakes_are_named(clock):
-    session = Desk(clock, 1).session
+    session = TrackerDriver(clock, 1).session
 
     assert (history.history(session, "b").points, history.causes(session, "b")) == ([], [])
     with pytest.raises(NotFound):
@@ -64,7 +64,7 @@ def test_a_batch_that_nobody_has_worked_on_has_no_points_and_mistakes_are_named(
 
 
 def test_the_commonest_causes_come_first_with_their_latest_item(clock):
-    driver = Desk(clock, 65)
+    driver = TrackerDriver(clock, 65)
     kinds = ["stuck", "refused", "stuck", "refused", "stuck", *(f"own: kind {n}" for n in range(60))]
     items = [driver.work("failed", kind) for kind in kinds]
 

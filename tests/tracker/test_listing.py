@@ -7,7 +7,7 @@ import pytest
 from queueloop.api import listing
 from queueloop.api.listing import ItemFilter
 from queueloop.errors import NotFound, UsageError
-from tests.tracker.clock import Desk
+from tests.tracker.driver import TrackerDriver
 
 
 def ids(page):
@@ -27,7 +27,7 @@ def names(*numbers):
 
 @pytest.fixture
 def mixed(clock):
-    driver = Desk(clock, 16)
+    driver = TrackerDriver(clock, 16)
     held = [driver.claim() for _ in range(9)]
     for index, cause in [(4, "stuck"), (0, "refused"), (2, "stuck"), (1, "stuck")]:
         driver.finish(held[index], "failed", cause)
@@ -70,7 +70,7 @@ def test_paging_either_way_gives_each_item_once(mixed, status, cause, numbers, o
 
 @pytest.mark.parametrize(("order", "expected"), [("oldest", (4, 5, 6)), ("newest", (6, 5, 4))])
 def test_a_page_goes_on_rightly_when_its_last_item_has_left_among_equal_times(clock, order, expected):
-    driver, wanted = Desk(clock, 9), ItemFilter("failed", order=order)
+    driver, wanted = TrackerDriver(clock, 9), ItemFilter("failed", order=order)
     driver.batches.abandon("b", "cancelled", "")
     first = listing.list_items(driver.session, "b", wanted, limit=3)
 
@@ -108,7 +108,9 @@ def test_a_link_past_the_end_shows_the_last_page(mixed):
     ],
 )
 def test_a_search_reads_values_in_any_case_and_script(clock, search, numbers):
-    driver = Desk(clock, [{"row": json.dumps({"text": "From Müller"}, ensure_ascii=False)}, {}, {}, {}])
+    driver = TrackerDriver(
+        clock, [{"row": json.dumps({"text": "From Müller"}, ensure_ascii=False)}, {}, {}, {}]
+    )
     driver.work()
     driver.work(result={"vendor": "Müller & Söhne", "lines": [{"amount": 12.5}]})
     driver.work("needs_review", question={"text": "Which 請求書, οδοσήμανση?"})
@@ -120,7 +122,7 @@ def test_a_search_reads_values_in_any_case_and_script(clock, search, numbers):
 def test_a_search_that_runs_out_of_time_says_so_and_goes_on_without_a_miss(clock, monkeypatch):
     monkeypatch.setattr(listing, "SEARCH_SECONDS", 0)
     hits = [1000, 1001, 3400]
-    driver = Desk(clock, [{"source": "needle" if n in hits else "hay"} for n in range(1, 3501)])
+    driver = TrackerDriver(clock, [{"source": "needle" if n in hits else "hay"} for n in range(1, 3501)])
 
     found = pages(driver, ItemFilter(search="needle"), 50)
     nothing = pages(driver, ItemFilter(search="pin"), 50)
@@ -137,7 +139,7 @@ def test_a_search_that_runs_out_of_time_says_so_and_goes_on_without_a_miss(clock
 
 
 def test_the_next_item_to_review_wraps_round_and_is_never_the_same(clock):
-    driver = Desk(clock, 3)
+    driver = TrackerDriver(clock, 3)
     assert listing.next_to_review(driver.session, "b") is None
     first = driver.work("needs_review")
     assert listing.next_to_review(driver.session, "b", first) is None

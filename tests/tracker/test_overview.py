@@ -6,7 +6,7 @@ from queueloop.api import change_log, manage
 from queueloop.core.money import NANO
 from queueloop.core.progress import Progress
 from queueloop.dashboard.views import overview
-from tests.tracker.clock import Desk
+from tests.tracker.driver import TrackerDriver
 
 
 def view(driver):
@@ -19,7 +19,7 @@ def causes(driver):
 
 @pytest.mark.parametrize("seconds_each", [0.5, 300])
 def test_the_rate_is_this_runs_and_gives_the_time_left(clock, seconds_each):
-    driver = Desk(clock, 141)
+    driver = TrackerDriver(clock, 141)
     driver.work()
     manage.pause(driver.session, "b")
     assert (view(driver).rate, view(driver).phase) == (None, "stopped")
@@ -36,7 +36,7 @@ def test_the_rate_is_this_runs_and_gives_the_time_left(clock, seconds_each):
 
 
 def test_a_batch_says_when_no_live_worker_serves_it(clock):
-    driver = Desk(clock, 2)
+    driver = TrackerDriver(clock, 2)
     driver.tick("run-other", "other")
     assert (causes(driver), view(driver).phase) == (["no_workers"], "waiting")
 
@@ -47,7 +47,7 @@ def test_a_batch_says_when_no_live_worker_serves_it(clock):
     clock.time += 30
     assert causes(driver) == ["no_workers"]
     driver.tick("worker-all")
-    driver.session.fleet.post_notice("worker-all", Progress("the model"))
+    driver.session.fleet.post_progress("worker-all", Progress("the model"))
     assert causes(driver) == ["preparing"]
     assert [(w.name, w.batch, w.items, w.alive) for w in overview.workers(driver.session)] == [
         ("run-other", "other", 0, False),
@@ -57,7 +57,7 @@ def test_a_batch_says_when_no_live_worker_serves_it(clock):
 
 
 def test_a_stopped_batch_lacks_a_worker_only_if_one_would_resume_it(clock):
-    driver = Desk(clock, 2)
+    driver = TrackerDriver(clock, 2)
     driver.run("stop", batch="b", cause="outage", message="It is down.", probe_in=30)
     assert causes(driver) == ["outage", "no_workers"]
 
@@ -66,7 +66,7 @@ def test_a_stopped_batch_lacks_a_worker_only_if_one_would_resume_it(clock):
 
 
 def test_a_learnt_rate_limit_that_holds_the_batch_back_is_named_though_no_call_had_to_wait(clock):
-    driver = Desk(clock, 2, held_to="48 calls a second", held_until=clock.time + 3)
+    driver = TrackerDriver(clock, 2, held_to="48 calls a second", held_until=clock.time + 3)
     driver.tick()
     driver.claim()
     (reason,) = view(driver).reasons
@@ -86,7 +86,7 @@ def test_a_learnt_rate_limit_that_holds_the_batch_back_is_named_though_no_call_h
     ],
 )
 def test_a_call_that_has_to_wait_says_why_until_it_is_over(clock, fields, terms, cause):
-    driver = Desk(clock, 2, **fields)
+    driver = TrackerDriver(clock, 2, **fields)
     driver.tick()
     assert [driver.reserve(driver.claim(), 60, **terms) for _ in range(2)] == ["granted", "wait"]
     assert causes(driver) == [cause]
@@ -96,7 +96,7 @@ def test_a_call_that_has_to_wait_says_why_until_it_is_over(clock, fields, terms,
 
 
 def test_a_cool_down_says_when_it_ends_and_a_failing_provider_is_named(clock):
-    driver = Desk(clock, 1)
+    driver = TrackerDriver(clock, 1)
     driver.tick()
     driver.reserve(lease := driver.claim(), 1)
     driver.settle(lease, 0, cool_down=30, health="failed")
@@ -111,7 +111,9 @@ def test_a_cool_down_says_when_it_ends_and_a_failing_provider_is_named(clock):
     [({}, "batch", 5), ({"per": "day"}, "day", 2), ({"per": "day", "firing": "f1"}, "firing", 5)],
 )
 def test_a_ceiling_shows_the_spend_that_counts_against_it(clock, fields, per, used):
-    driver = Desk(clock, 3, max_cost=9 * NANO, max_monthly_cost=50 * NANO, max_failures=0.5, **fields)
+    driver = TrackerDriver(
+        clock, 3, max_cost=9 * NANO, max_monthly_cost=50 * NANO, max_failures=0.5, **fields
+    )
     driver.work("failed", "stuck", cost=3 * NANO)
     clock.time += 86400
     driver.work(cost=2 * NANO)
@@ -128,7 +130,7 @@ def test_a_ceiling_shows_the_spend_that_counts_against_it(clock, fields, per, us
 
 
 def test_the_change_log_is_bounded_and_keeps_equal_changes_apart(clock):
-    session = Desk(clock).session
+    session = TrackerDriver(clock).session
     change_log.log_change(session, "first", "pause")
     for batch in ["b"] * 4998 + ["b2", "b"]:
         change_log.log_change(session.acting_as("Ines"), batch, "pause")

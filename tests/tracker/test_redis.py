@@ -57,7 +57,7 @@ def test_a_refusal_is_named_without_the_password(group):
         group.direct_url().replace("rediss", "rediss+sentinel").replace("/1?", "/main?"): "not a Sentinel",
     }
     for url, words in refusals.items():
-        with contextlib.closing(RedisConnection(url, patience=0)) as connection:
+        with contextlib.closing(RedisConnection(url, retry_seconds=0)) as connection:
             with pytest.raises(BatchStop, match=words) as caught:
                 connection.check_format()
             assert "hunter2" not in f"{caught.value} {connection.address.label}"
@@ -73,22 +73,22 @@ def test_a_batch_runs_on_one_redis_with_a_password_and_tls(group, project, provi
 
 def test_a_change_is_not_done_until_every_live_replica_has_it_and_never_with_none(group):
     first, second = (group.processes[port] for port in group.servers if port != group.master())
-    with contextlib.closing(RedisConnection(group.url(), patience=30)) as connection:
+    with contextlib.closing(RedisConnection(group.url(), retry_seconds=30)) as connection:
         assert connection.durability_warnings() == []
         connection.stamp_format()
         try:
             first.send_signal(signal.SIGSTOP)
-            connection.patience = 0
+            connection.retry_seconds = 0
             with pytest.raises(BatchStop, match="does not confirm"):
-                Schedules(connection).forget("absent")  # a pipeline, and one that writes nothing
-            connection.patience = 60
+                Schedules(connection).remove("absent")  # a pipeline, and one that writes nothing
+            connection.retry_seconds = 60
             connection.stamp_format()  # once Sentinel has given that replica up
 
             second.send_signal(signal.SIGSTOP)
             replicas = partial(group.ask, group.sentinels[0], "SENTINEL SLAVES", "main")
             wait_until(lambda: all(replica["is_sdown"] for replica in replicas()))
             with (
-                contextlib.closing(RedisConnection(group.url(), patience=0)) as fresh,
+                contextlib.closing(RedisConnection(group.url(), retry_seconds=0)) as fresh,
                 pytest.raises(BatchStop),
             ):
                 fresh.stamp_format()  # the master itself takes writes for 10 s more

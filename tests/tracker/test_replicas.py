@@ -13,13 +13,13 @@ from queueloop.tracker.connection import RedisConnection
 from queueloop.tracker.leases import Leases
 from tests.support.project import wait_until
 from tests.support.redis_process import RedisProcess
-from tests.tracker.clock import Desk
+from tests.tracker.driver import TrackerDriver
 
 
 @contextlib.asynccontextmanager
 async def reserving(server):
-    with contextlib.closing(RedisConnection(server.url, patience=5)) as connection:
-        Desk(connection, 9)
+    with contextlib.closing(RedisConnection(server.url, retry_seconds=5)) as connection:
+        TrackerDriver(connection, 9)
     leases = Leases(server.url, "w", 100)
 
     async def reserve():

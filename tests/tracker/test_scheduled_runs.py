@@ -30,29 +30,29 @@ def acquire_lock(tracker):
 
 def test_a_new_schedule_waits_and_many_missed_times_are_caught_up_once(tracker, schedules):
     lock = acquire_lock(tracker)
-    assert schedules.fire(schedules.find("b"), lock) is None
+    assert schedules.start_run(schedules.find("b"), lock) is None
 
     shift(tracker, "ql:schedule:b", -2000 * DAY, "due", "planned")
     schedules.plan("b", "0 0 1 1 *", "UTC", "file")
     seen = schedules.find("b")
-    assert schedules.fire(seen, BatchLock(tracker, "b", 100)) is None
-    assert schedules.fire(seen, lock).following > seen.now
+    assert schedules.start_run(seen, BatchLock(tracker, "b", 100)) is None
+    assert schedules.start_run(seen, lock).following > seen.now
     schedules.end_run("b", lock, 0, "Done.")
 
-    assert schedules.fire(seen, lock) is None
-    assert schedules.fire(schedules.find("b"), lock) is None
+    assert schedules.start_run(seen, lock) is None
+    assert schedules.start_run(schedules.find("b"), lock) is None
     assert schedules.find("b").last.message == "Done."
 
 
 def test_a_scheduled_run_is_taken_over_only_when_its_lock_has_expired(tracker, schedules):
     shift(tracker, "ql:schedule:b", -400 * DAY, "due")
     dead = acquire_lock(tracker)
-    due_run = schedules.fire(schedules.find("b"), dead)
+    due_run = schedules.start_run(schedules.find("b"), dead)
     assert acquire_lock(tracker) is None
 
     shift(tracker, "ql:turn:b", -101, "renewed")
     successor = acquire_lock(tracker)
-    assert schedules.fire(schedules.find("b"), successor) == due_run
+    assert schedules.start_run(schedules.find("b"), successor) == due_run
     schedules.end_run("b", dead, 0, "Late.")
     assert schedules.find("b").last is None
 

@@ -24,7 +24,7 @@ def test_a_cluster_is_refused(tmp_path):
 
 
 def test_a_server_that_is_too_old_is_refused(tmp_path, monkeypatch):
-    monkeypatch.setattr(RedisConnection, "facts", lambda *_: {"redis_version": "6.0.16"})
+    monkeypatch.setattr(RedisConnection, "server_info", lambda *_: {"redis_version": "6.0.16"})
     with (
         pytest.raises(UsageError, match=r"Redis 6\.0\.16.*6\.2 or later"),
         opened(tmp_path, redis_url="redis://127.0.0.1:1"),

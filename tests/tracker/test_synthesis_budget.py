@@ -3,8 +3,8 @@
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from tests.tracker.clock import Desk
-from tests.tracker.test_families import add_subtasks, release
+from tests.tracker.driver import TrackerDriver
+from tests.tracker.test_subtasks import add_subtasks, release
 
 SYNTHESIS, TASK = 30, 10
 
@@ -22,7 +22,7 @@ def plan(driver, parent, tasks, per_byte=0):
     st.lists(st.integers(1, 3), min_size=1, max_size=4), st.integers(0, 250), st.randoms(use_true_random=True)
 )
 def test_a_parent_whose_sub_tasks_were_all_paid_for_gets_its_synthesis(clock, sizes, ceiling, random):
-    driver = Desk(clock, len(sizes), max_cost=ceiling, concurrency=3)
+    driver = TrackerDriver(clock, len(sizes), max_cost=ceiling, concurrency=3)
     unplanned = {f"i{number:04}": size for number, size in enumerate(sizes, 1)}
     held, in_call = [], set()
     for _ in range(2000):
@@ -54,14 +54,14 @@ def test_a_parent_whose_sub_tasks_were_all_paid_for_gets_its_synthesis(clock, si
 
 
 def test_the_sum_grows_with_the_results_under_the_ceiling_on_one_item(clock):
-    driver = Desk(clock, 1, max_item_cost=100)
+    driver = TrackerDriver(clock, 1, max_item_cost=100)
     plan(driver, driver.claim(), 2, per_byte=1)
     driver.work(cost=TASK, result="x" * 40)
     assert driver.reserve(driver.claim(), TASK) == "item_cost"
 
 
 def test_a_parent_that_was_dismissed_keeps_nothing(clock):
-    driver = Desk(clock, 2, max_cost=SYNTHESIS)
+    driver = TrackerDriver(clock, 2, max_cost=SYNTHESIS)
     plan(driver, driver.claim(), 1)
     driver.batches.abandon("b", "dismissed", "", "i0001")
     assert driver.reserve(driver.claim(), SYNTHESIS) == "granted"

@@ -71,7 +71,7 @@ class Hub:
             self.model = stack.enter_context(ScriptedModel(self._script, host=HUB))
             self._servers = stack.pop_all()
         self.env = AWS_ENV | {"QUEUELOOP_REDIS_URL": redis.url, "QUEUELOOP_BLOB_URL": store.url("fleet")}
-        self._batches = Batches(RedisConnection(redis.url, patience=30))
+        self._batches = Batches(RedisConnection(redis.url, retry_seconds=30))
         self.producer = self.project("producer")
         return self
 

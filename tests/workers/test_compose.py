@@ -4,7 +4,7 @@ import json
 import subprocess
 from functools import partial
 
-from queueloop.runtime.conda_forge import Package, installed
+from queueloop.runtime.conda_forge import Package, ensure_installed
 from queueloop.runtime.downloads import default_cache
 from tests.support.dashboard import Dashboard, bearer
 from tests.support.project import REPOSITORY, wait_until
@@ -25,7 +25,7 @@ def test_the_services_commands_finish_a_batch_with_workers_that_share_only_redis
         "QUEUELOOP_TOKEN": "from-the-shell",
     }
     compose = [
-        installed(COMPOSE, default_cache(), lambda _: None),
+        ensure_installed(COMPOSE, default_cache(), lambda _: None),
         "--env-file",
         "/dev/null",
         "config",

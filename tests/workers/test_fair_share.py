@@ -37,7 +37,7 @@ def test_batches_get_equal_parts_of_a_full_worker(slots, taken, wanted, started,
 )
 def test_a_worker_passes_slots_on_early_only_while_another_is_less_busy(tmp_path, loads, yields):
     with RedisProcess(tmp_path) as server:
-        fleet, shares = Fleet(RedisConnection(server.url, patience=5), 1000), FairShare(256)
+        fleet, shares = Fleet(RedisConnection(server.url, retry_seconds=5), 1000), FairShare(256)
         server.client.zadd("ql:workers", {"gone": 1})
         for worker, held in enumerate(loads):
             fleet.tick(str(worker), None, standing=True)

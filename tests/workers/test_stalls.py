@@ -21,7 +21,7 @@ from queueloop.tracker.connection import RedisConnection
 from tests.support.model_server import submit
 from tests.support.project import ticket, wait_until
 from tests.support.redis_process import RedisProcess
-from tests.tracker.clock import Desk
+from tests.tracker.driver import TrackerDriver
 
 
 @pytest.mark.parametrize(
@@ -66,7 +66,7 @@ class ThreadForEachMessage:
 def test_a_loop_that_stands_still_gains_no_threads_and_loses_no_lease(tmp_path):
     with RedisProcess(tmp_path) as server:
         desk, config = (
-            Desk(RedisConnection(server.url, patience=5), 3),
+            TrackerDriver(RedisConnection(server.url, retry_seconds=5), 3),
             WorkerConfig("w", "b", False, "error", False),
         )
         runner, released = TaskRunner(desk.session, config), threading.Event()

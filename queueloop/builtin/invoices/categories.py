@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 
 from queueloop.builtin.embeddings import similarities
-from queueloop.builtin.invoices.guess import Candidate, Guess, certain, rank
+from queueloop.builtin.invoices.guess import Guess, ValueCandidate, certain, rank
 from queueloop.builtin.invoices.lexicon import Lexicon, fold, load_config, words
 from queueloop.core.job_api import Item
 
@@ -26,7 +26,7 @@ def guess_category(categories: Mapping[str, str], texts: Sequence[str], item: It
     if len(categories) == 1:
         return certain(next(iter(categories)))
     named = {name: description for name, description in categories.items() if fold(name) not in _CATCH_ALL}
-    unfit: list[Candidate[str]] = []
+    unfit: list[ValueCandidate[str]] = []
     for text in texts:
         guess = rank(_scores(named, text, item), min_score=_MIN_SCORE, margin=_MARGIN)
         if guess.candidates and guess.candidates[0].score >= _MIN_SCORE:
@@ -34,7 +34,7 @@ def guess_category(categories: Mapping[str, str], texts: Sequence[str], item: It
         if (alone := rank(guess.candidates, min_score=_LOW_MIN_SCORE, margin=_WIDE_MARGIN)).sure:
             return alone
         unfit = unfit or list(guess.candidates)
-    catch_all = [Candidate(name, _MIN_SCORE) for name in categories if name not in named][:1]
+    catch_all = [ValueCandidate(name, _MIN_SCORE) for name in categories if name not in named][:1]
     return Guess((*catch_all, *unfit), sure=bool(catch_all))
 
 
@@ -42,7 +42,7 @@ def has_catch_all(categories: Mapping[str, str]) -> bool:
     return any(fold(name) in _CATCH_ALL for name in categories)
 
 
-def _scores(categories: Mapping[str, str], text: str, item: Item) -> Iterator[Candidate[str]]:
+def _scores(categories: Mapping[str, str], text: str, item: Item) -> Iterator[ValueCandidate[str]]:
     found = _keywords(tuple(categories.items())).find(text)
     seen = {(tag, fold(text[phrase.start : phrase.end])) for phrase in found for tag in phrase.tags}
     hits = Counter(tag for tag, _ in seen)
@@ -51,7 +51,7 @@ def _scores(categories: Mapping[str, str], text: str, item: Item) -> Iterator[Ca
     for name, cosine in zip(categories, cosines, strict=True):
         # One keyword must be enough: the embedding model knows only English, and may be unavailable.
         bonus = _KEYWORD_BONUS[min(hits[name], 3)]
-        yield Candidate(name, max(cosine, _KEYWORD_BASE) + bonus if hits[name] else cosine)
+        yield ValueCandidate(name, max(cosine, _KEYWORD_BASE) + bonus if hits[name] else cosine)
 
 
 @functools.lru_cache(maxsize=8)

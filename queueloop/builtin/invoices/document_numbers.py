@@ -10,7 +10,7 @@ from queueloop.builtin.invoices.amount_roles import is_item_heading
 from queueloop.builtin.invoices.amounts import find_numbers
 from queueloop.builtin.invoices.dates import find_dates, without_dates
 from queueloop.builtin.invoices.document_types import find_titles
-from queueloop.builtin.invoices.guess import Candidate, Guess, rank
+from queueloop.builtin.invoices.guess import Guess, ValueCandidate, rank
 from queueloop.builtin.invoices.issue_dates import TIME
 from queueloop.builtin.invoices.layout import Layout, PageCell
 from queueloop.builtin.invoices.lexicon import fold, is_prose, lexicon, words
@@ -25,7 +25,7 @@ _BARE_LABEL_SCORE = 1  # the score of a label that says only "No."
 def guess_number(layout: Layout, *subjects: str) -> Guess[str]:
     """The number labelled as one of `subjects`. Earlier subjects count for more."""
     title_rows = {title.cell.row for title in find_titles(layout) if title.cell and title.score >= 1}
-    found: list[Candidate[str]] = []
+    found: list[ValueCandidate[str]] = []
     for cell in layout.cells:
         for label, rest in itertools.islice(_labels(cell.text), 12):
             score = _label_score(label, subjects)
@@ -36,9 +36,11 @@ def guess_number(layout: Layout, *subjects: str) -> Guess[str]:
             score -= 2 * is_prose(before) + is_prose(cell.text) + 0.5 * (cell.page > 1)
             is_label = score > 0 and not is_item_heading(layout, cell.row)
             if is_label and (value := _number_after(layout, cell, rest)):
-                found.append(Candidate(value[0], score, value[1]))
+                found.append(ValueCandidate(value[0], score, value[1]))
     places = Counter(value for value, _ in {(candidate.value, candidate.cell) for candidate in found})
-    repeated = (Candidate(one.value, one.score + 0.5 * (places[one.value] > 1), one.cell) for one in found)
+    repeated = (
+        ValueCandidate(one.value, one.score + 0.5 * (places[one.value] > 1), one.cell) for one in found
+    )
     return rank(repeated, min_score=2, margin=1)
 
 

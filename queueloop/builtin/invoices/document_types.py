@@ -9,7 +9,7 @@ from queueloop.builtin.invoices.amount_roles import PageAmount
 from queueloop.builtin.invoices.amounts import find_numbers
 from queueloop.builtin.invoices.arithmetic import AmountIndex
 from queueloop.builtin.invoices.dates import without_dates
-from queueloop.builtin.invoices.guess import Candidate, Guess, certain, rank
+from queueloop.builtin.invoices.guess import Guess, ValueCandidate, certain, rank
 from queueloop.builtin.invoices.layout import Layout, PageCell
 from queueloop.builtin.invoices.lexicon import is_prose, lexicon, load_config, words
 from queueloop.builtin.invoices.schema import BOOKED_TYPES
@@ -18,11 +18,11 @@ _NO_TITLE = frozenset({"beside", "dunning", "disclaimer", "subject"})
 
 
 @functools.lru_cache(maxsize=8)
-def find_titles(layout: Layout) -> list[Candidate[str]]:
+def find_titles(layout: Layout) -> list[ValueCandidate[str]]:
     return [title for cell in layout.cells if cell.page <= 2 for title in _titles(layout, cell)]
 
 
-def _titles(layout: Layout, cell: PageCell) -> Iterator[Candidate[str]]:
+def _titles(layout: Layout, cell: PageCell) -> Iterator[ValueCandidate[str]]:
     known = lexicon("titles")
     if not known.find(cell.text):
         return
@@ -58,7 +58,7 @@ def _titles(layout: Layout, cell: PageCell) -> Iterator[Candidate[str]]:
             (-1, cell.page > 1),
         ]
         if (score := sum(weight for weight, holds in evidence if holds)) > 0:
-            yield Candidate(kind, score, cell)
+            yield ValueCandidate(kind, score, cell)
 
 
 def _is_value(cell: PageCell) -> bool:
@@ -86,12 +86,12 @@ def guess_document_type(
 
     taxed = bool(amounts.with_role("tax"))
     evidence = [2.5 * numbered, 4 * change, 2 * (kind == "receipt"), 1 * taxed, best.score if best else 0]
-    own = Candidate(kind, max(evidence), best.cell if best else None)
+    own = ValueCandidate(kind, max(evidence), best.cell if best else None)
     rival = _best_unbookable_type(layout, titles)
     if rival is None and kind != "credit_note" and total and _is_refunded(amounts, total):
-        return Guess((Candidate("credit_note", 0), own))
+        return Guess((ValueCandidate("credit_note", 0), own))
     if rival is None:
-        return certain(kind, own.cell) if own.score > 1 else Guess((own, Candidate("other", 0)))
+        return certain(kind, own.cell) if own.score > 1 else Guess((own, ValueCandidate("other", 0)))
     # A weak title such as "Quote no. 17" is enough when nothing suggests an invoice.
     is_lone_quote = rival.value == "quote" and own.score <= 1
     guess = rank([own, rival], min_score=3 if rival.score > own.score and not is_lone_quote else 2, margin=1)
@@ -108,7 +108,7 @@ def _is_refunded(amounts: AmountIndex, total: PageAmount) -> bool:
     return any(all(len(word) < 4 for word in known.unknown_words(label)) for label in refunds)
 
 
-def _best_unbookable_type(layout: Layout, titles: list[Candidate[str]]) -> Candidate[str] | None:
+def _best_unbookable_type(layout: Layout, titles: list[ValueCandidate[str]]) -> ValueCandidate[str] | None:
     """The likeliest type that is not booked. It has no cell if it comes from a phrase, not a title."""
     booked = (title for title in titles if title.value in BOOKED_TYPES and title.score >= 2)
     first = next((title.cell.row for title in booked if title.cell), None)
@@ -117,14 +117,14 @@ def _best_unbookable_type(layout: Layout, titles: list[Candidate[str]]) -> Candi
         # Below an invoice's title, "Order" or "Remittance" is a reference or an attached slip.
         is_below = first is not None and title.cell and title.cell.row > first
         is_cited = is_below and title.value not in ("reminder", "proforma")
-        found.append(Candidate(title.value, title.score - 2.5 * bool(is_cited), title.cell))
+        found.append(ValueCandidate(title.value, title.score - 2.5 * bool(is_cited), title.cell))
     best = max((title for title in found if title.score >= 2), key=lambda title: title.score, default=None)
     phrases = lexicon("titles").tags(" ".join(cell.text for cell in layout.cells if cell.page == 1))
     if best is None and not any(title.score >= 4 for title in titles):
         if "dunning" in phrases:
-            return Candidate("reminder", 3)
+            return ValueCandidate("reminder", 3)
         if "disclaimer" in phrases:
-            return Candidate("other", 3)
+            return ValueCandidate("other", 3)
     return best
 
 

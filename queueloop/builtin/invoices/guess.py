@@ -10,7 +10,7 @@ T = TypeVar("T")
 
 
 @dataclass(frozen=True)
-class Candidate(Generic[T]):
+class ValueCandidate(Generic[T]):
     value: T
     score: float
     cell: PageCell | None = None
@@ -18,7 +18,7 @@ class Candidate(Generic[T]):
 
 @dataclass(frozen=True)
 class Guess(Generic[T]):
-    candidates: tuple[Candidate[T], ...] = ()  # best first, each value once
+    candidates: tuple[ValueCandidate[T], ...] = ()  # best first, each value once
     sure: bool = False
 
     @property
@@ -39,9 +39,9 @@ class Guess(Generic[T]):
         return [str(value) for value in self.values[:4]]
 
 
-def rank(candidates: Iterable[Candidate[T]], *, min_score: float, margin: float) -> Guess[T]:
+def rank(candidates: Iterable[ValueCandidate[T]], *, min_score: float, margin: float) -> Guess[T]:
     """Sure when the best has `min_score` and beats the next by `margin`. Ties go to the earliest."""
-    best: dict[T, Candidate[T]] = {}
+    best: dict[T, ValueCandidate[T]] = {}
     for candidate in sorted(candidates, key=lambda candidate: -candidate.score):
         best.setdefault(candidate.value, candidate)
     ranked = tuple(best.values())
@@ -52,4 +52,4 @@ def rank(candidates: Iterable[Candidate[T]], *, min_score: float, margin: float)
 
 
 def certain(value: T, cell: PageCell | None = None) -> Guess[T]:
-    return Guess((Candidate(value, 0, cell),), sure=True)
+    return Guess((ValueCandidate(value, 0, cell),), sure=True)

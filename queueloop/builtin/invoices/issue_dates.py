@@ -9,7 +9,7 @@ import regex
 
 from queueloop.builtin.invoices.amount_roles import has_money, is_item_heading
 from queueloop.builtin.invoices.dates import DateMatch, find_dates, without_dates
-from queueloop.builtin.invoices.guess import Candidate, Guess, rank
+from queueloop.builtin.invoices.guess import Guess, ValueCandidate, rank
 from queueloop.builtin.invoices.layout import Layout, PageCell
 from queueloop.builtin.invoices.lexicon import is_prose, lexicon, words
 
@@ -95,7 +95,7 @@ def _label_tags(label: str) -> frozenset[str]:
 def guess_issue_date(layout: Layout, dates: list[PageDate], order: str | None) -> Guess[datetime.date]:
     rows = Counter(day for one in dates for day in one.match.days(order))
     found = [
-        Candidate(day, _issue_score(layout, one) + 0.5 * (rows[day] > 1), one.cell)
+        ValueCandidate(day, _issue_score(layout, one) + 0.5 * (rows[day] > 1), one.cell)
         for one in dates
         for day in one.match.days(order)
     ]
@@ -126,7 +126,7 @@ def _issue_score(layout: Layout, date: PageDate) -> float:
 
 def due_date(dates: list[PageDate], order: str | None) -> Guess[datetime.date]:
     due = (one for one in dates if "due" in one.tags and not one.tags & {"other"})
-    found = (Candidate(day, -is_prose(d.cell.text), d.cell) for d in due for day in d.match.days(order))
+    found = (ValueCandidate(day, -is_prose(d.cell.text), d.cell) for d in due for day in d.match.days(order))
     return rank(found, min_score=-1, margin=1)
 
 

@@ -18,7 +18,7 @@ from queueloop.builtin.invoices.company_names import (
     names_resemble,
     same_name,
 )
-from queueloop.builtin.invoices.guess import Candidate, Guess, rank
+from queueloop.builtin.invoices.guess import Guess, ValueCandidate, rank
 from queueloop.builtin.invoices.layout import Layout, PageCell
 from queueloop.builtin.invoices.lexicon import fold, lexicon, words
 
@@ -149,7 +149,7 @@ def _score(
     blocks: list[AddressBlock],
     mentions: list[tuple[str, PageCell]],
     customer_cells: set[PageCell],
-) -> list[Candidate[str]]:
+) -> list[ValueCandidate[str]]:
     texts = (cell.text.lower() for cell in layout.cells if cell not in customer_cells)
     domains = {fold(domain) for text in texts for domain in _DOMAIN.findall(text)}
     labelled = {name_key(block.name) for block in blocks if block.party == "vendor" and block.name}
@@ -169,7 +169,7 @@ def _score(
         }
         signals.update(signal for signal, holds in seen.items() if holds)
         name, cell = max(grouped[key], key=lambda one: (legal_form(one[0]) is not None, one[1].confidence))
-        scored.append(Candidate(name, sum(_WEIGHTS[signal] for signal in signals), cell))
+        scored.append(ValueCandidate(name, sum(_WEIGHTS[signal] for signal in signals), cell))
     return sorted(scored, key=lambda candidate: -candidate.score)
 
 
@@ -215,24 +215,24 @@ def _signals(layout: Layout, name: str, cell: PageCell) -> Iterator[str]:
     return (signal for signal, holds in seen.items() if holds)
 
 
-def _choose(layout: Layout, scored: list[Candidate[str]]) -> Guess[str]:
+def _choose(layout: Layout, scored: list[ValueCandidate[str]]) -> Guess[str]:
     """Ranks the names. Those of one business count as one, under its fullest name."""
-    merged: list[Candidate[str]] = []
+    merged: list[ValueCandidate[str]] = []
     for one in scored:
         index = next((n for n, kept in enumerate(merged) if _are_one_business(layout, kept, one)), None)
         if index is None:
             merged.append(one)
         elif not legal_form((kept := merged[index]).value):
             if legal_form(one.value):
-                merged[index] = Candidate(one.value, kept.score + _WEIGHTS["legal form"], one.cell)
+                merged[index] = ValueCandidate(one.value, kept.score + _WEIGHTS["legal form"], one.cell)
             elif names_related(kept.value, one.value):
                 is_longer = len(one.value) > len(kept.value)
                 fuller = one if one.cell and is_longer and _has_address(layout, one.cell) else kept
-                merged[index] = Candidate(fuller.value, kept.score + 1, fuller.cell)
+                merged[index] = ValueCandidate(fuller.value, kept.score + 1, fuller.cell)
     return rank((one for one in merged if one.score > 0), min_score=3.5, margin=2)
 
 
-def _are_one_business(layout: Layout, one: Candidate[str], other: Candidate[str]) -> bool:
+def _are_one_business(layout: Layout, one: ValueCandidate[str], other: ValueCandidate[str]) -> bool:
     """A brand and its company: one name holds the other, or both head the same address."""
     if names_related(one.value, other.value):
         return True
@@ -245,7 +245,9 @@ def _are_one_business(layout: Layout, one: Candidate[str], other: Candidate[str]
     return is_stacked and _has_address(layout, lower)
 
 
-def _addressee(layout: Layout, scored: list[Candidate[str]], vendor: Guess[str]) -> Candidate[str] | None:
+def _addressee(
+    layout: Layout, scored: list[ValueCandidate[str]], vendor: Guess[str]
+) -> ValueCandidate[str] | None:
     """On a letter without labels, the other name with an address under it."""
     if vendor.value is None or vendor.cell is None or layout.is_narrow:
         return None

@@ -6,7 +6,7 @@ from decimal import Decimal
 
 from queueloop.builtin.invoices.amount_roles import SUM_ROLES, TOTAL_ROLES, PageAmount, Role
 from queueloop.builtin.invoices.arithmetic import AmountIndex
-from queueloop.builtin.invoices.guess import Candidate, Guess
+from queueloop.builtin.invoices.guess import Guess, ValueCandidate
 from queueloop.builtin.invoices.layout import Layout
 from queueloop.builtin.invoices.lexicon import lexicon
 from queueloop.builtin.invoices.line_items import LineItemTable
@@ -102,12 +102,12 @@ def _score(
 
 
 def guess_total(layout: Layout, amounts: AmountIndex, totals: list[TotalCandidate]) -> Guess[Decimal]:
-    candidates = [Candidate(total.amount.abs, total.score, total.amount.cell) for total in totals]
+    candidates = [ValueCandidate(total.amount.abs, total.score, total.amount.cell) for total in totals]
     if not totals:
         return Guess()
     best, *others = totals
     if best.misread:
-        candidates.insert(1, Candidate(best.misread, best.score, best.amount.cell))
+        candidates.insert(1, ValueCandidate(best.misread, best.score, best.amount.cell))
     stands_in = _stands_for_total(layout, amounts, best)
     is_final = (best.amount.role in (*TOTAL_ROLES, "paid") or best.tendered or stands_in) and not best.interim
     # In a cut-off document, the last total may be that of one page or section.

@@ -11,7 +11,7 @@ from babel.numbers import get_territory_currencies
 
 from queueloop.builtin.invoices.amount_roles import PageAmount, has_money
 from queueloop.builtin.invoices.amounts import currency_pattern, currency_signs
-from queueloop.builtin.invoices.guess import Candidate, Guess, certain
+from queueloop.builtin.invoices.guess import Guess, ValueCandidate, certain
 from queueloop.builtin.invoices.layout import Layout, PageCell
 from queueloop.builtin.invoices.lexicon import Lexicon, country_names, fold, is_prose, lexicon, load_config
 
@@ -137,4 +137,4 @@ def _standalone_signs(text: str) -> list[str]:
 
 def _one_of(codes: list[str]) -> Guess[str]:
     distinct = list(dict.fromkeys(codes))
-    return Guess(tuple(Candidate(code, 0) for code in distinct), sure=len(distinct) == 1)
+    return Guess(tuple(ValueCandidate(code, 0) for code in distinct), sure=len(distinct) == 1)

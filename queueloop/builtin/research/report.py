@@ -5,7 +5,7 @@ from typing import Any
 from pydantic import BaseModel, Field
 
 from queueloop.core.job_api import Item, Proposal, Question
-from queueloop.tools.search.quotations import unsupported
+from queueloop.tools.search.quotations import unsupported_terms
 
 _READ_ONLY: dict[str, Any] = {"readOnly": True}
 
@@ -74,7 +74,7 @@ def check_answer(result: Report, item: Item) -> str | Question | None:
     user_answers = [answer.text for answer in item.answers]
     # A count of the findings or of their sources is no new figure.
     counts = f"{len(findings)} / {len(result.sources)}" if len(findings) > 1 else ""
-    if missing := unsupported(
+    if missing := unsupported_terms(
         result.answer, " / ".join([*evidence, *user_answers, counts]), " / ".join(subjects), result.question
     ):
         return f"No finding shows {', '.join(missing[:10])}. Use only their figures and names."

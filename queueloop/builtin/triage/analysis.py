@@ -10,7 +10,7 @@ from pydantic import ValidationError
 from queueloop.builtin.embeddings import similarities
 from queueloop.builtin.triage import corrections, mail_text
 from queueloop.builtin.triage.categories import CategoryRanking, rank_categories
-from queueloop.builtin.triage.options import Options
+from queueloop.builtin.triage.options import TriageOptions
 from queueloop.builtin.triage.overrides import OverrideContext, Overrides, parse_overrides, values_from_rules
 from queueloop.builtin.triage.request_detection import find_requests
 from queueloop.builtin.triage.sender_type import classify_sender
@@ -34,7 +34,7 @@ class MailAnalysis:
     def __init__(self, item: Item) -> None:
         self.item = item
         self.mail = mail_of(item)
-        self.options = Options.model_validate(item.options)
+        self.options = TriageOptions.model_validate(item.options)
         login = [parse_mailbox(url).user.lower()] if (url := item.facts.get("mailbox")) else []
         self._me = [*self.options.me, *login]
         self.sender_type = classify_sender(self.mail, self._me)

@@ -2,15 +2,15 @@
 
 from pydantic import field_validator
 
-from queueloop.builtin.triage.options import Options, Template
+from queueloop.builtin.triage.options import Template, TriageOptions
 from queueloop.errors import UsageError
 from queueloop.jobs.templates import check_template, render
 
 _SAMPLE_NAMES = {"Ann Lee": "", "Ann": " for a sender with one name", "": " for a sender without a name"}
 
 
-class CheckedOptions(Options):
-    """Checked once, before anything is queued. Each item then needs only `Options`."""
+class CheckedOptions(TriageOptions):
+    """Checked once, before anything is queued. Each item then needs only `TriageOptions`."""
 
     @field_validator("greeting")
     @classmethod

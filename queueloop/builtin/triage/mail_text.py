@@ -5,7 +5,7 @@ import re
 
 from queueloop.builtin.triage.cues import has_cue, is_cue, starts_with_cue
 from queueloop.core.mail import Mail
-from queueloop.documents.mail.quotes import covering_note
+from queueloop.documents.mail.quotes import text_above_forward
 
 MAX_TEXT_LENGTH = 20_000  # characters
 _MAX_EXCERPT_LENGTH = 600
@@ -40,7 +40,7 @@ def is_follow_up(mail: Mail) -> bool:
 @functools.lru_cache(maxsize=1)
 def own_words(mail: Mail) -> str:
     """Without what is forwarded, unless that is all there is."""
-    return covering_note(mail.own_text) or mail.own_text
+    return text_above_forward(mail.own_text) or mail.own_text
 
 
 def sentences(mail: Mail) -> list[str]:

@@ -81,7 +81,7 @@ class Rule(BaseModel):
         return self
 
 
-class Options(ActionOptions):
+class TriageOptions(ActionOptions):
     categories: Annotated[
         dict[Name, Annotated[Category, BeforeValidator(_described)]],
         BeforeValidator(_by_name),

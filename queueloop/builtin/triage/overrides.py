@@ -10,7 +10,7 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ValidationInfo,
 from queueloop.builtin.triage.cues import is_cue
 from queueloop.builtin.triage.deadlines import parse_day
 from queueloop.builtin.triage.mail_text import one_line
-from queueloop.builtin.triage.options import Options, Rule, match_name
+from queueloop.builtin.triage.options import Rule, TriageOptions, match_name
 from queueloop.builtin.triage.schema import Decision, Priority
 from queueloop.builtin.triage.sender_type import domain_of, is_forged, list_name
 from queueloop.core.mail import Mail
@@ -21,7 +21,7 @@ _NOTHING = ("", "none", "null", "no")
 
 @dataclass(frozen=True)
 class OverrideContext:
-    options: Options
+    options: TriageOptions
     sent: datetime.date | None
 
 

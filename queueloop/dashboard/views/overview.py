@@ -106,7 +106,7 @@ def batch_view(session: Session, batch: str) -> BatchView:
 
 def workers(session: Session) -> list[WorkerView]:
     now, views = session.connection.now(), []
-    for name, silence in sorted(session.fleet.silences().items()):
+    for name, silence in sorted(session.fleet.seconds_since_tick().items()):
         if silence < _HIDE_WORKER_SECONDS:
             batch, items = session.fleet.batch_and_load(name)
             progress = session.fleet.progress_of(name)

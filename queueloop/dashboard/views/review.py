@@ -60,7 +60,11 @@ async def page_image(session: Session, isolation: Isolation, batch: str, item: s
     levelling = document.pages[number - 1].levelling
     try:
         jpeg: bytes = await isolation.call(
-            "queueloop.documents.images:level_page_image", content, number, levelling, timeout=_RENDER_SECONDS
+            "queueloop.documents.images:deskewed_page_image",
+            content,
+            number,
+            levelling,
+            timeout=_RENDER_SECONDS,
         )
     except (IsolatedFailure, ItemError) as failure:
         raise UsageError(f"The page cannot be drawn. {failure}") from failure

@@ -21,7 +21,7 @@ from queueloop.documents.mail.parsed import (
     too_large,
 )
 from queueloop.documents.mail.smime import signed_content
-from queueloop.documents.mail_head import MAX_HEAD_BYTES, bare_mail, split_head
+from queueloop.documents.mail_head import MAX_HEAD_BYTES, normalise_mail, split_head
 
 _ANY_BOUNDARY = re.compile(rb"^--(\S[^\r\n]{0,200}?)[ \t\r]*\ncontent-", re.I | re.M)
 _BASE64_LINES = re.compile(rb"\s*+(?:[A-Za-z0-9+/=]++[ \t]*+(?:[\r\n]++|\Z))*+")
@@ -55,7 +55,7 @@ class _Part:
 
 
 def parse_mime(content: bytes, budget: PartBudget, depth: int) -> ParsedMail:
-    part = _parse_part(bare_mail(content), "text/plain")
+    part = _parse_part(normalise_mail(content), "text/plain")
     mail = ParsedMail(part.headers)
     mail.bodies = _PartReader(mail, budget).bodies(part, depth)
     return mail

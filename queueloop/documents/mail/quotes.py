@@ -80,7 +80,7 @@ def own_text(text: str, subject: str) -> str:
     return re.sub(r"\n{3,}", "\n\n", "\n".join(kept)).strip() or text
 
 
-def covering_note(text: str) -> str:
+def text_above_forward(text: str) -> str:
     """The text above a forwarded or attached mail."""
     lines = text.split("\n")
     starts = [line.strip()[:_MAX_LINE_LENGTH] for line in lines]

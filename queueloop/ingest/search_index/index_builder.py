@@ -33,7 +33,7 @@ from queueloop.ingest.sources.scan import check_sources, scan
 from queueloop.ingest.sources.tables import is_table
 from queueloop.jobs.versions import batch_rows, stored_spec
 from queueloop.runtime.isolation import resolve
-from queueloop.tools.search.index import Index
+from queueloop.tools.search.index import SearchIndex
 from queueloop.tools.search.writer import IndexWriter
 from queueloop.tracker.session import Session
 
@@ -90,7 +90,7 @@ def build_index(
             ) from error
         if for_batch:
             read_cache.note_use_by(for_batch)
-        gaps = Index(path).gaps()
+        gaps = SearchIndex(path).gaps()
         first = [f"{source}: {why}" for source, why in gaps[:_MAX_LISTED]]
         if not writer.passage_count:
             names = ", ".join(map(displayable, sources))

@@ -20,7 +20,7 @@ from queueloop.ingest.entries import Entry
 from queueloop.ingest.sources import limits
 from queueloop.ingest.sources.mails import mail_entry, outlook_entry
 from queueloop.ingest.sources.mbox import is_mbox, mbox_mails
-from queueloop.ingest.sources.names import is_litter_file, is_litter_folder, natural_order, unique_name
+from queueloop.ingest.sources.names import is_junk_file, is_junk_folder, natural_order, unique_name
 
 ZIP_MAGIC = (b"PK\x03\x04", b"PK\x05\x06", b"PK\x07\x08")
 ZIP_ERRORS = (BadZipFile, EOFError, OSError, ValueError, struct.error, zlib.error, lzma.LZMAError)
@@ -158,7 +158,7 @@ def _named_members(archive: ZipFile, encoding: str | None) -> list[tuple[str, Zi
     seen: Counter[str] = Counter()
     for member, path in zip(archive.infolist(), _decoded_names(archive.infolist(), encoding), strict=True):
         *folders, file = path.replace("\\", "/").split("/")
-        if not file or is_litter_file(file) or any(map(is_litter_folder, folders)):
+        if not file or is_junk_file(file) or any(map(is_junk_folder, folders)):
             continue
         name = "/".join(part for part in (*folders, file) if part not in ("", ".", "..")) or "_"
         members.append((unique_name(name, seen), member))

@@ -7,18 +7,18 @@ from typing import NamedTuple
 
 from queueloop.core.paths import displayable, real_path
 from queueloop.errors import ItemError
-from queueloop.export.record import ExportFinder
+from queueloop.export.manifest import ExportFinder
 from queueloop.ingest.entries import Entry, Skipped
 from queueloop.ingest.sources.maildir import is_maildir, is_maildir_metadata, is_subfolder
-from queueloop.ingest.sources.names import PARTIAL_SUFFIXES, is_litter_file, is_litter_folder, natural_order
+from queueloop.ingest.sources.names import PARTIAL_SUFFIXES, is_junk_file, is_junk_folder, natural_order
 
 
-class Found(NamedTuple):
+class FoundFile(NamedTuple):
     source: str
     path: Path
 
 
-class Walk:
+class FolderWalker:
     """Finds what is under `roots`, entering each folder once however many links lead to it."""
 
     def __init__(self, roots: Sequence[Path], exclude: Sequence[Path], *, with_exports: bool = False) -> None:
@@ -27,25 +27,25 @@ class Walk:
         self._excluded = {real_path(path) for path in exclude}
         self._entered = [real_path(root) for root in roots]  # and the folders that links led to
 
-    def __iter__(self) -> Iterator[Found | Entry | Skipped]:
+    def __iter__(self) -> Iterator[FoundFile | Entry | Skipped]:
         for root in self._roots:
             if os.path.isdir(root):  # noqa: PTH112 (Path.is_dir raises where permission is missing)
                 yield from self._below(root)
             else:
-                yield Found(displayable(root.name), root)
+                yield FoundFile(displayable(root.name), root)
 
-    def _below(self, root: Path) -> Iterator[Found | Entry | Skipped]:
+    def _below(self, root: Path) -> Iterator[FoundFile | Entry | Skipped]:
         stack = [self._children(root, "")]  # iterative: folders may nest past the recursion limit
         while stack:
             child = next(stack[-1], None)
             if child is None:
                 stack.pop()
-            elif isinstance(child, Found) and child.source.endswith("/"):
+            elif isinstance(child, FoundFile) and child.source.endswith("/"):
                 stack.append(self._children(child.path, child.source))
             else:
                 yield child
 
-    def _children(self, folder: Path, prefix: str) -> Iterator[Found | Entry | Skipped]:
+    def _children(self, folder: Path, prefix: str) -> Iterator[FoundFile | Entry | Skipped]:
         try:
             with os.scandir(folder) as listing:
                 names = {child.name for child in listing}
@@ -61,10 +61,10 @@ class Walk:
             if os.path.isdir(path):  # noqa: PTH112
                 if name.endswith(".download"):  # Safari downloads into a folder
                     yield Skipped(source, "it is still being downloaded")
-                elif (not is_litter_folder(name) or is_subfolder(path)) and self._may_enter(path):
-                    yield Found(source + "/", path)
+                elif (not is_junk_folder(name) or is_subfolder(path)) and self._may_enter(path):
+                    yield FoundFile(source + "/", path)
             elif (
-                is_litter_file(name)
+                is_junk_file(name)
                 or path in self._excluded
                 or (self._exports and self._exports.is_export(path))
             ):
@@ -72,7 +72,7 @@ class Walk:
             elif reason := _why_unfinished(name, names):
                 yield Skipped(source, reason)
             else:
-                yield Found(source, path)
+                yield FoundFile(source, path)
 
     def _may_enter(self, folder: Path) -> bool:
         target = real_path(folder)
@@ -89,7 +89,7 @@ class Walk:
 
 def is_reached_by_walk(path: Path, folder: Path) -> bool:
     """Whether a walk of `folder` reaches `path`. Both must have their symlinks resolved."""
-    return path.is_relative_to(folder) and not any(map(is_litter_folder, path.relative_to(folder).parts))
+    return path.is_relative_to(folder) and not any(map(is_junk_folder, path.relative_to(folder).parts))
 
 
 def _why_unfinished(name: str, siblings: set[str]) -> str | None:

@@ -12,8 +12,8 @@ from queueloop.ingest.sources.mails import mail_entry
 from queueloop.mailbox.address import Mailbox
 from queueloop.mailbox.connection import ImapConnection
 from queueloop.mailbox.reader import FolderReader, Unfetchable
-from queueloop.mailbox.stamp import is_our_own
-from queueloop.mailbox.threads import Heading
+from queueloop.mailbox.signature import has_our_signature
+from queueloop.mailbox.threads import MailMetadata
 
 _FIRST_WINDOW = datetime.timedelta(days=7)
 _FORMAT = 1
@@ -55,7 +55,7 @@ def mailbox_entries(
         if reader.uidvalidity != state.uidvalidity:
             state = _SyncState(since, reader.uidvalidity)
         uids = _new_uids(reader, state, since)
-        mails, missed = reader.headings(uids)
+        mails, missed = reader.metadata(uids)
         for mail, answered in reader.with_answered(mails):
             try:
                 if entry := _entry(mailbox, reader, mail, answered):
@@ -77,12 +77,12 @@ def _new_uids(reader: FolderReader, state: _SyncState, since: datetime.date) -> 
     return sorted(uids.union(state.missed))
 
 
-def _entry(mailbox: Mailbox, reader: FolderReader, mail: Heading, answered: bool) -> Entry | None:
+def _entry(mailbox: Mailbox, reader: FolderReader, mail: MailMetadata, answered: bool) -> Entry | None:
     if mail.size > limits.FILE_BYTES:
         problem = f"of {mail.received:%Y-%m-%d %H:%M} is larger than {limits.FILE_BYTES // limits.MB} MB."
         return _error_entry(mailbox, mail.uid, "too_large", f"{problem} Read it in your mail program.")
     content = reader.content(mail)
-    if content is None or is_our_own(content):
+    if content is None or has_our_signature(content):
         return None
     facts = {"mailbox": mailbox.url, "uidvalidity": reader.uidvalidity, "uid": mail.uid, "answered": answered}
     return mail_entry(content, f"{mailbox.folder}:{mail.uid}", mailbox.origin, 0, facts)

@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 from typing import Any
 
-from queueloop.documents.mail_head import RawHeaders, bare_mail, message_ids, split_head
+from queueloop.documents.mail_head import RawHeaders, message_ids, normalise_mail, split_head
 from queueloop.ingest.entries import Entry
 
 MOZILLA_ANSWERED, MOZILLA_DELETED = 0x2, 0x8
@@ -23,7 +23,7 @@ def mail_entry(
     content: bytes, source: str, origin: Path, position: int = 0, facts: dict[str, Any] | None = None
 ) -> Entry:
     """Parses only the headers. An `answered` in `facts` overrides the headers' own flag."""
-    headers, body = split_head(bare_mail(content))
+    headers, body = split_head(normalise_mail(content))
     identity = _identity(headers, body)
     key = _thread_key(headers) or identity
     answered = {"answered": True} if _is_answered(headers) else {}

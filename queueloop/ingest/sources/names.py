@@ -27,11 +27,11 @@ def unique_name(name: str, seen: Counter[str]) -> str:
     return unique
 
 
-def is_litter_folder(name: str) -> bool:
+def is_junk_folder(name: str) -> bool:
     return (name.startswith(".") and name not in (".", "..")) or name.lower() in _JUNK_FOLDERS
 
 
-def is_litter_file(name: str) -> bool:
+def is_junk_file(name: str) -> bool:
     name = name.lower()
     if name in _JUNK_FILES or name.startswith(("._", "~$")) or name.endswith("zone.identifier"):
         return True

@@ -20,7 +20,7 @@ PIPED_BYTES = limits.MB
 _SAVED_PATH = re.compile(r"(?:^|/)piped/([0-9a-f]{12})/stdin\.txt$")
 
 
-def keep_piped(stream: BinaryIO, home: Path) -> Path:
+def save_piped(stream: BinaryIO, home: Path) -> Path:
     """The same question gives the same path."""
     content = as_line(_read_question(stream)).encode()
     path = home / "piped" / hashlib.sha256(content).hexdigest()[:12] / "stdin.txt"
@@ -41,19 +41,19 @@ def keep_piped(stream: BinaryIO, home: Path) -> Path:
     return path
 
 
-def names_among(paths: Iterable[str]) -> set[str]:
+def saved_names_in(paths: Iterable[str]) -> set[str]:
     """The folder names of the saved questions among these paths, even under a home that has moved."""
     return {found[1] for found in map(_SAVED_PATH.search, paths) if found}
 
 
-def kept(home: Path, unused_seconds: float = 0) -> set[str]:
+def saved_names(home: Path, unused_seconds: float = 0) -> set[str]:
     cutoff = time.time() - unused_seconds
     folders = home.glob("piped/" + "[0-9a-f]" * 12)
     return {folder.name for folder in folders if not unused_seconds or folder.stat().st_mtime <= cutoff}
 
 
-def drop(home: Path, names: set[str]) -> None:
-    for name in names & kept(home):
+def delete_saved(home: Path, names: set[str]) -> None:
+    for name in names & saved_names(home):
         shutil.rmtree(home / "piped" / name)
 
 

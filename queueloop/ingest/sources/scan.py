@@ -10,10 +10,10 @@ from queueloop.core.paths import displayable, real_path
 from queueloop.errors import ItemError, UsageError
 from queueloop.ingest.entries import EmptySource, Entry, Skipped
 from queueloop.ingest.sources.archives import file_entries
-from queueloop.ingest.sources.folders import Found, Walk, is_reached_by_walk
+from queueloop.ingest.sources.folders import FolderWalker, FoundFile, is_reached_by_walk
 from queueloop.ingest.sources.lines import line_entries
 from queueloop.ingest.sources.maildir import is_in_maildir, maildir_entries
-from queueloop.ingest.sources.names import is_litter_file
+from queueloop.ingest.sources.names import is_junk_file
 from queueloop.ingest.sources.tables import is_table, table_entries
 from queueloop.ingest.sources.write_detection import WriteDetector, has_changed
 
@@ -27,7 +27,7 @@ def check_sources(sources: Sequence[str]) -> list[Path]:
     return [
         path
         for real, path in paths.items()
-        if is_litter_file(real.name)
+        if is_junk_file(real.name)
         or not any(parent in paths and is_reached_by_walk(real, parent) for parent in real.parents)
     ]
 
@@ -43,8 +43,8 @@ def scan(
 ) -> Iterator[Entry | Skipped | EmptySource]:
     """Every file under `paths`, or its members, rows or lines. An unreadable file is an entry too."""
     detector = WriteDetector()
-    for found in Walk(paths, exclude, with_exports=with_exports):
-        if not isinstance(found, Found):
+    for found in FolderWalker(paths, exclude, with_exports=with_exports):
+        if not isinstance(found, FoundFile):
             yield found
             continue
         try:
@@ -98,7 +98,7 @@ def _open(path: Path) -> BinaryIO:
 
 def _read(
     file: BinaryIO,
-    found: Found,
+    found: FoundFile,
     detector: WriteDetector,
     split_tables: bool,
     split_lines: bool,

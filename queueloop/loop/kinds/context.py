@@ -10,7 +10,7 @@ from queueloop.core.results import Status
 from queueloop.loop.interfaces import ModelHandle
 from queueloop.loop.task import ModelKind
 from queueloop.models.chat import Spend
-from queueloop.tools.search.index import Index
+from queueloop.tools.search.index import SearchIndex
 
 
 @dataclass(frozen=True)
@@ -98,7 +98,7 @@ class LoopContext(Protocol):
 
     async def open_model(self, role: str | None) -> ModelHandle: ...
 
-    def index(self) -> AbstractAsyncContextManager[tuple[Index, bool] | None]:
+    def index(self) -> AbstractAsyncContextManager[tuple[SearchIndex, bool] | None]:
         """What there is to search, and whether that is the item itself."""
 
     async def stored(self, blob: str) -> bytes: ...

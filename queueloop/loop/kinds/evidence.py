@@ -10,9 +10,9 @@ from queueloop.core.formatting import shortened
 from queueloop.loop.kinds.research_state import Claim, DroppedClaim, VerifiedClaim
 from queueloop.loop.kinds.search_tools import QUERY
 from queueloop.loop.replies import Action
-from queueloop.tools.search.index import Index
+from queueloop.tools.search.index import SearchIndex
 from queueloop.tools.search.query import values_in
-from queueloop.tools.search.quotations import folded, holds, unsupported
+from queueloop.tools.search.quotations import contains_quote, normalize_text, unsupported_terms
 
 _PAGE = re.compile(r",? (?:page|p\.) ?\d+$")
 
@@ -29,7 +29,7 @@ class ToolResult:
 @dataclass
 class Evidence:
     question: str
-    index: Index | None
+    index: SearchIndex | None
     outputs: list[ToolResult] = field(default_factory=list)
 
     def verify(self, claim: Claim) -> VerifiedClaim | DroppedClaim:
@@ -42,7 +42,7 @@ class Evidence:
             )
         found, background = located
         quotes = found.values or f"{claim.quote} {found.title} {found.cited}"
-        if missing := unsupported(claim.claim, quotes, background, self.question):
+        if missing := unsupported_terms(claim.claim, quotes, background, self.question):
             return DroppedClaim(claim.claim, f"its quotation does not show {', '.join(missing[:5])}")
         return found
 
@@ -50,10 +50,16 @@ class Evidence:
         for source in (cited, claim.source, _PAGE.sub("", cited)):
             passages = self.index.passages(source) if self.index else []
             whole = " ".join(passage.text for passage in passages)
-            if holds(whole, claim.quote):
+            if contains_quote(whole, claim.quote):
                 pairs = zip(passages, [*passages[1:], passages[-1]], strict=True)
-                holder = next((each for each in passages if holds(each.text, claim.quote)), None) or next(
-                    (first for first, second in pairs if holds(f"{first.text} {second.text}", claim.quote)),
+                holder = next(
+                    (each for each in passages if contains_quote(each.text, claim.quote)), None
+                ) or next(
+                    (
+                        first
+                        for first, second in pairs
+                        if contains_quote(f"{first.text} {second.text}", claim.quote)
+                    ),
                     passages[0],
                 )
                 return VerifiedClaim(claim.claim, claim.quote, source, holder.page, holder.title), whole
@@ -63,20 +69,22 @@ class Evidence:
         for seen in reversed(self.outputs):
             args = " ".join(_texts(seen.action.args))
             names_the_call = cited in (seen.ref, seen.action.tool, f"{seen.action.tool} {seen.ref}") or (
-                len(cited) > 3 and folded(cited) in folded(args)
+                len(cited) > 3 and normalize_text(cited) in normalize_text(args)
             )
             # A tool that repeats what it was asked has shown nothing.
-            if holds(args, claim.quote):
+            if contains_quote(args, claim.quote):
                 continue
             if seen.action.tool == QUERY and self.index and self.index.tables():
-                if (names_the_call or holds(seen.text, cited)) and (located := _in_rows(claim, seen)):
+                if (names_the_call or contains_quote(seen.text, cited)) and (
+                    located := _in_rows(claim, seen)
+                ):
                     return located
                 continue
             for block in _blocks(seen.text):
-                if holds(block, claim.quote) and (names_the_call or holds(block, cited)):
+                if contains_quote(block, claim.quote) and (names_the_call or contains_quote(block, cited)):
                     source = f"{seen.action.tool}: {shortened(args, 400)}" if names_the_call else cited
                     return VerifiedClaim(claim.claim, claim.quote, source, None, ""), f"{block} {args}"
-            if names_the_call and holds(seen.text, claim.quote):
+            if names_the_call and contains_quote(seen.text, claim.quote):
                 source = f"{seen.action.tool}: {shortened(args, 400)}"
                 return VerifiedClaim(claim.claim, claim.quote, source, None, ""), f"{seen.text} {args}"
         return None
@@ -87,7 +95,7 @@ def _in_rows(claim: Claim, seen: ToolResult) -> tuple[VerifiedClaim, str] | None
     from queueloop.tools.search.lineage import subject_of  # its parser is slow to import
 
     sql = seen.action.args["sql"]
-    if not (holds(seen.text, claim.quote) and (values := values_in(claim.quote, sql))):
+    if not (contains_quote(seen.text, claim.quote) and (values := values_in(claim.quote, sql))):
         return None
     source, subject = f"{QUERY}: {shortened(sql, 400)}", subject_of(sql)
     rows = " / ".join(values_in(row, sql) for row in seen.text.splitlines())

@@ -9,9 +9,9 @@ from pydantic import BaseModel, Field, create_model
 
 from queueloop.core.formatting import shortened
 from queueloop.loop.kinds.research_state import DroppedClaim, VerifiedClaim
-from queueloop.tools.search.index import Index
+from queueloop.tools.search.index import SearchIndex
 from queueloop.tools.search.passages import Passage, sentences
-from queueloop.tools.search.quotations import folded, unsupported
+from queueloop.tools.search.quotations import normalize_text, unsupported_terms
 
 PASSAGES = 3  # in a round
 _LONGEST_QUOTE = 3  # sentences
@@ -31,7 +31,7 @@ def answer_form(question: str) -> type[ShortAnswer]:
     return create_model("ShortAnswer", __base__=ShortAnswer, question=(asked, ...))
 
 
-def worth_reading(index: Index, question: str, passages: Sequence[Passage]) -> list[Passage]:
+def worth_reading(index: SearchIndex, question: str, passages: Sequence[Passage]) -> list[Passage]:
     """Blocks. The best match first, and none that is far behind it: those only mislead the model."""
     fit = {each: index.coverage(question, f"{each.source} {each.title} {each.text}") for each in passages}
     least = _MIN_SHARE_OF_BEST * max(fit.values())
@@ -39,17 +39,17 @@ def worth_reading(index: Index, question: str, passages: Sequence[Passage]) -> l
 
 
 def locate(
-    index: Index, question: str, answer: str, passages: Sequence[Passage]
+    index: SearchIndex, question: str, answer: str, passages: Sequence[Passage]
 ) -> VerifiedClaim | DroppedClaim:
     """Blocks. The fewest sentences that hold the answer; its `fit` is how much of the question they hold."""
-    asked = set(re.findall(r"\w+", folded(question)))
-    added = [word for word in re.findall(r"\w+", folded(answer)) if word not in asked]
+    asked = set(re.findall(r"\w+", normalize_text(question)))
+    added = [word for word in re.findall(r"\w+", normalize_text(answer)) if word not in asked]
     words = " ".join(word for word in added if not word.isdigit())  # `unsupported` judges the figures
     figures = {word for word in added if word.isdigit()}
     holders = []
     for length, quote, passage in _quotes(passages):
         held = index.coverage(words, quote)
-        if (held >= _MIN_WORD_SHARE or figures) and not unsupported(
+        if (held >= _MIN_WORD_SHARE or figures) and not unsupported_terms(
             answer, quote, f"{passage.title} {passage.text}", question
         ):
             fit = index.coverage(question, f"{passage.source} {passage.title} {quote}")
@@ -62,7 +62,7 @@ def locate(
     return VerifiedClaim(answer, quote, passage.source, passage.page, passage.title, round(fit, 2))
 
 
-def fits(index: Index, question: str, passages: Iterable[Passage]) -> list[float]:
+def fits(index: SearchIndex, question: str, passages: Iterable[Passage]) -> list[float]:
     """Blocks. How much of the question each sentence holds, with its document's title."""
     return [
         index.coverage(question, f"{passage.source} {passage.title} {sentence}")

@@ -9,7 +9,7 @@ from pydantic import BaseModel, Field
 from queueloop.core.formatting import shortened
 from queueloop.loop.prompt import bullets
 from queueloop.loop.prompt_texts import prompt_text
-from queueloop.tools.search.quotations import folded
+from queueloop.tools.search.quotations import normalize_text
 
 _LATEST_TRIED = 12
 
@@ -68,7 +68,8 @@ class ResearchState:
         new = []
         for each in found:
             if not any(
-                old.source == each.source and folded(each.quote) in folded(old.quote) for old in self.findings
+                old.source == each.source and normalize_text(each.quote) in normalize_text(old.quote)
+                for old in self.findings
             ):
                 self.findings.append(each)
                 new.append(each)

@@ -13,7 +13,7 @@ from queueloop.loop.prompt_texts import prompt_text
 from queueloop.models.chat import ToolSpec
 from queueloop.runtime.blobs import Blobs
 from queueloop.tools.outputs import Output, store_output
-from queueloop.tools.search.index import Index
+from queueloop.tools.search.index import SearchIndex
 from queueloop.tools.search.passages import Passage
 
 SEARCH, READ, QUERY = "search_documents", "read_document", "query_tables"
@@ -30,7 +30,7 @@ def listing(passages: Sequence[Passage]) -> str:
 
 @dataclass(frozen=True)
 class SearchTools:
-    index: Index
+    index: SearchIndex
     blobs: Blobs
     limits: Limits
 

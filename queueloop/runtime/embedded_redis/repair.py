@@ -15,9 +15,9 @@ import structlog
 from queueloop.core.formatting import counted
 from queueloop.errors import BatchStop
 from queueloop.runtime.embedded_redis import aof
-from queueloop.runtime.embedded_redis.copies import DAMAGED, new_copy
+from queueloop.runtime.embedded_redis.safety_copies import DAMAGED, new_safety_copy
 
-DATA = "appendonlydir"
+AOF_FOLDER = "appendonlydir"
 CANNOT_LOAD = re.compile(
     "Bad file format|Unexpected end of file|Unknown command '|MANIFEST FILE ERROR|rror reading the (RDB|app)"
     "|RDB (file )?(format|reading)|Wrong RDB checksum|RDB CRC|(AOF|append log) file .*doesn't exist"
@@ -37,7 +37,7 @@ _MAX_RECORDS_LOST = 8  # lost without asking: what a crash costs at the default 
 log = structlog.get_logger()
 
 
-class Damaged(BatchStop):
+class DataDamaged(BatchStop):
     """The home's data cannot be loaded, and is left as it is."""
 
     def __init__(self, message: str) -> None:
@@ -46,7 +46,7 @@ class Damaged(BatchStop):
 
 def repair(folder: Path, program: Path, failure: str, *, force: bool) -> None:
     """`failure` is the log of Redis's last run, if it failed. The AOF is scanned only after a load error."""
-    data = folder / DATA
+    data = folder / AOF_FOLDER
     for leftover in [*folder.glob("temp-*"), *data.glob("temp-*")]:  # left by a killed AOF rewrite
         leftover.unlink()
     _repair_manifest(data)
@@ -65,7 +65,7 @@ def _repair_manifest(data: Path) -> None:
     if not files["i"] or (manifest.exists() and _VALID_MANIFEST.fullmatch(manifest.read_bytes())):
         return
     if any(len(paths) != 1 for paths in files.values()):
-        raise Damaged(f"{manifest} is damaged, and cannot be worked out. {RESTORE_ADVICE}")
+        raise DataDamaged(f"{manifest} is damaged, and cannot be worked out. {RESTORE_ADVICE}")
     lines = (
         f"file {path.name} seq {path.name.split('.')[2]} type {kind}\n" for kind, (path,) in files.items()
     )
@@ -113,7 +113,7 @@ def _truncate(data: Path, cuts: list[tuple[Path, int]], force: bool) -> None:
     size = sum(path.stat().st_size - start for path, start in cuts)
     lost = f"last {counted(size, 'byte')}, {_describe_records(records)}"
     if len(records) > _MAX_RECORDS_LOST and not force:
-        raise Damaged(
+        raise DataDamaged(
             f"{cuts[0][0]} is damaged at byte {cuts[0][1]:,}. A repair would lose its {lost}. "
             f"Nothing was changed. {RESTORE_ADVICE} "
             "`queueloop doctor --repair` keeps a copy and accepts the loss."
@@ -142,7 +142,7 @@ def _describe_records(records: set[tuple[bytes, ...]]) -> str:
 
 
 def _save_copy(data: Path) -> Path:
-    copy = new_copy(data.parents[1], DAMAGED)
+    copy = new_safety_copy(data.parents[1], DAMAGED)
     try:
         for path in data.iterdir():
             with shutil.copyfile(path, copy / path.name).open("rb") as file:

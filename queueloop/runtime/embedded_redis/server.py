@@ -14,7 +14,13 @@ from pathlib import Path
 from queueloop.core.progress import OnProgress, Progress
 from queueloop.errors import BatchStop, QueueloopError, UsageError
 from queueloop.runtime.disk import disk_full, is_full
-from queueloop.runtime.embedded_redis.repair import CANNOT_LOAD, DATA, RESTORE_ADVICE, Damaged, repair
+from queueloop.runtime.embedded_redis.repair import (
+    AOF_FOLDER,
+    CANNOT_LOAD,
+    RESTORE_ADVICE,
+    DataDamaged,
+    repair,
+)
 from queueloop.runtime.locks import require_unix
 from queueloop.runtime.server_parent import LOG
 from queueloop.runtime.shared_server import Health, ServerSpec, failure_log, latest_failure, use_server
@@ -39,7 +45,7 @@ _WARNING = re.compile(r"^\d+:\w .*? # (?!WARNING)(.+)$", re.M)
 
 @contextlib.contextmanager
 def shared_redis(
-    home: Path, cache: Path, on_progress: OnProgress, *, repairs_at_any_loss: bool = False
+    home: Path, cache: Path, on_progress: OnProgress, *, force_repair: bool = False
 ) -> Iterator[str]:
     """Yields the URL of this home's Redis, which stays the same when the server is restarted."""
     folder = redis_folder(home)
@@ -61,7 +67,7 @@ def shared_redis(
         prepare=lambda: _make_private(address.parent),
         health=health,
         startup_error=lambda: why_redis_is_down(home),
-        repair=lambda failure: repair(folder, program, failure, force=repairs_at_any_loss),
+        repair=lambda failure: repair(folder, program, failure, force=force_repair),
         is_damaged=lambda: bool(CANNOT_LOAD.search(failure_log(folder))),
     )
     with use_server(server):
@@ -74,14 +80,14 @@ def redis_program(cache: Path, on_progress: OnProgress, *, needs_valkey: bool = 
     for found in filter(None, map(shutil.which, ("redis-server", "valkey-server"))):
         if _major_version(found, "Valkey" if needs_valkey else "") >= (9 if needs_valkey else 7):
             return Path(found).absolute()
-    from queueloop.runtime.conda_forge import Package, installed
+    from queueloop.runtime.conda_forge import Package, ensure_installed
 
     alternative = "install Redis 7 or later or Valkey yourself, or set QUEUELOOP_REDIS_URL"
     valkey = Package("Redis (Valkey)", "valkey-server >=8", "bin/valkey-server", alternative)
-    return installed(valkey, cache, on_progress)
+    return ensure_installed(valkey, cache, on_progress)
 
 
-def lack_of_space(home: Path) -> BatchStop | None:
+def disk_full_error_if_any(home: Path) -> BatchStop | None:
     """The disk-full error, if that is why Redis is down. It just exits, so its clients cannot tell."""
     folder = redis_folder(home)
     # On a full disk, the error may not have reached the log.
@@ -97,12 +103,12 @@ def why_redis_is_down(home: Path) -> QueueloopError:
     cause = " ".join(_WARNING.findall(log)[-2:] or log.strip().splitlines()[-3:]) or "it does not answer"
     if "Can't handle RDB format version" in log:
         return UsageError(
-            f"The data in {folder / DATA} was written by a newer Redis or Valkey than the one found. "
+            f"The data in {folder / AOF_FOLDER} was written by a newer Redis or Valkey than the one found. "
             "Put that one on PATH again."
         )
     if CANNOT_LOAD.search(log):
-        return Damaged(
-            f"Redis cannot load the data in {folder / DATA}, and it cannot be repaired. "
+        return DataDamaged(
+            f"Redis cannot load the data in {folder / AOF_FOLDER}, and it cannot be repaired. "
             f"{folder / LOG} says more. {RESTORE_ADVICE}"
         )
     return QueueloopError(
@@ -138,7 +144,7 @@ def _major_version(program: str, product: str) -> int:
 def _has_valkey_format(folder: Path) -> bool:
     """Redis cannot read what Valkey 9 wrote, so a Redis that is installed later must not be chosen."""
     with contextlib.suppress(OSError):  # a rewrite has just replaced it
-        for path in (folder / DATA).glob("*.base.rdb"):
+        for path in (folder / AOF_FOLDER).glob("*.base.rdb"):
             with path.open("rb") as file:
                 return file.read(6) == b"VALKEY"
     return False

@@ -1,6 +1,6 @@
 """Calling a function in a reusable process that can be killed, with caps on its time and memory."""
 
-from queueloop.runtime.isolation.inside import ask_host, log_in_parent, resolve, run_to_end
+from queueloop.runtime.isolation.child import ask_host, await_if_needed, log_in_parent, resolve
 from queueloop.runtime.isolation.pool import Isolation, Scope
 from queueloop.runtime.isolation.process import Host, IsolatedFailure
 
@@ -10,7 +10,7 @@ __all__ = [
     "Isolation",
     "Scope",
     "ask_host",
+    "await_if_needed",
     "log_in_parent",
     "resolve",
-    "run_to_end",
 ]

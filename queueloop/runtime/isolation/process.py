@@ -24,7 +24,7 @@ _FREE_IMPORT_SECONDS = 15.0  # import time up to this does not count toward a ca
 _MAX_CLOCK_STEP = 1.0  # a longer gap means that the parent was suspended, not that the call was slow
 _BOOTSTRAP_CODE = (
     "import sys; sys.path[:] = sys.argv[3:]; "
-    "from queueloop.runtime.isolation.inside import serve; serve(*sys.argv[1:3])"
+    "from queueloop.runtime.isolation.child import serve; serve(*sys.argv[1:3])"
 )
 
 

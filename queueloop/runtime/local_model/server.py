@@ -16,7 +16,7 @@ from pathlib import Path
 
 from queueloop.core.progress import OnProgress, Progress
 from queueloop.errors import BatchStop, QueueloopError
-from queueloop.runtime.conda_forge import Package, installed
+from queueloop.runtime.conda_forge import Package, ensure_installed
 from queueloop.runtime.local_model import process
 from queueloop.runtime.local_model.files import model_file
 from queueloop.runtime.server_parent import LOG
@@ -62,7 +62,7 @@ def _missing_libraries(cache: Path, on_progress: OnProgress) -> list[Path]:
         ctypes.CDLL(_OPENMP)
     except OSError:
         package = Package("the OpenMP library", "libgomp", "lib/libgomp.so.1.0.0", "install libgomp1")
-        return [installed(package, cache, on_progress)]
+        return [ensure_installed(package, cache, on_progress)]
     return []
 
 

@@ -27,7 +27,7 @@ _WEIGHT_CACHE_SIZE = 1024
 _MAX_QUERY_CHARACTERS = 10_000
 
 
-class Index:
+class SearchIndex:
     """Every method blocks, and may be called from any thread."""
 
     def __init__(self, path: Path) -> None:

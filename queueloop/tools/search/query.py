@@ -9,7 +9,7 @@ from queueloop.errors import UsageError
 from queueloop.tools.search import limits
 from queueloop.tools.search.amounts import exact_decimal
 from queueloop.tools.search.exact_sums import install_exact_sums
-from queueloop.tools.search.quotations import folded
+from queueloop.tools.search.quotations import normalize_text
 from queueloop.tools.search.rows import storable
 from queueloop.tools.search.table_description import describe_tables
 from queueloop.tools.search.tables import SqlTable
@@ -94,7 +94,7 @@ class _Authorizer:
 def values_in(quote: str, sql: str) -> str:
     """The values in a quotation from a query's rows, without the column names, which the model chose."""
     written, values = _letters(sql), []
-    pieces = folded(quote).split(": ")
+    pieces = normalize_text(quote).split(": ")
     for number, piece in enumerate(pieces, 1):
         parts = piece.split(", ")
         # A name ends at a colon, or where the quotation does. What follows a colon is a value.
@@ -105,7 +105,7 @@ def values_in(quote: str, sql: str) -> str:
 
 
 def _letters(text: str) -> str:
-    return "".join(filter(str.isalnum, folded(text)))
+    return "".join(filter(str.isalnum, normalize_text(text)))
 
 
 def _explain_error(error: str, tables: Sequence[SqlTable]) -> str:

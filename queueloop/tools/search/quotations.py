@@ -29,14 +29,14 @@ _SPELLED_NUMBER = re.compile(rf"\b(?:({'|'.join(_TENS.split())})[- ](?=\w))?({'|
 _NOT_NAMES = {"yes", "no", "eur", "gbp", "usd", *_SPELLED}
 
 
-def folded(text: str) -> str:
+def normalize_text(text: str) -> str:
     """Without the differences of case, spacing and typography that copying brings."""
     return " ".join(unicodedata.normalize("NFKC", text).translate(_MARKS).casefold().split())
 
 
-def holds(source: str, quote: str) -> bool:
+def contains_quote(source: str, quote: str) -> bool:
     """Word for word. "120" is not in "1,120" or "120.50", nor "able" in "unable"."""
-    sought = folded(quote).strip(" '.,;:…")
+    sought = normalize_text(quote).strip(" '.,;:…")
     if len(sought) < (MIN_QUOTE_CHARACTERS if sought.isascii() else MIN_QUOTE_CHARACTERS // 2):
         return False
     before = r"(?<![a-z\d])" + (r"(?<!\d[.,])" if sought[0].isdigit() else "") if sought[0].isalnum() else ""
@@ -47,25 +47,27 @@ def holds(source: str, quote: str) -> bool:
     )
     if not sought.isascii() and " " not in sought:  # a script without spaces
         before = after = ""
-    return re.search(before + re.escape(sought) + after, folded(source)) is not None
+    return re.search(before + re.escape(sought) + after, normalize_text(source)) is not None
 
 
-def unsupported(statement: str, quotes: str, background: str = "", question: str = "") -> list[str]:
+def unsupported_terms(statement: str, quotes: str, background: str = "", question: str = "") -> list[str]:
     """The statement's numbers that the quotes lack, and its names and years that all three texts lack.
 
     A number from the question counts only if the background has it too: asking about a price is no evidence.
     """
-    quoted, around = folded(quotes), folded(f"{quotes} / {background} / {question}")
+    quoted, around = normalize_text(quotes), normalize_text(f"{quotes} / {background} / {question}")
     known = _all_values(quoted)
-    if asked := _all_values(folded(question)):
-        known |= asked & _all_values(folded(background))
+    if asked := _all_values(normalize_text(question)):
+        known |= asked & _all_values(normalize_text(background))
     known |= {Decimal(_MONTH_NUMBERS[word]) for word in _WORD.findall(quoted) if word in _MONTH_NUMBERS}
     known |= {Decimal(year) for year in re.findall(r"\b(?:19|20)\d\d\b", around)}
     known |= {Decimal(part) for date in re.findall(r"\d+\.\d+\.\d+", quoted) for part in date.split(".")}
-    missing = [text for text, values in _numbers(folded(statement)) if text != "one" and not values & known]
+    missing = [
+        text for text, values in _numbers(normalize_text(statement)) if text != "one" and not values & known
+    ]
     words = set(_WORD.findall(around))
     words |= {name for name, value in _MONTH_NUMBERS.items() if _has_month(around, name, value)}
-    missing += [name for name in _names(statement) if not _forms(folded(name)) & words]
+    missing += [name for name in _names(statement) if not _forms(normalize_text(name)) & words]
     return list(dict.fromkeys(missing))
 
 

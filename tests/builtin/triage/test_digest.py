@@ -7,7 +7,7 @@ import pytest
 from queueloop.builtin.triage.digest import digest
 from queueloop.builtin.triage.schema import Triage
 from queueloop.core.results import Export, Failure, Row, Summary
-from queueloop.export.digest import led_by, write_digest
+from queueloop.export.digest import with_cause_banner, write_digest
 
 SUMMARY = Summary("my inbox", 9, 7, 1, 1, 0, 0, 0.0, 0, None, None, 0, False)
 
@@ -65,8 +65,8 @@ def test_a_quiet_night_says_so():
 def test_a_stop_is_told_once_and_only_while_it_lasts(tmp_path, name):
     cause, path = "The ceiling is reached.", tmp_path / name
     report = digest_of(mail("Plan"), summary=replace(SUMMARY, stopped_by="cost", stop_message=cause))
-    for has_news in (True, False):
-        write_digest(path, led_by(cause, report), cause, has_news=has_news)
+    for has_new_items in (True, False):
+        write_digest(path, with_cause_banner(cause, report), cause, has_new_items=has_new_items)
         assert path.read_text().count(cause) == 1
-    write_digest(path, digest_of(), None, has_news=False)
+    write_digest(path, digest_of(), None, has_new_items=False)
     assert cause not in path.read_text() and "Plan" in path.read_text()

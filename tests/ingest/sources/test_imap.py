@@ -14,7 +14,7 @@ from queueloop.ingest.entries import Bookmark
 from queueloop.ingest.sources import limits
 from queueloop.ingest.sources.imap import mailbox_entries
 from queueloop.mailbox.address import parse_mailbox
-from queueloop.mailbox.stamp import stamp
+from queueloop.mailbox.signature import sign_mail
 from tests.support.dovecot import PASSWORD, SENT, Account, letter
 
 
@@ -174,7 +174,7 @@ def test_our_own_mail_is_left_out_and_a_copied_stamp_hides_nothing(account):
     ours = EmailMessage()
     ours["From"], ours["To"], ours["Subject"] = account.user, account.user, "Digest für heute"
     ours.set_content("Nothing needs you.")
-    stamp(ours)
+    sign_mail(ours)
     account.deliver(b"Received: by a relay\r\n" + ours.as_bytes())
     account.deliver(ours.as_bytes().replace(b"Nothing needs you.", b"Please pay."))
     account.deliver(letter("forged", X_Queueloop=ours["X-Queueloop"]))

@@ -4,7 +4,7 @@ import time
 import pytest
 
 from queueloop.errors import UsageError
-from queueloop.ingest.sources.piped import PIPED_BYTES, keep_piped
+from queueloop.ingest.sources.piped import PIPED_BYTES, save_piped
 from queueloop.ingest.sources.scan import scan
 
 
@@ -20,20 +20,20 @@ from queueloop.ingest.sources.scan import scan
     ],
 )
 def test_piped_text_is_one_row(tmp_path, content, question):
-    path = keep_piped(io.BytesIO(content), tmp_path)
+    path = save_piped(io.BytesIO(content), tmp_path)
     found = scan([path], split_tables=True, split_lines=True, exclude=[tmp_path])
     assert [(entry.source, entry.row) for entry in found] == [("stdin.txt:1", {"text": question})]
 
 
 def test_the_same_question_keeps_its_file(tmp_path):
     home = tmp_path / "home"
-    path = keep_piped(io.BytesIO(b"Who?"), home)
+    path = save_piped(io.BytesIO(b"Who?"), home)
     before = path.stat()
     assert before.st_mtime < time.time() - 50
     assert home.stat().st_mode & 0o077 == 0
-    assert keep_piped(io.BytesIO(b"Who?\n"), home) == path
+    assert save_piped(io.BytesIO(b"Who?\n"), home) == path
     assert (path.stat().st_ino, path.stat().st_mtime_ns) == (before.st_ino, before.st_mtime_ns)
-    assert keep_piped(io.BytesIO(b"When?"), home) != path
+    assert save_piped(io.BytesIO(b"When?"), home) != path
 
 
 @pytest.mark.parametrize(
@@ -47,5 +47,5 @@ def test_the_same_question_keeps_its_file(tmp_path):
 )
 def test_refusals_leave_nothing(tmp_path, content, cause):
     with pytest.raises(UsageError, match=cause):
-        keep_piped(io.BytesIO(content), tmp_path)
+        save_piped(io.BytesIO(content), tmp_path)
     assert not list(tmp_path.iterdir())

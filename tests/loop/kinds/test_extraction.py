@@ -5,7 +5,7 @@ import pytest
 from queueloop.documents.read import read_document
 from queueloop.loop.kinds.extraction import locate, worth_reading
 from queueloop.loop.kinds.research_state import DroppedClaim
-from queueloop.tools.search.index import Index
+from queueloop.tools.search.index import SearchIndex
 from queueloop.tools.search.writer import IndexWriter
 
 DOCUMENTS = {
@@ -23,7 +23,7 @@ def index(tmp_path):
     with IndexWriter(tmp_path / "index") as writer:
         for name, text in DOCUMENTS.items():
             writer.add_document(name, read_document(text.encode()))
-    return Index(tmp_path / "index")
+    return SearchIndex(tmp_path / "index")
 
 
 def found_for(index, question, answer):

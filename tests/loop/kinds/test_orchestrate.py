@@ -7,7 +7,7 @@ import yaml
 
 from queueloop.api import manage
 from queueloop.api.ceilings import set_ceilings
-from queueloop.api.retention import _needed
+from queueloop.api.retention import _needed_blobs
 from queueloop.cli import projection
 from tests.loop.kinds.stages import RYE, by_stage, library, notes, plan, stage_of, stages, top, tree
 from tests.support.model_server import say, submit, tool
@@ -312,7 +312,7 @@ class TestCodeThatAddsUp:
         manage.answer(rig.session, rig.batch, parent.id, "accept")
         rig.wait()
         rig.session.batches.prune(rig.batch, 0)
-        rig.session.blobs(rig.batch).sweep(_needed(rig.session, rig.batch), older_than=time.time())
+        rig.session.blobs(rig.batch).sweep(_needed_blobs(rig.session, rig.batch), older_than=time.time())
         rig.model.script = worker
         manage.retry(rig.session, rig.batch)
         assert top(rig.wait()).result["answers"] == ["did a"]

@@ -3,7 +3,7 @@ import itertools
 import pytest
 
 from queueloop.documents.read import read_document
-from queueloop.tools.search.index import Index
+from queueloop.tools.search.index import SearchIndex
 from queueloop.tools.search.writer import IndexWriter
 
 
@@ -22,6 +22,6 @@ def index_of(tmp_path_factory):
             for table, rows in tables.items():
                 for number, row in enumerate(rows, 1):
                     writer.add_row(f"{table}.csv", f"{table}.csv:{number}", row)
-        return Index(path)
+        return SearchIndex(path)
 
     return make

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from queueloop.errors import QueueloopError, UsageError
 from queueloop.tools.search import limits
-from queueloop.tools.search.index import Index
+from queueloop.tools.search.index import SearchIndex
 from queueloop.tools.search.writer import IndexWriter
 from tests.support.mails import mail
 from tests.support.pages import text_pdf
@@ -99,4 +99,4 @@ def test_a_newer_format_is_refused(tmp_path):
     with closing(sqlite3.connect(tmp_path / "index")) as database:
         database.execute("PRAGMA user_version = 2")
     with pytest.raises(QueueloopError, match="newer"):
-        Index(tmp_path / "index").gaps()
+        SearchIndex(tmp_path / "index").gaps()

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from queueloop.tools.search.quotations import holds, unsupported
+from queueloop.tools.search.quotations import contains_quote, unsupported_terms
 
 SOURCE = (
     "We’re unable to deliver before\n1 March. The **total** is £1,120.50 – we can't go lower. "
@@ -26,7 +26,7 @@ SOURCE = (
     ],
 )
 def test_a_quotation_is_held_word_for_word(quote, is_held):
-    assert holds(SOURCE, quote) is is_held
+    assert contains_quote(SOURCE, quote) is is_held
 
 
 @pytest.mark.parametrize(
@@ -48,12 +48,12 @@ def test_a_quotation_is_held_word_for_word(quote, is_held):
     ],
 )
 def test_figures_and_names_need_support(statement, quotes, missing):
-    assert unsupported(statement, quotes) == missing
+    assert unsupported_terms(statement, quotes) == missing
 
 
 @settings(derandomize=True, max_examples=300, deadline=None)
 @given(st.text(st.sampled_from("ab AB.,'-019\n£é²٣"), max_size=40), st.text(max_size=20))
 def test_a_text_supports_itself(text, other):
-    assert unsupported(text, text) == []
-    assert isinstance(unsupported(other, text), list)
-    assert holds(f"Before. Start {text} end. After.", f"Start {text} end")
+    assert unsupported_terms(text, text) == []
+    assert isinstance(unsupported_terms(other, text), list)
+    assert contains_quote(f"Before. Start {text} end. After.", f"Start {text} end")

@@ -6,13 +6,13 @@ from typing import Literal
 
 from queueloop.builtin.triage.actions.state import ActionState
 from queueloop.builtin.triage.actions.thread import MailThread, ThreadReply
-from queueloop.builtin.triage.options import Options
+from queueloop.builtin.triage.options import TriageOptions
 from queueloop.core.job_api import Item
 from queueloop.core.verdict import ACT_FAILED
 from queueloop.ingest.sources.mails import mail_entry
 from queueloop.mailbox import smtp
 from queueloop.mailbox.address import is_plain_address, parse_mailbox
-from queueloop.mailbox.threads import Heading
+from queueloop.mailbox.threads import MailMetadata
 
 TRY_AGAIN, LEAVE_IT = "try again", "leave it"
 _FORMAT = 1
@@ -23,7 +23,7 @@ class ActionContext:
         assert item.document and item.document.mail
         self.item = item
         self.mail = item.document.mail
-        self.options = Options.model_validate(item.options)
+        self.options = TriageOptions.model_validate(item.options)
         self.mailbox = parse_mailbox(item.facts["mailbox"])
         self.prefix = f"actions-{_FORMAT}:{self.mailbox.user.lower()}@{self.mailbox.host}"
         self.owner = f"{item.batch}/{item.id}"
@@ -68,7 +68,7 @@ class ActionContext:
         replies = reversed(self.thread.replies if self.state.record.has_replied else [])
         return next((reply for reply in replies if reply.owner == self.owner and reply.kind == kind), None)
 
-    def new_reply(self, kind: Literal["draft", "send"], metadata: Heading, text: str) -> ThreadReply:
+    def new_reply(self, kind: Literal["draft", "send"], metadata: MailMetadata, text: str) -> ThreadReply:
         self.state.update(has_replied=True)
         domain = next(iter(self.own_addresses), "queueloop.invalid").rpartition("@")[2]
         return ThreadReply(

@@ -9,8 +9,8 @@ from queueloop.builtin.triage.actions.recipient import is_one_of, sole_sender
 from queueloop.builtin.triage.actions.thread import ThreadReply
 from queueloop.mailbox.connection import ServerRefused
 from queueloop.mailbox.folders import ensure_folder, find_folder
-from queueloop.mailbox.stamp import fingerprint, stamp
-from queueloop.mailbox.threads import Heading, UserReplies, fetch_content, fetch_metadata
+from queueloop.mailbox.signature import fingerprint, sign_mail
+from queueloop.mailbox.threads import MailMetadata, UserReplies, fetch_content, fetch_metadata
 
 HAS_DRAFT = "The thread has a draft already."
 
@@ -41,7 +41,7 @@ def sync_draft(client: IMAPClient, context: ActionContext, text: str | None) -> 
         context.state.log("draft", "skipped", HAS_DRAFT)
 
 
-def reason_to_skip_reply(client: IMAPClient, context: ActionContext, mail: Heading | None) -> str | None:
+def reason_to_skip_reply(client: IMAPClient, context: ActionContext, mail: MailMetadata | None) -> str | None:
     if skip_reason := _skip_reason_on_server(client, context, mail):
         return skip_reason
     assert mail
@@ -54,7 +54,9 @@ def reason_to_skip_reply(client: IMAPClient, context: ActionContext, mail: Headi
     return None
 
 
-def _skip_reason_on_server(client: IMAPClient, context: ActionContext, mail: Heading | None) -> str | None:
+def _skip_reason_on_server(
+    client: IMAPClient, context: ActionContext, mail: MailMetadata | None
+) -> str | None:
     if mail is None:
         return imap_ops.GONE
     if is_one_of(context.mail.sender, context.own_addresses) or mail.has(DRAFT):
@@ -117,7 +119,7 @@ def _unedited_copies(client: IMAPClient, reply: ThreadReply) -> list[int]:
     return sorted(uid for uid in ours if fingerprint(fetch_content(client, uid) or b"") == reply.fingerprint)
 
 
-def _drafts_in(client: IMAPClient, name: str) -> list[Heading]:
+def _drafts_in(client: IMAPClient, name: str) -> list[MailMetadata]:
     if not (folder := find_folder(client, name)):
         return []
     client.select_folder(folder)
@@ -136,5 +138,5 @@ def _content(context: ActionContext, reply: ThreadReply) -> bytes:
         recipient=sole_sender(context.mail, context.content),
         message_id=reply.message_id,
     )
-    stamp(message)
+    sign_mail(message)
     return message.as_bytes()

@@ -8,7 +8,7 @@ from imapclient import DELETED, FLAGGED, IMAPClient
 from queueloop.builtin.triage.actions.context import ActionContext
 from queueloop.mailbox.connection import ServerRefused
 from queueloop.mailbox.folders import ensure_folder, find_folder
-from queueloop.mailbox.threads import Heading, fetch_content, fetch_metadata
+from queueloop.mailbox.threads import MailMetadata, fetch_content, fetch_metadata
 
 GONE = "The mail is no longer where it was."
 _QUOTABLE = re.compile(r"[!#-\[\]-~]{3,900}")
@@ -17,7 +17,7 @@ _MAX_SEARCH_HITS = 50
 
 def find(
     client: IMAPClient, context: ActionContext, folder: str, *, writable: bool = False
-) -> Heading | None:
+) -> MailMetadata | None:
     """Selects the folder. Compares content, since UIDs and Message-IDs can be reused."""
     if not find_folder(client, folder):
         return None
@@ -39,7 +39,7 @@ def _candidates(client: IMAPClient, context: ActionContext, folder: str, uidvali
         yield from sorted(client.search(search), reverse=True)[:_MAX_SEARCH_HITS]
 
 
-def locate(client: IMAPClient, context: ActionContext, *, writable: bool = False) -> Heading | None:
+def locate(client: IMAPClient, context: ActionContext, *, writable: bool = False) -> MailMetadata | None:
     """Looks where this item moved it, then in its original folder. None if the user moved or deleted it."""
     record = context.state.record
     for folder in dict.fromkeys(filter(None, (record.moving_to, record.moved_to, context.mailbox.folder))):

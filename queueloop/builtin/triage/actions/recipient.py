@@ -5,7 +5,7 @@ from collections.abc import Collection
 from email.utils import getaddresses
 
 from queueloop.core.mail import Mail
-from queueloop.documents.mail_head import bare_mail, split_head
+from queueloop.documents.mail_head import normalise_mail, split_head
 from queueloop.mailbox.address import is_plain_address
 
 _NO_REPLY_ADDRESS = re.compile(
@@ -19,7 +19,7 @@ _AUTOMATED_HEADERS = ("x-autoreply", "x-autorespond", "x-failed-recipients", "x-
 
 def sole_sender(mail: Mail, content: bytes) -> str | None:
     """The From address, if there is just one. Uses the raw header, so an encoded name cannot fake one."""
-    headers, _ = split_head(bare_mail(content))
+    headers, _ = split_head(normalise_mail(content))
     written = [value.decode(errors="replace") for name, value in headers if name == "from"]
     # The limit on brackets is there because getaddresses parses nested comments recursively.
     if len(written) != 1 or len(written[0]) > 1000 or written[0].count("(") > 20:

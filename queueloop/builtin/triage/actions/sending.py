@@ -15,7 +15,7 @@ from queueloop.builtin.triage.actions.thread import ThreadReply
 from queueloop.errors import QueueloopError
 from queueloop.mailbox import smtp
 from queueloop.mailbox.connection import ServerRefused, suppress_refusal
-from queueloop.mailbox.stamp import stamp
+from queueloop.mailbox.signature import sign_mail
 
 _DELIVERY_UNKNOWN = (
     "The reply may or may not have gone out, and it will not be sent again. Ask the recipient if it matters."
@@ -106,7 +106,7 @@ def _record_sent(client: IMAPClient, context: ActionContext, reply: ThreadReply)
         if folder := client.find_special_folder(SENT):
             client.select_folder(folder, readonly=True)
             if not client.search(["HEADER", "Message-ID", reply.message_id]):
-                stamp(copy := _message(context, reply))
+                sign_mail(copy := _message(context, reply))
                 client.append(folder, copy.as_bytes(), [SEEN])
     context.thread.update(reply, state="done")
 

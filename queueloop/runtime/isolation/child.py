@@ -89,7 +89,7 @@ def _import(name: str) -> ModuleType:
         _parent.send_and_receive(pickle.dumps(("importing", False)))
 
 
-def run_to_end(value: Any) -> Any:
+def await_if_needed(value: Any) -> Any:
     """What a sync or async function returned, awaited if need be."""
     return _event_loop().run_until_complete(value) if inspect.isawaitable(value) else value
 
@@ -113,7 +113,7 @@ def _handle_request(request: bytes) -> bytes:
 
     try:
         function, args = pickle.loads(request)
-        return reply("returned", run_to_end(resolve(function)(*args)))
+        return reply("returned", await_if_needed(resolve(function)(*args)))
     except QueueloopError as error:
         # The parent cannot import a subclass that the job's own code defines.
         kind = next(kind for kind in type(error).__mro__ if kind.__module__.startswith("queueloop."))

@@ -12,7 +12,7 @@ from queueloop.core.atomic import replacing
 from queueloop.errors import UsageError
 from queueloop.export.export_detection import DetectedExport, detect_export
 
-RECORD_NAME = ".queueloop-exports.jsonl"
+MANIFEST_NAME = ".queueloop-exports.jsonl"
 VERSION = 1
 
 
@@ -32,7 +32,7 @@ class ExportManifest:
 
     @classmethod
     def of(cls, folder: Path) -> "ExportManifest":
-        lines = _read_lines(folder / RECORD_NAME)
+        lines = _read_lines(folder / MANIFEST_NAME)
         head = next(lines, {})
         if not isinstance(version := head.get("version"), int):
             export, paths = detect_export(folder)
@@ -59,13 +59,13 @@ class ExportManifest:
     def add(self, name: str, written: ManifestEntry) -> None:
         """Appends to the saved manifest. Rewriting it each time would be slow for a report of many files."""
         self.files[name] = written
-        with (self.folder / RECORD_NAME).open("ab") as file:
+        with (self.folder / MANIFEST_NAME).open("ab") as file:
             file.write(_json_line({"path": name} | asdict(written)))
             file.flush()
             os.fsync(file.fileno())
 
     def save(self) -> None:
-        with replacing(self.folder / RECORD_NAME) as file:
+        with replacing(self.folder / MANIFEST_NAME) as file:
             head = {"version": VERSION, "unrecorded": self.detected and asdict(self.detected)}
             file.write(_json_line(head))
             for name, written in self.files.items():

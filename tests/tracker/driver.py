@@ -24,7 +24,7 @@ SPEC = {
 
 class FakeClockConnection(RedisConnection):
     def __init__(self, url):
-        super().__init__(url, patience=5)
+        super().__init__(url, retry_seconds=5)
         self.time = START
 
     def now(self):
@@ -39,7 +39,7 @@ class FakeClockConnection(RedisConnection):
         return json.loads(self._scripts[script](args=[encode(args), seconds, microseconds]))
 
 
-class Desk:
+class TrackerDriver:
     """Drives the batch `b` through the tracker's scripts, in place of a worker."""
 
     def __init__(self, connection, items=0, **fields):

@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from queueloop.tracker.batches import ScanPart
-from tests.tracker.clock import Desk
+from tests.tracker.driver import TrackerDriver
 
 
 def add_subtasks(driver, held, *names):
@@ -23,7 +23,7 @@ def state_of(driver, item):
 
 
 def test_a_parent_does_not_end_on_a_sub_task_that_has_changed_meanwhile(clock):
-    driver = Desk(clock, 1)
+    driver = TrackerDriver(clock, 1)
     parent = driver.claim()
     add_subtasks(driver, parent, "a")
     driver.work("needs_review")
@@ -44,14 +44,14 @@ def test_a_parent_does_not_end_on_a_sub_task_that_has_changed_meanwhile(clock):
 
 
 def test_two_live_parents_never_share_a_sub_task(clock):
-    driver = Desk(clock, 2)
+    driver = TrackerDriver(clock, 2)
     first, second = driver.claim(), driver.claim()
     assert add_subtasks(driver, first, "a") == add_subtasks(driver, first, "a") == ["a"]
     assert add_subtasks(driver, second, "a") == add_subtasks(driver, second, "a") == [f"a-{second['item']}"]
 
 
 def test_no_other_call_can_spend_a_sum_that_is_set_aside(clock):
-    driver = Desk(clock, 3, max_cost=100)
+    driver = TrackerDriver(clock, 3, max_cost=100)
     careful, other, late = driver.claim(), driver.claim(), driver.claim()
     aside = {"aside": {"cost": 40, "tokens": 0}}
     assert driver.reserve(careful, 30, **aside) == "granted"
@@ -63,7 +63,7 @@ def test_no_other_call_can_spend_a_sum_that_is_set_aside(clock):
 
 
 def test_a_pause_stops_a_closing_call_and_a_lost_lease_frees_its_sum(clock):
-    driver = Desk(clock, 1)
+    driver = TrackerDriver(clock, 1)
     held = driver.claim()
     driver.reserve(held, 1, aside={"cost": 40, "tokens": 7})
     driver.settle(held, 1)
@@ -87,7 +87,7 @@ def test_no_parent_is_left_waiting_whatever_happens_to_its_family(clock):
         )
     )
     def run(moves):
-        driver, held = Desk(clock, 2), []
+        driver, held = TrackerDriver(clock, 2), []
         for move, pick in moves:
             items = [*driver.batches.items("b"), *driver.batches.items("b", "superseded")]
             item, root, part = items[pick % len(items)], f"i000{pick % 2 + 1}", ScanPart()

@@ -16,12 +16,12 @@ HEADER = "X-Queueloop"
 _MAX_SIGNED_BYTES = 20_000_000
 
 
-def stamp(message: EmailMessage) -> None:
+def sign_mail(message: EmailMessage) -> None:
     del message[HEADER]
     message[HEADER] = _signature(message.as_bytes())
 
 
-def is_our_own(content: bytes) -> bool:
+def has_our_signature(content: bytes) -> bool:
     """False if our mail was edited or signed with another home's key. It is then triaged as usual."""
     if len(content) > _MAX_SIGNED_BYTES or f"\n{HEADER}:".lower().encode() not in content.lower():
         return False
