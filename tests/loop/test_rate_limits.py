@@ -1,4 +1,4 @@
-"""Rate limits through a real worker. tests/tracker/test_rate_limit_learning.py has how the rate is learned."""
+"""A hidden rate limit, through a real worker. tracker/test_rate_limit_learning.py has the kinds of limit."""
 
 from queueloop.api import manage
 from tests.support.model_server import http_error, submit

@@ -17,7 +17,7 @@ RULES = """def is_right(result, item):
 
 @pytest.mark.skipif(not can_make_hosts(), reason="needs Linux, iproute2, and root or user namespaces")
 def test_hosts_that_share_only_redis_and_s3_come_go_and_are_cut_off_and_every_item_ends_once(tmp_path):
-    done = in_sandbox("tests.fleet.test_hosts:story", tmp_path, capture_output=True, text=True, timeout=280)
+    done = in_sandbox("tests.workers.test_hosts:story", tmp_path, capture_output=True, text=True, timeout=280)
     assert done.returncode == 0, done.stderr[-5000:]
 
 
