@@ -7,11 +7,18 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from starlette.exceptions import HTTPException
 
-from queueloop.dashboard.pages.error_pages import problem_page, sign_in_page
+from queueloop.dashboard.pages.rendering import render
 from queueloop.errors import BatchStop, NotFound, QueueloopError, UsageError, is_disk_full
 
 _NON_PAGE_PREFIXES = ("/api/", "/static/", "/metrics", "/healthz", "/openapi.json")
 _MAX_MESSAGE_LENGTH = 2000
+_TITLES = {
+    403: "Not allowed",
+    404: "Not found",
+    500: "Something went wrong",
+    502: "Storage cannot be used",
+    503: "Redis is away",
+}
 
 EXPECTED = (HTTPException, RequestValidationError, QueueloopError, OSError)
 
@@ -24,7 +31,10 @@ def error_response(request: Request, status: int, message: str) -> Response:
     message = message[:_MAX_MESSAGE_LENGTH].encode(errors="replace").decode()
     if not is_page(request):
         return JSONResponse({"detail": message}, status)
-    return sign_in_page(request) if status == 401 else problem_page(request, status, message)
+    if status == 401:
+        return render(request, "sign_in", status, refused="token" in request.query_params)
+    title = _TITLES.get(status, "That cannot be shown")
+    return render(request, "problem", status, title=title, message=message)
 
 
 async def handle_exception(request: Request, error: Exception) -> Response:
