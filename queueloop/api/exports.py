@@ -34,7 +34,7 @@ log = structlog.get_logger()
 class Exported:
     files: list[Path]
     filing: FilingReport | None = None
-    problem: str | None = None  # names the files that were kept because queueloop did not write them
+    problem: str | None = None  # why files were not written, as when they would replace those of a user
 
 
 def check_destination(spec: Spec, destination: Destination) -> None:

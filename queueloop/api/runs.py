@@ -28,7 +28,6 @@ class RunResult:
     destination: Destination
     exported: Exported
     scanned: ScanResult | None = None
-    export_problem: str | None = None
     delivered: DeliveryReport = field(default_factory=DeliveryReport)
 
     @property
@@ -38,7 +37,7 @@ class RunResult:
     @property
     def problem(self) -> str | None:
         """Any error in scanning or exporting, as opposed to failed items."""
-        problems = (self.scanned.report.problem if self.scanned else None, self.export_problem)
+        problems = (self.scanned.report.problem if self.scanned else None, self.exported.problem)
         return " ".join(filter(None, problems)) or None
 
     @property
@@ -143,10 +142,9 @@ def _export_and_clean_up(
     try:
         exported = export(session, outcome.summary, destination)
     except BatchStop as stop:
-        return RunResult(
-            outcome, destination, Exported([]), scanned, session.with_outage_reason(stop).message
-        )
+        unwritten = Exported([], problem=session.with_outage_reason(stop).message)
+        return RunResult(outcome, destination, unwritten, scanned)
     if not outcome.interrupted:
         with contextlib.suppress(BatchStop):  # the results are written; the next run catches up
             apply_retention(session)
-    return RunResult(outcome, destination, exported, scanned, exported.problem)
+    return RunResult(outcome, destination, exported, scanned)

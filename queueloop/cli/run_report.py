@@ -56,8 +56,8 @@ def report_run(session: Session, run: RunResult, *, only: str | None = None) -> 
         if summary.total == 0 and not summary.stopped_by and not run.outcome.interrupted:
             echo("The sources hold no items.")
     report_export(run.exported, run.destination)
-    if run.export_problem:
-        echo(f"The results could not be written: {printable(run.export_problem)}", err=True)
+    if run.exported.problem:
+        echo(f"The results could not be written: {printable(run.exported.problem)}", err=True)
     if run.delivered.to:
         echo(printable(f"The digest went to {', '.join(run.delivered.to)}."))
     for problem in run.delivered.problems:

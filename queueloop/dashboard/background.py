@@ -141,7 +141,7 @@ def main() -> None:
         with open_session(settings) as session:
             if not has_work:
                 exports.refresh(session, batch)
-            elif problem := runs.finish_work(session, batch, _InterruptOnStdinClose(), 0).export_problem:
+            elif problem := runs.finish_work(session, batch, _InterruptOnStdinClose(), 0).exported.problem:
                 log.error("upkeep_failed", batch=batch, cause=problem)
             session.connection.check_format()  # raises in an outage, which `finish_work` does not
     except Exception as error:
