@@ -1,7 +1,6 @@
 """Backing up everything that queueloop stores, and restoring it."""
 
 import contextlib
-from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -89,11 +88,16 @@ def restore(
     on_progress(Progress("Verifying the backup"))
     with reading_backup(path) as backup:
         earlier = _set_aside(settings) if replace and not settings.redis_url else None
-        with _logging_earlier_home(earlier), open_session(settings, on_progress, restores=True) as session:
-            with storage_lock(session):
-                _restore_into(session, backup, on_progress)
-            batches = session.batches.names()
-            left = sum(session.batches.state(batch).summary.left for batch in batches)
+        try:
+            with open_session(settings, on_progress, restores=True) as session:
+                with storage_lock(session):
+                    _restore_into(session, backup, on_progress)
+                batches = session.batches.names()
+                left = sum(session.batches.state(batch).summary.left for batch in batches)
+        except BaseException:
+            if earlier:
+                log.warning("restore_failed", earlier_home=str(earlier))
+            raise
         return RestoreResult(batches, backup.manifest.made, left, earlier)
 
 
@@ -134,16 +138,6 @@ def _set_aside(settings: Settings) -> Path | None:
                 target.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
                 path.rename(target)
     return earlier
-
-
-@contextlib.contextmanager
-def _logging_earlier_home(earlier: Path | None) -> Iterator[None]:
-    try:
-        yield
-    except BaseException:
-        if earlier:
-            log.warning("restore_failed", earlier_home=str(earlier))
-        raise
 
 
 def _home_files(home: Path) -> list[Path]:
