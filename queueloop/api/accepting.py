@@ -24,7 +24,7 @@ _CHUNK_SIZE = 200
 
 def is_unchecked(record: ItemRecord) -> bool:
     """Whether it is in review only because no check has verified the local model's answer."""
-    return record.status == "needs_review" and _question(record).key == UNCHECKED
+    return record.status == "needs_review" and open_question(record).key == UNCHECKED
 
 
 def accept_unchecked(session: Session, batch: str, records: Iterable[ItemRecord], detail: str = "") -> int:
@@ -73,14 +73,12 @@ def _completion(record: ItemRecord) -> Acceptance:
 
 
 def _reopen(session: Session, batch: str, record: ItemRecord) -> int:
-    answers = _answers_with(record, _accepting_answer(record))
-    fields = {"answers": answers, "reviewed": record.fields["outcome"], "carried": None}
-    return session.batches.reopen(batch, [record], fields)
+    return session.batches.reopen(batch, [record], answered_fields(record, _accepting_answer(record)))
 
 
 def _accepting_answer(record: ItemRecord) -> Answer:
     """The answer that leaves the result as it is."""
-    asked = _question(record)
+    asked = open_question(record)
     if asked.key in (DOUBT, UNCHECKED):
         return Answer(asked, ACCEPT)
     value = (record.json("outcome").get("result") or {}).get(asked.field)
@@ -90,9 +88,15 @@ def _accepting_answer(record: ItemRecord) -> Answer:
     return Answer(Question(asked.text, asked.options, asked.field, CORRECTION), text)
 
 
-def _question(record: ItemRecord) -> Question:
+def open_question(record: ItemRecord) -> Question:
     return Question(**record.json("outcome")["question"])
 
 
-def _answers_with(record: ItemRecord, answer: Answer) -> str:
-    return json.dumps([*(record.json("answers") or []), *outcomes.ANSWERS.dump_python([answer], mode="json")])
+def answered_fields(record: ItemRecord, *answers: Answer) -> dict[str, str | None]:
+    """The fields to reopen an item with, so that a worker judges its result with these answers."""
+    return {"answers": _answers_with(record, *answers), "reviewed": record.fields["outcome"], "carried": None}
+
+
+def _answers_with(record: ItemRecord, *answers: Answer) -> str:
+    added = outcomes.ANSWERS.dump_python(list(answers), mode="json")
+    return json.dumps([*(record.json("answers") or []), *added])

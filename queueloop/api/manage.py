@@ -1,10 +1,10 @@
 """Changing a batch or one of its items: pause, cancel, retry, answer, correct, dismiss, delete."""
 
-import json
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from itertools import chain, islice
 
+from queueloop.api.accepting import answered_fields, open_question
 from queueloop.api.change_log import log_change
 from queueloop.api.configure import adjust_batch, describe_limits
 from queueloop.api.job_change import origins_outside
@@ -20,7 +20,6 @@ from queueloop.ingest.originals import has_input, why_missing
 from queueloop.jobs.hooks import answer_mistakes
 from queueloop.jobs.spec import Spec
 from queueloop.jobs.versions import JobVersions, stored_spec
-from queueloop.loop.outcomes import ANSWERS
 from queueloop.models.choice import ModelChoice
 from queueloop.tracker.records import ItemRecord
 from queueloop.tracker.session import Session
@@ -170,7 +169,7 @@ def answer(session: Session, batch: str, item: str, text: str, seen: float | Non
     record = find_item(session, batch, item)
     if record.status != "needs_review":
         raise UsageError(f"{record.source} has no open question: it is {record.status}.")
-    question = Question(**record.json("outcome")["question"])
+    question = open_question(record)
     options = {option.casefold(): option for option in question.options}
     given = Answer(question, options.get(text.strip().casefold(), text.strip()))
     _reopen_with_answers(session, batch, record, [given], seen)
@@ -204,12 +203,7 @@ def _reopen_with_answers(
     if not has_input(session, batch, record):
         raise UsageError(why_missing(record))
     is_for_present_job = _needs_present_job(JobVersions(session, batch), record, answers)
-    earlier = json.loads(record.fields.get("answers", "[]"))
-    fields = {
-        "answers": json.dumps([*earlier, *ANSWERS.dump_python(answers, mode="json")]),
-        "reviewed": record.fields["outcome"],
-        "carried": None,
-    } | ({"pinned": None} if is_for_present_job else {})
+    fields = answered_fields(record, *answers) | ({"pinned": None} if is_for_present_job else {})
     if seen not in (None, record.json("ended")) or not session.batches.reopen(batch, [record], fields):
         raise UsageError(f"{record.source} has just been changed by someone else. Look at it again.")
     adjust_batch(session, batch)
