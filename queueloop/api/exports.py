@@ -18,7 +18,8 @@ from queueloop.export.destinations import (
     remember_destination,
     remembered_destination,
 )
-from queueloop.export.filing import FilingReport, OriginalFile, check_template, file_documents, undo_filing
+from queueloop.export.filing import FilingReport, OriginalFile, file_documents, undo_filing
+from queueloop.export.filing_names import check_template
 from queueloop.export.out_folder import check_out, other_batch_in_folder, output_folder, reads_workbooks
 from queueloop.export.reports import counts_in_sums, write_reports
 from queueloop.export.result_files import write_results

@@ -1,6 +1,5 @@
 """Filing documents in a folder under names made from their results, and undoing that."""
 
-import functools
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
@@ -13,10 +12,8 @@ from queueloop.export import filing_disk as disk
 from queueloop.export.filing_disk import FilingError
 from queueloop.export.filing_folder import FilingFolder
 from queueloop.export.filing_log import LOG_NAME, Filing, open_log
-from queueloop.export.filing_names import check_template, collision_key, is_numbered, name_for
+from queueloop.export.filing_names import collision_key, is_numbered, name_for
 from queueloop.runtime.blobs import digest_of
-
-__all__ = ["FilingReport", "OriginalFile", "check_template", "file_documents", "undo_filing"]
 
 
 @dataclass(frozen=True)
@@ -48,19 +45,19 @@ def file_documents(
 ) -> FilingReport:
     filed = unchanged = 0
     problems: list[str] = []
-    withdrawn_ids, archive_digest = set(withdrawn), functools.cache(disk.digest_at)
+    withdrawn_ids = set(withdrawn)
     with _open_folder(folder) as target:
         for filing in _filings_of(target, batch):
             if filing.id in withdrawn_ids:
                 with _collecting_errors(
                     problems, f"{filing.source} no longer counts, but its filing was not undone"
                 ):
-                    _undo(target, filing, archive_digest)
+                    _undo(target, filing)
         for original in originals:
             with _collecting_errors(problems, f"{original.source} was not filed"):
                 fresh = Filing(batch, original.id, original.digest, original.source)
                 before = target.log.filings.get(fresh.key, fresh)
-                filing = _with_original_path(target, target.recover(before), original, archive_digest)
+                filing = _with_original_path(target, target.recover(before), original)
                 filing, changed = _ensure_copy(target, filing, original, template)
                 if move and original.path:
                     with _collecting_errors(
@@ -75,12 +72,11 @@ def undo_filing(batch: str, folder: Path) -> FilingReport:
     if not os.path.lexists(folder / LOG_NAME):
         return FilingReport(0, 0, [])
     problems: list[str] = []
-    archive_digest = functools.cache(disk.digest_at)
     with _open_folder(folder) as target:
         filings = _filings_of(target, batch)
         for filing in filings:
             with _collecting_errors(problems, f"The filing of {filing.source} was not undone"):
-                _undo(target, filing, archive_digest)
+                _undo(target, filing)
     return FilingReport(len(filings) - len(problems), len(problems), problems)
 
 
@@ -111,16 +107,14 @@ def _filings_of(target: FilingFolder, batch: str) -> list[Filing]:
     return [filing for filing in target.log.filings.values() if filing.batch == batch]
 
 
-def _with_original_path(
-    target: FilingFolder, filing: Filing, original: OriginalFile, archive_digest: Callable[[Path], str | None]
-) -> Filing:
+def _with_original_path(target: FilingFolder, filing: Filing, original: OriginalFile) -> Filing:
     """Updates the original's logged path if the user has moved it, unless filing itself has removed it."""
     home = original.path or original.archive
     if not home or filing.moved or filing.home == str(home.absolute()):
         return filing
     if filing.home and target.is_filed_copy(home):
         return filing
-    digest = None if original.path else archive_digest(home)
+    digest = None if original.path else target.archive_digest(home)
     return replace(filing, home=str(home.absolute()), archive_digest=digest)
 
 
@@ -179,13 +173,13 @@ def _remove_original(target: FilingFolder, filing: Filing, path: Path) -> bool:
     return True
 
 
-def _undo(target: FilingFolder, filing: Filing, archive_digest: Callable[[Path], str | None]) -> None:
+def _undo(target: FilingFolder, filing: Filing) -> None:
     filing = target.recover(filing)
     copy, home = target.copy_of(filing), Path(filing.home) if filing.home else None
     if filing.moved and home:
         _restore_original(target, filing, copy, home)
     if copy and target.owns_copy(filing):
-        _remove_copy(filing, copy, home, archive_digest)
+        _remove_copy(target, filing, copy, home)
     target.log.forget(filing)
 
 
@@ -205,13 +199,11 @@ def _restore_original(target: FilingFolder, filing: Filing, copy: Path | None, h
         raise FilingError(f"another file is now at {home}. Move that away and try again; this one is {copy}")
 
 
-def _remove_copy(
-    filing: Filing, copy: Path, home: Path | None, archive_digest: Callable[[Path], str | None]
-) -> None:
+def _remove_copy(target: FilingFolder, filing: Filing, copy: Path, home: Path | None) -> None:
     digest = disk.digest_at(copy)
     if digest != filing.digest and not (filing.moved and home and disk.digest_at(home) == digest):
         raise FilingError(f"{copy} has been changed. Delete it yourself if you do not need it")
-    if home and filing.archive_digest and archive_digest(home) == filing.archive_digest:
+    if home and filing.archive_digest and target.archive_digest(home) == filing.archive_digest:
         disk.remove(copy)
     elif not (home and digest and disk.remove_duplicate(copy, home, digest)):
         raise FilingError(f"{copy} may be the last copy. Delete it yourself if you do not need it")

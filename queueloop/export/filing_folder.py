@@ -3,6 +3,7 @@
 import os
 from contextlib import suppress
 from dataclasses import replace
+from functools import cache
 from itertools import count
 from pathlib import Path, PurePosixPath
 
@@ -15,6 +16,7 @@ from queueloop.export.filing_names import collision_key, numbered
 class FilingFolder:
     def __init__(self, root: Path, log: FilingLog) -> None:
         self.root, self.log = root, log
+        self.archive_digest = cache(disk.digest_at)  # many documents may come from one archive
         self._listings: dict[Path, set[str]] = {}
         self._last_numbers: dict[tuple[str, str], int] = {}
 

@@ -13,9 +13,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from queueloop.errors import BatchStop, QueueloopError, UsageError
-from queueloop.export.filing import FilingReport, OriginalFile, check_template, file_documents, undo_filing
+from queueloop.export.filing import FilingReport, OriginalFile, file_documents, undo_filing
 from queueloop.export.filing_log import LOG_NAME
-from queueloop.export.filing_names import name_for
+from queueloop.export.filing_names import check_template, name_for
 from queueloop.runtime.blobs import digest_of
 
 TEMPLATE = "{category}/{issue_date} {vendor} {invoice_number}"
