@@ -17,10 +17,6 @@ _HELP = "Type an answer or an option's number. FIELD=VALUE corrects, Enter skips
 _ACCEPT_ALL = "/accept-all"
 
 
-class _Quit(Exception):
-    pass
-
-
 def review_batches(session: Session, batches: list[str]) -> int:
     waiting = [batch for batch in batches if session.batches.state(batch).summary.needs_review]
     click.echo(_HELP if waiting else "There are no open questions.")
@@ -71,7 +67,7 @@ class _Review:
                 if record and record.status == "needs_review":  # an earlier answer may have reopened it
                     self._show_question(record, f"{number} of {len(records)}")
                     self._has_changed = self._prompt_for_answer(record) or self._has_changed
-        except (_Quit, click.Abort):
+        except click.Abort:  # /quit, Ctrl-C or the end of the input
             self.has_quit = True
         return self._has_changed
 
@@ -112,7 +108,7 @@ class _Review:
                     self._skipped.add(record.id)
                     return False
                 if text == "/quit":
-                    raise _Quit
+                    raise click.Abort
                 if text == _ACCEPT_ALL:
                     if not self._accept_all(record):
                         continue
