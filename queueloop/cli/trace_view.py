@@ -1,4 +1,4 @@
-"""An item's trace on a terminal."""
+"""An item's trace and tree on a terminal."""
 
 import json
 import sys
@@ -10,11 +10,11 @@ from click import echo
 from queueloop.api.trees import Node
 from queueloop.cli.tables import show_table
 from queueloop.cli.text import command, printable
-from queueloop.cli.tree_view import show_tree
 from queueloop.core.formatting import counted
 from queueloop.core.money import usd
 
 _MAX_CELL = 500  # characters
+_MAX_NODE_TEXT = 300  # characters
 
 
 def show_trace(batch: str, trace: dict[str, Any], tree: Node) -> None:
@@ -27,7 +27,7 @@ def show_trace(batch: str, trace: dict[str, Any], tree: Node) -> None:
         show_table(["step", "what it did", "what it saw", "why"], _cells(trace["trace"]), ruled=True)
         echo()
     if tree.children:
-        show_tree(tree)
+        _show_tree(tree)
     if trace["trace_dropped"]:
         echo("Retention has dropped its trace.")
     for given in trace["answers"]:
@@ -98,3 +98,35 @@ def _observation(action: dict[str, Any]) -> str:
         return str(text)
     # Keep the end too, since it holds the notes on what is missing.
     return f"{text[: _MAX_CELL // 2]} … {text[-_MAX_CELL // 2 :]}\n(all of it: --output {action['ref']})"
+
+
+def _show_tree(tree: Node) -> None:
+    echo(f"{printable(tree.text)}  {_spend(tree)}")
+    for line in _tree_lines(tree, ""):
+        echo(line)
+    echo()
+
+
+def _tree_lines(parent: Node, indent: str) -> Iterator[str]:
+    for index, node in enumerate(parent.children, 1):
+        branch, child_indent = ("└─ ", "   ") if index == len(parent.children) else ("├─ ", "│  ")
+        yield indent + branch + _node_heading(node)
+        if node.detail and node.kind != "stage":
+            detail = printable(node.detail, limit=_MAX_NODE_TEXT)
+            yield indent + child_indent + (f'"{detail}"' if node.kind == "finding" else detail)
+        yield from _tree_lines(node, indent + child_indent)
+
+
+def _node_heading(node: Node) -> str:
+    text = printable(node.text, limit=_MAX_NODE_TEXT)
+    if node.kind == "item":
+        return f"{text}: {printable(node.job)}, {node.status}  {_spend(node)}  {node.item}"
+    if node.calls is not None:
+        return f"{text}  {_spend(node)}" + (f"  {printable(node.detail, limit=120)}" if node.detail else "")
+    return f"{node.kind}: {text}" + (
+        f" [{printable(node.source, limit=_MAX_NODE_TEXT)}]" if node.source else ""
+    )
+
+
+def _spend(node: Node) -> str:
+    return f"({counted(node.calls or 0, 'call')}, {usd(node.cost)})"
