@@ -26,7 +26,6 @@ from queueloop.export.reports import counts_in_sums
 from queueloop.ingest.producer import ScanReport
 from queueloop.jobs.job import Overview
 from queueloop.jobs.spec import Spec
-from queueloop.jobs.unchecked_notice import unchecked_notice
 from queueloop.jobs.versions import JobVersions
 from queueloop.tracker.session import Session
 
@@ -39,10 +38,25 @@ _STATUS = {"needs_review": "to review"}
 def report_start(batch: str, spec: Spec, moves: Mapping[str, str] | None = None) -> None:
     """Names the model, since a batch keeps the last one that it was given and the user may not expect it."""
     echo(printable(f"{batch} uses {model_name((spec.retry_model or spec.model).label)}."))
-    if notice := unchecked_notice(spec):
+    if notice := _unchecked_notice(spec):
         echo(notice, err=True)
     if moves:
         echo(f"Following {counted(len(moves), 'moved file')} that the batch knew under another path.")
+
+
+def _unchecked_notice(spec: Spec) -> str | None:
+    """What to say at the start if no check will judge the local model's answers."""
+    # A plain specialist is a part of the job that names it, and is judged by that job's checks.
+    plain = {each.job for job in spec.all_jobs for each in job.specialists.values() if each.is_plain}
+    for job in (spec, *(child for name, child in spec.children.items() if name not in plain)):
+        models = (job.model, job.fallback, *job.role_models.values())
+        if not job.job.checks and any(model and model.provider == "local" for model in models):
+            name = "This job" if job is spec else f"The job {job.name}"
+            return (
+                f"{name} has no checks, and the local model is often wrong, so its answers will wait for "
+                "your review. --model NAME brings a better model."
+            )
+    return None
 
 
 def report_run(session: Session, run: RunResult, *, only: str | None = None) -> None:
