@@ -5,7 +5,6 @@ import hashlib
 import re
 from collections.abc import Container, Iterator
 from pathlib import Path
-from typing import Protocol
 from urllib.parse import unquote, urlsplit
 
 from queueloop.errors import UsageError
@@ -15,23 +14,6 @@ from queueloop.runtime.blobs.s3 import S3Store
 
 def digest_of(content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()
-
-
-class _Store(Protocol):
-    def write(self, name: str, content: bytes) -> None: ...
-
-    def touch(self, name: str) -> bool:
-        """Renews its time, so that a sweep that has not seen its item keeps it. False if it is missing."""
-
-    def size(self, name: str) -> int | None: ...
-
-    def read(self, name: str) -> bytes: ...
-
-    def names(self) -> Iterator[str]: ...
-
-    def sweep(self, keep: Container[str], older_than: float) -> None: ...
-
-    def delete_all(self) -> None: ...
 
 
 class Blobs:
@@ -46,7 +28,7 @@ class Blobs:
         except ValueError:
             raise UsageError("blob_url: give a folder or s3://BUCKET/PREFIX.") from None
         scheme, subfolder = parts.scheme, digest_of(batch.encode())[:24]
-        self._store: _Store
+        self._store: FolderStore | S3Store
         if scheme == "s3":
             self._store = S3Store(parts, subfolder)
         elif scheme in ("", "file"):

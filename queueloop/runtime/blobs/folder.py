@@ -21,6 +21,7 @@ class FolderStore:
             raise self._write_error(error) from error
 
     def touch(self, name: str) -> bool:
+        """Renews its time, so that a sweep that has not seen its item keeps it. False if it is missing."""
         try:
             os.utime(self._folder / name)  # Path.touch would recreate a just-swept blob, empty
         except FileNotFoundError:
