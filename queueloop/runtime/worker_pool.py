@@ -3,12 +3,14 @@
 import math
 import time
 from collections.abc import Iterable
+from functools import partial
 from typing import Protocol
 
 import structlog
 
+from queueloop.errors import QueueloopError
 from queueloop.runtime.cpu import usable_cores
-from queueloop.runtime.worker_process import Supervisor, WorkerProcess, stop_workers
+from queueloop.runtime.worker_process import EXIT_RESTART, WorkerProcess, stop_workers
 from queueloop.settings import Settings
 
 _POLL_SECONDS = 1.0
@@ -16,6 +18,7 @@ _HUNG_AFTER_LEASES = 8  # a worker that has not ticked for this many lease times
 _MIN_ITEMS_PER_SLOT = 8  # with fewer items per slot, the work ends before another process has started
 _MAX_PROCESSES = 8  # one Redis cannot keep more busy
 _SCALE_DOWN_AFTER_SECONDS = 60.0
+_MAX_FAILED_STARTS = 3
 
 log = structlog.get_logger()
 
@@ -44,8 +47,8 @@ class WorkerPool:
         self._settings = settings
         self._fleet = fleet
         self._batch = batch
-        self._standing = standing
-        self._supervisors: list[Supervisor] = []
+        self._start_worker = partial(WorkerProcess, settings, batch, standing=standing)
+        self.workers: list[WorkerProcess] = []
         self._draining: list[WorkerProcess] = []
         self._silent_polls: dict[str, int] = {}
         self._polled_at = self._all_needed_at = 0.0
@@ -53,17 +56,14 @@ class WorkerPool:
         # enforce it.
         self._cores = 1 if "worker_concurrency" in settings.model_fields_set else usable_cores()
 
-    @property
-    def workers(self) -> list[WorkerProcess]:
-        return [supervisor.worker for supervisor in self._supervisors if supervisor.worker]
-
     def supervise(self) -> None:
-        if not self._supervisors:
-            self._add_worker()
-        for supervisor in self._supervisors:
-            if ended := supervisor.keep_running():
-                log.warning("worker_restarted", exit_status=ended.exit_status)
-                self._fleet.deregister_dead(ended.name)
+        if not self.workers:
+            self.workers.append(self._start_worker())
+        for index, worker in enumerate(self.workers):
+            if (status := worker.exit_status) is not None:
+                self.workers[index] = self._restart(worker, status)
+                log.warning("worker_restarted", exit_status=status)
+                self._fleet.deregister_dead(worker.name)
         if self._cores > 1:
             self._scale_to_demand()
         if time.monotonic() - self._polled_at >= _POLL_SECONDS:
@@ -77,18 +77,24 @@ class WorkerPool:
         stop_workers(workers, self._settings.shutdown_seconds)
         self._fleet.deregister(worker.name for worker in workers)
 
-    def _add_worker(self) -> None:
-        self._supervisors.append(Supervisor(self._settings, self._batch, standing=self._standing))
-        self._supervisors[-1].keep_running()
+    def _restart(self, ended: WorkerProcess, status: int) -> WorkerProcess:
+        ended.close()
+        failed_to_start = status > 0 and status != EXIT_RESTART and time.monotonic() - ended.started < 1.5
+        failed_starts = ended.failed_starts + 1 if failed_to_start else 0
+        if failed_starts >= _MAX_FAILED_STARTS:
+            raise QueueloopError("The worker cannot start; see the lines above, or run `queueloop doctor`.")
+        worker = self._start_worker()
+        worker.failed_starts = failed_starts
+        return worker
 
     def _scale_to_demand(self) -> None:
         wanted = processes_for(self._fleet.runnable_items(self._batch, _MIN_ITEMS_PER_SLOT), self._cores)
-        if wanted >= len(self._supervisors):
+        if wanted >= len(self.workers):
             self._all_needed_at = time.monotonic()
-        while wanted > len(self._supervisors):
-            self._add_worker()
-        is_oversized = time.monotonic() - self._all_needed_at > _SCALE_DOWN_AFTER_SECONDS
-        if is_oversized and (surplus := self._supervisors.pop().worker):
+        while wanted > len(self.workers):
+            self.workers.append(self._start_worker())
+        if time.monotonic() - self._all_needed_at > _SCALE_DOWN_AFTER_SECONDS:
+            surplus = self.workers.pop()
             surplus.drain()
             self._draining.append(surplus)
         for exited in [worker for worker in self._draining if worker.exit_status is not None]:

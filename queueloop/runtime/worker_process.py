@@ -1,4 +1,4 @@
-"""Starting a worker process, and starting it again when it ends."""
+"""Starting a worker process, and stopping it."""
 
 import contextlib
 import json
@@ -13,12 +13,10 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from typing import IO
 
-from queueloop.errors import QueueloopError
 from queueloop.settings import Settings
 
 EXIT_RESTART = 75  # the exit status of a worker that asks for a fresh process
 ALL_BATCHES_PREFIX = "worker-"  # the name prefix of a worker that serves every batch
-_MAX_FAILED_STARTS = 3
 
 
 @dataclass(frozen=True)
@@ -45,6 +43,7 @@ class WorkerProcess:
             start_new_session=True,
         )
         self.started = time.monotonic()
+        self.failed_starts = 0  # in a row, of the workers that it replaces
         assert self._process.stdin
         # Sent on stdin: in its arguments, other users could read Redis's password.
         message = {"config": asdict(config), "settings": settings.model_dump(mode="json")}
@@ -96,31 +95,6 @@ def stop_workers(workers: Sequence[WorkerProcess], grace: float) -> None:
     finally:
         for worker in workers:
             worker.close()
-
-
-class Supervisor:
-    def __init__(self, settings: Settings, batch: str | None, *, standing: bool) -> None:
-        self.worker: WorkerProcess | None = None
-        self._settings = settings
-        self._batch = batch
-        self._standing = standing
-        self._failed_starts = 0
-
-    def keep_running(self) -> WorkerProcess | None:
-        """Starts a worker if none is running. Returns the one that has ended, if one has."""
-        ended = self.worker
-        if ended:
-            if (status := ended.exit_status) is None:
-                return None
-            ended.close()
-            failed_to_start = status > 0 and status != EXIT_RESTART and time.monotonic() - ended.started < 1.5
-            self._failed_starts = self._failed_starts + 1 if failed_to_start else 0
-            if self._failed_starts >= _MAX_FAILED_STARTS:
-                raise QueueloopError(
-                    "The worker cannot start; see the lines above, or run `queueloop doctor`."
-                )
-        self.worker = WorkerProcess(self._settings, self._batch, standing=self._standing)
-        return ended
 
 
 def _forward_output(output: IO[bytes]) -> None:
