@@ -48,23 +48,20 @@ class _ToolFunction:
         return bound
 
 
-def describe_functions(functions: Sequence[FunctionTool]) -> list[ToolSpec]:
-    """Raises UsageError for a function that cannot be imported or described."""
-    specs: dict[str, ToolSpec] = {}
+def describe_functions(functions: Sequence[FunctionTool]) -> list[tuple[ToolSpec, bool]]:
+    """Each function's description, and whether it takes the idempotency key.
+
+    Raises UsageError for a function that cannot be imported or described.
+    """
+    described: dict[str, tuple[ToolSpec, bool]] = {}
     for tool in functions:
         spec = _describe(tool.function)
-        if spec.name in RESERVED_NAMES or spec.name in specs:
+        if spec.name in RESERVED_NAMES or spec.name in described:
             raise UsageError(f'tools: "{tool.function}": the name {spec.name} is taken; rename the function.')
         if tool.verify:
             check_verifier(tool.verify, spec)
-        specs[spec.name] = spec
-    return list(specs.values())
-
-
-def describe_with_keys(functions: Sequence[FunctionTool]) -> list[tuple[ToolSpec, bool]]:
-    """Each function's description, and whether it takes the idempotency key."""
-    keyed = (KEY_PARAMETER in _load(tool.function).injected for tool in functions)
-    return list(zip(describe_functions(functions), keyed, strict=True))
+        described[spec.name] = spec, KEY_PARAMETER in _load(tool.function).injected
+    return list(described.values())
 
 
 def check_verifier(reference: str, tool: ToolSpec) -> None:

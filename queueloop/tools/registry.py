@@ -108,7 +108,7 @@ class ToolRegistry:
         self._tools = {tool.spec.name: tool for tool in tools}
 
     async def _function_tools(self) -> list[Tool]:
-        described = await self._inspect_functions("describe_with_keys", self._functions)
+        described = await self._inspect_functions("describe_functions", self._functions)
         return [
             Tool(spec, partial(self._call_function, tool.function), tool.effects or keyed, keyed, tool.verify)
             for tool, (spec, keyed) in zip(self._functions, described, strict=True)
