@@ -1,6 +1,7 @@
-"""Disk space checks, and turning an OSError into a message that names the folder."""
+"""Disk space checks, durable writes, and turning an OSError into a message that names the folder."""
 
 import contextlib
+import os
 import shutil
 from collections.abc import Iterator
 from pathlib import Path
@@ -42,3 +43,21 @@ def require_space(folder: Path, needed: int, purpose: str) -> None:
             f"{purpose} needs {needed / 1e6:,.0f} MB in {folder}, and {free / 1e6:,.0f} MB are free. "
             "Free some space, or set QUEUELOOP_CACHE to a folder on another disk.",
         )
+
+
+def write_durably(path: Path, content: bytes, *, draft_name: str) -> None:
+    """After a crash the file is whole or as it was. The caller clears away a draft that a crash leaves."""
+    draft = path.with_name(draft_name)
+    try:
+        with draft.open("xb") as file:
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+    folder = os.open(path.parent, os.O_RDONLY)
+    try:
+        os.fsync(folder)
+    finally:
+        os.close(folder)

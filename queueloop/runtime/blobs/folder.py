@@ -8,6 +8,7 @@ from collections.abc import Container, Iterator
 from pathlib import Path
 
 from queueloop.errors import BatchStop, is_disk_full
+from queueloop.runtime.disk import write_durably
 
 
 class FolderStore:
@@ -15,8 +16,10 @@ class FolderStore:
         self._folder = folder
 
     def write(self, name: str, content: bytes) -> None:
+        path = self._folder / name
         try:
-            _write_durably(self._folder / name, content)
+            path.parent.mkdir(parents=True, exist_ok=True)
+            write_durably(path, content, draft_name=f".part-{secrets.token_hex(8)}")
         except OSError as error:
             raise self._write_error(error) from error
 
@@ -55,22 +58,3 @@ class FolderStore:
     def _write_error(self, error: OSError) -> BatchStop:
         cause = "The disk is full" if is_disk_full(error) else error.strerror
         return BatchStop("storage", f"{cause}: cannot write to {self._folder.parent}.")
-
-
-def _write_durably(path: Path, content: bytes) -> None:
-    """After a crash the file is whole or absent."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    part = path.with_name(f".part-{secrets.token_hex(8)}")
-    try:
-        with part.open("xb") as file:
-            file.write(content)
-            file.flush()
-            os.fsync(file.fileno())
-        part.replace(path)
-    finally:
-        part.unlink(missing_ok=True)
-    folder = os.open(path.parent, os.O_RDONLY)
-    try:
-        os.fsync(folder)
-    finally:
-        os.close(folder)

@@ -14,6 +14,7 @@ import structlog
 
 from queueloop.core.formatting import counted
 from queueloop.errors import BatchStop
+from queueloop.runtime.disk import write_durably
 from queueloop.runtime.embedded_redis import aof
 from queueloop.runtime.embedded_redis.safety_copies import DAMAGED, new_safety_copy
 
@@ -47,7 +48,7 @@ class DataDamaged(BatchStop):
 def repair(folder: Path, program: Path, failure: str, *, force: bool) -> None:
     """`failure` is the log of Redis's last run, if it failed. The AOF is scanned only after a load error."""
     data = folder / AOF_FOLDER
-    for leftover in [*folder.glob("temp-*"), *data.glob("temp-*")]:  # left by a killed AOF rewrite
+    for leftover in [*folder.glob("temp-*"), *data.glob("temp-*")]:  # left by a killed rewrite or repair
         leftover.unlink()
     _repair_manifest(data)
     if CANNOT_LOAD.search(failure):
@@ -70,7 +71,7 @@ def _repair_manifest(data: Path) -> None:
         f"file {path.name} seq {path.name.split('.')[2]} type {kind}\n" for kind, (path,) in files.items()
     )
     copy = _save_copy(data)
-    _write_atomically(manifest, "".join(lines).encode())
+    write_durably(manifest, "".join(lines).encode(), draft_name=f"temp-{manifest.name}")
     log.warning("redis_repaired", file=str(manifest), lost="Nothing.", copy=str(copy))
 
 
@@ -98,7 +99,7 @@ def _repair_incremental(data: Path, unknown: set[bytes], force: bool) -> None:
 def _remove_bytes(path: Path, start: int, end: int) -> None:
     copy = _save_copy(path.parent)
     with _mmap(path) as content:
-        _write_atomically(path, content[:start] + content[end:])
+        write_durably(path, content[:start] + content[end:], draft_name=f"temp-{path.name}")
     lost = f"Nothing but {counted(end - start, 'foreign byte')}, outside any change."
     log.warning("redis_repaired", file=str(path), lost=lost, copy=str(copy))
 
@@ -151,15 +152,6 @@ def _save_copy(data: Path) -> Path:
         shutil.rmtree(copy)
         raise
     return copy
-
-
-def _write_atomically(path: Path, content: bytes) -> None:
-    draft = path.with_name(f"temp-{path.name}")
-    with draft.open("wb") as file:
-        file.write(content)
-        file.flush()
-        os.fsync(file.fileno())
-    draft.replace(path)
 
 
 @contextlib.contextmanager
