@@ -20,7 +20,7 @@ from queueloop.models.chat import CallFailed, ErrorKind, Reply, Request, Spend
 from queueloop.models.choice import ModelChoice, custom_url
 from queueloop.models.errors import classify_error
 from queueloop.models.keys import api_key, key_provider, missing_key
-from queueloop.models.prices import Pricing, catalogue_entry
+from queueloop.models.prices import Pricing
 from queueloop.models.providers import DEFAULT_URLS, build_sdk_model, key_header, sdk_for
 from queueloop.models.tokens import TokenCounter
 from queueloop.models.transport import HttpTrace, Transport, current_trace
@@ -63,7 +63,7 @@ class ModelClient:
         )
         http = httpx2.AsyncClient(transport=self._transport, trust_env=False, timeout=None)
         self._sdk = build_sdk_model(choice, url, self._key, http)
-        self._prices = Pricing.of(choice.provider, choice.name, choice.price)
+        self._prices = Pricing(choice.provider, choice.name, choice.price)
         self._counter = TokenCounter(
             choice.name,
             unknown_server=url is not None,
@@ -76,7 +76,7 @@ class ModelClient:
             choice.provider == "ollama" or (not local and urlsplit(url or "").port == OLLAMA_PORT)
         )
 
-        listed = catalogue_entry(choice.provider, choice.name)
+        listed = self._prices.listed
         default_context = (listed and listed.context_window) or DEFAULT_CONTEXT
         default_context = OLLAMA_CONTEXT if self._truncates_silently else default_context
         self.context_tokens: int = choice.context_tokens or default_context

@@ -1,7 +1,6 @@
 """Token prices: the user's --price, else those in genai-prices' bundled catalogue."""
 
 import math
-from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from decimal import Decimal
 
@@ -29,27 +28,21 @@ def catalogue_entry(provider: str, name: str) -> ModelInfo | None:
     return None if prices.input_mtok is None or prices.output_mtok is None else entry
 
 
-@dataclass(frozen=True)
 class Pricing:
     """One model's prices: the user's, or else the catalogue's. With neither, every call costs 0."""
 
-    user_price: ModelPrice | None
-    listed: ModelInfo | None
-
-    @classmethod
-    def of(cls, provider: str, name: str, price: tuple[Decimal, ...] | None) -> "Pricing":
-        listed = catalogue_entry(provider, name)
-        if price is None:
-            return cls(None, listed)
-        price_in, price_out, *price_cached = price
-        read, write = _cache_rates(provider, listed)
-        user_price = ModelPrice(
-            input_mtok=price_in,
-            output_mtok=price_out,
-            cache_read_mtok=price_cached[0] if price_cached else price_in * read,
-            cache_write_mtok=price_in * write,
-        )
-        return cls(user_price, None)
+    def __init__(self, provider: str, name: str, price: tuple[Decimal, ...] | None) -> None:
+        self.listed = catalogue_entry(provider, name)
+        self._user_price: ModelPrice | None = None
+        if price is not None:
+            price_in, price_out, *price_cached = price
+            read, write = _cache_rates(provider, self.listed)
+            self._user_price = ModelPrice(
+                input_mtok=price_in,
+                output_mtok=price_out,
+                cache_read_mtok=price_cached[0] if price_cached else price_in * read,
+                cache_write_mtok=price_in * write,
+            )
 
     def spend(self, tokens_in: int, tokens_out: int, *, cache_read: int = 0, cache_write: int = 0) -> Spend:
         """The bill for one call. `tokens_in` includes the cached tokens."""
@@ -76,7 +69,7 @@ class Pricing:
         return Spend(math.ceil(cost * NANO_PER_TOKEN), tokens_in + tokens_out)
 
     def _prices(self, when: datetime) -> ModelPrice:
-        return self.listed.get_prices(when) if self.listed else self.user_price or ModelPrice()
+        return self._user_price or (self.listed.get_prices(when) if self.listed else ModelPrice())
 
 
 def _cache_rates(provider: str, listed: ModelInfo | None) -> tuple[Decimal, Decimal]:

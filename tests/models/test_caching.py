@@ -60,6 +60,6 @@ async def test_a_users_price_keeps_the_discount_that_is_known(name, wire, price,
     [("anthropic", "claude-sonnet-4-5", 1.25), ("openai", "gpt-5.6", 1.25), ("compatible", "m", 1)],
 )
 def test_the_worst_case_is_a_prompt_that_is_written_to_the_cache_whole(provider, name, write):
-    pricing = Pricing.of(provider, name, (Decimal(1), Decimal(2), Decimal("0.1")))
+    pricing = Pricing(provider, name, (Decimal(1), Decimal(2), Decimal("0.1")))
     worst = pricing.worst_case(1000, 50)
     assert worst == pricing.spend(1000, 50, cache_write=1000) == Spend(1000 * 1000 * write + 50 * 2000, 1050)
