@@ -77,7 +77,8 @@ class StdioTransport:
                     )
 
         async def watch() -> None:
-            await self._wait_for_exit()
+            while program.poll() is None:
+                await asyncio.sleep(0.1)
             self.kill(await group.exit_description())  # its children may be holding the pipes open
 
         tasks = [asyncio.create_task(work()) for work in (read, write, watch)]
@@ -90,10 +91,6 @@ class StdioTransport:
                 task.cancel()
             for stream in (stdin, stdout, incoming, outgoing, to_send):
                 stream.close()
-
-    async def _wait_for_exit(self) -> None:
-        while self._group and self._group.program.poll() is None:
-            await asyncio.sleep(0.1)
 
 
 def _parse(line: bytes) -> SessionMessage | None:

@@ -44,7 +44,7 @@ def shared_model(name: str, home: Path, cache: Path, on_progress: OnProgress) ->
                 model_file(name, cache, on_progress), home, _missing_libraries(cache, on_progress)
             )
             on_progress(Progress(f"Loading {name}"))
-            stack.enter_context(use_server(server.spec()))
+            stack.enter_context(use_server(server.spec))
         except QueueloopError as error:
             raise BatchStop(
                 error.cause if isinstance(error, BatchStop) else "model",
@@ -69,14 +69,13 @@ def _missing_libraries(cache: Path, on_progress: OnProgress) -> list[Path]:
 class _ModelServer:
     def __init__(self, model: Path, home: Path, libraries: list[Path]) -> None:
         self._model = model
-        self._libraries = libraries
         self._folder = home.resolve() / "models" / hashlib.sha256(os.fsencode(model)).hexdigest()[:16]
         self._access_file = self._folder / process.ACCESS_FILE
         self._context_tokens = 0
-
-    def spec(self) -> ServerSpec:
-        command = [sys.executable, "-P", "-m", process.__name__, *map(str, (self._model, *self._libraries))]
-        return ServerSpec(self._folder, command, self._write_access_file, self._health, self._startup_error)
+        command = [sys.executable, "-P", "-m", process.__name__, *map(str, (model, *libraries))]
+        self.spec = ServerSpec(
+            self._folder, command, self._write_access_file, self._health, self._startup_error
+        )
 
     def endpoint(self) -> Endpoint:
         port, key = self._read_access_file()
