@@ -1,11 +1,11 @@
 """Parsing documents in killable processes for a synchronous caller, with a cache of the slow results."""
 
-import asyncio
-import threading
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future
-from contextlib import suppress
-from typing import Self
+from contextlib import contextmanager, suppress
+from functools import partial
 
+from anyio.from_thread import start_blocking_portal
 from pydantic import TypeAdapter, ValidationError
 
 from queueloop.core.document import Document
@@ -16,6 +16,7 @@ from queueloop.runtime.cpu import usable_cores
 from queueloop.runtime.isolation import IsolatedFailure, Isolation
 
 DocumentOrError = Document | str
+StartReading = Callable[[bytes, bool], Future[DocumentOrError]]  # takes the content, and whether it is a mail
 
 _SLOW_FORMATS = ("pdf", "image")
 _MAX_PROCESSES = 3
@@ -23,52 +24,33 @@ _READ_TIMEOUT_SECONDS = 300
 _CACHE_ENTRY: TypeAdapter[DocumentOrError] = TypeAdapter(DocumentOrError)
 
 
-class DocumentReader:
-    """Runs its own event loop in a thread, because the caller's thread may already be running one."""
-
-    def __init__(self, function: str, cache: ReadCache, memory_mb: int) -> None:
-        """`function` is "module:name" of what takes `(content, ocr, is_mail)` and gives a Document."""
-        self._function = function
-        self._cache = cache
-        self._isolation = Isolation(processes=min(usable_cores(), _MAX_PROCESSES), memory_mb=memory_mb)
-        self._loop = asyncio.new_event_loop()
-        self._thread = threading.Thread(target=self._loop.run_forever, daemon=True)
-
-    def __enter__(self) -> Self:
-        self._thread.start()
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        asyncio.run_coroutine_threadsafe(self._close(), self._loop).result()
-        self._loop.call_soon_threadsafe(self._loop.stop)
-        self._thread.join()
-        self._loop.close()
-
-    def start(self, content: bytes, is_mail: bool) -> Future[DocumentOrError]:
-        return asyncio.run_coroutine_threadsafe(self._read(content, is_mail), self._loop)
-
-    async def _read(self, content: bytes, is_mail: bool) -> DocumentOrError:
-        name = digest_of(content) + ("-mail" if is_mail else "")
-        if cached := self._cache.get(name):
-            with suppress(ValidationError):
-                return _CACHE_ENTRY.validate_json(cached)
-        result: DocumentOrError
+@contextmanager
+def document_reader(function: str, cache: ReadCache, memory_mb: int) -> Iterator[StartReading]:
+    """`function` is "module:name" of what takes `(content, ocr, is_mail)` and gives a Document."""
+    isolation = Isolation(processes=min(usable_cores(), _MAX_PROCESSES), memory_mb=memory_mb)
+    # The portal runs an event loop in a thread, because the caller's thread may already be running one.
+    with start_blocking_portal() as portal:
         try:
-            result = await self._isolation.call(
-                self._function, content, True, is_mail, timeout=_READ_TIMEOUT_SECONDS
-            )
-        except IsolatedFailure as failure:  # not cached: a crash or timeout may not recur
-            return f"The file could not be read. {failure}"
-        except ItemError as error:  # cached: it takes a slow OCR run to learn that a photo has no text
-            result = error.message
-        if isinstance(result, str) or result.format in _SLOW_FORMATS:
-            with suppress(ValueError):  # text that is not Unicode
-                self._cache.put(name, _CACHE_ENTRY.dump_json(result))
-        return result
+            yield partial(portal.start_task_soon, _read, isolation, function, cache)
+        finally:
+            portal.call(isolation.close)
 
-    async def _close(self) -> None:
-        reads = asyncio.all_tasks() - {asyncio.current_task()}
-        for read in reads:
-            read.cancel()
-        await self._isolation.close()
-        await asyncio.gather(*reads, return_exceptions=True)
+
+async def _read(
+    isolation: Isolation, function: str, cache: ReadCache, content: bytes, is_mail: bool
+) -> DocumentOrError:
+    name = digest_of(content) + ("-mail" if is_mail else "")
+    if cached := cache.get(name):
+        with suppress(ValidationError):
+            return _CACHE_ENTRY.validate_json(cached)
+    result: DocumentOrError
+    try:
+        result = await isolation.call(function, content, True, is_mail, timeout=_READ_TIMEOUT_SECONDS)
+    except IsolatedFailure as failure:  # not cached: a crash or timeout may not recur
+        return f"The file could not be read. {failure}"
+    except ItemError as error:  # cached: it takes a slow OCR run to learn that a photo has no text
+        result = error.message
+    if isinstance(result, str) or result.format in _SLOW_FORMATS:
+        with suppress(ValueError):  # text that is not Unicode
+            cache.put(name, _CACHE_ENTRY.dump_json(result))
+    return result

@@ -27,7 +27,7 @@ from queueloop.ingest.search_index.batch_results import (
     is_result_line,
     repeats_results,
 )
-from queueloop.ingest.search_index.document_reader import DocumentOrError, DocumentReader
+from queueloop.ingest.search_index.document_reader import DocumentOrError, StartReading, document_reader
 from queueloop.ingest.search_index.read_cache import ReadCache
 from queueloop.ingest.sources.scan import check_sources, scan
 from queueloop.ingest.sources.tables import is_table
@@ -78,9 +78,9 @@ def build_index(
         try:
             with (
                 IndexWriter(path) as writer,
-                DocumentReader(_READ, read_cache, settings.process_memory_mb) as reader,
+                document_reader(_READ, read_cache, settings.process_memory_mb) as start_reading,
             ):
-                builder = _IndexBuilder(session, writer, reader, on_progress or (lambda _: None))
+                builder = _IndexBuilder(session, writer, start_reading, on_progress or (lambda _: None))
                 for batch in batches:
                     builder.add_batch(batch)
                 builder.add_files(roots, [*exclude, settings.home, Path(folder)], encoding)
@@ -104,11 +104,11 @@ def build_index(
 
 class _IndexBuilder:
     def __init__(
-        self, session: Session, writer: IndexWriter, reader: DocumentReader, on_progress: OnProgress
+        self, session: Session, writer: IndexWriter, start_reading: StartReading, on_progress: OnProgress
     ) -> None:
         self._session = session
         self._writer = writer
-        self._reader = reader
+        self._start_reading = start_reading
         self._on_progress = on_progress
         self._pending_reads: deque[tuple[str, Future[DocumentOrError]]] = deque()
         self._batches: dict[str, Path | None] = {}  # each with its results.jsonl, or None if read from Redis
@@ -141,7 +141,7 @@ class _IndexBuilder:
             content, facts = entry.content or b"", entry.facts or {}
             if "encoding" in facts:  # the reader and its cache take only bytes, so convert to UTF-8
                 content = decode(content, facts["encoding"]).encode()
-            self._pending_reads.append((entry.source, self._reader.start(content, "thread" in facts)))
+            self._pending_reads.append((entry.source, self._start_reading(content, "thread" in facts)))
             if len(self._pending_reads) > _READ_AHEAD:
                 self._add_next_document()
         elif not (batch := self._exported_batch(entry.origin)):
