@@ -2,7 +2,7 @@
 
 import contextlib
 import time
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from pathlib import Path
 
 from queueloop.core.atomic import replacing
@@ -37,22 +37,16 @@ class ReadCache:
 
     def keep_only_for(self, batches: Iterable[str]) -> None:
         lists = [path for path in map(self._usage_list_path, batches) if path.exists()]
-        self._drop_all_but(
-            {*lists, *(self._entry_path(name) for path in lists for name in path.read_text().split())}
-        )
-
-    def drop_unused(self, seconds: float) -> None:
-        recent = set()
-        for path in self._files():
-            with contextlib.suppress(FileNotFoundError):
-                if time.time() - path.stat().st_mtime <= seconds:
-                    recent.add(path)
-        self._drop_all_but(recent)
-
-    def _drop_all_but(self, kept: Collection[Path]) -> None:
+        kept = {*lists, *(self._entry_path(name) for path in lists for name in path.read_text().split())}
         for path in self._files():
             if path not in kept:
                 path.unlink(missing_ok=True)
+
+    def drop_unused(self, seconds: float) -> None:
+        for path in self._files():
+            with contextlib.suppress(FileNotFoundError):
+                if time.time() - path.stat().st_mtime > seconds:
+                    path.unlink()
 
     def _files(self) -> list[Path]:
         """Includes entries in other formats, and temporary files left by killed writers."""
