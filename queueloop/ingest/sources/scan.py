@@ -17,6 +17,8 @@ from queueloop.ingest.sources.names import is_junk_file
 from queueloop.ingest.sources.tables import is_table, table_entries
 from queueloop.ingest.sources.write_detection import WriteDetector, has_changed
 
+Reader = Callable[[BinaryIO, str, Path, str | None], Iterator[Entry]]
+
 
 def check_sources(sources: Sequence[str]) -> list[Path]:
     """Absolute paths, without those that another one already covers."""
@@ -47,9 +49,12 @@ def scan(
         if not isinstance(found, FoundFile):
             yield found
             continue
+        read = reader_of(found.source, split_tables=split_tables, split_lines=split_lines)
+        if is_in_maildir(found.path) and not split_lines:
+            read = maildir_entries
         try:
             with _open(found.path) as file:
-                yield from _read(file, found, detector, split_tables, split_lines, encoding)
+                yield from _read(file, found, detector, read, encoding)
         except ItemError as error:
             yield Entry(found.source, found.path, error=error)
         except OSError as error:
@@ -60,9 +65,7 @@ def scan(
             yield Entry(found.source, found.path, error=ItemError("unreadable", message))
 
 
-def reader_of(
-    name: str, *, split_tables: bool, split_lines: bool
-) -> Callable[[BinaryIO, str, Path, str | None], Iterator[Entry]]:
+def reader_of(name: str, *, split_tables: bool, split_lines: bool) -> Reader:
     return table_entries if split_tables and is_table(name) else line_entries if split_lines else file_entries
 
 
@@ -97,21 +100,13 @@ def _open(path: Path) -> BinaryIO:
 
 
 def _read(
-    file: BinaryIO,
-    found: FoundFile,
-    detector: WriteDetector,
-    split_tables: bool,
-    split_lines: bool,
-    encoding: str | None,
+    file: BinaryIO, found: FoundFile, detector: WriteDetector, read: Reader, encoding: str | None
 ) -> Iterator[Entry | Skipped | EmptySource]:
     still_written = Skipped(found.source, "it is still being written")
     before = os.fstat(file.fileno())
     if detector.is_being_written(found.path, file.fileno()):
         yield still_written
         return
-    read = reader_of(found.source, split_tables=split_tables, split_lines=split_lines)
-    if is_in_maildir(found.path) and not split_lines:
-        read = maildir_entries
     entry = None
     for entry in read(file, found.source, found.path, encoding):
         # A file that changed while it was read may look truncated. Skip it for now rather than fail it.
