@@ -3,10 +3,10 @@
 import os
 import sqlite3
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Self
+from typing import Any
 
 from queueloop.ingest.entries import Entry
 from queueloop.runtime.blobs import digest_of
@@ -77,22 +77,19 @@ class KnownItems:
                 r.fields.get("detached"),
                 r.status == "completed",
                 r.cause == SOURCE_MISSING,
+                r.superseded or r.detached or r.origin in vanished,
             )
             for r in records
             if not r.job
         )
         self._db.executemany(
-            "INSERT OR REPLACE INTO unseen VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-            ((*row, row[5] or row[6] or row[2] in vanished) for row in rows),
+            "INSERT OR REPLACE INTO unseen VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", rows
         )
         self._last_places = dict(self._db.execute("SELECT origin, max(place) FROM unseen GROUP BY origin"))
         self._returned: Counter[str] = Counter()  # for each mark, how many files came back unchanged
         self._has_items = self._db.execute("INSERT INTO used_ids SELECT id FROM unseen").rowcount > 0
 
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
+    def close(self) -> None:
         self._db.close()
 
     def is_stream(self, origin: Path) -> bool:
@@ -163,14 +160,14 @@ class KnownItems:
             self._db.execute("UPDATE unseen SET detached = 0 WHERE mark = ?", (mark,))  # gets a new mark
         return edited
 
-    def removed_files(self, sources: Sequence[Path]) -> list[str]:
-        """After a full scan: the items from these sources whose file was found nowhere."""
+    def removed_files(self, folder: Path) -> list[str]:
+        """After a full scan: the items from this folder whose file was found nowhere."""
         paths = {number: Path(path) for path, number in self._numbers.items()}
         found = self._db.execute(
             "SELECT id, origin FROM unseen WHERE orphaned AND NOT superseded AND NOT detached "
             "AND content NOT LIKE '!%'"
         )
-        return [item for item, origin in found if any(map(paths[origin].is_relative_to, sources))]
+        return [item for item, origin in found if paths[origin].is_relative_to(folder)]
 
     def _next_place(self, origin: int) -> int:
         place: int = self._last_places.get(origin, origin * POSITIONS_PER_ORIGIN) + 1

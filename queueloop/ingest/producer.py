@@ -82,7 +82,7 @@ class Producer:
         cancelled: Callable[[], bool] = lambda: False,
     ) -> ScanReport:
         """`whole` is False for a sample, which neither supersedes anything nor finishes the scan."""
-        with self._known_items() as known:
+        with contextlib.closing(self._known_items()) as known:
             origin: Path | None = None
             readable, source = True, ""
             for entry in entries:
@@ -124,7 +124,7 @@ class Producer:
     def add(self, entries: Iterable[Entry]) -> ScanReport:
         """For uploads. It supersedes nothing, and neither opens a scan nor finishes one."""
         self._scan_id = None
-        with self._known_items() as known:
+        with contextlib.closing(self._known_items()) as known:
             for entry in entries:
                 self._add_entry(known, entry)
                 self._flush_if_due()
@@ -199,7 +199,7 @@ class Producer:
         for source, folder in folders.items():
             if folder:
                 mark = folder.mark_of_absent_files or secrets.token_hex(4)
-                batches.detach(batch, known.removed_files([source]), mark)
+                batches.detach(batch, known.removed_files(source), mark)
                 if folder.is_replaced:
                     (self._report.unmounted if folder.is_unmounted else self._report.replaced).append(source)
 
