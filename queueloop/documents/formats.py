@@ -7,11 +7,16 @@ from queueloop.documents.limits import MAX_BYTES
 from queueloop.documents.mail_head import mail_format
 from queueloop.errors import ItemError
 
-_IMAGE = re.compile(
-    rb"\xff\xd8\xff|\x89PNG|II[*+]\x00|MM\x00[*+]|GIF8[79]a|RIFF....WEBP|BM....\x00{4}"
-    rb"|....ftyp(?:he[iv][cxms]|m[is]f1|avi[fs])",
-    re.DOTALL,
-)
+_IMAGES = {
+    "image/jpeg": rb"\xff\xd8\xff",
+    "image/png": rb"\x89PNG",
+    "image/gif": rb"GIF8[79]a",
+    "image/tiff": rb"II[*+]\x00|MM\x00[*+]",
+    "image/webp": rb"RIFF....WEBP",
+    "image/bmp": rb"BM....\x00{4}",
+    "image/avif": rb"....ftypavi[fs]",
+    "image/heic": rb"....ftyp(?:he[iv][cxms]|m[is]f1)",
+}
 # A header may follow junk, such as a server's warning or a signature's envelope. Text that only
 # mentions one has no objects after it.
 _PDF = re.compile(rb"\A\s*%PDF-|%PDF-\d\.\d.{0,2000}?\d\s+obj", re.DOTALL)
@@ -56,7 +61,7 @@ def identify(content: bytes) -> Literal["pdf", "image", "mail", "text"]:
         )
     if not content:
         raise ItemError("unreadable", "The file is empty. Get a new copy of it.")
-    if _IMAGE.match(content):
+    if image_type(content):
         return "image"
     if mail_format(content):
         return "mail"
@@ -67,6 +72,10 @@ def identify(content: bytes) -> Literal["pdf", "image", "mail", "text"]:
     if other:
         raise unsupported(*other)
     return "text"
+
+
+def image_type(content: bytes) -> str | None:
+    return next((media_type for media_type, magic in _IMAGES.items() if re.match(magic, content, re.S)), None)
 
 
 def unsupported(what: str, advice: str) -> ItemError:

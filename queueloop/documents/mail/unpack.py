@@ -4,7 +4,7 @@ import mimetypes
 import re
 from dataclasses import replace
 
-from queueloop.documents.formats import identify
+from queueloop.documents.formats import identify, image_type
 from queueloop.documents.mail.mime import parse_mime
 from queueloop.documents.mail.parsed import MailFile, ParsedMail, PartBudget
 from queueloop.documents.mail_head import RawHeaders, mail_format, split_head
@@ -12,15 +12,6 @@ from queueloop.errors import ItemError
 
 _MAIL_TYPES = ("message/rfc822", "message/global", "text/rfc822-headers")
 _UNKNOWN = "application/octet-stream"
-_IMAGES = {
-    rb"\xff\xd8": "jpeg",
-    rb"\x89PNG": "png",
-    rb"GIF8": "gif",
-    rb"II|MM": "tiff",
-    rb"RIFF": "webp",
-    rb"BM": "bmp",
-    rb"....ftypavi": "avif",
-}
 
 
 def open_mail(content: bytes) -> ParsedMail:
@@ -87,10 +78,8 @@ def _media_type(file: MailFile) -> str:
         found = None
     if found == "pdf":
         return "application/pdf"
-    if found == "image":
-        return "image/" + next(
-            (kind for s, kind in _IMAGES.items() if re.match(s, file.content, re.S)), "heic"
-        )
+    if found == "image" and (image := image_type(file.content)):
+        return image
     if found == "mail":
         return "message/rfc822" if mail_format(file.content) == "mime" else "application/vnd.ms-outlook"
     if file.media_type != _UNKNOWN:
