@@ -18,7 +18,7 @@ from queueloop.builtin.invoices.page_analysis import analyse_pages
 from queueloop.builtin.invoices.schema import Invoice
 from queueloop.builtin.invoices.totals import TotalCandidate, guess_total
 from queueloop.builtin.invoices.vendor_locale import guess_currency
-from queueloop.builtin.invoices.vendor_memory import VendorMemory, recall_name
+from queueloop.builtin.invoices.vendor_memory import VendorMemory
 from queueloop.core.job_api import Item
 from queueloop.errors import ItemError
 
@@ -39,7 +39,7 @@ class InvoiceReading:
         self.einvoice = _einvoice(item.document.xml, has_pages=item.document.format != "xml")
         self.page = analyse_pages(item.document, self.options.company)
         name = self.answers.values.get("vendor") or vendor or self.vendor_name.value
-        self.vendor = VendorMemory(item.memory, name)
+        self.vendor = VendorMemory(item.memory, name_key(name or ""))
 
     def guess(self, field: str) -> Guess[Any]:
         """For one of the main fields, or the category."""
@@ -58,8 +58,8 @@ class InvoiceReading:
         return self.page.parties.vendor
 
     @functools.cached_property
-    def letterhead_key(self) -> str | None:
-        """A memory key that identifies this vendor's documents, even if its name is misread."""
+    def letterhead(self) -> VendorMemory:
+        """The memory under a key that identifies this vendor's documents, even if its name is misread."""
         printed = self.printed_vendor
         tax_id = self.einvoice.vendor_tax_id if self.einvoice else self.page.tax_id and self.page.tax_id.value
         # An uncertain name may be the customer's, which other vendors print too, so use the top two.
@@ -67,12 +67,12 @@ class InvoiceReading:
         marks = [*map(name_key, names), *([compact(tax_id)] if tax_id else [])]
         if not printed.sure and len(marks) < 2:
             marks += [iban.value for iban in self.page.ibans[:1]]
-        return "|".join(marks) or None
+        return VendorMemory(self.item.memory, "|".join(marks))
 
     @functools.cached_property
     def vendor_name(self) -> Guess[str]:
         printed = self.printed_vendor
-        if name := recall_name(self.item.memory, self.letterhead_key):
+        if name := self.letterhead.recall("name"):  # as a person gave it
             return certain(name, self.page.layout.locate(name) or printed.cell)
         return printed
 

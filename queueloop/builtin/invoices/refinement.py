@@ -10,7 +10,6 @@ from queueloop.builtin.invoices.duplicates import find_original
 from queueloop.builtin.invoices.field_parsers import ALIASES, WRITABLE, InvalidValue, parse_field
 from queueloop.builtin.invoices.reading import MAIN_FIELDS, InvoiceReading
 from queueloop.builtin.invoices.result_builder import build_result
-from queueloop.builtin.invoices.vendor_memory import remember_name
 from queueloop.core.job_api import Item
 
 
@@ -75,7 +74,7 @@ def _is_kept(field: str, value: Any, reading: InvoiceReading) -> bool:
 def _remember_answers(reading: InvoiceReading) -> None:
     answered, vendor = reading.answers.values, reading.vendor
     if "vendor" in answered:
-        remember_name(reading.item.memory, reading.letterhead_key, answered["vendor"])
+        reading.letterhead.remember("name", answered["vendor"])
     for fact in ("category", "currency"):
         if fact in answered:
             vendor.remember(fact, answered[fact])

@@ -2,16 +2,15 @@
 
 from typing import Any
 
-from queueloop.builtin.invoices.company_names import name_key
 from queueloop.core.job_api import Memory
 
 
 class VendorMemory:
-    """Facts by name: `category`, `currency`, `date_order` and `ibans`."""
+    """Under a name's key: `category`, `currency`, `date_order` and `ibans`. Under a letterhead's: `name`."""
 
-    def __init__(self, memory: Memory, name: str | None) -> None:
+    def __init__(self, memory: Memory, key: str) -> None:
         self._memory = memory
-        self.key = name_key(name or "")
+        self.key = key
 
     def recall(self, fact: str) -> Any:
         return self._memory.get(f"{fact}:{self.key}") if self.key else None
@@ -31,14 +30,3 @@ class VendorMemory:
 
     def accept_accounts(self, accounts: list[str]) -> None:
         self.remember("ibans", list(dict.fromkeys([*(self.recall("ibans") or []), *accounts])))
-
-
-def recall_name(memory: Memory, letterhead: str | None) -> str | None:
-    """The name that a person gave to the vendor with this letterhead."""
-    name: str | None = memory.get(f"name:{letterhead}") if letterhead else None
-    return name
-
-
-def remember_name(memory: Memory, letterhead: str | None, name: str) -> None:
-    if letterhead:
-        memory.set(f"name:{letterhead}", name)
