@@ -49,8 +49,8 @@ class _MailActions:
         has_replied, record = context.state.record.has_replied, context.state.record
         # Move last: if an earlier action fails, the mail goes to review and should stay in its folder.
         text = self._reply_text() if options.send and self._template() else None
-        if (text or has_replied) and (withheld := self._attempt("send", sending.send, text)):
-            self.result |= {"decision": "escalate", "reason": f"The reply was not sent. {withheld.reason}"}
+        if (text or has_replied) and (why_withheld := self._attempt("send", sending.send, text)):
+            self.result |= {"decision": "escalate", "reason": f"The reply was not sent. {why_withheld}"}
         text = self._reply_text() if options.drafts else None
         if (options.drafts or undo) and (text is not None or has_replied) and not self._was_sent():
             self._attempt("draft", drafts.sync_draft, text)

@@ -1,7 +1,6 @@
 """Sending automatic replies: only to the sender, within `max_sends`, and once in a thread."""
 
 import datetime
-from dataclasses import dataclass
 from email.message import EmailMessage
 
 from imapclient import SEEN, IMAPClient
@@ -26,15 +25,11 @@ class DeliveryUnknown(ServerRefused):
     """Trying again could send the reply twice."""
 
 
-@dataclass(frozen=True)
-class ReplyWithheld:
-    """No automatic reply was sent, so the user has to answer the mail."""
+def send(client: IMAPClient, context: ActionContext, text: str | None) -> str | None:
+    """Returns the reason if the reply is withheld, so that the user has to answer the mail.
 
-    reason: str
-
-
-def send(client: IMAPClient, context: ActionContext, text: str | None) -> ReplyWithheld | None:
-    """With None for `text`, sends nothing, and only finishes recording an earlier send."""
+    With None for `text`, sends nothing, and only finishes recording an earlier send.
+    """
     reply = context.own_reply("send")
     if reply and reply.state == "begun":
         raise DeliveryUnknown(_DELIVERY_UNKNOWN)
@@ -55,7 +50,7 @@ def send(client: IMAPClient, context: ActionContext, text: str | None) -> ReplyW
     assert mail
     if skip_reason := _reason_to_withhold(context) or _reserve_send(context):
         context.state.log("send", "skipped", skip_reason)
-        return ReplyWithheld(skip_reason)
+        return skip_reason
     reply = context.new_reply("send", mail, text)
     if context.thread.claim(reply):
         _record_sent(client, context, _send_by_smtp(context, reply))
