@@ -1,12 +1,20 @@
 """The options of the triage job."""
 
 from collections.abc import Collection, Iterable
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StringConstraints, model_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    StringConstraints,
+    model_validator,
+)
 
-from queueloop.builtin.triage.action_options import ActionOptions
 from queueloop.builtin.triage.schema import Priority
+from queueloop.mailbox.address import is_plain_address
 
 
 def _as_list(given: Any) -> Any:
@@ -32,10 +40,30 @@ def _described(given: Any) -> Any:
     return {"description": given or ""} if isinstance(given, str | None) else given
 
 
+def _split_commas(given: Any) -> Any:
+    return [word.strip() for word in given.split(",")] if isinstance(given, str) else given
+
+
+def _one_address(given: str) -> str:
+    if not is_plain_address(given):
+        raise ValueError("give one plain address, such as you@example.com")
+    return given
+
+
+def _folder(given: str) -> str:
+    if not given.isprintable():
+        raise ValueError("a folder's name cannot hold a line break or another control character")
+    return given
+
+
 Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=100)]
 Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
 Pattern = Annotated[str, StringConstraints(strip_whitespace=True, to_lower=True, min_length=1)]
 Examples = Annotated[list[Text], BeforeValidator(_as_list), Field(max_length=50)]
+Folder = Annotated[
+    str, StringConstraints(strip_whitespace=True, min_length=1, max_length=200), AfterValidator(_folder)
+]
+FlagReason = Literal["high", "needs_reply", "escalate", "review"]
 
 
 class Category(BaseModel):
@@ -81,7 +109,20 @@ class Rule(BaseModel):
         return self
 
 
-class TriageOptions(ActionOptions):
+class TriageOptions(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    # What the job may do in a mailbox. By default it does nothing.
+    move: dict[str, Folder] = {}  # by category
+    move_spam: Folder | None = None
+    flag: Annotated[list[FlagReason], BeforeValidator(_split_commas)] = []
+    drafts: bool = False
+    drafts_folder: Folder | None = None  # else the one that the server marks as such
+    greeting: str = "Hello {{ name }},"  # opens a draft for which no template fits
+    send: bool = False
+    max_sends: int = Field(10, ge=0, le=1000)  # a night, from noon to noon
+    from_address: Annotated[str, AfterValidator(_one_address)] | None = None
+
     categories: Annotated[
         dict[Name, Annotated[Category, BeforeValidator(_described)]],
         BeforeValidator(_by_name),
