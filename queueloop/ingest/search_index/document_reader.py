@@ -5,7 +5,6 @@ from concurrent.futures import Future
 from contextlib import contextmanager, suppress
 from functools import partial
 
-from anyio.from_thread import start_blocking_portal
 from pydantic import TypeAdapter, ValidationError
 
 from queueloop.core.document import Document
@@ -27,6 +26,8 @@ _CACHE_ENTRY: TypeAdapter[DocumentOrError] = TypeAdapter(DocumentOrError)
 @contextmanager
 def document_reader(function: str, cache: ReadCache, memory_mb: int) -> Iterator[StartReading]:
     """`function` is "module:name" of what takes `(content, ocr, is_mail)` and gives a Document."""
+    from anyio.from_thread import start_blocking_portal  # only a job that searches needs it
+
     isolation = Isolation(processes=min(usable_cores(), _MAX_PROCESSES), memory_mb=memory_mb)
     # The portal runs an event loop in a thread, because the caller's thread may already be running one.
     with start_blocking_portal() as portal:
