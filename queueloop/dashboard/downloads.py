@@ -28,7 +28,7 @@ _EXPORT_SECONDS = 3600
 _STANDARD_EXPORTS = ("results.csv", "results.xlsx", "results.jsonl", "summary.json")
 _MEDIA_TYPES = {
     ".csv": "text/csv",
-    ".html": "application/octet-stream",  # so that no browser shows it as a page of the dashboard
+    ".html": "text/html",
     ".json": "application/json",
     ".jsonl": "application/x-ndjson",
     ".md": "text/markdown",
@@ -39,6 +39,7 @@ _MEDIA_TYPES = {
 
 @dataclass(frozen=True)
 class Download:
+    name: str
     media_type: str
     size: int
     file: BinaryIO  # open and already unlinked; the caller closes it
@@ -58,7 +59,7 @@ def download(session: Session, batch: str, name: str) -> Download:
             file = _write(session, batch, spec, name, Path(folder, "out")).open("rb")
     except OSError as error:
         raise QueueloopError(f"Cannot write {name} to a temporary folder: {error.strerror}.") from error
-    return Download(_MEDIA_TYPES[Path(name).suffix], os.fstat(file.fileno()).st_size, file)
+    return Download(name, _MEDIA_TYPES[Path(name).suffix], os.fstat(file.fileno()).st_size, file)
 
 
 def _names(spec: Spec) -> list[str]:

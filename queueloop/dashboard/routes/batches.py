@@ -1,7 +1,9 @@
 """JSON API routes that read batches, workers and schedules."""
 
 from collections.abc import Iterator
+from pathlib import PurePosixPath
 from typing import Annotated
+from urllib.parse import quote
 
 from fastapi import APIRouter, Query
 from fastapi.responses import StreamingResponse
@@ -69,12 +71,14 @@ def download_export(session: OpenSession, batch: str, name: str) -> StreamingRes
             while chunk := download.file.read(1 << 18):
                 yield chunk
 
+    file_name = quote(PurePosixPath(download.name).name, safe="")
+    is_markup = download.media_type.partition(";")[0].endswith(("html", "xml"))
     return StreamingResponse(
         chunks(),
-        media_type=download.media_type,
+        media_type="application/octet-stream" if is_markup else download.media_type,
         headers=SANDBOX_HEADERS
         | {
-            "Content-Disposition": f'attachment; filename="{name}"',  # `download` takes only its own names
+            "Content-Disposition": f'attachment; filename="{file_name}"',
             "Content-Length": str(download.size),
         },
     )
