@@ -1,8 +1,8 @@
 # Where the built-in jobs' code is. Job files and stored batches call it "queueloop:" and the name on the left.
 # Those names are stored, so never change or remove one. When code moves, change the path on the right.
-books.workbook: queueloop.builtin.books:workbook
-books.page: queueloop.builtin.books:page
-books.bills: queueloop.builtin.books:bills
+books.workbook: queueloop.builtin.books.spreadsheet:workbook
+books.page: queueloop.builtin.books.webpage:page
+books.bills: queueloop.builtin.books.xero:bills
 invoices.Invoice: queueloop.builtin.invoices.schema:Invoice
 invoices.Options: queueloop.builtin.invoices.options:InvoiceOptions
 invoices.propose: queueloop.builtin.invoices.proposal:propose

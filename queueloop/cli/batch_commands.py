@@ -35,10 +35,7 @@ def status(batch: str | None, as_json: bool) -> None:
     from queueloop.models.choice import ModelChoice
 
     with connected() as session:
-        found = (
-            [session.batches.state(batch)] if batch else map(session.batches.find, session.batches.names())
-        )
-        states = [state for state in found if state]
+        states = [session.batches.state(batch)] if batch else session.batches.states()
         summaries = [state.summary for state in states]
         schedules = [each for each in session.schedules.all() if batch in (None, each.name)]
         is_served = bool(session.fleet.live_workers())

@@ -73,6 +73,9 @@ class Batches:
     def names(self) -> list[str]:
         return sorted(self._redis.do(lambda client: client.smembers("ql:batches")))
 
+    def states(self) -> list[BatchState]:
+        return [state for state in map(self.find, self.names()) if state]
+
     def find(self, batch: str) -> BatchState | None:
         found = (
             self._redis.run("summary", batch=batch)

@@ -13,7 +13,9 @@ from hypothesis import strategies as st
 
 from queueloop.api import exports, manage
 from queueloop.api.exports import Destination
-from queueloop.builtin.books import bills, page, workbook
+from queueloop.builtin.books.spreadsheet import workbook
+from queueloop.builtin.books.webpage import page
+from queueloop.builtin.books.xero import bills
 from queueloop.builtin.research.markdown_report import markdown
 from queueloop.core.atomic import ProtectedFile, replacing
 from queueloop.core.results import Export, Row, Summary

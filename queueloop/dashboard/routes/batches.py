@@ -23,7 +23,7 @@ router = APIRouter()
 
 @router.get("/batches")
 def list_batches(session: OpenSession) -> list[Summary]:
-    return [state.summary for state in map(session.batches.find, session.batches.names()) if state]
+    return [state.summary for state in session.batches.states()]
 
 
 @router.get("/batches/{batch}")

@@ -94,8 +94,7 @@ class FleetOverview:
 
 def overview(session: Session) -> FleetOverview:
     fleet = workers(session)
-    states = filter(None, map(session.batches.find, session.batches.names()))
-    views = [_view(session, state, fleet) for state in states]
+    views = [_view(session, state, fleet) for state in session.batches.states()]
     views.sort(key=_sort_key)
     return FleetOverview(views, fleet, schedules(session), session.connection.now())
 

@@ -14,5 +14,5 @@ def new_safety_copy(home: Path, kind: str) -> Path:
 
 
 def list_safety_copies(home: Path, kind: str) -> list[Path]:
-    """A home may hold unrelated folders, so only names in the format of `new_copy` count."""
+    """A home may hold unrelated folders, so only names from `new_safety_copy` count."""
     return sorted(path for path in (home / kind).glob("????-??-??-??????-????????") if path.is_dir())
