@@ -32,7 +32,7 @@ class HistoryEntry:
 
 
 @dataclass(frozen=True)
-class StepInput:
+class AssembledInput:
     tool_schema: ToolSchema
     messages: tuple[Message, ...]
     output_tokens: int
@@ -92,7 +92,7 @@ class Prompt:
     _rounds_left_out: int = 0
     _shown: int | None = None  # characters of the item, once it has had to be shortened
 
-    def assemble(self, position: StepPosition, fits: Callable[[Request], bool]) -> StepInput:
+    def assemble(self, position: StepPosition, fits: Callable[[Request], bool]) -> AssembledInput:
         while not fits((assembled := self._input(position)).request):
             self.shrink()
         return assembled
@@ -126,14 +126,16 @@ class Prompt:
         view = self.proposal.view if self.proposal and self.task.model == "local" else None
         return view or self.task.text
 
-    def _input(self, position: StepPosition) -> StepInput:
+    def _input(self, position: StepPosition) -> AssembledInput:
         kept = self.rounds[self._rounds_left_out :]
         positions = [*(past.position for past in kept), position]
         messages = [self._user_message(self._opening(), positions, 0)]
         for index, past in enumerate(kept, 1):
             messages += [Message("assistant", past.said), self._user_message(past.seen, positions, index)]
         limits = self.task.limits
-        return StepInput(self._tool_schema(), tuple(messages), limits.output_tokens, self.images, self._shown)
+        return AssembledInput(
+            self._tool_schema(), tuple(messages), limits.output_tokens, self.images, self._shown
+        )
 
     def _user_message(self, text: str, positions: Sequence[StepPosition], index: int) -> Message:
         """The user message that opened step `index`, with the cache mark that the current step gives it."""

@@ -12,7 +12,7 @@ from queueloop.errors import ItemError
 from queueloop.loop import trace
 from queueloop.loop.actions import ActionRunner, Observation, error
 from queueloop.loop.interfaces import Journal, ModelHandle
-from queueloop.loop.prompt import HistoryEntry, Prompt, StepInput
+from queueloop.loop.prompt import AssembledInput, HistoryEntry, Prompt
 from queueloop.loop.replies import Action, BadReply, parse_reply
 from queueloop.loop.retries import Retries, TooLarge
 from queueloop.loop.step_budget import StepPosition
@@ -25,7 +25,7 @@ log = structlog.get_logger()
 
 
 @dataclass(frozen=True)
-class Step:
+class StepResult:
     observations: list[Observation]
     truncated: bool
     seconds: float  # that its tools and checks took
@@ -40,7 +40,7 @@ class StepRunner:
         self._actions = actions
         self._journal = journal
 
-    async def run(self, number: int, position: StepPosition) -> Step:
+    async def run(self, number: int, position: StepPosition) -> StepResult:
         name = trace.reply_name(self._task.attempt, number)
         # After a crash the journal may hold the reply already, and it is not paid for twice.
         while (entry := self._journal.get(name)) is None:
@@ -62,9 +62,9 @@ class StepRunner:
             seen = await self._actions.run_tools(number, actions)
             seen += await self._actions.judge(number, actions, seen)
         self._add_to_history(position, reply, actions, seen)
-        return Step(seen, reply.finish == "truncated", round(time.monotonic() - started, 3))
+        return StepResult(seen, reply.finish == "truncated", round(time.monotonic() - started, 3))
 
-    async def _call(self, name: str, built: StepInput) -> None:
+    async def _call(self, name: str, built: AssembledInput) -> None:
         """One try. Its cost is booked and its reply journaled in the same transaction."""
         call, reply = await self._reserve_and_ask(built.request)
         facts = {name: self._journal_entry(built, reply), **self._unwritten_texts(built)}
@@ -91,7 +91,7 @@ class StepRunner:
         call, reply = await self._reserve_and_ask(request)
         await self._model.budget.settle(call, reply.spend, {}, {})
 
-    async def _reuse_earlier_reply(self, name: str, built: StepInput) -> bool:
+    async def _reuse_earlier_reply(self, name: str, built: AssembledInput) -> bool:
         self._journal.share(*built.tool_schema.stored)
         if not (earlier := await self._model.budget.earlier_reply(built.digest)):
             return False
@@ -101,7 +101,7 @@ class StepRunner:
         await self._journal.record(name, free | {"troubles": [], "unpriced": False, "reused": True})
         return True
 
-    def _journal_entry(self, built: StepInput, reply: Reply) -> dict[str, Any]:
+    def _journal_entry(self, built: AssembledInput, reply: Reply) -> dict[str, Any]:
         return trace.storable_reply(reply) | {
             "input": built.stored,
             "model": self._model.client.label,
@@ -111,7 +111,7 @@ class StepRunner:
             "fingerprint": self._task.fingerprint,
         }
 
-    def _unwritten_texts(self, built: StepInput) -> dict[str, Any]:
+    def _unwritten_texts(self, built: AssembledInput) -> dict[str, Any]:
         return {name: text for name, text in built.texts.items() if self._journal.get(name) is None}
 
     def _shrink_prompt(self, refusal: TooLarge) -> None:
