@@ -1,6 +1,6 @@
 # Where the built-in jobs' code is. Job files and stored batches call it "queueloop:" and the name on the left.
 # Those names are stored, so never change or remove one. When code moves, change the path on the right.
-books.workbook: queueloop.builtin.books.spreadsheet:workbook
+books.workbook: queueloop.builtin.books.workbook:workbook
 books.page: queueloop.builtin.books.webpage:page
 books.bills: queueloop.builtin.books.xero:bills
 invoices.Invoice: queueloop.builtin.invoices.schema:Invoice

@@ -8,7 +8,7 @@ from queueloop.core.results import Digest, Export, Row, Summary
 from queueloop.errors import ItemError, QueueloopError, StillStarting, UsageError
 
 if TYPE_CHECKING:
-    from queueloop.api.library import rows, run, status
+    from queueloop.api.python_api import rows, run, status
 
 __all__ = [
     "Digest",
@@ -34,5 +34,5 @@ __all__ = [
 def __getattr__(name: str) -> Any:
     # Loaded on first use, so that a job's code and `--help` do not pay for the whole package.
     if name in ("rows", "run", "status"):
-        return getattr(importlib.import_module("queueloop.api.library"), name)
+        return getattr(importlib.import_module("queueloop.api.python_api"), name)
     raise AttributeError(f"module 'queueloop' has no attribute {name!r}")

@@ -14,7 +14,7 @@ from queueloop.core.tracebacks import log_unexpected
 from queueloop.core.verdict import ACT_FAILED
 from queueloop.errors import BatchStop, ItemError, is_disk_full
 from queueloop.jobs.worker_proxy import MemoryProxy, ServicesProxy, report_progress
-from queueloop.loop import doubts, outcomes, trace
+from queueloop.loop import doubts, stored_endings, trace
 from queueloop.loop.attempt import Attempt
 from queueloop.loop.interfaces import Interrupted, ModelHandle
 from queueloop.loop.kinds import run_in_stages
@@ -98,7 +98,7 @@ class _ItemRun:
         self._fingerprint = pinned
         why = f"It ran with an earlier job, which no longer loads. {stop.message}"
         outcome = self._record.json("recheck") or self._record.json("undo") or self._record.json("reviewed")
-        if candidate := outcomes.candidate_in(outcome):
+        if candidate := stored_endings.candidate_in(outcome):
             advice = "`run --redo-outdated` does it again under the present job, with your answers."
             return NeedsReview(Question(f"{why} {advice}", ["try again"], key=ACT_FAILED), candidate)
         return Failed(Failure("unsupported", why))
@@ -107,7 +107,7 @@ class _ItemRun:
         if isinstance(ending, Waiting):
             await self.release(awaits=ending.tasks)
         elif isinstance(ending, Stopped):
-            interim = outcomes.outcome_of(ending, trace.incomplete_in(self._journal.entries))
+            interim = stored_endings.outcome_of(ending, trace.incomplete_in(self._journal.entries))
             await self.release(fields={"outcome": json.dumps(interim)} if ending.candidate else None)
         else:
             await self._end_attempt(ending)
@@ -117,10 +117,10 @@ class _ItemRun:
         fields |= {name: json.dumps(value) for name, value in self._saved_fields.items() if value is not None}
         if isinstance(ending, TryAgain):
             status, outcome = "pending", None
-            fields["carried"] = outcomes.CARRIED.dump_json(ending.carried).decode()
+            fields["carried"] = stored_endings.CARRIED.dump_json(ending.carried).decode()
         else:
             status = _STATUS[type(ending)]
-            outcome = outcomes.outcome_of(ending, trace.incomplete_in(self._journal.entries))
+            outcome = stored_endings.outcome_of(ending, trace.incomplete_in(self._journal.entries))
         waits = isinstance(ending, TryAgain) and ending.after_outage
         held = await self._worker.leases.finish(
             self._lease,
@@ -155,7 +155,11 @@ class _ItemRun:
         self._fingerprint = context.fingerprint
         if "recheck" in record.fields and (kept := await rechecked(record.json("recheck"), code)):
             return kept
-        ending = outcomes.ending_in(record.json("undo")) if undo else await self._attempt(context, item, code)
+        ending = (
+            stored_endings.ending_in(record.json("undo"))
+            if undo
+            else await self._attempt(context, item, code)
+        )
         if context.spec.job.act and isinstance(ending, Completed | NeedsReview):
             await self._journal.flush()  # only the lease's holder may act
             ending = await code.act(ending, undo=undo)
@@ -203,10 +207,10 @@ class _ItemRun:
             has_fallback=later != model,
             cut_off=item.document.cut_off if item.document else None,
             answers=list(item.answers),
-            carried=outcomes.CARRIED.validate_json(text)
+            carried=stored_endings.CARRIED.validate_json(text)
             if (text := record.fields.get("carried"))
             else EarlierAttempts(),
-            reviewed=outcomes.candidate_in(record.json("reviewed")),
+            reviewed=stored_endings.candidate_in(record.json("reviewed")),
             goal=record.fields.get("goal", ""),
         )
         if spec.job.loop == "task":
@@ -244,7 +248,7 @@ class _ItemRun:
             gathered=record.json("gathered") or {},
             row=row,
             document=document,
-            answers=outcomes.ANSWERS.validate_json(record.fields.get("answers", "[]")),
+            answers=stored_endings.ANSWERS.validate_json(record.fields.get("answers", "[]")),
         )
 
     async def _open_model(self, context: JobContext, choice: ModelChoice) -> ModelHandle:

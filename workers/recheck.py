@@ -6,7 +6,7 @@ from typing import Any
 
 from queueloop.core.job_api import Question
 from queueloop.core.verdict import DOUBT
-from queueloop.loop import outcomes
+from queueloop.loop import stored_endings
 from queueloop.loop.interfaces import Code, CodeFailed
 from queueloop.loop.task import Completed, NeedsReview
 
@@ -14,7 +14,7 @@ from queueloop.loop.task import Completed, NeedsReview
 async def rechecked(outcome: Mapping[str, Any], code: Code) -> Completed | NeedsReview | None:
     """The item's earlier ending, if the job's code still comes to it. Else the loop must run."""
     asked = Question(**outcome["question"]) if "question" in outcome else None
-    if (candidate := outcomes.candidate_in(outcome)) is None:
+    if (candidate := stored_endings.candidate_in(outcome)) is None:
         return NeedsReview(asked, None) if asked else None
     try:
         await code.propose()

@@ -12,7 +12,7 @@ from queueloop.core.results import Incomplete
 from queueloop.core.verdict import CORRECTION, DOUBT, UNCHECKED
 from queueloop.errors import UsageError
 from queueloop.jobs.versions import JobVersions
-from queueloop.loop import doubts, outcomes
+from queueloop.loop import doubts, stored_endings
 from queueloop.loop.endings import ACCEPT
 from queueloop.loop.task import Completed
 from queueloop.tracker.acceptance import Acceptance, complete_accepted
@@ -65,11 +65,11 @@ def _needs_worker(versions: JobVersions, record: ItemRecord) -> bool:
 
 def _completion(record: ItemRecord) -> Acceptance:
     outcome, answer = record.json("outcome"), _accepting_answer(record)
-    reviewed = outcomes.candidate_in(outcome)
+    reviewed = stored_endings.candidate_in(outcome)
     assert reviewed
     incomplete = [Incomplete(**entry) for entry in outcome.get("incomplete", [])]
     ending = Completed(doubts.after_answer(reviewed, answer))
-    return Acceptance(record, outcomes.outcome_of(ending, incomplete), _answers_with(record, answer))
+    return Acceptance(record, stored_endings.outcome_of(ending, incomplete), _answers_with(record, answer))
 
 
 def _reopen(session: Session, batch: str, record: ItemRecord) -> int:
@@ -98,5 +98,5 @@ def answered_fields(record: ItemRecord, *answers: Answer) -> dict[str, str | Non
 
 
 def _answers_with(record: ItemRecord, *answers: Answer) -> str:
-    added = outcomes.ANSWERS.dump_python(list(answers), mode="json")
+    added = stored_endings.ANSWERS.dump_python(list(answers), mode="json")
     return json.dumps([*(record.json("answers") or []), *added])

@@ -13,8 +13,8 @@ from queueloop.core.money import NANO
 from queueloop.core.validation import did_you_mean, explain_invalid
 from queueloop.errors import UsageError
 from queueloop.jobs.versions import stored_spec
+from queueloop.models.availability import check_priced
 from queueloop.models.choice import ModelChoice
-from queueloop.models.usable import check_priced
 from queueloop.tracker.activity import Activity
 from queueloop.tracker.batches import BatchState
 from queueloop.tracker.records import cost_in_usd

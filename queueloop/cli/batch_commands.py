@@ -98,12 +98,12 @@ def resume(batch: str, **flags: Any) -> None:
     from queueloop.api import manage
     from queueloop.cli.run_report import report_start
     from queueloop.jobs.versions import stored_spec
-    from queueloop.models import usable
+    from queueloop.models import availability
 
     with connected(settings_from(flags)) as session:
         models = stored_spec(session, batch).models
-        usable.check_not_retired(*models)
-        usable.check_priced(given_flags(flags), *models, stored=True)
+        availability.check_not_retired(*models)
+        availability.check_priced(given_flags(flags), *models, stored=True)
         manage.resume(session, batch, given_flags(flags))
         report_start(batch, stored_spec(session, batch))
     click.echo("Resumed. A running `queueloop worker` goes on with it; otherwise run the batch again.")
@@ -136,15 +136,15 @@ def retry(batch: str, kinds: tuple[str, ...], **flags: Any) -> int:
     from queueloop.cli.progress import showing_progress
     from queueloop.cli.run_report import report_run, report_start
     from queueloop.jobs.versions import stored_spec
-    from queueloop.models import usable
+    from queueloop.models import availability
 
     settings = settings_from(flags)
     with connected(settings) as session:
         spec = stored_spec(session, batch)
         model = plan.retry_model_from(spec, settings, flags)
         models = [model] if model else spec.models
-        usable.check_not_retired(*models)
-        usable.check_priced(given_flags(flags), *models, stored=not model)
+        availability.check_not_retired(*models)
+        availability.check_priced(given_flags(flags), *models, stored=not model)
         exports.check_refresh(session, batch)
         failures = session.batches.state(batch).failures_ever
         if not has_standing_worker(session):

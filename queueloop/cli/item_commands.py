@@ -28,7 +28,7 @@ commands = click.Group()
 @click.option("--output", "ref", metavar="REF", help="Print all that is stored of one observation.")
 def show(batch: str, item: str, as_json: bool, step: str | None, ref: str | None) -> None:
     """Show what an item did, what it saw, and why. ITEM is an id or a source."""
-    from queueloop.api import manage, traces, trees
+    from queueloop.api import item_tree, manage, traces
     from queueloop.cli import trace_view
 
     with connected() as session:
@@ -36,7 +36,7 @@ def show(batch: str, item: str, as_json: bool, step: str | None, ref: str | None
             trace_view.show_output(*traces.full_output(session, batch, item, ref))
             return
         trace = traces.trace_of(session, batch, item)
-        tree = trees.tree_of(session, batch, manage.find_item(session, batch, trace["id"]))
+        tree = item_tree.tree_of(session, batch, manage.find_item(session, batch, trace["id"]))
     picked = traces.pick_step(trace, step) if step else None
     if as_json:
         click.echo(json.dumps(picked or trace | {"tree": asdict(tree)}, indent=2))
@@ -52,9 +52,9 @@ def show(batch: str, item: str, as_json: bool, step: str | None, ref: str | None
 @click.argument("text")
 def answer(batch: str, item: str, text: str) -> int:
     """Answer an item's question, and finish the item."""
-    from queueloop.api import manage
+    from queueloop.api import questions
 
-    return _reopen_and_finish(batch, lambda session: manage.answer(session, batch, item, text).id)
+    return _reopen_and_finish(batch, lambda session: questions.answer(session, batch, item, text).id)
 
 
 @commands.command()
@@ -63,12 +63,12 @@ def answer(batch: str, item: str, text: str) -> int:
 @click.argument("values", nargs=-1, required=True, metavar="FIELD=VALUE...")
 def correct(batch: str, item: str, values: tuple[str, ...]) -> int:
     """Correct fields of an item's result. The checks judge it again."""
-    from queueloop.api import manage
+    from queueloop.api import questions
 
     if wrong := next((value for value in values if "=" not in value), None):
         raise UsageError(f"Give each correction as FIELD=VALUE, not {wrong!r}.")
     fields = dict(value.split("=", 1) for value in values)
-    return _reopen_and_finish(batch, lambda session: manage.correct(session, batch, item, fields).id)
+    return _reopen_and_finish(batch, lambda session: questions.correct(session, batch, item, fields).id)
 
 
 @commands.command()

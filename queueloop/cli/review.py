@@ -2,7 +2,7 @@
 
 import click
 
-from queueloop.api import accepting, manage, runs
+from queueloop.api import accepting, manage, questions, runs
 from queueloop.cli.progress import showing_progress
 from queueloop.cli.run_report import report_run, report_start
 from queueloop.cli.text import printable
@@ -117,9 +117,9 @@ class _Review:
                 elif text == "/dismiss":
                     manage.dismiss(self._session, self._batch, record.id)
                 elif equals and field.strip() in fields:
-                    manage.correct(self._session, self._batch, record.id, {field.strip(): value})
+                    questions.correct(self._session, self._batch, record.id, {field.strip(): value})
                 else:
-                    manage.answer(self._session, self._batch, record.id, numbered.get(text, text))
+                    questions.answer(self._session, self._batch, record.id, numbered.get(text, text))
             except UsageError as error:
                 click.echo(printable(str(error)), err=True)
             else:

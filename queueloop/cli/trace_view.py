@@ -7,7 +7,7 @@ from typing import Any
 
 from click import echo
 
-from queueloop.api.trees import Node
+from queueloop.api.item_tree import Node
 from queueloop.cli.tables import show_table
 from queueloop.cli.text import command, printable
 from queueloop.core.formatting import counted

@@ -15,7 +15,7 @@ from queueloop.export.digest import default_digest, with_cause_banner, write_dig
 from queueloop.export.digest_targets import DIGEST_NAMES, Target, digest_paths
 from queueloop.export.manifest import ExportManifest
 from queueloop.export.out_folder import known_outputs
-from queueloop.export.ownership import OutputFolder
+from queueloop.export.overwrite_guard import OutputFolder
 from queueloop.export.reports import load_job_function
 from queueloop.jobs.spec import Spec
 from queueloop.jobs.versions import JobVersions, stored_spec

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable
 from pathlib import Path
 
 from queueloop.export.manifest import ExportManifest
-from queueloop.export.ownership import OutputFolder
+from queueloop.export.overwrite_guard import OutputFolder
 from queueloop.export.result_files import result_paths
 from queueloop.jobs.spec import Spec
 from queueloop.tracker.session import Session

@@ -13,8 +13,8 @@ from queueloop.jobs.job_file import Assignments, JobFile, built_in_jobs, load_jo
 from queueloop.jobs.spec import Spec, Specialist
 from queueloop.jobs.templates import render
 from queueloop.loop.prompt_texts import prompt_text
+from queueloop.models.availability import check_not_retired, check_priced
 from queueloop.models.choice import ModelChoice, choose_model
-from queueloop.models.usable import check_not_retired, check_priced
 from queueloop.runtime.isolation import IsolatedFailure, Isolation, Scope
 from queueloop.settings import Settings
 

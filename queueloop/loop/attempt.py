@@ -11,9 +11,9 @@ from queueloop.core.verdict import ACT_FAILED, CORRECTION, DOUBT, UNCHECKED, Can
 from queueloop.errors import ItemError
 from queueloop.loop import doubts, endings, trace
 from queueloop.loop.actions import ActionRunner, Observation, error, plain
-from queueloop.loop.coverage import Coverage
 from queueloop.loop.interfaces import Code, CodeFailed, Journal, ModelHandle
 from queueloop.loop.prompt import Prompt, bullets
+from queueloop.loop.read_coverage import Coverage
 from queueloop.loop.replies import Action
 from queueloop.loop.retries import ProviderKeepsFailing
 from queueloop.loop.step import StepRunner, note_step

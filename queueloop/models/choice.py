@@ -11,7 +11,7 @@ from pydantic import BaseModel, ConfigDict
 
 from queueloop.core.validation import is_web_url
 from queueloop.errors import UsageError
-from queueloop.models.network import is_own_network
+from queueloop.models.local_network import is_own_network
 
 Provider = Literal["none", "local", "openai", "anthropic", "google", "ollama", "compatible"]
 

@@ -68,7 +68,7 @@ def _chat_completions(choice: ModelChoice, url: str, key: str, http: httpx2.Asyn
     from pydantic_ai.providers.openai import OpenAIProvider
     from pydantic_ai.providers.openai_compatible import OpenAICompatibleProvider
 
-    from queueloop.models.compatible import CompatibleModel
+    from queueloop.models.openai_compatible import CompatibleModel
 
     sdk = AsyncOpenAI(base_url=url, api_key=key, max_retries=0, http_client=http)
     _ = sdk.chat.completions  # imported on first use, which would otherwise stall the event loop

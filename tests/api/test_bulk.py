@@ -4,7 +4,7 @@ import getpass
 
 import pytest
 
-from queueloop.api import bulk, ceilings, change_log, manage
+from queueloop.api import bulk, ceilings, change_log, manage, questions
 from queueloop.api.listing import ItemFilter
 from queueloop.dashboard.views import history, overview
 from queueloop.errors import NotFound, UsageError
@@ -75,10 +75,10 @@ def test_a_mistake_in_a_bulk_change_changes_nothing(mixed_rig):
 def test_an_answer_to_an_earlier_question_is_refused_and_no_answer_is_logged(mixed_rig):
     session, batch, row = mixed_rig.session.acting_as("Ines"), mixed_rig.batch, mixed_rig.rows[4]
     with pytest.raises(UsageError, match="just been changed"):
-        manage.answer(session, batch, row.id, "a private matter", seen=row.ended - 1)
-    manage.answer(session, batch, row.id, "a private matter", seen=row.ended)
+        questions.answer(session, batch, row.id, "a private matter", seen=row.ended - 1)
+    questions.answer(session, batch, row.id, "a private matter", seen=row.ended)
     mixed_rig.wait()
-    manage.correct(session, batch, row.id, {"team": "billing"})
+    questions.correct(session, batch, row.id, {"team": "billing"})
     mixed_rig.wait()
     manage.delete(session, batch)
 

@@ -16,7 +16,7 @@ from queueloop.core.results import Export, Failure, Incomplete, Row, Summary
 from queueloop.errors import BatchStop, QueueloopError
 from queueloop.export import table
 from queueloop.export.cells import CUT_MARK, MAX_CELL_LENGTH, csv_cell
-from queueloop.export.ownership import OutputFolder
+from queueloop.export.overwrite_guard import OutputFolder
 from queueloop.export.result_files import write_results
 
 SUMMARY = Summary("b", 2, 1, 1, 0, 0, 0, 0.5, 10, None, None, 0, False)

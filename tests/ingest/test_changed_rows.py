@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from queueloop.api import manage
+from queueloop.api import questions
 from queueloop.ingest.changed_rows import ChangedRows
 from queueloop.ingest.entries import Entry
 from queueloop.jobs.job import Job
@@ -26,7 +26,7 @@ def answer_tech(_):
 
 def run_and_correct(rig, **job):
     rig.run(answer_tech, ROWS, **job)
-    manage.correct(rig.session, rig.batch, "rows.jsonl:2", {"team": "billing"})
+    questions.correct(rig.session, rig.batch, "rows.jsonl:2", {"team": "billing"})
     rig.wait()
     assert len(rig.model.calls) == 2
 

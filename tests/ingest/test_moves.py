@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from queueloop.api import manage
+from queueloop.api import questions
 from tests.support.model_server import submit
 
 
@@ -32,7 +32,7 @@ def test_a_table_that_is_renamed_and_gains_a_column_finds_its_batch(rig, run):
     rig.files.write("old.csv", "text,id\nticket 1,a\nticket 2,b\n")
     run("old.csv")
     first = rig.batch
-    manage.correct(rig.session, first, "old.csv:2", {"team": "billing"})
+    questions.correct(rig.session, first, "old.csv:2", {"team": "billing"})
     (rig.files.folder / "old.csv").unlink()
     rig.files.write("new.csv", "text,id,note\nticket 1,a,x\nticket 2,b,y\n")
 

@@ -5,7 +5,7 @@ import zipfile
 
 import pytest
 
-from queueloop.api import manage
+from queueloop.api import manage, questions
 from queueloop.errors import UsageError
 from queueloop.runtime.blobs import Blobs, digest_of
 from tests.support.model_server import submit
@@ -52,7 +52,7 @@ def test_the_model_gets_the_file_as_its_source_has_it(rig, how):
     damage(rig, how)
 
     manage.resume(rig.session, rig.batch)
-    manage.correct(rig.session, rig.batch, "first.txt", {"team": "billing"})
+    questions.correct(rig.session, rig.batch, "first.txt", {"team": "billing"})
 
     assert [row.result["team"] for row in rig.wait()] == ["billing", "tech", "tech"]
     assert [TEXT in call.text for call in rig.model.calls] == [False, True, True]
@@ -68,7 +68,7 @@ def test_a_file_that_is_nowhere_fails_alone_and_goes_on_when_it_is_back(rig):
     manage.resume(rig.session, rig.batch)
     assert [row.error and row.error.kind for row in rig.wait()] == [None, "source_missing", None]
     with pytest.raises(UsageError, match="Put it back"):
-        manage.correct(rig.session, rig.batch, "first.txt", {"team": "billing"})
+        questions.correct(rig.session, rig.batch, "first.txt", {"team": "billing"})
 
     rig.files.write("in/a.txt", TEXT)
     assert [row.status for row in rig.run(answer_tech, source=inbox)] == ["completed"] * 3

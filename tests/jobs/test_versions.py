@@ -6,7 +6,7 @@ from unittest.mock import Mock
 import pytest
 import yaml
 
-from queueloop.api import manage
+from queueloop.api import manage, questions
 from queueloop.api.ceilings import limits_of
 from queueloop.errors import UsageError
 from queueloop.jobs.versions import stored_spec
@@ -46,7 +46,7 @@ def test_an_item_is_judged_and_retried_under_the_job_that_it_ran_with(rig):
     other_job(rig, redo=True)
     rig.wait()
 
-    manage.correct(rig.session, rig.batch, "rows.jsonl:1", {"team": "billing"})
+    questions.correct(rig.session, rig.batch, "rows.jsonl:1", {"team": "billing"})
     manage.retry(rig.session, rig.batch)
 
     rows = rig.wait()
@@ -55,14 +55,14 @@ def test_an_item_is_judged_and_retried_under_the_job_that_it_ran_with(rig):
     assert rows[0].job_version == rows[1].job_version != rows[2].job_version
     assert {row.model for row in rows} == {stored_spec(rig.session, rig.batch).model.label}
     with pytest.raises(UsageError, match="no field 'mood'"):
-        manage.correct(rig.session, rig.batch, "rows.jsonl:1", {"mood": "calm"})
+        questions.correct(rig.session, rig.batch, "rows.jsonl:1", {"mood": "calm"})
 
 
 def test_a_value_that_only_the_edited_job_allows_can_be_given(rig):
     rig.run(by_prompt)
     rig.run(by_prompt, output=TEAMS | {"properties": {"team": {"enum": ["tech", "sales"]}}})
 
-    manage.correct(rig.session, rig.batch, "rows.jsonl:1", {"team": "sales"})
+    questions.correct(rig.session, rig.batch, "rows.jsonl:1", {"team": "sales"})
 
     assert [(row.result, row.outdated) for row in rig.wait()] == [({"team": "sales"}, False)]
 
@@ -72,7 +72,7 @@ def test_an_earlier_job_that_no_longer_loads_costs_no_result_and_stops_nothing(r
     (rig.files.folder / "rules.py").unlink()
     rig.run(by_prompt)
 
-    manage.correct(rig.session, rig.batch, "rows.jsonl:1", {"team": "billing"})
+    questions.correct(rig.session, rig.batch, "rows.jsonl:1", {"team": "billing"})
     (row,) = rig.wait()
     assert (row.status, row.result, rig.summary.stopped_by) == ("needs_review", {"team": "tech"}, None)
 

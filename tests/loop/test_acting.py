@@ -1,6 +1,6 @@
 """What a job does once it has a result: its action, its children, and taking things back."""
 
-from queueloop.api import manage
+from queueloop.api import manage, questions
 from tests.support.model_server import submit
 
 DONE = submit({"team": "tech"}, usage=(100, 10))
@@ -31,7 +31,7 @@ def move(outcome, item):
     assert (row.status, row.result) == ("needs_review", {"team": "tech"})
     assert "the shelf is stuck" in row.question
 
-    manage.answer(rig.session, rig.batch, row.id, "try again")
+    questions.answer(rig.session, rig.batch, row.id, "try again")
     assert rig.wait()[0].result["moves"] == [True]
     manage.undo(rig.session, rig.batch)
 

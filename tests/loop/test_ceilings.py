@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import pytest
 
-from queueloop.api import manage
+from queueloop.api import manage, questions
 from tests.support.model_server import say, submit, tool
 from tests.support.project import ticket, wait_until
 
@@ -59,7 +59,7 @@ def test_an_answer_does_not_replace_the_ceiling_with_that_of_the_settings(rig):
     rows = rig.run(lambda _: asks, rows=20, settings={"max_cost": 0.02, "concurrency": 1})
     generous = replace(rig.session, settings=rig.session.settings.model_copy(update={"max_cost": 20}))
 
-    manage.answer(generous, rig.batch, rows[0].id, "that one")
+    questions.answer(generous, rig.batch, rows[0].id, "that one")
     rig.wait()
 
     assert rig.summary.stopped_by == "cost"

@@ -6,7 +6,7 @@ import re
 import pytest
 import yaml
 
-from queueloop.api import accepting, bulk, manage
+from queueloop.api import accepting, bulk, manage, questions
 from queueloop.api.listing import ItemFilter
 from queueloop.errors import UsageError
 from tests.loop.kinds.stages import RYE, by_stage, critique, library, notes, plan, top
@@ -37,7 +37,7 @@ def act(outcome, item):
 
 
 def answered(rig, row, text):
-    manage.answer(rig.session, rig.batch, row.id, text)
+    questions.answer(rig.session, rig.batch, row.id, text)
     return top(rig.wait())
 
 
@@ -55,7 +55,7 @@ def test_only_accepting_or_correcting_completes_a_cut_off_document(rig):
         assert (row.status, row.result["acted"], row.question.count(UNREAD)) == ("needs_review", False, 1)
     assert bulk.accept(rig.session, rig.batch, ItemFilter()) == 0
     for team in ("billing", "tech"):
-        manage.correct(rig.session, rig.batch, row.id, {"team": team})
+        questions.correct(rig.session, rig.batch, row.id, {"team": team})
         assert [(row.status, row.result) for row in rig.wait()] == [
             ("completed", {"team": team, "acted": True})
         ]
@@ -145,7 +145,7 @@ class TestAccepting:
         assert bulk.accept(rig.session, rig.batch, [row.id for row in rows]) == 1
         result = {"team": "tech"} | ({"acted": True} if act else {})
         assert [(row.status, row.result) for row in rig.wait()] == [("completed", result)] * 3
-        manage.correct(rig.session, rig.batch, rows[1].id, {"team": "billing"})
+        questions.correct(rig.session, rig.batch, rows[1].id, {"team": "billing"})
         assert (rig.wait()[1].status, len(rig.model.calls)) == ("completed", 3)
 
     def test_an_item_that_has_changed_since_it_was_listed_is_left(self, rig):

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from queueloop import UsageError
-from queueloop.api import manage
+from queueloop.api import manage, questions
 from tests.support.model_server import Completion, say, submit, tool, tools
 from tests.support.project import step_of
 from tests.support.rig import in_turn
@@ -97,7 +97,7 @@ def test_low_confidence_is_a_question_and_accepting_it_costs_no_call(rig):
     row = rig.one(lambda _: submit(BILLING, confidence=0.3))
     assert (row.status, row.result, row.options) == ("needs_review", BILLING, ["accept"])
 
-    manage.answer(rig.session, rig.batch, row.id, "Accept")
+    questions.answer(rig.session, rig.batch, row.id, "Accept")
 
     assert [(row.status, row.result) for row in rig.wait()] == [("completed", BILLING)]
     assert len(rig.model.calls) == 1
@@ -107,7 +107,7 @@ def test_an_answer_to_the_models_question_is_in_its_next_prompt(rig):
     row = rig.one(in_turn(tool("ask", question="Which team?", options=["billing", "tech"]), submit(TECH)))
     assert (row.status, row.question, row.options) == ("needs_review", "Which team?", ["billing", "tech"])
 
-    manage.answer(rig.session, rig.batch, row.source, "the printer people")
+    questions.answer(rig.session, rig.batch, row.source, "the printer people")
 
     assert rig.wait()[0].result == TECH
     assert "Which team?\nTheir answer: the printer people" in rig.model.calls[1].text
@@ -124,7 +124,7 @@ def tech(result):
     assert (row.status, row.question, row.result) == ("needs_review", "Which team is it?", BILLING)
     calls = len(rig.model.calls)
 
-    manage.answer(rig.session, rig.batch, row.id, "tech")
+    questions.answer(rig.session, rig.batch, row.id, "tech")
 
     assert [(row.status, row.result) for row in rig.wait()] == [("completed", TECH)]
     assert len(rig.model.calls) == calls
@@ -134,9 +134,9 @@ def test_a_correction_is_typed_by_the_schema_and_keeps_the_models_other_fields(r
     output = {"properties": {"team": {"type": "string"}, "count": {"type": "integer"}}}
     row = rig.one(lambda _: submit({"team": "billing", "count": 1}), output=output)
 
-    manage.correct(rig.session, rig.batch, row.id, {"count": "12"})
+    questions.correct(rig.session, rig.batch, row.id, {"count": "12"})
     assert rig.wait()[0].result == {"team": "billing", "count": 12}
-    manage.correct(rig.session, rig.batch, row.id, {"team": "7"})
+    questions.correct(rig.session, rig.batch, row.id, {"team": "7"})
 
     assert rig.wait()[0].result == {"team": "7", "count": 12}
     assert len(rig.model.calls) == 1
@@ -254,21 +254,21 @@ def test_later_attempts_go_to_the_fallback_model(rig):
 def test_a_wrong_correction_costs_neither_a_call_nor_the_result(rig):
     row = rig.one(lambda _: submit(TECH), code=ONLY_TECH, checks=["rules:tech"])
     with pytest.raises(UsageError, match="is not one of"):
-        manage.correct(rig.session, rig.batch, row.id, {"team": "Tech"})
+        questions.correct(rig.session, rig.batch, row.id, {"team": "Tech"})
 
-    manage.correct(rig.session, rig.batch, row.id, {"team": "billing"})
+    questions.correct(rig.session, rig.batch, row.id, {"team": "billing"})
     (row,) = rig.wait()
     assert (row.status, row.result) == ("needs_review", TECH)
     assert "It is a matter for tech." in row.question
 
-    manage.answer(rig.session, rig.batch, row.id, "tech")
+    questions.answer(rig.session, rig.batch, row.id, "tech")
     assert (rig.wait()[0].status, len(rig.model.calls)) == ("completed", 1)
 
 
 def test_an_item_keeps_its_best_result_when_an_answer_leads_to_another_question(rig):
     row = rig.one(in_turn(submit(TECH, confidence=0.1), tool("ask", question="Why?")))
 
-    manage.answer(rig.session, rig.batch, row.id, "Think again.")
+    questions.answer(rig.session, rig.batch, row.id, "Think again.")
 
     assert [(row.question, row.result) for row in rig.wait()] == [("Why?", TECH)]
 
@@ -276,7 +276,7 @@ def test_an_item_keeps_its_best_result_when_an_answer_leads_to_another_question(
 def test_a_redo_asks_the_model_whatever_was_answered_before(rig):
     job = {"code": f"def guess(item):\n    return {BILLING}\n", "propose": "rules:guess"}
     row = rig.one(in_turn(submit(TECH, confidence=0.3)), **job)
-    manage.answer(rig.session, rig.batch, row.id, "accept")
+    questions.answer(rig.session, rig.batch, row.id, "accept")
     rig.wait()
     rig.run(lambda _: submit(TECH), instructions="Sort it anew.", **job)
 

@@ -5,9 +5,9 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Query, Request
 from fastapi.responses import HTMLResponse
 
+from queueloop.api.item_tree import tree_of
 from queueloop.api.listing import item_by_id
 from queueloop.api.traces import full_output, trace_of
-from queueloop.api.trees import tree_of
 from queueloop.dashboard.dependencies import OpenSession
 from queueloop.dashboard.pages.input_diff import diff_inputs
 from queueloop.dashboard.pages.item_layout import MAX_SHOWN_CHARACTERS, ItemDetail, lay_out_item

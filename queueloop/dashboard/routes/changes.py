@@ -2,7 +2,7 @@
 
 from fastapi import APIRouter, UploadFile
 
-from queueloop.api import bulk, ceilings, manage, uploads
+from queueloop.api import bulk, ceilings, manage, questions, uploads
 from queueloop.api.uploads import Added
 from queueloop.core.results import Summary
 from queueloop.dashboard.dependencies import Background, UserSession
@@ -82,7 +82,7 @@ def answer(
     session: UserSession, background: Background, batch: str, item_id: ItemId, given: Answer
 ) -> Changed:
     """Answer the item's question. It is pending until the answer has been judged."""
-    manage.answer(session, batch, item_id, given.text, given.seen)
+    questions.answer(session, batch, item_id, given.text, given.seen)
     background.finish(batch)
     return Changed(1)
 
@@ -92,6 +92,6 @@ def correct(
     session: UserSession, background: Background, batch: str, item_id: ItemId, given: Correction
 ) -> Changed:
     """Change fields of the item's result. It is pending until the checks have judged it again."""
-    manage.correct(session, batch, item_id, given.values, given.seen)
+    questions.correct(session, batch, item_id, given.values, given.seen)
     background.finish(batch)
     return Changed(1)

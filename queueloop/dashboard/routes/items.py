@@ -5,7 +5,7 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Depends, Path, Query, Response
 from fastapi.responses import PlainTextResponse
 
-from queueloop.api import listing, traces, trees
+from queueloop.api import item_tree, listing, traces
 from queueloop.api.item_search import MAX_SEARCH_LENGTH
 from queueloop.api.listing import ItemFilter, ItemPage, Order
 from queueloop.core.results import Status
@@ -48,9 +48,9 @@ def get_item(session: OpenSession, batch: str, item_id: ItemId) -> dict[str, Any
 
 
 @router.get("/{item}/tree")
-def get_tree(session: OpenSession, batch: str, item: str) -> trees.Node:
+def get_tree(session: OpenSession, batch: str, item: str) -> item_tree.Node:
     """Its plans, sub-tasks, rounds and findings, with their costs."""
-    return trees.tree_of(session, batch, listing.item_by_id(session, batch, item))
+    return item_tree.tree_of(session, batch, listing.item_by_id(session, batch, item))
 
 
 @router.get("/{item}/steps/{step}", response_model=WholeStep)

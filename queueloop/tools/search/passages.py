@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from queueloop.tools.search.wrapping import unwrap
+from queueloop.tools.search.unwrap_lines import unwrap
 
 TARGET_CHARACTERS = 500
 MAX_CHARACTERS = 900

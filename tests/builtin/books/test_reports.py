@@ -8,8 +8,8 @@ from decimal import Decimal
 import pytest
 from openpyxl import load_workbook
 
-from queueloop.builtin.books.spreadsheet import workbook
 from queueloop.builtin.books.webpage import page
+from queueloop.builtin.books.workbook import workbook
 from queueloop.builtin.books.xero import bills
 from queueloop.core.results import Export, Failure, Incomplete, Row, Summary
 from queueloop.errors import UsageError

@@ -1,6 +1,6 @@
 """Scripts for the kinds of loop, which answer by the stage that a call belongs to."""
 
-from queueloop.api import manage, trees
+from queueloop.api import item_tree, manage
 from tests.support.model_server import submit
 from tests.support.rig import in_turn
 
@@ -59,7 +59,7 @@ def library(project, documents=DOCUMENTS):
 
 
 def tree(rig, row):
-    return trees.tree_of(rig.session, rig.batch, manage.find_item(rig.session, rig.batch, row.id))
+    return item_tree.tree_of(rig.session, rig.batch, manage.find_item(rig.session, rig.batch, row.id))
 
 
 def top(rows):

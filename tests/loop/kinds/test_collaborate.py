@@ -1,6 +1,6 @@
 import pytest
 
-from queueloop.api import manage
+from queueloop.api import questions
 from queueloop.errors import UsageError
 from tests.loop.kinds.stages import by_stage, critique, stages, tree
 from tests.support.model_server import say, submit, tool
@@ -35,14 +35,14 @@ def test_lasting_disagreement_is_a_question_with_both_views(rig):
     assert (row.status, stages(rig.model)) == ("needs_review", ["result", "critic", "result"])
     for view in ('{"team": "tech"} It names a server.', "scores it 0.2, under 0.6: Refunds go to billing."):
         assert view in row.question
-    manage.answer(rig.session, rig.batch, row.id, "accept")
+    questions.answer(rig.session, rig.batch, row.id, "accept")
     assert (rig.wait()[0].status, len(rig.model.calls)) == ("completed", 3)
 
 
 def test_an_answer_in_words_reaches_every_peer(rig):
     row = rig.one(by_stage(result=TECH, critic=critique(0.2, "No.")), loop="collaborate")
     rig.model.script = by_stage(result=BILLING, critic=critique(1))
-    manage.answer(rig.session, rig.batch, row.id, "The critic is right.")
+    questions.answer(rig.session, rig.batch, row.id, "The critic is right.")
     assert rig.wait()[0].result == {"team": "billing"}
     assert all("The critic is right." in call.text for call in rig.model.calls[3:])
 

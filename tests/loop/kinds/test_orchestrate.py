@@ -5,7 +5,7 @@ import time
 import pytest
 import yaml
 
-from queueloop.api import manage
+from queueloop.api import manage, questions
 from queueloop.api.ceilings import set_ceilings
 from queueloop.api.retention import _needed_blobs
 from queueloop.cli import projection
@@ -73,14 +73,14 @@ def test_a_failure_that_nothing_replaced_holds_the_result_back(rig):
     parent = top(orchestrate(rig, plan("a", "bad")))
     assert (parent.status, parent.result) == ("needs_review", {"team": "tech"})
     assert "1 sub-task did not complete: rows.jsonl:1/bad (failed)" in parent.question
-    manage.answer(rig.session, rig.batch, parent.id, "accept")
+    questions.answer(rig.session, rig.batch, parent.id, "accept")
     assert top(rig.wait()).status == "completed"
 
 
 def test_an_answer_to_a_sub_task_has_its_parent_done_again(rig):
     rows = orchestrate(rig, plan("a", "unclear"))
     assert top(rows).status == "needs_review"
-    manage.answer(rig.session, rig.batch, "rows.jsonl:1/unclear", "2026")
+    questions.answer(rig.session, rig.batch, "rows.jsonl:1/unclear", "2026")
     assert {row.status for row in rig.wait()} == {"completed"}
     assert stages(rig.model)[5:] == ["task", "plan", "result"]
     assert "did unclear" in rig.model.calls[-1].text
@@ -275,14 +275,14 @@ class TestCodeThatAddsUp:
 
     def test_the_result_that_is_accepted_is_the_one_that_was_shown(self, rig):
         parent = self.run(rig, "a", "bad")
-        manage.answer(rig.session, rig.batch, parent.id, "accept")
+        questions.answer(rig.session, rig.batch, parent.id, "accept")
         assert (top(rig.wait()).status, top(rig.rows).result["answers"]) == ("completed", ["did a"])
 
     def test_an_accepted_parent_still_follows_a_sub_task_that_is_answered_next(self, rig):
         parent = self.run(rig, "a", "unclear")
         manage.pause(rig.session, rig.batch)
-        manage.answer(rig.session, rig.batch, parent.id, "accept")
-        manage.answer(rig.session, rig.batch, "rows.jsonl:1/unclear", "2026")
+        questions.answer(rig.session, rig.batch, parent.id, "accept")
+        questions.answer(rig.session, rig.batch, "rows.jsonl:1/unclear", "2026")
         manage.resume(rig.session, rig.batch)
         assert top(rig.wait()).result["answers"] == ["did a", "did unclear"]
 
@@ -301,7 +301,7 @@ class TestCodeThatAddsUp:
         self.run(rig, **folder)
         added = rig.files.write("month/b.txt", "ticket 2")
         self.run(rig, **folder)
-        manage.correct(rig.session, rig.batch, "month/a.txt", {"answer": "corrected"})
+        questions.correct(rig.session, rig.batch, "month/a.txt", {"answer": "corrected"})
         rig.wait()
         added.unlink()
         assert self.run(rig, **folder).result["answers"] == ["corrected"]
@@ -309,7 +309,7 @@ class TestCodeThatAddsUp:
     def test_retention_keeps_the_file_of_a_parent_that_may_be_done_again(self, rig):
         source = rig.files.write("month/a.txt", "ticket 1").parent
         parent = self.run(rig, source=source, folders="whole", task=REFUSED)
-        manage.answer(rig.session, rig.batch, parent.id, "accept")
+        questions.answer(rig.session, rig.batch, parent.id, "accept")
         rig.wait()
         rig.session.batches.prune(rig.batch, 0)
         rig.session.blobs(rig.batch).sweep(_needed_blobs(rig.session, rig.batch), older_than=time.time())

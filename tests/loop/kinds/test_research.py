@@ -1,6 +1,6 @@
 import pytest
 
-from queueloop.api import manage
+from queueloop.api import questions
 from tests.loop.kinds.stages import BUTTER, EGGS, RYE, by_stage, library, notes, stage_of, stages, tree
 from tests.support.model_server import say, submit, tool
 
@@ -83,7 +83,7 @@ def test_the_answer_may_hold_no_figure_that_the_findings_lack(rig):
     row = research(rig, notes(RYE, done=True), result=submit({"answer": "It costs £30."}))
     assert "No finding shows 30" in rig.model.calls[2].last
     assert (row.status, row.result["answer"], len(row.result["findings"])) == ("needs_review", None, 1)
-    manage.answer(rig.session, rig.batch, row.id, "£23 by now")
+    questions.answer(rig.session, rig.batch, row.id, "£23 by now")
     (row,) = rig.wait()
     assert (row.status, row.result["answer"], len(row.result["findings"])) == ("completed", "£23 by now", 1)
 
@@ -237,6 +237,6 @@ def test_a_person_can_supply_what_research_did_not_find(rig):
     row = rig.one(by_stage(round=notes(done=True), result=submit({"team": "tech"})), loop="research")
     assert (row.status, row.result) == ("needs_review", None)
     for answer in ("It is for tech.", "accept"):
-        manage.answer(rig.session, rig.batch, row.id, answer)
+        questions.answer(rig.session, rig.batch, row.id, answer)
         (row,) = rig.wait()
     assert (row.status, row.result) == ("completed", {"team": "tech"})

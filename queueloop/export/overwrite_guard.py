@@ -11,8 +11,8 @@ from pathlib import Path
 
 from queueloop.core.atomic import DRAFT_PREFIX, ProtectedFile
 from queueloop.core.paths import real_path
-from queueloop.export.audit_hooks import intercepting
 from queueloop.export.manifest import MANIFEST_NAME, ExportManifest, ManifestEntry, file_digest
+from queueloop.export.write_interception import intercepting
 
 
 class OutputFolder:

@@ -13,8 +13,8 @@ from hypothesis import strategies as st
 
 from queueloop.api import exports, manage
 from queueloop.api.exports import Destination
-from queueloop.builtin.books.spreadsheet import workbook
 from queueloop.builtin.books.webpage import page
+from queueloop.builtin.books.workbook import workbook
 from queueloop.builtin.books.xero import bills
 from queueloop.builtin.research.markdown_report import markdown
 from queueloop.core.atomic import ProtectedFile, replacing
@@ -22,7 +22,7 @@ from queueloop.core.results import Export, Row, Summary
 from queueloop.errors import UsageError
 from queueloop.export.digest_sender import DigestSender
 from queueloop.export.manifest import MANIFEST_NAME
-from queueloop.export.ownership import OutputFolder
+from queueloop.export.overwrite_guard import OutputFolder
 from queueloop.export.result_files import write_results
 from queueloop.ingest.sources.folders import FolderWalker
 from tests.support.model_server import submit
