@@ -28,14 +28,26 @@ _OFFSETS = ("left", "top", "text-indent", "margin-left")
 _PROPERTIES = {
     *("display", "visibility", "opacity", "overflow", "position", "flex-direction", "white-space"),
     *("color", "font-size", "background-color", "background-image", *_SIZES, *_OFFSETS),
+    *("box-shadow", "text-shadow", "text-stroke", "background-clip", "border", "border-top", "border-bottom"),
+    *("animation", "animation-name", "color-scheme", "float", "margin-top", "transform"),
+}
+_CONTROL = {"color": "#000000", "background-color": "#efefef"}
+# What a browser's own style sheet says, as far as it decides whether text shows.
+_DEFAULTS: dict[str, Style] = {
+    **{tag: {"display": "inline"} for tag in ("span", "b", "i", "em", "strong", "small", "font", "label")},
+    **{tag: {"display": "table-cell"} for tag in ("td", "th")},
+    **dict.fromkeys(("button", "input", "select", "textarea"), _CONTROL),
+    "a": {"display": "inline", "color": "#0000ee"},
+    "svg": {"background-image": "its own shapes"},
 }
 _DISPLAY = re.compile(r"none|contents|inherit|initial|unset|revert|block|inline|table|flex|grid|flow|list-")
 _ATTRIBUTES = {"color": "color", "bgcolor": "background-color", "background": "background-image"}
 _IMAGE = re.compile(r"(?:url|gradient|var)\(")
 _FONT_SIZE = re.compile(r"(?<![^ ])(?:[\d.]++(?:px|pt|r?em|%)|0(?![\w.]))")
-_LENGTH = re.compile(r"([-+]?\d*\.?\d+)(px|pt|r?em|%)?")
+_LENGTH = re.compile(r"([-+]?\d*\.?\d+)(px|pt|r?em|%|dppx|dpi|dpcm)?")
 _PIXELS = {None: 1, "px": 1, "pt": 4 / 3, "em": 16, "rem": 16, "%": 0.16}
-_VIEWPORT = {"width": 1280, "height": 800, "pixel-ratio": 1}
+_PIXELS |= {"dppx": 1, "dpi": 1 / 96, "dpcm": 2.54 / 96}  # resolutions, as a pixel ratio
+_VIEWPORT = {"width": 1280, "height": 800, "pixel-ratio": 1, "resolution": 1}
 _MEDIA = {"all", "screen", "color", "orientation:landscape", "prefers-color-scheme:light", "hover:hover"}
 _COMPARISONS = {"min-": ge, ">=": ge, "max-": le, "<=": le, ">": gt, "<": lt}
 
@@ -58,13 +70,26 @@ class StyleSheet:
                 self._add_rules(tinycss2.parse_stylesheet(_tokens(style.text or "")), [], False)
         top = _Element.from_html_root(root)
         top.check_time = self._check_time
-        self.styles = {element.etree_element: self._style(element) for element in top.iter_subtree()}
+        self.styles: dict[Any, Style] = {}
+        for element in top.iter_subtree():
+            self.styles[element.etree_element] = self._style(element)
+        self._incomplete |= any(map(_is_dark_only, root.xpath("//meta[@name='color-scheme']/@content")))
 
     @property
     def backgrounds_known(self) -> bool:
         """Whether the background behind any text can be worked out from the text's ancestors alone."""
-        overlaps = any(style.get("position") in ("absolute", "fixed") for style in self.styles.values())
-        return not self._incomplete and not (self._has_backgrounds and overlaps)
+        is_painted, overlaps = self._has_backgrounds, False
+        for element, style in self.styles.items():
+            paints = element.tag == "img" or any(name.startswith(("background", "border")) for name in style)
+            if _is_dark_only(style.get("color-scheme", "")) or (
+                paints and element.tag in ("col", "colgroup")
+            ):
+                return False
+            is_painted |= paints
+            overlaps |= (
+                _is_positioned(style) or "transform" in style or style.get("margin-top", "")[:1] == "-"
+            )
+        return not self._incomplete and not (is_painted and overlaps)
 
     def _add_rules(self, rules: list[Any], selectors: list[str], layered: bool) -> None:
         """`selectors` are those of the enclosing rule, if there is one."""
@@ -82,6 +107,7 @@ class StyleSheet:
                 if (
                     name == "layer"
                     or (name == "media" and _media_matches(condition))
+                    or (name == "container" and _media_matches(condition[condition.find("(") :]))
                     or (name == "supports" and not condition.startswith("not"))
                 ):
                     self._add_rules(_parse_block(rule.content or []), selectors, layered or name == "layer")
@@ -124,7 +150,10 @@ class StyleSheet:
     def _style(self, wrapped: "_Element") -> Style:
         self._check_time()
         element = wrapped.etree_element
-        style = {"display": "none"} if element.get("hidden") is not None else {}
+        is_anchor = element.tag == "a" and element.get("href") is None
+        style = dict(_DEFAULTS.get("span" if is_anchor else element.tag, {}))
+        if element.get("hidden") is not None:
+            style["display"] = "none"
         for attribute, name in _ATTRIBUTES.items():
             if value := element.get(attribute):
                 style[name] = value.lower()
@@ -139,7 +168,16 @@ class StyleSheet:
         inline = self._inline(element.get("style", ""))
         ranked += [((important, 2), name, value) for important, name, value in inline]
         style |= {name: value for _, name, value in sorted(ranked, key=lambda each: each[0])}
-        return {name: value for name, value in style.items() if value not in ("inherit", "unset")}
+        ignored: tuple[str, ...] = ()
+        if {style.get("animation", "none"), style.get("animation-name", "none")} != {"none"}:
+            ignored += ("opacity", "visibility")  # it may fade in
+        if not _can_clip(style, self.styles.get(element.getparent(), {})):
+            ignored += ("overflow",)
+        return {
+            name: value
+            for name, value in style.items()
+            if value not in ("inherit", "unset") and name not in ignored
+        }
 
 
 class _Element(cssselect2.ElementWrapper):  # type: ignore[misc]
@@ -166,6 +204,24 @@ class _Element(cssselect2.ElementWrapper):  # type: ignore[misc]
             yield element
 
 
+def _is_positioned(style: Style) -> bool:
+    return style.get("position") in ("absolute", "fixed")
+
+
+def _can_clip(style: Style, parent: Style) -> bool:
+    """An inline box and a table cell grow to fit their text, whatever size they are given."""
+    is_made_a_block = (
+        _is_positioned(style)
+        or style.get("float", "none") != "none"
+        or parent.get("display", "").endswith(("flex", "grid"))
+    )
+    return is_made_a_block or style.get("display") not in ("inline", "table-cell")
+
+
+def _is_dark_only(schemes: str) -> bool:
+    return "dark" in schemes and "light" not in schemes
+
+
 def is_removed(style: Style) -> bool:
     """Whether an element is hidden together with all its descendants."""
     sizes = (_pixels(style.get(name, "")) for name in _SIZES)
@@ -186,21 +242,27 @@ class TextStyle:
     colour: str = "#000000"
     tiny: bool = False
     hidden: bool = False
+    outlined: bool = False  # a shadow, a stroke or a gradient draws the letters, whatever their colour
 
     def for_child(self, style: Style) -> "TextStyle":
         size = _pixels(style.get("font-size", ""))
-        layers = (_hex_colour(style.get(name, "none")) for name in ("background-image", "background-color"))
+        layers = [_hex_colour(style.get(name, "none")) for name in ("background-image", "background-color")]
+        if "inset" in style.get("box-shadow", ""):  # Bootstrap paints table cells so
+            layers.insert(0, style["box-shadow"])
+        is_outlined = any(style.get(name, "none") != "none" for name in ("text-shadow", "text-stroke"))
         painted = (each for each in layers if each not in ("none", "transparent", "initial"))
         return TextStyle(
             background=self.background and next(painted, self.background),
             colour=_hex_colour(style.get("color", self.colour)),
             tiny=size < 3 if size is not None else self.tiny and "font-size" not in style,
             hidden=style["visibility"] in ("hidden", "collapse") if "visibility" in style else self.hidden,
+            outlined=self.outlined or is_outlined or style.get("background-clip") == "text",
         )
 
     @property
     def is_visible(self) -> bool:
-        return not (self.tiny or self.hidden or self.colour in ("transparent", self.background))
+        has_contrast = self.outlined or self.colour not in ("transparent", self.background)
+        return has_contrast and not (self.tiny or self.hidden)
 
 
 def _too_many_styles() -> ItemError:
@@ -218,7 +280,8 @@ def _declarations(nodes: list[Any]) -> _Declarations:
     found = []
     for node in nodes:
         if node.type == "declaration":
-            longhands = _longhands(node.lower_name, tinycss2.serialize(node.value).strip().lower())
+            name = node.lower_name.removeprefix("-webkit-")
+            longhands = _longhands(name, tinycss2.serialize(node.value).strip().lower())
             found += [(node.important, name, value) for name, value in longhands.items() if value]
     return found
 
@@ -226,6 +289,8 @@ def _declarations(nodes: list[Any]) -> _Declarations:
 def _longhands(name: str, value: str) -> Style:
     if name == "background":
         return {"background-color": value, "background-image": value if _IMAGE.search(value) else "none"}
+    if name == "margin":
+        return {"margin-top": value.partition(" ")[0]}
     if name == "font":
         size = _FONT_SIZE.search(value)
         return {"font-size": size[0] if size else value}
@@ -244,7 +309,7 @@ def _media_matches(queries: str) -> bool:
 
 def _screen_matches(condition: str) -> bool:
     condition = re.sub(r"[\s()]|-webkit-|device-", "", condition)
-    found = re.fullmatch(r"(min-|max-)?(width|height|pixel-ratio)(:|[<>]=?)(.*)", condition)
+    found = re.fullmatch(r"(min-|max-)?(width|height|pixel-ratio|resolution)(:|[<>]=?)(.*)", condition)
     if not found or (limit := _pixels(found[4])) is None:
         return condition in _MEDIA
     compare = _COMPARISONS.get(found[1] or found[3], eq)
