@@ -40,9 +40,8 @@ def traceback_of(error: BaseException) -> str:
 def _traceback_lines(error: BaseException, seen: set[int]) -> Iterator[str]:
     seen.add(id(error))
     earlier = error.__cause__ or (None if error.__suppress_context__ else error.__context__)
-    for inner in (earlier, *(error.exceptions if isinstance(error, BaseExceptionGroup) else ())):
-        if inner is not None and id(inner) not in seen:
-            yield from (*_traceback_lines(inner, seen), "That led to:")
+    if earlier is not None and id(earlier) not in seen:
+        yield from (*_traceback_lines(earlier, seen), "That led to:")
     yield "Traceback (most recent call last):"
     for frame, line in list(traceback.walk_tb(error.__traceback__))[-_MAX_FRAMES:]:
         code = frame.f_code
@@ -51,3 +50,6 @@ def _traceback_lines(error: BaseException, seen: set[int]) -> Iterator[str]:
         if str(frame.f_globals.get("__package__")).partition(".")[0] == "queueloop":
             yield f"    {linecache.getline(code.co_filename, line).strip()}"
     yield type(error).__name__
+    for member in error.exceptions if isinstance(error, BaseExceptionGroup) else ():
+        if id(member) not in seen:
+            yield from ("In that group:", *_traceback_lines(member, seen))

@@ -7,7 +7,9 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from queueloop.core.masking import describe_error
 from queueloop.core.results import Export, Row
+from queueloop.core.tracebacks import log_unexpected
 from queueloop.errors import QueueloopError
 from queueloop.jobs.spec import Spec
 from queueloop.runtime.isolation import Scope, resolve
@@ -44,7 +46,8 @@ def load_job_function(spec: Spec, reference: str) -> Callable[[Any], Any]:
         except QueueloopError:
             raise
         except Exception as error:  # the job's own code
-            raise QueueloopError(f"{reference} raised {type(error).__name__}: {error}") from error
+            log_unexpected(error)
+            raise QueueloopError(f"{reference} raised {describe_error(error)}") from error
 
     return call
 

@@ -14,6 +14,7 @@ from pydantic_core import to_jsonable_python
 
 from queueloop.core.job_api import Finding, Item, Outcome, Proposal, Question
 from queueloop.core.json_schema import schema_errors, string_format_errors
+from queueloop.core.masking import describe_error, masked
 from queueloop.core.verdict import Verdict
 from queueloop.errors import BatchStop, QueueloopError
 from queueloop.jobs.job import Job
@@ -99,10 +100,10 @@ def _run_check(check: str, result: dict[str, Any], item: Item) -> Iterator[Findi
     except QueueloopError:
         raise
     except (ValueError, AssertionError) as error:
-        remarks = [str(error) or False]
+        remarks = [masked(str(error)) or False]
     except Exception as error:  # a check that crashes counts as failed
         log_in_parent(error)
-        remarks = [f"The check {name} raised {type(error).__name__}: {error}"]
+        remarks = [f"The check {name} raised {describe_error(error)}"]
     for remark in remarks:
         if isinstance(remark, Question):
             yield _stringify(remark)

@@ -7,12 +7,10 @@ from urllib.parse import urlsplit
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, field_validator, model_validator
 
 from queueloop.core.builtin_names import from_format_2
+from queueloop.core.masking import SECRET_NAME
 
 RESERVED_NAMES = frozenset({"submit", "ask", "read_output"})
 VARIABLE = re.compile(r"\$\{([A-Za-z_]\w*)\}")
-_SECRET_NAME = re.compile(
-    r"(?:\b|_)(?:(?:api)?key|token|secret|password|passwd|auth|authorization|cookie)$", re.IGNORECASE
-)
 _HOST = re.compile(r"(?:(?:\*\.)?[\w-]+(?:\.[\w-]+)*|\[[0-9a-f:.]+\])(?::\d{1,5})?")
 
 
@@ -80,7 +78,7 @@ class McpServer(_StrictConfig):
     @classmethod
     def _refuse_secrets(cls, values: dict[str, str]) -> dict[str, str]:
         for name, value in values.items():
-            if _SECRET_NAME.search(name) and not VARIABLE.search(value):
+            if SECRET_NAME.search(name) and not VARIABLE.search(value):
                 raise ValueError(
                     f"{name} looks like a secret, and jobs are stored; "
                     'put it in an environment variable and write "${THAT_VARIABLE}"'

@@ -13,6 +13,7 @@ from pydantic.json_schema import GenerateJsonSchema
 from pydantic_core import to_json
 
 from queueloop.core.job_api import Item, ToolOutput
+from queueloop.core.masking import masked
 from queueloop.errors import ItemError, UsageError
 from queueloop.models.chat import ToolSpec
 from queueloop.runtime.isolation import await_if_needed, resolve
@@ -74,7 +75,7 @@ def call_function(reference: str, args: dict[str, Any], item: Item, key: str, st
     try:
         value = _call(reference, args, item, key)
     except (ItemError, UsageError) as error:
-        return storage.store(str(error), failed=True)
+        return storage.store(masked(str(error)), failed=True)
     return _store(value, storage)
 
 
@@ -85,7 +86,7 @@ def call_verifier(
     try:
         evidence = _call(reference, args, item, key)
     except (ItemError, UsageError) as error:
-        return storage.store(str(error), failed=True)
+        return storage.store(masked(str(error)), failed=True)
     return _store("" if evidence is True else evidence, storage) if evidence else None
 
 

@@ -16,6 +16,7 @@ from types import CodeType, ModuleType
 from typing import Any
 
 from queueloop.core.builtin_names import module_path
+from queueloop.core.masking import describe_error, masked
 from queueloop.core.tracebacks import log_traceback, traceback_of
 from queueloop.errors import QueueloopError, UsageError
 from queueloop.runtime.isolation.process import LENGTH, IsolatedFailure
@@ -71,7 +72,7 @@ def resolve(reference: str) -> Any:
         if isinstance(error, ModuleNotFoundError) and f"{module_name}.".startswith(f"{error.name}."):
             advice = f"put {module_name.replace('.', '/')}.py beside the job file, or install it"
             raise UsageError(f'"{reference}": there is no module {module_name}; {advice}.') from error
-        raise UsageError(f'"{reference}": importing {module_name} raised {_describe(error)}') from error
+        raise UsageError(f'"{reference}": importing {module_name} raised {describe_error(error)}') from error
     try:
         return reduce(getattr, name.split("."), module)
     except AttributeError:
@@ -117,18 +118,19 @@ def _handle_request(request: bytes) -> bytes:
     except QueueloopError as error:
         # The parent cannot import a subclass that the job's own code defines.
         kind = next(kind for kind in type(error).__mro__ if kind.__module__.startswith("queueloop."))
-        return reply("raised", (kind, error.args, vars(error)))
+        attributes = {name: _masked_if_text(value) for name, value in vars(error).items()}
+        return reply("raised", (kind, tuple(map(_masked_if_text, error.args)), attributes))
     except MemoryError:
         return reply("failed", IsolatedFailure("memory", "It ran out of memory."))
     except SystemExit as error:
-        return reply("failed", IsolatedFailure("crashed", f"It called sys.exit({error.code!r})."))
+        return reply("failed", IsolatedFailure("crashed", masked(f"It called sys.exit({error.code!r}).")))
     except BaseException as error:
         log_in_parent(error)
-        return reply("failed", IsolatedFailure("raised", _describe(error)))
+        return reply("failed", IsolatedFailure("raised", describe_error(error)))
 
 
-def _describe(error: BaseException) -> str:
-    return f"{type(error).__name__}: {error}"[:4000]
+def _masked_if_text(value: Any) -> Any:
+    return masked(value) if isinstance(value, str) else value
 
 
 @cache
