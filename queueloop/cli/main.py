@@ -11,7 +11,7 @@ import click
 
 from queueloop.cli import batch_commands, dashboard_command, item_commands, setup_commands, work_commands
 from queueloop.cli.text import printable
-from queueloop.errors import BatchStop, UsageError, is_disk_full
+from queueloop.errors import BatchStop, QueueloopError, UsageError, is_disk_full
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
@@ -60,14 +60,16 @@ def _run_command() -> int:
 
 
 def _report_error(error: Exception) -> int:
-    from queueloop.core.logs import configure_logs
-    from queueloop.core.tracebacks import explain
-
-    configure_logs("error", terminal=sys.stderr.isatty())  # the command may have failed before it did so
     if is_disk_full(error):
         message = f"The disk is full: {error}. Free some space and run the command again."
+    elif isinstance(error, QueueloopError | OSError):
+        message = str(error)
     else:
-        message = explain(error)
+        from queueloop.core.logs import configure_logs
+        from queueloop.core.tracebacks import fault_message
+
+        configure_logs("error", terminal=sys.stderr.isatty())  # the command may have failed before it did so
+        message = fault_message(error, "Your batch is kept; please report this.")
     click.echo("Error: " + printable(message, lines=True), err=True)
     if isinstance(error, UsageError):
         return 2

@@ -15,7 +15,12 @@ def explain(error: Exception) -> str:
     """An error in words for the user. One that is unexpected is also logged."""
     if isinstance(error, QueueloopError | OSError):
         return str(error)
-    return f"queueloop has a fault of its own ({log_unexpected(error)}). Please report this."
+    return fault_message(error)
+
+
+def fault_message(error: Exception, advice: str = "Please report this.") -> str:
+    """Logs an unexpected error, and says so without the error's own text."""
+    return f"queueloop has a fault of its own ({log_unexpected(error)}). {advice}"
 
 
 def log_unexpected(error: BaseException) -> str:

@@ -11,7 +11,7 @@ from starlette.datastructures import MutableHeaders
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from queueloop.api import uploads
-from queueloop.core.tracebacks import log_unexpected
+from queueloop.core.tracebacks import fault_message
 from queueloop.dashboard.access import COOKIE_SECONDS, AllowedHosts, Token, Tokens, User, secure_equal
 from queueloop.dashboard.errors import error_response, is_page
 
@@ -62,9 +62,8 @@ class SecurityMiddleware:
                 scope, _with_body_limit(request, receive), send_with_headers
             )
         except Exception as error:
-            fault = log_unexpected(error)
+            message = fault_message(error)
             if not started:
-                message = f"queueloop has a fault of its own ({fault}). Please report this."
                 await error_response(request, 500, message)(scope, receive, send_with_headers)
 
     def _check_access(self, request: Request) -> Response | None:

@@ -64,7 +64,7 @@ class Retries:
     def note_failure(self, failure: CallFailed, health: ProviderHealth) -> None:
         self._failures.append((failure, health))
         self.errors = [*self.errors[-9:], str(failure)]
-        log.info("call_failed", kind=failure.kind.value, tries=len(self._failures))
+        log.info("call_failed", trouble=failure.kind.value, tries=len(self._failures))
 
     def cool_down(self, failure: CallFailed) -> float | None:
         """The seconds for which no worker should call this model."""
