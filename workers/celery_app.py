@@ -69,24 +69,28 @@ class Broker:
         controller.start()
 
     def send_tasks(self, counts: Mapping[str, int]) -> None:
-        with self._as_outage(), self._app.producer_or_acquire() as producer:
+        with _as_outage(), self._app.producer_or_acquire() as producer:
             for batch, count in counts.items():
                 for _ in range(count):
                     self._task.apply_async((batch,), producer=producer)
 
     def backlog(self) -> int:
         """Messages that no worker has taken yet."""
-        with self._as_outage():
-            self._backlog_connection = self._backlog_connection or self._app.connection_for_read()
-            return int(self._backlog_connection.default_channel.queue_declare(self._queue).message_count)
-
-    @contextlib.contextmanager
-    def _as_outage(self) -> Iterator[None]:
         try:
-            yield
-        except Exception as error:  # kombu and redis each have errors of their own for a Redis that is away
+            with _as_outage():
+                self._backlog_connection = self._backlog_connection or self._app.connection_for_read()
+                return int(self._backlog_connection.default_channel.queue_declare(self._queue).message_count)
+        except BatchStop:
             self._backlog_connection = None
-            raise BatchStop("outage", f"Celery cannot reach Redis ({type(error).__name__}).") from error
+            raise
+
+
+@contextlib.contextmanager
+def _as_outage() -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:  # kombu and redis each have errors of their own for a Redis that is away
+        raise BatchStop("outage", f"Celery cannot reach Redis ({type(error).__name__}).") from error
 
 
 def _broker_url(address: RedisAddress) -> str:

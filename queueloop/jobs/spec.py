@@ -127,7 +127,7 @@ class Spec(BaseModel):
     def _job_parts(self) -> list[Any]:
         # Exclude defaults, so that a key added in a later release does not change existing fingerprints.
         job = self.job.model_dump(mode="json", exclude=_NOT_IN_FINGERPRINT, exclude_defaults=True)
-        job = {key: _with_fingerprint_names(value) for key, value in job.items()}
+        job = _with_fingerprint_names(job)
         job["options"] = {
             key: value for key, value in self.job.options.items() if key not in self.job.export_options
         }

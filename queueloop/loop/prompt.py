@@ -54,8 +54,8 @@ class AssembledInput:
     @cached_property
     def texts(self) -> dict[str, Any]:
         """The messages and the reply's schema, by the names under which the journal stores each once."""
-        schema = self.tool_schema.reply_schema
-        return dict(self._named_messages) | ({text_name(schema): schema} if schema else {})
+        name = self.stored.get("reply_schema")
+        return dict(self._named_messages) | ({name: self.tool_schema.reply_schema} if name else {})
 
     @cached_property
     def stored(self) -> dict[str, Any]:

@@ -45,6 +45,7 @@ class StepRunner:
         # After a crash the journal may hold the reply already, and it is not paid for twice.
         while (entry := self._journal.get(name)) is None:
             built = self._prompt.assemble(position, self._model.client.fits)
+            self._journal.share(*built.tool_schema.stored)
             if not await self._reuse_earlier_reply(name, built):
                 try:
                     await self.retries.run(built.request, partial(self._call, name, built), self._probe)
@@ -92,7 +93,6 @@ class StepRunner:
         await self._model.budget.settle(call, reply.spend, {}, {})
 
     async def _reuse_earlier_reply(self, name: str, built: AssembledInput) -> bool:
-        self._journal.share(*built.tool_schema.stored)
         if not (earlier := await self._model.budget.earlier_reply(built.digest)):
             return False
         for key, value in self._unwritten_texts(built).items():
