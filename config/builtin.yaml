@@ -9,7 +9,7 @@ invoices.propose: queueloop.builtin.invoices.proposal:propose
 invoices.refine: queueloop.builtin.invoices.refinement:refine
 invoices.check_answers: queueloop.builtin.invoices.checks:check_answers
 invoices.check_fields: queueloop.builtin.invoices.checks:check_fields
-invoices.check_iban: queueloop.builtin.invoices.checks:check_iban
+invoices.check_iban: queueloop.builtin.invoices.account_check:check_iban
 invoices.check_duplicate: queueloop.builtin.invoices.duplicates:check_duplicate
 invoices.check_category: queueloop.builtin.invoices.checks:check_category
 invoices.calculate: queueloop.builtin.invoices.calculator:calculate

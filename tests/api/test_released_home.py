@@ -111,12 +111,13 @@ def test_the_same_command_again_does_no_item_again(project, provider, shown, bat
         assert project.summary(out)["outdated"] == 0
 
 
-def test_the_invoices_job_has_the_fingerprint_of_the_release(project, provider, shown):
-    """A change to that job or its schema fails only this test. Triage's fingerprint includes its child's."""
+def test_only_what_the_released_invoice_reader_read_is_outdated(project, provider, shown):
+    """Triage's fingerprint includes that of its child, the invoices job."""
     for batch in ("books", "inbox"):
         project.cli("enqueue", *command(batch, provider))
 
-    assert {batch: each["outdated"] for batch, each in statuses(project).items()} == dict.fromkeys(JOBS, 0)
+    outdated = {batch: each["outdated"] for batch, each in statuses(project).items()}
+    assert outdated == dict.fromkeys(JOBS, 0) | {"books": 3, "inbox": 3}
 
 
 def test_the_open_question_can_be_answered(project, provider, shown):

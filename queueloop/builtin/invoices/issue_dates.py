@@ -1,4 +1,4 @@
-"""Picking the issue date and the due date by their labels, and inferring the order of day and month."""
+"""Picking the issue date by its label, and inferring the order of day and month."""
 
 import datetime
 import itertools
@@ -122,12 +122,6 @@ def _issue_score(layout: Layout, date: PageDate) -> float:
         is_alone = not words(without_dates(cell.text))
         score = 1 + is_alone + bool(TIME.search(layout.row_text(cell.row)))
     return score - ("strange" in tags) * min(1.5, score / 2) - is_prose(cell.text) - 1.5 * (cell.page > 1)
-
-
-def due_date(dates: list[PageDate], order: str | None) -> Guess[datetime.date]:
-    due = (one for one in dates if "due" in one.tags and not one.tags & {"other"})
-    found = (ValueCandidate(day, -is_prose(d.cell.text), d.cell) for d in due for day in d.match.days(order))
-    return rank(found, min_score=-1, margin=1)
 
 
 def infer_date_order(layout: Layout, dates: list[PageDate]) -> str | None:

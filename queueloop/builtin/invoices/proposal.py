@@ -8,6 +8,7 @@ from queueloop.builtin.invoices.schema import BOOKED_TYPES, Invoice
 from queueloop.core.job_api import Item, Proposal
 from queueloop.errors import ItemError
 
+_DERIVED = [name for name, field in Invoice.model_fields.items() if field.json_schema_extra]
 _HEADER_ROWS = 10
 _MAX_ROW_LENGTH = 100
 
@@ -23,7 +24,7 @@ def propose(item: Item) -> Proposal:
     result = build_result(reading, {})
     choices = _choices(reading, result)
     return Proposal(
-        result.model_dump(mode="json", exclude={"merchant", "date", "found_at", "duplicate_of", "notes"}),
+        result.model_dump(mode="json", exclude={"merchant", "date", *_DERIVED}),
         exact=reading.einvoice is not None,
         corroborated=not choices,
         choices=choices,

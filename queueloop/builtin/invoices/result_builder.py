@@ -1,5 +1,6 @@
 """Builds the Invoice result: values given by a model or the user, and the rest from the document."""
 
+import datetime
 from collections.abc import Mapping
 from decimal import Decimal
 from typing import Any
@@ -9,7 +10,7 @@ from queueloop.builtin.invoices.company_names import same_name
 from queueloop.builtin.invoices.document_types import payment_method
 from queueloop.builtin.invoices.guess import Guess
 from queueloop.builtin.invoices.identifiers import has_valid_check_digit, is_iban
-from queueloop.builtin.invoices.issue_dates import due_date
+from queueloop.builtin.invoices.payment_terms import find_due_date
 from queueloop.builtin.invoices.reading import MAIN_FIELDS, InvoiceReading
 from queueloop.builtin.invoices.schema import BOOKED_TYPES, Invoice, Place, Tax
 from queueloop.builtin.invoices.totals import amount_due
@@ -19,7 +20,7 @@ def build_result(reading: InvoiceReading, given: Mapping[str, Any]) -> Invoice:
     main = {field: given.get(field, reading.guess(field).value) for field in MAIN_FIELDS}
     if main["total"] is not None and main["total"] < 0 and "document_type" not in given:
         main["document_type"] = "credit_note"
-    result = reading.einvoice or _secondary_fields(reading, main["total"])
+    result = reading.einvoice or _secondary_fields(reading, main["total"], main["issue_date"])
     result = result.model_copy(update={**main, **given}, deep=True)
     booked = result.document_type in BOOKED_TYPES
     if booked and "category" not in given:
@@ -37,20 +38,22 @@ def build_result(reading: InvoiceReading, given: Mapping[str, Any]) -> Invoice:
     result.notes = _notes(result, reading)
     if result.iban and not is_iban(result.iban):
         result.iban = None
+    result.supplier = reading.vendor.key or None
     result.merchant, result.date = result.vendor, result.issue_date
     result.found_at = _locations(result, reading)
     return result
 
 
-def _secondary_fields(reading: InvoiceReading, total: Decimal | None) -> Invoice:
+def _secondary_fields(
+    reading: InvoiceReading, total: Decimal | None, issued: datetime.date | None
+) -> Invoice:
     page = reading.page
-    due = due_date(page.dates, reading.date_order)
     result = Invoice(
         vendor_tax_id=next((t.value for t in [page.tax_id] if t and (t.valid or not t.cell.ocr)), None),
         iban=next((iban.value for iban in page.ibans), None),
         customer=page.parties.customer,
         order_number=page.order_number.value if page.order_number.sure else None,
-        due_date=due.value if due.sure else None,
+        due_date=find_due_date(page.layout, page.dates, reading.date_order, issued),
         lines=[line.model_copy() for line in page.table.lines],
         payment_method=payment_method(page.layout, page.amounts),
     )

@@ -17,6 +17,11 @@ DocumentType = Literal[
     "proforma",
     "order",
     "delivery_note",
+    "void",
+    "draft",
+    "declined",
+    "hold",
+    "sale",
     "other",
 ]
 BOOKED_TYPES: tuple[DocumentType, ...] = ("invoice", "credit_note", "receipt")
@@ -64,6 +69,7 @@ class Invoice(BaseModel):
     vendor: str | None = Field(None, description="Who issued the document, never the customer")
     vendor_tax_id: str | None = None
     iban: str | None = Field(None, description="The vendor's account")
+    bank_account: str | None = Field(None, json_schema_extra=DERIVED)  # an account that is no IBAN
     customer: str | None = None
     invoice_number: str | None = None
     order_number: str | None = None
@@ -81,6 +87,8 @@ class Invoice(BaseModel):
     merchant: str | None = Field(None, description="Another name for vendor; give either")
     date: datetime.date | None = Field(None, description="Another name for issue_date; give either")
     found_at: dict[str, Place] = Field({}, json_schema_extra=DERIVED)
+    supplier: str | None = Field(None, json_schema_extra=DERIVED)  # the key of the vendor's profile
+    from_profile: list[str] = Field([], json_schema_extra=DERIVED)  # the fields that the profile settled
     duplicate_of: Original | None = Field(None, json_schema_extra=DERIVED)
     notes: list[str] = Field([], json_schema_extra=DERIVED)  # worth knowing, but not worth a question
 
