@@ -22,13 +22,13 @@ travel: >-
   doppelzimmer, flug, fahrkarte, fahrten, bahn, chambre, nuitée, séjour, overnachting, vuelo, habitación,
   alojamiento, pernottamento, volo, bus, airport, airfare, ferry, metro, boarding, billet
 meals: >-
-  restaurant, restoran, ristorante, restaurante, cafe, coffee, lunch, dinner, catering, pizza, burger, dine in,
+  restaurant, ristorante, restaurante, cafe, coffee, lunch, dinner, catering, pizza, burger, dine in,
   takeaway, take away, gratuity, latte, espresso, kaffee, bewirtung, speisen, repas, déjeuner, comida, pranzo,
-  coperto, nasi, salad, soup, steak, dessert, sandwich, sandwiches, seafood, chicken, fries, noodle, noodles,
+  coperto, salad, soup, steak, dessert, sandwich, sandwiches, seafood, chicken, fries, noodle, noodles,
   breakfast, beer, wine, tea
 groceries: >-
   supermarket, grocery, bakery, bread, milk, eggs, fruit, supermarkt, lebensmittel, brot, milch, pfand, pain,
-  lait, supermercado, leche, melk, mart, bakeries, cash & carry
+  lait, supermercado, leche, melk, mart, bakeries
 vehicle: >-
   fuel, petrol, diesel, unleaded, gasoline, parking, toll, tyre, tyres, tires, tankstelle, benzin, reifen,
   parkhaus, carburant, gazole, péage, gasolina, benzina

@@ -1,7 +1,7 @@
 # What marks a name as the vendor's, as the customer's, or as no name at all.
 vendor: >-
   from, bill from, billed by, invoice from, issued by, sold by, seller, supplier, vendor, merchant, provider, service
-  provider, remit to, pay to, payable to, make checks payable to, verkäufer, lieferant, rechnungssteller,
+  provider, remit to, pay to, payable to, verkäufer, lieferant, rechnungssteller,
   rechnungsersteller, aussteller, absender, von, verkauft von, de, vendeur, fournisseur, émetteur, vendu par,
   prestataire, van, leverancier, verkoper, emisor, proveedor, vendedor, vendido por, fornitore, cedente, cedente
   prestatore, mittente, emitente, fornecedor, säljare, leverantör, sælger, selger, myyjä, laskuttaja, sprzedawca,
@@ -27,18 +27,37 @@ person: >-
 # At the end of a name, or at its start for those under leading_form.
 legal_form: >-
   ltd, limited, llc, llp, lp, plc, inc, incorporated, corp, corporation, co, company, pty ltd, pte ltd, pvt ltd,
-  private limited, co ltd, sdn bhd, bhd, berhad, s/b, plt, gmbh, mbh, ag, kg, ohg, ug, ug haftungsbeschränkt, gbr,
+  private limited, co ltd, sdn bhd, bhd, aktiengesellschaft, ges.m.b.h., handelsges.mbh, s. de r.l., s. de r.l. de c.v., sp. j., sp. k., pty, pllc,
+  berhad, s/b, plt, gmbh, mbh, ag, kg, ohg, ug, ug haftungsbeschränkt, gbr,
   e.k., e.v., eg, se, kgaa, gmbh & co kg, sarl, sas, sasu, sa, eurl, snc, sprl, scrl, bv, bvba, nv, vof, sl, slu, sau,
   sa de cv, srl, srls, spa, lda, ltda, eireli, ab, as, asa, aps, oy, oyj, oü, sia, uab, ehf, sp. z o.o., s.r.o., spol.
   s r.o., kft, zrt, bt, d.o.o., ltd. şti., a.ş., tbk, fze, wll, kk, 株式会社, 有限会社, 合同会社, 有限公司, 주식회사, ei, e.u., α.ε., επε,
   ικε
 leading_form: sarl, sas, eurl, pt, cv, uab, sia, ооо, ао, тов, 株式会社, 有限会社, 合同会社, 주식회사, บริษัท, công ty
+# Kinds of business, as they stand in names.
 trade: >-
-  enterprise, enterprises, trading, restaurant, restoran, ristorante, restaurante, trattoria, pizzeria, cafe,
-  coffee, bistro, bar, grill, bakery, bäckerei, boulangerie, hotel, market, markt, mart, supermarket, supermarkt,
-  supermercado, store, stores, shop, kedai, toko, syarikat, perniagaan, pharmacy, apotheke, pharmacie, farmacia,
-  hardware, stationery, books, studio, services, solutions, consulting, supplies, group, partners, associates,
-  société, garage, taxi
+  enterprise, enterprises, trading, restaurant, ristorante, restaurante, restaurace, restauracja, trattoria, osteria,
+  pizzeria, brasserie, gasthaus, gasthof, taverna, cafe, coffee, bistro, bar, pub, grill, kitchen, brewery, bakery,
+  bäckerei, boulangerie, bakkerij, panadería, hotel, market, markt, mart, supermarket, supermarkt, supermarché,
+  supermercado, supermercato, store, stores, shop, pharmacy, apotheke, apotheek, pharmacie, farmacia, hardware, books,
+  studio, services, solutions, systems, consulting, supplies, group, partners, associates, société, garage, taxi
+# Card processors, tills and billing services, whose names stand on other businesses' documents.
+processor: >-
+  sumup, worldpay, chase paymentech, paymentech, zettle, izettle, square, squareup, clover, toast, toasttab, stripe,
+  adyen, elavon, barclaycard, cardnet, global payments, first data, fiserv, tsys, heartland, moneris, tyro, verifone,
+  ingenico, worldline, six payment services, payone, concardis, telecash, nexi, nets, redsys, ccv, mypos, viva wallet,
+  teya, dojo, takepayments, paymentsense, evo payments, getnet, cielo, pagseguro, mercado pago, transbank, lightspeed,
+  shopify, paypal, klarna, quickbooks, intuit, xero, freshbooks, zoho, lexoffice, sevdesk, visa, mastercard
+shared_domain: >-
+  gmail, googlemail, hotmail, outlook, live, yahoo, icloud, aol, gmx, web, t-online, orange, wanadoo, free, libero,
+  mail, email, proton, protonmail, btinternet, seznam, facebook, instagram, twitter, linkedin, youtube, tiktok,
+  tripadvisor, yelp, bit, goo, example
+# Lines that head a document or a part of it.
+heading: >-
+  sale, sales, purchase, customer, merchant, cardholder, duplicate, reprint, promo, dine in, take away, takeaway, to go,
+  table, server, notes, bill, billing, account, ship, shipping, project, department, branch, outlet, head office,
+  registered, certified, since, est, established, verkauf, filiale, tisch, seit, vente, depuis, venta, desde, sucursal,
+  vendita, verkoop, filiaal, sinds
 bank: >-
   bank, banque, banco, banca, sparkasse, volksbank, raiffeisenbank, postbank, commerzbank, bankverbindung, iban,
   bic, swift
@@ -59,6 +78,12 @@ never: >-
   kvk, pagina, gracias, fecha, iva, grazie, data, eur, usd, gln, address, information
 # What may precede a name in a greeting or a notice.
 lead_in: >-
-  welcome to, thank you for shopping at, thank you for choosing, thanks for shopping at, receipt from,
-  your receipt from, invoice from, owned by, operated by, managed by, copyright, willkommen bei, bienvenue chez,
-  bienvenido a, welkom bij
+  welcome to, thank you for shopping at, thank you for shopping with, thank you for choosing, thanks for shopping at,
+  thank you for visiting, thank you for dining at, thanks for choosing, receipt from, your receipt from, invoice from,
+  copyright, willkommen bei, willkommen im, einkauf bei, bienvenue chez, bienvenido a, bienvenidos a, welkom bij,
+  benvenuti da, bem-vindo ao, välkommen till, velkommen til
+operator: owned by, own by, operated by, managed by, run by, betrieben von, exploité par, operado por, gestito da
+payee: >-
+  make checks payable to, make all checks payable to, make cheques payable to, checks payable to, cheques payable to,
+  account name, beneficiary, beneficiary name, kontoinhaber, zahlungsempfänger, titulaire, bénéficiaire, à l'ordre de,
+  t.n.v., ten name van, titular, beneficiario, intestato a

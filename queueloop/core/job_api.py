@@ -25,6 +25,7 @@ class Finding:
 
     message: str
     question: Question | None = None
+    once: bool = False  # an opinion: the model is told once, and if it stands by its result the user is asked
 
 
 @dataclass(frozen=True)

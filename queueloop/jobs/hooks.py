@@ -108,9 +108,8 @@ def _run_check(check: str, result: dict[str, Any], item: Item) -> Iterator[Findi
         if isinstance(remark, Question):
             yield _stringify(remark)
         elif isinstance(remark, Finding):
-            yield Finding(
-                str(remark.message)[:_MAX_FINDING_LENGTH], remark.question and _stringify(remark.question)
-            )
+            question = remark.question and _stringify(remark.question)
+            yield Finding(str(remark.message)[:_MAX_FINDING_LENGTH], question, bool(remark.once and question))
         elif remark is False:
             yield Finding(f"The check {name} failed.")
         elif isinstance(remark, str):

@@ -25,6 +25,10 @@ from queueloop.tools.outputs import Output
 MAX_IDLE_STEPS = 3  # steps in a row without progress
 
 
+def _are_opinions(candidate: Candidate) -> bool:
+    return all(finding.once for finding in candidate.verdict.findings)
+
+
 @dataclass
 class Attempt:
     task: Task
@@ -72,7 +76,7 @@ class Attempt:
         task, verdict = self.task, start.verdict
         if not verdict.findings:
             return endings.passed(start, task)
-        if verdict.result is None or task.answers[-1].question.key == CORRECTION:
+        if verdict.result is None or task.answers[-1].question.key == CORRECTION or _are_opinions(start):
             return endings.give_up(task, self._best, Failure("stuck", verdict.findings[0].message))
         return None
 
@@ -84,7 +88,7 @@ class Attempt:
         actions = ActionRunner(task, toolset, self.code, self.journal, self.blobs, self.step_budget)
         steps = StepRunner(prompt, model, actions, self.journal)
         coverage = Coverage(task.text, opens_input=prompt.text == task.text)
-        idle, truncated = 0, False
+        idle, truncated, has_heard_opinions = 0, False, False
         while self.step_budget.left > self.reserved_steps:
             number = self.numbers.for_model()
             try:
@@ -108,6 +112,11 @@ class Attempt:
                 return NeedsReview(last.question, self._best)
             if last.candidate and not last.candidate.verdict.findings:
                 return endings.passed(last.candidate, task)
+            if last.candidate and has_heard_opinions and _are_opinions(last.candidate):
+                return endings.give_up(task, last.candidate, Failure("stuck", last.output.head))
+            has_heard_opinions |= any(
+                one.once for one in (last.candidate.verdict.findings if last.candidate else ())
+            )
             if idle == MAX_IDLE_STEPS:
                 break
         why = (

@@ -1,7 +1,8 @@
 """The check of the account that an invoice asks to be paid to."""
 
-from queueloop.builtin.invoices.checks import find_problem, finding_or_question
-from queueloop.builtin.invoices.field_checks import FieldError
+from queueloop.builtin.invoices.checks import _finding_or_question as finding_or_question
+from queueloop.builtin.invoices.checks import find_problem
+from queueloop.builtin.invoices.facts import Problem as FieldError
 from queueloop.builtin.invoices.reading import InvoiceReading
 from queueloop.builtin.invoices.schema import BOOKED_TYPES, Invoice
 from queueloop.core.job_api import Finding, Item, Question
@@ -25,7 +26,7 @@ def check_iban(result: Invoice, item: Item) -> Finding | Question | None:
     # OCR misreads an IBAN more often than a vendor misprints one, and a paid invoice needs none.
     if printed and not accounts and not printed[0].cell.ocr and result.amount_due != 0:
         reason = f"The IBAN {printed[0].value} fails its check digits."
-        return finding_or_question("iban", FieldError(reason, ("none",), needs_person=True), reading)
+        return finding_or_question("iban", FieldError(reason, ("none",), "user"), reading)
     return None if find_problem("vendor", result, reading) else _changed_account(accounts, result, reading)
 
 

@@ -22,7 +22,7 @@ from queueloop.builtin.invoices.lexicon import is_prose, lexicon, words
 
 Role = Literal[
     "grand", "total", "due", "nett", "net",
-    "tax", "rounding", "discount", "charge", "withheld",
+    "tax", "rounding", "discount", "charge", "tip", "withheld",
     "paid", "change", "previous", "aside",
 ]  # fmt: skip
 TOTAL_ROLES: tuple[Role, ...] = ("grand", "total", "due", "nett")
@@ -61,26 +61,32 @@ def role_of(label: str) -> Role | None:
     leading = next((p.tags for p in phrases if p.tags & {*SUM_ROLES, "tax"}), frozenset())
     is_sum = bool(tags & {*SUM_ROLES}) and ("tax" not in leading or "net" in tags)
     rules: list[tuple[Role, bool]] = [
-        ("aside", "aside" in tags and not {"grand", "including"} & tags),
-        ("previous", "previous" in tags),
+        ("aside", bool(tags & {"aside", "suggested"}) and not {"grand", "including"} & tags),
+        ("previous", bool(tags & {"previous", "arrears"}) and not tags & {"including", "paid", "grand"}),
         ("change", "change" in tags),
         ("withheld", "withheld" in tags and not tags & {*SUM_ROLES}),
+        ("aside", {"tip", "contained"} <= tags),
         ("tax", {"tax", "contained"} <= tags),
         ("net", "excluding" in tags and (is_sum or "tax" in tags)),
         ("tax", {"tax", "including"} <= tags and not is_sum and not {"total", "filler"} & tags),
         ("grand", "including" in tags and (is_sum or "tax" in tags)),
         ("rounding", "rounding" in tags and not {"total", "grand"} & tags),
-        ("discount", "discount" in tags and not {"due", "paid"} & tags),
+        ("discount", "discount" in tags and not {"due", "paid", "voucher"} & tags),
         ("tax", "tax" in tags and ("tax" in leading or not {"net", "nett", "grand"} & tags)),
+        ("tip", "tip" in tags),
         ("charge", "charge" in tags),
         ("due", "due" in tags),
-        ("paid", "paid" in tags),
+        ("paid", bool(tags & {"paid", "voucher"})),
         ("net", "net" in tags),
         ("nett", "nett" in tags),
         ("grand", "grand" in tags),
         ("total", "total" in tags),
     ]
     return next((role for role, applies in rules if applies), None)
+
+
+def unknown_words(amount: PageAmount) -> int:
+    return len([word for word in lexicon("amounts").unknown_words(amount.label) if len(word) > 3])
 
 
 def decimal_mark(layout: Layout) -> str | None:
@@ -114,8 +120,11 @@ def _labelled_in_row(layout: Layout, row: list[PageCell], mark: str | None) -> I
     rates = [rate for cell in row for rate in find_rates(cell.text)]
     for cell in row:
         text, position = without_dates(cell.text), 0
-        for number in (n for n in find_numbers(text, mark) if _is_amount(n, text, mark)):
+        for number in (
+            n for n in find_numbers(text, mark) if _is_amount(n, text, mark) or _is_whole(row, cell, n)
+        ):
             label = _label([*pieces, text[position : number.start]])
+            label = lexicon("amounts").respell(label) if cell.ocr and len(words(label)) <= 4 else label
             pieces, position, rest = [], number.end, text[number.end :]
             amount = PageAmount(number.value, cell, number.currency_sign, label, role_of(label))
             if amounts and _is_conversion(layout, amounts[-1], amount):
@@ -166,6 +175,14 @@ def _is_amount(number: NumberMatch, text: str, mark: str | None) -> bool:
     # Where amounts have no cents, any number that ends its cell may be one.
     apart = not text[: number.start][-1:].isalnum() or not text[number.start - 1].isascii()
     return apart and not text[number.end :].strip(" *") and not regex.match(r"\D?0\d|\d{9}", digits)
+
+
+def _is_whole(row: list[PageCell], cell: PageCell, number: NumberMatch) -> bool:
+    """A spreadsheet prints a round subtotal or discount without cents, among amounts that have them."""
+    if cell.ocr or cell is not row[-1] or len(row) < 2 or number.end - number.start < len(cell.text):
+        return False
+    is_plain = not lexicon("amounts").unknown_words(row[-2].text) and len(cell.text) < 8
+    return is_plain and role_of(row[-2].text) in (*SUM_ROLES, "discount", "charge") and not has_money(row)
 
 
 def _label(pieces: list[str]) -> str:

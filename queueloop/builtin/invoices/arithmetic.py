@@ -10,15 +10,30 @@ from queueloop.builtin.invoices.amount_roles import SUM_ROLES, TOTAL_ROLES, Page
 CENT = Decimal("0.01")
 _NEARBY_ROWS = 14  # rows; a block of totals is no longer
 _MAX_TERMS = 4
+_COLUMN_ROWS = 150
 _MAX_CHOICES = 9  # keeps the search short, and chance sums rare
 _SIGNS: dict[Role | None, tuple[int, ...]] = {
     "tax": (1,),
     "charge": (1,),
+    "tip": (1,),
+    "previous": (1, -1),
+    "paid": (-1, 1),  # a deposit may also be one on bottles
     "discount": (-1,),
     "withheld": (-1,),
     "rounding": (1, -1),
     None: (1, -1),
 }
+_PARTS_OF_A_TOTAL = ("tax", "charge", "tip", "discount", "rounding")
+
+
+@dataclass(frozen=True)
+class Term:
+    amount: PageAmount
+    sign: int
+
+    @property
+    def value(self) -> Decimal:
+        return self.sign * self.amount.abs
 
 
 @dataclass(frozen=True)
@@ -26,11 +41,15 @@ class Addition:
     """Printed amounts that add up to a total."""
 
     start: PageAmount
-    terms: tuple[PageAmount, ...]
+    terms: tuple[Term, ...]  # from the top down
 
     @property
     def taxes(self) -> list[PageAmount]:
-        return [term for term in self.terms if term.role == "tax"]
+        return [term.amount for term in self.terms if term.amount.role == "tax"]
+
+    @property
+    def running_sums(self) -> list[Decimal]:
+        return list(itertools.accumulate((term.value for term in self.terms), initial=self.start.abs))
 
 
 def is_close(one: Decimal, other: Decimal, cents: int = 1) -> bool:
@@ -90,7 +109,8 @@ class AmountIndex:
             for signs in itertools.product(*(_SIGNS[term.role] for term in chosen)):
                 reached = start.abs + sum(sign * term.abs for sign, term in zip(signs, chosen, strict=True))
                 if is_close(reached, end.abs):
-                    return Addition(start, chosen)
+                    found = sorted(map(Term, chosen, signs), key=lambda term: term.amount.row)
+                    return Addition(start, tuple(found))
         return None
 
     def additions_to(self, total: PageAmount) -> Iterator[Addition]:
@@ -100,7 +120,8 @@ class AmountIndex:
         last_line = [amount for amount in self.near(total, None) if amount.row < total.row][:1]
         for start in [*starts[:6], *(self.in_row(line.row)[-1] for line in last_line if not starts)]:
             terms = self.between(start, total) if start.row <= total.row else []
-            terms = [term for term in terms if term.role or (start.role and term.abs < total.abs)]
+            terms = [term for term in terms if term.role or (start.role and term.abs != start.abs)]
+            terms = [term for term in terms if term.role or term.abs != total.abs]
             if start.role in ("net", "nett"):
                 terms += [tax for tax in self.near(start, "tax") if tax not in terms]
             if addition := self.find_addition(start, total, terms):
@@ -113,8 +134,35 @@ class AmountIndex:
 
     def is_tendered(self, total: PageAmount) -> bool:
         """Whether the payment minus the change equals this amount."""
-        pairs = itertools.product(self.near(total, "paid"), self.near(total, "change"))
+        below = [one for one in self.near(total, "paid", "change", None, "due") if one.row > total.row][:5]
+        pairs = itertools.chain(
+            itertools.product(self.near(total, "paid"), self.near(total, "change")),
+            # Notes and coins are known by their round amount, where the labels are not.
+            (pair for pair in itertools.combinations(below, 2) if pair[0].abs % 5 == 0 and total.abs % 5),
+        )
         return any(paid.abs - change.abs == total.abs for paid, change in pairs)
+
+    def payments_near(self, total: PageAmount) -> list[Decimal]:
+        """What was paid: each payment, less the change if there is any."""
+        change = next((one.abs for one in self.near(total, "change")), 0)
+        return [one.abs - change for one in self.near(total, "paid")]
+
+    def is_row_sum(self, total: PageAmount) -> bool:
+        """Whether two amounts of one row, the lesser small enough to be a tax, make this one."""
+        pairs = itertools.combinations(sorted(one.abs for one in self.in_row(total.row)[-6:]), 2)
+        return any(0 < 3 * tax < net and net + tax == total.abs for tax, net in pairs)
+
+    def column_to(self, total: PageAmount) -> tuple[Term, ...]:
+        """The amounts that end the rows above a sum and add up to it, whatever their labels."""
+        rows = (self.in_row(row) for row in range(total.row - 1, max(total.row - _COLUMN_ROWS, 0) - 1, -1))
+        ends = [row[-1] for row in rows if row and row[-1].role != "aside" and row[-1].abs]
+        terms = [Term(one, -1 if one.value < 0 or one.role in ("discount", "paid") else 1) for one in ends]
+        for skipped in ((*SUM_ROLES, "tax"), SUM_ROLES, ()):
+            kept = [term for term in terms if term.amount.role not in skipped]
+            for count, reached in enumerate(itertools.accumulate(term.value for term in kept), 1):
+                if total.abs and abs(reached) == total.abs:
+                    return tuple(kept[:count])
+        return ()
 
     def unexplained_net(self, total: PageAmount) -> PageAmount | None:
         """A subtotal printed above the total, if no subtotal adds up to that total."""
@@ -163,7 +211,7 @@ class AmountIndex:
                 return True
             if later.in_column:
                 continue
-            terms = [term for term in self.between(amount, later) if term.role not in (None, "withheld")]
+            terms = [one for one in self.between(amount, later) if one.role in _PARTS_OF_A_TOTAL]
             rounded = abs(later.abs - amount.abs) <= 4 * CENT and later.abs % (5 * CENT) == 0
             if rounded or self.find_addition(amount, later, terms):
                 return True
@@ -177,14 +225,11 @@ class AmountIndex:
             part.abs + sum(a.abs for a in rest) == total.abs for rest in subsets(others, 2)
         )
 
-    def is_balance(self, amount: PageAmount, total: PageAmount) -> bool:
-        """Whether an amount is the total minus payments, plus any earlier balance."""
+    def balance_terms(self, amount: PageAmount, total: PageAmount) -> tuple[PageAmount, ...]:
+        """The payments and earlier balances that lead from the total to an amount, if any do."""
         adjustments = {a.abs: a for a in self.with_role("paid", "withheld", "previous", "rounding") if a.abs}
-        return any(
-            is_close(
-                total.abs + sum(sign * one.abs for sign, one in zip(signs, chosen, strict=True)),
-                amount.abs,
-            )
-            for chosen in subsets(list(adjustments.values()), max_size=3)
-            for signs in itertools.product(*((-1,) if one.role == "paid" else (1, -1) for one in chosen))
-        )
+        for chosen in subsets([one for one in adjustments.values() if one is not amount], max_size=3):
+            for signs in itertools.product(*((-1,) if one.role == "paid" else (1, -1) for one in chosen)):
+                if is_close(total.abs + sum_of(term.value for term in map(Term, chosen, signs)), amount.abs):
+                    return chosen
+        return ()

@@ -18,6 +18,20 @@ _POSTCODE = regex.compile(
 _STREET_ENDING = regex.compile(
     r"(?i)(stra(ss|ß)e|str\.?|weg|platz|gasse|allee|straat|laan|gatan|vägen|vej|katu) ?\d"
 )
+_MISREAD_FORMS = [
+    (regex.compile(slip), right)
+    for slip, right in {
+        r"(?<=\b(?:d|z|s\. ?r)\.? ?(?:[o0]\. ?)?)0(?=\.|$)": "o",  # d.o.o., sp. z o.o., s.r.o.
+        r"(?<=\b(?:D|Z|S\. ?R)[. ] ?(?:[O0]\. ?)?)0(?=\.|$)": "O",
+        r"\b[S5][DO0ICU][NM](?=\W{0,2}[B8E][HM][DO0]\b)": "SDN",
+        r"(?<=(?i:sdn)\W{0,2})[B8E][HMN][DO0]\b": "BHD",
+        r"(?<=\p{L} )5(?=/B\b|\.[ALR]\b|\.p\.A\b)": "S",
+        r"(?<=\p{L}.? )(?:[G6](?:rn|m|n)[bh6]H|GmbI-?I)\b": "GmbH",
+        r"(?<=\p{L}.? )L[T1I7][DO0]\b(?=\.?$)": "LTD",
+        r"(?<=\p{L}.? )[l1]nc\b(?=\.?$)": "Inc",
+        r"(?<=\p{L}.? )8(?=\.V\b)": "B",
+    }.items()
+]
 _GLUED_FORM = regex.compile(r"(?i)(?<=\p{L}{3})(sdn\.? ?bhd|gmbh)\b")
 
 
@@ -36,6 +50,22 @@ def legal_form(name: str) -> tuple[int, int] | None:
             if ends and name[phrase.start - 1] not in "-/@":
                 span = phrase.start, phrase.end + rest.startswith(".")
     return span
+
+
+def mend_name(name: str) -> str:
+    """Undoes OCR's usual slips: digits for letters within a word, and a misread legal form."""
+    for slip, right in _MISREAD_FORMS:
+        name = slip.sub(right, name)
+    return regex.sub(r"[\p{L}\d]+", lambda word: _mend_word(word[0]), name)
+
+
+def _mend_word(word: str) -> str:
+    """ "She11" and "C0STA" are words. "B2B", "A1" and "Formula1" are left as they are."""
+    if not regex.fullmatch(r"\p{L}+(?:[015]{1,2}\p{L}+)+|\p{L}{2,}11|[05]\p{Ll}{3,}", word) or len(word) < 4:
+        return word
+    if word.isupper():
+        return word.translate(str.maketrans("015", "OIS"))
+    return word[0].translate(str.maketrans("05", "OS")) + word[1:].translate(str.maketrans("015", "ols"))
 
 
 def name_key(name: str) -> str:
@@ -57,6 +87,18 @@ def names_related(one: str, other: str) -> bool:
     """Whether one name is a short form of the other, as a brand is of its company."""
     short, long = sorted((name_key(one), name_key(other)), key=len)
     return same_name(one, other) or (len(short) >= 4 and short in long)
+
+
+def names_agree(one: str, other: str) -> bool:
+    """Whether both would do as one business's name: the longer adds little to the shorter."""
+    short, long = sorted((name_key(one), name_key(other)), key=len)
+    return same_name(one, other) or (
+        short in long and (3 * len(short) >= len(long) or _is_brand(short, long))
+    )
+
+
+def _is_brand(short: str, long: str) -> bool:
+    return len(short) >= 4 and long.startswith(short)
 
 
 def names_resemble(one: str, other: str) -> bool:
@@ -83,7 +125,7 @@ def as_name(text: str) -> str | None:
     form = legal_form(text)
     name = text[: form[1]] if form else text
     letters = sum(map(len, words(name)))
-    is_code = regex.search(r"[@:#%]|www\.|\d{4}|^\S+[/-]\d+$", name)
+    is_code = regex.search(r"[@:#%]|www\.|(?<!^)\d{4}|^\S+[/-]\d+$", name)
     if letters < 2 or is_prose(name) or is_code or find_dates(name):
         return None
     tags = lexicon("parties").tags(name)
@@ -91,7 +133,7 @@ def as_name(text: str) -> str | None:
         proper = name[: form[0]] or name
         starts_well = not proper[0].islower() or len(proper.split()) <= 2
         return name if starts_well and lexicon("titles").unknown_words(proper) else None
-    if letters < 3 or 2 * letters < len(name) or len(name.split()) > 6 or name.endswith(("!", "?")):
+    if letters < 3 or 2 * letters < len(name) or len(name.split()) > 7 or name.endswith(("!", "?")):
         return None
     if tags & {"never", "contact", "person"} or is_address(name) or is_all_labels(name):
         return None

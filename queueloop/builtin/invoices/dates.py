@@ -4,7 +4,7 @@ import datetime
 import functools
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import product
 
 import regex
@@ -22,7 +22,7 @@ _YEAR = r"(?:19|20|25)\d\d"
 _MONTH = r"(?P<name>\p{L}[\p{L}\p{M}]{2,11})\.?"
 _DAY = r"(?P<day>\d{1,2})(?:st|nd|rd|th|er|°|\.)?"
 # A till may print the time right after the date, with no space.
-_END = r"(?:(?=\d\d:\d\d)|(?![\d:]|[.,/]\d))"
+_END = r"(?:(?=\d\d:\d\d|[,/]\d\d?:\d\d)|(?![\d:]|[.,/]\d))"
 _TWO_NUMBERS = regex.compile(r"\d\D+\d")
 _FORMATS = [
     regex.compile(rf"(?<!\d){form}", regex.IGNORECASE)
@@ -45,7 +45,7 @@ _FORMATS = [
 
 @dataclass(frozen=True)
 class DateMatch:
-    # Keyed by order (dmy, mdy, ymd), or by month for a name, which may differ between languages.
+    # Keyed by order (dmy, mdy, ymd), or for a month's name by the languages in which it means that month.
     readings: dict[str, datetime.date]
     start: int
     end: int
@@ -58,17 +58,24 @@ class DateMatch:
         # YY/MM/DD is too rare to offer unless the order is known to be ymd.
         return list(dict.fromkeys(day for key, day in self.readings.items() if key != "ymd"))
 
+    def in_language(self, language: str | None) -> "DateMatch":
+        """ "Listopada" is November in Polish, and October in Croatian."""
+        own = {key: day for key, day in self.readings.items() if language in key.split()}
+        return replace(self, readings=own or self.readings)
+
 
 @functools.cache
-def _months(languages: str) -> dict[str, set[int]]:
-    months: dict[str, set[int]] = defaultdict(set, mrz={3}, maerz={3})
+def _months(languages: str) -> dict[str, dict[int, str]]:
+    """For each name, the months that it can mean and the languages in which it does."""
+    months: dict[str, dict[int, str]] = defaultdict(dict, mrz={3: "de"}, maerz={3: "de"})
     for language, context, width in product(
         languages.split(), ("format", "stand-alone"), ("wide", "abbreviated")
     ):
         for number, name in Locale.parse(language).months[context][width].items():
-            months[fold(name.split()[-1])].add(number)  # Catalan has "de gener"
+            meanings = months[fold(regex.split("[ ’]", name)[-1])]  # Catalan has "de gener" and "d’agost"
+            meanings[number] = f"{meanings.get(number, '')} {language}"
     # Without their vowel marks, Thai abbreviations of two letters stand for several months.
-    return {name: numbers for name, numbers in months.items() if len(name) > 2}
+    return {name: meanings for name, meanings in months.items() if len(name) > 2}
 
 
 @functools.lru_cache(maxsize=CACHE_SIZE)
@@ -88,6 +95,23 @@ def find_dates(text: str) -> Sequence[DateMatch]:
     return sorted(found, key=lambda date: date.start)
 
 
+def is_month(word: str) -> bool:
+    return fold(word) in _months(_IN_LATIN)
+
+
+def find_compact_dates(text: str) -> list[DateMatch]:
+    """Eight digits that can be a date, such as 27032018 or 20180327. Most are some other number."""
+    found = []
+    for match in regex.finditer(r"(?<![\w/.-])\d{8}(?![\w/.-])", text):
+        digits = match[0]
+        readings = dict(_readings({"year": digits[:4], "month": digits[4:6], "day": digits[6:]})) or dict(
+            _readings({"first": digits[:2], "second": digits[2:4], "year": digits[4:]})
+        )
+        if readings and "20" in (digits[:2], digits[4:6]):
+            found.append(DateMatch(readings, *match.span()))
+    return found
+
+
 def _readings(parts: dict[str, str]) -> Iterator[tuple[str, datetime.date]]:
     year = int(parts["year"]) + _ERAS.get(parts.get("era", ""), 0)
     if "first" in parts:
@@ -99,8 +123,8 @@ def _readings(parts: dict[str, str]) -> Iterator[tuple[str, datetime.date]]:
             triples["ymd"] = (first, second, year)
     elif "name" in parts:
         name = fold(parts["name"])
-        months = sorted(_months(_IN_LATIN if name.isascii() else _IN_OTHER_SCRIPTS).get(name, ()))
-        triples = {f"month {month}": (year, month, int(parts["day"])) for month in months}
+        months = _months(_IN_LATIN if name.isascii() else _IN_OTHER_SCRIPTS).get(name, {})
+        triples = {months[month]: (year, month, int(parts["day"])) for month in sorted(months)}
     else:
         triples = {"fixed": (year, int(parts["month"]), int(parts["day"]))}
     for key, triple in triples.items():
@@ -110,11 +134,11 @@ def _readings(parts: dict[str, str]) -> Iterator[tuple[str, datetime.date]]:
 
 def _valid_date(year: int, month: int, day: int) -> datetime.date | None:
     if year < 100:
-        year += 2000 if year < 80 else 1900
+        year += 2000 if year < 70 else 1900
     elif year > 2500:
         year -= _BUDDHIST_OFFSET
     try:
-        return datetime.date(year, month, day) if 1980 <= year < 2060 else None
+        return datetime.date(year, month, day) if 1970 <= year < 2060 else None
     except ValueError:
         return None
 

@@ -1,47 +1,152 @@
 """Finding the invoice, credit note or order number by its label."""
 
+import functools
 import itertools
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import dataclass
 
 import regex
 
-from queueloop.builtin.invoices.amount_roles import is_item_heading
+from queueloop.builtin.invoices.amount_roles import has_money, is_item_heading
 from queueloop.builtin.invoices.amounts import find_numbers
+from queueloop.builtin.invoices.company_names import is_address
+from queueloop.builtin.invoices.contacts import has_phone
 from queueloop.builtin.invoices.dates import find_dates, without_dates
 from queueloop.builtin.invoices.document_types import find_titles
-from queueloop.builtin.invoices.guess import Guess, ValueCandidate, rank
+from queueloop.builtin.invoices.guess import Guess, Mention
 from queueloop.builtin.invoices.issue_dates import TIME
 from queueloop.builtin.invoices.layout import Layout, PageCell
 from queueloop.builtin.invoices.lexicon import fold, is_prose, lexicon, words
+from queueloop.builtin.invoices.ranking import bucket, features, rank_mentions
 
 _CODE = r"[\p{Latin}\d](?:[\p{Latin}\d_./\\-]*[\p{Latin}\d])?"
 # "INV 2024 / 17" is one number, and so is "2024 0017" where nothing follows it.
 _NUMBER = regex.compile(rf"(?:[A-Z]{{1,4}} (?=\d))?{_CODE}(?: [/-] (?=\S*\d){_CODE})*(?:(?: \d+)+$)?")
 _SEPARATORS = " :#.-–=|["
-_BARE_LABEL_SCORE = 1  # the score of a label that says only "No."
+_UNLABELLED = regex.compile(r"(?:#|N°)? ?(?=.*\d{3})[A-Z\d][A-Z\d/_.-]{3,24}")
+_OWN = ("invoice", "credit", "document")
+_MAX_MENTIONS = 80
 
 
-def guess_number(layout: Layout, *subjects: str) -> Guess[str]:
-    """The number labelled as one of `subjects`. Earlier subjects count for more."""
-    title_rows = {title.cell.row for title in find_titles(layout) if title.cell and title.score >= 1}
-    found: list[ValueCandidate[str]] = []
-    for cell in layout.cells:
-        for label, rest in itertools.islice(_labels(cell.text), 12):
-            score = _label_score(label, subjects)
-            is_under_title = any(0 <= cell.row - row <= 3 for row in title_rows)
-            if score == _BARE_LABEL_SCORE and not cell.text[0].isdigit() and is_under_title:
-                score += 2  # "No. 17" under a title is that document's
-            before = cell.text[: len(cell.text) - len(rest)]
-            score -= 2 * is_prose(before) + is_prose(cell.text) + 0.5 * (cell.page > 1)
-            is_label = score > 0 and not is_item_heading(layout, cell.row)
-            if is_label and (value := _number_after(layout, cell, rest)):
-                found.append(ValueCandidate(value[0], score, value[1]))
-    places = Counter(value for value, _ in {(candidate.value, candidate.cell) for candidate in found})
-    repeated = (
-        ValueCandidate(one.value, one.score + 0.5 * (places[one.value] > 1), one.cell) for one in found
+def guess_number(layout: Layout, *, is_credit_note: bool = False) -> Guess[str]:
+    """The document's own number. On a credit note, "invoice" labels that of the one that it corrects."""
+    titles = [title.cell for title in find_titles(layout) if title.cell and title.score >= 1]
+    found = list(itertools.islice(_numbers(layout), _MAX_MENTIONS))
+    places = Counter(number for number, _ in {(one.number, one.cell) for one in found})
+    subjects = {one.subject for one in found}
+    order = ("credit", "document", "invoice") if is_credit_note else _OWN
+    best = next((subject for subject in (*order, "bare") if subject in subjects), None)
+    mentions = [
+        Mention(
+            one.number,
+            one.cell,
+            _features(layout, one, titles)
+            | features(
+                repeated=places[one.number] > 1,
+                best_label=one.subject == best,
+                corrected=is_credit_note and one.subject == "invoice" and best != "invoice",
+                also_other=any(o.number == one.number and o.subject in ("order", "other") for o in found),
+            ),
+        )
+        for one in found
+    ]
+    absent = features(scan=layout.is_scan, titled=titles)
+    return rank_mentions("invoice_number", layout, mentions, absent)
+
+
+def find_order_number(layout: Layout) -> str | None:
+    """The number labelled as an order's, if there is one such, or one that is also labelled a number."""
+    orders = [one for one in _numbers(layout) if one.subject == "order" and not one.unknown_words]
+    orders = [one for one in orders if not is_prose(one.cell.text) and not one.tags & {*_OWN, "other"}]
+    numbers = {one.number for one in orders if "number" in one.tags} or {one.number for one in orders}
+    return numbers.pop() if len(numbers) == 1 else None
+
+
+def is_numbered(guess: Guess[str]) -> bool:
+    """Whether a number is explicitly labelled as the invoice number."""
+    return any({"label invoice", "says_number"} <= one.features for one in guess.mentions)
+
+
+@dataclass(frozen=True)
+class _Number:
+    number: str
+    cell: PageCell
+    label: str = ""
+    label_cell: PageCell | None = None
+
+    @functools.cached_property
+    def tags(self) -> frozenset[str]:
+        return lexicon("references").tags(self.label) - {"of"}
+
+    @property
+    def unknown_words(self) -> int:
+        return len([word for word in lexicon("references").unknown_words(self.label) if len(word) > 3])
+
+    @functools.cached_property
+    def subject(self) -> str:
+        """What it is the number of."""
+        if "order" in self.tags:
+            return "order"
+        if self.tags - {"number", *_OWN} - ({"other"} if _is_title(self.label) else set()):
+            return "other"
+        bare = (
+            "none"
+            if not self.label
+            else "unknown"
+            if self.unknown_words or fold(self.label) == "id"
+            else "bare"
+        )
+        return next((subject for subject in ("credit", "invoice", "document") if subject in self.tags), bare)
+
+
+@functools.lru_cache(maxsize=8)
+def _numbers(layout: Layout) -> list[_Number]:
+    found: list[_Number] = []
+    for cell in (cell for cell in layout.cells if not is_item_heading(layout, cell.row)):
+        text = lexicon("references").respell(cell.text) if cell.ocr else cell.text
+        for label, rest in itertools.islice(_labels(text), 12):
+            is_explicit = {"invoice", "number"} <= lexicon("references").tags(label)
+            rest = cell.text[-len(rest) :] if rest else ""
+            if value := _number_after(layout, cell, rest, may_be_a_date=is_explicit):
+                found.append(_Number(*value, label, cell))
+    taken = {one.cell for one in found}
+    return found + [
+        one for cell in layout.cells[:80] if cell not in taken for one in _unlabelled(layout, cell)
+    ]
+
+
+def _unlabelled(layout: Layout, cell: PageCell) -> Iterator[_Number]:
+    """A code in the header whose label, if it has one, is not known."""
+    label, _, text = cell.text.rpartition(": ")
+    is_code = _UNLABELLED.fullmatch(text) and not has_phone(text) and not has_money(layout.rows[cell.row])
+    if is_code and (number := _leading_number(text.lstrip(_SEPARATORS))):
+        label = label or next((other.text for other in layout.left(cell)[:1] if other.text.endswith(":")), "")
+        yield _Number(number, cell, label)
+
+
+def _features(layout: Layout, one: _Number, titles: list[PageCell]) -> frozenset[str]:
+    cell, label = one.cell, one.label_cell or one.cell
+    return features(
+        f"label {one.subject}",
+        bucket("unknown words", one.unknown_words, 1, 2),
+        bucket("length", len(one.number), 3, 5, 16),
+        bucket("row", cell.row, 4, 10, 20, 35),
+        says_number="number" in one.tags,
+        under_label=cell.row != label.row,
+        far_from_label=cell.overlap(label) < -0.25,
+        in_title=label in titles,
+        near_title=any(0 <= label.row - title.row <= 3 for title in titles),
+        bare_near_title=one.subject in ("bare", "none") and any(0 <= label.row - t.row <= 3 for t in titles),
+        prose=is_prose(label.text),
+        address=is_address(cell.text),
+        phone=has_phone(one.number),
+        beside_money=has_money(layout.rows[cell.row]),
+        later_page=cell.page > 1,
+        prefix=lexicon("references").tags(regex.split(r"[^\p{L}]", one.number)[0]) & {*_OWN},
+        year=regex.search(r"(?<!\d)20[1-4]\d", one.number),
+        blurred=cell.confidence < 0.85,
     )
-    return rank(repeated, min_score=2, margin=1)
 
 
 def _labels(text: str) -> Iterator[tuple[str, str]]:
@@ -56,37 +161,36 @@ def _labels(text: str) -> Iterator[tuple[str, str]]:
             yield text[start : phrase.end], text[phrase.end :]
 
 
-def _label_score(label: str, subjects: tuple[str, ...]) -> float:
-    known = lexicon("references")
-    tags = known.tags(label) - {"of"}
-    unknown = len([word for word in known.unknown_words(label) if len(word) > 3])
-    subject = next((subject for subject in subjects if subject in tags), None)
-    if tags - {"number", *subjects} - ({"other"} if "invoice" in tags and _is_title(label) else set()):
-        return 0
-    if subject is None:
-        return 0 if unknown or fold(label) == "id" or "document" not in subjects else _BARE_LABEL_SCORE
-    return max(3 + 2 * ("number" in tags) - subjects.index(subject) - min(unknown, 2) * 0.75, 0.5)
-
-
 def _is_title(label: str) -> bool:
     return not lexicon("titles").unknown_words(label)
 
 
-def _number_after(layout: Layout, label: PageCell, rest: str) -> tuple[str, PageCell] | None:
+def _number_after(
+    layout: Layout, label: PageCell, rest: str, *, may_be_a_date: bool
+) -> tuple[str, PageCell] | None:
     if rest.strip(_SEPARATORS):
         places = [(rest, label)]
     else:
         beside = [cell for cell in layout.right(label) if cell.text.strip(_SEPARATORS)][:1]
+        # A label in large or small type may stand half a line off its value.
+        beside = beside or [c for c in layout.rows[label.row - 1][-1:] if _is_offset(label, c)]
         under = [cell for cell in list(layout.below(label))[:1] if len(cell.text.split()) <= 3]
         # Beside a heading there may be another column, with words of its own.
         places = [(cell.text, cell) for cell in (*beside, *under)]
         places.sort(key=lambda place: " " in place[0].strip(_SEPARATORS))
     for text, cell in places:
         number = _leading_number(text.lstrip(_SEPARATORS))
+        # A serial number, a month and a year make a usual number in some countries.
+        if may_be_a_date and regex.fullmatch(r"\d\d?/\d\d/20\d\d", text := text.lstrip(_SEPARATORS)):
+            number = text
         # Under a title there may as well be a street.
         if number and (cell.row == label.row or not words(text.partition(number)[2])):
             return number, cell
     return None
+
+
+def _is_offset(label: PageCell, cell: PageCell) -> bool:
+    return cell.page == label.page and cell.gap(label) < 0 and cell.box[0] > label.box[2]
 
 
 def _leading_number(text: str) -> str | None:

@@ -9,17 +9,42 @@ import regex
 from pydantic import TypeAdapter, ValidationError
 
 from queueloop.builtin.invoices.amounts import currency_codes, currency_signs, parse_amount
+from queueloop.builtin.invoices.company_names import legal_form
 from queueloop.builtin.invoices.dates import find_dates
 from queueloop.builtin.invoices.identifiers import compact, is_iban
-from queueloop.builtin.invoices.lexicon import fold
+from queueloop.builtin.invoices.layout import Layout
+from queueloop.builtin.invoices.lexicon import fold, lexicon, words
 from queueloop.builtin.invoices.options import InvoiceOptions
 from queueloop.builtin.invoices.schema import DocumentType, LineItem, Tax
 from queueloop.core.job_api import Item
+from queueloop.core.verdict import CORRECTION
 
 ALIASES = {"merchant": "vendor", "date": "issue_date"}
 _REQUIRED = ("document_type", "vendor", "issue_date", "currency", "total", "category")
 YES = frozenset({"yes", "y", "ok", "correct", "right", "confirm", "accept"})
 NO = frozenset({"no", "n", "wrong", "reject"})
+_PARTICLES = frozenset(
+    {
+        "and",
+        "of",
+        "the",
+        "for",
+        "de",
+        "du",
+        "des",
+        "la",
+        "le",
+        "et",
+        "und",
+        "van",
+        "von",
+        "y",
+        "e",
+        "di",
+        "da",
+        "plc",
+    }
+)
 _NOTHING = frozenset({"none", "null", "na", ""})
 
 
@@ -110,7 +135,8 @@ def parse_field(field: str, written: Any) -> Any:
 class UserAnswers:
     """The user's latest answer for each field, parsed or rejected."""
 
-    def __init__(self, item: Item, options: InvoiceOptions) -> None:
+    def __init__(self, item: Item, options: InvoiceOptions, layout: Layout) -> None:
+        self.earlier_vendors: list[str] = []
         self.values: dict[str, Any] = {}
         self.rejected: dict[str, tuple[str, list[str]]] = {}  # why it cannot be used, and what was offered
         for answer in item.answers:
@@ -121,12 +147,35 @@ class UserAnswers:
             text = offered[0] if offered and fold(answer.text) in YES else answer.text
             if field == "iban" and offered and fold(text) in NO:
                 text = offered[-1]
+            if field == "vendor" and field in self.values:
+                self.earlier_vendors.append(self.values[field])
             try:
+                if answer.question.key != CORRECTION and text not in offered:
+                    _refuse_free_words(field, text, layout)
                 self.values[field] = _answer(field, text, offered, options)
                 self.rejected.pop(field, None)
             except InvalidValue as reason:
                 self.values.pop(field, None)
                 self.rejected[field] = f"“{answer.text[:60]}” cannot be used: {reason}.", offered
+
+
+def _refuse_free_words(field: str, text: str, layout: Layout) -> None:
+    """Any text would do as a name, so an answer must look like one. A correction is taken as it is."""
+    if regex.fullmatch(r"\(\d\)|#\d|\d[.)]", text):
+        raise InvalidValue("give the option's number alone, or the value itself")
+    if field not in ("vendor", "invoice_number") or fold(text) in _NOTHING:
+        return
+    known = lexicon("replies")
+    is_printed = layout.locate(text) is not None and len(fold(text)) > 2
+    lower = [word for word in text.split() if word.islower() and word.isalpha() and word not in _PARTICLES]
+    if field == "vendor":
+        opening = next((text[: p.end] for p in known.find(text) if p.start == 0), "")
+        is_reply = bool(opening) and fold(opening) != "the" and not legal_form(text)
+        is_value = bool(words(text) and known.unknown_words(text)) and (is_printed or not (lower or is_reply))
+    else:
+        is_value = any(map(str.isdigit, text)) and (is_printed or not (lower or known.find(text)))
+    if not is_value or "?" in text:
+        raise InvalidValue(f"it does not read as a value. Choose an option, or correct it with {field}=VALUE")
 
 
 def _answer(field: str, text: str, offered: list[str], options: InvoiceOptions) -> Any:

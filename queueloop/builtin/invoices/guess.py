@@ -8,6 +8,8 @@ from queueloop.builtin.invoices.layout import PageCell
 
 T = TypeVar("T")
 
+_WORTH_OFFERING = 0.001  # probability
+
 
 @dataclass(frozen=True)
 class ValueCandidate(Generic[T]):
@@ -17,9 +19,22 @@ class ValueCandidate(Generic[T]):
 
 
 @dataclass(frozen=True)
+class Mention(Generic[T]):
+    """A place where a field's value may stand. Without a value, it is the case that none does."""
+
+    value: T | None
+    cell: PageCell | None
+    features: frozenset[str]
+
+
+@dataclass(frozen=True)
 class Guess(Generic[T]):
     candidates: tuple[ValueCandidate[T], ...] = ()  # best first, each value once
     sure: bool = False
+    # Only for the fields that `ranking` weighs, whose scores are probabilities:
+    probability: float = 0.0  # that the first candidate is right
+    is_absent: bool = False  # sure that the page prints no such value
+    mentions: tuple[Mention[T], ...] = ()  # best first
 
     @property
     def value(self) -> T | None:
@@ -34,9 +49,15 @@ class Guess(Generic[T]):
         return [candidate.value for candidate in self.candidates]
 
     @property
+    def is_likely_absent(self) -> bool:
+        """Whether it is likelier that no candidate is right than that the first is."""
+        return 1 - sum(one.score for one in self.candidates) > self.probability
+
+    @property
     def options(self) -> list[str]:
         """The few values that are worth offering to a person or a model."""
-        return [str(value) for value in self.values[:4]]
+        likely = (one for one in self.candidates[1:4] if not self.mentions or one.score >= _WORTH_OFFERING)
+        return [str(one.value) for one in (*self.candidates[:1], *likely)]
 
 
 def rank(candidates: Iterable[ValueCandidate[T]], *, min_score: float, margin: float) -> Guess[T]:
@@ -52,4 +73,4 @@ def rank(candidates: Iterable[ValueCandidate[T]], *, min_score: float, margin: f
 
 
 def certain(value: T, cell: PageCell | None = None) -> Guess[T]:
-    return Guess((ValueCandidate(value, 0, cell),), sure=True)
+    return Guess((ValueCandidate(value, 1, cell),), sure=True, probability=1)

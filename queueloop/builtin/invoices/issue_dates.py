@@ -3,19 +3,23 @@
 import datetime
 import itertools
 from collections import Counter
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 
 import regex
 
 from queueloop.builtin.invoices.amount_roles import has_money, is_item_heading
-from queueloop.builtin.invoices.dates import DateMatch, find_dates, without_dates
-from queueloop.builtin.invoices.guess import Guess, ValueCandidate, rank
+from queueloop.builtin.invoices.dates import DateMatch, find_compact_dates, find_dates, without_dates
+from queueloop.builtin.invoices.guess import Guess, Mention
 from queueloop.builtin.invoices.layout import Layout, PageCell
 from queueloop.builtin.invoices.lexicon import is_prose, lexicon, words
+from queueloop.builtin.invoices.ranking import bucket, features, rank_mentions
 
 TIME = regex.compile(r"(?<![\d:])([01]?\d|2[0-3]):[0-5]\d")
 _PLACE = regex.compile(r"(?:\p{Lu}[\p{L}.-]+ ?){1,3},(?: \p{L}{2,4})?")  # of a letter, as in "Lyon, le"
 _COMBINED_LABEL = regex.compile(r"- ?/| (?:&|and|und|u\.|et|en|y|e) ")  # as in "delivery and invoice date"
+_USUAL_TERMS = (7, 8, 10, 14, 15, 20, 21, 28, 30, 31, 45, 60, 90)  # days
+_MAX_DATES = 200
 _MARGIN = 0.04  # of the page, where a browser prints the date
 
 
@@ -28,10 +32,10 @@ class PageDate:
     tags: frozenset[str]
 
 
-def find_page_dates(layout: Layout) -> list[PageDate]:
+def find_page_dates(layout: Layout, language: str | None = None) -> list[PageDate]:
     found = []
     for cell in layout.cells:
-        matches, position = find_dates(cell.text), 0
+        matches, position = [match.in_language(language) for match in find_dates(cell.text)], 0
         periods = [
             pair
             for pair in itertools.pairwise(matches)
@@ -45,7 +49,7 @@ def find_page_dates(layout: Layout) -> list[PageDate]:
             )
             is_print_stamp = timed and not before and _is_in_margin(layout, cell)
             if ends_period or is_print_stamp or any(match in period for period in periods):
-                tags = frozenset({"other"})
+                tags = frozenset({"other", "stamp" if is_print_stamp else "period"})
             else:
                 # A till prints its own codes before the date and time.
                 tags = _date_tags(layout, cell, regex.split(r"\d", before)[-1] if timed else before)
@@ -53,7 +57,15 @@ def find_page_dates(layout: Layout) -> list[PageDate]:
                     tags = frozenset()
             found.append(PageDate(match, cell, tags))
             position = match.end
-    return found
+    return found + [one for one in _compact_dates(layout) if "date" in one.tags or not found]
+
+
+def _compact_dates(layout: Layout) -> Iterator[PageDate]:
+    for cell in layout.cells:
+        for match in find_compact_dates(cell.text):
+            tags = _date_tags(layout, cell, cell.text[: match.start])
+            if "number" not in tags:
+                yield PageDate(match, cell, tags | {"compact"})
 
 
 def _is_in_margin(layout: Layout, cell: PageCell) -> bool:
@@ -65,7 +77,7 @@ def _is_in_margin(layout: Layout, cell: PageCell) -> bool:
 def _date_tags(layout: Layout, cell: PageCell, before: str) -> frozenset[str]:
     known = lexicon("references")
     if words(before):
-        return _label_tags(before)
+        return _label_tags(known.respell(before) if cell.ocr else before)
     beside = [other.text for other in layout.left(cell) if other.text.strip(" :")][:1]
     over = [c.text for c in itertools.islice(layout.above(cell), 1) if not is_item_heading(layout, c.row)]
     if has_money(layout.rows[cell.row]):
@@ -80,6 +92,9 @@ def _label_tags(label: str) -> frozenset[str]:
     known = lexicon("references")
     # In "Customer 1175 Date:" only the last word labels the date; in "Order 17 of" the first does too.
     tail = regex.split(r"\d|[|·•;]", label)[-1]
+    opening = label.partition(",")[0]  # of "Date of issue, under section 12 of the Act:"
+    if label.rstrip().endswith(":") and "date" in known.tags(opening) and not known.tags(tail) - {"of"}:
+        label = opening
     label = tail if tail.lstrip(" ,-–")[:1].isupper() and known.tags(tail) - {"of"} else label
     first = label.partition("/")[0]  # of "invoice date / delivery date"
     label = first if "date" in known.tags(first) else label
@@ -93,35 +108,66 @@ def _label_tags(label: str) -> frozenset[str]:
 
 
 def guess_issue_date(layout: Layout, dates: list[PageDate], order: str | None) -> Guess[datetime.date]:
-    rows = Counter(day for one in dates for day in one.match.days(order))
-    found = [
-        ValueCandidate(day, _issue_score(layout, one) + 0.5 * (rows[day] > 1), one.cell)
-        for one in dates
-        for day in one.match.days(order)
+    """A date that can be read two ways is ranked by its first reading. The checks ask which it is."""
+    found = [(days[0], one) for one in dates[:_MAX_DATES] if (days := one.match.days(order))]
+    counts = Counter(day for day, _ in found)
+    due = {day for day, one in found if "due" in one.tags}
+    kinds = {_label_kind(one.tags) for _, one in found}
+    best_kind = next((kind for kind in ("issue", "document", "date") if kind in kinds), None)
+    mentions = [
+        Mention(
+            day,
+            one.cell,
+            _place_features(layout, one)
+            | features(
+                bucket("days printed", len(counts), 2, 3, 5),
+                bucket("times printed", counts[day], 2, 4),
+                best_label=_label_kind(one.tags) == best_kind,
+                first=index == 0,
+                due_follows=any((later - day).days in _USUAL_TERMS for later in due),
+                also_due=day in due,
+                latest=len(counts) > 1 and day == max(counts.keys() - due, default=None),
+                far_from_others=len(counts) > 2
+                and all(abs((day - d).days) > 200 for d in counts if d != day),
+            ),
+        )
+        for index, (day, one) in enumerate(found)
     ]
-    # The only date on a document needs no label.
-    guess = rank(found, min_score=1 if len(rows) == 1 else 2, margin=1)
+    guess = rank_mentions("issue_date", layout, mentions, features(scan=layout.is_scan))
     is_far_ahead = guess.value is not None and guess.value.year > datetime.date.today().year + 1
-    return Guess(guess.candidates, guess.sure and not is_far_ahead)
+    return replace(guess, sure=guess.sure and not is_far_ahead)
 
 
-def _issue_score(layout: Layout, date: PageDate) -> float:
-    tags, cell = date.tags, date.cell
+def _label_kind(tags: frozenset[str]) -> str:
     own = bool(tags & {"invoice", "credit", "document"})
-    if "due" in tags or "other" in tags:
-        return -2
-    if "paid" in tags or "order" in tags:
-        return 2 if "paid" in tags else 1
+    if kind := next(
+        (tag for tag in ("due", "stamp", "period", "other", "paid", "order") if tag in tags), None
+    ):
+        return kind
     if "issue" in tags or (own and tags & {"date", "of"}):
-        score = 5.0
-    elif own or "date" in tags:
-        score = 3.5
-    elif has_money(layout.rows[cell.row]):
-        score = 0.5  # of a line item or a payment
-    else:
-        is_alone = not words(without_dates(cell.text))
-        score = 1 + is_alone + bool(TIME.search(layout.row_text(cell.row)))
-    return score - ("strange" in tags) * min(1.5, score / 2) - is_prose(cell.text) - 1.5 * (cell.page > 1)
+        return "issue"
+    return "document" if own else "date" if "date" in tags else "none"
+
+
+def _place_features(layout: Layout, date: PageDate) -> frozenset[str]:
+    cell, kind = date.cell, _label_kind(date.tags)
+    row = layout.row_text(cell.row)
+    near = " ".join(layout.row_text(n) for n in (cell.row - 1, cell.row + 1) if 0 <= n < len(layout.rows))
+    return features(
+        f"label {kind}",
+        bucket("row", cell.row, 6, 16, 32),
+        strange_label="strange" in date.tags,
+        strange_date_label="strange" in date.tags and kind in ("date", "document"),
+        compact="compact" in date.tags,
+        alone=not words(without_dates(cell.text)),
+        time=TIME.search(row),
+        time_near=TIME.search(near),
+        beside_money=has_money(layout.rows[cell.row]),
+        prose=is_prose(cell.text),
+        later_page=cell.page > 1,
+        by_number={"invoice", "document", "credit"} & lexicon("references").tags(f"{row} {near}"),
+        blurred=cell.confidence < 0.85,
+    )
 
 
 def infer_date_order(layout: Layout, dates: list[PageDate]) -> str | None:

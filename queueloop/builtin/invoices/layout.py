@@ -16,6 +16,13 @@ from queueloop.errors import ItemError
 _MAX_CELLS = 20_000
 _MAX_CELLS_IN_A_ROW = 200
 _MAX_CELL_LENGTH = 600  # characters; labels and values are far shorter
+_SLIP_LETTERS = 60  # in a line
+# What OCR makes of an amount: a lost or doubled decimal point, and a letter for a zero.
+_AMOUNT_SLIPS = [
+    (regex.compile(r"(?<=^(?:\p{Sc}|RM)? ?-?\d{1,4}) (?=\d\d$)|(?<=\d)(?:\.\.|\.,|,\.| \.)(?=\d\d\b)"), "."),
+    (regex.compile(r"(?<=\d[.,]\d)[OoC]$|(?<=\d[.,])[Oo](?=[\dOo]\b)|(?<=\d[.,][Oo])[Oo]\b"), "0"),
+    (regex.compile(r"(?<![\p{L}.])O(?=\d*[.,]\d\d\b)|(?<=\d)O(?=\d*[.,]\d\d\b)"), "0"),
+]
 _BOLD = regex.compile(r"(?<!\*)\*\*([^*\s][^*]*)\*\*(?!\*)")  # as plain-text mail and Markdown mark it
 _ROW_WITH_AMOUNT = regex.compile(r"\p{Lu}\S*(?: \S+){0,3} \S*\d[.,]\d\d(?: ?\S{1,3})?")
 _PLAIN_MARKS = str.maketrans("−‐‑٫٬", "---.,")
@@ -69,7 +76,7 @@ class Layout:
             for line in page.lines:
                 row = [
                     PageCell(
-                        _normalize(cell.text),
+                        _mend_amounts(_normalize(cell.text)) if page.ocr else _normalize(cell.text),
                         cell.box,
                         page.number,
                         len(self.rows),
@@ -87,6 +94,21 @@ class Layout:
     @functools.cached_property
     def median_height(self) -> float:
         return max(statistics.median([cell.height for cell in self.cells] or [0]), 1e-4)
+
+    @functools.cached_property
+    def is_slip(self) -> bool:
+        """Whether the lines are as short as a till's, whatever the size of the picture."""
+        cells = [cell for cell in self.cells if cell.page == self.cells[0].page and cell.text]
+        if not cells:
+            return False
+        letter = statistics.median((cell.box[2] - cell.box[0]) / len(cell.text) for cell in cells)
+        strays = len(cells) // 20
+        left, right = sorted(c.box[0] for c in cells)[strays], sorted(c.box[2] for c in cells)[-1 - strays]
+        return right - left < _SLIP_LETTERS * letter
+
+    @property
+    def is_scan(self) -> bool:
+        return any(cell.ocr for cell in self.cells[:1])
 
     def row_text(self, row: int) -> str:
         return "  ".join(cell.text for cell in self.rows[row])
@@ -170,6 +192,12 @@ class Layout:
                 return  # a row of the invoice, so the injected text has ended
             yield cell
             last = cell
+
+
+def _mend_amounts(text: str) -> str:
+    for slip, right in _AMOUNT_SLIPS:
+        text = slip.sub(right, text)
+    return text
 
 
 def _normalize(text: str) -> str:

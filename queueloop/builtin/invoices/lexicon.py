@@ -21,6 +21,8 @@ _WORD = regex.compile(
 )
 _PLAIN_LETTERS = str.maketrans("łøđı°", "lodio")
 _LOOKALIKES = str.maketrans("01i", "oll")
+# Characters that worn print and OCR turn into each other.
+_CONFUSABLE = ("tlfr", "ceog", "ao", "dlo", "uvw", "s5", "b8", "nh", "mn", "qo")
 _MAX_WORD_LENGTH = 40
 _JOINED_ENDINGS = ("ungs", "trags", "schrifts", "keits")
 _ADDRESS_LANGUAGES = ("en", "de", "fr", "es", "it", "nl", "pt", "sv", "da", "nb", "pl", "cs")
@@ -89,6 +91,20 @@ class Lexicon:
             rest.append(text[position : phrase.start])
             position = phrase.end
         return words(" ".join([*rest, text[position:]]))
+
+    def respell(self, text: str) -> str:
+        """The text with each unknown word replaced by the known one that OCR may have made it from."""
+        for word in self.unknown_words(text):
+            key = _key(fold(word))
+            spellings = (
+                key[:index] + other + key[index + 1 :]
+                for index, letter in enumerate(key if 5 <= len(key) <= _MAX_WORD_LENGTH else "")
+                for group in _CONFUSABLE
+                for other in (group if letter in group else "")
+            )
+            if known := next((one for one in spellings if one in self._tags), None):
+                text = text.replace(word, known)
+        return text
 
     def _longest(self, tokens: tuple[tuple[str, int, int], ...], first: int) -> Phrase | None:
         longest, joined = None, ""

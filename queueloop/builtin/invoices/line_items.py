@@ -6,12 +6,15 @@ from dataclasses import dataclass
 from decimal import Decimal
 
 from queueloop.builtin.invoices.amount_roles import SUM_ROLES, PageAmount, is_item_heading
-from queueloop.builtin.invoices.amounts import currency_pattern, find_numbers
-from queueloop.builtin.invoices.arithmetic import AmountIndex, is_close, sum_of
-from queueloop.builtin.invoices.dates import without_dates
+from queueloop.builtin.invoices.amounts import currency_pattern, find_numbers, find_rates, parse_amount
+from queueloop.builtin.invoices.arithmetic import CENT, AmountIndex, is_close, sum_of
+from queueloop.builtin.invoices.dates import find_dates, without_dates
 from queueloop.builtin.invoices.layout import Layout, PageCell
 from queueloop.builtin.invoices.lexicon import lexicon, words
 from queueloop.builtin.invoices.schema import LineItem
+
+# A price may be for one piece, a year, an hour, or a hundred or thousand pieces.
+_PER_UNITS = tuple(map(Decimal, (1, 12, 60, 100, 1000)))
 
 
 @dataclass(frozen=True)
@@ -19,6 +22,7 @@ class LineItemTable:
     parsed: tuple[LineItem, ...] = ()
     matched_sum: PageAmount | None = None  # the printed sum that the lines add up to
     mismatched_sum: PageAmount | None = None  # the printed sum, if cleanly read lines contradict it
+    miscalculated: tuple[LineItem, ...] = ()  # lines whose quantity times price is not their amount
 
     @property
     def lines(self) -> tuple[LineItem, ...]:
@@ -59,7 +63,7 @@ def read_line_items(layout: Layout, amounts: AmountIndex, mark: str | None) -> L
             if entry.role != "net":
                 break
     count, matched_sum = matched or (len(lines), None)
-    return LineItemTable(tuple(lines[:count]), matched_sum)
+    return LineItemTable(tuple(lines[:count]), matched_sum, miscalculated=reader.miscalculated(count))
 
 
 def _unmatched(
@@ -71,7 +75,9 @@ def _unmatched(
     if any(
         is_close(start.abs, one.abs, cents=len(table.parsed)) for one in amounts.in_row(closing.row)
     ) or any(
-        amounts.find_addition(start, total, amounts.near(total, "tax", "charge", "discount", "rounding"))
+        amounts.find_addition(
+            start, total, amounts.near(total, "tax", "charge", "tip", "discount", "rounding")
+        )
         for total in (closing, *amounts.near(closing, *SUM_ROLES)[:4])
     ):
         return LineItemTable(table.parsed, matched_sum=closing)
@@ -94,6 +100,7 @@ class _LineItemReader:
     def __init__(self, layout: Layout, amounts: AmountIndex, mark: str | None) -> None:
         self._sheet, self._amounts, self._mark = layout, amounts, mark
         self._heading = next((row for row in range(len(layout.rows)) if is_item_heading(layout, row)), -1)
+        self._miscalculated: list[LineItem | None] = []  # for each line
         self._named_below: bool | None = None
         self.may_list_prices = False  # a row's last amount may be a unit price, not the line's total
         self.columns: dict[str, PageCell] = {}
@@ -128,8 +135,40 @@ class _LineItemReader:
             sums = [a for a in in_row if a.role in SUM_ROLES and not (is_priced and _has_own_words(a))]
             if sums:
                 yield sums[-1]
+            elif line and (is_priced or last.role not in ("tax", "paid", "change")):
+                self._miscalculated.append(None if is_priced else self._as_printed(line, row))
+                yield line
             else:
-                yield line if is_priced or last.role not in ("tax", "paid", "change") else None
+                yield None
+
+    def miscalculated(self, count: int) -> tuple[LineItem, ...]:
+        """Where most lines do not multiply out, the columns mean something else."""
+        found = tuple(filter(None, self._miscalculated[:count]))
+        return found if 2 * len(found) <= count + 1 else ()
+
+    def _as_printed(self, line: LineItem, row: int) -> LineItem | None:
+        """The line with its quantity and price, if nothing else in its row explains its amount."""
+        cells = self._sheet.rows[row]
+        factors = [self._under(column, cells[:-1]) for column in ("quantity", "unit_price")]
+        if not (line.amount and self.is_plain) or [len(under) for under in factors] != [1, 1]:
+            return None
+        at = [under[0] for under in factors]
+        rest = [c for c in cells[min(c.column for c in at) : -1] if c not in at and not find_rates(c.text)]
+        quantity, price = (parse_amount(cell.text, self._mark) for cell in at)
+        headings = lexicon("amounts").tags(self._sheet.row_text(self._heading))
+        if not quantity or not price or at[0] is at[1] or rest or "discount" in headings:
+            return None
+        rates = {rate for cell in self._sheet.cells for rate in find_rates(cell.text)}
+        factors_allowed = {*_PER_UNITS, *(1 + sign * rate / 100 for rate in rates for sign in (1, -1))}
+        slack = (abs(quantity) + abs(price) * (quantity % 1 != 0)) * CENT / 2 + CENT  # both may be rounded
+        product, amount = abs(quantity * price), abs(line.amount)
+        if any(
+            min(abs(product * f - amount), abs(product / f - amount)) <= slack for f in factors_allowed if f
+        ):
+            return None
+        if find_dates(" ".join(map(self._sheet.row_text, range(row, min(row + 2, len(self._sheet.rows)))))):
+            return None  # a price for a month may be charged for part of one
+        return line.model_copy(update={"quantity": quantity, "unit_price": price})
 
     def _under(self, column: str, cells: list[PageCell]) -> list[PageCell]:
         heading = self.columns.get(column)

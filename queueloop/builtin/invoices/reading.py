@@ -1,7 +1,8 @@
-"""Each field's guess for one item, from its pages or XML plus options, vendor memory and answers."""
+"""Each field's guess for one item, from its pages or XML plus options, the supplier's profile and answers."""
 
 import datetime
 import functools
+from dataclasses import replace
 from decimal import Decimal
 from typing import Any
 
@@ -10,74 +11,139 @@ from queueloop.builtin.invoices.company_names import as_name, name_key, same_nam
 from queueloop.builtin.invoices.document_types import guess_document_type
 from queueloop.builtin.invoices.einvoice import read_einvoice
 from queueloop.builtin.invoices.field_parsers import UserAnswers
-from queueloop.builtin.invoices.guess import Guess, certain
-from queueloop.builtin.invoices.identifiers import compact
+from queueloop.builtin.invoices.guess import Guess, ValueCandidate, certain
 from queueloop.builtin.invoices.issue_dates import guess_issue_date, infer_date_order
+from queueloop.builtin.invoices.learned_fields import LearnedField, LearnedValue, read_learned
 from queueloop.builtin.invoices.options import InvoiceOptions
 from queueloop.builtin.invoices.page_analysis import analyse_pages
-from queueloop.builtin.invoices.schema import Invoice
-from queueloop.builtin.invoices.totals import TotalCandidate, guess_total
+from queueloop.builtin.invoices.schema import BOOKED_TYPES, Invoice
+from queueloop.builtin.invoices.supplier_marks import SupplierMarks
+from queueloop.builtin.invoices.supplier_profile import SupplierProfile
 from queueloop.builtin.invoices.vendor_locale import guess_currency
-from queueloop.builtin.invoices.vendor_memory import VendorMemory
 from queueloop.core.job_api import Item
 from queueloop.errors import ItemError
 
 MAIN_FIELDS = ("document_type", "vendor", "invoice_number", "issue_date", "total", "currency")
+LEARNED_FIELDS = ("document_type", "invoice_number", "issue_date", "total")
+BILLED_BY_MANY = 3  # suppliers; a name that so many have billed is probably the user's own
 
 
 class InvoiceReading:
     def __init__(self, item: Item, vendor: str | None = None, total: Decimal | None = None) -> None:
-        """`vendor` and `total` override the guesses when looking up vendor memory and the currency."""
+        """`vendor` and `total` override the guesses when looking up the profile and the currency."""
         if item.document is None:
             raise ItemError(
                 "unsupported", "This is a row of a table. Give this job the documents themselves."
             )
         self.item = item
         self.options = InvoiceOptions.model_validate(item.options)
-        self.answers = UserAnswers(item, self.options)
-        self._given_total = self.answers.values.get("total", total)
         self.einvoice = _einvoice(item.document.xml, has_pages=item.document.format != "xml")
         self.page = analyse_pages(item.document, self.options.company)
+        self.answers = UserAnswers(item, self.options, self.page.layout)
+        self._given_total = self.answers.values.get("total", total)
+        self.item_name = f"{item.batch}/{item.id}"
+        self.marks = SupplierMarks(item.memory, self.page, self.einvoice, self.printed("vendor"))
+        self._known = self.marks.recognise()
         name = self.answers.values.get("vendor") or vendor or self.vendor_name.value
-        self.vendor = VendorMemory(item.memory, name_key(name or ""))
+        is_known = self._known is not None and name == self._known.name  # it may have been renamed
+        self.vendor = SupplierProfile(
+            item.memory, self._known.key if self._known and is_known else name_key(name or "")
+        )
+        self._learned: dict[str, LearnedValue | None] = {}
 
     def guess(self, field: str) -> Guess[Any]:
         """For one of the main fields, or the category."""
-        if self.einvoice and field not in ("vendor", "category"):
+        if field in ("vendor", "category"):
+            return self.vendor_name if field == "vendor" else self.category
+        guess = self.printed(field)
+        if field == "document_type" and guess.value in BOOKED_TYPES and (sale := self._as_sale(guess)):
+            return sale
+        if (learned := self.learned(field)) is None:
+            return guess
+        if learned.value is None:
+            return Guess(is_absent=True)
+        first = ValueCandidate(learned.value, 1, learned.cell)
+        others = (one for one in guess.candidates if one.value != learned.value)
+        return replace(
+            guess, candidates=(first, *others), sure=learned.is_firm or learned.value == guess.value
+        )
+
+    def printed(self, field: str) -> Guess[Any]:
+        """The guess for a main field from the document alone."""
+        if self.einvoice:
             value = getattr(self.einvoice, field)
             return Guess() if value is None else certain(abs(value) if field == "total" else value)
-        if field == "invoice_number":
-            return self.page.number
-        guess: Guess[Any] = getattr(self, "vendor_name" if field == "vendor" else field)
-        return guess
+        page = self.page
+        on_page: dict[str, Guess[Any]] = {
+            "vendor": page.parties.vendor,
+            "invoice_number": page.number,
+            "total": page.total,
+        }
+        return on_page[field] if field in on_page else getattr(self, field)
 
     @functools.cached_property
-    def printed_vendor(self) -> Guess[str]:
-        if self.einvoice:
-            return certain(self.einvoice.vendor) if self.einvoice.vendor else Guess()
-        return self.page.parties.vendor
+    def layouts(self) -> dict[str, list[LearnedField]]:
+        stored = self.vendor.recall("anchors") or {}
+        return {field: [LearnedField.model_validate(one) for one in known] for field, known in stored.items()}
+
+    def learned(self, field: str) -> LearnedValue | None:
+        """What the supplier's confirmed documents make of a field, where that has a say."""
+        if field not in self._learned:
+            guess = self.printed(field)
+            known = [] if self.einvoice else self.layouts.get(field, [])
+            found = (
+                read_learned(self.page, field, guess, one) for one in known if one.item != self.item_name
+            )
+            counting = (
+                one
+                for one in found
+                if one
+                and (one.field.is_answered or one.value == guess.value or (one.is_firm and not guess.sure))
+            )
+            self._learned[field] = max(
+                counting, key=lambda one: (one.is_firm, one.field.is_answered), default=None
+            )
+        return self._learned[field]
 
     @functools.cached_property
-    def letterhead(self) -> VendorMemory:
-        """The memory under a key that identifies this vendor's documents, even if its name is misread."""
-        printed = self.printed_vendor
-        tax_id = self.einvoice.vendor_tax_id if self.einvoice else self.page.tax_id and self.page.tax_id.value
-        # An uncertain name may be the customer's, which other vendors print too, so use the top two.
-        names = printed.values[:1] if printed.sure else sorted(printed.values[:2])
-        marks = [*map(name_key, names), *([compact(tax_id)] if tax_id else [])]
-        if not printed.sure and len(marks) < 2:
-            marks += [iban.value for iban in self.page.ibans[:1]]
-        return VendorMemory(self.item.memory, "|".join(marks))
+    def from_profile(self) -> list[str]:
+        """The fields that the supplier's profile settles."""
+        settled = {
+            "vendor": self._known and self._known.sure and self._known.key == self.vendor.key,
+            **{field: (one := self.learned(field)) and one.is_firm for field in LEARNED_FIELDS},
+            "category": self.options.category_named(self.vendor.recall("category") or ""),
+        }
+        return [
+            field for field, is_settled in settled.items() if is_settled and field not in self.answers.values
+        ]
+
+    @property
+    def waived_doubt(self) -> str | None:
+        """The kind of doubt about the total that the user has dismissed for this layout."""
+        learned = self.learned("total")
+        return learned.field.waives if learned and learned.is_firm else None
 
     @functools.cached_property
     def vendor_name(self) -> Guess[str]:
-        printed = self.printed_vendor
-        if name := self.letterhead.recall("name"):  # as a person gave it
-            return certain(name, self.page.layout.locate(name) or printed.cell)
-        return printed
+        printed, known = self.printed("vendor"), self._known
+        if known is None:
+            return printed
+        first = ValueCandidate(known.name, 1, self.page.layout.locate(known.name) or printed.cell)
+        others = (one for one in printed.candidates if not same_name(one.value, known.name))
+        return replace(printed, candidates=(first, *others), sure=known.sure)
 
     def is_own_company(self, name: str) -> bool:
         return bool(self.options.company) and same_name(name, self.options.company)
+
+    def _as_sale(self, guess: Guess[str]) -> Guess[str] | None:
+        """The type of an invoice that the user's own firm has issued."""
+        name = self.answers.values.get("vendor") or self.vendor_name.value or ""
+        is_own = self.is_own_company(name) or self.vendor.recall("own")
+        if not is_own and (is_own is False or len(self.vendor.recall("billed_by") or ()) < BILLED_BY_MANY):
+            return None
+        has_customer = (self.einvoice or self.page.parties).customer is not None
+        is_sure = bool(is_own) and has_customer and (self.vendor_name.sure or "vendor" in self.answers.values)
+        return Guess((ValueCandidate("sale", 1), *guess.candidates), is_sure)
 
     @functools.cached_property
     def answered_date_order(self) -> str | None:
@@ -114,21 +180,14 @@ class InvoiceReading:
         return guess_issue_date(self.page.layout, self.page.dates, self.date_order)
 
     @functools.cached_property
-    def total(self) -> Guess[Decimal]:
-        return guess_total(self.page.layout, self.page.amounts, self.page.totals)
-
-    def evidence_for(self, amount: Decimal | None) -> TotalCandidate | None:
-        return next((t for t in self.page.totals if amount is not None and t.amount.abs == abs(amount)), None)
-
-    @functools.cached_property
     def currency(self) -> Guess[str]:
         page, remembered = self.page, self.vendor.recall("currency")
         local = [remembered] if remembered else page.locale.currencies(self.issue_date.value)
         is_export = page.locale.is_export and not any(tax.abs for tax in page.amounts.with_role("tax"))
         if is_export and not remembered and any(one.currency_sign == "$" for one in page.amounts.all):
             local.append("USD")  # countries with a dollar of their own often bill abroad in this one
-        given = self.evidence_for(self._given_total)
-        at_total = given.amount.cell if given else self.total.cell
+        given = page.evidence_for(self._given_total)
+        at_total = given.amount.cell if given else self.guess("total").cell
         return guess_currency(page.layout, page.amounts.all, at_total, local, self.options.currency or None)
 
     @functools.cached_property
@@ -147,14 +206,14 @@ class InvoiceReading:
         if remembered := self.options.category_named(self.vendor.recall("category") or ""):
             return certain(remembered)
         lines = self.einvoice.lines if self.einvoice else self.page.table.parsed
-        bought = [self.printed_vendor.value or "", *(line.description or "" for line in lines[:12])]
+        bought = [self.printed("vendor").value or "", *(line.description or "" for line in lines[:12])]
         texts = [". ".join(bought)]
         if not self.einvoice:
             own = (c for c in self.page.layout.cells[:80] if c not in self.page.parties.customer_cells)
             texts.append(". ".join(filter(None, (as_name(cell.text) for cell in own))))
         guess = guess_category(self.options.categories, texts, self.item)
-        # With a catch-all category, a near tie is no reason to send an e-invoice to review.
-        is_sure = guess.sure or bool(self.einvoice and has_catch_all(self.options.categories))
+        # A list with a catch-all is a rough one, so a near tie is no reason to ask.
+        is_sure = guess.sure or has_catch_all(self.options.categories)
         return Guess(guess.candidates, is_sure)
 
 

@@ -5,9 +5,9 @@ from collections.abc import Mapping
 from typing import Any
 
 from queueloop.builtin.invoices.arithmetic import is_close, sum_of
-from queueloop.builtin.invoices.company_names import same_name
 from queueloop.builtin.invoices.duplicates import find_original
 from queueloop.builtin.invoices.field_parsers import ALIASES, WRITABLE, InvalidValue, parse_field
+from queueloop.builtin.invoices.learning import learn_from, remember_answers
 from queueloop.builtin.invoices.reading import MAIN_FIELDS, InvoiceReading
 from queueloop.builtin.invoices.result_builder import build_result
 from queueloop.core.job_api import Item
@@ -17,9 +17,10 @@ def refine(result: dict[str, Any], item: Item) -> dict[str, Any]:
     reading = InvoiceReading(item)
     submitted = _submitted(result, reading)
     reading = InvoiceReading(item, submitted.get("vendor"), submitted.get("total"))
-    _remember_answers(reading)
+    remember_answers(reading)
     kept = {field: value for field, value in submitted.items() if _is_kept(field, value, reading)}
     refined = build_result(reading, kept | reading.answers.values)
+    learn_from(refined, reading)
     refined.duplicate_of = find_original(refined, reading)
     return refined.model_dump(mode="json")
 
@@ -41,13 +42,15 @@ def _submitted(result: Mapping[str, Any], reading: InvoiceReading) -> dict[str, 
             submitted[field] = parse_field(field, written)
     if submitted.get("document_type", "") is None:
         del submitted["document_type"]
-    # Where a person has named this vendor before, the printed name does not replace theirs.
-    vendor, printed = submitted.get("vendor"), reading.printed_vendor
-    if vendor and reading.vendor_name != printed and any(same_name(vendor, name) for name in printed.values):
-        del submitted["vendor"]
     if category := reading.options.category_named(submitted.get("category") or ""):
         submitted["category"] = category
-    return submitted
+    # The user has already said what is right for this supplier, where the page misleads.
+    overruled = {
+        f
+        for f in reading.from_profile
+        if f in MAIN_FIELDS and reading.guess(f).value != reading.printed(f).value
+    }
+    return {field: value for field, value in submitted.items() if field not in overruled}
 
 
 def _is_kept(field: str, value: Any, reading: InvoiceReading) -> bool:
@@ -69,14 +72,3 @@ def _is_kept(field: str, value: Any, reading: InvoiceReading) -> bool:
             added = abs(sum_of(line.amount for line in value))
             return bool(added) and any(is_close(added, total.amount.abs) for total in page.totals)
     return True
-
-
-def _remember_answers(reading: InvoiceReading) -> None:
-    answered, vendor = reading.answers.values, reading.vendor
-    if "vendor" in answered:
-        reading.letterhead.remember("name", answered["vendor"])
-    for fact in ("category", "currency"):
-        if fact in answered:
-            vendor.remember(fact, answered[fact])
-    if order := reading.answered_date_order:
-        vendor.remember("date_order", order)

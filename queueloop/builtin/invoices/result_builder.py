@@ -2,22 +2,27 @@
 
 import datetime
 from collections.abc import Mapping
+from dataclasses import replace
 from decimal import Decimal
 from typing import Any
 
+from queueloop.builtin.invoices.amount_roles import TOTAL_ROLES
 from queueloop.builtin.invoices.arithmetic import is_close, sum_of
 from queueloop.builtin.invoices.company_names import same_name
 from queueloop.builtin.invoices.document_types import payment_method
-from queueloop.builtin.invoices.guess import Guess
 from queueloop.builtin.invoices.identifiers import has_valid_check_digit, is_iban
 from queueloop.builtin.invoices.payment_terms import find_due_date
 from queueloop.builtin.invoices.reading import MAIN_FIELDS, InvoiceReading
 from queueloop.builtin.invoices.schema import BOOKED_TYPES, Invoice, Place, Tax
+from queueloop.builtin.invoices.taxes import find_tax_breakdown
 from queueloop.builtin.invoices.totals import amount_due
 
 
 def build_result(reading: InvoiceReading, given: Mapping[str, Any]) -> Invoice:
     main = {field: given.get(field, reading.guess(field).value) for field in MAIN_FIELDS}
+    number = reading.guess("invoice_number")
+    if "invoice_number" not in given and not number.sure and number.is_likely_absent:
+        main["invoice_number"] = None
     if main["total"] is not None and main["total"] < 0 and "document_type" not in given:
         main["document_type"] = "credit_note"
     result = reading.einvoice or _secondary_fields(reading, main["total"], main["issue_date"])
@@ -34,11 +39,13 @@ def build_result(reading: InvoiceReading, given: Mapping[str, Any]) -> Invoice:
     if is_swapped and not reading.einvoice and "customer" not in reading.answers.values:
         result.customer = None
     _reconcile_net_and_tax(result, reading, given)
-    _apply_sign(result)
+    is_own_credit = result.document_type == "sale" and reading.printed("document_type").value == "credit_note"
+    _apply_sign(result, -1 if result.document_type == "credit_note" or is_own_credit else 1)
     result.notes = _notes(result, reading)
     if result.iban and not is_iban(result.iban):
         result.iban = None
     result.supplier = reading.vendor.key or None
+    result.from_profile = [field for field in reading.from_profile if field not in given]
     result.merchant, result.date = result.vendor, result.issue_date
     result.found_at = _locations(result, reading)
     return result
@@ -52,13 +59,13 @@ def _secondary_fields(
         vendor_tax_id=next((t.value for t in [page.tax_id] if t and (t.valid or not t.cell.ocr)), None),
         iban=next((iban.value for iban in page.ibans), None),
         customer=page.parties.customer,
-        order_number=page.order_number.value if page.order_number.sure else None,
+        order_number=page.order_number,
         due_date=find_due_date(page.layout, page.dates, reading.date_order, issued),
         lines=[line.model_copy() for line in page.table.lines],
         payment_method=payment_method(page.layout, page.amounts),
     )
     if total is not None:
-        result.amount_due = amount_due(page.amounts, abs(total))
+        result.amount_due = amount_due(page.amounts, abs(total), page.evidence_for(total))
         result.net, result.tax, result.taxes = _printed_net_and_tax(reading, abs(total))
     return result
 
@@ -66,8 +73,16 @@ def _secondary_fields(
 def _printed_net_and_tax(
     reading: InvoiceReading, total: Decimal
 ) -> tuple[Decimal | None, Decimal | None, list[Tax]]:
-    evidence, taxes = reading.evidence_for(total), reading.page.amounts.with_role("tax")
-    if evidence and (breakdown := evidence.breakdown):
+    page, taxes = reading.page, reading.page.amounts.with_role("tax")
+    # A total that is not printed, such as one that the user worked out, stands in for the printed one.
+    printed = [one for one in page.amounts.all if one.abs == total and one.role in TOTAL_ROLES]
+    evidence = page.evidence_for(total)
+    tips = sum_of(one.abs for one in evidence.charges.added) if evidence else 0
+    stand_ins = [
+        replace(one.amount, value=total - tips) for one in ([evidence] if evidence else page.totals[:1])
+    ]
+    found = (find_tax_breakdown(page.layout, page.amounts, one) for one in (*printed[-5:], *stand_ins))
+    if breakdown := next(filter(None, found), None):
         net = total - breakdown.tax + breakdown.withheld
         return net, breakdown.tax, [part.model_copy() for part in breakdown.parts]
     if taxes and not any(tax.abs for tax in taxes):
@@ -93,9 +108,8 @@ def _reconcile_net_and_tax(result: Invoice, reading: InvoiceReading, given: Mapp
         result.taxes = []
 
 
-def _apply_sign(result: Invoice) -> None:
+def _apply_sign(result: Invoice, sign: int) -> None:
     """A credit note's amounts are negative however they are printed, and no other document's are."""
-    sign = -1 if result.document_type == "credit_note" else 1
     if result.total is not None:
         result.total = sign * abs(result.total) or abs(result.total)
     for field in ("net", "tax", "amount_due"):
@@ -132,14 +146,9 @@ def _locations(result: Invoice, reading: InvoiceReading) -> dict[str, Place]:
             own = [a for a in printed if a.role and a.role in field]
             cells[field] = next((a.cell for a in reversed(own or printed)), None)
     # A value may be printed several times. Prefer the cell that it was read from.
-    read_from: dict[str, Guess[Any]] = {
-        "vendor": reading.vendor_name,
-        "invoice_number": page.number,
-        "issue_date": reading.issue_date,
-        "total": reading.total,
-    }
-    for field, guess in read_from.items():
-        value = getattr(result, field)
+    for field in ("vendor", "invoice_number", "issue_date", "total"):
+        value, guess = getattr(result, field), reading.guess(field)
         wanted = abs(value) if isinstance(value, Decimal) else value
-        cells[field] = next((one.cell for one in guess.candidates if one.value == wanted), cells.get(field))
+        read_from = next((one.cell for one in guess.candidates if one.value == wanted), None)
+        cells[field] = read_from or cells.get(field)
     return {field: Place(page=cell.page, box=cell.box) for field, cell in cells.items() if cell}

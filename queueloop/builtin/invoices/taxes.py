@@ -35,7 +35,8 @@ def find_tax_breakdown(layout: Layout, amounts: AmountIndex, total: PageAmount) 
         by_rate = next((chosen for chosen in shares if is_close(_sum(chosen), tax)), addition.taxes)
         in_order = sorted(by_rate, key=lambda amount: amount.row)
         taxes = tuple(rated.get(one, Tax(rate=one.rate, amount=one.abs)) for one in in_order)
-        return TaxBreakdown(tax, taxes, _sum([term for term in addition.terms if term.role == "withheld"]))
+        withheld = [term.amount for term in addition.terms if term.amount.role == "withheld"]
+        return TaxBreakdown(tax, taxes, _sum(withheld))
     for chosen in subsets(parts):
         gross = sum((rated[amount].base or 0) + amount.abs for amount in chosen)
         if abs(gross - total.abs) <= 5 * CENT:

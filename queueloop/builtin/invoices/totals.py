@@ -1,26 +1,27 @@
-"""Finding the total. Labels give the candidates, and arithmetic ranks them."""
+"""Finding the total. Each printed sum is a candidate, with the witnesses that bear it out."""
 
+import itertools
 from collections import Counter
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from decimal import Decimal
 
-from queueloop.builtin.invoices.amount_roles import SUM_ROLES, TOTAL_ROLES, PageAmount, Role
-from queueloop.builtin.invoices.arithmetic import AmountIndex
-from queueloop.builtin.invoices.guess import Guess, ValueCandidate
+from queueloop.builtin.invoices.amount_roles import SUM_ROLES, TOTAL_ROLES, PageAmount, Role, unknown_words
+from queueloop.builtin.invoices.arithmetic import AmountIndex, is_close
+from queueloop.builtin.invoices.charges import Charges, find_charges
+from queueloop.builtin.invoices.guess import Guess, Mention
 from queueloop.builtin.invoices.layout import Layout
 from queueloop.builtin.invoices.lexicon import lexicon
 from queueloop.builtin.invoices.line_items import LineItemTable
-from queueloop.builtin.invoices.taxes import TaxBreakdown, find_tax_breakdown
+from queueloop.builtin.invoices.ranking import bucket, features, rank_mentions
+from queueloop.builtin.invoices.taxes import find_tax_breakdown
 
-_LABEL_WEIGHTS: dict[Role | None, float] = {
-    "grand": 4,
-    "total": 3,
-    "due": 3,
-    "nett": 2,
-    "paid": 1,
-    "net": 0.5,
-}
-_MAX_CANDIDATES = 12
+# In the order in which they are nominated, where a document has too many.
+_NOMINATED: tuple[Role, ...] = ("grand", "total", "due", "nett", "paid", "net")
+_MAX_LABELLED = 12
+_MAX_OCCURRENCES = 5
+_SUMS = frozenset({"summed", "taxed", "listed", "column", "row_sum"})
+_PAYMENTS = frozenset({"tendered", "paid"})
 
 
 @dataclass(frozen=True)
@@ -28,150 +29,160 @@ class TotalCandidate:
     """An amount that may be the total, with the evidence for and against it."""
 
     amount: PageAmount
-    score: float
-    proven: bool  # by a sum of other amounts
-    tendered: bool
-    repeated: bool
-    interim: bool  # a net amount, one before rounding, or a balance
-    breakdown: TaxBreakdown | None
-    unexplained_net: PageAmount | None
-    misread: Decimal | None  # what net and tax make, if that is one digit away
+    charges: Charges  # what the document charges, if this is its last sum
+    features: frozenset[str]
+    unexplained_net: PageAmount | None = None
+
+    @property
+    def value(self) -> Decimal:
+        return self.charges.total
+
+    @property
+    def is_summed(self) -> bool:
+        return bool(self.features & _SUMS)
+
+    @property
+    def is_paid(self) -> bool:
+        return bool(self.features & _PAYMENTS)
 
 
-def score_totals(layout: Layout, amounts: AmountIndex, table: LineItemTable) -> list[TotalCandidate]:
-    """Best first."""
+def find_totals(layout: Layout, amounts: AmountIndex, table: LineItemTable) -> list[TotalCandidate]:
+    found = [_candidate(layout, amounts, table, same) for same in _nominated(amounts)]
+    found += _computed(amounts, found)
+    return [replace(one, features=one.features | _among(one, found)) for one in found]
+
+
+def guess_total(layout: Layout, totals: list[TotalCandidate]) -> Guess[Decimal]:
+    mentions = (Mention(one.value, one.amount.cell, one.features) for one in totals)
+    return rank_mentions("total", layout, mentions, features(scan=layout.is_scan))
+
+
+def _nominated(amounts: AmountIndex) -> list[list[PageAmount]]:
+    """The places of each candidate amount, with its best label first."""
     places: dict[Decimal, list[PageAmount]] = {}
-    largest = sorted((a for a in amounts.all if a.role is None), key=lambda a: -a.abs)[:2]
     # Reversed, so that of two equal labels the later wins: the final total is printed last.
-    labelled = reversed(amounts.with_role(*filter(None, _LABEL_WEIGHTS)))
-    for amount in sorted([*labelled, *largest], key=_label_weight, reverse=True):
-        places.setdefault(amount.abs, []).append(amount)
-    nominated = list(places.values())[:_MAX_CANDIDATES]
-    counts = Counter(amount.abs for amount in amounts.all)
-    totals = [_score(layout, amounts, table, same[:5], counts[same[0].abs]) for same in nominated]
-    return sorted(totals, key=lambda total: -total.score)
+    for amount in sorted(amounts.all[::-1], key=_label_rank):
+        if amount.role != "aside":
+            places.setdefault(amount.abs, []).append(amount)
+    labelled = [same for same in places.values() if same[0].role in _NOMINATED][:_MAX_LABELLED]
+    others = [same for same in places.values() if same[0].role not in _NOMINATED and same[0].abs]
+    plain = [same for same in others if same[0].role in (None, "charge", "tax", "previous")]
+    largest = sorted(plain, key=lambda same: -same[0].abs)[:3]
+    last = sorted(plain, key=lambda same: -max(one.row for one in same))[:2]
+    repeated = sorted((same for same in plain if len(same) > 1), key=len, reverse=True)[:2]
+    return list({same[0]: same for same in (*labelled, *largest, *last, *repeated)}.values())
 
 
-def _label_weight(amount: PageAmount) -> float:
-    unknown = len([word for word in lexicon("amounts").unknown_words(amount.label) if len(word) > 3])
-    weight = _LABEL_WEIGHTS.get(amount.role, 0) * (0.7 if amount.in_column or amount.cell.is_sentence else 1)
-    return weight * (1 - 0.15 * min(unknown, 4)) if amount.abs else min(weight, 0.6)
+def _label_rank(amount: PageAmount) -> tuple[bool, bool, bool, int]:
+    role = _NOMINATED.index(amount.role) if amount.role in _NOMINATED else len(_NOMINATED)
+    is_weak = amount.in_column or amount.cell.is_sentence or unknown_words(amount) > 1
+    return amount.role not in _NOMINATED, amount.role not in TOTAL_ROLES, is_weak, role
 
 
-def _score(
-    layout: Layout, amounts: AmountIndex, table: LineItemTable, occurrences: list[PageAmount], count: int
+def _candidate(
+    layout: Layout, amounts: AmountIndex, table: LineItemTable, same: list[PageAmount]
 ) -> TotalCandidate:
-    best = occurrences[0]
-    labelled = [amount for amount in occurrences if amount.role in TOTAL_ROLES] or [best]
-    breakdown = next(filter(None, (find_tax_breakdown(layout, amounts, amount) for amount in labelled)), None)
+    best = same[0]
+    labelled = [one for one in same[:_MAX_OCCURRENCES] if one.role in TOTAL_ROLES] or [best]
+    charges = find_charges(amounts, labelled)
     summed = any(
-        any(amounts.additions_to(amount))
-        or any(amounts.is_sum_of_totals(amount, part) for part in amounts.near(amount, *TOTAL_ROLES)[:4])
-        for amount in labelled
+        any(amounts.additions_to(one))
+        or any(amounts.is_sum_of_totals(one, part) for part in amounts.near(one, *TOTAL_ROLES)[:4])
+        for one in labelled
     )
-    tendered = any(map(amounts.is_tendered, labelled))
-    listed = table.matched_sum is not None and abs(table.sum) == best.abs
-    paid = best.role != "paid" and any(amount.role == "paid" for amount in occurrences)
-    balance = all(amount.role in ("due", "paid") for amount in occurrences) and any(
-        amounts.is_balance(best, total)
-        for total in amounts.with_role("grand", "total")[-6:]
-        if total.abs != best.abs
-    )
-    interim = balance or amounts.is_subtotal(max(labelled, key=lambda a: (not a.in_column, a.row)))
-    evidence = [
-        (3, summed or breakdown is not None),
-        (3, tendered),
-        (1.5, paid),
-        (1.5, listed),
-        (1, len({amount.row for amount in labelled}) > 1),
-        (-6, interim),
-    ]
     unexplained = None if summed else next(filter(None, map(amounts.unexplained_net, labelled)), None)
-    misread = amounts.misrounded_total(best) or (None if summed or listed else amounts.misread_total(best))
-    return TotalCandidate(
-        best,
-        score=_label_weight(best) + sum(weight for weight, holds in evidence if holds),
-        proven=summed or tendered or listed or paid or breakdown is not None,
-        tendered=tendered,
-        repeated=count > 1,
-        interim=interim,
-        breakdown=breakdown,
-        unexplained_net=unexplained,
-        misread=misread if best.cell.ocr and not tendered else None,
+    witnesses = features(
+        summed=summed,
+        taxed=any(find_tax_breakdown(layout, amounts, one) for one in labelled),
+        listed=table.matched_sum is not None and abs(table.sum) == best.abs,
+        column=any(len(amounts.column_to(one)) > 1 for one in same[:_MAX_OCCURRENCES]),
+        row_sum=any(map(amounts.is_row_sum, same[:_MAX_OCCURRENCES])),
+        tendered=any(map(amounts.is_tendered, labelled)),
+        paid=(best.role != "paid" and any(one.role == "paid" for one in same)) or charges.is_paid,
+    )
+    last = max(labelled, key=lambda one: (not one.in_column, one.row))
+    against = features(
+        subtotal=not charges.is_adjusted and amounts.is_subtotal(last),
+        added_to=not charges.is_adjusted and _is_added_to(amounts, last),
+        unexplained=unexplained,
+        change_given=best.role == "paid" and any(amounts.near(best, "change")),
+        under_net=any(net.abs > best.abs for net in amounts.near(best, "net") if not net.in_column),
+        under_tax=any(tax.abs > best.abs for tax in amounts.near(best, "tax")),
+        shared_label=any(one.role is None and one.abs > best.abs for one in amounts.in_row(best.row)),
+    )
+    found = witnesses | against | _label_features(layout, amounts, same)
+    found |= features(bucket("witnesses", len(witnesses), 1, 2), adjusted=charges.is_adjusted)
+    return TotalCandidate(best, charges, found, unexplained)
+
+
+def _label_features(layout: Layout, amounts: AmountIndex, same: list[PageAmount]) -> frozenset[str]:
+    best, roles = same[0], Counter(one.role for one in same)
+    rivals = (one.abs for one in amounts.all if one.role not in ("aside", "paid", "change", "previous"))
+    is_untaxed = best.role == "net" and any(
+        "untaxed" in lexicon("amounts").tags(c.text) for c in layout.cells
+    )
+    return features(
+        f"label {best.role}",
+        *(f"also {role}" for role in roles.keys() - {best.role, None}),
+        bucket("rows", len({one.row for one in same}), 2, 3),
+        bucket("unknown words", unknown_words(best) if best.role else 0, 1, 2),
+        bucket("larger amounts", len({one for one in rivals if one > best.abs}), 1, 2, 4),
+        labelled_twice=sum(roles[role] for role in TOTAL_ROLES) > 1,
+        in_column=best.in_column,
+        sentence=best.cell.is_sentence,
+        zero=not best.abs,
+        untaxed=is_untaxed,
+        large=best.cell.height > 1.2 * layout.median_height,
+        currency=any(one.currency_sign for one in same),
+        no_cents=best.abs.as_tuple().exponent == 0 and not best.currency_sign,
+        ends_row=best is amounts.in_row(best.row)[-1],
+        last_amount=amounts.all[-1] in same,
+        only_amount=all(one.abs in (0, best.abs) for one in amounts.all),
+        blurred=max(one.cell.confidence for one in same) < 0.9,
+        first_page=any(one.cell.page == amounts.all[0].cell.page for one in same),
     )
 
 
-def guess_total(layout: Layout, amounts: AmountIndex, totals: list[TotalCandidate]) -> Guess[Decimal]:
-    candidates = [ValueCandidate(total.amount.abs, total.score, total.amount.cell) for total in totals]
-    if not totals:
-        return Guess()
-    best, *others = totals
-    if best.misread:
-        candidates.insert(1, ValueCandidate(best.misread, best.score, best.amount.cell))
-    stands_in = _stands_for_total(layout, amounts, best)
-    is_final = (best.amount.role in (*TOTAL_ROLES, "paid") or best.tendered or stands_in) and not best.interim
-    # In a cut-off document, the last total may be that of one page or section.
-    is_whole = not layout.cut_off or (best.breakdown is not None and best.amount.role != "nett")
-    is_doubted = best.misread is not None or _is_contradicted(amounts, best, others)
-    is_sure = is_final and is_whole and not is_doubted and (stands_in or _is_clear_winner(best, others))
-    return Guess(tuple(candidates), is_sure)
+def _is_added_to(amounts: AmountIndex, total: PageAmount) -> bool:
+    """Whether two amounts close below are something more, and the sum with it, whatever their labels."""
+    below = (one for one in amounts.near(total, *SUM_ROLES, "tax", "charge", "tip", None))
+    after = sorted((one for one in below if 0 < one.row - total.row <= 5), key=lambda one: one.row)[:8]
+    return any(is_close(total.abs + more.abs, later.abs) for more, later in itertools.combinations(after, 2))
 
 
-def _stands_for_total(layout: Layout, amounts: AmountIndex, best: TotalCandidate) -> bool:
-    """With no total printed: a net amount that is said to bear no tax, or a payment for all the items."""
-    amount = best.amount
-    others = [other for other in amounts.all if other.abs and other.abs != amount.abs]
-    if amount.cell.ocr or any(one.role not in (None, "aside") or one.abs > amount.abs for one in others):
-        return False
-    if amount.role == "paid":
-        return best.proven or not others
-    return amount.role == "net" and any("untaxed" in lexicon("amounts").tags(c.text) for c in layout.cells)
+def _computed(amounts: AmountIndex, printed: list[TotalCandidate]) -> Iterator[TotalCandidate]:
+    """What the arithmetic makes of a scanned total that is one digit off."""
+    for one in printed:
+        if (
+            one.amount.cell.ocr
+            and one.amount.role in (*TOTAL_ROLES, "paid")
+            and "tendered" not in one.features
+        ):
+            misread = None if one.features & {"summed", "listed"} else amounts.misread_total(one.amount)
+            if (value := amounts.misrounded_total(one.amount) or misread) is not None:
+                yield TotalCandidate(one.amount, Charges(value), features("computed"))
 
 
-def _is_clear_winner(best: TotalCandidate, others: list[TotalCandidate]) -> bool:
-    # A rival is an amount that is also called a total, and that nothing shows to be part of this one.
-    rivals = [one for one in others if one.amount.role in TOTAL_ROLES and not one.interim and one.amount.abs]
-    if not best.proven:
-        return best.score >= 2 and not rivals and (best.repeated or not best.amount.cell.ocr)
-    # An unconfirmed amount in a sentence does not compete with a proven total.
-    rivals = [rival for rival in rivals if rival.proven or not rival.amount.cell.is_sentence]
-    for rival in (rival for rival in rivals if not _is_partial_sum(rival.amount, best.amount)):
-        is_larger = rival.amount.abs > best.amount.abs and not rival.amount.in_column
-        if best.score - rival.score < (4 if is_larger else 2):
-            return False
-    return best.score >= 4
+def _among(one: TotalCandidate, found: list[TotalCandidate]) -> frozenset[str]:
+    others = [other for other in found if other.value != one.value]
+    finals = [other for other in others if other.amount.role in TOTAL_ROLES and other.value]
+    finals = [other for other in finals if "subtotal" not in other.features and not other.amount.in_column]
+    return features(
+        only_total=one.amount.role in TOTAL_ROLES and not finals,
+        no_total=one.amount.role not in TOTAL_ROLES and not finals,
+        later_total=any(other.amount.row > one.amount.row for other in finals),
+        larger_total=any(other.value > one.value for other in finals),
+        one_digit_off=any("computed" in other.features and other.amount is one.amount for other in others),
+    )
 
 
-def _is_contradicted(amounts: AmountIndex, best: TotalCandidate, others: list[TotalCandidate]) -> bool:
-    """Whether the amounts point to another total, as they do when its label was lost or is unknown."""
-    total = best.amount
-    if best.tendered:
-        return False
-    if any(other.tendered and other.amount.abs for other in others):
-        return True
-    around = amounts.near(total, *SUM_ROLES, "tax", "charge", None)
-    sizes = {amount.abs for amount in around}
-    after = [amount for amount in around if 0 < amount.row - total.row <= 5]
-    if any(amount.role is None and amount.abs - total.abs in sizes - {amount.abs} for amount in after):
-        return True
-    if total.role == "nett" and best.breakdown is None and any(amount.role == "tax" for amount in after[:1]):
-        return True
-    is_under_net = any(net.abs > total.abs for net in amounts.near(total, "net") if not net.in_column)
-    # One label may serve two columns, such as the amount billed and the same in another currency.
-    is_shared = any(one.role is None and one.abs > total.abs for one in amounts.in_row(total.row))
-    return (is_under_net or is_shared) and not best.proven
-
-
-def _is_partial_sum(amount: PageAmount, total: PageAmount) -> bool:
-    """Whether a smaller amount reads as one line or one tax rate's share of a total."""
-    return amount.abs < total.abs and (amount.role == "nett" or (amount.in_column and not total.in_column))
-
-
-def amount_due(amounts: AmountIndex, total: Decimal) -> Decimal | None:
+def amount_due(amounts: AmountIndex, total: Decimal, evidence: TotalCandidate | None) -> Decimal | None:
     """What is left to pay, where the document says so or shows the whole total as paid."""
     dues = [amount for amount in amounts.with_role("due") if not amount.in_column] or amounts.with_role("due")
     paid = [amount for amount in amounts.with_role("paid") if amount.abs >= total and amount.abs]
-    if paid and (not dues or (dues[-1].abs == total and paid[-1].row > dues[-1].row)):
+    if paid and (not dues or (dues[-1].abs <= total and dues[-1].abs and paid[-1].row > dues[-1].row)):
         settled = any(amount.abs == total for amount in paid) or amounts.with_role("change")
         return total * 0 if settled else None
+    if not dues and evidence and evidence.charges.carried:
+        return evidence.amount.value
     return dues[-1].value if dues else None

@@ -1,12 +1,12 @@
-"""Vendor memory: stores the user's answers by vendor, so that each question is asked once."""
+"""A supplier's profile: what the user's answers have shown about it, so that each question is asked once."""
 
 from typing import Any
 
 from queueloop.core.job_api import Memory
 
 
-class VendorMemory:
-    """Under a name's key: `category`, `currency`, `date_order` and `ibans`. Under a letterhead's: `name`."""
+class SupplierProfile:
+    """Each fact is an entry of the job's memory, named FACT:KEY. docs/development.md lists them."""
 
     def __init__(self, memory: Memory, key: str) -> None:
         self._memory = memory
@@ -20,10 +20,10 @@ class VendorMemory:
             self._memory.set(f"{fact}:{self.key}", value)
 
     def known_accounts(self, first: list[str]) -> list[str]:
-        """The vendor's known IBANs. If there are none yet, stores and returns `first`."""
+        """The supplier's known bank accounts. If there are none yet, stores and returns `first`."""
         known: list[str] | None = self.recall("ibans")
         if not known:
-            # Two documents of a new vendor may be processed at once. The claim decides which is first.
+            # Two documents of a new supplier may be processed at once. The claim decides which is first.
             known = self._memory.claim("iban", f"iban:{self.key}", first) or first
             self.remember("ibans", known)
         return known

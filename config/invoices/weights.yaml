@@ -1,0 +1,2 @@
+threshold: 0.8
+fields: {}

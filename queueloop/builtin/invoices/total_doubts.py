@@ -1,0 +1,121 @@
+"""What speaks against a total: sums that do not hold, and amounts that have no role."""
+
+import itertools
+from dataclasses import dataclass
+from decimal import Decimal
+from typing import Literal
+
+from queueloop.builtin.invoices.amount_roles import PageAmount
+from queueloop.builtin.invoices.arithmetic import is_close, sum_of
+from queueloop.builtin.invoices.page_analysis import PageAnalysis
+from queueloop.builtin.invoices.totals import TotalCandidate
+
+BAD_SUM = "The amounts do not add up:"
+_MAX_LINES_SEARCHED = 12
+_SMALL_SHARE = Decimal("0.15")  # of the total; a levy or a fee is under it, and arrears are over it
+
+
+@dataclass(frozen=True)
+class TotalDoubt:
+    kind: Literal["subtotal", "lines", "line", "rate", "role"]
+    reason: str
+    options: tuple[Decimal, ...]  # the likeliest first
+    is_fact: bool  # the page contradicts itself. Otherwise it may be misread, which a model can settle
+
+
+def find_total_doubt(page: PageAnalysis, total: Decimal) -> TotalDoubt | None:
+    if (evidence := page.evidence_for(total)) is None:
+        return None
+    checks = (_subtotal_doubt, _role_doubt, _lines_doubt, _line_doubt, _rate_doubt)
+    return next(filter(None, (check(page, evidence) for check in checks)), None)
+
+
+def _subtotal_doubt(page: PageAnalysis, total: TotalCandidate) -> TotalDoubt | None:
+    net = total.unexplained_net
+    if net is None or (net.cell.ocr and (total.is_summed or total.is_paid)):
+        return None
+    terms = [term for term in page.amounts.between(net, total.amount) if term.role]
+    lowering = ("discount", "withheld", "paid")
+    computed = net.abs + sum_of(-term.abs if term.role in lowering else term.abs for term in terms)
+    charged = net.abs + sum_of(
+        -term.abs if term.role in lowering else term.abs
+        for term in terms
+        if term.role not in ("paid", "previous")
+    )
+    parts = "".join(f" with {term.role} {term.abs}" for term in terms[:3])
+    reason = (
+        f"{BAD_SUM} the subtotal {net.abs}{parts} makes {computed}, but the total says {total.amount.abs}."
+    )
+    is_plain = bool(terms) or total.amount.row - net.row <= 2
+    return TotalDoubt("subtotal", reason, (total.value, charged), is_fact=is_plain and not net.cell.ocr)
+
+
+def _role_doubt(page: PageAnalysis, total: TotalCandidate) -> TotalDoubt | None:
+    # What was paid at a till was charged, whatever it was for.
+    if not total.charges.unclear or (total.is_paid and page.layout.is_slip):
+        return None
+    term = total.charges.unclear[0]
+    amount, other = term.amount, total.value + term.value
+    named = f"“{amount.label[:60]}” of {amount.abs}" if amount.label else f"The amount {amount.abs}"
+    is_unlikely_charge = amount.role != "tip" and amount.abs > _SMALL_SHARE * total.value
+    options = (other, total.value) if is_unlikely_charge else (total.value, other)
+    return TotalDoubt("role", f"{named} may or may not be a charge of this document.", options, is_fact=False)
+
+
+def _lines_doubt(page: PageAnalysis, total: TotalCandidate) -> TotalDoubt | None:
+    table = page.table
+    if table.mismatched_sum is None or total.charges.carried:
+        return None
+    reason = f"{BAD_SUM} the lines make {abs(table.sum)}, but the page says {table.mismatched_sum.abs}."
+    return TotalDoubt("lines", reason, (total.value,), is_fact=table.multiplies_out)
+
+
+def _line_doubt(page: PageAnalysis, total: TotalCandidate) -> TotalDoubt | None:
+    if not page.table.miscalculated or not page.table.matched_sum:
+        return None
+    line = page.table.miscalculated[0]
+    assert line.quantity is not None and line.unit_price is not None
+    product = round(line.quantity * line.unit_price, 2)
+    reason = (
+        f"{BAD_SUM} {line.quantity} times {line.unit_price} is {product}, but the line says {line.amount}."
+    )
+    return TotalDoubt("line", reason, (total.value,), is_fact=True)
+
+
+def _rate_doubt(page: PageAnalysis, total: TotalCandidate) -> TotalDoubt | None:
+    addition = next((one for one in page.amounts.additions_to(total.amount) if one.taxes), None)
+    if addition is None or (total.is_paid and total.amount.cell.ocr):
+        return None
+    for tax in addition.taxes:
+        if tax.rate and not _has_base(page, tax, [*addition.running_sums, total.value - tax.abs]):
+            base = addition.start.abs + sum_of(t.value for t in addition.terms if t.amount.role == "discount")
+            due = round(base * tax.rate / 100, 2)
+            reason = f"{BAD_SUM} {tax.rate}% of {base} is {due}, but the tax says {tax.abs}."
+            options = (
+                (total.value, total.value - tax.abs + due) if len(addition.taxes) == 1 else (total.value,)
+            )
+            return TotalDoubt("rate", reason, options, is_fact=not tax.cell.ocr)
+    return None
+
+
+def _has_base(page: PageAnalysis, tax: PageAmount, sums: list[Decimal]) -> bool:
+    """Whether a tax is its rate of a sum, of a printed amount, or of some of the lines and charges."""
+    assert tax.rate
+    lines = [abs(line.amount) for line in page.table.parsed if line.amount]
+    slack = max(len(lines), 2)  # cents, as each line's tax may be rounded
+    charges = [one.abs for one in page.amounts.near(tax, "charge", "discount")[:3]]
+    parts = [*lines, *charges]
+    if len(parts) > _MAX_LINES_SEARCHED or not page.table.matched_sum:
+        # Some of the lines may be exempt, and which ones cannot be worked out.
+        return tax.abs <= max(sums) * tax.rate / 100 + Decimal(slack) / 100
+    some = (
+        sum_of(chosen) for size in range(len(parts)) for chosen in itertools.combinations(parts, size + 1)
+    )
+    # A discount on the whole bill is shared among its taxed and untaxed lines.
+    share = min(sums) / sums[0] if sums[0] else 1
+    bases = itertools.chain(sums, (one.abs for one in page.amounts.all), some)
+    return any(
+        is_close(round(base * factor * tax.rate / 100, 2 if "." in str(tax.abs) else 0), tax.abs, cents=slack)
+        for base in bases
+        for factor in (1, share, 100 / (100 + tax.rate))
+    )
