@@ -11,7 +11,10 @@ credit_note: >-
   gutschrift, rechnungskorrektur, korrekturrechnung, stornorechnung, avoir, facture d'avoir, note de crédit,
   creditnota, creditfactuur, nota de crédito, factura rectificativa, nota de abono, factura de abono,
   nota di credito, nota di accredito, kreditnota, kreditfaktura, hyvityslasku, faktura korygująca, dobropis,
-  opravný daňový doklad, jóváíró számla, iade faturası, nota kredit, πιστωτικό τιμολόγιο
+  opravný daňový doklad, jóváíró számla, iade faturası, nota kredit, πιστωτικό τιμολόγιο, cancellation invoice,
+  rechnungsstorno, gutschriftsbeleg, gutschriftbeleg, facture d'annulation, fatura retificativa,
+  nota de devolução, nota de devolución, korekta faktury, sztornó számla, factura storno, storno faktura, storno račun,
+  kreeditarve, kreditinė sąskaita, kredītrēķins, кредитно известие, 红字发票, ใบลดหนี้, إشعار دائن, חשבונית זיכוי
 receipt: >-
   receipt, sales receipt, official receipt, payment receipt, cash receipt, cash bill, cash sale, cash sales,
   guest check, quittung, kassenbon, kassenbeleg, kassenzettel, kundenbeleg, zahlungsbeleg, bewirtungsbeleg, reçu,
