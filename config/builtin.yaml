@@ -5,6 +5,7 @@ books.page: queueloop.builtin.books.webpage:page
 books.bills: queueloop.builtin.books.xero:bills
 invoices.Invoice: queueloop.builtin.invoices.schema:Invoice
 invoices.Options: queueloop.builtin.invoices.options:InvoiceOptions
+invoices.split: queueloop.builtin.invoices.splitting:split
 invoices.propose: queueloop.builtin.invoices.proposal:propose
 invoices.refine: queueloop.builtin.invoices.refinement:refine
 invoices.check_answers: queueloop.builtin.invoices.checks:check_answers

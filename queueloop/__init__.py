@@ -3,7 +3,7 @@
 import importlib
 from typing import TYPE_CHECKING, Any
 
-from queueloop.core.job_api import Finding, Item, Outcome, Proposal, Question, ToolOutput
+from queueloop.core.job_api import Finding, Item, Outcome, Piece, Proposal, Question, ToolOutput
 from queueloop.core.results import Digest, Export, Row, Summary
 from queueloop.errors import ItemError, QueueloopError, StillStarting, UsageError
 
@@ -17,6 +17,7 @@ __all__ = [
     "Item",
     "ItemError",
     "Outcome",
+    "Piece",
     "Proposal",
     "Question",
     "QueueloopError",

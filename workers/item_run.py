@@ -40,6 +40,7 @@ from .context import JobContext, WorkerContext
 from .job_code import JobCode
 from .journal import ItemJournal
 from .loop_context import ItemLoopContext, kind_of
+from .pieces import own_document
 from .recheck import rechecked
 from .subtasks import ItemSubTasks, has_checks
 
@@ -150,9 +151,12 @@ class _ItemRun:
     async def _work(self, context: JobContext) -> Ending:
         self._fingerprint = self._record.fields.get("pinned", "")
         await self._leave_attempt_of_another_job(context)
-        record, item = self._record, await self._item(context)
-        code, undo = JobCode(self._worker, context, self._lease, item), "undo" in record.fields
+        whole = await self._item(context)
         self._fingerprint = context.fingerprint
+        own = await own_document(self._worker, context, self._lease, whole, self._journal)
+        self._lease, self._record = own.lease, own.lease.item
+        record, item, undo = self._record, own.item, "undo" in self._record.fields
+        code = JobCode(self._worker, context, self._lease, item, record.piece.blob if record.piece else None)
         if "recheck" in record.fields and (kept := await rechecked(record.json("recheck"), code)):
             return kept
         ending = (
@@ -160,6 +164,8 @@ class _ItemRun:
             if undo
             else await self._attempt(context, item, code)
         )
+        if own.question and isinstance(ending, Completed | NeedsReview):
+            ending = NeedsReview(own.question, ending.candidate)
         if context.spec.job.act and isinstance(ending, Completed | NeedsReview):
             await self._journal.flush()  # only the lease's holder may act
             ending = await code.act(ending, undo=undo)

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from queueloop.core.job_api import Finding, Item, Outcome, Part, Proposal, Question
+from queueloop.core.job_api import Finding, Item, Outcome, Part, Piece, Proposal, Question
 from queueloop.core.paths import displayable
 from queueloop.core.verdict import ACT_FAILED, Author, Verdict
 from queueloop.errors import BatchStop, StillStarting, UsageError
@@ -20,11 +20,15 @@ from queueloop.tools.outputs import Output
 from queueloop.tracker.leases import Lease
 
 from .context import JobContext, WorkerContext
-from .reading import content_of
+from .reading import content_of, stored_blob
 
 
 class JobCode:
-    def __init__(self, worker: WorkerContext, context: JobContext, lease: Lease, item: Item) -> None:
+    def __init__(
+        self, worker: WorkerContext, context: JobContext, lease: Lease, item: Item, file: str | None = None
+    ) -> None:
+        """`file` is the blob that stands in for the item's file, when that holds several documents."""
+        self._file = file
         self._worker = worker
         self._context = context
         self._job = context.spec.job
@@ -35,6 +39,10 @@ class JobCode:
 
     def gather(self, gathered: Mapping[str, Any]) -> None:
         self.gathered, self._item = gathered, replace(self._item, gathered=gathered)
+
+    async def split(self) -> list[Piece]:
+        pieces: list[Piece] = await self._isolated("split", self._job, self._item) if self._job.split else []
+        return pieces
 
     async def plan(self, parts: Sequence[Part]) -> list[dict[str, Any]] | None:
         tasks: list[dict[str, Any]] | None = await self._isolated(
@@ -128,6 +136,8 @@ class JobCode:
                 return None
             case "setdefault":
                 return await leases.set_memory(self._lease.batch, memory, *args, once=True)
+            case "content" if self._file:
+                return await stored_blob(self._context, self._file)
             case "content":
                 return await content_of(self._context, self._lease.item) if self._item.row is None else b""
             case "add_child":
@@ -137,13 +147,14 @@ class JobCode:
             case _:
                 return await asyncio.to_thread(self._worker.post_progress, *args)
 
-    async def _add_child(self, job: str, name: str, content: bytes) -> str | None:
+    async def _add_child(self, job: str, name: str, content: bytes, facts: Mapping[str, Any]) -> str | None:
         if job not in self._job.children:
             return None
         digest = await asyncio.to_thread(self._context.blobs.put, content)
         family = self._lease.item.fields.get("family", "")
         child = digest_of(f"{job} {digest}{family}".encode())[:16]
         fields = {"job": job, "content": digest, "source": f"{self._item.source}/{displayable(name)[:200]}"}
+        fields |= {"facts": json.dumps(facts)} if facts else {}
         if not (ids := await self._worker.leases.add_children(self._lease, [(child, fields)])):
             raise Interrupted
         return ids[0]

@@ -3,7 +3,7 @@
 import asyncio
 import contextlib
 import json
-from collections.abc import Callable, Mapping
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from functools import partial
 from typing import Any
 
@@ -12,6 +12,7 @@ from pydantic import TypeAdapter
 from queueloop.core.document import Cell, Document, Line, Page
 from queueloop.core.job_api import Item
 from queueloop.documents.limits import NeedsOcr
+from queueloop.documents.page_ranges import PageRange
 from queueloop.errors import BatchStop, ItemError
 from queueloop.ingest.sources.bundles import Member, unpack
 from queueloop.jobs.job import Job
@@ -30,15 +31,39 @@ _DOCUMENT = TypeAdapter(Document)
 async def document_of(
     worker: WorkerContext, context: JobContext, record: ItemRecord, journal: Journal
 ) -> Document:
+    """The whole file. The journal's "document" is the item's own, which may be a piece of it."""
+    name = _whole_name(record) if "piece" in record.fields or journal.get(_whole_name(record)) else "document"
+    read = partial(_listing, context, record) if record.is_folder else partial(_read, worker, context, record)
+    return await read_once(context, journal, name, read)
+
+
+async def keep_whole(context: JobContext, record: ItemRecord, journal: Journal, whole: Document) -> None:
+    """Keeps it for `document_of`, before a piece takes its place."""
+    journal.note(_whole_name(record), await stored_entry(context, whole))
+    await journal.flush()
+
+
+async def read_once(
+    context: JobContext, journal: Journal, name: str, read: Callable[[], Awaitable[Document]]
+) -> Document:
     """Stored as a blob after the first read, since OCR is slow."""
-    if entry := journal.get("document"):
+    if entry := journal.get(name):
         with contextlib.suppress(FileNotFoundError):
             return await asyncio.to_thread(lambda: _DOCUMENT.validate_json(context.blobs.get(entry["blob"])))
-    document = await (_listing(context, record) if record.is_folder else _read(worker, context, record))
-    blob = await asyncio.to_thread(lambda: context.blobs.put(_DOCUMENT.dump_json(document)))
-    journal.note("document", {"blob": blob, "cut_off": document.cut_off})
+    document = await read()
+    journal.note(name, await stored_entry(context, document))
     await journal.flush()
     return document
+
+
+async def stored_entry(context: JobContext, document: Document) -> dict[str, Any]:
+    """Stores a document, and returns the journal's entry for it."""
+    blob = await asyncio.to_thread(lambda: context.blobs.put(_DOCUMENT.dump_json(document)))
+    return {"blob": blob, "cut_off": document.cut_off}
+
+
+async def pages_cut_from(worker: WorkerContext, content: bytes, ranges: Sequence[PageRange]) -> list[bytes]:
+    return list(await _parse(worker, "page_ranges:cut_pages", content, ranges))
 
 
 async def members_of(context: JobContext, record: ItemRecord) -> list[Member]:
@@ -62,7 +87,8 @@ async def preview_of(worker: WorkerContext, member: Member) -> tuple[str, str]:
 
 
 async def images_of(worker: WorkerContext, context: JobContext, record: ItemRecord) -> tuple[bytes, ...]:
-    content = await content_of(context, record)
+    piece = record.piece
+    content = await (stored_blob(context, piece.blob) if piece else content_of(context, record))
     try:
         return tuple(await _parse(worker, "images:page_images", content, IMAGE_PAGES))
     except ItemError:
@@ -109,9 +135,15 @@ async def _fetched(fetch: Callable[[], bytes]) -> bytes:
         ) from error
 
 
+def _whole_name(record: ItemRecord) -> str:
+    return f"read:{record.blob}"
+
+
 async def _read(worker: WorkerContext, context: JobContext, record: ItemRecord) -> Document:
-    content = await content_of(context, record)
-    facts = record.json("facts") or {}
+    return await read_content(worker, await content_of(context, record), record.json("facts") or {})
+
+
+async def read_content(worker: WorkerContext, content: bytes, facts: Mapping[str, Any]) -> Document:
     try:
         document: Document = await _parse(
             worker, "read:read_document", content, False, "thread" in facts, facts.get("encoding")

@@ -35,6 +35,7 @@ options:
 export_options: [account_codes, tax_types, bill_dates]
 options_schema: queueloop:invoices.Options
 
+split: queueloop:invoices.split
 propose: queueloop:invoices.propose
 refine: queueloop:invoices.refine
 checks:  # in the order in which their questions are asked

@@ -87,16 +87,6 @@ bulk: unsubscribe, opt out, opt-out, to be removed, email preferences, abbestell
 catch_all: other, others, misc, miscellaneous, general, rest, sonstiges, divers, otros
 spam_category: spam, junk
 
-# What the mail or a file's name says of an attachment.
-bill: >-
-  invoice, invoices, inv, receipt, receipts, your bill, the bill, bill for, credit note, expenses, rechnung, rechnungen,
-  quittung, beleg, belege, gutschrift, facture, reçu, factura, recibo, fattura, ricevuta, factuur, fatura, faktura, lasku,
-  kvitto, xrechnung, zugferd
-no_bill: >-
-  contract, agreement, terms, conditions, policy, agb, vertrag, widerruf, contrat, cgv, contrato, brochure, catalogue,
-  catalog, price list, manual, cv, resume, timesheet, logo, banner, signature, icon
-
-# Deadlines: a word of `due`, and then a day.
 due: >-
   by, before, until, till, no later than, not later than, due, deadline, expires, expire, closes, payable, bis,
   spätestens, fällig, frist, avant, d'ici, au plus tard, antes del, antes de, hasta, entro, uiterlijk

@@ -23,9 +23,10 @@ from queueloop.export.filing_names import check_template
 from queueloop.export.out_folder import check_out, other_batch_in_folder, output_folder, reads_workbooks
 from queueloop.export.reports import counts_in_sums, write_reports
 from queueloop.export.result_files import write_results
-from queueloop.ingest.originals import content_of
+from queueloop.ingest.originals import document_content_of
 from queueloop.jobs.spec import Spec
 from queueloop.jobs.versions import JobVersions, batch_rows, stored_spec
+from queueloop.tracker.records import ItemRecord
 from queueloop.tracker.session import Session
 
 log = structlog.get_logger()
@@ -160,6 +161,11 @@ def _file_batch(session: Session, batch: str, destination: Destination) -> Filin
     return FilingReport(sum(r.filed for r in reports), sum(r.unchanged for r in reports), problems)
 
 
+def _is_part(record: ItemRecord) -> bool:
+    """Whether the user's file holds more than this document, and so must stay where it is."""
+    return record.is_child or "piece" in record.fields or "pieces" in record.fields
+
+
 def _file_job(
     session: Session, batch: str, whole: Spec, job: str | None, destination: Destination
 ) -> FilingReport:
@@ -173,11 +179,12 @@ def _file_job(
         if not is_own or row.input is not None or row.status in ("pending", "running"):
             continue
         if row.status == "completed" and row.result and counts(row.result):
-            origin, is_member = Path(origins[record.origin]), bool(record.position or job)
+            origin, is_member = Path(origins[record.origin]), bool(record.position or _is_part(record))
             path, archive = (None, origin) if is_member else (origin, None)
-            content = partial(content_of, session, batch, record)
+            content = partial(document_content_of, session, batch, record)
+            file = record.file
             originals.append(
-                OriginalFile(row.id, row.source, record.blob, path, row.result, content, archive)
+                OriginalFile(row.id, row.source, file.blob, path, row.result, content, archive, file.name)
             )
         else:
             withdrawn.append(row.id)

@@ -66,6 +66,19 @@ class Part:
     start: str  # the start of its text; empty for a scan
 
 
+@dataclass(frozen=True)
+class Piece:
+    """A document that `split` has found: a file inside the item's, a range of pages, or else the whole."""
+
+    name: str = ""
+    content: bytes | None = None  # of a file inside, such as an attachment; it is read and split in turn
+    first_page: int = 1  # it runs up to the next piece's
+    facts: Mapping[str, Any] = dataclasses.field(default_factory=dict)  # added to its `Item.facts`
+    optional: bool = False  # the file is left out if it cannot be read, or `split` finds nothing in it
+    spare: bool = False  # it counts only if the pieces before it came to nothing
+    question: Question | None = None  # a doubt on where it ends; `split` runs again with the answer
+
+
 class Memory(Protocol):
     """JSON values that a job keeps across items and batches."""
 
@@ -91,7 +104,7 @@ class Services(Protocol):
     def content(self) -> bytes:
         """The item's file."""
 
-    def add_child(self, job: str, name: str, content: bytes) -> str:
+    def add_child(self, job: str, name: str, content: bytes, facts: Mapping[str, Any] | None = None) -> str:
         """Add a file to the batch for one of the job's `children`; returns its id. Equal files are one."""
 
 

@@ -25,6 +25,7 @@ class OriginalFile:
     result: Mapping[str, Any]
     read: Callable[[], bytes]  # the stored copy; may raise FileNotFoundError
     archive: Path | None = None  # a member's archive; if unknown, undo keeps the filed copy
+    name: str = ""  # of the file, if the source does not end in it
 
 
 @dataclass(frozen=True)
@@ -122,7 +123,7 @@ def _ensure_copy(
     target: FilingFolder, filing: Filing, original: OriginalFile, template: str
 ) -> tuple[Filing, bool]:
     """Ensures that the document has a copy under the right name. Also returns whether anything changed."""
-    stem, extension = name_for(template, original.result, original.source)
+    stem, extension = name_for(template, original.result, original.name or original.source)
     copy = target.copy_of(filing)
     if copy and filing.name and is_numbered(filing.name, stem, extension):
         return target.log.record(filing), False

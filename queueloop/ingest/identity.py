@@ -80,7 +80,7 @@ class KnownItems:
                 r.superseded or r.detached or r.origin in vanished,
             )
             for r in records
-            if not r.job
+            if not r.is_child
         )
         self._db.executemany(
             "INSERT OR REPLACE INTO unseen VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", rows

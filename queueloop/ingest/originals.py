@@ -7,13 +7,14 @@ import threading
 from collections.abc import Iterator
 from pathlib import Path
 
+from queueloop.documents.mail_head import mail_format
 from queueloop.errors import ItemError
 from queueloop.ingest.entries import Entry
 from queueloop.ingest.sources.archives import file_entries
 from queueloop.ingest.sources.bundles import bundle_entries, unpack
 from queueloop.ingest.sources.scan import scan
 from queueloop.runtime.blobs import digest_of
-from queueloop.tracker.records import ItemRecord
+from queueloop.tracker.records import ItemRecord, PieceFile
 from queueloop.tracker.session import Session
 
 # One pass over an archive or mbox restores all its items, so other threads wait rather than repeat it.
@@ -29,6 +30,20 @@ def content_of(session: Session, batch: str, record: ItemRecord) -> bytes:
         if not blobs.has(record.blob):
             _restore(session, batch, record)
     return blobs.get(record.blob)
+
+
+def document_content_of(session: Session, batch: str, record: ItemRecord) -> bytes:
+    """As `content_of`, but only the piece that the item stands for, if its file has several."""
+    if (piece := record.piece) is None:
+        return content_of(session, batch, record)
+    blobs = session.blobs(batch)
+    with contextlib.suppress(FileNotFoundError):
+        return blobs.get(piece.blob)
+    with _restore_lock, contextlib.suppress(ItemError):
+        for content in _contents_inside(record, content_of(session, batch, record), piece):
+            if digest_of(content) == piece.blob:
+                return content
+    raise FileNotFoundError(piece.name)
 
 
 def has_input(session: Session, batch: str, record: ItemRecord) -> bool:
@@ -59,7 +74,7 @@ def blob_store_id(session: Session) -> str:
 def _restore(session: Session, batch: str, record: ItemRecord) -> None:
     blobs, wanted = session.blobs(batch), {record.blob}
     if parent := "parent" in record.fields and session.batches.item(batch, record.fields["parent"]):
-        contents = _contents_of_parent(parent, content_of(session, batch, parent))
+        contents = _contents_inside(parent, content_of(session, batch, parent), record.given_file)
     else:
         siblings = session.batches.items_from(batch, record.origin) if record.position else ()
         wanted |= {each.blob for each in siblings if "pruned" not in each.fields}
@@ -79,13 +94,23 @@ def _contents_at_origin(session: Session, batch: str, record: ItemRecord) -> Ite
     return (entry.content for entry in found if isinstance(entry, Entry) and entry.content is not None)
 
 
-def _contents_of_parent(parent: ItemRecord, content: bytes) -> Iterator[bytes]:
-    """A folder's files, or a mail's attachments and what those hold."""
+def _contents_inside(parent: ItemRecord, content: bytes, wanted: PieceFile) -> Iterator[bytes]:
+    from queueloop.documents.page_ranges import cut_pages
+
+    for inner in _files_inside(parent, content):
+        if wanted.pages and digest_of(inner) == wanted.cut_from:
+            yield from cut_pages(inner, [wanted.pages])
+        yield inner
+
+
+def _files_inside(parent: ItemRecord, content: bytes) -> Iterator[bytes]:
+    """The file itself, then a folder's files, or a mail's attachments and what those hold."""
     from queueloop.documents.mail import attachment_contents
 
+    yield content
     if parent.is_folder:
         yield from (member.content for member in unpack(content))
-    elif "thread" in (parent.json("facts") or ()):
+    elif "thread" in (parent.json("facts") or ()) or mail_format(content):
         for attached in attachment_contents(content):
             yield attached
             inner = file_entries(io.BytesIO(attached), "attachment.zip", Path())

@@ -1,4 +1,4 @@
-"""Calling a job's `propose`, `plan`, `refine`, checks and `act`. A job's own code runs in isolation."""
+"""Calling a job's `split`, `propose`, `plan`, `refine`, checks and `act`. Its own code runs in isolation."""
 
 import copy
 import inspect
@@ -12,7 +12,7 @@ from typing import Any
 from pydantic import BaseModel, ValidationError
 from pydantic_core import to_jsonable_python
 
-from queueloop.core.job_api import Finding, Item, Outcome, Proposal, Question
+from queueloop.core.job_api import Finding, Item, Outcome, Piece, Proposal, Question
 from queueloop.core.json_schema import schema_errors, string_format_errors
 from queueloop.core.masking import describe_error, masked
 from queueloop.core.verdict import Verdict
@@ -22,6 +22,18 @@ from queueloop.runtime.isolation import await_if_needed, log_in_parent, resolve
 
 _MAX_FINDING_LENGTH = 2000
 _MAX_FINDINGS = 20
+
+
+def split(job: Job, item: Item) -> list[Piece]:
+    assert job.split
+    returned = _call(job.split, item)
+    pieces = [Piece()] if returned is None else list(returned)
+    if wrong := [piece for piece in pieces if not isinstance(piece, Piece)]:
+        raise TypeError(f"`split` must return Pieces, not {type(wrong[0]).__name__}")
+    return [
+        replace(piece, facts=_to_dict(piece.facts), question=piece.question and _stringify(piece.question))
+        for piece in pieces
+    ]
 
 
 def propose(job: Job, item: Item) -> Proposal | None:

@@ -40,8 +40,8 @@ def inspect_job(job: Job, folder: str | None) -> Inspection:
                     raise TypeError(f"{reference} is not a pydantic model")
             elif not callable(found[key]):
                 raise TypeError(f"{reference} is not a function")
-            elif key in ("checks", "refine", "propose", "plan", "act"):
-                check_parameters(found[key], takes_result=key not in ("propose", "plan"))
+            elif key in ("checks", "refine", "split", "propose", "plan", "act"):
+                check_parameters(found[key], takes_result=key not in ("split", "propose", "plan"))
         except Exception as error:  # importing runs the user's code
             raise UsageError(f"{key}: {error}") from error
     try:
@@ -66,6 +66,7 @@ def inspect_job(job: Job, folder: str | None) -> Inspection:
 def _references(job: Job) -> Iterator[tuple[str, str]]:
     single = {
         "output": job.output,
+        "split": job.split,
         "propose": job.propose,
         "plan": job.plan,
         "refine": job.refine,

@@ -64,6 +64,7 @@ class Job(BaseModel):
     tables: Literal["rows", "files", "lines"] = "rows"
     folders: Literal["files", "whole"] = "files"
 
+    split: Reference | None = None
     propose: Reference | None = None
     refine: Reference | None = None
     checks: list[Reference] = Field(default_factory=list)

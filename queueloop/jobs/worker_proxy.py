@@ -1,5 +1,6 @@
 """Proxies that let a job's code, in its isolated process, use the worker's memory and services."""
 
+from collections.abc import Mapping
 from typing import Any
 
 from pydantic_core import to_jsonable_python
@@ -26,8 +27,9 @@ class ServicesProxy:
     def content(self) -> bytes:
         return bytes(ask_host("content"))
 
-    def add_child(self, job: str, name: str, content: bytes) -> str:
-        if (child := ask_host("add_child", str(job), str(name), bytes(content))) is None:
+    def add_child(self, job: str, name: str, content: bytes, facts: Mapping[str, Any] | None = None) -> str:
+        known = to_jsonable_python(dict(facts or {}))
+        if (child := ask_host("add_child", str(job), str(name), bytes(content), known)) is None:
             raise ValueError(f"{job!r} is not among the job's `children`")
         return str(child)
 

@@ -174,7 +174,7 @@ class Batches:
         first, last = origin * POSITIONS_PER_ORIGIN, (origin + 1) * POSITIONS_PER_ORIGIN - 1
         key = f"ql:b:{batch}:order"
         ids = self._redis.do(lambda client: client.zrangebyscore(key, first, last, 0, limit))
-        return [record for item in ids if (record := self.item(batch, item)) and not record.job]
+        return [record for item in ids if (record := self.item(batch, item)) and not record.is_child]
 
     def bookmark(self, batch: str, origin: Path) -> Any:
         numbers = [number for number, path in self.origins(batch).items() if path == str(origin)]

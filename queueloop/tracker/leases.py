@@ -29,6 +29,13 @@ class Lease:
     journal: dict[str, Any] = field(repr=False)
 
 
+@dataclass(frozen=True)
+class NewPiece:
+    id: str
+    fields: Mapping[str, str]
+    notes: Mapping[str, Any]  # what its journal begins with
+
+
 class Leases:
     def __init__(self, url: str, worker: str, lease_seconds: float) -> None:
         self._client = RedisAddress(url).async_client()
@@ -148,6 +155,19 @@ class Leases:
         given = [{"id": child, "fields": fields} for child, fields in children]
         ids = await self._run("add_child", token=lease.token, children=given, as_tasks=as_tasks)
         return None if ids is None else list(ids)
+
+    async def split_item(
+        self, lease: Lease, fields: Mapping[str, str | None], pieces: Sequence[NewPiece]
+    ) -> bool:
+        """None removes one of the item's own fields. Returns whether the lease is still held."""
+        held: bool = await self._run(
+            "split_item",
+            token=lease.token,
+            set={name: value for name, value in fields.items() if value is not None},
+            unset=[name for name, value in fields.items() if value is None],
+            pieces=[{**vars(piece), "notes": _values_to_json(piece.notes)} for piece in pieces],
+        )
+        return held
 
     async def supersede_subtasks(self, lease: Lease, fingerprint: str) -> bool:
         """Returns whether the lease is still held."""

@@ -46,6 +46,25 @@ def parse_summary(batch: str, found: Mapping[str, Any]) -> Summary:
 
 
 @dataclass(frozen=True)
+class PieceFile:
+    """The file of one document: an item's own, a file inside that, or pages that were cut from either."""
+
+    blob: str
+    name: str
+    cut_from: str | None = None  # the blob that has these pages
+    pages: tuple[int, int | None] | None = None  # the first and the last; None is the file's last
+
+    @classmethod
+    def parse(cls, stored: Mapping[str, Any]) -> "PieceFile":
+        return cls(**{**stored, "pages": stored["pages"] and tuple(stored["pages"])})
+
+    @property
+    def identity(self) -> tuple[object, ...]:
+        """Not the bytes of a cut, which another version of a library may write differently."""
+        return self.cut_from or self.blob, self.pages
+
+
+@dataclass(frozen=True)
 class ItemRecord:
     id: str
     fields: Mapping[str, str]
@@ -58,6 +77,26 @@ class ItemRecord:
     def blob(self) -> str:
         """The digest of the file's bytes. It equals `content`, the item's identity, except for a mail."""
         return self.fields.get("blob") or self.fields["content"]
+
+    @property
+    def given_file(self) -> PieceFile:
+        """The file that the item was made for."""
+        cut_out = self.json("cut_out")
+        return PieceFile.parse(cut_out) if cut_out else PieceFile(self.blob, self.source)
+
+    @property
+    def piece(self) -> PieceFile | None:
+        """The first document of that file, if the item stands for it alone."""
+        return PieceFile.parse(self.json("piece")) if "piece" in self.fields else None
+
+    @property
+    def file(self) -> PieceFile:
+        """The file that the item's result is about."""
+        return self.piece or self.given_file
+
+    @property
+    def is_child(self) -> bool:
+        return "parent" in self.fields
 
     @property
     def job(self) -> str | None:

@@ -2,6 +2,7 @@
 
 from queueloop.builtin.invoices.amount_roles import SUM_ROLES, has_money
 from queueloop.builtin.invoices.document_types import find_titles
+from queueloop.builtin.invoices.mail_body import refuse_covering_note
 from queueloop.builtin.invoices.reading import InvoiceReading
 from queueloop.builtin.invoices.result_builder import build_result
 from queueloop.builtin.invoices.schema import Invoice
@@ -12,6 +13,7 @@ _DERIVED = [name for name, field in Invoice.model_fields.items() if field.json_s
 
 
 def propose(item: Item) -> Proposal:
+    refuse_covering_note(item.document)
     reading = InvoiceReading(item)
     page = reading.page
     has_amounts = page.amounts.with_role(*SUM_ROLES, "paid") or has_money(page.layout.cells)

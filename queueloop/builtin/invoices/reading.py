@@ -14,6 +14,7 @@ from queueloop.builtin.invoices.field_parsers import UserAnswers
 from queueloop.builtin.invoices.guess import Guess, ValueCandidate, certain
 from queueloop.builtin.invoices.issue_dates import guess_issue_date, infer_date_order
 from queueloop.builtin.invoices.learned_fields import LearnedField, LearnedValue, read_learned
+from queueloop.builtin.invoices.mail_body import as_printed
 from queueloop.builtin.invoices.options import InvoiceOptions
 from queueloop.builtin.invoices.page_analysis import analyse_pages
 from queueloop.builtin.invoices.schema import BOOKED_TYPES, Invoice
@@ -38,7 +39,7 @@ class InvoiceReading:
         self.item = item
         self.options = InvoiceOptions.model_validate(item.options)
         self.einvoice = _einvoice(item.document.xml, has_pages=item.document.format != "xml")
-        self.page = analyse_pages(item.document, self.options.company)
+        self.page = analyse_pages(as_printed(item.document), self.options.company)
         self.answers = UserAnswers(item, self.options, self.page.layout)
         self._given_total = self.answers.values.get("total", total)
         self.item_name = f"{item.batch}/{item.id}"

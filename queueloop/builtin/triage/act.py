@@ -1,12 +1,11 @@
-"""The triage job's `act` hook: enqueues attached invoices, then runs the mailbox actions."""
+"""The triage job's `act` hook: enqueues the mail's invoices, then runs the mailbox actions."""
 
 from dataclasses import replace
 from typing import Any
 
+from queueloop.builtin.invoices.mail_pieces import bills_to_hand_on
 from queueloop.builtin.triage.analysis import MailAnalysis
-from queueloop.builtin.triage.bills import find_bills
 from queueloop.core.job_api import Item, Outcome, Question
-from queueloop.documents.mail import attachment_contents
 
 
 def act(outcome: Outcome, item: Item) -> dict[str, Any] | tuple[dict[str, Any], Question]:
@@ -26,9 +25,11 @@ def apply_mailbox_actions(outcome: Outcome, item: Item) -> dict[str, Any] | tupl
 
 def _enqueue_bills(outcome: Outcome, item: Item) -> list[dict[str, str]]:
     analysis, services = MailAnalysis(item), item.services
-    if outcome.undo or services is None or not analysis.mail.attachments or analysis.sender_type == "bounce":
+    if outcome.undo or services is None or item.document is None or analysis.sender_type == "bounce":
         return []
     if outcome.result["spam"] or (not outcome.completed and analysis.may_be_spam):
         return []
-    bills = find_bills(analysis.mail, attachment_contents(services.content()))
-    return [{"name": name, "id": services.add_child("invoices", name, content)} for name, content in bills]
+    return [
+        {"name": bill.name, "id": services.add_child("invoices", bill.name, bill.content or b"", bill.facts)}
+        for bill in bills_to_hand_on(item.document, services.content)
+    ]

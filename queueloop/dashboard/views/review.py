@@ -12,7 +12,7 @@ from pydantic import TypeAdapter, ValidationError
 from queueloop.api.manage import find_item
 from queueloop.core.document import Box, Document
 from queueloop.errors import ItemError, NotFound, UsageError
-from queueloop.ingest.originals import content_of
+from queueloop.ingest.originals import document_content_of
 from queueloop.runtime.isolation import IsolatedFailure, Isolation
 from queueloop.tracker.records import ItemRecord
 from queueloop.tracker.session import Session
@@ -52,7 +52,7 @@ async def page_image(session: Session, isolation: Isolation, batch: str, item: s
         if not (document and document.format in IMAGE_FORMATS and 1 <= number <= len(document.pages)):
             raise NotFound(f"There is no picture of a page {number} of {record.source}.")
         try:
-            return content_of(session, batch, record), document
+            return document_content_of(session, batch, record), document
         except FileNotFoundError:
             raise NotFound(f"The file of {record.source} is no longer stored.") from None
 

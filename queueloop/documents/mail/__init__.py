@@ -15,7 +15,7 @@ from queueloop.documents.mail.unpack import open_mail
 from queueloop.documents.mail_head import message_ids
 from queueloop.documents.plain import shorten, text_pages
 
-__all__ = ["attachment_contents", "read_mail"]
+__all__ = ["attachment_contents", "own_files", "read_mail"]
 
 
 def read_mail(content: bytes) -> Document:
@@ -30,6 +30,12 @@ def read_mail(content: bytes) -> Document:
 def attachment_contents(content: bytes) -> list[bytes]:
     """The bytes of each of `Mail.attachments`, in the same order."""
     return [file.content for file in _files(open_mail(content))]
+
+
+def own_files(content: bytes) -> list[MailFile]:
+    """Its attachments, with each attached mail as one file. A bounce has none: it returns another mail's."""
+    mail = open_mail(content)
+    return [] if is_bounce(mail) else mail.files
 
 
 def _to_mail(mail: ParsedMail, text: str, own: str) -> Mail:

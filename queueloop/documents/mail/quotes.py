@@ -1,6 +1,7 @@
 """Stripping quoted history from a reply, to leave what the sender wrote."""
 
 import re
+from dataclasses import dataclass
 
 ATTACHED_MARK = "---------- Attached message ----------"
 _MAX_LINE_LENGTH = 400  # only this much of a line is matched against the patterns
@@ -51,11 +52,45 @@ _SUBJECT = re.compile(
     r"|主题|主旨|件名|제목)\s?[:：]",
     re.I,
 )
+_OTHER_HEADER = re.compile(
+    r"\*?(?:to|b?cc|reply-to|attachments|importance|an|kopie|antwort an|à|pour|répondre à|aan|antwoord aan"
+    r"|para|responder a|a|rispondi a|till|til|do|komu|vastaanottaja|kime|кому|收件人|宛先|받는 사람)\s?[:：]",
+    re.I,
+)
+
+
+@dataclass(frozen=True)
+class QuotedHead:
+    """The headers of a forwarded or quoted mail within a text, as indexes of its lines."""
+
+    sender: int
+    date: int
+    subject: int
+    end: int  # the line after the last header
+
+
+def quoted_heads(lines: list[str]) -> list[QuotedHead]:
+    """`lines` are stripped, and have no quotation marks."""
+    heads = []
+    for start in range(len(lines)):
+        if not _is_header_block(lines, start):
+            continue
+        block = range(start + 1, min(start + 12, len(lines)))
+        date, subject = (next(at for at in block if label.match(lines[at])) for label in (_SENT, _SUBJECT))
+        end = max(date, subject) + 1
+        while end < len(lines) and _OTHER_HEADER.match(lines[end]):
+            end += 1
+        heads.append(QuotedHead(start, date, subject, end))
+    return heads
+
+
+def is_forward_subject(subject: str) -> bool:
+    return _FORWARD_SUBJECT.match(subject) is not None
 
 
 def own_text(text: str, subject: str) -> str:
     """Answers between quotations stay, and so does what is forwarded. Never empty if the text is not."""
-    if _FORWARD_SUBJECT.match(subject):
+    if is_forward_subject(subject):
         return text
     lines = text.split("\n")
     starts = [line.strip()[:_MAX_LINE_LENGTH] for line in lines]

@@ -45,6 +45,7 @@ for _, item in ipairs(args.items) do
   elseif set == "superseded" then
     restore_item(batch, item.id)
   end
+  if set then move_pieces(batch, item.id) end
   if item.rework and content ~= redis.call("HGET", key, "content") then rework(item.id, item.rework) end
   -- The producer has stored its file again.
   if redis.call("HGET", key, "cause") == "source_missing" then redo_item(batch, item.id) end

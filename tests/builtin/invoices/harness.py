@@ -88,7 +88,7 @@ class InvoiceHarness:
         data = textwrap.dedent(content).encode() if isinstance(content, str) else content
         read = read_document(data)
         pages = tuple(dataclasses.replace(page, ocr=ocr) for page in read.pages)
-        document = Document(read.format, pages, read.xml, cut_off)
+        document = Document(read.format, pages, read.xml, cut_off, read.mail)
         self.count += 1
         name = f"file{self.count}"
         memory = ItemMemory(self.values, self.claims, name)

@@ -40,8 +40,8 @@ class Services:
     def content(self):
         return self.file
 
-    def add_child(self, job, name, content):
-        self.children[name] = (job, content)
+    def add_child(self, job, name, content, facts=None):
+        self.children[name] = (job, content, facts)
         return hashlib.sha256(content).hexdigest()[:8]
 
 

@@ -2,6 +2,8 @@
 -- An item lists the sub-tasks that it planned in `tasks`. Each of them names it as its `owner`, and the top item
 -- as its `root`. A child that a sub-task's own code adds, such as a mail's invoice, is listed in that sub-task's
 -- `added`, and has the same owner.
+-- The further documents in an item's file are its `pieces`. They are superseded, restored and moved with it, but
+-- end on their own.
 -- include: base, leases, states
 
 local function get_json(batch, id, field)
@@ -15,6 +17,26 @@ local function append_child(batch, id, field, child)
   end
   ids[#ids + 1] = child
   redis.call("HSET", item_key(batch, id), field, cjson.encode(ids))
+end
+
+local function remove_child(batch, id, field, child)
+  local ids = get_json(batch, id, field)
+  for i, known in ipairs(ids) do
+    if known == child then
+      table.remove(ids, i)
+      return redis.call("HSET", item_key(batch, id), field, #ids > 0 and cjson.encode(ids) or "[]")
+    end
+  end
+end
+
+-- Gives an item's pieces its place, and sources that begin with its own.
+local function move_pieces(batch, id)
+  local place, source = get_fields(item_key(batch, id), "place", "source")
+  for _, piece in ipairs(get_json(batch, id, "pieces")) do
+    redis.call("HSET", item_key(batch, piece), "place", place, "source", source .. item_field(batch, piece, "path"))
+    redis.call("ZADD", batch_key(batch, "order"), "XX", place, piece)
+    move_pieces(batch, piece)
+  end
 end
 
 -- Calls `visit` for each descendant, except those that another owner has taken over.
@@ -65,6 +87,7 @@ local function supersede_item(batch, id)
     redis.call("HSET", item_key(batch, each), "was", ENDED[set] and set or "pending")
     redis.call("ZREM", batch_key(batch, "order"), each)
     move_item(batch, each, "superseded")
+    for _, piece in ipairs(get_json(batch, each, "pieces")) do supersede_one(piece) end
   end
   supersede_one(id)
   each_descendant(batch, id, supersede_one)
@@ -84,7 +107,7 @@ end
 local function restore_item(batch, id)
   local was, ended, own_owner = get_fields(item_key(batch, id), "was", "ended", "owner")
   move_item(batch, id, was, ENDED[was] and ended or nil)
-  for field, owner in pairs({tasks = id, added = own_owner}) do
+  for field, owner in pairs({tasks = id, added = own_owner, pieces = own_owner}) do
     for _, child in ipairs(get_json(batch, id, field)) do
       if item_field(batch, child, "set") == "superseded" then
         attach_to_parent(batch, child, id, owner)
