@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable
+from dataclasses import replace
 from itertools import islice
 
 from queueloop.api.change_log import log_change
@@ -9,6 +10,7 @@ from queueloop.api.configure import adjust_batch
 from queueloop.core.formatting import counted
 from queueloop.core.job_api import Answer, Question
 from queueloop.core.results import Incomplete
+from queueloop.core.stored_questions import questions_in
 from queueloop.core.verdict import CORRECTION, DOUBT, UNCHECKED
 from queueloop.errors import UsageError
 from queueloop.jobs.versions import JobVersions
@@ -24,7 +26,7 @@ _CHUNK_SIZE = 200
 
 def is_unchecked(record: ItemRecord) -> bool:
     """Whether it is in review only because no check has verified the local model's answer."""
-    return record.status == "needs_review" and open_question(record).key == UNCHECKED
+    return record.status == "needs_review" and open_questions(record)[0].key == UNCHECKED
 
 
 def accept_unchecked(session: Session, batch: str, records: Iterable[ItemRecord], detail: str = "") -> int:
@@ -33,10 +35,10 @@ def accept_unchecked(session: Session, batch: str, records: Iterable[ItemRecord]
 
 
 def accept_named(session: Session, batch: str, records: Iterable[ItemRecord], detail: str = "") -> int:
-    """Accepts them whatever their questions. If one has nothing to accept, none is changed."""
+    """Accepts every value that their questions doubt. If one has nothing to accept, none is changed."""
     in_review = list({record.id: record for record in records if record.status == "needs_review"}.values())
     for record in in_review:
-        _accepting_answer(record)  # raises before anything is changed
+        _accepting_answers(record)  # raises before anything is changed
     return _accept(session, batch, in_review, detail)
 
 
@@ -64,7 +66,7 @@ def _needs_worker(versions: JobVersions, record: ItemRecord) -> bool:
 
 
 def _completion(record: ItemRecord) -> Acceptance:
-    outcome, answer = record.json("outcome"), _accepting_answer(record)
+    outcome, (answer,) = record.json("outcome"), _accepting_answers(record)
     reviewed = stored_endings.candidate_in(outcome)
     assert reviewed
     incomplete = [Incomplete(**entry) for entry in outcome.get("incomplete", [])]
@@ -73,23 +75,26 @@ def _completion(record: ItemRecord) -> Acceptance:
 
 
 def _reopen(session: Session, batch: str, record: ItemRecord) -> int:
-    return session.batches.reopen(batch, [record], answered_fields(record, _accepting_answer(record)))
+    return session.batches.reopen(batch, [record], answered_fields(record, *_accepting_answers(record)))
 
 
-def _accepting_answer(record: ItemRecord) -> Answer:
-    """The answer that leaves the result as it is."""
-    asked = open_question(record)
-    if asked.key in (DOUBT, UNCHECKED):
-        return Answer(asked, ACCEPT)
-    value = (record.json("outcome").get("result") or {}).get(asked.field)
-    if value is None:
-        raise UsageError(f"{record.source} has nothing to accept, and needs an answer: {asked.text}")
-    text = value if isinstance(value, str) else json.dumps(value)
-    return Answer(Question(asked.text, asked.options, asked.field, CORRECTION), text)
+def _accepting_answers(record: ItemRecord) -> list[Answer]:
+    """The answers that leave the result as it is. A question about no value of it stays open."""
+    asked, result = open_questions(record), record.json("outcome").get("result") or {}
+    if asked[0].key in (DOUBT, UNCHECKED):
+        return [Answer(asked[0], ACCEPT)]
+    answers = [
+        Answer(replace(question, key=CORRECTION), value if isinstance(value, str) else json.dumps(value))
+        for question in asked
+        if (value := result.get(question.field)) is not None
+    ]
+    if not answers:
+        raise UsageError(f"{record.source} has nothing to accept, and needs an answer: {asked[0].text}")
+    return answers
 
 
-def open_question(record: ItemRecord) -> Question:
-    return Question(**record.json("outcome")["question"])
+def open_questions(record: ItemRecord) -> list[Question]:
+    return questions_in(record.json("outcome"))
 
 
 def answered_fields(record: ItemRecord, *answers: Answer) -> dict[str, str | None]:

@@ -20,6 +20,7 @@ from queueloop.runtime.embedded_redis.server import redis_folder
 from queueloop.runtime.shared_server import hold_stopped
 from queueloop.settings import Settings
 from queueloop.tracker import snapshot
+from queueloop.tracker.memory import has_kept_entries
 from queueloop.tracker.session import Session, open_session, storage_lock
 
 log = structlog.get_logger()
@@ -50,11 +51,11 @@ def back_up(session: Session, path: Path, on_progress: OnProgress = lambda _: No
             for entries in pages:
                 backup.add_keys(entries)
                 batches += sorted(set(snapshot.batches_in(entries)) - set(batches))
-        if not batches:
+        if not (batches or has_kept_entries(session.connection)):
             raise UsageError(f"There are no batches in {_location(session)}, so no backup was written.")
         on_progress(Progress("Copying blobs"))
         counts = [_copy_blobs(session, batch, backup) for batch in batches]
-        stored, lacking = map(sum, zip(*counts, strict=True))
+        stored, lacking = sum(count for count, _ in counts), sum(count for _, count in counts)
         if lacking and path.exists():
             raise UsageError(
                 f"{counted(lacking, 'blob')} in {session.settings.blob_location} cannot be read, and "

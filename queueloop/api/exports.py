@@ -9,6 +9,7 @@ from pathlib import Path
 import structlog
 
 from queueloop.api.configure import refuse_partly_deleted
+from queueloop.api.memories import with_memory
 from queueloop.core.atomic import ProtectedFile
 from queueloop.core.results import Export, Summary
 from queueloop.errors import UsageError
@@ -82,7 +83,9 @@ def export(
                 for job, report in _reports_of(each):
                     try:
                         own.out.mkdir(exist_ok=True)
-                        files += write_reports(each.of(job), job, own, [report])
+                        files += write_reports(
+                            each.of(job), job, with_memory(session, each.of(job), own), [report]
+                        )
                     except ProtectedFile as refusal:
                         kept |= refusal.reasons
             folder.adopt(files)

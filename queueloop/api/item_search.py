@@ -28,7 +28,8 @@ class Search:
             return True
         row = record.to_row()
         error = row.error and [row.error.kind, row.error.message]
-        text = _lower("\n".join(texts_in([row.id, row.source, row.input, row.result, error, row.question])))
+        asked = [question.text for question in row.questions]
+        text = _lower("\n".join(texts_in([row.id, row.source, row.input, row.result, error, asked])))
         return all(word in text for word in self.words)
 
 

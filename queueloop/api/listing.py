@@ -8,7 +8,7 @@ from itertools import islice
 from typing import Any, Literal, get_args
 
 from queueloop.api.item_search import Search, texts_in
-from queueloop.core.results import Failure, Status
+from queueloop.core.results import Failure, OpenQuestion, Status
 from queueloop.errors import NotFound, UsageError
 from queueloop.tracker.item_lists import ItemLists, ListPosition, set_names_for
 from queueloop.tracker.records import ItemRecord
@@ -33,7 +33,8 @@ class ItemLine:
     status: Status
     result: dict[str, Any] | None
     error: Failure | None
-    question: str | None
+    question: str | None  # the first of `questions`
+    questions: list[OpenQuestion]
     preview: str | None  # the start of a table row's values
     attempts: int
     steps: int
@@ -191,6 +192,7 @@ def line_of(record: ItemRecord) -> ItemLine:
         result=row.result,
         error=row.error,
         question=row.question,
+        questions=row.questions,
         preview=" · ".join(values)[:_PREVIEW_LENGTH] or None,
         attempts=row.attempts,
         steps=row.steps,

@@ -1,11 +1,13 @@
-"""Answering an item's open question, and correcting its result. Either reopens the item."""
+"""Answering an item's open questions, and correcting its result. Either reopens the item."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
-from queueloop.api.accepting import answered_fields, open_question
+from queueloop.api.accepting import answered_fields, open_questions
 from queueloop.api.change_log import log_change
 from queueloop.api.configure import adjust_batch
 from queueloop.api.manage import find_item
+from queueloop.api.option_numbers import meant_by
+from queueloop.core.formatting import counted
 from queueloop.core.job_api import Answer, Question
 from queueloop.core.validation import did_you_mean
 from queueloop.core.verdict import CORRECTION
@@ -21,15 +23,30 @@ MAX_ANSWER_LENGTH = 20_000  # characters
 
 
 def answer(session: Session, batch: str, item: str, text: str, seen: float | None = None) -> ItemRecord:
-    """`seen` is the item's `ended` as the user saw it, so that a stale page cannot answer a new question."""
+    """Answers the item's first question."""
+    return answer_each(session, batch, item, [text], seen)
+
+
+def answer_each(
+    session: Session, batch: str, item: str, texts: Sequence[str | None], seen: float | None = None
+) -> ItemRecord:
+    """`texts` follow the order of the item's questions, and None leaves one open."""
     record = find_item(session, batch, item)
     if record.status != "needs_review":
         raise UsageError(f"{record.source} has no open question: it is {record.status}.")
-    question = open_question(record)
-    options = {option.casefold(): option for option in question.options}
-    given = Answer(question, options.get(text.strip().casefold(), text.strip()))
-    _reopen_with_answers(session, batch, record, [given], seen)
-    log_change(session, batch, "answer", question.field or "", record.id)
+    _refuse_if_changed(record, seen)
+    asked = open_questions(record)
+    if len(texts) > len(asked):
+        raise UsageError(f"{record.source} has {counted(len(asked), 'question')}, not {len(texts)}.")
+    answers = []
+    for number, (question, text) in enumerate(zip(asked, texts, strict=False), 1):
+        try:
+            answers += [] if text is None else [answer_to(question, text)]
+        except UsageError as error:
+            raise UsageError(f"Question {number}: {error}" if len(texts) > 1 else str(error)) from None
+    if not answers:
+        raise UsageError("Answer at least one question.")
+    give(session, batch, record, answers)
     return record
 
 
@@ -41,28 +58,70 @@ def correct(
         raise UsageError("Give at least one field and its value.")
     if record.status in ("pending", "running"):
         raise UsageError(f"{record.source} has not ended yet. Correct it when it has.")
-    answers = [
-        Answer(Question(f"What is the right {field}?", field=field, key=CORRECTION), text.strip())
-        for field, text in values.items()
-    ]
-    _reopen_with_answers(session, batch, record, answers, seen)
-    log_change(session, batch, "correct", ", ".join(values), record.id)
+    _refuse_if_changed(record, seen)
+    give(session, batch, record, [], values)
     return record
 
 
-def _reopen_with_answers(
-    session: Session, batch: str, record: ItemRecord, answers: list[Answer], seen: float | None
-) -> None:
-    for given in answers:
-        if not given.text or len(given.text) > MAX_ANSWER_LENGTH:
-            raise UsageError(f"An answer must have 1 to {MAX_ANSWER_LENGTH:,} characters.")
+def answer_to(question: Question, text: str) -> Answer:
+    """Every answer is made here, so that an option's number means the same wherever it is typed."""
+    return Answer(question, meant_by(text, question))
+
+
+def check(
+    session: Session, batch: str, record: ItemRecord, answers: Sequence[Answer], values: Mapping[str, str]
+) -> bool:
+    """Raises UsageError if `give` would refuse them. Returns whether only the edited job accepts them."""
+    given = [*answers, *_corrections(values)]
+    if any(not each.text or len(each.text) > MAX_ANSWER_LENGTH for each in given):
+        raise UsageError(f"An answer must have 1 to {MAX_ANSWER_LENGTH:,} characters.")
     if not has_input(session, batch, record):
         raise UsageError(why_missing(record))
-    is_for_present_job = _needs_present_job(JobVersions(session, batch), record, answers)
-    fields = answered_fields(record, *answers) | ({"pinned": None} if is_for_present_job else {})
-    if seen not in (None, record.json("ended")) or not session.batches.reopen(batch, [record], fields):
-        raise UsageError(f"{record.source} has just been changed by someone else. Look at it again.")
+    return _needs_present_job(JobVersions(session, batch), record, given)
+
+
+def give(
+    session: Session,
+    batch: str,
+    record: ItemRecord,
+    answers: Sequence[Answer],
+    values: Mapping[str, str] | None = None,
+) -> None:
+    """Reopens the item with answers and corrected `values`, unless it has changed since it was read."""
+    values = values or {}
+    is_for_present_job = check(session, batch, record, answers, values)
+    given = sorted([*answers, *_corrections(values)], key=_precedence)
+    fields = answered_fields(record, *given) | ({"pinned": None} if is_for_present_job else {})
+    if not session.batches.reopen(batch, [record], fields):
+        raise _changed(record)
     adjust_batch(session, batch)
+    if answers:
+        about = ", ".join(each.question.field for each in answers if each.question.field)
+        log_change(session, batch, "answer", about, record.id)
+    if values:
+        log_change(session, batch, "correct", ", ".join(values), record.id)
+
+
+def _corrections(values: Mapping[str, str]) -> list[Answer]:
+    return [
+        Answer(Question(f"What is the right {field}?", field=field, key=CORRECTION), text.strip())
+        for field, text in values.items()
+    ]
+
+
+def _precedence(given: Answer) -> tuple[bool, bool]:
+    """The loop goes by the last answer: free words need the model, and a correction settles doubts."""
+    return not (given.question.field or given.question.key), given.question.key == CORRECTION
+
+
+def _refuse_if_changed(record: ItemRecord, seen: float | None) -> None:
+    """`seen` is the item's `ended` as the user saw it, so that a stale page cannot answer a new question."""
+    if seen not in (None, record.json("ended")):
+        raise _changed(record)
+
+
+def _changed(record: ItemRecord) -> UsageError:
+    return UsageError(f"{record.source} has just been changed by someone else. Look at it again.")
 
 
 def _needs_present_job(versions: JobVersions, record: ItemRecord, answers: list[Answer]) -> bool:

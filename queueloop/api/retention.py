@@ -11,10 +11,9 @@ from pathlib import Path
 
 import structlog
 
+from queueloop.api.memories import jobs_of, memory_name
 from queueloop.ingest.search_index.read_cache import ReadCache
 from queueloop.ingest.sources import piped
-from queueloop.jobs.spec import Spec
-from queueloop.jobs.versions import JobVersions
 from queueloop.loop.trace import blobs_in
 from queueloop.runtime.embedded_redis.repair import DataDamaged
 from queueloop.runtime.embedded_redis.safety_copies import DAMAGED, REPLACED, list_safety_copies
@@ -111,7 +110,7 @@ def _erase(session: Session) -> None:
 
 
 def _needed_blobs(session: Session, batch: str) -> set[str]:
-    needed = {spec.index.blob for spec in _specs(session, batch) if spec.index}
+    needed = {spec.index.blob for spec in jobs_of(session, batch) if spec.index}
     for set_name in ("order", "superseded"):
         for record in session.batches.items(batch, set_name):
             if is_retained(record):
@@ -134,11 +133,7 @@ def _owners(session: Session, batch: str, record: ItemRecord) -> Iterator[ItemRe
 
 def _memories(session: Session, batches: list[str]) -> set[str]:
     found = filter(session.batches.find, batches)
-    return {spec.job.memory or spec.name for batch in found for spec in _specs(session, batch)}
-
-
-def _specs(session: Session, batch: str) -> list[Spec]:
-    return [spec for version in JobVersions(session, batch).all.values() for spec in version.all_jobs]
+    return {memory_name(spec) for batch in found for spec in jobs_of(session, batch)}
 
 
 def _piped_of(session: Session, batch: str) -> set[str]:

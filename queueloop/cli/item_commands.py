@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from queueloop.cli.options import connected
+from queueloop.cli.options import assignments_in, connected
 from queueloop.cli.text import command, printable
 from queueloop.core.formatting import counted
 from queueloop.errors import UsageError
@@ -51,7 +51,10 @@ def show(batch: str, item: str, as_json: bool, step: str | None, ref: str | None
 @click.argument("item")
 @click.argument("text")
 def answer(batch: str, item: str, text: str) -> int:
-    """Answer an item's question, and finish the item."""
+    """Answer an item's first question, and finish the item.
+
+    TEXT is a value, an option or an option's number. `review` takes all of an item's questions at once.
+    """
     from queueloop.api import questions
 
     return _reopen_and_finish(batch, lambda session: questions.answer(session, batch, item, text).id)
@@ -65,9 +68,7 @@ def correct(batch: str, item: str, values: tuple[str, ...]) -> int:
     """Correct fields of an item's result. The checks judge it again."""
     from queueloop.api import questions
 
-    if wrong := next((value for value in values if "=" not in value), None):
-        raise UsageError(f"Give each correction as FIELD=VALUE, not {wrong!r}.")
-    fields = dict(value.split("=", 1) for value in values)
+    fields = assignments_in(values, "correction as FIELD=VALUE")
     return _reopen_and_finish(batch, lambda session: questions.correct(session, batch, item, fields).id)
 
 
@@ -78,7 +79,7 @@ def correct(batch: str, item: str, values: tuple[str, ...]) -> int:
 def accept(batch: str, items: tuple[str, ...], takes_all: bool) -> int:
     """Accept results in review as they are. No model is asked.
 
-    A named ITEM is accepted whatever its question. --all leaves every other question open.
+    A named ITEM is accepted with every value in question. --all leaves every other question open.
     """
     from queueloop.api import accepting, bulk, manage
     from queueloop.api.listing import ItemFilter

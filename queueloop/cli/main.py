@@ -9,7 +9,14 @@ from typing import NoReturn
 
 import click
 
-from queueloop.cli import batch_commands, dashboard_command, item_commands, setup_commands, work_commands
+from queueloop.cli import (
+    batch_commands,
+    dashboard_command,
+    item_commands,
+    setup_commands,
+    supplier_commands,
+    work_commands,
+)
 from queueloop.cli.text import printable
 from queueloop.errors import BatchStop, QueueloopError, UsageError, is_disk_full
 
@@ -23,7 +30,14 @@ def cli() -> None:
     """
 
 
-for _module in (work_commands, batch_commands, item_commands, dashboard_command, setup_commands):
+for _module in (
+    work_commands,
+    batch_commands,
+    item_commands,
+    supplier_commands,
+    dashboard_command,
+    setup_commands,
+):
     for _command in _module.commands.commands.values():
         cli.add_command(_command)
 

@@ -2,11 +2,13 @@
 
 import contextlib
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
+
+from queueloop.errors import UsageError
 
 if TYPE_CHECKING:
     from queueloop.settings import Settings
@@ -55,6 +57,12 @@ filing_flags = combine_options(
     ),
     click.option("--move", is_flag=True, help="With --file-to: move the originals instead."),
 )
+
+
+def assignments_in(values: Sequence[str], form: str) -> dict[str, str]:
+    if (wrong := next((value for value in values if "=" not in value), None)) is not None:
+        raise UsageError(f"Give each {form}, not {wrong!r}.")
+    return dict(value.split("=", 1) for value in values)
 
 
 def given_flags(flags: dict[str, Any]) -> set[str]:

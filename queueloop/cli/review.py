@@ -1,5 +1,8 @@
 """`queueloop review`: answering open questions interactively in the terminal."""
 
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
 import click
 
 from queueloop.api import accepting, manage, questions, runs
@@ -7,6 +10,8 @@ from queueloop.cli.progress import showing_progress
 from queueloop.cli.run_report import report_run, report_start
 from queueloop.cli.text import printable
 from queueloop.core.formatting import counted
+from queueloop.core.job_api import Answer, Question
+from queueloop.core.results import numbered
 from queueloop.errors import UsageError
 from queueloop.jobs.versions import JobVersions
 from queueloop.loop.endings import ACCEPT
@@ -29,6 +34,15 @@ def review_batches(session: Session, batches: list[str]) -> int:
     return status
 
 
+@dataclass
+class _Replies:
+    """What has been typed for one item."""
+
+    answers: list[Answer] = field(default_factory=list)
+    values: dict[str, str] = field(default_factory=dict)
+    is_settled: bool = False  # the item was accepted or dismissed
+
+
 class _Review:
     def __init__(self, session: Session, batch: str) -> None:
         self.has_quit = False
@@ -36,7 +50,7 @@ class _Review:
         self._batch = batch
         self._versions = JobVersions(session, batch)
         self._origins = session.batches.origins(batch)
-        self._skipped: set[str] = set()
+        self._skipped: set[tuple[str, str]] = set()  # an item's id, and a question's text
         self._has_changed = False  # in this round
 
     def run(self) -> int:
@@ -57,70 +71,101 @@ class _Review:
         return finished.exit_status
 
     def _round(self) -> bool:
-        records = [
-            r for r in self._session.batches.items(self._batch, "needs_review") if r.id not in self._skipped
-        ]
+        records = list(self._open_items())
         self._has_changed = False
         try:
             for number, listed in enumerate(sorted(records, key=lambda record: record.count("place")), 1):
                 record = self._session.batches.item(self._batch, listed.id)
                 if record and record.status == "needs_review":  # an earlier answer may have reopened it
-                    self._show_question(record, f"{number} of {len(records)}")
-                    self._has_changed = self._prompt_for_answer(record) or self._has_changed
+                    self._show_item(record, f"{number} of {len(records)}")
+                    self._take_answers(record)
         except click.Abort:  # /quit, Ctrl-C or the end of the input
             self.has_quit = True
         return self._has_changed
 
-    def _show_question(self, record: ItemRecord, count: str) -> None:
+    def _open_items(self) -> Iterator[ItemRecord]:
+        """Those with a question that has not been skipped."""
+        for record in self._session.batches.items(self._batch, "needs_review"):
+            if any(
+                (record.id, asked.text) not in self._skipped for asked in accepting.open_questions(record)
+            ):
+                yield record
+
+    def _show_item(self, record: ItemRecord, count: str) -> None:
         row, overview = record.to_row(), self._versions.spec_of(record).job.overview
         where = self._origins[record.origin]
         click.secho(printable(f"\n[{count}] {row.source}  ({where})"), bold=True)
         result = row.result or row.input or {}
-        for field in overview.columns if overview else list(result)[:8]:
-            click.echo(f"  {printable(field)}: {printable(result.get(field), limit=200)}")
-        click.echo(printable(row.question, lines=True))
-        for number, option in enumerate(row.options, 1):
-            click.echo(f"  {number}) {printable(option)}")
+        for name in overview.columns if overview else list(result)[:8]:
+            click.echo(f"  {printable(name)}: {printable(result.get(name), limit=200)}")
+        for number, question in enumerate(row.questions, 1):
+            title = f"Question {number} of {len(row.questions)}: " if row.questions[1:] else ""
+            click.echo(title + printable(question.text, lines=True))
+            for option in numbered(question.options):
+                click.echo(f"  {printable(option)}")
         if accepting.is_unchecked(record):
             click.echo(
                 f"  {_ACCEPT_ALL} accepts all the local model's unchecked answers, but none that you skipped."
             )
 
+    def _take_answers(self, record: ItemRecord) -> None:
+        asked, replies = accepting.open_questions(record), _Replies()
+        try:
+            for number, question in enumerate(asked, 1):
+                about = f" ({printable(question.field)})" if question.field else ""
+                prompt = f"Answer to question {number}{about}" if asked[1:] else "Answer"
+                if not replies.is_settled and question.field not in replies.values:
+                    self._prompt(prompt, record, question, replies)
+        finally:  # quitting keeps what has been typed
+            self._give(record, replies)
+
+    def _prompt(self, prompt: str, record: ItemRecord, question: Question, replies: _Replies) -> None:
+        while text := click.prompt(prompt, default="", show_default=False).strip():
+            try:
+                if self._take(text, record, question, replies):
+                    return
+            except UsageError as error:
+                click.echo(printable(str(error)), err=True)
+        self._skipped.add((record.id, question.text))
+
+    def _take(self, text: str, record: ItemRecord, question: Question, replies: _Replies) -> bool:
+        """Returns whether the question is dealt with."""
+        session, batch = self._session, self._batch
+        name, equals, value = (part.strip() for part in text.partition("="))
+        if text == "/quit":
+            raise click.Abort
+        if text == _ACCEPT_ALL:
+            replies.is_settled = self._accept_all(record)
+            return replies.is_settled
+        if text == "/dismiss":
+            manage.dismiss(session, batch, record.id)
+            replies.is_settled = True
+        elif equals and name in self._versions.spec_of(record).writable_fields:
+            questions.check(session, batch, record, [], {name: value})
+            replies.values[name] = value
+        elif (answer := questions.answer_to(question, text)).text == ACCEPT and accepting.is_unchecked(
+            record
+        ):
+            accepting.accept_named(session, batch, [record])
+            replies.is_settled = True
+        else:
+            questions.check(session, batch, record, [answer], {})
+            replies.answers.append(answer)
+        return True
+
+    def _give(self, record: ItemRecord, replies: _Replies) -> None:
+        if replies.is_settled:
+            self._has_changed = True
+        elif replies.answers or replies.values:
+            self._has_changed = True  # also if it is refused, so that the next round shows the item as it is
+            try:
+                questions.give(self._session, self._batch, record, replies.answers, replies.values)
+            except UsageError as error:
+                click.echo(printable(str(error)), err=True)
+
     def _accept_all(self, shown: ItemRecord) -> bool:
         """Returns whether the item that is shown was among them."""
-        records = self._session.batches.items(self._batch, "needs_review")
-        count = accepting.accept_unchecked(
-            self._session, self._batch, (r for r in records if r.id not in self._skipped)
-        )
+        count = accepting.accept_unchecked(self._session, self._batch, self._open_items())
         click.echo(f"Accepted {counted(count, 'item')}.")
         self._has_changed |= count > 0
         return accepting.is_unchecked(shown)
-
-    def _prompt_for_answer(self, record: ItemRecord) -> bool:
-        options = record.to_row().options
-        numbered = {str(number): option for number, option in enumerate(options, 1)}
-        fields = self._versions.spec_of(record).writable_fields
-        while True:
-            text = click.prompt("Answer", default="", show_default=False).strip()
-            field, equals, value = text.partition("=")
-            try:
-                if not text:
-                    self._skipped.add(record.id)
-                    return False
-                if text == "/quit":
-                    raise click.Abort
-                if text == _ACCEPT_ALL:
-                    if not self._accept_all(record):
-                        continue
-                elif accepting.is_unchecked(record) and numbered.get(text, text).lower() == ACCEPT:
-                    accepting.accept_named(self._session, self._batch, [record])
-                elif text == "/dismiss":
-                    manage.dismiss(self._session, self._batch, record.id)
-                elif equals and field.strip() in fields:
-                    questions.correct(self._session, self._batch, record.id, {field.strip(): value})
-                else:
-                    questions.answer(self._session, self._batch, record.id, numbered.get(text, text))
-            except UsageError as error:
-                click.echo(printable(str(error)), err=True)
-            else:
-                return True

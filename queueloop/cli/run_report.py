@@ -19,7 +19,7 @@ from queueloop.cli.tables import show_table
 from queueloop.cli.text import command, model_name, printable
 from queueloop.core.formatting import counted, duration
 from queueloop.core.money import usd
-from queueloop.core.results import Row, Summary
+from queueloop.core.results import Row, Summary, numbered
 from queueloop.errors import BatchStop
 from queueloop.export.destinations import Destination
 from queueloop.export.reports import counts_in_sums
@@ -189,13 +189,13 @@ def _report_sums(rows: Iterable[Row], spec: Spec, field: str, by: str | None) ->
 def _report_open_items(summary: Summary, to_review: list[Row], failed: list[Row], only: str | None) -> None:
     batch = summary.batch
     for row in to_review:
-        options = (
-            f" [{' | '.join(printable(option, limit=60) for option in row.options)}]" if row.options else ""
-        )
-        echo(f"To review: {printable(row.source)}: {printable(row.question, limit=600)}{options}")
-        echo(f"    {command('answer', batch, row.id)} ANSWER")
-    if summary.needs_review > 1:
-        echo(f"Go through all {summary.needs_review:,} questions with: {command('review', batch)}")
+        for question in row.questions:
+            options = " | ".join(numbered(printable(option, limit=60) for option in question.options))
+            text = printable(question.text, limit=600)
+            echo(f"To review: {printable(row.source)}: {text}{options and f' [{options}]'}")
+        echo(f"    {command('answer', batch, row.id)} ANSWER{'  # to the first' * (len(row.questions) > 1)}")
+    if summary.needs_review > 1 or any(row.questions[1:] for row in to_review):
+        echo(f"Go through all the questions with: {command('review', batch)}")
     given_up = Counter(
         row.error.kind for row in failed if row.error and row.error.kind in ("cancelled", "dismissed")
     )

@@ -5,7 +5,7 @@ import time
 from dataclasses import asdict
 from importlib.resources import files
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -13,6 +13,9 @@ from queueloop.cli.options import connected, model_flags, settings_from
 from queueloop.cli.text import command, printable
 from queueloop.core.formatting import counted
 from queueloop.errors import UsageError
+
+if TYPE_CHECKING:
+    from queueloop.export.evaluation import Figures
 
 commands = click.Group()
 
@@ -129,10 +132,29 @@ def evaluate(results: Path, truth: Path, misses: bool, as_json: bool) -> None:
     scores = [*scored.fields.items(), ("all fields", scored.overall)]
     cells = ([name, score.right, score.scored, f"{score.accuracy:.1%}"] for name, score in scores)
     show_table(["field", "right", "of", "accuracy"], cells, right=["right", "of", "accuracy"])
-    click.echo(f"\nCompleted: {scored.completed} of {scored.items} ({scored.share_completed:.1%})")
-    share = scored.share_completed_wrong
-    click.echo(f"Completed but wrong: {scored.completed_wrong} of {scored.completed} ({share:.1%})")
+    click.echo()
+    _show_figures(scored)
+    for title, part in (
+        ("A known supplier's later documents", scored.later_documents),
+        ("Read with a supplier's profile", scored.from_profile),
+    ):
+        if part:
+            click.echo(f"\n{title}:")
+            _show_figures(part, indent="  ")
     if misses and scored.misses:
         click.echo()
         wrong = ([m.source, m.status, m.field, str(m.expected), m.got and str(m.got)] for m in scored.misses)
         show_table(["source", "status", "field", "expected", "got"], wrong)
+
+
+def _show_figures(figures: "Figures", indent: str = "") -> None:
+    for name, part, whole in (
+        ("Fields right", figures.overall.right, figures.overall.scored),
+        ("Completed", figures.completed, figures.items),
+        ("Completed but wrong", figures.completed_wrong, figures.completed),
+        ("Asked, though all was right", figures.asked_though_right, figures.items),
+        ("Right with no question", figures.right_without_question, figures.items),
+    ):
+        click.echo(f"{indent}{name}: {part} of {whole} ({part / (whole or 1):.1%})")
+    if figures.seconds_per_item is not None:
+        click.echo(f"{indent}Seconds an item: {figures.seconds_per_item:.2f}")

@@ -12,6 +12,7 @@ from queueloop.cli.tables import show_table
 from queueloop.cli.text import command, printable
 from queueloop.core.formatting import counted
 from queueloop.core.money import usd
+from queueloop.core.results import numbered
 
 _MAX_CELL = 500  # characters
 _MAX_NODE_TEXT = 300  # characters
@@ -36,8 +37,8 @@ def show_trace(batch: str, trace: dict[str, Any], tree: Node) -> None:
         echo("Result: " + printable(trace["result"]))
     if error := trace["error"]:
         echo(printable(f"Error ({error['kind']}): {error['message']}"))
-    if trace["question"]:
-        echo(printable(f"Question: {trace['question']} {' | '.join(trace['options'])}"))
+    for question in trace["questions"]:
+        echo(printable(f"Question: {question['text']} {' | '.join(numbered(question['options']))}"))
     for gap in trace["incomplete"]:
         echo(printable(f"Incomplete ({gap['of']}): {gap['message']}"))
     if asked := [step for step in trace["trace"] if step["input"]]:

@@ -1,6 +1,6 @@
 """What a batch gives back: a row for each item, and a summary."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
@@ -24,13 +24,25 @@ class Incomplete:
 
 
 @dataclass(frozen=True)
+class OpenQuestion:
+    text: str
+    options: list[str] = field(default_factory=list)  # the answers that it offers
+    field: str | None = None  # of the result, if the answer becomes its value
+
+
+def numbered(options: Iterable[str]) -> list[str]:
+    """Options as they are listed everywhere. An answer may be the number, or the whole entry."""
+    return [f"{number}) {option}" for number, option in enumerate(options, 1)]
+
+
+@dataclass(frozen=True)
 class Row:
     id: str
     source: str
     status: Status
     result: dict[str, Any] | None = None
     error: Failure | None = None
-    question: str | None = None
+    question: str | None = None  # the first of `questions`
     options: list[str] = field(default_factory=list)  # the answers that the question offers
     attempts: int = 0
     steps: int = 0
@@ -43,6 +55,7 @@ class Row:
     model: str | None = None  # the model that replied last; None when no model was asked
     job_version: str | None = None  # a digest of the job that it ended under
     outdated: bool = False  # it ended under another job or model than the batch has now
+    questions: list[OpenQuestion] = field(default_factory=list)  # all that an item in review asks
 
 
 @dataclass(frozen=True)
@@ -75,6 +88,7 @@ class Export:
     summary: Summary
     options: Mapping[str, Any]
     rows: Callable[[], Iterator[Row]]  # each call streams the rows again, in the input's order
+    recall: Callable[[str], Any] = field(default=lambda _: None)  # an entry of the job's memory, as it is now
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from queueloop.api import exports
+from queueloop.api.memories import with_memory
 from queueloop.core.results import Export
 from queueloop.errors import NotFound, QueueloopError
 from queueloop.export.destinations import Destination
@@ -77,7 +78,7 @@ def _write(session: Session, batch: str, spec: Spec, name: str, out: Path) -> Pa
         return Path(shutil.make_archive(str(out), "zip", out))
     if name in BUILT_IN_REPORTS:
         _, own = next(exports.job_exports(session, summary, out))
-        write_reports(spec, None, own, [BUILT_IN_REPORTS[name]])
+        write_reports(spec, None, with_memory(session, spec, own), [BUILT_IN_REPORTS[name]])
     elif name == "summary.json":
         write_summary(whole)
     else:

@@ -42,42 +42,93 @@ class Miss:
 
 
 @dataclass(frozen=True)
-class Evaluation:
-    fields: dict[str, Score]
+class Figures:
+    """Of some rows of the truth file. Shares are from 0 to 1, and of `items` unless said otherwise."""
+
     overall: Score
-    items: int  # rows of the truth file
+    items: int
     completed: int
     completed_wrong: int  # completed items with at least one wrong field
-    share_completed: float  # of `items`, from 0 to 1
-    share_completed_wrong: float  # of `completed`, from 0 to 1
+    asked_though_right: int  # items in review with no wrong field
+    right_without_question: int  # completed items with no wrong field
+    share_completed: float
+    share_completed_wrong: float  # of `completed`
+    share_asked_though_right: float
+    share_right_without_question: float
+    seconds_per_item: float | None  # the mean over the results that have `seconds`
+
+
+@dataclass(frozen=True)
+class Evaluation(Figures):
+    fields: dict[str, Score]
     misses: list[Miss]
+    from_profile: Figures | None  # the items of which a supplier's profile settled a field
+    later_documents: Figures | None  # those, and the items of a supplier that an earlier row has
+
+
+@dataclass(frozen=True)
+class _Scored:
+    expected: JsonObject
+    row: JsonObject
+    misses: list[Miss]
+
+    @property
+    def is_from_profile(self) -> bool:
+        return bool((self.row.get("result") or {}).get("from_profile"))
+
+    @property
+    def supplier(self) -> str:
+        """By the truth where it says, so that a misread name does not make a supplier new."""
+        named = self.expected.get("vendor") or self.expected.get("merchant")
+        return _normalized(named or (self.row.get("result") or {}).get("supplier") or "")
 
 
 def evaluate(results: Path, truth: Path) -> Evaluation:
-    rows = _index_results(results)
-    scored: Counter[str] = Counter()
-    misses: list[Miss] = []
-    items = completed = completed_wrong = 0
+    rows, items = _index_results(results), []
     for where, answer in _read_jsonl(truth, {"file": str, "expect": dict}):
-        found = _find_misses(answer, row := _row_for(answer["file"], rows, where))
-        scored.update(list(answer["expect"]))
-        misses += found
-        items += 1
-        if row["status"] == "completed":
-            completed += 1
-            completed_wrong += bool(found)
+        row = _row_for(answer["file"], rows, where)
+        items.append(_Scored(answer["expect"], row, _find_misses(answer, row)))
+    scored = Counter(field for item in items for field in item.expected)
     if not scored:
         raise UsageError(f'{truth} has nothing to score. Give lines like {{"file": ..., "expect": {{...}}}}.')
+    misses = [miss for item in items for miss in item.misses]
     wrong = Counter(miss.field for miss in misses)
+    from_profile, later = [item for item in items if item.is_from_profile], list(_later_documents(items))
     return Evaluation(
+        **vars(_figures(items)),
         fields={field: Score(count - wrong[field], count) for field, count in scored.items()},
-        overall=Score(scored.total() - len(misses), scored.total()),
-        items=items,
-        completed=completed,
-        completed_wrong=completed_wrong,
-        share_completed=_share(completed, items),
-        share_completed_wrong=_share(completed_wrong, completed),
         misses=misses,
+        from_profile=_figures(from_profile) if from_profile else None,
+        later_documents=_figures(later) if later else None,
+    )
+
+
+def _later_documents(items: list[_Scored]) -> Iterator[_Scored]:
+    seen: set[str] = set()
+    for item in items:
+        if item.is_from_profile or item.supplier in seen:
+            yield item
+        if item.supplier:
+            seen.add(item.supplier)
+
+
+def _figures(items: list[_Scored]) -> Figures:
+    counts = Counter((item.row["status"], not item.misses) for item in items)
+    right, wrong, asked = counts["completed", True], counts["completed", False], counts["needs_review", True]
+    fields = sum(len(item.expected) for item in items)
+    seconds = [float(time) for item in items if (time := _number(item.row.get("seconds"))) is not None]
+    return Figures(
+        overall=Score(fields - sum(len(item.misses) for item in items), fields),
+        items=len(items),
+        completed=right + wrong,
+        completed_wrong=wrong,
+        asked_though_right=asked,
+        right_without_question=right,
+        share_completed=_share(right + wrong, len(items)),
+        share_completed_wrong=_share(wrong, right + wrong),
+        share_asked_though_right=_share(asked, len(items)),
+        share_right_without_question=_share(right, len(items)),
+        seconds_per_item=sum(seconds) / len(seconds) if seconds else None,
     )
 
 

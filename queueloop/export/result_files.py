@@ -64,6 +64,7 @@ def _result_line(row: Row) -> ResultLine:
         "error": row.error and asdict(row.error),
         "question": row.question,
         "options": row.options,
+        "questions": [asdict(question) for question in row.questions],
         "attempts": row.attempts,
         "steps": row.steps,
         "cost": row.cost,

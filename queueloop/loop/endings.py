@@ -8,6 +8,7 @@ from queueloop.core.formatting import shortened
 from queueloop.core.job_api import Question
 from queueloop.core.results import Failure
 from queueloop.core.verdict import DOUBT, Candidate
+from queueloop.loop.open_questions import raised_by
 from queueloop.loop.task import Completed, EarlierAttempts, Ending, Failed, NeedsReview, Task, TryAgain
 
 ACCEPT = "accept"
@@ -36,11 +37,8 @@ def retry_or_give_up(task: Task, best: Candidate | None, errors: list[str], fail
 
 
 def give_up(task: Task, best: Candidate | None, failure: Failure) -> Ending:
-    if best:
-        verdict = best.verdict
-        questions = [finding.question for finding in verdict.findings if finding.question] + verdict.questions
-        if questions:
-            return NeedsReview(questions[0], best)
+    if best and (questions := raised_by(best.verdict)):
+        return NeedsReview(questions[0], best)
     if task.reviewed and task.answers and (asked := task.answers[-1].question).field:
         # An answer that does not work out must not cost the result that the item had.
         text = f"That answer does not pass: {failure.message} What is the right {asked.field}?"

@@ -1,14 +1,16 @@
 """The stored form of an item's ending, and of what one attempt leaves to the next."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any
 
 from pydantic import TypeAdapter
 
-from queueloop.core.job_api import Answer, Question
+from queueloop.core.job_api import Answer
 from queueloop.core.results import Incomplete
+from queueloop.core.stored_questions import questions_in, stored_form
 from queueloop.core.verdict import Candidate, Verdict
+from queueloop.loop import open_questions
 from queueloop.loop.task import Completed, EarlierAttempts, Failed, NeedsReview, Stopped
 
 CARRIED = TypeAdapter(EarlierAttempts)
@@ -22,7 +24,7 @@ def outcome_of(
     if isinstance(ending, Failed):
         return outcome | {"error": asdict(ending.failure)}
     if isinstance(ending, NeedsReview):
-        outcome["question"] = asdict(ending.question)
+        outcome |= stored_form(open_questions.of_review(ending))
     if best := ending.candidate:
         outcome |= {"result": best.verdict.result, "author": best.author, "confidence": best.confidence}
         if best.submitted != best.verdict.result:
@@ -35,11 +37,9 @@ def ending_in(outcome: Mapping[str, Any]) -> Completed | NeedsReview:
     """Of an outcome that has a result."""
     candidate = candidate_in(outcome)
     assert candidate
-    return (
-        NeedsReview(Question(**outcome["question"]), candidate)
-        if "question" in outcome
-        else Completed(candidate)
-    )
+    if not (asked := questions_in(outcome)):
+        return Completed(candidate)
+    return NeedsReview(asked[0], replace(candidate, verdict=replace(candidate.verdict, questions=asked)))
 
 
 def candidate_in(outcome: Mapping[str, Any] | None) -> Candidate | None:

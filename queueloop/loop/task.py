@@ -49,6 +49,8 @@ class Completed:
 
 @dataclass(frozen=True)
 class NeedsReview:
+    """`question` comes first in the review, which also shows the others of the candidate's verdict."""
+
     question: Question
     candidate: Candidate | None
 

@@ -11,6 +11,7 @@ import redis
 
 from queueloop.errors import BatchStop
 from queueloop.tracker.address import RedisAddress
+from queueloop.tracker.memory import claim_key
 from queueloop.tracker.pipeline import Pipeline
 from queueloop.tracker.records import ItemRecord
 from queueloop.tracker.scripts import cannot_persist, encode, is_transient, storable, to_batch_stop
@@ -186,7 +187,7 @@ class Leases:
             batch=lease.batch,
             item=lease.item.id,
             slot=slot,
-            key=_to_json([memory, slot, key]),
+            key=claim_key(memory, slot, key),
             value=_to_json(value),
         )
 

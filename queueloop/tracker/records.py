@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from typing import Any, cast
 
 from queueloop.core.money import NANO
-from queueloop.core.results import Failure, Incomplete, Row, Status, Summary
+from queueloop.core.results import Failure, Incomplete, OpenQuestion, Row, Status, Summary
+from queueloop.core.stored_questions import questions_in
 
 POSITIONS_PER_ORIGIN = (
     2**28
@@ -146,15 +147,16 @@ class ItemRecord:
 
     def to_row(self) -> Row:
         outcome = self.json("outcome") or {}
-        question = outcome.get("question") or {}
+        asked = [OpenQuestion(one.text, list(one.options), one.field) for one in questions_in(outcome)]
         return Row(
             id=self.id,
             source=self.source,
             status=self.status,
             result=outcome.get("result"),
             error=Failure(**outcome["error"]) if "error" in outcome else None,
-            question=question.get("text"),
-            options=question.get("options", []),
+            question=asked[0].text if asked else None,
+            options=asked[0].options if asked else [],
+            questions=asked,
             attempts=self.count("attempts"),
             steps=self.count("steps"),
             cost=cost_in_usd(self.fields),

@@ -33,6 +33,7 @@ def test_a_run_writes_the_contracts_files_and_leaves_no_process(project, provide
         "error": None,
         "question": None,
         "options": [],
+        "questions": [],
         "attempts": 1,
         "steps": 1,
         "cost": 0.00012,

@@ -205,11 +205,22 @@ def test_invoices_are_reviewed_by_keyboard_and_a_refused_correction_says_why(liv
     expect(page.locator("h1")).to_contain_text("h.pdf")
     expect(page.locator("#answered")).to_contain_text("is completed")
 
+    asked = page.locator("[data-question] h2")
+    expect(asked).to_have_count(2)
+    assert_page_is_healthy(tab)
+    for question in asked.all_inner_texts():
+        tab.press("aEUR\n" if "currency" in question else "2")
+    if "currency" not in question:
+        tab.press("\n")
+    expect(page.get_by_role("heading", name="No open questions")).to_be_visible()
+    expect(page.locator("#answered li", has_text="h.pdf")).to_contain_text("is completed")
+
     page.goto("/batches/bills")
     page.locator("summary", has_text="Download").click()
     with page.expect_download() as download:
         page.get_by_role("link", name="results.csv").click()
-    assert ",1476.00," in download.value.path().read_text()
+    results = download.value.path().read_text()
+    assert ",1476.00," in results and ",EUR," in results
 
     dropped = page.evaluate_handle(
         "(text) => { const to = new DataTransfer(); to.items.add(new File([text], 'a.eml')); return to }",

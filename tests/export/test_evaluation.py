@@ -63,3 +63,26 @@ def test_a_bad_or_ambiguous_line_is_named(tmp_path, line):
     (truth := tmp_path / "truth.jsonl").write_text(f"\n{line}\n")
     with pytest.raises(UsageError, match=r"truth\.jsonl, line 2"):
         evaluate(write(tmp_path / "results.jsonl", *rows), truth)
+
+
+def test_needless_questions_and_a_known_supplier_s_later_documents_are_counted(tmp_path):
+    rows = [
+        ("Alder", "needs_review", {}),
+        ("Alder", "completed", {"from_profile": ["total"]}),
+        ("Alder", "completed", {"vendor": "Thank you"}),
+        ("Birch", "needs_review", {"vendor": None}),
+        ("Cedar", "completed", {"from_profile": ["vendor"]}),
+    ]
+    results = (
+        {"source": str(n), "status": status, "result": {"vendor": vendor} | more, "seconds": n}
+        for n, (vendor, status, more) in enumerate(rows)
+    )
+    truth = ({"file": str(n), "expect": {"vendor": row[0]}} for n, row in enumerate(rows))
+
+    found = evaluate(write(tmp_path / "results", *results), write(tmp_path / "truth", *truth))
+
+    assert [
+        (part.items, part.completed_wrong, part.asked_though_right, part.right_without_question)
+        for part in (found, found.later_documents, found.from_profile)
+    ] == [(5, 1, 1, 2), (3, 1, 0, 2), (2, 0, 0, 2)]
+    assert (found.share_right_without_question, found.seconds_per_item) == (0.4, 2)

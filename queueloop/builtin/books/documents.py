@@ -8,7 +8,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from queueloop.builtin.invoices.schema import Invoice, is_booked
-from queueloop.core.results import Export, Row
+from queueloop.core.results import Export, Row, numbered
 
 
 class BookingStatus(StrEnum):
@@ -51,8 +51,10 @@ class BookDocument:
     def review_entries(self) -> Iterator[ReviewEntry]:
         row, values = self.row, self.values
         if self.status is BookingStatus.IN_REVIEW:
-            question = row.question or "Is this result right?"
-            yield ReviewEntry(ReviewReason.QUESTION, row.id, row.source, question, row.options)
+            for asked in row.questions:
+                yield ReviewEntry(
+                    ReviewReason.QUESTION, row.id, row.source, asked.text, numbered(asked.options)
+                )
         if self.status is BookingStatus.FAILED:
             cause = f"{row.error.message} ({row.error.kind})" if row.error else "No cause was recorded."
             yield ReviewEntry(ReviewReason.FAILURE, row.id, row.source, cause)

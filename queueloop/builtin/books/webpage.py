@@ -37,9 +37,11 @@ def page(export: Export) -> Path:
     listed: defaultdict[ReviewReason, list[ReviewEntry]] = defaultdict(list)
     for document in book_documents(export):
         sums.add(document)
+        has_room_for_questions = counts[ReviewReason.QUESTION] < MAX_LISTED  # a document's stay together
         for entry in document.review_entries():
             counts[entry.reason] += 1
-            if counts[entry.reason] <= MAX_LISTED:
+            is_question = entry.reason is ReviewReason.QUESTION
+            if has_room_for_questions if is_question else counts[entry.reason] <= MAX_LISTED:
                 listed[entry.reason].append(entry)
     html = _template().render(
         batch=export.summary.batch,

@@ -17,6 +17,7 @@ from pydantic import ValidationError
 from queueloop.builtin.books.documents import BookDocument, BookingStatus, book_documents
 from queueloop.builtin.books.sums import decimal_places
 from queueloop.builtin.invoices.bill_options import BillOptions
+from queueloop.builtin.invoices.company_names import name_key
 from queueloop.builtin.invoices.schema import Invoice
 from queueloop.core.atomic import ProtectedFile, replacing
 from queueloop.core.results import Export
@@ -39,7 +40,7 @@ XeroRow = dict[str, str]
 def bills(export: Export) -> Path:
     path, options = export.out / "bills.csv", _options(export)
     parts: list[list[XeroRow]] = [[]]
-    for bill in _bills(book_documents(export), options):
+    for bill in _bills(export, options):
         if parts[-1] and len(parts[-1]) + len(bill) > ROWS_PER_FILE:
             parts.append([])
         parts[-1] += bill
@@ -61,10 +62,10 @@ def _options(export: Export) -> BillOptions:
         raise UsageError(f"The option {problem['loc'][0]} cannot be used: {problem['msg']}.") from None
 
 
-def _bills(listed: Iterable[BookDocument], options: BillOptions) -> Iterator[list[XeroRow]]:
+def _bills(export: Export, options: BillOptions) -> Iterator[list[XeroRow]]:
     accounts = {category.casefold(): code for category, code in options.account_codes.items()}
     numbers: set[str] = set()
-    for document in listed:
+    for document in book_documents(export):
         if document.status is not BookingStatus.BOOKED:
             continue
         values = document.values
@@ -72,13 +73,15 @@ def _bills(listed: Iterable[BookDocument], options: BillOptions) -> Iterator[lis
         if number.casefold() in numbers:  # Xero joins rows of one number, even from different vendors
             number = f"{number} ({document.row.id})"
         numbers.add(number.casefold())
+        supplier = values.supplier or name_key(values.vendor or "")
+        account, tax_type = (export.recall(f"{fact}:{supplier}") for fact in ("account", "tax_type"))
         common = {
             "*ContactName": _one_line(values.vendor or "") or "Unknown vendor",
             "*InvoiceNumber": number,
             "*InvoiceDate": _date(values.issue_date, options),
             "*DueDate": _date(values.due_date or values.issue_date, options),
             "*Quantity": "1",
-            "*AccountCode": accounts.get((values.category or "").casefold(), ""),
+            "*AccountCode": account or accounts.get((values.category or "").casefold(), ""),
             "Currency": values.currency or "",
         }
         yield [
@@ -86,7 +89,7 @@ def _bills(listed: Iterable[BookDocument], options: BillOptions) -> Iterator[lis
             | {
                 "Description": _description(document, rate),
                 "*UnitAmount": f"{amount:.{decimal_places(amount)}f}",
-                "*TaxType": "" if rate is None else options.tax_types.get(rate, ""),
+                "*TaxType": tax_type or ("" if rate is None else options.tax_types.get(rate, "")),
             }
             for rate, amount in _amounts_by_rate(values)
         ]

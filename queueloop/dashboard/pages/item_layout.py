@@ -1,7 +1,7 @@
 """The view model of an item's page: its fields, and its document with their values highlighted."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -101,7 +101,7 @@ class ItemDetail:
 def lay_out_item(record: ItemRecord, spec: Spec, document: Document | None) -> ItemDetail:
     row = record.to_row()
     result = row.result or {}
-    doubted = ((record.json("outcome") or {}).get("question") or {}).get("field")
+    doubted = {question.field for question in row.questions}
     fields = list(_fields(spec, result, doubted))
     # `found_at` is shown by the marks.
     derived = {
@@ -126,15 +126,15 @@ def lay_out_item(record: ItemRecord, spec: Spec, document: Document | None) -> I
     return ItemDetail(row, fields, derived, document, pages, chars_left < 0, "pruned" in record.fields)
 
 
-def _fields(spec: Spec, result: Mapping[str, Any], doubted: str | None) -> Iterator[Field]:
+def _fields(spec: Spec, result: Mapping[str, Any], doubted: Collection[str | None]) -> Iterator[Field]:
     writable = spec.writable_fields or dict.fromkeys(result)
     leading = spec.job.overview.columns if spec.job.overview else []
     names = dict.fromkeys(name for name in (*leading, *writable) if name in writable)
     for index, name in enumerate(names):
         schema = part if isinstance(part := writable[name], dict) else {}
         # Skip aliases, which exist only for models and would show a value twice.
-        if name == doubted or not str(schema.get("description")).startswith("Another name for"):
-            yield Field(name, f"field-{index}", result.get(name), _choices(schema), name == doubted)
+        if name in doubted or not str(schema.get("description")).startswith("Another name for"):
+            yield Field(name, f"field-{index}", result.get(name), _choices(schema), name in doubted)
 
 
 def _choices(schema: Mapping[str, Any]) -> list[str]:
@@ -148,13 +148,15 @@ def _marks(locator: ValueLocator, fields: Sequence[Field], row: Row) -> Iterator
         location = locator.field(field.name)
         if field.doubted and not location:
             # A value that a check rejected is no longer in the result, but the question quotes it.
-            quoted = _QUOTED_VALUE.findall(row.question or "")[:10]
+            text = next(question.text for question in row.questions if question.field == field.name)
+            quoted = _QUOTED_VALUE.findall(text)[:10]
             location = next(filter(None, map(locator.text, quoted)), None)
         if location:
             yield Mark(field.mark, "doubted" if field.doubted else "found", location)
-    for number, option in enumerate(row.options, 1):
-        if location := locator.text(option):
-            yield Mark(f"option-{number}", "offered", location)
+    for asked, question in enumerate(row.questions, 1):
+        for number, option in enumerate(question.options, 1):
+            if location := locator.text(option):
+                yield Mark(f"option-{asked}-{number}", "offered", location)
 
 
 def _marked_text(page: Page, boxes: Mapping[Box, Sequence[Mark]], chars_left: int) -> Iterator[Segment]:

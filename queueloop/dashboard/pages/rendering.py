@@ -6,6 +6,7 @@ from fastapi import Request
 from fastapi.responses import HTMLResponse
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from queueloop.core.results import numbered
 from queueloop.dashboard.pages import formats, links
 
 _TEMPLATES = Environment(
@@ -16,7 +17,7 @@ _TEMPLATES = Environment(
     lstrip_blocks=True,
     auto_reload=False,
 )
-_TEMPLATES.filters.update(formats.FILTERS)
+_TEMPLATES.filters.update(formats.FILTERS, numbered=numbered)
 _TEMPLATES.globals.update(links=links, STATUSES=formats.STATUSES)
 
 

@@ -81,8 +81,8 @@ def add_files(session: UserSession, background: Background, batch: str, files: l
 def answer(
     session: UserSession, background: Background, batch: str, item_id: ItemId, given: Answer
 ) -> Changed:
-    """Answer the item's question. It is pending until the answer has been judged."""
-    questions.answer(session, batch, item_id, given.text, given.seen)
+    """Answer the item's questions. It is pending until the answers have been judged."""
+    questions.answer_each(session, batch, item_id, given.texts or [given.text], given.seen)
     background.finish(batch)
     return Changed(1)
 

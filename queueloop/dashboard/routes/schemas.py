@@ -57,8 +57,17 @@ Seen = Annotated[
 
 
 class Answer(_Body):
-    text: str
+    """Each answer is a value, an option or an option's number."""
+
+    text: str | None = Field(None, description="For the first question.")
+    texts: list[str | None] | None = Field(None, description="For each of `questions`; null leaves one open.")
     seen: Seen = None
+
+    @model_validator(mode="after")
+    def _is_unambiguous(self) -> Self:
+        if (self.text is None) == (self.texts is None):
+            raise ValueError("give either text or texts")
+        return self
 
 
 class Correction(_Body):

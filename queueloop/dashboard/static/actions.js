@@ -3,6 +3,7 @@
 import { counted, post, showToast } from "./api.js";
 import { refresh } from "./live.js";
 import { isEdited } from "./morph.js";
+import { noteOption } from "./questions.js";
 import { selection } from "./selection.js";
 
 function edits(form) {
@@ -18,7 +19,8 @@ function answer(form, pressed) {
   if ([...document.querySelectorAll("#case [data-field]")].some(isEdited)) {
     throw new Error("A field is edited. Save the corrections first, or undo the edit.");
   }
-  return { text: pressed?.dataset.option ?? form.elements.answer.value, seen: Number(form.dataset.seen) };
+  const typed = [...form.querySelectorAll("[name=answer]")].map((box) => box.value.trim() || null);
+  return { texts: pressed?.dataset.option ? [pressed.dataset.option] : typed, seen: Number(form.dataset.seen) };
 }
 
 const BODIES = {
@@ -61,7 +63,7 @@ async function submitAction(pressed, form) {
 export function startActions() {
   document.addEventListener("click", (event) => {
     const pressed = event.target.closest("button[type=button]:is([data-post], [data-option])");
-    if (pressed) submitAction(pressed, pressed.form);
+    if (pressed && !noteOption(pressed)) submitAction(pressed, pressed.form);
     event.target.closest("[data-closes]")?.closest("dialog").close();
   });
   document.addEventListener("submit", (event) => {

@@ -1,5 +1,7 @@
 // Keyboard shortcuts. An element with data-key is clicked, or focused if it takes text. "g o" is g and then o.
 
+import { currentQuestion } from "./questions.js";
+
 const CHORD_MS = 1500;
 let chordAt = -Infinity;
 
@@ -16,7 +18,8 @@ function moveAmongRows(by) {
 function press(key) {
   if (key === "j" || key === "k") return moveAmongRows(key === "j" ? 1 : -1);
   if (key === "x") return document.activeElement.closest("[data-row]")?.querySelector("[type=checkbox]")?.click();
-  const target = [...document.querySelectorAll("[data-key]")].find((element) => element.dataset.key === key);
+  const isInReach = (element) => [null, currentQuestion()].includes(element.closest("[data-question]"));
+  const target = [...document.querySelectorAll("[data-key]")].find((element) => element.dataset.key === key && isInReach(element));
   if (!target) return false;
   if (!takesText(target)) return target.click();
   target.focus();

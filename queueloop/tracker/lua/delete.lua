@@ -30,7 +30,7 @@ for _, entry in ipairs(entries) do
   if redis.call("HINCRBY", "ql:memory_users", entry, -1) <= 0 then
     local memory, key = unpack(cjson.decode(entry))
     redis.call("HDEL", "ql:memory_users", entry)
-    redis.call("HDEL", "ql:memory:" .. memory, key)
+    if redis.call("SISMEMBER", "ql:memory_kept", entry) == 0 then redis.call("HDEL", "ql:memory:" .. memory, key) end
   end
 end
 if #entries > 0 then return "false" end

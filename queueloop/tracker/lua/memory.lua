@@ -1,5 +1,5 @@
 -- memory: reads or writes an entry of a job's memory, and records that the batch uses it. The entry is deleted
--- with the last batch that does.
+-- with the last batch that does, unless a person has set it.
 -- args: batch, memory, key, value (absent: read), once (keep an entry that exists).
 -- returns: the entry, or null.
 -- include: base, backup_lock

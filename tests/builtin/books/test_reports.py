@@ -11,7 +11,7 @@ from openpyxl import load_workbook
 from queueloop.builtin.books.webpage import page
 from queueloop.builtin.books.workbook import workbook
 from queueloop.builtin.books.xero import bills
-from queueloop.core.results import Export, Failure, Incomplete, Row, Summary
+from queueloop.core.results import Export, Failure, Incomplete, OpenQuestion, Row, Summary
 from queueloop.errors import UsageError
 
 RESULT = {
@@ -50,7 +50,10 @@ def sample_rows():
         row("twice", duplicate_of={"batch": "march", "id": "id-plain", "source": "plain.pdf"}),
         row("quote", document_type="quote"),
         row("empty", total=None),
-        replace(row("asks", "needs_review", issue_date="?"), question="Which date?", options=["May", "June"]),
+        replace(
+            row("asks", "needs_review", issue_date="?"),
+            questions=[OpenQuestion("Which date?", ["May", "June"]), OpenQuestion("Whose?")],
+        ),
         Row("id-locked", "locked.pdf", "failed", error=Failure("needs_password", "It needs a password.")),
         Row("id-waits", "waits.pdf", "pending"),
         replace(
@@ -82,7 +85,8 @@ def test_the_workbook_accounts_for_every_file(tmp_path):
     assert list(book) == ["Documents", "Lines", "Summary", "To review"]
     assert [one["File"] for one in book["Documents"]] == [one.source for one in sample_rows()]
     assert [(one["File"], one["Question or cause"], one["Options"]) for one in book["To review"]] == [
-        ("asks.pdf", "Which date?", "May\nJune"),
+        ("asks.pdf", "Which date?", "1) May\n2) June"),
+        ("asks.pdf", "Whose?", None),
         ("locked.pdf", "It needs a password. (needs_password)", None),
         ("long.pdf", "3 pages.", None),
         ("bare.pdf", "Not found: vendor, date, currency.", None),
@@ -144,7 +148,7 @@ def test_text_never_becomes_a_formula_or_markup(tmp_path):
         row(
             text, vendor=text, category=text, invoice_number=text, lines=[{"description": text}], notes=[text]
         ),
-        replace(row("asks", "needs_review"), question=text, options=[text]),
+        replace(row("asks", "needs_review"), questions=[OpenQuestion(text, [text])]),
     ]
     export = export_of(tmp_path, rows)
     book = load_workbook(workbook(export))
@@ -169,7 +173,9 @@ def test_the_page_of_a_large_batch_stays_short_and_exact(tmp_path):
         row(str(n), total="0.10", category=f"kind {n % 300}", issue_date=f"{1990 + n % 30}-01-01")
         for n in range(4000)
     ]
-    rows += [replace(row(f"asks {n}", "needs_review"), question="Which?") for n in range(1000)]
+    rows += [
+        replace(row(f"asks {n}", "needs_review"), questions=[OpenQuestion("Which?")]) for n in range(1000)
+    ]
     text = page_text(export_of(tmp_path, rows))
     assert "EUR 400.00" in text and "1,000 questions" in text and "995 more" in text and "281 more" in text
     assert len(text) < 3000
@@ -220,3 +226,18 @@ def test_a_long_list_of_bills_also_comes_in_parts_and_no_old_part_stays(tmp_path
 def test_a_wrong_option_is_named(tmp_path):
     with pytest.raises(UsageError, match="tax_types"):
         bills(export_of(tmp_path, [], tax_types={"full": "VAT"}))
+
+
+def test_a_supplier_s_account_and_tax_type_go_before_the_options(tmp_path):
+    taxes = [{"rate": "19", "base": "100.00", "amount": "19.00"}]
+    rows = [row("a", supplier="renamed"), row("released"), row("other", vendor="Alder", taxes=taxes)]
+    export = export_of(tmp_path, rows, account_codes={"office": "461"}, tax_types={19: "Standard"})
+    memory = {"account:renamed": "700", "tax_type:renamed": "Exempt", "account:birchsons": "710"}
+
+    lines = lines_of(bills(replace(export, recall=memory.get)))
+
+    assert [(line["*AccountCode"], line["*TaxType"]) for line in lines] == [
+        ("700", "Exempt"),
+        ("710", ""),
+        ("461", "Standard"),
+    ]

@@ -41,6 +41,7 @@
 --   model:M:calls      list    when its latest calls were sent; expires
 --   memory:N           hash    what a job remembers
 --   memory_users       hash    memory entry -> how many batches use it
+--   memory_kept        set     the memory entries that a person has set, which outlast their batches
 --   claims             hash    unique key -> the item that has claimed it
 --   changes            zset    who changed what, by time; the latest 5,000
 --   events             zset    endings and pauses that no webhook has taken yet, by when to try them

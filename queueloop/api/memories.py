@@ -1,0 +1,41 @@
+"""Finding a job's memory, and the jobs and results that share it."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import cache
+from typing import Any
+
+from queueloop.core.results import Export
+from queueloop.jobs.spec import Spec
+from queueloop.jobs.versions import JobVersions
+from queueloop.tracker.memory import JobMemory
+from queueloop.tracker.session import Session
+
+
+def memory_name(spec: Spec) -> str:
+    return spec.job.memory or spec.name
+
+
+def open_memory(session: Session, name: str) -> JobMemory:
+    return JobMemory(session.connection, name)
+
+
+def with_memory(session: Session, spec: Spec, export: Export) -> Export:
+    """The export for this job's reports."""
+    return replace(export, recall=cache(open_memory(session, memory_name(spec)).get))
+
+
+def jobs_of(session: Session, batch: str) -> list[Spec]:
+    """Every version of the batch's job and of its children."""
+    return [spec for version in JobVersions(session, batch).all.values() for spec in version.all_jobs]
+
+
+def results_sharing(session: Session, name: str) -> Iterator[dict[str, Any]]:
+    """The results, in every batch, of the jobs that use this memory."""
+    for batch in session.batches.names():
+        if name not in map(memory_name, jobs_of(session, batch)):
+            continue
+        versions = JobVersions(session, batch)
+        for record in session.batches.items(batch):
+            if memory_name(versions.spec_of(record)) == name and (result := record.to_row().result):
+                yield result
