@@ -89,16 +89,21 @@ def _examples(name: str, source: str, document: Document, truth: Mapping[str, An
     for field in (field for field in FIELDS if field in truth):
         mentions = reading.printed(field).mentions
         if field == "vendor" and (brand := truth.get("brand")):
-            # A business's other name is not wrong, so it is left out.
-            mentions = tuple(
-                one
-                for one in mentions
-                if not one.value or not names_resemble(one.value, brand) or same_name(one.value, truth[field])
-            )
+            # A brand in large type is as right as the company under it, so it is left out.
+            mentions = tuple(one for one in mentions if not _is_logo(one, brand, truth[field]))
         fits = [_fit(field, truth[field], one.value) for one in mentions]
         if mentions:  # an e-invoice has none
-            right = (fit == max(fits) if any(fits) else one.value is None for one, fit in zip(mentions, fits, strict=True))
+            right = (
+                fit == max(fits) if any(fits) else one.value is None
+                for one, fit in zip(mentions, fits, strict=True)
+            )
             yield Example(name, source, field, truth[field], mentions, tuple(right))
+
+
+def _is_logo(mention: Mention[str], brand: str, vendor: str) -> bool:
+    name = mention.value or ""
+    is_brand = names_resemble(name, brand) and not same_name(name, vendor)
+    return is_brand and ("large_over_company" in mention.features or "legal_form" in mention.features)
 
 
 def _fit(field: str, expected: str | None, value: Any) -> int:
@@ -107,7 +112,9 @@ def _fit(field: str, expected: str | None, value: Any) -> int:
         return 0
     if field == "vendor":
         is_spelled_alike = same_name(value, expected) or names_resemble(value, expected)
-        return 3 if fold(value) == fold(expected) else 2 if is_spelled_alike else matches(field, expected, value)
+        return (
+            3 if fold(value) == fold(expected) else 2 if is_spelled_alike else matches(field, expected, value)
+        )
     if isinstance(value, datetime.date):  # the order of day and month is not the ranking's to settle
         return expected in (f"{value:%Y-%m-%d}", f"{value:%Y-%d-%m}")
     return matches(field, expected, str(value))

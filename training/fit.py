@@ -48,7 +48,12 @@ def predict(example: Example, weights: dict[str, float]) -> Prediction:
     right = [one.value for one, is_right in zip(example.mentions, example.right, strict=True) if is_right]
     # A business's short and full names are both right. OCR's misspellings are not the ranking's fault.
     is_right = guess.value in right or (
-        is_name and guess.value is not None and (matches("vendor", example.expected, guess.value) or names_agree(guess.value, example.expected or ""))
+        is_name
+        and guess.value is not None
+        and (
+            matches("vendor", example.expected, guess.value)
+            or names_agree(guess.value, example.expected or "")
+        )
     )
     return Prediction(example, guess.probability, is_right and guess.value is not None)
 
@@ -60,8 +65,14 @@ def choose_threshold(predictions: Sequence[Prediction]) -> float:
         documents[one.example.document].append(one)
     chosen, holds = _THRESHOLDS[-1], True
     for threshold in reversed(_THRESHOLDS):
-        passed = [all(one.is_right for one in own) for own in documents.values() if min(one.probability for one in own) >= threshold]
-        click.echo(f"from {threshold:.2f}: {len(passed)} of {len(documents)} pass, {passed.count(False)} wrong")
+        passed = [
+            all(one.is_right for one in own)
+            for own in documents.values()
+            if min(one.probability for one in own) >= threshold
+        ]
+        click.echo(
+            f"from {threshold:.2f}: {len(passed)} of {len(documents)} pass, {passed.count(False)} wrong"
+        )
         holds = holds and passed.count(False) <= _MAX_WRONG * len(passed)
         chosen = threshold if holds else chosen
     return chosen

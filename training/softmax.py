@@ -19,7 +19,9 @@ def fit_weights(examples: Sequence[Example]) -> dict[str, float]:
     names = sorted(name for name, count in seen.items() if count >= _MIN_EXAMPLES)
     index = {name: number for number, name in enumerate(names)}
     mentions = [mention for one in examples for mention in one.mentions]
-    pairs = [(row, index[name]) for row, m in enumerate(mentions) for name in sorted(m.features) if name in index]
+    pairs = [
+        (row, index[name]) for row, m in enumerate(mentions) for name in sorted(m.features) if name in index
+    ]
     rows, columns = np.array(pairs).T
     owners = np.repeat(np.arange(len(examples)), [len(one.mentions) for one in examples])
     right = np.array([is_right for one in examples for is_right in one.right])
@@ -38,4 +40,8 @@ def fit_weights(examples: Sequence[Example]) -> dict[str, float]:
         mean = 0.9 * mean + 0.1 * gradient
         variance = 0.99 * variance + 0.01 * gradient**2
         weights -= 0.15 * (1 - step / _STEPS) * mean / (np.sqrt(variance) + 1e-8)
-    return {name: round(float(weight), 2) for name, weight in zip(names, weights, strict=True) if abs(weight) >= 0.02}
+    return {
+        name: round(float(weight), 2)
+        for name, weight in zip(names, weights, strict=True)
+        if abs(weight) >= 0.02
+    }

@@ -119,7 +119,3 @@ untaxed: >-
   reverse charge, reverse charged, not registered for, exempt, steuerschuldnerschaft, kleinunternehmer,
   kleinunternehmerregelung, steuerfrei, steuerfreie, non applicable, autoliquidation, exonération, verlegd,
   vrijgesteld, exenta, exento, inversión del sujeto pasivo, inversione contabile, esente, isento
-# Money that goes back to the customer.
-refunded: >-
-  refund, refunded, total refund, refund total, refund amount, amount credited, total credited, erstattet, erstattung,
-  rückerstattung, remboursé, remboursement, terugbetaald, reembolso, reembolsado, rimborso

@@ -5,8 +5,9 @@ signs:
   EURO: [EUR]
   euros: [EUR]
   "£": [GBP]
-  "$": [USD, CAD, AUD, NZD, SGD, HKD, MXN, ARS, CLP, COP, TWD, UYU, MYR]
+  "$": [USD, CAD, AUD, NZD, SGD, HKD, MXN, ARS, CLP, COP, TWD, UYU, DOP, JMD, TTD, BSD, BBD, FJD, NAD]
   US$: [USD]
+  U$S: [USD]
   US Dollars: [USD]
   C$: [CAD]
   CA$: [CAD]
@@ -17,6 +18,7 @@ signs:
   HK$: [HKD]
   MX$: [MXN]
   NT$: [TWD]
+  RD$: [DOP]
   R$: [BRL]
   "¥": [JPY, CNY]
   円: [JPY]
@@ -44,6 +46,7 @@ signs:
   лв: [BGN]
   "₦": [NGN]
   KSh: [KES]
+  FCFA: [XOF, XAF]
   R: [ZAR]
   S/: [PEN]
   kr: [SEK, NOK, DKK, ISK]
@@ -57,8 +60,8 @@ signs:
   lei: [RON]
   Lei: [RON]
   DM: [DEM]
-# What a shared sign means when nothing points to another country that uses it.
-usual: {"$": USD}
+# Vendors anywhere bill in these. A scan that shows another foreign currency once is more likely misread.
+international: [USD, EUR, GBP, CHF]
 # These are also words or abbreviations, so they count only right beside an amount.
 only_beside_amounts: [R, Fr, Ft, TL, DM, S/, Kr, kr, Kc, đ, 元, 원, lei, Lei, Euro, ALL, BHD, TRY, PEN, MAD, COP, RON, PHP]
 # These are far more often words, units or names than money.

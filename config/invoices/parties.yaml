@@ -1,7 +1,7 @@
 # What marks a name as the vendor's, as the customer's, or as no name at all.
 vendor: >-
   from, bill from, billed by, invoice from, issued by, sold by, seller, supplier, vendor, merchant, provider, service
-  provider, remit to, pay to, payable to, verkäufer, lieferant, rechnungssteller,
+  provider, remit to, remit payment to, pay to, zahlbar an, payable à, pagabile a, payable to, verkäufer, lieferant, rechnungssteller,
   rechnungsersteller, aussteller, absender, von, verkauft von, de, vendeur, fournisseur, émetteur, vendu par,
   prestataire, van, leverancier, verkoper, emisor, proveedor, vendedor, vendido por, fornitore, cedente, cedente
   prestatore, mittente, emitente, fornecedor, säljare, leverantör, sælger, selger, myyjä, laskuttaja, sprzedawca,
@@ -15,7 +15,8 @@ customer: >-
   aan, factuuradres, factuur aan, klant, t.a.v., cliente, para, facturar a, cobrar a, receptor, datos del cliente,
   destinatario, cessionario, cessionario committente, spett.le, spettabile, intestatario, exmo, tomador, kund,
   köpare, fakturaadress, køber, kjøper, asiakas, ostaja, nabywca, odběratel, odberateľ, vevő, cumpărător, alıcı,
-  sayın, kepada, покупатель, 购买方, 宛先, 공급받는자, party, details of receiver
+  sayın, kepada, покупатель, 购买方, 宛先, 공급받는자, party, details of receiver, payable by, zahlbar
+  durch, payable par, pagabile da, patient, passenger, tenant, subscriber
 delivery: >-
   ship to, shipped to, shipping address, deliver to, delivery address, service address, consignee, lieferadresse,
   lieferanschrift, warenempfänger, adresse de livraison, livré à, afleveradres, verzendadres, enviar a, envie a,
@@ -45,7 +46,7 @@ trade: >-
 processor: >-
   sumup, worldpay, chase paymentech, paymentech, zettle, izettle, square, squareup, clover, toast, toasttab, stripe,
   adyen, elavon, barclaycard, cardnet, global payments, first data, fiserv, tsys, heartland, moneris, tyro, verifone,
-  ingenico, worldline, six payment services, payone, concardis, telecash, nexi, nets, redsys, ccv, mypos, viva wallet,
+  ingenico, worldline, six payment services, payone, concardis, merchant services, card services, telecash, nexi, nets, redsys, ccv, mypos, viva wallet,
   teya, dojo, takepayments, paymentsense, evo payments, getnet, cielo, pagseguro, mercado pago, transbank, lightspeed,
   shopify, paypal, klarna, quickbooks, intuit, xero, freshbooks, zoho, lexoffice, sevdesk, visa, mastercard
 shared_domain: >-

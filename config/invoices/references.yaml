@@ -1,7 +1,7 @@
 # Words in the label of a number or a date: what it is, and what it belongs to.
 number: >-
   number, no, nr, num, nbr, #, n°, nº, №, id, nummer, numéro, número, n.º, numer, číslo, č, szám, száma, sorszám,
-  nro, broj, številka, numarası, nomor, номер, αριθμός, 番号, 号码, 號碼, 编号, 번호, เลขที่, số, رقم, מספר, folio, n
+  nro, broj, številka, numarası, nomor, номер, αριθμός, 番号, 号码, 號碼, 编号, 번호, เลขที่, số, رقم, מספר, folio, n, br
 date: >-
   date, dated, dt, datum, fecha, data, dato, päivä, päivämäärä, päiväys, pvm, dátum, kelt, kelte,
   tarih, tarihi, tarikh, tanggal, kuupäev, дата, ημερομηνία, 日付, 日期, 일자, วันที่, ngày, تاريخ, תאריך
@@ -16,14 +16,14 @@ invoice: >-
   faktura, faktury, fakturu, faktúra, faktura vat, lasku, laskun, számla, račun, računa, arve, invois, faktur, nota
   fiscal, nf-e, daňový doklad, счет, счёт, рахунок, фактура, τιμολόγιο, τιμολογίου, 請求書, 請求, 发票, 發票, hóa đơn, فاتورة,
   الفاتورة, חשבונית, schlussrechnung, teilrechnung, abschlagsrechnung, honorarnote, parcella, invoice ref, invoice
-  reference
+  reference, fra, fact, fatt, note d'honoraires, fee note, statement
 credit: >-
   credit, credit note, credit memo, credit invoice, gutschrift, rechnungskorrektur, stornorechnung, avoir,
   facture d'avoir, creditnota, creditfactuur, kreditnota, kreditfaktura, nota de crédito, nota di credito,
   factura rectificativa, faktura korygująca, hyvityslasku, dobropis
 document: >-
   receipt, rcpt, bill, document, doc, slip, ticket, check, chk, cash sale, cash sales, beleg, bon, quittung, reçu,
-  recibo, documento, ricevuta, scontrino, kvitto, kvittering, kuitti, paragon, doklad, dokladu, fiş, resit, чек,
+  recibo, documento, ricevuta, scontrino, kvitto, kvittering, kuitti, paragon, paragonu, doklad, dokladu, fiş, resit, чек,
   領収書, 伝票
 order: >-
   order, po, purchase order, your order, bestellung, bestell, auftrag, commande, bon de commande, bestelling,

@@ -24,7 +24,7 @@ class Projection:
 def project(session: Session, sample: Summary, population: int) -> Projection:
     batch = sample.batch
     # A child's cost counts towards its parent's, so children are not counted as sampled items.
-    sampled = sum(not record.job for record in session.batches.items(batch))
+    sampled = sum(not record.is_child for record in session.batches.items(batch))
     scale = population / sampled
     fields = session.batches.state(batch).fields
     timed = list(islice(session.batches.items(batch), _MAX_TIMED_ITEMS))

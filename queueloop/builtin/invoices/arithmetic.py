@@ -157,8 +157,10 @@ class AmountIndex:
         rows = (self.in_row(row) for row in range(total.row - 1, max(total.row - _COLUMN_ROWS, 0) - 1, -1))
         ends = [row[-1] for row in rows if row and row[-1].role != "aside" and row[-1].abs]
         terms = [Term(one, -1 if one.value < 0 or one.role in ("discount", "paid") else 1) for one in ends]
-        for skipped in ((*SUM_ROLES, "tax"), SUM_ROLES, ()):
-            kept = [term for term in terms if term.amount.role not in skipped]
+        # A till may print a quantity and its price on a row of their own, further left.
+        aligned = [term for term in terms if term.amount.cell.overlap(total.cell) > 0]
+        for column, skipped in itertools.product((terms, aligned), ((*SUM_ROLES, "tax"), SUM_ROLES, ())):
+            kept = [term for term in column if term.amount.role not in skipped]
             for count, reached in enumerate(itertools.accumulate(term.value for term in kept), 1):
                 if total.abs and abs(reached) == total.abs:
                     return tuple(kept[:count])

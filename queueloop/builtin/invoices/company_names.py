@@ -18,20 +18,6 @@ _POSTCODE = regex.compile(
 _STREET_ENDING = regex.compile(
     r"(?i)(stra(ss|ß)e|str\.?|weg|platz|gasse|allee|straat|laan|gatan|vägen|vej|katu) ?\d"
 )
-_MISREAD_FORMS = [
-    (regex.compile(slip), right)
-    for slip, right in {
-        r"(?<=\b(?:d|z|s\. ?r)\.? ?(?:[o0]\. ?)?)0(?=\.|$)": "o",  # d.o.o., sp. z o.o., s.r.o.
-        r"(?<=\b(?:D|Z|S\. ?R)[. ] ?(?:[O0]\. ?)?)0(?=\.|$)": "O",
-        r"\b[S5][DO0ICU][NM](?=\W{0,2}[B8E][HM][DO0]\b)": "SDN",
-        r"(?<=(?i:sdn)\W{0,2})[B8E][HMN][DO0]\b": "BHD",
-        r"(?<=\p{L} )5(?=/B\b|\.[ALR]\b|\.p\.A\b)": "S",
-        r"(?<=\p{L}.? )(?:[G6](?:rn|m|n)[bh6]H|GmbI-?I)\b": "GmbH",
-        r"(?<=\p{L}.? )L[T1I7][DO0]\b(?=\.?$)": "LTD",
-        r"(?<=\p{L}.? )[l1]nc\b(?=\.?$)": "Inc",
-        r"(?<=\p{L}.? )8(?=\.V\b)": "B",
-    }.items()
-]
 _GLUED_FORM = regex.compile(r"(?i)(?<=\p{L}{3})(sdn\.? ?bhd|gmbh)\b")
 
 
@@ -50,22 +36,6 @@ def legal_form(name: str) -> tuple[int, int] | None:
             if ends and name[phrase.start - 1] not in "-/@":
                 span = phrase.start, phrase.end + rest.startswith(".")
     return span
-
-
-def mend_name(name: str) -> str:
-    """Undoes OCR's usual slips: digits for letters within a word, and a misread legal form."""
-    for slip, right in _MISREAD_FORMS:
-        name = slip.sub(right, name)
-    return regex.sub(r"[\p{L}\d]+", lambda word: _mend_word(word[0]), name)
-
-
-def _mend_word(word: str) -> str:
-    """ "She11" and "C0STA" are words. "B2B", "A1" and "Formula1" are left as they are."""
-    if not regex.fullmatch(r"\p{L}+(?:[015]{1,2}\p{L}+)+|\p{L}{2,}11|[05]\p{Ll}{3,}", word) or len(word) < 4:
-        return word
-    if word.isupper():
-        return word.translate(str.maketrans("015", "OIS"))
-    return word[0].translate(str.maketrans("05", "OS")) + word[1:].translate(str.maketrans("015", "ols"))
 
 
 def name_key(name: str) -> str:
@@ -125,8 +95,9 @@ def as_name(text: str) -> str | None:
     form = legal_form(text)
     name = text[: form[1]] if form else text
     letters = sum(map(len, words(name)))
-    is_code = regex.search(r"[@:#%]|www\.|(?<!^)\d{4}|^\S+[/-]\d+$", name)
-    if letters < 2 or is_prose(name) or is_code or find_dates(name):
+    is_code = regex.search(r"(?i)[@:#%]|www\.|(?<!^)\d{4}|^\S+[/-]\d+$", name)
+    is_long_name = form and len(name.split()) < 14 and not regex.search(r"\b\p{Ll}{4}", name)
+    if letters < 2 or (is_prose(name) and not is_long_name) or is_code or find_dates(name):
         return None
     tags = lexicon("parties").tags(name)
     if form:

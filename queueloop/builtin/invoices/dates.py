@@ -59,7 +59,7 @@ class DateMatch:
         return list(dict.fromkeys(day for key, day in self.readings.items() if key != "ymd"))
 
     def in_language(self, language: str | None) -> "DateMatch":
-        """ "Listopada" is November in Polish, and October in Croatian."""
+        """The name "listopada" is November in Polish, and October in Croatian."""
         own = {key: day for key, day in self.readings.items() if language in key.split()}
         return replace(self, readings=own or self.readings)
 

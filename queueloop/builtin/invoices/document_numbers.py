@@ -22,9 +22,15 @@ from queueloop.builtin.invoices.ranking import bucket, features, rank_mentions
 
 _CODE = r"[\p{Latin}\d](?:[\p{Latin}\d_./\\-]*[\p{Latin}\d])?"
 # "INV 2024 / 17" is one number, and so is "2024 0017" where nothing follows it.
-_NUMBER = regex.compile(rf"(?:[A-Z]{{1,4}} (?=\d))?{_CODE}(?: [/-] (?=\S*\d){_CODE})*(?:(?: \d+)+$)?")
-_SEPARATORS = " :#.-–=|["
-_UNLABELLED = regex.compile(r"(?:#|N°)? ?(?=.*\d{3})[A-Z\d][A-Z\d/_.-]{3,24}")
+_NUMBER = regex.compile(
+    rf"(?:[A-Z]{{1,4}} (?=\d))?{_CODE}(?: [/-] (?=\S*\d){_CODE})*(?:(?<!\p{{L}}{{5}})(?: \d+)+$)?"
+)
+_SEPARATORS = " :;,#.-–=|["
+_UNLABELLED = regex.compile(
+    r"(?P<label>(?:\p{L}[\p{L}.'’-]*:? ){0,3}?)"
+    r"(?P<code>#?(?:[A-Z]{1,3} )?(?=\S*\d{3})[A-Z\d][A-Z\d/_.-]{2,24})(?: \p{Ll}{2,3})?"
+)
+_MISREAD_NO = regex.compile(r"\b(?:N0|H[or°])(?=[.: ])")
 _OWN = ("invoice", "credit", "document")
 _MAX_MENTIONS = 80
 
@@ -55,11 +61,13 @@ def guess_number(layout: Layout, *, is_credit_note: bool = False) -> Guess[str]:
     return rank_mentions("invoice_number", layout, mentions, absent)
 
 
-def find_order_number(layout: Layout) -> str | None:
-    """The number labelled as an order's, if there is one such, or one that is also labelled a number."""
-    orders = [one for one in _numbers(layout) if one.subject == "order" and not one.unknown_words]
-    orders = [one for one in orders if not is_prose(one.cell.text) and not one.tags & {*_OWN, "other"}]
-    numbers = {one.number for one in orders if "number" in one.tags} or {one.number for one in orders}
+def labelled_number(layout: Layout, subject: str) -> str | None:
+    """The one number that is plainly labelled as an order's, an invoice's, a credit's or a document's."""
+    plain = [one for one in _numbers(layout) if one.subject == subject and one.unknown_words < 2]
+    plain = [one for one in plain if not is_prose(one.cell.text)]
+    if subject == "order":
+        plain = [one for one in plain if one.tags <= {"order", "number"}]
+    numbers = {one.number for one in plain if "number" in one.tags} or {one.number for one in plain}
     return numbers.pop() if len(numbers) == 1 else None
 
 
@@ -104,7 +112,7 @@ class _Number:
 def _numbers(layout: Layout) -> list[_Number]:
     found: list[_Number] = []
     for cell in (cell for cell in layout.cells if not is_item_heading(layout, cell.row)):
-        text = lexicon("references").respell(cell.text) if cell.ocr else cell.text
+        text = lexicon("references").respell(_MISREAD_NO.sub("No", cell.text)) if cell.ocr else cell.text
         for label, rest in itertools.islice(_labels(text), 12):
             is_explicit = {"invoice", "number"} <= lexicon("references").tags(label)
             rest = cell.text[-len(rest) :] if rest else ""
@@ -118,21 +126,25 @@ def _numbers(layout: Layout) -> list[_Number]:
 
 def _unlabelled(layout: Layout, cell: PageCell) -> Iterator[_Number]:
     """A code in the header whose label, if it has one, is not known."""
-    label, _, text = cell.text.rpartition(": ")
-    is_code = _UNLABELLED.fullmatch(text) and not has_phone(text) and not has_money(layout.rows[cell.row])
-    if is_code and (number := _leading_number(text.lstrip(_SEPARATORS))):
-        label = label or next((other.text for other in layout.left(cell)[:1] if other.text.endswith(":")), "")
-        yield _Number(number, cell, label)
+    found = _UNLABELLED.fullmatch(without_dates(cell.text).strip())
+    if not found or has_phone(cell.text) or is_address(cell.text) or has_money(layout.rows[cell.row]):
+        return
+    if number := _leading_number(found["code"].lstrip(_SEPARATORS)):
+        beside = (other.text for other in layout.left(cell)[:1] if other.text.endswith(":"))
+        yield _Number(number, cell, found["label"] or next(beside, ""))
 
 
 def _features(layout: Layout, one: _Number, titles: list[PageCell]) -> frozenset[str]:
     cell, label = one.cell, one.label_cell or one.cell
+    rows = range(cell.row - 1, cell.row + 2)
     return features(
         f"label {one.subject}",
         bucket("unknown words", one.unknown_words, 1, 2),
         bucket("length", len(one.number), 3, 5, 16),
         bucket("row", cell.row, 4, 10, 20, 35),
         says_number="number" in one.tags,
+        spelled_out=one.subject == "bare" and len(fold(one.label)) > 4,
+        by_date=any(find_dates(layout.row_text(row)) for row in rows if 0 <= row < len(layout.rows)),
         under_label=cell.row != label.row,
         far_from_label=cell.overlap(label) < -0.25,
         in_title=label in titles,
@@ -140,6 +152,9 @@ def _features(layout: Layout, one: _Number, titles: list[PageCell]) -> frozenset
         bare_near_title=one.subject in ("bare", "none") and any(0 <= label.row - t.row <= 3 for t in titles),
         prose=is_prose(label.text),
         address=is_address(cell.text),
+        in_address=not one.label_cell
+        and any(is_address(over.text) for over in list(layout.above(cell, 1))[:2]),
+        letters_and_digits=regex.search(r"\p{L}", one.number),
         phone=has_phone(one.number),
         beside_money=has_money(layout.rows[cell.row]),
         later_page=cell.page > 1,
@@ -154,8 +169,11 @@ def _labels(text: str) -> Iterator[tuple[str, str]]:
     phrases = lexicon("references").find(text)
     start = 0
     for phrase in phrases:
-        if regex.search(r"\d", text[start : phrase.start]):
+        if regex.search(r"\d", regex.sub(r"\(\d+\)", "", text[start : phrase.start])):
             start = phrase.start
+        is_in_a_code = text[: phrase.start][-1:].isdigit() or text[phrase.end :][:1].isdigit()
+        if is_in_a_code and regex.fullmatch(r"[A-Za-z]", text[phrase.start : phrase.end]):
+            continue
         # The INV of INV-0042 is part of the number.
         if not regex.match(r"[-/_]?\d|[/_]\w|-[A-Z]+[-/\d]", text[phrase.end :]) or "number" in phrase.tags:
             yield text[start : phrase.end], text[phrase.end :]
@@ -174,7 +192,7 @@ def _number_after(
         beside = [cell for cell in layout.right(label) if cell.text.strip(_SEPARATORS)][:1]
         # A label in large or small type may stand half a line off its value.
         beside = beside or [c for c in layout.rows[label.row - 1][-1:] if _is_offset(label, c)]
-        under = [cell for cell in list(layout.below(label))[:1] if len(cell.text.split()) <= 3]
+        under = [cell for cell in list(layout.below(label, within=3))[:1] if len(cell.text.split()) <= 3]
         # Beside a heading there may be another column, with words of its own.
         places = [(cell.text, cell) for cell in (*beside, *under)]
         places.sort(key=lambda place: " " in place[0].strip(_SEPARATORS))

@@ -179,7 +179,7 @@ def _refuse_free_words(field: str, text: str, layout: Layout) -> None:
 
 
 def _answer(field: str, text: str, offered: list[str], options: InvoiceOptions) -> Any:
-    if fold(text) in YES | NO or (field in _REQUIRED and fold(text) in _NOTHING):
+    if fold(text) in YES | NO or (field in _REQUIRED and fold(text) in _NOTHING - {""}):
         raise InvalidValue("give the value itself")
     value = parse_field(field, text)
     is_ambiguous = text not in offered and regex.fullmatch(r"\D*[1-9]\d{0,2}[.,]\d{3}\D*", text)

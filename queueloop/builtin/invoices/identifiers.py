@@ -10,13 +10,14 @@ from schwifty.exceptions import InvalidChecksumDigits, SchwiftyException
 
 from queueloop.builtin.invoices.amounts import find_numbers
 from queueloop.builtin.invoices.layout import Layout, PageCell
-from queueloop.builtin.invoices.lexicon import lexicon, words
+from queueloop.builtin.invoices.lexicon import Phrase, lexicon, words
 
 _IBAN = regex.compile(
     r"(?:(?<![A-Z\d])|(?<=IBAN))[A-Z]{2} ?\d\d(?:[ -]?[A-Z\d]){0,32}"
     r"|(?<=(?i:iban):? )[a-z]{2}\d\d(?: ?[a-z\d]){11,32}"
 )
 _LENGTHS = range(15, 35)
+_ACCOUNT_TAGS = frozenset({"account", "account_number", "iban", "sort_code"})
 _TAX_ID = regex.compile(
     r"[ :#.°)-]*(?:\p{L}{1,8}\.? ?: ?)?((?:[A-Z]{1,4}[ -]?)?\d(?:[A-Z\d]|[./-][A-Z\d]| \d){6,19})"
 )
@@ -48,16 +49,54 @@ def find_ibans(layout: Layout) -> list[Identifier]:
         for match in _IBAN.finditer(cell.text):
             label = cell.text[: match.start()].strip(" :") or "".join(c.text for c in layout.left(cell)[:1])
             label = " ".join(label.split()[-4:])
-            if not _is_customers_account(label) and (iban := _read_iban(layout, cell, match, label)):
+            if (iban := _read_iban(layout, cell, match, label)) and not is_customers_account(
+                layout, cell, match.start()
+            ):
                 found.setdefault(iban.value, iban)
     return sorted(found.values(), key=lambda iban: not iban.valid)
 
 
-def _is_customers_account(label: str) -> bool:
-    """True of "your account", and not of "your payment to"."""
-    known = lexicon("identifiers")
-    rests = (label[phrase.end :] for phrase in known.find(label) if "theirs" in phrase.tags)
-    return any(not rest or known.tags(rest[0]) & {"account", "iban"} for rest in map(words, rests))
+def is_customers_account(layout: Layout, cell: PageCell, start: int) -> bool:
+    """Whether the words nearest to a place in a cell give the account there to the customer."""
+    beside = [] if words(cell.text[:start]) else layout.left(cell)[:1]
+    label = "".join(f"{other.text} " for other in beside)
+    if owners := _owners(label + cell.text, len(label) + start):
+        return owners[-1] == "customer"
+    if "debited" in lexicon("identifiers").tags(cell.text[start:].partition(". ")[0]):
+        return True  # in German and Dutch the verb comes last
+    for line in itertools.islice(layout.above([*beside, cell][0], within=1.2), 3):
+        if line.text.endswith("."):
+            break  # a sentence that has ended is about something else
+        if owners := _owners(line.text, len(line.text), in_heading=True):
+            return owners[-1] == "customer"
+    return False
+
+
+def _owners(text: str, end: int, *, in_heading: bool = False) -> list[str]:
+    """The party to whom each phrase before `end` gives an account."""
+    phrases, owners, taken = lexicon("identifiers").find(text), [], 0
+    for phrase in (phrase for phrase in phrases if phrase.start < end):
+        if "theirs" in phrase.tags:
+            if named := _their_account(text, phrase, end, in_heading=in_heading):
+                owners.append("customer")
+                taken = named
+        elif phrase.tags & {"debited", "ours"} and phrase.start >= taken:
+            owners.append("customer" if "debited" in phrase.tags else "vendor")
+    return owners
+
+
+def _their_account(text: str, your: Phrase, end: int, *, in_heading: bool) -> int | None:
+    """Where "your account" ends, if it labels what follows. "Your payment to" does not."""
+    rest = text[your.end :].removeprefix("'s")
+    if not in_heading and not words(text[your.end : end]) and not regex.search(r"\d", text[your.end : end]):
+        return end  # as in "debited from"
+    first = next(iter(lexicon("identifiers").find(rest)), None)
+    if not first or words(rest[: first.start]) or not first.tags & _ACCOUNT_TAGS:
+        return None
+    # "Quote your account number" and "Your account: 4711" mean the customer's number at the vendor.
+    is_heading = (your.start == 0 or text.endswith(":")) and not regex.search(r"\d", text)
+    is_near = len(words(text[your.end : end])) <= 4
+    return len(text) - len(rest) + first.end if is_near and (is_heading or not in_heading) else None
 
 
 def _read_iban(layout: Layout, cell: PageCell, match: regex.Match[str], label: str) -> Identifier | None:

@@ -29,7 +29,7 @@ def learn_from(result: Invoice, reading: InvoiceReading) -> None:
     if result.document_type in BOOKED_TYPES:
         _count_customer(result, reading)
     if answered and result.document_type != "sale":
-        if "vendor" in answered or not profile.recall("supplier"):
+        if not profile.recall("supplier"):  # the user may have renamed it since
             profile.remember("supplier", result.vendor)
         reading.marks.remember(profile.key, result.vendor, reading.answers.earlier_vendors)
         if not reading.einvoice:

@@ -3,6 +3,7 @@
 from typing import Any
 
 from queueloop.builtin.invoices.company_names import names_agree, names_resemble, same_name
+from queueloop.builtin.invoices.document_types import reason_for
 from queueloop.builtin.invoices.facts import Problem, is_same_number
 from queueloop.builtin.invoices.guess import Guess
 from queueloop.builtin.invoices.layout import PageCell
@@ -29,11 +30,12 @@ def rules_doubt(field: str, result: Invoice, reading: InvoiceReading) -> Problem
     if field == "total" and (doubt := _total_doubt(reading)):
         return Problem(doubt.reason, tuple(dict.fromkeys([*map(str, doubt.options), *guess.options[:2]])))
     if field == "invoice_number" and not result.invoice_number:
-        is_optional = result.document_type == "receipt" or guess.is_absent
+        is_optional = guess.is_absent or not reading.needs_number(result.document_type)
         return None if is_optional else Problem("No number was found.", ("none", *guess.options))
     if field == "category" and not guess.sure:
         return Problem(_DOUBTS[field], tuple(guess.values[:6]), "user")
-    return None if guess.sure else Problem(_DOUBTS[field])
+    reason = reason_for(guess) if field == "document_type" else None
+    return None if guess.sure else Problem(reason or _DOUBTS[field])
 
 
 def disagreement(field: str, result: Invoice, reading: InvoiceReading) -> Problem | None:

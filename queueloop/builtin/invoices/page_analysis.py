@@ -6,7 +6,8 @@ from decimal import Decimal
 from queueloop.builtin.invoices.amount_roles import decimal_mark, find_amounts
 from queueloop.builtin.invoices.arithmetic import AmountIndex
 from queueloop.builtin.invoices.asides import mark_asides
-from queueloop.builtin.invoices.document_numbers import find_order_number, guess_number, is_numbered
+from queueloop.builtin.invoices.bank_accounts import find_bank_accounts
+from queueloop.builtin.invoices.document_numbers import guess_number, is_numbered, labelled_number
 from queueloop.builtin.invoices.document_types import find_titles
 from queueloop.builtin.invoices.identifiers import find_ibans, find_tax_id
 from queueloop.builtin.invoices.issue_dates import find_page_dates
@@ -32,13 +33,18 @@ class PageAnalysis:
         self.locale = find_vendor_locale(layout, parties.vendor_cells, parties.customer_cells)
         self.tax_id = find_tax_id(layout, parties.vendor_cells, parties.customer_cells)
         self.ibans = find_ibans(layout)
-        self.order_number = find_order_number(layout)
+        self.bank_accounts = find_bank_accounts(layout)
+        self.order_number = labelled_number(layout, "order")
         is_credit_note = any(
             title.value == "credit_note" and title.score > 2 for title in find_titles(layout)
         )
         self.number = guess_number(layout, is_credit_note=is_credit_note)
         self.is_numbered = is_numbered(self.number)
-        self.dates = find_page_dates(layout)
+        sort_codes = {account.value.split()[0] for account in self.bank_accounts}  # they look like dates
+        dates = find_page_dates(layout, self.locale.language)
+        self.dates = [
+            one for one in dates if one.cell.text[one.match.start : one.match.end] not in sort_codes
+        ]
         if is_credit_note and any("label credit" in one.features for one in self.number.mentions):
             # On a credit note, "invoice" labels the date of the one that it corrects.
             self.dates = [one for one in self.dates if "invoice" not in one.tags] or self.dates

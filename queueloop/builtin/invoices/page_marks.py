@@ -8,7 +8,7 @@ from decimal import Decimal
 import regex
 
 from queueloop.builtin.invoices.amount_roles import TOTAL_ROLES, decimal_mark, find_amounts, has_money
-from queueloop.builtin.invoices.document_numbers import guess_number
+from queueloop.builtin.invoices.document_numbers import labelled_number
 from queueloop.builtin.invoices.document_types import find_titles
 from queueloop.builtin.invoices.issue_dates import TIME, find_page_dates
 from queueloop.builtin.invoices.layout import Layout, PageCell
@@ -88,9 +88,8 @@ def _title(layout: Layout) -> str | None:
 def _number(layout: Layout, title: str | None) -> tuple[str | None, bool]:
     subjects = ("credit", "invoice") if title == "credit_note" else ("invoice",)
     for subject in (*subjects, "document"):
-        guess = guess_number(layout, subject)
-        if guess.sure and guess.value:
-            return fold(guess.value), subject != "document"
+        if number := labelled_number(layout, subject):
+            return fold(number), subject != "document"
     return None, False
 
 

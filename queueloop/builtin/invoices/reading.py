@@ -133,6 +133,10 @@ class InvoiceReading:
         others = (one for one in printed.candidates if not same_name(one.value, known.name))
         return replace(printed, candidates=(first, *others), sure=known.sure)
 
+    def needs_number(self, document_type: str) -> bool:
+        """A till's slip needs none, even where it calls itself an invoice."""
+        return document_type != "receipt" and not (self.page.layout.is_slip and self.page.layout.is_scan)
+
     def is_own_company(self, name: str) -> bool:
         return bool(self.options.company) and same_name(name, self.options.company)
 
@@ -159,8 +163,9 @@ class InvoiceReading:
     @functools.cached_property
     def date_order(self) -> str | None:
         page = self.page
-        separators = {date.match.separator for date in page.dates} - {None}
-        shown = infer_date_order(page.layout, page.dates)
+        dates = page.dates
+        separators = {date.match.separator for date in dates} - {None}
+        shown = infer_date_order(page.layout, dates)
         # Dates with different separators have different authors, such as the vendor and a browser.
         known = self.answered_date_order or (len(separators) == 1 and shown)
         if known := known or self.vendor.recall("date_order"):
@@ -183,13 +188,13 @@ class InvoiceReading:
     @functools.cached_property
     def currency(self) -> Guess[str]:
         page, remembered = self.page, self.vendor.recall("currency")
-        local = [remembered] if remembered else page.locale.currencies(self.issue_date.value)
-        is_export = page.locale.is_export and not any(tax.abs for tax in page.amounts.with_role("tax"))
-        if is_export and not remembered and any(one.currency_sign == "$" for one in page.amounts.all):
-            local.append("USD")  # countries with a dollar of their own often bill abroad in this one
+        local = page.locale.currencies(self.issue_date.value)
         given = page.evidence_for(self._given_total)
         at_total = given.amount.cell if given else self.guess("total").cell
-        return guess_currency(page.layout, page.amounts.all, at_total, local, self.options.currency or None)
+        default = self.options.currency or None
+        return guess_currency(
+            page.layout, page.amounts.all, at_total, local, default, locale=page.locale, remembered=remembered
+        )
 
     @functools.cached_property
     def document_type(self) -> Guess[str]:

@@ -11,6 +11,7 @@ from queueloop.builtin.invoices.arithmetic import is_close, sum_of
 from queueloop.builtin.invoices.company_names import same_name
 from queueloop.builtin.invoices.document_types import payment_method
 from queueloop.builtin.invoices.identifiers import has_valid_check_digit, is_iban
+from queueloop.builtin.invoices.payee_accounts import accounts_to_pay
 from queueloop.builtin.invoices.payment_terms import find_due_date
 from queueloop.builtin.invoices.reading import MAIN_FIELDS, InvoiceReading
 from queueloop.builtin.invoices.schema import BOOKED_TYPES, Invoice, Place, Tax
@@ -31,7 +32,7 @@ def build_result(reading: InvoiceReading, given: Mapping[str, Any]) -> Invoice:
     if booked and "category" not in given:
         result.category = reading.guess("category").value
     # No question is asked about these, so they are left out unless they are sure.
-    optional = ("invoice_number",) if result.document_type == "receipt" else ()
+    optional = () if reading.needs_number(result.document_type) else ("invoice_number",)
     for field in optional if booked else MAIN_FIELDS[1:]:
         if field not in given and not reading.guess(field).sure:
             setattr(result, field, None)
@@ -55,9 +56,11 @@ def _secondary_fields(
     reading: InvoiceReading, total: Decimal | None, issued: datetime.date | None
 ) -> Invoice:
     page = reading.page
+    iban, bank_account = accounts_to_pay(reading)
     result = Invoice(
         vendor_tax_id=next((t.value for t in [page.tax_id] if t and (t.valid or not t.cell.ocr)), None),
-        iban=next((iban.value for iban in page.ibans), None),
+        iban=iban,
+        bank_account=bank_account,
         customer=page.parties.customer,
         order_number=page.order_number,
         due_date=find_due_date(page.layout, page.dates, reading.date_order, issued),

@@ -11,13 +11,14 @@ from queueloop.builtin.invoices.page_analysis import PageAnalysis
 from queueloop.builtin.invoices.totals import TotalCandidate
 
 BAD_SUM = "The amounts do not add up:"
+_CLEAR_PRINT = 0.97  # OCR's confidence
 _MAX_LINES_SEARCHED = 12
 _SMALL_SHARE = Decimal("0.15")  # of the total; a levy or a fee is under it, and arrears are over it
 
 
 @dataclass(frozen=True)
 class TotalDoubt:
-    kind: Literal["subtotal", "lines", "line", "rate", "role"]
+    kind: Literal["subtotal", "lines", "line", "rate", "role", "witness"]
     reason: str
     options: tuple[Decimal, ...]  # the likeliest first
     is_fact: bool  # the page contradicts itself. Otherwise it may be misread, which a model can settle
@@ -26,7 +27,7 @@ class TotalDoubt:
 def find_total_doubt(page: PageAnalysis, total: Decimal) -> TotalDoubt | None:
     if (evidence := page.evidence_for(total)) is None:
         return None
-    checks = (_subtotal_doubt, _role_doubt, _lines_doubt, _line_doubt, _rate_doubt)
+    checks = (_subtotal_doubt, _role_doubt, _lines_doubt, _line_doubt, _rate_doubt, _witness_doubt)
     return next(filter(None, (check(page, evidence) for check in checks)), None)
 
 
@@ -96,6 +97,29 @@ def _rate_doubt(page: PageAnalysis, total: TotalCandidate) -> TotalDoubt | None:
             )
             return TotalDoubt("rate", reason, options, is_fact=not tax.cell.ocr)
     return None
+
+
+def _witness_doubt(page: PageAnalysis, total: TotalCandidate) -> TotalDoubt | None:
+    """A total completes on agreement: the page must not point elsewhere, and a scan must bear it out."""
+    seen, others = total.features, [one.value for one in page.totals if one.value != total.value]
+    is_borne_out = total.is_summed or total.is_paid
+    rivals = [one for one in page.totals if "tendered" in one.features and one.value not in (0, total.value)]
+    if seen & {"computed", "one_digit_off"}:
+        reason = "The printed total is one digit off what its net amount and tax make."
+    elif "tendered" not in seen and (rivals or ("added_to" in seen and not total.is_paid)):
+        reason = "The amounts under it lead to another total."
+    elif not is_borne_out and seen & {"under_net", "shared_label", "subtotal"}:
+        reason = "A larger amount may be the total."
+    elif not is_borne_out and total.amount.cell.ocr and "rows<2" in seen and not _is_plain_slip(total):
+        reason = "It was read once from a scan, and no other amount confirms it."
+    else:
+        return None
+    return TotalDoubt("witness", reason, (total.value, *others[:1]), is_fact=False)
+
+
+def _is_plain_slip(total: TotalCandidate) -> bool:
+    """A card slip or a ticket prints one amount, so clear print has to do."""
+    return "only_amount" in total.features and total.amount.cell.confidence >= _CLEAR_PRINT
 
 
 def _has_base(page: PageAnalysis, tax: PageAmount, sums: list[Decimal]) -> bool:

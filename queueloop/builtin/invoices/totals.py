@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from decimal import Decimal
 
 from queueloop.builtin.invoices.amount_roles import SUM_ROLES, TOTAL_ROLES, PageAmount, Role, unknown_words
+from queueloop.builtin.invoices.amounts import find_rates
 from queueloop.builtin.invoices.arithmetic import AmountIndex, is_close
 from queueloop.builtin.invoices.charges import Charges, find_charges
 from queueloop.builtin.invoices.guess import Guess, Mention
@@ -48,7 +49,7 @@ class TotalCandidate:
 
 def find_totals(layout: Layout, amounts: AmountIndex, table: LineItemTable) -> list[TotalCandidate]:
     found = [_candidate(layout, amounts, table, same) for same in _nominated(amounts)]
-    found += _computed(amounts, found)
+    found = [*found, *_computed(amounts, found)]
     return [replace(one, features=one.features | _among(one, found)) for one in found]
 
 
@@ -87,6 +88,7 @@ def _candidate(
     charges = find_charges(amounts, labelled)
     summed = any(
         any(amounts.additions_to(one))
+        or _follows_by_rate(layout, amounts, one)
         or any(amounts.is_sum_of_totals(one, part) for part in amounts.near(one, *TOTAL_ROLES)[:4])
         for one in labelled
     )
@@ -128,6 +130,9 @@ def _label_features(layout: Layout, amounts: AmountIndex, same: list[PageAmount]
         bucket("unknown words", unknown_words(best) if best.role else 0, 1, 2),
         bucket("larger amounts", len({one for one in rivals if one > best.abs}), 1, 2, 4),
         labelled_twice=sum(roles[role] for role in TOTAL_ROLES) > 1,
+        says_amount=best.role is None
+        and "filler" in lexicon("amounts").tags(best.label)
+        and not unknown_words(best),
         in_column=best.in_column,
         sentence=best.cell.is_sentence,
         zero=not best.abs,
@@ -141,6 +146,20 @@ def _label_features(layout: Layout, amounts: AmountIndex, same: list[PageAmount]
         blurred=max(one.cell.confidence for one in same) < 0.9,
         first_page=any(one.cell.page == amounts.all[0].cell.page for one in same),
     )
+
+
+def _follows_by_rate(layout: Layout, amounts: AmountIndex, total: PageAmount) -> bool:
+    """Whether a tax or a discount that is printed only as a percentage leads here from the subtotal."""
+    for net in (one for one in amounts.near(total, "net", "nett")[:3] if 0 < total.row - one.row <= 5):
+        bare = (
+            row for row in range(net.row + 1, total.row + 1) if row == total.row or not amounts.in_row(row)
+        )
+        rates = [rate for row in bare for rate in find_rates(layout.row_text(row)) if rate]
+        if any(
+            is_close(net.abs * (100 + sign * rate) / 100, total.abs) for rate in rates for sign in (1, -1)
+        ):
+            return True
+    return False
 
 
 def _is_added_to(amounts: AmountIndex, total: PageAmount) -> bool:

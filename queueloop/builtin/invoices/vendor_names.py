@@ -14,7 +14,6 @@ from queueloop.builtin.invoices.company_names import (
     is_address,
     is_all_labels,
     legal_form,
-    mend_name,
     name_key,
     names_resemble,
 )
@@ -23,7 +22,9 @@ from queueloop.builtin.invoices.dates import find_dates
 from queueloop.builtin.invoices.guess import Mention
 from queueloop.builtin.invoices.layout import Layout, PageCell
 from queueloop.builtin.invoices.lexicon import fold, is_prose, lexicon, words
+from queueloop.builtin.invoices.name_spelling import PageSpellings, mend_name
 from queueloop.builtin.invoices.ranking import bucket, features
+from queueloop.builtin.invoices.status_words import read_mark
 
 _TITLE_FROM = regex.compile(r"^.{0,30}\d (?:from|von) (?=\p{Lu})")  # "Invoice 17 from Acme Ltd"
 _REGISTRATION = regex.compile(r"^\W*(?:[\p{L}. ]{0,20}[:.] ?)?\(?[A-Z]{0,3}\d{5,}[ -]?[A-Z\d]{0,3}\W*$")
@@ -46,8 +47,9 @@ def find_vendor_mentions(
     names = [PrintedName(b.name, b.cells[0], "labelled") for b in blocks if b.party == "vendor" and b.name]
     names += [name for cell in layout.cells if cell not in excluded for name in _names_in(layout, cell)]
     grouped: dict[str, list[PrintedName]] = {}
+    spellings = PageSpellings(layout)
     for name in sorted(names, key=lambda name: (name.cell.row, name.cell.column)):
-        text = mend_name(name.text) if name.cell.confidence < 1 or name.cell.ocr else name.text
+        text = spellings.mend(name.text, name.cell)
         grouped.setdefault(name_key(text), []).append(PrintedName(text, name.cell, name.how, name.last))
     page = _NameFeatures(layout, dict(itertools.islice(grouped.items(), _MAX_NAMES)), excluded)
     return [page.mention(key) for key in page.groups], names
@@ -59,10 +61,12 @@ def _names_in(layout: Layout, cell: PageCell) -> Iterator[PrintedName]:
         if how := min(phrase.tags & {"lead_in", "operator", "payee"}, default=None):
             yield from _introduced(layout, cell, cell.text[phrase.end :].strip(" :!-"), how)
             return
+    if _is_ending(cell.text) and cell.row and not cell.text.startswith("&"):
+        return
     text = _TITLE_FROM.sub("", cell.text)
     in_header = cell.row < _HEADER_ROWS and cell.page == 1
     is_prominent = in_header or _in_footer(layout, cell) or has_address(layout, cell)
-    stands_out = (is_prominent or _is_sender_line(text)) and (cell.row < 6 or not has_money([cell]))
+    stands_out = _is_sender_line(text) or (is_prominent and (cell.row < 6 or not has_money([cell])))
     unlabelled = text.partition(": ")[2] if ": " in text and legal_form(text) else text
     found = False
     for index, part in enumerate(SEPARATORS.split(unlabelled)):
@@ -92,7 +96,8 @@ def _joined(layout: Layout, cell: PageCell) -> Iterator[PrintedName]:
     for other in (*beside, *itertools.islice(layout.below(cell, within=0.8), 1)):
         must_join = _is_ending(other.text) or regex.search(r"(?:&|\b(?:of|and|de|und|et))$", cell.text)
         is_alike = 0.7 < other.height / max(cell.height, 1e-4) < 1.4 and as_name(other.text)
-        may_join = is_alike and cell.row < 6 and not legal_form(cell.text)
+        is_company = legal_form(other.text) or any(_is_ending(one.text) for one in layout.right(other)[:1])
+        may_join = is_alike and cell.row < 6 and not (legal_form(cell.text) or is_company)
         if (must_join or may_join) and as_name(cell.text.rstrip("& ")):
             text = f"{cell.text} {other.text}"
             if name := as_name(mend_name(text) if cell.ocr else text):
@@ -102,14 +107,20 @@ def _joined(layout: Layout, cell: PageCell) -> Iterator[PrintedName]:
 def _is_ending(text: str) -> bool:
     """Whether a text can only be the end of a name, such as "Pty Ltd", "(Leeds) Ltd" or "& Sons"."""
     known, unbracketed = lexicon("parties"), regex.sub(r"\([^()]*\)", "", text)
-    is_form = "legal_form" in known.tags(text) and all(len(w) < 2 for w in known.unknown_words(unbracketed))
+    is_form = (
+        "legal_form" in known.tags(text)
+        and "person" not in known.tags(text)
+        and all(len(w) < 2 for w in known.unknown_words(unbracketed))
+    )
     return (is_form and not regex.search(r"\d|:", unbracketed)) or text.startswith("&")
 
 
 def _may_be_a_name(text: str) -> bool:
     """For the top of a page, where a name may hold a year, a street word or a label, as "Total Wine" does."""
     is_worded = 2 * sum(map(len, words(text))) > len(text) > 2 and not is_prose(text)
-    return is_worded and not (regex.search(r"[:@#]|www\.", text) or find_dates(text) or is_all_labels(text))
+    return is_worded and not (
+        regex.search(r"(?i)[:@#]|www\.", text) or find_dates(text) or is_all_labels(text)
+    )
 
 
 def _without_title(text: str) -> str:
@@ -201,8 +212,11 @@ class _NameFeatures:
                 f"has {tag}"
                 for tag in tags & {"trade", "bank", "street", "never", "person", "customer", "heading"}
             ),
-            processor=any("processor" in p.tags and p.start == 0 for p in lexicon("parties").find(text)),
+            processor=_is_processor(text),
             legal_form=key in self._with_form,
+            large_over_company=key not in self._with_form
+            and self._with_form
+            and _is_large(self._layout, name.cell),
             only_legal_form=self._with_form == {key},
             other_legal_form=key not in self._with_form and self._with_form,
             lower_case=text.islower(),
@@ -213,6 +227,7 @@ class _NameFeatures:
             comma="," in text and not legal_form(text),
             labels=2 * labels >= len(parts),
             title=lexicon("titles").find(text),
+            stamp=read_mark(text),
             begins_another=any(other.startswith(key) for other in others),
             extends_another=any(key.startswith(other) for other in others),
             ends_another=any(other.endswith(key) for other in others),
@@ -279,7 +294,7 @@ class _NameFeatures:
             footer=_in_footer(layout, cell),
             over_name=next_name,
             over_company=next_name and legal_form(next_name),
-            under_name=as_name(over) and "processor" not in known.tags(over),
+            under_name=as_name(over) and not _is_processor(over),
             under_company=legal_form(over),
             under_address=is_address(over),
             under_person="person" in known.tags(over),
@@ -291,10 +306,18 @@ class _NameFeatures:
         )
 
 
+def _is_processor(text: str) -> bool:
+    """True of "SumUp" and "Acme Merchant Services", and not of "Market Square Bakery"."""
+    known = lexicon("parties")
+    phrases = [phrase for phrase in known.find(text) if "processor" in phrase.tags]
+    is_alone = not known.unknown_words(text) and "trade" not in known.tags(text)
+    return any(is_alone or " " in text[phrase.start : phrase.end] for phrase in phrases)
+
+
 def _is_noise(name: PrintedName) -> bool:
     """Handwriting, a stamp or a card processor's logo above the name."""
     is_scribbled = name.text.islower() and (" " in name.text or len(name.text) <= 3)
-    is_processor = "processor" in lexicon("parties").tags(name.text)
+    is_processor = _is_processor(name.text)
     return (is_scribbled or is_processor or name.cell.confidence < 0.75) and not legal_form(name.text)
 
 

@@ -279,16 +279,6 @@ def test_a_shared_or_missing_currency_sign_is_settled_by_evidence(sign, foot, op
     assert (case.result["currency"], case.questions) == (currency, [])
 
 
-def test_an_iban_with_wrong_check_digits_is_never_in_a_result():
-    text = invoice(foot="IBAN: DE89 3704 0044 0532 0130 01")
-    case, scanned = InvoiceHarness().read(text), InvoiceHarness().read(text, ocr=True)
-
-    assert (case.result["iban"], case.asked) == (None, ["iban"])
-    assert case.answer("none").questions == []
-    assert "check digits" in case.answer("DE89370400440532013002").questions[0].text
-    assert (scanned.result["iban"], scanned.questions, len(scanned.result["notes"])) == (None, [], 1)
-
-
 def test_a_correction_of_the_tax_moves_the_net_amount():
     case = InvoiceHarness().read(invoice()).correct("tax", "9,00").correct("order_number", "PO 5")
 

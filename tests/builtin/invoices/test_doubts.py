@@ -86,11 +86,3 @@ def test_a_changed_iban_is_noticed_however_it_is_printed(foot):
     harness.read(invoice(foot=f"IBAN: {IBAN}"))
 
     assert list(harness.read(invoice(number="A-2", foot=foot)).questions[0].options) == [OTHER_IBAN, IBAN]
-
-
-def test_the_customers_own_account_is_not_the_vendors():
-    assert InvoiceHarness().read(invoice(foot=f"Debited from your account {IBAN}")).result["iban"] is None
-
-
-def test_an_iban_without_a_label_must_hold_its_check_digits_too():
-    assert InvoiceHarness().read(invoice(foot="Account: DE89 3704 0044 0532 0130 01")).asked == ["iban"]

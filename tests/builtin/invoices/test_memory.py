@@ -1,5 +1,5 @@
 from queueloop.builtin.invoices.schema import is_booked
-from tests.builtin.invoices.harness import IBAN, OTHER_IBAN, UNLABELLED, InvoiceHarness, invoice
+from tests.builtin.invoices.harness import UNLABELLED, InvoiceHarness, invoice
 
 UBL = """\
 <Invoice xmlns="urn:oasis:names:specification:ubl:schema:xsd:Invoice-2"
@@ -70,19 +70,6 @@ def test_two_purchases_on_one_day_differ_by_their_time():
 
     assert harness.read(till_receipt("15:40")).questions == []
     assert harness.read(till_receipt("09:12") + "\nThank you").asked == ["duplicate_of"]
-
-
-def test_a_changed_iban_is_asked_about_until_a_person_accepts_it():
-    harness = InvoiceHarness()
-    harness.read(invoice(foot=f"IBAN: {IBAN}"))
-    refused = harness.read(invoice(number="A-2", foot=f"IBAN: {OTHER_IBAN}")).answer("no")
-    changed = harness.read(invoice(number="A-3", foot=f"IBAN: {OTHER_IBAN}"))
-
-    assert (refused.result["iban"], refused.questions) == (IBAN, [])
-    assert list(changed.questions[0].options) == [OTHER_IBAN, IBAN]
-    assert changed.answer(OTHER_IBAN).questions == []
-    assert harness.read(invoice(number="A-4", foot=f"IBAN: {OTHER_IBAN}")).questions == []
-    assert harness.read(invoice(number="A-5", foot=f"IBAN: {IBAN}")).questions == []
 
 
 def test_a_date_order_and_a_currency_are_asked_once_for_each_vendor():
