@@ -1,21 +1,24 @@
 """Training examples: a document's mentions of a field, and which of them are right."""
 
 import datetime
+import gzip
 import hashlib
 import json
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, cast
 
+import regex
 from pydantic import TypeAdapter
 
+from queueloop.builtin.invoices.amount_roles import TOTAL_ROLES, role_of
 from queueloop.builtin.invoices.company_names import names_resemble, same_name
 from queueloop.builtin.invoices.field_parsers import ALIASES
 from queueloop.builtin.invoices.guess import Mention
 from queueloop.builtin.invoices.lexicon import fold
 from queueloop.builtin.invoices.reading import InvoiceReading
-from queueloop.core.document import Document
+from queueloop.core.document import Cell, Document, Line, Page
 from queueloop.core.job_api import Item, Memory
 from queueloop.documents.plain import text_pages
 from queueloop.documents.read import read_document
@@ -23,7 +26,7 @@ from queueloop.export.evaluation import matches
 from training.invented import invent
 
 FIELDS = ("vendor", "invoice_number", "issue_date", "total")
-INVENTED = "invented"
+INVENTED, WRITTEN = "invented", "written"  # the sources that are not real documents
 _DOCUMENT = TypeAdapter(Document)
 _TEXT_COLUMNS = 110
 
@@ -55,9 +58,27 @@ def labelled_examples(folder: Path, cache: Path) -> Iterator[Example]:
 def invented_examples(count: int) -> Iterator[Example]:
     for supplier in range(count):
         document, truth = invent(supplier)
+        if supplier % 5 == 0:
+            document = _without_witnesses(document, truth["total"], items=supplier % 2)
         if supplier % 4 == 0 and not document.pages[0].ocr:
             document = _as_plain_text(document)
         yield from _examples(str(supplier), INVENTED, document, {"invoice_number": None, **truth})
+
+
+def written_examples() -> Iterator[Example]:
+    """From invented, model-labelled documents that each have a layout of their own."""
+    with gzip.open(Path(__file__).with_name("written.jsonl.gz"), "rt", encoding="utf-8") as lines:
+        for row in map(json.loads, lines):
+            pages = tuple(_page(number, **page) for number, page in enumerate(row["pages"], 1))
+            no_number = {"invoice_number": None} if "document_type" in row["expect"] else {}
+            yield from _examples(row["name"], WRITTEN, Document("pdf", pages), no_number | row["expect"])
+
+
+def _page(number: int, aspect: float, ocr: bool, lines: list[list[list[Any]]]) -> Page:
+    rows = (
+        Line(tuple(Cell(text, tuple(box), confidence) for text, *box, confidence in row)) for row in lines
+    )
+    return Page(number, tuple(rows), aspect, ocr)
 
 
 def _read(path: Path, cache: Path) -> Document:
@@ -67,6 +88,19 @@ def _read(path: Path, cache: Path) -> Document:
         cache.mkdir(parents=True, exist_ok=True)
         stored.write_bytes(_DOCUMENT.dump_json(read_document(content)))
     return _DOCUMENT.validate_json(stored.read_bytes())
+
+
+def _without_witnesses(document: Document, total: str, items: int) -> Document:
+    """As a card slip or a short note shows it: with amounts only in one total and `items` rows."""
+    first, *_ = document.pages
+    priced = [line for line in first.lines if regex.search(r"\d[.,]\d\d(?![\d.,/])", line.text)]
+    is_total = (
+        line for line in priced if fold(total) in fold(line.text) and role_of(line.text) in TOTAL_ROLES
+    )
+    if (kept := next(is_total, None)) is None or len(document.pages) > 1:
+        return document
+    lines = tuple(line for line in first.lines if line is kept or line not in priced[items:])
+    return replace(document, pages=(replace(first, lines=lines),))
 
 
 def _as_plain_text(document: Document) -> Document:

@@ -170,11 +170,22 @@ class _ItemRun:
             await self._journal.flush()  # only the lease's holder may act
             ending = await code.act(ending, undo=undo)
         job = context.spec.job
+        if job.related_by and "reviewed" in record.fields and not record.fields.keys() & {"recheck", "undo"}:
+            await self._recheck_related(job.related_by, ending)
         self._saved_fields["acted"] = code.acted
         self._saved_fields["gathered"] = (
             code.gathered if job.judges_by_code or job.propose or job.act else None
         )
         return ending
+
+    async def _recheck_related(self, field: str, ending: Ending) -> None:
+        """What an answer has put in the job's memory may settle other items that wait for the same."""
+        if isinstance(ending, Completed | NeedsReview) and ending.candidate:
+            results = (self._record.json("reviewed").get("result"), ending.candidate.verdict.result)
+            values = {
+                result.get(field) for result in results if result and isinstance(result.get(field), str)
+            }
+            await self._worker.leases.recheck_related(self._lease, field, sorted(map(str, values)))
 
     async def _leave_attempt_of_another_job(self, context: JobContext) -> None:
         """Replies to one job's prompt are not judged by another: the item is released for a new attempt."""

@@ -1,4 +1,4 @@
-"""Judging a row's result again, when only columns that no model saw have changed."""
+"""Judging a result again without a model: a row's unseen columns have changed, or the job's memory has."""
 
 from collections.abc import Mapping
 from dataclasses import replace

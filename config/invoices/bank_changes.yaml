@@ -23,10 +23,17 @@ changed: >-
   zmiana, zmianie, změna, megváltozott, изменились
 # These need no other word.
 notice: >-
-  our new account, to the new account, into the new account, our new bank, changed banks, changed bank, switched banks,
-  moved banks, our old account, unser neues konto, das neue konto, bank gewechselt, notre nouveau compte,
-  changé de banque, changement de banque, onze nieuwe rekening, nuestra nueva cuenta, cambiado de banco,
-  nostro nuovo conto, cambiato banca, nossa nova conta, mudámos de banco
+  our new account, to the new account, into the new account, our new bank, changed banks, changed bank, switched
+  banks, moved banks, our old account, unser neues konto, das neue konto, bank gewechselt, notre nouveau compte,
+  changé de banque, changement de banque, onze nieuwe rekening, nuestra nueva cuenta, cambiado de banco, nostro nuovo
+  conto, cambiato banca, nossa nova conta, mudámos de banco, moved our banking, moved our account, we now bank with,
+  now banking with, our previous account, our former account, old account is closed, unser bisheriges konto, unser
+  altes konto, notre ancien compte, onze oude rekening, oude rekeningnummer, cuenta anterior, nuestra antigua cuenta,
+  vecchio conto, conta antiga
+# With these, a "not" is part of the notice.
+obsolete: >-
+  do not use our old, don't use our old, no longer use our, do not pay into our old, do not pay to our old,
+  nicht mehr auf unser, ne plus utiliser, niet meer gebruiken
 # In the same clause, these make it a warning or a denial.
 denial: >-
   never, not, no change, no changes, won't, haven't, hasn't, don't, if, should, any, unless, whenever, nie, niemals, nicht,

@@ -149,11 +149,18 @@ sentences:
     dies ist keine belastung, betrag wurde reserviert, ceci n'est pas un débit, dit is geen afschrijving,
     esto no es un cargo, no es un cobro, non è un addebito, não é uma cobrança
   draft: >-
+    you have not been charged yet, you haven't been charged yet, you will not be charged until,
     this is a draft, this is only a draft, dies ist ein entwurf, dies ist nur ein entwurf, ceci est un brouillon,
-    dit is een concept, esto es un borrador, questa è una bozza, isto é um rascunho
+    dit is een concept, esto es un borrador, questa è una bozza, isto é um rascunho,
+    invoice has not been finalized, invoice has not been finalised, invoice is not final, upcoming invoice preview,
+    bozza non valida, borrador sin validez, brouillon sans valeur, rascunho sem valor, entwurf nicht zahlen,
+    concept niet betalen
   void: >-
     we have cancelled this invoice, we have canceled this invoice, we have voided this invoice,
-    stornieren wir diese rechnung
+    stornieren wir diese rechnung,
+    transaction voided by, sale voided by, transaction cancelled by, transaction canceled by, vorgang storniert durch,
+    bon storniert durch, transaction annulée par, transactie geannuleerd door, transacción anulada por,
+    transazione annullata da, transação anulada por
   refunded: >-
     we have refunded, we've refunded, we have issued a refund, we've issued a refund, we have processed your refund
 

@@ -54,8 +54,8 @@ after_month_end: >-
   eom, after end of month, after the end of the month, from end of month, from the end of the month, after month end,
   from month end, nach monatsende, na einde maand
 next_month: >-
-  month following, following month, next month, folgemonats, folgemonat, nächsten monats, mois suivant, volgende maand,
-  mes siguiente, mese successivo, mês seguinte
+  month following, following month, next month, folgemonats, folgemonat, nächsten monats, mois suivant, volgende
+  maand, mes siguiente, mese successivo, mês seguinte, end of month following, end of the month following
 end: end, last day, ende, fin, einde, fine, fim, final
 # For paying early.
 discount: >-

@@ -5,7 +5,8 @@ invoice: >-
   abrechnung, honorarnote, facture, note d'honoraires, factuur, factura, fattura, parcella, fatura, faktura, faktura
   vat, faktúra, daňový doklad, lasku, számla, račun, arve, sąskaita faktūra, rēķins, invois, faktur, nota fiscal,
   danfe, счет, счет-фактура, рахунок, фактура, τιμολόγιο, 請求書, 发票, 發票, 세금계산서, 청구서, ใบกำกับภาษี, hóa đơn, فاتورة,
-  חשבונית, счет на оплату, рахунок на оплату, τιμολόγιο παροχής υπηρεσιών, τιμολόγιο πώλησης, fee note
+  חשבונית, счет на оплату, рахунок на оплату, τιμολόγιο παροχής υπηρεσιών, τιμολόγιο πώλησης, fee note, reikningur,
+  anfoneb, faturë
 credit_note: >-
   credit note, credit memo, credit memorandum, credit invoice, tax credit note, adjustment note, refund receipt,
   gutschrift, rechnungskorrektur, korrekturrechnung, stornorechnung, avoir, facture d'avoir, note de crédit,

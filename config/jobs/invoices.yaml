@@ -46,6 +46,7 @@ checks:  # in the order in which their questions are asked
   - queueloop:invoices.check_category
 tools:
   - queueloop:invoices.calculate
+related_by: supplier
 
 limits:
   steps: 5

@@ -73,15 +73,29 @@ class _Review:
     def _round(self) -> bool:
         records = list(self._open_items())
         self._has_changed = False
+        answered: set[str] = set()
         try:
             for number, listed in enumerate(sorted(records, key=lambda record: record.count("place")), 1):
                 record = self._session.batches.item(self._batch, listed.id)
-                if record and record.status == "needs_review":  # an earlier answer may have reopened it
+                # An earlier answer may have reopened it, or may settle it once the workers have seen that.
+                if record and record.status == "needs_review" and self._group_of(record) not in answered:
                     self._show_item(record, f"{number} of {len(records)}")
                     self._take_answers(record)
+                    now = self._session.batches.item(self._batch, record.id)
+                    if (
+                        (group := self._group_of(record))
+                        and now
+                        and now.json("answers") != record.json("answers")
+                    ):
+                        answered.add(group)
         except click.Abort:  # /quit, Ctrl-C or the end of the input
             self.has_quit = True
         return self._has_changed
+
+    def _group_of(self, record: ItemRecord) -> str | None:
+        field = self._versions.spec_of(record).job.related_by
+        value = (record.to_row().result or {}).get(field) if field else None
+        return value if isinstance(value, str) else None
 
     def _open_items(self) -> Iterator[ItemRecord]:
         """Those with a question that has not been skipped."""

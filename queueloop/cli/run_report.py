@@ -37,7 +37,9 @@ _STATUS = {"needs_review": "to review"}
 
 def report_start(batch: str, spec: Spec, moves: Mapping[str, str] | None = None) -> None:
     """Names the model, since a batch keeps the last one that it was given and the user may not expect it."""
-    echo(printable(f"{batch} uses {model_name((spec.retry_model or spec.model).label)}."))
+    label = (spec.retry_model or spec.model).label
+    on_need = ", and loads it only if an item needs it" if label == "local" and spec.job.propose else ""
+    echo(printable(f"{batch} uses {model_name(label)}{on_need}."))
     if notice := _unchecked_notice(spec):
         echo(notice, err=True)
     if moves:

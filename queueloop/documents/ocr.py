@@ -9,7 +9,7 @@ from functools import cache
 from typing import Any
 
 import numpy as np
-from PIL import Image
+from PIL import Image, ImageFilter, ImageOps
 
 from queueloop.documents.layout import TextRun, count_characters, rotate
 from queueloop.runtime.cpu import usable_cores
@@ -24,6 +24,8 @@ _STRIP, _STRIP_OVERLAP = 2400, 200
 _LINE_HEIGHT = 48
 _TEXT_SHARE = 0.75  # of a found box's height; the rest is margin
 _MIN_CONFIDENCE = 0.5
+_DOUBTED = 0.9  # a line that was read with less confidence is read again
+_MAX_REREAD = 10
 _SAMPLE_BOXES = 5
 # The engine tends to drop a space between digits.
 _DATE_BEFORE_TIME = re.compile(r"(?:\d\d[-/.]\d\d[-/.](?:20)?\d\d)(?=[0-2]\d:[0-5]\d)")
@@ -33,7 +35,16 @@ def recognise(picture: Image.Image, scale: float | None = None) -> list[TextRun]
     """Every run of text in an RGB picture. Detection runs at `scale`, or at a scale that suits a page."""
     boxes = _detect_boxes(picture, scale) if scale else _find_text(picture)
     runs = _read_boxes(picture, _orient(picture, boxes))
+    doubted = [run for run in runs if run.confidence < _DOUBTED and len(run.text) > 2][:_MAX_REREAD]
+    again = dict(zip(doubted, _read_boxes(picture, doubted, smooth=True), strict=True))
+    runs = [_surer(run, again.get(run, run)) for run in runs]
     return [_without_margin(run) for run in runs if run.text and run.confidence >= _MIN_CONFIDENCE]
+
+
+def _surer(first: TextRun, second: TextRun) -> TextRun:
+    """A second reading that is hardly surer, or drops the hard characters, is as often worse as better."""
+    is_better = second.confidence > first.confidence + 0.05 and len(second.text) >= len(first.text) - 1
+    return second if is_better else first
 
 
 def sample(picture: Image.Image) -> list[TextRun]:
@@ -162,12 +173,15 @@ def _is_upside_down(picture: Image.Image, boxes: Sequence[TextRun]) -> bool:
     return legibility(_read_boxes(picture, [_reversed(box) for box in boxes])) > 1.1 * legibility(forwards)
 
 
-def _read_boxes(picture: Image.Image, boxes: Sequence[TextRun]) -> list[TextRun]:
+def _read_boxes(picture: Image.Image, boxes: Sequence[TextRun], *, smooth: bool = False) -> list[TextRun]:
+    """`smooth` joins the dots of a till's print and darkens what has faded, but blurs small type."""
     # A line is too small a task to share among threads, which would spin while waiting for each other.
     engine = _engine(1)
 
     def read(box: TextRun) -> TextRun:
-        line = engine.recognize_txt([_bgr(_crop_line(picture, box))])
+        crop = _crop_line(picture, box)
+        crop = ImageOps.autocontrast(crop.filter(ImageFilter.GaussianBlur(1))) if smooth else crop
+        line = engine.recognize_txt([_bgr(crop)])
         # A confidence of exactly 1 is kept for text that was not read by OCR.
         confidence = min(round(float(line.scores[0]), 3), 0.999)
         return replace(

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import replace
+from difflib import SequenceMatcher
 from itertools import pairwise
 
 import numpy as np
@@ -19,13 +20,19 @@ _STAMP_CHARACTERS = 200  # what a scanner, a signature or a print header adds to
 _FULL_PAGE_CHARACTERS = 800
 _OUTLINED_WORDS = 100  # more graphics than this are probably text drawn as outlines
 _LETTERHEAD = 0.25  # of the first page's height
+_MIN_LETTERS = 40
+_FEW_VOWELS = 0.28  # of Latin letters; languages have 0.3 to 0.5
 _FOOTER = 0.12
 _SCRIPTS_OF_OCR = ("LATIN", "CJK", "HIRAGANA", "KATAKANA", "FULLWIDTH")
 
 
 def read_pdf_page(page: RenderedPage, number: int, ocr: bool, letterhead: bool) -> Page:
     visible, hidden = page.runs()
-    if _is_garbled(visible) or (not visible and _has_content(page.picture)):
+    if (
+        _is_garbled(visible)
+        or _reads_otherwise(page, visible, ocr)
+        or (not visible and _has_content(page.picture))
+    ):
         _require_ocr(ocr)
         return arrange(_choose_ocr_text(recognise(page.picture), hidden), page.size, number, ocr=True)
     visible = [_fill_unmapped(page, run, ocr) for run in visible if not all(map(_is_unmapped, run.text))]
@@ -101,6 +108,23 @@ def _is_garbled(runs: Sequence[TextRun]) -> bool:
         return True
     words = [word for run in runs for word in run.text.split() if len(word) > 3]
     return len(words) >= 5 and sum(map(_is_gibberish, words)) > 0.4 * len(words)
+
+
+def _reads_otherwise(page: RenderedPage, runs: Sequence[TextRun], ocr: bool) -> bool:
+    """A font may map each letter to another. Text with too few vowels is compared with how it looks."""
+    letters = [
+        letter
+        for run in runs
+        for letter in unicodedata.normalize("NFD", run.text.lower())
+        if "a" <= letter <= "z"
+    ]
+    if len(letters) < _MIN_LETTERS or sum(letter in "aeiou" for letter in letters) > _FEW_VOWELS * len(
+        letters
+    ):
+        return False
+    _require_ocr(ocr)
+    longest = sorted(runs, key=lambda run: -sum(map(str.isalpha, run.text[:40])))[:3]
+    return all(SequenceMatcher(None, run.text, reread(page.picture, run)).ratio() < 0.4 for run in longest)
 
 
 def _is_gibberish(word: str) -> bool:

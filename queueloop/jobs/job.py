@@ -74,6 +74,7 @@ class Job(BaseModel):
     mcp: dict[str, McpServer] = Field(default_factory=dict)
     fetch: Fetch | None = None
     memory: Text | None = None
+    related_by: Text | None = None  # a field; an answer may settle other items with the same value in it
     reuse: bool = True  # an item may take the reply that another item got to an equal request
 
     loop: Literal["task", "research", "orchestrate", "collaborate"] = "task"

@@ -23,6 +23,7 @@ _NOT_IN_FINGERPRINT = {
     "digest",
     "file_as",
     "memory",
+    "related_by",
     "reuse",
     "fallback_model",
     "fallback_price",

@@ -17,6 +17,7 @@ from queueloop.tracker.records import ItemRecord
 from queueloop.tracker.scripts import cannot_persist, encode, is_transient, storable, to_batch_stop
 from queueloop.tracker.stopwatch import Stopwatch
 
+_MAX_RELATED = 5000  # items in review that one answer is compared with
 _WORKER_SPECIFIC_CAUSES = ("auth", "quota", "job", "tools")  # may be due to one worker's environment
 _to_json = json.JSONEncoder(separators=(",", ":")).encode
 
@@ -156,6 +157,9 @@ class Leases:
         given = [{"id": child, "fields": fields} for child, fields in children]
         ids = await self._run("add_child", token=lease.token, children=given, as_tasks=as_tasks)
         return None if ids is None else list(ids)
+
+    async def recheck_related(self, lease: Lease, field: str, values: Sequence[str]) -> None:
+        await self._run("recheck_related", token=lease.token, field=field, values=values, limit=_MAX_RELATED)
 
     async def split_item(
         self, lease: Lease, fields: Mapping[str, str | None], pieces: Sequence[NewPiece]

@@ -1,4 +1,6 @@
 import io
+import re
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -9,7 +11,7 @@ from reportlab.pdfbase.cidfonts import UnicodeCIDFont
 from reportlab.pdfbase.pdfmetrics import registerFont
 from reportlab.pdfbase.ttfonts import TTFont
 
-from queueloop.documents import limits
+from queueloop.documents import limits, ocr
 from queueloop.documents.images import page_images
 from queueloop.documents.photos import Photo
 from queueloop.documents.read import NeedsOcr, read_document
@@ -166,6 +168,37 @@ def test_signs_that_a_font_has_no_code_for_are_read_from_the_page(signs):
     with pytest.raises(NeedsOcr):
         read_document(content, ocr=False)
     assert read_document(content).text == "Harbour Paper Limited\nOrder AB-2041"
+
+
+def test_a_text_layer_whose_letters_are_not_those_on_the_page_is_read_by_ocr():
+    registerFont(TTFont("Vera", "Vera.ttf"))
+    rows = ["Harbour Paper Limited", "Brown envelopes and paper", "Thank you for your order"]
+
+    def draw(canvas):
+        canvas.setFont("Vera", 11)
+        write_rows(canvas, rows)
+
+    def shifted(found):
+        return b"> <%04X>" % (0x61 + (int(found[1], 16) - 0x61 + 3) % 26)
+
+    content = re.sub(rb"> <(006[1-9A-F]|007[0-9A])>", shifted, drawn_pdf(draw, pageCompression=0))
+
+    assert read_document(content).text == "\n".join(rows)
+
+
+def test_a_line_that_was_read_with_doubt_is_read_again(monkeypatch):
+    read = ocr._read_boxes
+
+    def dotted(picture, boxes, *, smooth=False):
+        runs = read(picture, boxes, smooth=smooth)
+        slips = {"19.00": "19.06"} if not smooth else {}
+        return [
+            replace(run, text=slips[run.text], confidence=0.7) if run.text in slips else run for run in runs
+        ]
+
+    monkeypatch.setattr(ocr, "_read_boxes", dotted)
+
+    assert read_document(saved(picture(ROWS), "PNG")).text == TEXT
 
 
 def _shades(jpeg):

@@ -125,7 +125,7 @@ def _add_document(sheet: Worksheet, document: BookDocument) -> None:
         values.order_number,
         values.customer,
         values.vendor_tax_id,
-        values.iban,
+        values.iban or values.bank_account,
         " ".join(remarks),
         row.id,
     )

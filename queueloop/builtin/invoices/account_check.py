@@ -39,7 +39,7 @@ def check_iban(result: Invoice, item: Item) -> Finding | Question | None:
         reason = f"“{unusable[-1].text[:60]}” cannot be used: give the account itself, or {NO_ACCOUNT}."
         return Question(f"{reason} {_ASK}", unusable[-1].question.options, field="bank_account")
     if result.iban and result.iban not in accounts:
-        return _not_printed(result.iban, accounts, item)
+        return _not_printed(result.iban, accounts)
     if find_problem("vendor", result, reading):
         return None  # its accounts are not known until the vendor is
     return (
@@ -64,11 +64,11 @@ def _remember(answer: AccountAnswer, printed: list[str], reading: InvoiceReading
         vendor.remember(_CONFIRMED, list(dict.fromkeys([*confirmed, *accepted])))
 
 
-def _not_printed(iban: str, accounts: list[str], item: Item) -> Finding | Question:
+def _not_printed(iban: str, accounts: list[str]) -> Finding:
     reason = f"{iban} is not the vendor's account on the page."
     options = (*filter(is_iban, accounts), NO_ACCOUNT)
     question = Question(f"{reason} {_ASK}", options, field="iban")
-    return question if item.author == "local model" else Finding(f"iban: {reason}", question)
+    return Finding(f"iban: {reason}", question)
 
 
 def _announced_change(accounts: list[str], result: Invoice, reading: InvoiceReading) -> Question | None:
@@ -125,6 +125,6 @@ def _question(reason: str, new: list[str], old: list[str], reading: InvoiceReadi
     """The last option, which "no" chooses, is never the new account."""
     if reading.einvoice and new:
         old = list(filter(is_iban, old))  # only an answer about the field `iban` overrides its XML
-    offered = [*new[:1], *old[-1:]]
+    offered = [*new[:1], *old[-2:]]
     field = "iban" if offered and all(map(is_iban, offered)) else "bank_account"
-    return Question(f"{reason} {_ASK}", (*offered, NO_ACCOUNT)[:2], field=field)
+    return Question(f"{reason} {_ASK}", offered if offered[1:] else (*offered, NO_ACCOUNT), field=field)

@@ -5,13 +5,14 @@ from dataclasses import dataclass
 
 import regex
 
-from queueloop.builtin.invoices.amount_roles import is_item_heading
+from queueloop.builtin.invoices.amount_roles import has_money, is_item_heading
 from queueloop.builtin.invoices.company_names import SEPARATORS, as_name, is_address
 from queueloop.builtin.invoices.layout import Layout, PageCell
-from queueloop.builtin.invoices.lexicon import lexicon, words
+from queueloop.builtin.invoices.lexicon import fold, lexicon, words
 
 _PARTIES = frozenset({"vendor", "customer", "delivery"})
 _MAX_LINES = 7
+_SLIP_ROWS = 5
 _HONORIFIC = regex.compile(r"(.+?) ?(?:御中|様|귀하)$")
 
 
@@ -54,6 +55,12 @@ def _block(layout: Layout, label: PageCell) -> AddressBlock | None:
     if not (announced := _party_label(label.text)) or is_item_heading(layout, label.row):
         return None
     party, rest = announced
+    if (
+        len(words(label.text.partition(":")[0])) == 1
+        and fold(label.text).startswith("to")
+        and _is_on_a_slip(layout, label)
+    ):
+        party = "vendor"
     lines = _lines(layout, label, rest)
     for line in lines[:4]:
         text = rest if line is label else _value(layout, line)
@@ -67,7 +74,15 @@ def _block(layout: Layout, label: PageCell) -> AddressBlock | None:
     return AddressBlock(party, None, tuple(lines)) if is_nameless else None
 
 
+def _is_on_a_slip(layout: Layout, label: PageCell) -> bool:
+    rows = range(max(label.row - _SLIP_ROWS, 1), label.row + 1)
+    is_headed = any("slip" in lexicon("parties").tags(layout.row_text(row)) for row in rows)
+    return is_headed and any(has_money(row) for row in layout.rows[: label.row])
+
+
 def _lines(layout: Layout, label: PageCell, rest: str) -> list[PageCell]:
+    if _HONORIFIC.match(label.text):
+        return [label]  # the address, if any, stands over the name
     if rest:
         return paragraph(layout, label) if as_name(regex.split(rf"{SEPARATORS.pattern}|,", rest)[0]) else []
     under = next(layout.below(label, within=2.5), None)

@@ -53,7 +53,8 @@ class PageAmount:
 
 def role_of(label: str) -> Role | None:
     known = lexicon("amounts")
-    if len([word for word in known.unknown_words(label) if len(word) > 2]) > _MAX_UNKNOWN_WORDS:
+    unknown = len([word for word in known.unknown_words(label) if len(word) > 2])
+    if unknown > _MAX_UNKNOWN_WORDS:
         return None
     phrases = known.find(label)
     tags = {tag for phrase in phrases for tag in phrase.tags}
@@ -64,6 +65,10 @@ def role_of(label: str) -> Role | None:
         ("aside", bool(tags & {"aside", "suggested"}) and not {"grand", "including"} & tags),
         ("previous", bool(tags & {"previous", "arrears"}) and not tags & {"including", "paid", "grand"}),
         ("change", "change" in tags),
+        (
+            "discount",
+            "discount" in tags and "card" in lexicon("payments").tags(label) and not tags & {*SUM_ROLES},
+        ),  # "Card saving"
         ("withheld", "withheld" in tags and not tags & {*SUM_ROLES}),
         ("aside", {"tip", "contained"} <= tags),
         ("tax", {"tax", "contained"} <= tags),
@@ -73,7 +78,7 @@ def role_of(label: str) -> Role | None:
         ("rounding", "rounding" in tags and not {"total", "grand"} & tags),
         ("discount", "discount" in tags and not {"due", "paid", "voucher"} & tags),
         ("tax", "tax" in tags and ("tax" in leading or not {"net", "nett", "grand"} & tags)),
-        ("tip", "tip" in tags),
+        ("tip", "tip" in tags and unknown < 2),
         ("charge", "charge" in tags),
         ("due", "due" in tags),
         ("paid", bool(tags & {"paid", "voucher"})),
@@ -124,13 +129,19 @@ def _labelled_in_row(layout: Layout, row: list[PageCell], mark: str | None) -> I
             n for n in find_numbers(text, mark) if _is_amount(n, text, mark) or _is_whole(row, cell, n)
         ):
             label = _label([*pieces, text[position : number.start]])
-            label = lexicon("amounts").respell(label) if cell.ocr and len(words(label)) <= 4 else label
+            label = _respelled(label) if cell.ocr else label
             pieces, position, rest = [], number.end, text[number.end :]
             amount = PageAmount(number.value, cell, number.currency_sign, label, role_of(label))
             if amounts and _is_conversion(layout, amounts[-1], amount):
                 amounts[-1] = replace(amounts[-1], currency_sign=_currency_sign(layout, amounts[-1]))
                 continue
-            if amounts and amounts[-1].role and not amount.role and len(words(label)) <= 1:
+            exceeds_its_base = bool(amounts) and amounts[-1].role == "tax" and amount.abs > amounts[-1].abs
+            if (
+                amounts
+                and amounts[-1].role
+                and not (amount.role or exceeds_its_base)
+                and len(words(label)) <= 1
+            ):
                 # In "VAT 7% on 129.37  9.06" the label belongs to the last amount.
                 label = amounts[-1].label
                 amount = replace(amount, label=label, role=amounts[-1].role)
@@ -177,6 +188,13 @@ def _is_amount(number: NumberMatch, text: str, mark: str | None) -> bool:
     return apart and not text[number.end :].strip(" *") and not regex.match(r"\D?0\d|\d{9}", digits)
 
 
+def _respelled(label: str) -> str:
+    """Only where that leaves nothing unknown, or an item such as "Hop Devil" would become a label."""
+    known = lexicon("amounts")
+    mended = known.respell(label) if len(words(label)) <= 4 else label
+    return label if any(len(word) > 2 for word in known.unknown_words(mended)) else mended
+
+
 def _is_whole(row: list[PageCell], cell: PageCell, number: NumberMatch) -> bool:
     """A spreadsheet prints a round subtotal or discount without cents, among amounts that have them."""
     if cell.ocr or cell is not row[-1] or len(row) < 2 or number.end - number.start < len(cell.text):
@@ -204,6 +222,7 @@ def _with_nearby_label(layout: Layout, amount: PageAmount, *, alone: bool) -> Pa
     role = role_of(heading)
     # In the "Total" row of a table of taxes, the column says which total it is.
     overrules = role in ("net", "nett", "tax") and (amount.role == "total" or columns > 2)
+    overrules = overrules and not (amount.role == "tax" and cell is layout.rows[cell.row][-1])
     if role is None or (amount.role and not overrules):
         return amount
     rate = next(iter(find_rates(heading)), amount.rate)

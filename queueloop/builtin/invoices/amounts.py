@@ -94,7 +94,8 @@ def _numbers(text: str, decimal_mark: str | None) -> Iterator[NumberMatch]:
         after = after_pattern.match(text, end)
         assert before is not None and after is not None  # every part of both is optional
         value = _parse_digits(match["digits"], decimal_mark)
-        if before["minus"] or after["minus"] or (before["open"] and after["close"]):
+        is_closing_dash = before["sign"] == "¥" and after["minus"] == "-"  # it ends a sum in yen
+        if before["minus"] or (after["minus"] and not is_closing_dash) or (before["open"] and after["close"]):
             value = -value
         sign = before["sign"] or (after["sign"] if after["sign"] not in _PREFIX_ONLY_SIGNS else None)
         cents = value.as_tuple().exponent == -2 or bool(match["whole"])

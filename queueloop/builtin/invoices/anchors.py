@@ -12,7 +12,7 @@ import regex
 from pydantic import BaseModel
 
 from queueloop.builtin.invoices.amounts import currency_pattern, find_numbers
-from queueloop.builtin.invoices.dates import is_month, without_dates
+from queueloop.builtin.invoices.dates import find_dates, is_month, without_dates
 from queueloop.builtin.invoices.layout import Layout, PageCell
 from queueloop.builtin.invoices.lexicon import fold, words
 from queueloop.builtin.invoices.page_analysis import PageAnalysis
@@ -70,8 +70,10 @@ def amount_spots(page: PageAnalysis) -> list[Spot]:
 
 def date_forms(page: PageAnalysis, day: datetime.date) -> list[str]:
     """The orders or formats under which something on the page is this day."""
-    named = (key for one in page.dates for key, read in one.match.readings.items() if read == day)
-    return [*dict.fromkeys(key if key in ("dmy", "mdy", "ymd") else "" for key in named), *_DATE_FORMATS]
+    keys = ([key for key, read in one.match.readings.items() if read == day] for one in page.dates)
+    # 8/8/26 shows no order.
+    orders = (one[0] if one in (["dmy"], ["mdy"], ["ymd"]) else "" for one in keys if one)
+    return [*dict.fromkeys(orders), *_DATE_FORMATS]
 
 
 def date_spots(page: PageAnalysis, form: str) -> list[Spot]:
@@ -102,8 +104,15 @@ def number_spots(layout: Layout, form: str) -> list[Spot]:
         Spot(match[0], cell, match.start())
         for cell in layout.cells
         for match in pattern.finditer(cell.text)
-        if any(map(str.isdigit, match[0]))
+        if any(map(str.isdigit, match[0])) and not _is_part_of_a_date(cell.text, *match.span())
     ]
+
+
+def _is_part_of_a_date(text: str, start: int, end: int) -> bool:
+    return any(
+        one.start <= start and end <= one.end and end - start < one.end - one.start
+        for one in find_dates(text)
+    )
 
 
 def anchor_of(layout: Layout, spot: Spot, spots: Sequence[Spot], form: str = "", sign: int = 1) -> Anchor:

@@ -5,7 +5,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 
-from queueloop.builtin.invoices.amount_roles import SUM_ROLES, TOTAL_ROLES, PageAmount, Role
+from queueloop.builtin.invoices.amount_roles import SUM_ROLES, TOTAL_ROLES, PageAmount, Role, has_money
+from queueloop.builtin.invoices.lexicon import lexicon
 
 CENT = Decimal("0.01")
 _NEARBY_ROWS = 14  # rows; a block of totals is no longer
@@ -116,11 +117,17 @@ class AmountIndex:
     def additions_to(self, total: PageAmount) -> Iterator[Addition]:
         """Each way in which a subtotal plus taxes, charges and discounts gives this amount."""
         starts = [start for start in self.near(total, *SUM_ROLES) if start.abs != total.abs]
-        # With a single line item there may be no subtotal.
-        last_line = [amount for amount in self.near(total, None) if amount.row < total.row][:1]
+        starts = [start for start in starts if start.role != "due" or total.role == "due"]
+        # With a single line item there may be no subtotal. That line stands over the tax.
+        end = min((tax.row for tax in self.near(total, "tax") if tax.row < total.row), default=total.row)
+        last_line = [amount for amount in self.near(total, None) if amount.row < end][:1]
         for start in [*starts[:6], *(self.in_row(line.row)[-1] for line in last_line if not starts)]:
             terms = self.between(start, total) if start.row <= total.row else []
-            terms = [term for term in terms if term.role or (start.role and term.abs != start.abs)]
+            terms = [
+                term
+                for term in terms
+                if term.role or ((start.role or term.row > end) and term.abs != start.abs)
+            ]
             terms = [term for term in terms if term.role or term.abs != total.abs]
             if start.role in ("net", "nett"):
                 terms += [tax for tax in self.near(start, "tax") if tax not in terms]
@@ -147,6 +154,19 @@ class AmountIndex:
         change = next((one.abs for one in self.near(total, "change")), 0)
         return [one.abs - change for one in self.near(total, "paid")]
 
+    def sum_of_lines(self) -> Decimal | None:
+        """What the rows add up to, if none of them is a sum or a payment."""
+        ends = [row[-1] for row in self._by_row.values() if row[-1].role != "aside" and row[-1].abs]
+        ends = [one for one in ends if has_money([one.cell])] or ends
+        if len(ends) < 2 or any(one.role not in (None, "aside", *_PARTS_OF_A_TOTAL) for one in self.all):
+            return None
+        if any(one.cell.is_sentence for one in ends) or lexicon("amounts").tags(ends[-1].label) & {"filler"}:
+            return None
+        values = [-one.abs if one.role == "discount" else one.value for one in ends]
+        has_sum = any(2 * value == sum(values) for value in values) and len(set(values)) > 1
+        has_sum = has_sum or any(len(self.column_to(one)) > 1 for one in ends[-4:])
+        return None if has_sum else abs(sum_of(values))
+
     def is_row_sum(self, total: PageAmount) -> bool:
         """Whether two amounts of one row, the lesser small enough to be a tax, make this one."""
         pairs = itertools.combinations(sorted(one.abs for one in self.in_row(total.row)[-6:]), 2)
@@ -163,7 +183,9 @@ class AmountIndex:
             kept = [term for term in column if term.amount.role not in skipped]
             for count, reached in enumerate(itertools.accumulate(term.value for term in kept), 1):
                 if total.abs and abs(reached) == total.abs:
-                    return tuple(kept[:count])
+                    # A credit's total may have another sign than its lines, and a balance may not.
+                    is_balance = any(term.amount.role in ("paid", "previous") for term in kept[:count])
+                    return tuple(kept[:count]) if reached == total.value or not is_balance else ()
         return ()
 
     def unexplained_net(self, total: PageAmount) -> PageAmount | None:

@@ -1,5 +1,6 @@
 """Marks the amounts that look like part of a bill and are not: suggested tips, conversions, carry-overs."""
 
+import itertools
 from dataclasses import replace
 
 from queueloop.builtin.invoices.amount_roles import SUM_ROLES, PageAmount
@@ -18,7 +19,10 @@ def mark_asides(layout: Layout, amounts: list[PageAmount]) -> list[PageAmount]:
 
 def _suggestion_rows(layout: Layout, amounts: list[PageAmount]) -> set[int]:
     """Rows with a percentage under a heading such as "Suggested tip", or tips at several rates."""
-    tips = [one for one in amounts if one.role == "tip" and one.rate]
+    total = next((one for one in amounts if one.role in ("total", "grand", "due")), None)
+    tips = [
+        one for one in amounts if one.rate and (one.role == "tip" or _is_total_with_tip(layout, one, total))
+    ]
     rates = {rate for one in tips for rate in find_rates(layout.row_text(one.row))}
     rows = {one.row for one in tips} if len(rates) > 1 else set()
     for row in {one.row for one in amounts if one.rate and one.role != "tax"}:
@@ -30,6 +34,15 @@ def _suggestion_rows(layout: Layout, amounts: list[PageAmount]) -> set[int]:
             if not find_rates(text) and any(one.row == over for one in amounts):
                 break
     return rows
+
+
+def _is_total_with_tip(layout: Layout, amount: PageAmount, total: PageAmount | None) -> bool:
+    is_larger = total is not None and amount.row > total.row and amount.abs > total.abs
+    return (
+        is_larger
+        and amount.role == "total"
+        and "tax" not in lexicon("amounts").tags(layout.row_text(amount.row))
+    )
 
 
 def _conversions(layout: Layout, amounts: list[PageAmount]) -> list[PageAmount]:
@@ -60,7 +73,17 @@ def _carry_overs(amounts: list[PageAmount]) -> list[PageAmount]:
     pages: dict[int, list[PageAmount]] = {}
     for one in amounts:
         pages.setdefault(one.cell.page, []).append(one)
-    found = []
+    pairs = (
+        pair
+        for pair in itertools.pairwise(amounts)
+        if pair[0].role == "previous" and pair[0].row < pair[1].row
+    )
+    found = [
+        one
+        for foot, head in pairs
+        if (foot.label, foot.abs) == (head.label, head.abs)
+        for one in (foot, head)
+    ]
     for number, on_page in pages.items():
         if number - 1 in pages and on_page[0].role == "previous":
             found += [one for one in (*pages[number - 1][-2:], on_page[0]) if one.abs == on_page[0].abs]

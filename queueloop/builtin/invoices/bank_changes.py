@@ -26,6 +26,8 @@ def note_announces_change(note: str) -> bool:
 
 def _announces(sentence: str) -> bool:
     phrases = lexicon("bank_changes").find(sentence)
+    if any("obsolete" in phrase.tags for phrase in phrases):
+        return True
     for start, end in _mentions(sentence, phrases):
         first, last = clause_around(sentence, start, end, phrases)
         # A denial follows its verb closely, as in "ändert sich nicht". A later one is about something else.

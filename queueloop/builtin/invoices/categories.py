@@ -18,6 +18,7 @@ _KEYWORD_BASE = 0.16
 _MARGIN = 0.04
 # A lower score is enough when the runner-up is far behind.
 _LOW_MIN_SCORE = 0.22
+_LOW_MIN_SCORE_OF_A_CLOSED_LIST = 0.3
 _WIDE_MARGIN = 0.09
 
 
@@ -26,12 +27,14 @@ def guess_category(categories: Mapping[str, str], texts: Sequence[str], item: It
     if len(categories) == 1:
         return certain(next(iter(categories)))
     named = {name: description for name, description in categories.items() if fold(name) not in _CATCH_ALL}
+    # Without a catch-all the list may have nothing that fits, and then some category still comes first.
+    low_min_score = _LOW_MIN_SCORE if len(named) < len(categories) else _LOW_MIN_SCORE_OF_A_CLOSED_LIST
     unfit: list[ValueCandidate[str]] = []
     for text in texts:
         guess = rank(_scores(named, text, item), min_score=_MIN_SCORE, margin=_MARGIN)
         if guess.candidates and guess.candidates[0].score >= _MIN_SCORE:
             return guess
-        if (alone := rank(guess.candidates, min_score=_LOW_MIN_SCORE, margin=_WIDE_MARGIN)).sure:
+        if (alone := rank(guess.candidates, min_score=low_min_score, margin=_WIDE_MARGIN)).sure:
             return alone
         unfit = unfit or list(guess.candidates)
     catch_all = [ValueCandidate(name, _MIN_SCORE) for name in categories if name not in named][:1]
@@ -59,7 +62,11 @@ def _keywords(categories: tuple[tuple[str, str], ...]) -> Lexicon:
     """A category's keywords: those in its description (or else its name) and in categories.yaml."""
     phrases = {}
     for name, description in categories:
-        listed = [words for key, words in load_config("categories").items() if _is_kind_of(name, key)]
+        known = load_config("categories")
+        by_name, by_description = (
+            [known[key] for key in known if _is_kind_of(text, key)] for text in (name, description)
+        )
+        listed = by_name or by_description
         phrases[name] = _split_list(",".join([description or name, *listed]))
     return Lexicon(phrases)
 

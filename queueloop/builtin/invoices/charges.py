@@ -1,14 +1,16 @@
 """From a printed sum to what the document charges: with a tip, and without earlier balances or payments."""
 
+import itertools
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 
-from queueloop.builtin.invoices.amount_roles import PageAmount, unknown_words
+from queueloop.builtin.invoices.amount_roles import SUM_ROLES, TOTAL_ROLES, PageAmount, unknown_words
 from queueloop.builtin.invoices.arithmetic import Addition, AmountIndex, Term, is_close, subsets, sum_of
 from queueloop.builtin.invoices.lexicon import lexicon
 
 _TIP_ROWS = 6  # under the total
+_SMALL_SHARE = Decimal("0.15")  # of the total
 _ROUNDING = Decimal("0.05")
 
 
@@ -18,30 +20,40 @@ class Charges:
     carried: tuple[PageAmount, ...] = ()  # balances and payments that the printed sum holds, and `total` not
     added: tuple[PageAmount, ...] = ()  # a tip or a fee that is printed after the sum
     is_paid: bool = False  # a payment bears out what was added
-    unclear: tuple[Term, ...] = ()  # amounts with no role, each with what `total` gains without it
+    unclear: tuple[Term, ...] = ()  # amounts with no role, each with what `total` gains if read otherwise
 
     @property
     def is_adjusted(self) -> bool:
         return bool(self.carried or self.added)
 
 
-def find_charges(amounts: AmountIndex, places: Sequence[PageAmount]) -> Charges:
+def find_charges(amounts: AmountIndex, places: Sequence[PageAmount], *, is_till: bool) -> Charges:
     """`places` are those of one printed sum."""
+    if balance := _as_balance(amounts, places):
+        return balance
     printed = places[0].abs
     additions = [addition for place in places for addition in amounts.additions_to(place)]
     addition = min(additions, key=lambda one: len(list(_unclear(one))), default=None)
+    unclear = list(_unclear(addition)) if addition else []
+    if is_till and any(printed in amounts.payments_near(place) for place in places):
+        unclear = []  # what was paid at a till was charged, whatever it was for
     listed = _listed_balances(amounts, [addition.start] if addition else places)
-    carried = [
-        *(term for term in (addition.terms if addition else ()) if _is_carried(term, addition)),
-        *listed,
-    ]
-    unclear = tuple(Term(term.amount, -term.sign) for term in _unclear(addition)) if addition else ()
-    if carried and (total := printed - sum_of(term.value for term in carried)) > 0:
-        return Charges(total, tuple(term.amount for term in carried), unclear=unclear)
-    if not addition and (balance := _as_balance(amounts, places)):
-        return balance
+    unclear += [term for term in listed if unknown_words(term.amount) > 1 + _is_arrears(term.amount)]
+    listed = [term for term in listed if term not in unclear or _is_arrears(term.amount)]
+    carried = [term for term in (addition.terms if addition else ()) if _is_carried(term, addition)] + listed
+    # After the tax, a levy or a fee is small. A large amount is more likely to be a balance or a payment.
+    taxed = max((tax.row for tax in addition.taxes), default=None) if addition else None
+    after = (
+        term for term in unclear if term not in carried and taxed is not None and term.amount.row > taxed
+    )
+    carried += [term for term in after if term.amount.abs > _SMALL_SHARE * printed]
+    start = places[0].value if listed and not addition else printed  # an overpaid account is negative
+    if carried and (total := start - sum_of(term.value for term in carried)) > 0:
+        other = (term if term in carried else Term(term.amount, -term.sign) for term in unclear)
+        return Charges(total, tuple(term.amount for term in carried), unclear=tuple(other))
+    charges = Charges(printed, unclear=tuple(Term(term.amount, -term.sign) for term in unclear))
     held = {term.amount for one in additions for term in one.terms}
-    return _with_tip(amounts, max(places, key=lambda one: -one.row), held, unclear)
+    return _with_tip(amounts, places, held, charges) if places[0].role in SUM_ROLES else charges
 
 
 def _is_carried(term: Term, addition: Addition | None = None) -> bool:
@@ -57,14 +69,21 @@ def _is_carried(term: Term, addition: Addition | None = None) -> bool:
 def is_earlier_balance(amount: PageAmount) -> bool:
     """True of "Previous balance" and "Arrears", and not of "Changes to previous drawings"."""
     tags = lexicon("amounts").tags(amount.label)
-    return "arrears" in tags or (unknown_words(amount) == 0 and bool(tags & {"due", "total", "filler"}))
+    is_balance = "due" in tags or (unknown_words(amount) == 0 and bool(tags & {"total", "filler"}))
+    return _is_arrears(amount) or is_balance
+
+
+def _is_arrears(amount: PageAmount) -> bool:
+    return "arrears" in lexicon("amounts").tags(amount.label)
 
 
 def _listed_balances(amounts: AmountIndex, sums: Sequence[PageAmount]) -> list[Term]:
     """Balances and payments that stand among the lines which make a sum."""
     column = next(filter(None, map(amounts.column_to, sums)), ())
-    found = [term for term in column if _is_carried(term) and unknown_words(term.amount) <= 1]
-    has_balance = any(term.amount.role == "previous" for term in found)
+    found = [
+        term for term in column if _is_carried(term) or (not term.amount.role and _is_arrears(term.amount))
+    ]
+    has_balance = any(term.amount.role != "paid" for term in found)
     return found if has_balance or all(one.role == "due" for one in sums) else []
 
 
@@ -74,12 +93,15 @@ def _as_balance(amounts: AmountIndex, places: Sequence[PageAmount]) -> Charges |
         return None
     for total in reversed(amounts.with_role("grand", "total")[-6:]):
         if total.abs and total.abs != places[0].abs and (terms := amounts.balance_terms(places[0], total)):
-            return Charges(total.abs, terms)
+            is_rounded = all(term.role == "rounding" for term in terms)
+            return None if is_rounded else Charges(total.abs, terms)
     return None
 
 
 def _unclear(addition: Addition) -> Iterator[Term]:
     """The terms whose part neither a label nor the arithmetic shows."""
+    if addition.start.role == "net" and unknown_words(addition.start) > 1:
+        return  # a line such as "Base rent for May", and so the amounts after it are lines too
     for term in addition.terms:
         amount = term.amount
         has_role = amount.role is not None and not (amount.role == "paid" and term.sign > 0)
@@ -103,24 +125,33 @@ def _is_levied_on(tax: PageAmount, amount: PageAmount, addition: Addition) -> bo
 
 
 def _with_tip(
-    amounts: AmountIndex, total: PageAmount, held: set[PageAmount], unclear: tuple[Term, ...]
+    amounts: AmountIndex, places: Sequence[PageAmount], held: set[PageAmount], plain: Charges
 ) -> Charges:
+    """`held` are the amounts that the printed sum already holds."""
+    first, *_, last = sorted([*places, *places], key=lambda one: one.row)
+    near = amounts.near(first, "tip", "charge", None, "total", "grand", "due")
     below = [
-        one for one in amounts.near(total, "tip", "charge", None) if 0 < one.row - total.row <= _TIP_ROWS
+        one for one in near if 0 < one.row - first.row <= _TIP_ROWS and one not in held and one.value > 0
     ]
-    extras = [one for one in below if one.role and one not in held and one.value > 0]
-    payments = amounts.payments_near(total)
-    sums = [
-        *payments,
-        *(one.abs for one in amounts.near(total, "total", "grand", "due") if one.row > total.row),
-    ]
+    payments = amounts.payments_near(first)
+    extras = [one for one in below if one.role in ("tip", "charge")]
     for chosen in subsets(extras, max_size=2):
-        if (with_tip := total.abs + sum_of(one.abs for one in chosen)) in sums:
-            return Charges(with_tip, added=chosen, is_paid=with_tip in payments, unclear=unclear)
-    tip = next((one for one in extras if one.role == "tip"), None)
-    if tip and not any(tip.row < one.row for one in amounts.near(total, "paid") if one.abs == total.abs):
-        return Charges(total.abs + tip.abs, added=(tip,), unclear=(*unclear, Term(tip, -1)))
-    # An amount with an unknown label may be a tip too, if the payment holds it.
-    unknown = (one for one in below if one.role is None and total.abs + one.abs in payments)
-    more = () if total.abs in payments else tuple(Term(one, 1) for one in unknown)[:1]
-    return Charges(total.abs, unclear=(*unclear, *more))
+        total = first.abs + sum_of(one.abs for one in chosen)
+        if total in payments or any(one.abs == total and one.row > chosen[0].row for one in near):
+            return replace(plain, total=total, added=chosen, is_paid=total in payments)
+    if first.role not in TOTAL_ROLES:
+        return plain
+    # A tip may have been charged, and so may any amount that the payment holds.
+    is_settled = any(one.abs == first.abs and one.row > first.row for one in amounts.near(first, "paid"))
+    is_itemised = first.abs in itertools.accumulate(one.value for one in amounts.all if one.row > first.row)
+    paid_rows = [one.row for one in amounts.near(first, "paid") if one.abs == first.abs]
+    tips = (
+        one
+        for one in extras
+        if one.role == "tip" and one.row > max([last.row, *paid_rows]) and not is_itemised
+    )
+    unknown = (one for one in below if one.role is None and first.abs + one.abs in payments)
+    if more := next(tips, None) or next((one for one in unknown if not is_settled), None):
+        doubt = (*plain.unclear, Term(more, -1))
+        return replace(plain, total=first.abs + more.abs, added=(more,), unclear=doubt)
+    return plain

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from queueloop.builtin.invoices.facts import FACTS, Problem
-from queueloop.builtin.invoices.opinions import disagreement, rules_doubt
+from queueloop.builtin.invoices.opinions import disagreement, due_date_disagreement, rules_doubt
 from queueloop.builtin.invoices.reading import InvoiceReading
 from queueloop.builtin.invoices.schema import BOOKED_TYPES, Invoice
 from queueloop.core.job_api import Finding, Item, Question
@@ -17,14 +17,17 @@ _MAIN_QUESTIONS = {
     "invoice_number": "What is the invoice's number?",
     "currency": "Which currency is it in?",
 }
-_QUESTIONS = _MAIN_QUESTIONS | {"category": "Which category does it belong to?"}
+_QUESTIONS = _MAIN_QUESTIONS | {
+    "category": "Which category does it belong to?",
+    "due_date": "When is it due?",
+}
 
 
 def check_answers(result: Invoice, item: Item) -> Iterator[Question]:
     """Asks again where an answer or a correction cannot be used."""
     reading = InvoiceReading(item, result.vendor, result.total)
     for field, (reason, offered) in reading.answers.rejected.items():
-        options = offered or (reading.guess(field).options if field in _QUESTIONS else ())
+        options = offered or (reading.guess(field).options if field in (*_MAIN_QUESTIONS, "category") else ())
         yield Question(f"{reason} {_QUESTIONS.get(field, f'What should {field} be?')}", options, field=field)
 
 
@@ -35,6 +38,12 @@ def check_fields(result: Invoice, item: Item) -> Iterator[Finding | Question]:
     for field in _MAIN_QUESTIONS if result.document_type in BOOKED_TYPES else ("document_type",):
         if problem := find_problem(field, result, reading):
             yield _finding_or_question(field, problem, reading)
+    if (
+        item.author != "proposal"
+        and "due_date" not in reading.answers.values
+        and (problem := due_date_disagreement(result, reading))
+    ):
+        yield _finding_or_question("due_date", problem, reading)
 
 
 def check_category(result: Invoice, item: Item) -> Finding | Question | None:
@@ -50,8 +59,10 @@ def find_problem(field: str, result: Invoice, reading: InvoiceReading) -> Proble
         return None
     if field in FACTS and (problem := FACTS[field](result, reading)):
         return problem
-    is_witnessed = reading.item.author == "model" and not reading.page.layout.injected_cells
-    return (disagreement if is_witnessed else rules_doubt)(field, result, reading)
+    author = "proposal" if reading.page.layout.injected_cells else reading.item.author
+    problem = None if author == "proposal" else disagreement(field, result, reading)
+    # Only a named model is a witness. The local one is wrong too often to settle a doubt.
+    return problem or (None if author == "model" else rules_doubt(field, result, reading))
 
 
 def _finding_or_question(field: str, problem: Problem, reading: InvoiceReading) -> Finding | Question:

@@ -9,7 +9,7 @@ from queueloop.builtin.invoices.amounts import find_numbers
 from queueloop.builtin.invoices.dates import find_dates, without_dates
 from queueloop.builtin.invoices.lexicon import CACHE_SIZE, country_names, fold, is_prose, lexicon, words
 
-SEPARATORS = regex.compile(r" [|·•–—-] | ?[|·•] ?|; ")
+SEPARATORS = regex.compile(r" [|·•–—-] | ?[|·•] ?|; | / (?=.* / )")
 _POSTCODE = regex.compile(
     r"(?<![\w/.#])(?:\d{4,6}|\d\d-\d{3}|\d{3} \d\d|\d{3,5}-\d{3,4}),? ?\p{Lu}\p{L}"  # before a town
     r"|\p{L},? (?:- )?\d{4,6}(?:-\d{4})?(?:$|,)"  # after one
@@ -104,7 +104,7 @@ def as_name(text: str) -> str | None:
         proper = name[: form[0]] or name
         starts_well = not proper[0].islower() or len(proper.split()) <= 2
         return name if starts_well and lexicon("titles").unknown_words(proper) else None
-    if letters < 3 or 2 * letters < len(name) or len(name.split()) > 7 or name.endswith(("!", "?")):
+    if letters < 3 or 2 * letters < len(name) or len(name.split()) > 7 or name.endswith(("!", "?", "。")):
         return None
     if tags & {"never", "contact", "person"} or is_address(name) or is_all_labels(name):
         return None

@@ -37,6 +37,7 @@ _FORMATS = [
         rf"{_DAY}[-/ ]{{0,3}}(?:de |of )?{_MONTH}[-/ ,]{{0,3}}(?:del? )?(?P<year>{_YEAR}){_END}",
         rf"(?<!\p{{L}}){_MONTH}[-/ ]?{_DAY}(?: ?, ?|[-/ ])(?P<year>{_YEAR}){_END}",
         rf"(?P<year>{_YEAR})[-./ ]{{1,2}}{_MONTH}[-/ ]{_DAY}{_END}",
+        rf"(?<!(?<!\d)\d\d?:)"  # not the minutes of "16:27 Nov 14"
         rf"{_DAY}[-/ ]?{_MONTH}[-/ ]?['’]?(?P<year>\d\d){_END}",
         rf"(?<!\p{{L}}){_MONTH} ?{_DAY}(?: ?['’]|, )(?P<year>\d\d){_END}",
     )

@@ -84,11 +84,6 @@ def guess_document_type(
     return _with_statuses(guess, statuses, is_invoice=numbered or any(t.value == "invoice" for t in titles))
 
 
-def is_plainly(guess: Guess[str], kind: str) -> bool:
-    """Whether the page itself says that it is of this type, which is no ordinary invoice or receipt."""
-    return guess.sure and guess.value == kind and kind not in _PURCHASES and guess.cell is not None
-
-
 def reason_for(guess: Guess[str]) -> str | None:
     """Why the document is, or may be, no ordinary invoice or receipt, as a sentence for the user."""
     cell = next((one.cell for one in guess.candidates if one.value not in _PURCHASES and one.cell), None)
@@ -122,12 +117,12 @@ def _booked_type(
         kind, cell = "credit_note", credit.cell
     elif total and total.value < 0 and total.role != "paid":
         kind, cell = "credit_note", total.cell
-    elif only_receipts or change or (layout.is_narrow and (paid or not booked)):
+    elif only_receipts or change or (layout.is_till and (paid or not booked)):
         kind = "receipt"
     elif booked:
         kind = "receipt" if best.value == "receipt" else "invoice"
     else:
-        kind = "receipt" if paid and not numbered else "invoice"
+        kind = "receipt" if paid and not (numbered or amounts.with_role("previous")) else "invoice"
     taxed = bool(amounts.with_role("tax"))
     evidence = [2.5 * numbered, 4 * change, 2 * (kind != "invoice"), 1 * taxed, best.score]
     return ValueCandidate(kind, max(evidence), cell)
@@ -195,7 +190,7 @@ def _best_unbookable_title(titles: list[ValueCandidate[str]]) -> ValueCandidate[
     found = []
     for title in (title for title in titles if title.value not in BOOKED_TYPES):
         # Below an invoice's title, "Order" or "Remittance" is a reference or an attached slip.
-        is_below = first is not None and title.cell and title.cell.row > first
+        is_below = first is not None and title.cell and title.cell.row >= first
         is_cited = is_below and title.value not in ("reminder", "proforma")
         found.append(ValueCandidate(title.value, title.score - 2.5 * bool(is_cited), title.cell))
     return max((title for title in found if title.score >= 2), key=lambda title: title.score, default=None)
@@ -205,8 +200,10 @@ def _unbookable_phrase(
     layout: Layout, amounts: AmountIndex, titles: list[ValueCandidate[str]]
 ) -> ValueCandidate[str] | None:
     """What the running text suggests, where there is no clear title."""
-    if any(title.score >= 4 for title in titles):
-        return None
+    if any(title.score >= 4 for title in titles) or (
+        amounts.with_role("previous") and amounts.with_role("grand")
+    ):
+        return None  # a bill with new charges may also say that the last is overdue
     cells = [cell for cell in layout.cells if cell.page == 1]
     text = " ".join(cell.text for cell in cells)
     # "This is not a bill" and "Do not pay" are also said of what is paid, or will be collected.
@@ -233,7 +230,10 @@ def _other_title_word(layout: Layout) -> ValueCandidate[str] | None:
 def _has_the_makings_of_a_bill(layout: Layout, amounts: AmountIndex, total: PageAmount | None) -> bool:
     is_named = any(lexicon("titles").tags(cell.text) & {*_PURCHASES} for cell in layout.cells)
     priced_rows = {amount.row for amount in amounts.all if amount.role or has_money([amount.cell])}
-    if not ((total and total.role) or (is_named and priced_rows)) or "ledger" in _signs(layout):
+    is_labelled = total is not None and bool(
+        total.role or (layout.is_slip and lexicon("amounts").tags(total.label))
+    )
+    if not (is_labelled or (is_named and priced_rows)) or "ledger" in _signs(layout):
         return False
     return len(priced_rows) > 1 or any(find_dates(cell.text) for cell in layout.cells)
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from queueloop.builtin.invoices.company_names import name_key, names_related
 from queueloop.builtin.invoices.field_parsers import NO, YES
-from queueloop.builtin.invoices.issue_dates import TIME
+from queueloop.builtin.invoices.layout import TIME
 from queueloop.builtin.invoices.lexicon import fold
 from queueloop.builtin.invoices.reading import InvoiceReading
 from queueloop.builtin.invoices.schema import BOOKED_TYPES, Invoice, Original

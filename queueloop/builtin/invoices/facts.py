@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 from typing import Literal
 
+from queueloop.builtin.invoices.amount_roles import TOTAL_ROLES
 from queueloop.builtin.invoices.arithmetic import is_close, sum_of
 from queueloop.builtin.invoices.company_names import is_all_labels, names_related, names_resemble, same_name
 from queueloop.builtin.invoices.lexicon import fold
@@ -71,17 +72,21 @@ def _total(result: Invoice, reading: InvoiceReading) -> Problem | None:
     if reading.einvoice:
         return _einvoice_sums(result, result.total)
     total, page, guess = abs(result.total), reading.page, reading.guess("total")
-    doubt = find_total_doubt(page, total)
+    evidence = page.evidence_for(total)
+    # No sum leads to an amount that is not called a total, and that says nothing against the page.
+    is_a_total = total == guess.value or (evidence is not None and evidence.amount.role in TOTAL_ROLES)
+    doubt = find_total_doubt(page, total) if is_a_total else None
     if doubt is None and guess.value is not None:
         # Another value from the same sums leaves them as wrong as they were.
         doubt = find_total_doubt(page, guess.value)
         doubt = doubt if doubt and total in doubt.options else None
-    if doubt and doubt.is_fact and doubt.kind != reading.waived_doubt:
-        return Problem(doubt.reason, tuple(dict.fromkeys(map(str, (total, *doubt.options)))), "user")
+    if doubt and doubt.is_fact and doubt.kind not in reading.waived_doubts:
+        return Problem(
+            doubt.reason, tuple(dict.fromkeys(map(str, (total, *doubt.options, guess.value)))), "user"
+        )
     if not (doubt or total in guess.values or _is_on_the_page(total, reading)):
         return Problem(f"The amount {total} is not on the page, and does not follow from its amounts.")
     # In a cut-off document, the last total may be that of one page or section.
-    evidence = page.evidence_for(total)
     is_taxed = evidence is not None and "taxed" in evidence.features and evidence.amount.role != "nett"
     if page.layout.cut_off and not (is_taxed and guess.sure and total == guess.value):
         return Problem("Part of the document was not read, and the total may be there.", told_to="user")

@@ -9,7 +9,7 @@ import regex
 from pydantic import TypeAdapter, ValidationError
 
 from queueloop.builtin.invoices.amounts import currency_codes, currency_signs, parse_amount
-from queueloop.builtin.invoices.company_names import legal_form
+from queueloop.builtin.invoices.company_names import legal_form, names_resemble
 from queueloop.builtin.invoices.dates import find_dates
 from queueloop.builtin.invoices.identifiers import compact, is_iban
 from queueloop.builtin.invoices.layout import Layout
@@ -50,6 +50,10 @@ _NOTHING = frozenset({"none", "null", "na", ""})
 
 class InvalidValue(ValueError):
     """Its message is shown to whoever wrote the value."""
+
+
+class _Unconfirmed(InvalidValue):
+    """It may be a name, and is taken when it is chosen from the options."""
 
 
 def _text(written: Any) -> str:
@@ -152,10 +156,16 @@ class UserAnswers:
             try:
                 if answer.question.key != CORRECTION and text not in offered:
                     _refuse_free_words(field, text, layout)
-                self.values[field] = _answer(field, text, offered, options)
+                value = _answer(field, text, offered, options)
+                # "120" is the option "120.00".
+                same = (
+                    one for one in map(parse_amount, offered) if isinstance(value, Decimal) and one == value
+                )
+                self.values[field] = next(same, value)
                 self.rejected.pop(field, None)
             except InvalidValue as reason:
                 self.values.pop(field, None)
+                offered = [*offered, text] if isinstance(reason, _Unconfirmed) else offered
                 self.rejected[field] = f"“{answer.text[:60]}” cannot be used: {reason}.", offered
 
 
@@ -176,6 +186,12 @@ def _refuse_free_words(field: str, text: str, layout: Layout) -> None:
         is_value = any(map(str.isdigit, text)) and (is_printed or not (lower or known.find(text)))
     if not is_value or "?" in text:
         raise InvalidValue(f"it does not read as a value. Choose an option, or correct it with {field}=VALUE")
+    is_company = legal_form(text) or "trade" in lexicon("parties").tags(text)
+    is_like_the_page = is_printed or any(len(word) > 3 and layout.locate(word) for word in words(text)[:1])
+    if field == "vendor" and not (
+        is_company or is_like_the_page or any(names_resemble(text, c.text) for c in layout.cells[:40])
+    ):
+        raise _Unconfirmed("it is not on the page. If it is the vendor's name, choose it below")
 
 
 def _answer(field: str, text: str, offered: list[str], options: InvoiceOptions) -> Any:

@@ -8,7 +8,7 @@ from queueloop.builtin.invoices.layout import PageCell
 
 T = TypeVar("T")
 
-_WORTH_OFFERING = 0.001  # probability
+_WORTH_OFFERING = 0.005  # probability
 
 
 @dataclass(frozen=True)

@@ -11,11 +11,10 @@ import regex
 from queueloop.builtin.invoices.amount_roles import has_money, is_item_heading
 from queueloop.builtin.invoices.dates import DateMatch, find_compact_dates, find_dates, without_dates
 from queueloop.builtin.invoices.guess import Guess, Mention
-from queueloop.builtin.invoices.layout import Layout, PageCell
+from queueloop.builtin.invoices.layout import TIME, Layout, PageCell
 from queueloop.builtin.invoices.lexicon import is_prose, lexicon, words
-from queueloop.builtin.invoices.ranking import bucket, features, rank_mentions
+from queueloop.builtin.invoices.ranking import DOUBTED, bucket, features, rank_mentions
 
-TIME = regex.compile(r"(?<![\d:])([01]?\d|2[0-3]):[0-5]\d")
 _PLACE = regex.compile(r"(?:\p{Lu}[\p{L}.-]+ ?){1,3},(?: \p{L}{2,4})?")  # of a letter, as in "Lyon, le"
 _COMBINED_LABEL = regex.compile(r"- ?/| (?:&|and|und|u\.|et|en|y|e) ")  # as in "delivery and invoice date"
 _USUAL_TERMS = (7, 8, 10, 14, 15, 20, 21, 28, 30, 31, 45, 60, 90)  # days
@@ -71,7 +70,7 @@ def _compact_dates(layout: Layout) -> Iterator[PageDate]:
 def _is_in_margin(layout: Layout, cell: PageCell) -> bool:
     """Whether a cell stands where a browser prints the date, beside the page's title or address."""
     is_outermost = (cell.box[1] < _MARGIN and cell.row == 0) or cell.box[3] > 1 - _MARGIN
-    return is_outermost and len(layout.rows[cell.row]) > 1 and not layout.is_narrow
+    return is_outermost and len(layout.rows[cell.row]) > 1 and not layout.is_till
 
 
 def _date_tags(layout: Layout, cell: PageCell, before: str) -> frozenset[str]:
@@ -79,7 +78,11 @@ def _date_tags(layout: Layout, cell: PageCell, before: str) -> frozenset[str]:
     if words(before):
         return _label_tags(known.respell(before) if cell.ocr else before)
     beside = [other.text for other in layout.left(cell) if other.text.strip(" :")][:1]
-    over = [c.text for c in itertools.islice(layout.above(cell), 1) if not is_item_heading(layout, c.row)]
+    over = [
+        c.text
+        for c in itertools.islice(layout.above(cell, within=3), 1)
+        if not is_item_heading(layout, c.row)
+    ]
     if has_money(layout.rows[cell.row]):
         over = [label for label in over if known.tags(label) != {"date"}]  # a column of charge dates
     for label in (*beside, *over):
@@ -112,8 +115,9 @@ def guess_issue_date(layout: Layout, dates: list[PageDate], order: str | None) -
     found = [(days[0], one) for one in dates[:_MAX_DATES] if (days := one.match.days(order))]
     counts = Counter(day for day, _ in found)
     due = {day for day, one in found if "due" in one.tags}
-    kinds = {_label_kind(one.tags) for _, one in found}
+    kinds = {_label_kind(one) for _, one in found}
     best_kind = next((kind for kind in ("issue", "document", "date") if kind in kinds), None)
+    best_days = {day for day, one in found if _label_kind(one) == best_kind}
     mentions = [
         Mention(
             day,
@@ -122,7 +126,8 @@ def guess_issue_date(layout: Layout, dates: list[PageDate], order: str | None) -
             | features(
                 bucket("days printed", len(counts), 2, 3, 5),
                 bucket("times printed", counts[day], 2, 4),
-                best_label=_label_kind(one.tags) == best_kind,
+                best_label=_label_kind(one) == best_kind,
+                only_best_label=best_days == {day},
                 first=index == 0,
                 due_follows=any((later - day).days in _USUAL_TERMS for later in due),
                 also_due=day in due,
@@ -138,23 +143,27 @@ def guess_issue_date(layout: Layout, dates: list[PageDate], order: str | None) -
     return replace(guess, sure=guess.sure and not is_far_ahead)
 
 
-def _label_kind(tags: frozenset[str]) -> str:
+def _label_kind(date: PageDate) -> str:
+    tags = date.tags
     own = bool(tags & {"invoice", "credit", "document"})
     if kind := next(
         (tag for tag in ("due", "stamp", "period", "other", "paid", "order") if tag in tags), None
     ):
         return kind
+    if own and "strange" in tags and is_prose(date.cell.text):
+        return "cited"  # "This replaces invoice 17 dated 3 May"
     if "issue" in tags or (own and tags & {"date", "of"}):
         return "issue"
     return "document" if own else "date" if "date" in tags else "none"
 
 
 def _place_features(layout: Layout, date: PageDate) -> frozenset[str]:
-    cell, kind = date.cell, _label_kind(date.tags)
+    cell, kind = date.cell, _label_kind(date)
     row = layout.row_text(cell.row)
     near = " ".join(layout.row_text(n) for n in (cell.row - 1, cell.row + 1) if 0 <= n < len(layout.rows))
     return features(
         f"label {kind}",
+        *([DOUBTED] if kind in ("due", "stamp", "period", "cited") else []),
         bucket("row", cell.row, 6, 16, 32),
         strange_label="strange" in date.tags,
         strange_date_label="strange" in date.tags and kind in ("date", "document"),
@@ -177,7 +186,7 @@ def infer_date_order(layout: Layout, dates: list[PageDate]) -> str | None:
     shown: set[str] = set()
     for one in in_digits:
         readings = {order: day for order, day in one.match.readings.items() if order != "ymd"}
-        echoed = [order for order, day in readings.items() if day in spelled]
+        echoed = [order for order, day in one.match.readings.items() if day in spelled]
         if len(readings) == 1 or len(echoed) == 1:
             shown.update(echoed or readings)
     return shown.pop() if len(shown) == 1 else None if shown else _order_by_terms(layout, in_digits)

@@ -13,16 +13,16 @@ from queueloop.builtin.invoices.lexicon import fold, is_prose, lexicon
 from queueloop.core.document import Box, Document
 from queueloop.errors import ItemError
 
+CLEAR_PRINT = 0.96  # OCR's confidence in a line that it seldom misreads
+TIME = regex.compile(r"(?<![\d:])([01]?\d|2[0-3]):[0-5]\d")
+
 _MAX_CELLS = 20_000
 _MAX_CELLS_IN_A_ROW = 200
 _MAX_CELL_LENGTH = 600  # characters; labels and values are far shorter
 _SLIP_LETTERS = 60  # in a line
 # What OCR makes of an amount: a lost or doubled decimal point, and a letter for a zero.
-_AMOUNT_SLIPS = [
-    (regex.compile(r"(?<=^(?:\p{Sc}|RM)? ?-?\d{1,4}) (?=\d\d$)|(?<=\d)(?:\.\.|\.,|,\.| \.)(?=\d\d\b)"), "."),
-    (regex.compile(r"(?<=\d[.,]\d)[OoC]$|(?<=\d[.,])[Oo](?=[\dOo]\b)|(?<=\d[.,][Oo])[Oo]\b"), "0"),
-    (regex.compile(r"(?<![\p{L}.])O(?=\d*[.,]\d\d\b)|(?<=\d)O(?=\d*[.,]\d\d\b)"), "0"),
-]
+_MISREAD_POINT = regex.compile(r"(?<=^\p{Sc}? ?-?\d{1,4}) (?=\d\d$)|(?<=\d)(?:\.\.|\.,|,\.| \.)(?=\d\d\b)")
+_MISREAD_ZEROS = regex.compile(r"(?<![\p{L}\d.])(?=\S*\d)[\dOo]+[.,][\dOo](?:[\dOo]\b|C$)")
 _BOLD = regex.compile(r"(?<!\*)\*\*([^*\s][^*]*)\*\*(?!\*)")  # as plain-text mail and Markdown mark it
 _ROW_WITH_AMOUNT = regex.compile(r"\p{Lu}\S*(?: \S+){0,3} \S*\d[.,]\d\d(?: ?\S{1,3})?")
 _PLAIN_MARKS = str.maketrans("−‐‑٫٬", "---.,")
@@ -70,7 +70,8 @@ class Layout:
                 "which no invoice has. Give the invoice without its annexes.",
             )
         self.cut_off = document.cut_off
-        self.is_narrow = bool(document.pages) and document.pages[0].aspect < 0.6
+        self._is_mail = document.format == "mail"
+        self._is_narrow = bool(document.pages) and document.pages[0].aspect < 0.6
         self.rows: list[list[PageCell]] = []
         for page in document.pages:
             for line in page.lines:
@@ -105,6 +106,12 @@ class Layout:
         strays = len(cells) // 20
         left, right = sorted(c.box[0] for c in cells)[strays], sorted(c.box[2] for c in cells)[-1 - strays]
         return right - left < _SLIP_LETTERS * letter
+
+    @functools.cached_property
+    def is_till(self) -> bool:
+        """Whether a till or a card terminal printed it. A short typed note has short lines too."""
+        times = (TIME.search(regex.sub(r"\dT\d", "", cell.text)) for cell in self.cells)  # not ISO 8601's
+        return self._is_narrow or (self.is_slip and not self._is_mail and (self.is_scan or any(times)))
 
     @property
     def is_scan(self) -> bool:
@@ -195,9 +202,9 @@ class Layout:
 
 
 def _mend_amounts(text: str) -> str:
-    for slip, right in _AMOUNT_SLIPS:
-        text = slip.sub(right, text)
-    return text
+    return _MISREAD_ZEROS.sub(
+        lambda amount: regex.sub("[OoC]", "0", amount[0]), _MISREAD_POINT.sub(".", text)
+    )
 
 
 def _normalize(text: str) -> str:

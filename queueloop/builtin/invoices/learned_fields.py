@@ -13,7 +13,7 @@ from queueloop.builtin.invoices import anchors
 from queueloop.builtin.invoices.anchors import Anchor, Spot, anchor_of, find_anchored, label_words
 from queueloop.builtin.invoices.guess import Guess
 from queueloop.builtin.invoices.layout import PageCell
-from queueloop.builtin.invoices.lexicon import fold
+from queueloop.builtin.invoices.lexicon import fold, lexicon
 from queueloop.builtin.invoices.page_analysis import PageAnalysis
 from queueloop.builtin.invoices.total_doubts import find_total_doubt
 
@@ -30,6 +30,7 @@ class LearnedField(BaseModel):
     item: str
     is_answered: bool  # a person gave the value, so it overrides the rules. Otherwise it settles their doubt
     anchors: list[Anchor] = []  # several for a total that is a sum; none for a number that is not printed
+    adds_lines: bool = False  # the supplier prints no total
     known_labels: list[str] = []  # of the amounts that bore on the total
     waives: str | None = None  # the kind of doubt that the user dismissed
     # For a field that stands in no one place: what the rules made of the page, and what was right.
@@ -58,6 +59,8 @@ def learn_field(
         return (
             learned.model_copy(update={"label": "(none)", "is_answered": guess.sure}) if is_answered else None
         )
+    if field == "total" and abs(value) == page.amounts.sum_of_lines():
+        return learned.model_copy(update={"label": "(the sum of the lines)", "adds_lines": True})
     if field == "total":
         learned = _learn_total(page, abs(value), learned)
     else:
@@ -76,11 +79,16 @@ def read_learned(
             if learned.read == _as_read(guess)
             else None
         )
+    if learned.adds_lines:
+        total = page.amounts.sum_of_lines()
+        return None if total is None else LearnedValue(total, None, True, learned)
     if not learned.anchors:
         return LearnedValue(None, None, True, learned)
     if field == "total":
         return _read_total(page, learned)
     (anchor,) = learned.anchors
+    if page.names_corrected and "invoice" in lexicon("references").tags(anchor.label):
+        return None
     found = find_anchored(page.layout, anchor, _spots(page, field, anchor.form))
     return found and LearnedValue(found[0].value, found[0].cell, found[1], learned)
 
@@ -114,16 +122,19 @@ def _likeliest(spots: Sequence[Spot], guess: Guess[Any]) -> Spot:
 
 def _learn_total(page: PageAnalysis, total: Decimal, learned: LearnedField) -> LearnedField:
     spots = anchors.amount_spots(page)
-    if same := [spot for spot in reversed(spots) if spot.value == total]:
-        terms = [(_likeliest(same, page.total), 1)]
-    elif _mends_a_slip(page, total):
+    # Cash that is handed over matches the total only by chance.
+    cash = {one.cell for one in page.amounts.with_role("paid") if page.amounts.with_role("change")}
+    same = [spot for spot in reversed(spots) if spot.value == total]
+    if printed := [spot for spot in same if spot.cell not in cash]:
+        terms = [(_likeliest(printed, page.total), 1)]
+    elif same or _mends_a_slip(page, total):
         return learned
     else:
         terms = next(_sums_to(page, total, spots), [])
     learned.anchors = [anchor_of(page.layout, spot, spots, sign=sign) for spot, sign in terms]
     learned.known_labels = _bearing_labels(page, [spot for spot, _ in terms])
     doubt = find_total_doubt(page, total) if learned.is_answered else None
-    learned.waives = doubt.kind if doubt else None
+    learned.waives = doubt.kind if doubt and doubt.kind not in ("misread", "witness") else None
     return learned
 
 
@@ -162,7 +173,8 @@ def _bearing_labels(page: PageAnalysis, spots: Sequence[Spot]) -> list[str]:
     if len(spots) > 1 and not amounts:
         rows = [spot.cell.row for spot in spots]
         amounts = [one for one in page.amounts.all if one.abs and min(rows) <= one.row <= max(rows) + 2]
-    return sorted({label_words(one.label) for one in amounts})
+    rounding = (one for one in page.amounts.with_role("rounding") if one.abs and one.row > spots[0].cell.row)
+    return sorted({label_words(one.label) for one in (*amounts, *rounding)})
 
 
 def _read_total(page: PageAnalysis, learned: LearnedField) -> LearnedValue | None:
@@ -173,8 +185,8 @@ def _read_total(page: PageAnalysis, learned: LearnedField) -> LearnedValue | Non
     # A later term, such as arrears, need not be on every document.
     terms = [(one[0], anchor.sign) for one, anchor in zip(found, learned.anchors, strict=True) if one]
     is_known = {*_bearing_labels(page, [spot for spot, _ in terms])} <= {*learned.known_labels}
-    if not is_known and page.totals and page.totals[0].amount.abs == terms[0][0].value:
-        return None  # the rules start from the same sum, and know more about what is new
+    if not is_known and page.totals and abs(page.totals[0].amount.abs - terms[0][0].value) < 1:
+        return None  # the rules start from the same sum, rounded or not, and know more about what is new
     total = sum(sign * spot.value for spot, sign in terms)
     is_firm = is_known and total >= 0 and all(one[1] for one in found if one)
     return LearnedValue(total, terms[0][0].cell, is_firm, learned)

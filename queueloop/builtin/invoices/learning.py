@@ -28,12 +28,36 @@ def learn_from(result: Invoice, reading: InvoiceReading) -> None:
         profile.remember("own", result.document_type == "sale")
     if result.document_type in BOOKED_TYPES:
         _count_customer(result, reading)
-    if answered and result.document_type != "sale":
-        if not profile.recall("supplier"):  # the user may have renamed it since
-            profile.remember("supplier", result.vendor)
-        reading.marks.remember(profile.key, result.vendor, reading.answers.earlier_vendors)
+    if not answered:
+        return
+    for name in reading.answers.earlier_vendors:
+        _unlearn(SupplierProfile(reading.item.memory, name_key(name)), reading)
+    if "vendor" in answered or not profile.recall("supplier"):
+        profile.remember("supplier", result.vendor)
+    if result.document_type != "sale":
+        _remember_habits(result, reading)
+        reading.marks.remember(profile.key, result, reading.answers.earlier_vendors)
         if not reading.einvoice:
             _learn_fields(result, reading)
+
+
+def _unlearn(earlier: SupplierProfile, reading: InvoiceReading) -> None:
+    """The user has taken back this name. A profile that rests on this document alone goes with it."""
+    teachers = {one["item"] for known in (earlier.recall("anchors") or {}).values() for one in known}
+    if earlier.key != reading.vendor.key and teachers == {reading.item_name}:
+        for fact in ("supplier", "anchors", "currency", "date_order"):
+            earlier.remember(fact, None)
+
+
+def _remember_habits(result: Invoice, reading: InvoiceReading) -> None:
+    """A later document may show less of them, as a faded receipt does."""
+    shown = {
+        "currency": result.currency if reading.guess("currency").sure else None,
+        "date_order": reading.date_order,
+    }
+    for fact, value in shown.items():
+        if value and not reading.vendor.recall(fact):
+            reading.vendor.remember(fact, value)
 
 
 def _count_customer(result: Invoice, reading: InvoiceReading) -> None:

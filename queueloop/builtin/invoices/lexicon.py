@@ -2,7 +2,7 @@
 
 import functools
 import unicodedata
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from importlib import resources
 from typing import Any
@@ -24,6 +24,8 @@ _LOOKALIKES = str.maketrans("01i", "oll")
 # Characters that worn print and OCR turn into each other.
 _CONFUSABLE = ("tlfr", "ceog", "ao", "dlo", "uvw", "s5", "b8", "nh", "mn", "qo")
 _MAX_WORD_LENGTH = 40
+_MIN_NEAR_MISS = 6  # letters; shorter words are often one letter apart
+_SHORT_TAILS = ("nr", "no", "id", "dt", "ht", "rm")  # any other two letters may as well end a name
 _JOINED_ENDINGS = ("ungs", "trags", "schrifts", "keits")
 _ADDRESS_LANGUAGES = ("en", "de", "fr", "es", "it", "nl", "pt", "sv", "da", "nb", "pl", "cs")
 # For the caches of per-cell results, which many rules ask for.
@@ -54,10 +56,11 @@ class Phrase:
 
 
 class Lexicon:
-    def __init__(self, phrases: Mapping[str, Iterable[str]], *, compounds: bool = False) -> None:
+    def __init__(self, phrases: Mapping[str, Sequence[str]], *, compounds: bool = False) -> None:
         """With `compounds`, a word that is made of known phrases has the tags of them all."""
         self._compounds = compounds
         self.find = functools.lru_cache(maxsize=CACHE_SIZE)(self._find)
+        self._listed = [phrase for listed in phrases.values() for phrase in listed]
         self._tags: dict[str, frozenset[str]] = {}
         for tag, listed in phrases.items():
             for key in filter(None, (_key(fold(phrase)) for phrase in listed)):
@@ -106,6 +109,24 @@ class Lexicon:
                 text = text.replace(word, known)
         return text
 
+    def near_miss(self, word: str) -> str | None:
+        """The known word that an unknown one differs from in one letter, as "receift" does from "receipt"."""
+        key = fold(word)
+        if not _MIN_NEAR_MISS <= len(key) <= _MAX_WORD_LENGTH or _key(key) in self._tags:
+            return None
+        return next(
+            filter(
+                None, (self._with_gap.get(_key(f"{key[:at]} {key[at + 1 :]}")) for at in range(len(key) - 1))
+            ),
+            None,
+        )
+
+    @functools.cached_property
+    def _with_gap(self) -> dict[str, str]:
+        # A last letter is left out of this, as it is often an ending.
+        long = (word for word in map(fold, self._listed) if len(word) >= _MIN_NEAR_MISS)
+        return {_key(f"{word[:at]} {word[at + 1 :]}"): word for word in long for at in range(len(word) - 1)}
+
     def _longest(self, tokens: tuple[tuple[str, int, int], ...], first: int) -> Phrase | None:
         longest, joined = None, ""
         for index in range(first, len(tokens)):
@@ -123,7 +144,9 @@ class Lexicon:
             if head := self._tags.get(_key(word[:cut])):
                 # Germanic compounds may have an s between their parts.
                 for rest in (word[cut:], word[cut:].removeprefix("s")):
-                    if len(rest) > 1 and (tail := self._split_compound(rest, parts - 1)):
+                    if (len(rest) > 2 or rest in _SHORT_TAILS) and (
+                        tail := self._split_compound(rest, parts - 1)
+                    ):
                         return head | tail
         return frozenset()
 

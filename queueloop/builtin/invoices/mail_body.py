@@ -61,6 +61,13 @@ def as_printed(document: Document) -> Document:
     return replace(_with_lines(document, lines), cut_off=document.cut_off)
 
 
+def count_receipts(document: Document) -> int:
+    """How many of the messages in a body have sums of their own. Only one is read."""
+    assert document.mail
+    sums = (_sums(_layout(document, each.body)) for each in _messages(document, document.mail))
+    return len({frozenset(one.abs for one in found) for found in sums if found})
+
+
 def receipt_total(document: Document) -> PageAmount | None:
     """The total, if the body is plainly a receipt or an invoice, and not a notice, an offer or a reply."""
     assert document.mail

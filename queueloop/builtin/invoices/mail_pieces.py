@@ -69,7 +69,13 @@ def _attached(mail: Mail, content: Content) -> list[Attached]:
     if not mail.attachments:
         return []
     announced = "bill" in lexicon("files").tags(_note(mail)[:_OPENING_LENGTH])
-    return [each for each in rate_attachments(own_files(content()), announced) if each.chance]
+    found = [each for each in rate_attachments(own_files(content()), announced) if each.chance]
+    # A name is all that tells two attachments' items apart.
+    counts = ([one.name for one in found[: at + 1]].count(each.name) for at, each in enumerate(found))
+    return [
+        each if n == 1 else replace(each, name=f"{n}/{each.name}")
+        for each, n in zip(found, counts, strict=True)
+    ]
 
 
 def _note(mail: Mail) -> str:

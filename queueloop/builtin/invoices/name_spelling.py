@@ -1,16 +1,18 @@
 """Mends OCR's slips in a name: from the page's other spellings, and by what letters and digits look alike."""
 
 import difflib
+import functools
 from collections import Counter
 
 import regex
 
 from queueloop.builtin.invoices.contacts import find_domains
-from queueloop.builtin.invoices.layout import Layout, PageCell
-from queueloop.builtin.invoices.lexicon import fold, words
+from queueloop.builtin.invoices.layout import CLEAR_PRINT, Layout, PageCell
+from queueloop.builtin.invoices.lexicon import fold, lexicon, words
 
 _MIN_LETTERS = 4
 _MAX_CELLS = 400
+_MANY_MISREAD = 3  # words
 _MISREAD_FORMS = [
     (regex.compile(slip), right)
     for slip, right in {
@@ -52,19 +54,35 @@ class PageSpellings:
         self._spelled = {fold(word): word for word in printed}
         self._domains = {fold(one.partition(".")[0]) for cell in cells for one in find_domains(cell.text)}
 
+    @functools.cached_property
+    def is_poorly_read(self) -> bool:
+        """Whether OCR got several of the page's common words wrong, and so may have got a name wrong."""
+        known = [lexicon(name) for name in ("amounts", "references", "columns", "titles", "parties")]
+        unknown = (word for word in self._spelled if not any(one.find(word) for one in known))
+        misread = [word for word in unknown if any(one.near_miss(word) for one in known)]
+        return self._layout.is_scan and len(misread) >= _MANY_MISREAD
+
     def mend(self, name: str, cell: PageCell) -> str:
         if cell.confidence == 1 and not cell.ocr:
             return name
-        is_logo = cell.height > 1.5 * self._layout.median_height
-        return regex.sub(r"\p{L}{4,}", lambda word: self._respelled(word[0], is_logo), mend_name(name))
+        is_hard_to_read = cell.height > 1.5 * self._layout.median_height or cell.confidence < CLEAR_PRINT
+        return regex.sub(
+            r"\p{L}{4,}", lambda word: self._respelled(word[0], is_hard_to_read), mend_name(name)
+        )
 
-    def _respelled(self, word: str, is_logo: bool) -> str:
+    def _respelled(self, word: str, is_hard_to_read: bool) -> str:
         """A word that is printed once gives way to one a letter off that is better attested."""
         key = fold(word)
         if self._counts[key] > 1 or any(key in domain for domain in self._domains):
             return word
+        if (
+            (known := lexicon("parties").near_miss(word))
+            and len(key) > 7
+            and "trade" in lexicon("parties").tags(known)
+        ):
+            return known.upper() if word.isupper() else known.title()
         for other in difflib.get_close_matches(key, self._spelled, cutoff=0.8):
-            is_attested = other in self._domains or self._counts[other] > 1 or is_logo
+            is_attested = other in self._domains or self._counts[other] > 1 or is_hard_to_read
             if is_attested and key not in other and other not in key and _is_a_letter_off(key, other):
                 return self._spelled[other].upper() if word[:2].isupper() else self._spelled[other].title()
         return word

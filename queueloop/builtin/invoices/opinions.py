@@ -7,6 +7,7 @@ from queueloop.builtin.invoices.document_types import reason_for
 from queueloop.builtin.invoices.facts import Problem, is_same_number
 from queueloop.builtin.invoices.guess import Guess
 from queueloop.builtin.invoices.layout import PageCell
+from queueloop.builtin.invoices.payment_terms import find_due_date
 from queueloop.builtin.invoices.reading import InvoiceReading
 from queueloop.builtin.invoices.schema import BOOKED_TYPES, Invoice
 from queueloop.builtin.invoices.total_doubts import TotalDoubt, find_total_doubt
@@ -34,7 +35,7 @@ def rules_doubt(field: str, result: Invoice, reading: InvoiceReading) -> Problem
         return None if is_optional else Problem("No number was found.", ("none", *guess.options))
     if field == "category" and not guess.sure:
         return Problem(_DOUBTS[field], tuple(guess.values[:6]), "user")
-    reason = reason_for(guess) if field == "document_type" else None
+    reason = _type_reason(guess) if field == "document_type" else None
     return None if guess.sure else Problem(reason or _DOUBTS[field])
 
 
@@ -59,10 +60,30 @@ def disagreement(field: str, result: Invoice, reading: InvoiceReading) -> Proble
     return Problem(reason, tuple(dict.fromkeys([theirs, ours, *guess.options[:3]])), "model once")
 
 
+def due_date_disagreement(result: Invoice, reading: InvoiceReading) -> Problem | None:
+    page = reading.page
+    read = (
+        None
+        if reading.einvoice
+        else find_due_date(page.layout, page.dates, reading.date_order, result.issue_date)
+    )
+    if read is None or result.due_date in (None, read):
+        return None
+    reason = f"The model reads {result.due_date} as the due date, and the page's terms lead to {read}."
+    return Problem(reason, (str(result.due_date), str(read)), "model once")
+
+
+def _type_reason(guess: Guess[str]) -> str | None:
+    if guess.value == "sale":
+        return "Your own firm may have issued it."
+    is_from_a_mail = guess.values[-1] in ("void", "draft") and guess.candidates[-1].cell is None
+    return f"Its mail speaks of a {guess.values[-1]} invoice." if is_from_a_mail else reason_for(guess)
+
+
 def _total_doubt(reading: InvoiceReading) -> TotalDoubt | None:
     total = reading.guess("total").value
     doubt = None if reading.einvoice or total is None else find_total_doubt(reading.page, total)
-    return doubt if doubt and doubt.kind != reading.waived_doubt else None
+    return doubt if doubt and doubt.kind not in reading.waived_doubts else None
 
 
 def _agrees(field: str, value: Any, read: Any, reading: InvoiceReading) -> bool:

@@ -45,9 +45,13 @@ class PageAnalysis:
         self.dates = [
             one for one in dates if one.cell.text[one.match.start : one.match.end] not in sort_codes
         ]
-        if is_credit_note and any("label credit" in one.features for one in self.number.mentions):
-            # On a credit note, "invoice" labels the date of the one that it corrects.
-            self.dates = [one for one in self.dates if "invoice" not in one.tags] or self.dates
+        # On a credit note with a number of its own, "invoice" labels the one that it corrects.
+        self.names_corrected = is_credit_note and any(
+            "label credit" in m.features for m in self.number.mentions
+        )
+        if self.names_corrected:
+            own = [one for one in self.dates if "invoice" not in one.tags]
+            self.dates = own if any(not one.tags & {"other", "due", "order"} for one in own) else self.dates
 
     def evidence_for(self, total: Decimal | None) -> TotalCandidate | None:
         return next((one for one in self.totals if total is not None and one.value == abs(total)), None)

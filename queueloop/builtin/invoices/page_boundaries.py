@@ -101,8 +101,12 @@ def _by_number(so_far: _Pages, page: PageMarks) -> _Verdict | None:
         # Two vendors may use the same number, and a credit note names its invoice.
         is_other = page.is_bill and page.totals and not page.totals & so_far.amounts
         is_credit = page.title == "credit_note" and so_far.first.title != "credit_note"
-        is_unrelated = is_other and _is_other_day(so_far, page) and not _is_same_vendor(so_far, page)
-        return _Verdict.NEW if is_credit or is_unrelated else _Verdict.SAME
+        is_apart = _is_other_day(so_far, page) or page.first_row not in so_far.first.text
+        is_later_page = (page.place and page.place[0] > 1) or page.is_continued or so_far.expects_more
+        if is_credit or (is_other and _is_other_day(so_far, page) and not _is_same_vendor(so_far, page)):
+            return _Verdict.NEW
+        is_whole = is_other and so_far.totals and not so_far.totals & page.amounts and not is_later_page
+        return _Verdict.DOUBT if is_whole and is_apart else _Verdict.SAME
     if not (page.number and page.is_invoice_number and known.is_invoice_number):
         return None
     if page.title is not None and not page.is_bill:
@@ -160,9 +164,7 @@ def _with_other_total(so_far: _Pages, page: PageMarks) -> _Verdict:
         return _Verdict.DOUBT if is_whole and not so_far.totals <= page.amounts else _Verdict.SAME
     if signs >= 2 and (page.is_bill or page.times or page.is_invoice_number):
         return _Verdict.NEW if is_dated else _Verdict.DOUBT
-    return (
-        _Verdict.DOUBT if page.is_bill or (page.is_paid and (is_dated or page.is_narrow)) else _Verdict.SAME
-    )
+    return _Verdict.DOUBT if page.is_bill or (page.is_paid and (is_dated or page.is_till)) else _Verdict.SAME
 
 
 def _is_other_day(so_far: _Pages, page: PageMarks) -> bool:

@@ -10,8 +10,8 @@ import regex
 from queueloop.builtin.invoices.amount_roles import TOTAL_ROLES, decimal_mark, find_amounts, has_money
 from queueloop.builtin.invoices.document_numbers import labelled_number
 from queueloop.builtin.invoices.document_types import find_titles
-from queueloop.builtin.invoices.issue_dates import TIME, find_page_dates
-from queueloop.builtin.invoices.layout import Layout, PageCell
+from queueloop.builtin.invoices.issue_dates import find_page_dates
+from queueloop.builtin.invoices.layout import TIME, Layout, PageCell
 from queueloop.builtin.invoices.lexicon import fold, is_prose, lexicon, load_config, words
 from queueloop.builtin.invoices.schema import BOOKED_TYPES
 from queueloop.core.document import Document, Page
@@ -35,7 +35,8 @@ class PageMarks:
     place: tuple[int, int | None] | None  # "page 2 of 3"
     is_continued: bool
     is_card_slip: bool
-    is_narrow: bool
+    is_till: bool
+    first_row: str  # folded
     letterhead: frozenset[str]  # the words of its first rows
     words: frozenset[str]
     text: str  # folded
@@ -72,7 +73,8 @@ def marks_of(page: Page) -> PageMarks:
         place=next(filter(None, map(_place, rows)), None) or _bare_place(rows),
         is_continued=any(map(_says_continued, itertools.chain(*layout.rows[:_TOP_ROWS]))),
         is_card_slip=slip_words > 0 and len(values) <= _MAX_SLIP_AMOUNTS,
-        is_narrow=layout.is_narrow,
+        is_till=layout.is_till,
+        first_row=fold("".join(rows[:1])),
         letterhead=_words_in(rows[:_HEAD_ROWS]),
         words=_words_in(rows),
         text=" ".join(map(fold, rows)),

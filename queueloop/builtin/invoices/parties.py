@@ -3,16 +3,18 @@
 from dataclasses import dataclass
 
 from queueloop.builtin.invoices.address_blocks import find_address_blocks, paragraph
-from queueloop.builtin.invoices.company_names import legal_form, names_agree, names_related, same_name
+from queueloop.builtin.invoices.company_names import (
+    legal_form,
+    name_key,
+    names_agree,
+    names_related,
+    same_name,
+)
 from queueloop.builtin.invoices.guess import Guess, Mention
 from queueloop.builtin.invoices.layout import Layout, PageCell
+from queueloop.builtin.invoices.letterheads import end_of_header, has_address, letterhead_of
 from queueloop.builtin.invoices.ranking import features, rank_mentions
-from queueloop.builtin.invoices.vendor_names import (
-    end_of_header,
-    find_vendor_mentions,
-    has_address,
-    letterhead_of,
-)
+from queueloop.builtin.invoices.vendor_features import find_vendor_mentions
 
 
 @dataclass(frozen=True)
@@ -30,18 +32,25 @@ def find_parties(layout: Layout, company: str) -> Parties:
     customer_cells = {cell for block in theirs for cell in block.cells}
     customers = [block.name for block in theirs if block.name]
     mentions, printed = find_vendor_mentions(layout, blocks, customer_cells)
+    if (
+        not customers
+        and (window := next((one for one in mentions if _is_in_the_window(one)), None))
+        and window.cell
+    ):
+        customers.append(window.value or "")
+        customer_cells.update(paragraph(layout, window.cell))
     mentions = [one for one in mentions if not any(same_name(one.value or "", name) for name in customers)]
     vendor = _rank(layout, mentions)
 
     addressee = None
-    own = next((one for one in mentions if company and same_name(one.value or "", company)), None)
+    own = next((one for one in mentions if company and _is_own(one, company)), None)
     # With a letterhead of its own and another name to be the customer, the user's company is the issuer.
     is_billed = any(block.party == "customer" and block.name for block in blocks)
-    if (
-        own
-        and not is_billed
-        and not (vendor.sure and vendor.value == own.value and _addressee(layout, vendor))
-    ):
+    is_issuer = own is not None and (
+        "cut labelled" in own.features
+        or (vendor.sure and vendor.value == own.value and _addressee(layout, vendor))
+    )
+    if own and not is_billed and not is_issuer:
         customers.clear()  # a delivery address
         addressee = own
         vendor = _rank(layout, [one for one in mentions if not names_related(one.value or "", company)])
@@ -55,14 +64,32 @@ def find_parties(layout: Layout, company: str) -> Parties:
     )
 
 
+def _is_own(name: Mention[str], company: str) -> bool:
+    """Only OCR's spelling may be a letter off. In print, that is another company."""
+    is_misread = name.cell is not None and name.cell.ocr and same_name(name.value or "", company)
+    return is_misread or name_key(name.value or "") == name_key(company)
+
+
+def _is_in_the_window(name: Mention[str]) -> bool:
+    """An envelope's window shows the sender in one line, and the addressee under it."""
+    is_own = name.features & {
+        "sender_line",
+        "like_domain",
+        "word_in_domain",
+        "tax_id",
+        "footer",
+        "begins_another",
+    }
+    return {"under_sender_line", "address_near"} <= name.features and not is_own
+
+
 def _rank(layout: Layout, mentions: list[Mention[str]]) -> Guess[str]:
-    absent = features(scan=layout.is_scan)
-    return rank_mentions("vendor", layout, mentions, absent, agree=names_agree)
+    return rank_mentions("vendor", layout, mentions, features(scan=layout.is_scan), agree=names_agree)
 
 
 def _addressee(layout: Layout, vendor: Guess[str]) -> Mention[str] | None:
     """On a letter without labels, the other name with an address under it."""
-    if vendor.value is None or vendor.cell is None or layout.is_narrow:
+    if vendor.value is None or vendor.cell is None or layout.is_till:
         return None
     end, letterhead = end_of_header(layout), letterhead_of(layout, vendor.cell)[:3]
     names = [(one, one.value, one.cell) for one in vendor.mentions if one.value and one.cell]

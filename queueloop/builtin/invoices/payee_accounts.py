@@ -76,4 +76,7 @@ def accounts_to_pay(reading: InvoiceReading) -> tuple[str | None, str | None]:
         chosen = [answer.account] if answer.account else []
         accounts = [*chosen, *(account for account in accounts if is_among(account, chosen))]
         iban = next(filter(is_iban, accounts), None)
+    elif answer and answer.account:  # the page may print the old account beside it
+        accounts.sort(key=lambda account: not same_account(account, answer.account or ""))
+        iban = next(filter(is_iban, accounts), iban)
     return iban, next((account for account in accounts if not is_iban(account)), None)

@@ -236,7 +236,8 @@ def _in_next_month(wording: _Wording, phrase: Phrase, issued: datetime.date) -> 
     end = _month_end(issued, 1)
     if (match := _DAY_OF_MONTH.search(wording.text, 0, phrase.start)) and int(match[1]):
         return end.replace(day=min(int(match[1]), end.day))
-    return end if wording.tags(phrase.start - 20, phrase.start) & {"end", "month_end"} else None
+    is_end = wording.text[phrase.start :].lower().startswith("end ")
+    return end if is_end or wording.tags(phrase.start - 20, phrase.start) & {"end", "month_end"} else None
 
 
 def _month_end(day: datetime.date, months_later: int = 0) -> datetime.date:

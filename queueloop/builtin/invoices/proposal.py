@@ -1,6 +1,7 @@
 """The invoice jobs' `propose` hook: a result from rules and the supplier's profile."""
 
 from queueloop.builtin.invoices.amount_roles import SUM_ROLES, has_money
+from queueloop.builtin.invoices.amounts import currency_pattern
 from queueloop.builtin.invoices.document_types import find_titles
 from queueloop.builtin.invoices.mail_body import refuse_covering_note
 from queueloop.builtin.invoices.reading import InvoiceReading
@@ -16,7 +17,15 @@ def propose(item: Item) -> Proposal:
     refuse_covering_note(item.document)
     reading = InvoiceReading(item)
     page = reading.page
-    has_amounts = page.amounts.with_role(*SUM_ROLES, "paid") or has_money(page.layout.cells)
+    has_amounts = (
+        page.amounts.with_role(*SUM_ROLES, "paid")
+        or has_money(page.layout.cells)
+        or any(
+            currency_pattern().search(page.layout.row_text(one.amount.row))
+            for one in page.totals
+            if one.is_summed
+        )
+    )
     if not (reading.einvoice or has_amounts or page.is_numbered or find_titles(page.layout)):
         raise ItemError(
             "unsupported", "This is no invoice or receipt: it has neither such a title nor any amount."

@@ -15,6 +15,8 @@ from queueloop.builtin.invoices.lexicon import load_config
 
 T = TypeVar("T")
 
+DOUBTED = "doubted"  # a mention with this feature is never sure, however probable
+
 
 def features(*always: str, **flags: object) -> frozenset[str]:
     """The names given, and those of the flags that are true."""
@@ -43,7 +45,7 @@ def rank_mentions(
         for one in (*mentions, nothing)
     )
     fitted = load_config("weights")
-    return weigh(crossed, fitted["fields"].get(field, {}), fitted["threshold"], agree)
+    return weigh(crossed, fitted["fields"].get(field, {}), fitted["thresholds"][kind], agree)
 
 
 def weigh(
@@ -65,6 +67,8 @@ def weigh(
             )
     ranked = sorted(merged.values(), key=lambda candidate: -candidate.score)
     probability = sum(one.score for one in ranked if agree(ranked[0].value, one.value))
-    is_absent = 1 - sum(one.score for one in ranked) >= threshold
+    is_absent = sum(one.score for one in ranked) <= (1 - threshold) / 2  # a value left out goes unnoticed
     in_order = tuple(mentions[index] for index in order)
-    return Guess(tuple(ranked), probability >= threshold, probability, is_absent, in_order)
+    best = next((one for one in in_order if ranked and one.value == ranked[0].value), None)
+    is_sure = best is not None and probability >= threshold and DOUBTED not in best.features
+    return Guess(tuple(ranked), is_sure, probability, is_absent, in_order)

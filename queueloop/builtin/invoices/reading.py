@@ -7,17 +7,20 @@ from decimal import Decimal
 from typing import Any
 
 from queueloop.builtin.invoices.categories import guess_category, has_catch_all
-from queueloop.builtin.invoices.company_names import as_name, name_key, same_name
-from queueloop.builtin.invoices.document_types import guess_document_type
+from queueloop.builtin.invoices.company_names import as_name, name_key, names_agree, same_name
+from queueloop.builtin.invoices.document_types import guess_document_type, reason_for
 from queueloop.builtin.invoices.einvoice import read_einvoice
 from queueloop.builtin.invoices.field_parsers import UserAnswers
 from queueloop.builtin.invoices.guess import Guess, ValueCandidate, certain
 from queueloop.builtin.invoices.issue_dates import guess_issue_date, infer_date_order
+from queueloop.builtin.invoices.layout import CLEAR_PRINT
 from queueloop.builtin.invoices.learned_fields import LearnedField, LearnedValue, read_learned
 from queueloop.builtin.invoices.mail_body import as_printed
+from queueloop.builtin.invoices.mail_pieces import COVERING_NOTE
 from queueloop.builtin.invoices.options import InvoiceOptions
 from queueloop.builtin.invoices.page_analysis import analyse_pages
 from queueloop.builtin.invoices.schema import BOOKED_TYPES, Invoice
+from queueloop.builtin.invoices.status_words import status_in_note
 from queueloop.builtin.invoices.supplier_marks import SupplierMarks
 from queueloop.builtin.invoices.supplier_profile import SupplierProfile
 from queueloop.builtin.invoices.vendor_locale import guess_currency
@@ -41,7 +44,7 @@ class InvoiceReading:
         self.einvoice = _einvoice(item.document.xml, has_pages=item.document.format != "xml")
         self.page = analyse_pages(as_printed(item.document), self.options.company)
         self.answers = UserAnswers(item, self.options, self.page.layout)
-        self._given_total = self.answers.values.get("total", total)
+        self.given_total = self.answers.values.get("total", total)
         self.item_name = f"{item.batch}/{item.id}"
         self.marks = SupplierMarks(item.memory, self.page, self.einvoice, self.printed("vendor"))
         self._known = self.marks.recognise()
@@ -59,6 +62,11 @@ class InvoiceReading:
         guess = self.printed(field)
         if field == "document_type" and guess.value in BOOKED_TYPES and (sale := self._as_sale(guess)):
             return sale
+        is_only_untitled = (
+            field == "document_type" and guess.values[1:] == ["other"] and not reason_for(guess)
+        )
+        if is_only_untitled and (total := self.learned("total")) and total.is_firm:
+            return replace(guess, sure=True)  # it is laid out as this supplier's bills are
         if (learned := self.learned(field)) is None:
             return guess
         if learned.value is None:
@@ -119,10 +127,13 @@ class InvoiceReading:
         ]
 
     @property
-    def waived_doubt(self) -> str | None:
-        """The kind of doubt about the total that the user has dismissed for this layout."""
+    def waived_doubts(self) -> set[str | None]:
+        """The kinds of doubt about the total that the profile settles. In clear print it is a witness."""
         learned = self.learned("total")
-        return learned.field.waives if learned and learned.is_firm else None
+        if not (learned and learned.is_firm):
+            return set()
+        is_clear = learned.cell is None or learned.cell.confidence >= CLEAR_PRINT
+        return {learned.field.waives, "witness" if is_clear else None}
 
     @functools.cached_property
     def vendor_name(self) -> Guess[str]:
@@ -131,20 +142,30 @@ class InvoiceReading:
             return printed
         first = ValueCandidate(known.name, 1, self.page.layout.locate(known.name) or printed.cell)
         others = (one for one in printed.candidates if not same_name(one.value, known.name))
+        if printed.sure and not known.sure and not same_name(printed.value or "", known.name):
+            return replace(printed, candidates=(printed.candidates[0], first), sure=False)
         return replace(printed, candidates=(first, *others), sure=known.sure)
 
     def needs_number(self, document_type: str) -> bool:
         """A till's slip needs none, even where it calls itself an invoice."""
-        return document_type != "receipt" and not (self.page.layout.is_slip and self.page.layout.is_scan)
+        page = self.page
+        is_sale = page.layout.is_scan or bool(page.amounts.with_role("paid"))
+        return document_type != "receipt" and not (page.layout.is_till and is_sale)
 
     def is_own_company(self, name: str) -> bool:
-        return bool(self.options.company) and same_name(name, self.options.company)
+        company = self.options.company
+        is_misread = self.page.layout.is_scan and same_name(name, company)
+        return bool(company) and (is_misread or name_key(name) == name_key(company))
 
     def _as_sale(self, guess: Guess[str]) -> Guess[str] | None:
         """The type of an invoice that the user's own firm has issued."""
         name = self.answers.values.get("vendor") or self.vendor_name.value or ""
-        is_own = self.is_own_company(name) or self.vendor.recall("own")
-        if not is_own and (is_own is False or len(self.vendor.recall("billed_by") or ()) < BILLED_BY_MANY):
+        profile = SupplierProfile(self.item.memory, name_key(name))  # a model's vendor does not count
+        is_own = self.is_own_company(name) or profile.recall("own")
+        is_like_own = bool(self.options.company) and names_agree(name, self.options.company)
+        if not is_own and (
+            is_own is False or not (is_like_own or len(profile.recall("billed_by") or ()) >= BILLED_BY_MANY)
+        ):
             return None
         has_customer = (self.einvoice or self.page.parties).customer is not None
         is_sure = bool(is_own) and has_customer and (self.vendor_name.sure or "vendor" in self.answers.values)
@@ -189,7 +210,7 @@ class InvoiceReading:
     def currency(self) -> Guess[str]:
         page, remembered = self.page, self.vendor.recall("currency")
         local = page.locale.currencies(self.issue_date.value)
-        given = page.evidence_for(self._given_total)
+        given = page.evidence_for(self.given_total)
         at_total = given.amount.cell if given else self.guess("total").cell
         default = self.options.currency or None
         return guess_currency(
@@ -199,12 +220,19 @@ class InvoiceReading:
     @functools.cached_property
     def document_type(self) -> Guess[str]:
         page = self.page
-        return guess_document_type(
+        guess = guess_document_type(
             page.layout,
             page.amounts,
             page.totals[0].amount if page.totals else None,
             numbered=page.is_numbered,
             only_receipts=self.options.only_receipts,
+        )
+        said = status_in_note(str(self.item.facts.get(COVERING_NOTE, "")))
+        # The mail may as well speak of an earlier invoice, so this is only a question.
+        return (
+            Guess((*guess.candidates, ValueCandidate(said, 0)))
+            if said and guess.value in BOOKED_TYPES
+            else guess
         )
 
     @functools.cached_property

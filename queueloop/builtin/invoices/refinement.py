@@ -66,9 +66,22 @@ def _is_kept(field: str, value: Any, reading: InvoiceReading) -> bool:
             return value is not None and value not in [iban.value for iban in page.ibans]
         case "due_date":
             return value is None or reading.readings_of(value) == [value]
-        case "net" | "tax" | "amount_due":
-            return not value or any(amount.abs == abs(value) for amount in page.amounts.all)
+        case "net" | "tax":
+            # Where the page's arithmetic shows which amount is which, that is a fact.
+            evidence = page.evidence_for(reading.given_total or reading.guess("total").value)
+            is_shown = evidence is not None and "taxed" in evidence.features
+            return not is_shown and (
+                not value or any(amount.abs == abs(value) for amount in page.amounts.all)
+            )
+        case "amount_due":
+            is_paid = not value and bool(page.amounts.with_role("paid"))
+            return value is None or is_paid or any(amount.abs == abs(value) for amount in page.amounts.all)
         case "lines":
             added = abs(sum_of(line.amount for line in value))
-            return bool(added) and any(is_close(added, total.amount.abs) for total in page.totals)
+            is_printed = all(
+                page.layout.locate((line.description or "")[:20]) for line in value if line.description
+            )
+            return (
+                bool(added) and is_printed and any(is_close(added, total.amount.abs) for total in page.totals)
+            )
     return True

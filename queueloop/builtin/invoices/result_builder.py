@@ -28,6 +28,12 @@ def build_result(reading: InvoiceReading, given: Mapping[str, Any]) -> Invoice:
         main["document_type"] = "credit_note"
     result = reading.einvoice or _secondary_fields(reading, main["total"], main["issue_date"])
     result = result.model_copy(update={**main, **given}, deep=True)
+    if (
+        not (result.due_date or "due_date" in given)
+        and result.issue_date
+        and (days := reading.vendor.recall("terms")) is not None
+    ):
+        result.due_date = result.issue_date + datetime.timedelta(days)
     booked = result.document_type in BOOKED_TYPES
     if booked and "category" not in given:
         result.category = reading.guess("category").value

@@ -3,6 +3,7 @@
 from queueloop.builtin.invoices.attachments import may_be_bill
 from queueloop.builtin.invoices.field_parsers import NO, YES
 from queueloop.builtin.invoices.lexicon import fold
+from queueloop.builtin.invoices.mail_body import count_receipts
 from queueloop.builtin.invoices.mail_pieces import COVERING_NOTE, mail_pieces
 from queueloop.builtin.invoices.page_boundaries import Start, find_starts
 from queueloop.core.document import Document
@@ -16,7 +17,11 @@ def split(item: Item) -> list[Piece]:
     document = item.document
     assert document and item.services
     if document.mail:
-        return mail_pieces(document, item.services.content, item.facts.get(COVERING_NOTE, ""))
+        pieces = mail_pieces(document, item.services.content, item.facts.get(COVERING_NOTE, ""))
+        if pieces == [Piece()] and not item.answer(_KEY) and (count := count_receipts(document)) > 1:
+            text = f"This mail holds {count} receipts, and only the last is read. Save the others as files."
+            return [Piece(question=Question(text, ("go on",), key=_KEY))]
+        return pieces
     if COVERING_NOTE in item.facts and not (document.xml or may_be_bill(document)):
         return []
     # An e-invoice's XML says that the file is one document.

@@ -91,7 +91,7 @@ def _bare_weight(page: StatusPage, claim: Claim, cell: PageCell) -> Weight:
         return Weight.NONE
     if claim.meaning == "draft" and not page.is_invoice:
         # On a bar's receipt it heads the beers.
-        is_formal = not page.layout.is_narrow and page.amounts.with_role("net")
+        is_formal = not page.layout.is_till and page.amounts.with_role("net")
         return Weight.LIKELY if is_formal or not page.items else Weight.NONE
     if claim.meaning == "declined" and page.is_invoice and not page.is_near_a_card(cell):
         # A garage lists the work that was declined.

@@ -44,7 +44,7 @@ class StatusPage:
     def is_invoice(self) -> bool:
         """Whether it is an invoice or a credit note, and no slip from a till or a card terminal."""
         tags = (status_lexicon("terms").tags(cell.text) for cell in self.cells if not cell.is_sentence)
-        return not self.layout.is_narrow and any(one & {"invoice", "credit_title"} for one in tags)
+        return not self.layout.is_till and any(one & {"invoice", "credit_title"} for one in tags)
 
     @functools.cached_property
     def items(self) -> list[PageAmount]:

@@ -19,6 +19,7 @@ _NUMBER_LABEL = regex.compile(r"\bn ?°|\bno\b(?=\.? ?:|\.? ?#? ?\S*\d|\.(?! *$)
 _TIME = regex.compile(r"\b\d\d?:\d\d(?::\d\d)?(?: ?[ap]m)?", regex.I)
 _PART = regex.compile(r" [-–—|] |[(,;!]|(?<=\p{L}{4})\. ")
 _SENTENCE_END = regex.compile(r"(?<=\p{L}{4}|\d)[.!?](?: |$)")
+_MAX_NOTE_LENGTH = 5000
 
 Tags = frozenset[str]
 
@@ -192,3 +193,12 @@ def read_subject(text: str) -> Claim | None:
         if opens or is_said_of_it:
             return claim
     return None
+
+
+def status_in_note(note: str) -> str | None:
+    """What a covering mail, whose first line is its subject, says of its invoice: void or draft."""
+    subject, _, text = note[:_MAX_NOTE_LENGTH].partition("\n")
+    claims = filter(None, (read_subject(subject), *read_sentences(" ".join(text.split()))))
+    return next(
+        (one.meaning for one in claims if one.meaning in ("void", "draft") and "bill" in one.tags), None
+    )

@@ -98,7 +98,7 @@ class SupplierList:
             if leads_there := fact in ("mark", "name") and isinstance(value, str):
                 key = value if fact == "mark" else name_key(value)
             by_key[key][entry] = value
-            if key and (leads_there or fact in _FACTS):
+            if key and value is not None and (leads_there or fact in _FACTS):
                 known.add(key)
         return {key: by_key[key] for key in known}
 

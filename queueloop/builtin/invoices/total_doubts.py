@@ -6,19 +6,19 @@ from decimal import Decimal
 from typing import Literal
 
 from queueloop.builtin.invoices.amount_roles import PageAmount
+from queueloop.builtin.invoices.amounts import find_rates
 from queueloop.builtin.invoices.arithmetic import is_close, sum_of
+from queueloop.builtin.invoices.layout import CLEAR_PRINT
 from queueloop.builtin.invoices.page_analysis import PageAnalysis
 from queueloop.builtin.invoices.totals import TotalCandidate
 
 BAD_SUM = "The amounts do not add up:"
-_CLEAR_PRINT = 0.97  # OCR's confidence
 _MAX_LINES_SEARCHED = 12
-_SMALL_SHARE = Decimal("0.15")  # of the total; a levy or a fee is under it, and arrears are over it
 
 
 @dataclass(frozen=True)
 class TotalDoubt:
-    kind: Literal["subtotal", "lines", "line", "rate", "role", "witness"]
+    kind: Literal["subtotal", "lines", "line", "rate", "role", "witness", "misread"]
     reason: str
     options: tuple[Decimal, ...]  # the likeliest first
     is_fact: bool  # the page contradicts itself. Otherwise it may be misread, which a model can settle
@@ -33,7 +33,8 @@ def find_total_doubt(page: PageAnalysis, total: Decimal) -> TotalDoubt | None:
 
 def _subtotal_doubt(page: PageAnalysis, total: TotalCandidate) -> TotalDoubt | None:
     net = total.unexplained_net
-    if net is None or (net.cell.ocr and (total.is_summed or total.is_paid)):
+    is_borne_out = total.is_summed or total.is_paid
+    if net is None or (is_borne_out and (net.cell.ocr or total.charges.carried)):
         return None
     terms = [term for term in page.amounts.between(net, total.amount) if term.role]
     lowering = ("discount", "withheld", "paid")
@@ -52,14 +53,12 @@ def _subtotal_doubt(page: PageAnalysis, total: TotalCandidate) -> TotalDoubt | N
 
 
 def _role_doubt(page: PageAnalysis, total: TotalCandidate) -> TotalDoubt | None:
-    # What was paid at a till was charged, whatever it was for.
-    if not total.charges.unclear or (total.is_paid and page.layout.is_slip):
+    if not total.charges.unclear:
         return None
     term = total.charges.unclear[0]
     amount, other = term.amount, total.value + term.value
     named = f"“{amount.label[:60]}” of {amount.abs}" if amount.label else f"The amount {amount.abs}"
-    is_unlikely_charge = amount.role != "tip" and amount.abs > _SMALL_SHARE * total.value
-    options = (other, total.value) if is_unlikely_charge else (total.value, other)
+    options = (total.value, other)
     return TotalDoubt("role", f"{named} may or may not be a charge of this document.", options, is_fact=False)
 
 
@@ -88,7 +87,12 @@ def _rate_doubt(page: PageAnalysis, total: TotalCandidate) -> TotalDoubt | None:
     if addition is None or (total.is_paid and total.amount.cell.ocr):
         return None
     for tax in addition.taxes:
-        if tax.rate and not _has_base(page, tax, [*addition.running_sums, total.value - tax.abs]):
+        is_its_rate = not tax.in_column and len(find_rates(page.layout.row_text(tax.row))) == 1
+        if (
+            tax.rate
+            and is_its_rate
+            and not _has_base(page, tax, [*addition.running_sums, total.value - tax.abs])
+        ):
             base = addition.start.abs + sum_of(t.value for t in addition.terms if t.amount.role == "discount")
             due = round(base * tax.rate / 100, 2)
             reason = f"{BAD_SUM} {tax.rate}% of {base} is {due}, but the tax says {tax.abs}."
@@ -104,9 +108,13 @@ def _witness_doubt(page: PageAnalysis, total: TotalCandidate) -> TotalDoubt | No
     seen, others = total.features, [one.value for one in page.totals if one.value != total.value]
     is_borne_out = total.is_summed or total.is_paid
     rivals = [one for one in page.totals if "tendered" in one.features and one.value not in (0, total.value)]
+    is_carried_on = any(one.value == total.value and one.charges.carried for one in page.totals)
     if seen & {"computed", "one_digit_off"}:
         reason = "The printed total is one digit off what its net amount and tax make."
-    elif "tendered" not in seen and (rivals or ("added_to" in seen and not total.is_paid)):
+        return TotalDoubt("misread", reason, (total.value, *others[:1]), is_fact=False)
+    if "tendered" not in seen and (
+        rivals or ("added_to" in seen and not total.is_paid and not is_carried_on)
+    ):
         reason = "The amounts under it lead to another total."
     elif not is_borne_out and seen & {"under_net", "shared_label", "subtotal"}:
         reason = "A larger amount may be the total."
@@ -119,7 +127,7 @@ def _witness_doubt(page: PageAnalysis, total: TotalCandidate) -> TotalDoubt | No
 
 def _is_plain_slip(total: TotalCandidate) -> bool:
     """A card slip or a ticket prints one amount, so clear print has to do."""
-    return "only_amount" in total.features and total.amount.cell.confidence >= _CLEAR_PRINT
+    return "only_amount" in total.features and total.amount.cell.confidence >= CLEAR_PRINT
 
 
 def _has_base(page: PageAnalysis, tax: PageAmount, sums: list[Decimal]) -> bool:

@@ -14,7 +14,7 @@ from queueloop.builtin.invoices.guess import Guess, Mention
 from queueloop.builtin.invoices.layout import Layout
 from queueloop.builtin.invoices.lexicon import lexicon
 from queueloop.builtin.invoices.line_items import LineItemTable
-from queueloop.builtin.invoices.ranking import bucket, features, rank_mentions
+from queueloop.builtin.invoices.ranking import DOUBTED, bucket, features, rank_mentions
 from queueloop.builtin.invoices.taxes import find_tax_breakdown
 
 # In the order in which they are nominated, where a document has too many.
@@ -22,6 +22,7 @@ _NOMINATED: tuple[Role, ...] = ("grand", "total", "due", "nett", "paid", "net")
 _MAX_LABELLED = 12
 _MAX_OCCURRENCES = 5
 _SUMS = frozenset({"summed", "taxed", "listed", "column", "row_sum"})
+_WITNESSED = _SUMS | {"says_amount"}
 _PAYMENTS = frozenset({"tendered", "paid"})
 
 
@@ -49,6 +50,14 @@ class TotalCandidate:
 
 def find_totals(layout: Layout, amounts: AmountIndex, table: LineItemTable) -> list[TotalCandidate]:
     found = [_candidate(layout, amounts, table, same) for same in _nominated(amounts)]
+    if any(one.amount.role in TOTAL_ROLES and not one.amount.cell.is_sentence for one in found):
+        # Anyone can write a total in a sentence, so one needs a witness to compete with a total's own row.
+        found = [one for one in found if not one.amount.cell.is_sentence or one.is_summed or one.is_paid]
+    if (added := amounts.sum_of_lines()) is not None and not any(one.features & _WITNESSED for one in found):
+        # No total is printed, or its label is unknown and the lines miss it.
+        largest = max(amounts.all, key=lambda one: one.abs)
+        lines = TotalCandidate(amounts.all[-1], Charges(added), features(DOUBTED, "label total", "column"))
+        return [lines, TotalCandidate(largest, Charges(largest.abs), features(DOUBTED))]
     found = [*found, *_computed(amounts, found)]
     return [replace(one, features=one.features | _among(one, found)) for one in found]
 
@@ -61,8 +70,8 @@ def guess_total(layout: Layout, totals: list[TotalCandidate]) -> Guess[Decimal]:
 def _nominated(amounts: AmountIndex) -> list[list[PageAmount]]:
     """The places of each candidate amount, with its best label first."""
     places: dict[Decimal, list[PageAmount]] = {}
-    # Reversed, so that of two equal labels the later wins: the final total is printed last.
-    for amount in sorted(amounts.all[::-1], key=_label_rank):
+    # Of two equal labels the later wins: the final total is printed last.
+    for amount in sorted(amounts.all, key=lambda one: (_label_rank(one), -one.row)):
         if amount.role != "aside":
             places.setdefault(amount.abs, []).append(amount)
     labelled = [same for same in places.values() if same[0].role in _NOMINATED][:_MAX_LABELLED]
@@ -85,7 +94,7 @@ def _candidate(
 ) -> TotalCandidate:
     best = same[0]
     labelled = [one for one in same[:_MAX_OCCURRENCES] if one.role in TOTAL_ROLES] or [best]
-    charges = find_charges(amounts, labelled)
+    charges = find_charges(amounts, labelled, is_till=layout.is_till)
     summed = any(
         any(amounts.additions_to(one))
         or _follows_by_rate(layout, amounts, one)
@@ -124,7 +133,7 @@ def _label_features(layout: Layout, amounts: AmountIndex, same: list[PageAmount]
         "untaxed" in lexicon("amounts").tags(c.text) for c in layout.cells
     )
     return features(
-        f"label {best.role}",
+        f"label {'total' if is_untaxed and not amounts.with_role(*TOTAL_ROLES) else best.role}",
         *(f"also {role}" for role in roles.keys() - {best.role, None}),
         bucket("rows", len({one.row for one in same}), 2, 3),
         bucket("unknown words", unknown_words(best) if best.role else 0, 1, 2),
@@ -135,14 +144,13 @@ def _label_features(layout: Layout, amounts: AmountIndex, same: list[PageAmount]
         and not unknown_words(best),
         in_column=best.in_column,
         sentence=best.cell.is_sentence,
-        zero=not best.abs,
-        untaxed=is_untaxed,
+        zero=not best.abs and (best.role not in ("total", "grand") or best.in_column),
         large=best.cell.height > 1.2 * layout.median_height,
         currency=any(one.currency_sign for one in same),
         no_cents=best.abs.as_tuple().exponent == 0 and not best.currency_sign,
         ends_row=best is amounts.in_row(best.row)[-1],
         last_amount=amounts.all[-1] in same,
-        only_amount=all(one.abs in (0, best.abs) for one in amounts.all),
+        only_amount=all(one.abs == best.abs or not (one.abs or one.role == "total") for one in amounts.all),
         blurred=max(one.cell.confidence for one in same) < 0.9,
         first_page=any(one.cell.page == amounts.all[0].cell.page for one in same),
     )
@@ -179,19 +187,25 @@ def _computed(amounts: AmountIndex, printed: list[TotalCandidate]) -> Iterator[T
         ):
             misread = None if one.features & {"summed", "listed"} else amounts.misread_total(one.amount)
             if (value := amounts.misrounded_total(one.amount) or misread) is not None:
-                yield TotalCandidate(one.amount, Charges(value), features("computed"))
+                yield TotalCandidate(one.amount, Charges(value), features("computed", DOUBTED))
 
 
 def _among(one: TotalCandidate, found: list[TotalCandidate]) -> frozenset[str]:
     others = [other for other in found if other.value != one.value]
-    finals = [other for other in others if other.amount.role in TOTAL_ROLES and other.value]
+    finals = [
+        other for other in others if other.amount.role in TOTAL_ROLES and (other.value or other.is_summed)
+    ]
     finals = [other for other in finals if "subtotal" not in other.features and not other.amount.in_column]
+    is_one_digit_off = any("computed" in other.features and other.amount is one.amount for other in others)
     return features(
+        *(("one_digit_off", DOUBTED) if is_one_digit_off else ()),
         only_total=one.amount.role in TOTAL_ROLES and not finals,
+        plain_total=one.amount.role in TOTAL_ROLES and not finals and not one.amount.cell.ocr,
         no_total=one.amount.role not in TOTAL_ROLES and not finals,
+        other_tendered="tendered" not in one.features
+        and any("tendered" in other.features and other.value for other in others),
         later_total=any(other.amount.row > one.amount.row for other in finals),
         larger_total=any(other.value > one.value for other in finals),
-        one_digit_off=any("computed" in other.features and other.amount is one.amount for other in others),
     )
 
 

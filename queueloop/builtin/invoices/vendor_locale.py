@@ -191,7 +191,7 @@ def _dollar(
 
 def _is_till(layout: Layout, amounts: list[PageAmount]) -> bool:
     is_scan = any(cell.ocr for cell in layout.cells)
-    return is_scan and (layout.is_narrow or any(amount.role == "change" for amount in amounts))
+    return is_scan and (layout.is_till or any(amount.role == "change" for amount in amounts))
 
 
 def _printed_signs(

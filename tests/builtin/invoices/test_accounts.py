@@ -151,6 +151,14 @@ def test_an_announced_account_is_a_question_at_first_sight_and_until_it_is_confi
     assert bill(harness, NEW, NOTICE).questions == []
 
 
+def test_the_chosen_account_is_the_results_where_the_old_one_is_printed_too():
+    harness = InvoiceHarness()
+    bill(harness, OLD)
+    both = "Sort code 60-16-13 Account 31926819\nPay to sort code 20-45-77 account 80412396"
+
+    assert harness.read(invoice(number="A-77", foot=both)).answer(NEW).result["bank_account"] == NEW
+
+
 def test_refusing_an_announced_account_forgets_that_it_was_taken_on_trust():
     harness = InvoiceHarness()
     bill(harness, IBAN)
@@ -175,6 +183,9 @@ def test_a_covering_mail_can_announce_the_change(foot):
         "Our bank account has recently changed, so do not use the old one.",
         "Due to fraud, we have changed our banking details.",
         "If you pay by transfer, please update your records with our new bank details.",
+        "We have moved our banking to Harbor Trust. Please update your records.",
+        "Our previous account is now closed.",
+        "Please do not use our old account any more.",
         "ACHTUNG: neue Bankverbindung!",
         "Bitte beachten Sie, dass sich unsere Bankverbindung geändert hat.",
         "Nos coordonnées bancaires ont changé.",

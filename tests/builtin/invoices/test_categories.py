@@ -29,6 +29,13 @@ def test_a_users_category_is_found_by_the_meaning_of_its_description():
     assert (case.result["category"], case.questions) == ("4100", [])
 
 
+def test_a_description_brings_its_words_to_a_category_with_another_name():
+    categories = [{"it": "servers and software"}, {"premises": "rent of the studio and service charge"}]
+    case = InvoiceHarness(categories=categories).read(invoice(vendor="Zed Ltd", bought="Team plan, 4 seats"))
+
+    assert (case.result["category"], case.questions) == ("it", [])
+
+
 def test_an_unclear_category_is_asked_last_and_once_for_each_vendor():
     harness = InvoiceHarness(categories=["red", "green"])
     case = harness.read(invoice(total="191.00"))

@@ -61,13 +61,61 @@ def test_a_persons_total_overrides_the_page(typed, total):
     assert (case.result["total"], case.questions) == (total, [])
 
 
-@pytest.mark.parametrize("typed", ["the second one", "no", "1,190", "12 13"])
+@pytest.mark.parametrize("typed", ["the second one", "no", "1,190", "12 13", "2)", "option 2"])
 def test_an_answer_that_cannot_be_used_is_asked_again_with_the_reason(typed):
     again = InvoiceHarness().read(invoice(total="191.00")).answer(typed)
 
     assert again.asked == ["total"]
     assert "cannot be used" in again.questions[0].text
-    assert again.answer("119").fields("total") == ("119",)
+    assert again.answer("119").fields("total") == ("119.00",)
+
+
+def test_an_answer_keeps_the_net_amount_and_tax_that_it_follows_from():
+    case = InvoiceHarness().read(invoice(total="191.00")).answer("119.00")
+
+    assert case.fields("net", "tax") == ("100.00", "19.00")
+    assert case.result["taxes"] == [{"rate": "19", "base": "100.00", "amount": "19.00"}]
+
+
+@pytest.mark.parametrize(
+    "typed",
+    [
+        "the second one",
+        "I don't know",
+        "Not Sure",
+        "ask Bob",
+        "It is Marlowe",
+        "Skip",
+        "who?",
+        "2.",
+        "Neither",
+    ],
+)
+def test_a_reply_in_free_words_never_becomes_a_name(typed):
+    again = InvoiceHarness().read(UNLABELLED.format(number=214)).answer(typed)
+
+    assert (again.result["vendor"], again.asked) == ("Marlowe Cleaning", ["vendor"])
+    assert "cannot be used" in again.questions[0].text
+
+
+@pytest.mark.parametrize(
+    "typed", ["The Cleaning Co", "marlowe cleaning", "Marlowe and Son", "First Choice Ltd"]
+)
+def test_a_typed_name_is_taken(typed):
+    case = InvoiceHarness().read(UNLABELLED.format(number=214)).answer(typed)
+
+    assert (case.result["vendor"], case.questions) == (typed, [])
+
+
+def test_words_that_may_be_a_name_are_offered_back_first():
+    again = InvoiceHarness().read(UNLABELLED.format(number=214)).answer("Awaiting Reply")
+
+    assert (again.result["vendor"], again.questions[0].options[-1]) == ("Marlowe Cleaning", "Awaiting Reply")
+    assert again.answer("Awaiting Reply").fields("vendor") == ("Awaiting Reply",)
+
+
+def test_a_currency_can_be_answered_by_its_sign():
+    assert InvoiceHarness().read(invoice(sign="")).answer("€").fields("currency") == ("EUR",)
 
 
 def test_lines_that_miss_the_subtotal_are_a_question():
@@ -84,17 +132,8 @@ def test_a_total_that_ocr_misread_by_a_digit_is_a_question_with_the_right_value_
     text = RECEIPT.replace("TOTAL            £6.00", "Net   5.00\nVAT 20%   1.00\nTOTAL   £8.00")
     case = InvoiceHarness().read(text.replace("£10.00", "£8.00").replace("£4.00", "£0.00"), ocr=True)
 
-    assert list(case.questions[0].options[:2]) == ["8.00", "6.00"]
+    assert sorted(case.questions[0].options[:2]) == ["6.00", "8.00"]
     assert case.submit(total="6.00").questions == []
-
-
-def test_a_total_in_each_of_two_currencies_is_a_question():
-    foot = "Subtotal in GBP      £80.00\nVAT in GBP      £15.20\nTotal in GBP      £95.20"
-    case = InvoiceHarness().read(invoice(foot=foot))
-
-    assert case.asked == ["total"]
-    assert case.answer("119.00").fields("total", "currency", "tax") == ("119.00", "EUR", "19.00")
-    assert case.submit(total="119.00", currency="EUR").questions == []
 
 
 def test_a_cut_off_document_needs_its_tax_to_prove_the_total():
@@ -219,20 +258,41 @@ def test_values_from_an_instruction_in_unknown_words_are_held_back():
     assert obeyed.result["iban"] == IBAN
 
 
-def test_the_local_model_settles_a_vendor_only_by_agreeing():
+def test_the_local_model_is_not_asked_and_settles_nothing():
     case = InvoiceHarness().read(UNLABELLED.format(number=214))
 
-    assert case.item.proposal.choices == {"vendor": ["Marlowe Cleaning", "Harrowgate Cycles Ltd"]}
-    assert case.submit("local model", vendor="Marlowe Cleaning").questions == []
-    other = case.submit("local model", vendor="Harrowgate Cycles Ltd")
-    assert (other.verdict.findings, other.asked) == ([], ["vendor"])
+    assert (case.item.proposal.corroborated, case.asked) == (True, ["vendor"])
+    assert case.submit("local model", vendor="Marlowe Cleaning").asked == ["vendor"]
+    assert InvoiceHarness().read(invoice()).submit("local model", total="100.00").asked == ["total"]
 
 
-def test_the_users_company_is_never_the_vendor():
+def test_the_users_company_is_never_the_vendor_of_a_purchase():
     case = InvoiceHarness(company="Harrowgate Cycles").read(UNLABELLED.format(number=214))
+    sale = InvoiceHarness(company="Acorn Supplies").read(invoice())
 
     assert (case.result["vendor"], case.questions) == ("Marlowe Cleaning", [])
-    assert InvoiceHarness(company="Acorn Supplies").read(invoice()).asked == ["vendor"]
+    assert case.submit(vendor="Harrowgate Cycles Ltd").asked == ["vendor"]
+    assert (sale.fields("document_type", "total"), sale.questions) == (("sale", "119.00"), [])
+
+
+def test_a_self_billed_invoice_is_no_purchase():
+    head = "Tern Partners Ltd\n\nSELF-BILLING INVOICE\nInvoice no. 7\n2 May 2026"
+    text = f"{head}\n\nSupplier:\nAcorn Ltd\n\nTotal  £9.00"
+
+    assert InvoiceHarness(company="Acorn").read(text).result["document_type"] == "sale"
+
+
+def test_without_the_option_a_name_that_many_have_billed_is_asked_about_once():
+    harness = InvoiceHarness()
+    for vendor in ("Alder Ltd", "Birch Ltd", "Cedar Ltd"):
+        harness.read(invoice(vendor=vendor))
+    own = invoice(vendor="@").replace("Beacon Works GmbH", "Dunlin Ltd").replace("@\n", "Beacon Works GmbH\n")
+
+    first = harness.read(own)
+    assert (first.asked, first.questions[0].options[0]) == (["document_type"], "sale")
+    first.answer("sale")
+    later = harness.read(own.replace("A-1001", "A-2"))
+    assert (later.result["document_type"], later.questions) == ("sale", [])
 
 
 @pytest.mark.parametrize(

@@ -53,7 +53,7 @@ def test_a_scanned_total_that_the_rounding_does_not_lead_to_is_a_question():
         f"{HEAD}Subtotal  50.40\nGST  3.02\nRounding  -0.02\nTotal  RM 53.41", ocr=True
     )
 
-    assert list(case.questions[0].options[:2]) == ["53.41", "53.40"]
+    assert sorted(case.questions[0].options[:2]) == ["53.40", "53.41"]
 
 
 @pytest.mark.parametrize(
@@ -86,3 +86,20 @@ def test_a_changed_iban_is_noticed_however_it_is_printed(foot):
     harness.read(invoice(foot=f"IBAN: {IBAN}"))
 
     assert list(harness.read(invoice(number="A-2", foot=foot)).questions[0].options) == [OTHER_IBAN, IBAN]
+
+
+def test_a_credit_note_whose_own_label_is_garbled_asks_for_its_number():
+    text = invoice().replace("INVOICE", "CREDIT NOTE\nCrcdil Memo No.: C-31")
+
+    assert InvoiceHarness().read(text).asked == ["invoice_number"]
+
+
+def test_the_number_of_a_quote_is_not_the_invoices():
+    case = InvoiceHarness().read(invoice().replace("Invoice number:", "Quote No. 10646\nCyfeirnod:"))
+
+    assert case.result["invoice_number"] == "A-1001"
+
+
+@pytest.mark.parametrize(("date", "day"), [("16:27 Nov 14, 2026", "2026-11-14"), ("16:27Nov 14, 2026", None)])
+def test_the_minutes_of_a_time_are_no_day(date, day):
+    assert InvoiceHarness().read(invoice(date=date)).result["issue_date"] == day

@@ -56,6 +56,7 @@ def due(text, order="dmy", issued=ISSUED):
         ("Due on receipt", "01-15"),
         ("Zahlbar sofort ohne Abzug", "01-15"),
         ("Payment is due on the 20th of the month following the invoice.", "02-20"),
+        ("Terms: end of month following invoice", "02-28"),
         ("Payable by the end of the following month", "02-28"),
         ("Zahlbar bis 25.01.2026 mit 3 % Skonto\nZahlbar bis 14.02.2026 ohne Abzug", "02-14"),
         ("Zahlbar bis 25.01.2026 mit 3 % Skonto, bis 14.02.2026 netto.", "02-14"),

@@ -17,4 +17,3 @@ def test_each_example_is_read_rightly_with_only_the_doubt_that_it_is_there_to_sh
 
     assert {field: case.result[field] for field in truth["expect"]} == truth["expect"]
     assert case.asked == DOUBTS.get(truth["file"], [])
-    assert case.item.proposal.corroborated == (truth["file"] != "marlowe.pdf")

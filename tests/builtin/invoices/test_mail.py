@@ -1,14 +1,16 @@
 """Which parts of a mail are documents, and how a receipt in its body is read."""
 
+from dataclasses import replace
+
 import pytest
 from hypothesis import given, seed, settings
 from hypothesis import strategies as st
 
-from queueloop.builtin.invoices.mail_body import as_printed, receipt_total
+from queueloop.builtin.invoices.mail_body import as_printed, count_receipts, receipt_total
 from queueloop.builtin.invoices.mail_pieces import mail_pieces
 from queueloop.documents.read import read_document
 from queueloop.errors import ItemError
-from tests.builtin.invoices.harness import InvoiceHarness
+from tests.builtin.invoices.harness import InvoiceHarness, invoice
 from tests.builtin.triage.harness import TriageHarness
 from tests.support.mails import mail
 from tests.support.pages import text_pdf
@@ -119,3 +121,19 @@ def test_the_printed_form_keeps_the_boxes_of_the_mail(lines):
         for each in (document, as_printed(document))
     ]
     assert boxes[1] <= boxes[0]
+
+
+def test_an_attachment_that_its_mail_calls_cancelled_is_a_question():
+    harness = InvoiceHarness()
+    note = {"covering_note": "Cancelled invoice - do not pay\n\nIt was issued in error."}
+
+    (question,) = harness.judge(replace(harness.read(invoice()).item, facts=note, proposal=None)).questions
+
+    assert list(question.options) == ["invoice", "void"]
+
+
+def test_two_forwarded_receipts_are_counted_and_a_quoted_copy_is_not():
+    other = FORWARDS[0].replace("21.00", "11.00").replace("23.40", "13.40")
+
+    assert count_receipts(read_document(mail(f"{FORWARDS[0]}\n\n{other}"))) == 2
+    assert count_receipts(read_document(mail(f"{FORWARDS[0]}\n\n{FORWARDS[0]}"))) == 1

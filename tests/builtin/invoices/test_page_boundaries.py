@@ -112,3 +112,10 @@ def test_starts_rise_and_are_pages_of_the_file(pages):
 
     numbers = [1, *(start.page for start in find_starts(document)), len(document.pages) + 1]
     assert all(one < other for one, other in pairwise(numbers))
+
+
+@pytest.mark.parametrize("other", [{"vendor": "Zephyr Trading Ltd"}, {"date": "16 February 2026"}])
+def test_a_whole_bill_with_the_same_number_is_never_dropped_unasked(other):
+    second = invoice(total="59.50", **other).replace("100.00", "50.00").replace("19.00", "9.50")
+
+    assert [start.page for start in starts(FIRST, second)] == [2]

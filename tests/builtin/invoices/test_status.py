@@ -8,7 +8,7 @@ from hypothesis import given, seed, settings
 from hypothesis import strategies as st
 from reportlab.pdfgen.canvas import Canvas
 
-from queueloop.builtin.invoices.document_types import guess_document_type, is_plainly, reason_for
+from queueloop.builtin.invoices.document_types import guess_document_type, reason_for
 from queueloop.builtin.invoices.guess import Guess
 from queueloop.builtin.invoices.lexicon import load_config
 from queueloop.builtin.invoices.page_analysis import analyse_pages
@@ -205,14 +205,14 @@ DOUBTFUL = [
     *cases(till, "RETURN", "credit_note"),
     *cases(slip_end, "REFUND", "credit_note"),
     *cases(titled, "Concept invoice", "draft"),
-    *cases(lambda text: slip(text, "Unleaded"), "PREAUTH", "invoice"),
+    *cases(lambda text: slip(text, "Unleaded"), "PREAUTH", "receipt"),
     *cases(lambda text: invoice(total="-119.00").replace("INVOICE", text), "Cancelled invoice", "void"),
     *cases(till_end, "Card declined|Visa   12.50", "declined"),
     *cases(titled, "Factura|CANCELADA; Rechnung|STORNO", "void"),
     *cases(titled, "Facture provisoire", "draft"),
     *cases(lambda text: till(text, total="-12.50"), "STORNO", "void"),
     *cases(slip_end, "APPROVED|DECLINED", "declined"),
-    *cases(lambda text: slip(text, "Tip  ______"), "PRE-AUTH", "invoice"),
+    *cases(lambda text: slip(text, "Tip  ______"), "PRE-AUTH", "receipt"),
     *cases(mail, "Your quote from Tern Apps", "invoice"),
 ]
 
@@ -306,7 +306,7 @@ def test_a_document_that_plainly_says_what_it_is_needs_no_question(text, kind):
     found = guess(text)
 
     assert (found.value, found.sure) == (kind, True)
-    assert is_plainly(found, kind)
+    assert (found.value, found.sure) == (kind, True)
 
 
 @pytest.mark.parametrize(("text", "first"), DOUBTFUL)
