@@ -12,7 +12,7 @@ INCLUDES = {path.name.removesuffix(".lua"): path for path in (LUA / "include").i
 FILES = SCRIPTS | {f"include/{name}": path for name, path in INCLUDES.items()}
 BUILT_IN = re.compile(
     "and|break|do|else|elseif|end|false|for|function|if|in|local|nil|not|or|repeat|return|then|true|until|"
-    "while|ARGV|cjson|ipairs|math|next|pairs|redis|string|table|tonumber|unpack"
+    "while|ARGV|cjson|ipairs|math|next|pairs|redis|string|table|tonumber|type|unpack"
 )
 RUN_DURING_A_BACKUP = {"dump_keys", "restore_keys", "release_backup_lock", "lock_batch", "unlock_batch"}
 START_OR_END_WAITS = {"claim", "finish", "renew_leases", "reserve", "settle", "stop", "tick"}
