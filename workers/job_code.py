@@ -127,7 +127,7 @@ class JobCode:
             raise CodeFailed(f"{what} did not run to the end. {failure}") from failure
 
     async def _answer_request(self, request: str, args: tuple[Any, ...]) -> Any:
-        leases, memory = self._worker.leases, self._job.memory or self._context.spec.name
+        leases, memory = self._worker.leases, self._context.spec.memory_name
         match request:
             case "get":
                 return await leases.get_memory(self._lease.batch, memory, *args)

@@ -31,12 +31,11 @@ async def own_document(
 ) -> OwnDocument:
     """Runs at each attempt, so that the pieces follow an answer or an edit of the job."""
     record = lease.item
-    was_split = "piece" in record.fields or "pieces" in record.fields
-    if item.document is None or record.is_folder or not (context.spec.job.split or was_split):
+    if item.document is None or record.is_folder or not (context.spec.job.split or record.is_split):
         return OwnDocument(lease, item)
     whole = Found(record.given_file, item.document)
     own, *others = await Splitter(worker, context, lease, item, journal).documents(whole)
-    if not (own.path or others or was_split):
+    if not (own.path or others or record.is_split):
         return OwnDocument(lease, item, own.question)
 
     await reading.keep_whole(context, record, journal, item.document)

@@ -32,14 +32,15 @@ async def document_of(
     worker: WorkerContext, context: JobContext, record: ItemRecord, journal: Journal
 ) -> Document:
     """The whole file. The journal's "document" is the item's own, which may be a piece of it."""
-    name = _whole_name(record) if "piece" in record.fields or journal.get(_whole_name(record)) else "document"
+    whole = note_name(record.blob)
+    name = whole if "piece" in record.fields or journal.get(whole) else "document"
     read = partial(_listing, context, record) if record.is_folder else partial(_read, worker, context, record)
     return await read_once(context, journal, name, read)
 
 
 async def keep_whole(context: JobContext, record: ItemRecord, journal: Journal, whole: Document) -> None:
     """Keeps it for `document_of`, before a piece takes its place."""
-    journal.note(_whole_name(record), await stored_entry(context, whole))
+    journal.note(note_name(record.blob), await stored_entry(context, whole))
     await journal.flush()
 
 
@@ -135,8 +136,9 @@ async def _fetched(fetch: Callable[[], bytes]) -> bytes:
         ) from error
 
 
-def _whole_name(record: ItemRecord) -> str:
-    return f"read:{record.blob}"
+def note_name(blob: str) -> str:
+    """Under which the journal keeps what was read from a whole file."""
+    return f"read:{blob}"
 
 
 async def _read(worker: WorkerContext, context: JobContext, record: ItemRecord) -> Document:

@@ -91,7 +91,7 @@ class Splitter:
         document: Document | ItemError
         try:
             read = partial(reading.read_content, self._worker, content, {})
-            document = await reading.read_once(self._context, self._journal, f"read:{blob}", read)
+            document = await reading.read_once(self._context, self._journal, reading.note_name(blob), read)
         except ItemError as error:
             document = error
         path, position = f"{whole.path}/{name}", f"{whole.position}.{number:04}"

@@ -166,7 +166,7 @@ def _file_batch(session: Session, batch: str, destination: Destination) -> Filin
 
 def _is_part(record: ItemRecord) -> bool:
     """Whether the user's file holds more than this document, and so must stay where it is."""
-    return record.is_child or "piece" in record.fields or "pieces" in record.fields
+    return record.is_child or record.is_split
 
 
 def _file_job(

@@ -12,17 +12,13 @@ from queueloop.tracker.memory import JobMemory
 from queueloop.tracker.session import Session
 
 
-def memory_name(spec: Spec) -> str:
-    return spec.job.memory or spec.name
-
-
 def open_memory(session: Session, name: str) -> JobMemory:
     return JobMemory(session.connection, name)
 
 
 def with_memory(session: Session, spec: Spec, export: Export) -> Export:
     """The export for this job's reports."""
-    return replace(export, recall=cache(open_memory(session, memory_name(spec)).get))
+    return replace(export, recall=cache(open_memory(session, spec.memory_name).get))
 
 
 def jobs_of(session: Session, batch: str) -> list[Spec]:
@@ -33,9 +29,9 @@ def jobs_of(session: Session, batch: str) -> list[Spec]:
 def results_sharing(session: Session, name: str) -> Iterator[dict[str, Any]]:
     """The results, in every batch, of the jobs that use this memory."""
     for batch in session.batches.names():
-        if name not in map(memory_name, jobs_of(session, batch)):
+        if all(spec.memory_name != name for spec in jobs_of(session, batch)):
             continue
         versions = JobVersions(session, batch)
         for record in session.batches.items(batch):
-            if memory_name(versions.spec_of(record)) == name and (result := record.to_row().result):
+            if versions.spec_of(record).memory_name == name and (result := record.to_row().result):
                 yield result

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import structlog
 
-from queueloop.api.memories import jobs_of, memory_name
+from queueloop.api.memories import jobs_of
 from queueloop.ingest.search_index.read_cache import ReadCache
 from queueloop.ingest.sources import piped
 from queueloop.loop.trace import blobs_in
@@ -133,7 +133,7 @@ def _owners(session: Session, batch: str, record: ItemRecord) -> Iterator[ItemRe
 
 def _memories(session: Session, batches: list[str]) -> set[str]:
     found = filter(session.batches.find, batches)
-    return {memory_name(spec) for batch in found for spec in jobs_of(session, batch)}
+    return {spec.memory_name for batch in found for spec in jobs_of(session, batch)}
 
 
 def _piped_of(session: Session, batch: str) -> set[str]:

@@ -73,7 +73,7 @@ def blob_store_id(session: Session) -> str:
 
 def _restore(session: Session, batch: str, record: ItemRecord) -> None:
     blobs, wanted = session.blobs(batch), {record.blob}
-    if parent := "parent" in record.fields and session.batches.item(batch, record.fields["parent"]):
+    if parent := record.is_child and session.batches.item(batch, record.fields["parent"]):
         contents = _contents_inside(parent, content_of(session, batch, parent), record.given_file)
     else:
         siblings = session.batches.items_from(batch, record.origin) if record.position else ()

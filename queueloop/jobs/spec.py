@@ -102,6 +102,10 @@ class Spec(BaseModel):
         return earlier.job.memory if is_unnamed and self.name == earlier.name else self.job.memory
 
     @property
+    def memory_name(self) -> str:
+        return self.job.memory or self.name
+
+    @property
     def all_jobs(self) -> list["Spec"]:
         return [self, *self.children.values()]
 

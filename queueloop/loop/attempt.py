@@ -112,11 +112,10 @@ class Attempt:
                 return NeedsReview(last.question, self._best)
             if last.candidate and not last.candidate.verdict.findings:
                 return endings.passed(last.candidate, task)
-            if last.candidate and has_heard_opinions and _are_opinions(last.candidate):
-                return endings.give_up(task, last.candidate, Failure("stuck", last.output.head))
-            has_heard_opinions |= any(
-                one.once for one in (last.candidate.verdict.findings if last.candidate else ())
-            )
+            if last.candidate:
+                if has_heard_opinions and _are_opinions(last.candidate):
+                    return endings.give_up(task, last.candidate, Failure("stuck", last.output.head))
+                has_heard_opinions |= any(one.once for one in last.candidate.verdict.findings)
             if idle == MAX_IDLE_STEPS:
                 break
         why = (

@@ -96,6 +96,11 @@ class ItemRecord:
         return self.piece or self.given_file
 
     @property
+    def is_split(self) -> bool:
+        """Whether the item's file was found to hold other documents than itself."""
+        return "piece" in self.fields or "pieces" in self.fields
+
+    @property
     def is_child(self) -> bool:
         return "parent" in self.fields
 

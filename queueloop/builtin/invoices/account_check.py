@@ -4,6 +4,7 @@ from queueloop.builtin.invoices.bank_accounts import resembles, same_account
 from queueloop.builtin.invoices.bank_changes import note_announces_change, page_announces_change
 from queueloop.builtin.invoices.checks import find_problem
 from queueloop.builtin.invoices.identifiers import is_iban
+from queueloop.builtin.invoices.mail_pieces import COVERING_NOTE
 from queueloop.builtin.invoices.payee_accounts import (
     NO_ACCOUNT,
     AccountAnswer,
@@ -57,7 +58,7 @@ def _remember(answer: AccountAnswer, printed: list[str], reading: InvoiceReading
         accepted = printed
     elif (refused := answer.questioned) and is_among(refused, printed) and not is_among(refused, confirmed):
         # It may have been taken on trust from the vendor's first bill.
-        known = vendor.recall("ibans") or []
+        known = vendor.accounts()
         vendor.remember("ibans", [account for account in known if not same_account(account, refused)])
     if accepted:
         vendor.accept_accounts(accepted)
@@ -78,12 +79,12 @@ def _announced_change(accounts: list[str], result: Invoice, reading: InvoiceRead
         return None
     if page_announces_change(reading.page.layout):
         where = "The document"
-    elif note_announces_change(str(reading.item.facts.get("covering_note") or "")):
+    elif note_announces_change(str(reading.item.facts.get(COVERING_NOTE) or "")):
         where = "The mail"
     else:
         return None
     reading.vendor.remember(_IN_DOUBT, True)
-    known = reading.vendor.recall("ibans") or []
+    known = reading.vendor.accounts()
     new = [account for account in unconfirmed if not is_among(account, known)] or unconfirmed
     named = f": {_listed(new)}" if new else ", but the bill shows no account"
     old = [account for account in known if not is_among(account, new)]
@@ -94,7 +95,7 @@ def _changed_account(accounts: list[str], result: Invoice, reading: InvoiceReadi
     vendor = reading.vendor
     if not accounts:
         return None
-    known = (vendor.recall("ibans") or []) if vendor.recall(_IN_DOUBT) else vendor.known_accounts(accounts)
+    known = vendor.accounts() if vendor.recall(_IN_DOUBT) else vendor.known_accounts(accounts)
     if not (new := [account for account in accounts if not is_among(account, known)]):
         return None
     if known:
@@ -106,7 +107,7 @@ def _changed_account(accounts: list[str], result: Invoice, reading: InvoiceReadi
 
 def _invalid_account(accounts: list[str], result: Invoice, reading: InvoiceReading) -> Question | None:
     """It is left out of the result anyway, so it matters only as a sign of a change."""
-    known = reading.vendor.recall("ibans") or []
+    known = reading.vendor.accounts()
     printed = printed_identifiers(reading)
     if accounts or not printed or not known or result.amount_due == 0:
         return None

@@ -36,15 +36,18 @@ _STARTS_A_PART = regex.compile(r"$| ?[,.\d|·•()/–-]| [A-Z]{1,3}(?:\d|\b(?<!
 # Without the codes that are also those of countries, or of states in Australia, Brazil or Italy.
 _US_STATE = r", ?(?:AK|AZ|DC|FL|GA|HI|IA|IL|K[SY]|LA|MD|N[CDEHJMVY]|O[HKR]|SD|T[NX]|UT|W[IVY])\b"
 _FORMS = {
-    "town and state": (SIGN, rf"\p{{L}}{{3}}{_US_STATE}\.?$"),
+    "town and state": (SIGN, regex.compile(rf"\p{{L}}{{3}}{_US_STATE}\.?$")),
     "north american phone": (
         SIGN,
-        r"(?<![\d-])(?:1-)?(?:\([2-9]\d\d\) ?|[2-9]\d\d[-.])\d{3}[-.]\d{4}(?![\d-])",
+        regex.compile(r"(?<![\d-])(?:1-)?(?:\([2-9]\d\d\) ?|[2-9]\d\d[-.])\d{3}[-.]\d{4}(?![\d-])"),
     ),
-    "month first": (HINT, r"(?<![\d/])(?:0?[1-9]|1[0-2])/(?:1[3-9]|2\d|3[01])/(?:20)?\d\d(?![\d/])"),
-    "apostrophe in amounts": (HINT, r"\d['’]\d{3}\.\d\d"),
-    "five digit postcode": (HINT, r"(?:^|, ?)\d{5} ?\p{Lu}\p{L}{2}[\p{L} ,.-]*$"),
-    "four digit postcode": (HINT, r"(?:^|, ?)[1-9]\d{3} ?\p{Lu}\p{L}{2}[\p{L}-]*$"),
+    "month first": (
+        HINT,
+        regex.compile(r"(?<![\d/])(?:0?[1-9]|1[0-2])/(?:1[3-9]|2\d|3[01])/(?:20)?\d\d(?![\d/])"),
+    ),
+    "apostrophe in amounts": (HINT, regex.compile(r"\d['’]\d{3}\.\d\d")),
+    "five digit postcode": (HINT, regex.compile(r"(?:^|, ?)\d{5} ?\p{Lu}\p{L}{2}[\p{L} ,.-]*$")),
+    "four digit postcode": (HINT, regex.compile(r"(?:^|, ?)[1-9]\d{3} ?\p{Lu}\p{L}{2}[\p{L}-]*$")),
 }
 # These are found in too many countries to suggest one, but they choose among those that other signs suggest.
 _TOO_COMMON = frozenset({"vat", "five digit postcode", "four digit postcode"})
@@ -203,13 +206,8 @@ def _patterns() -> list[tuple[regex.Pattern[str], str]]:
 
 def _form_signs(text: str, *, is_item: bool) -> Iterator[CountrySign]:
     for name, (weight, pattern) in _FORMS.items():
-        if (not is_item or name == "apostrophe in amounts") and _compiled(pattern).search(text):
+        if (not is_item or name == "apostrophe in amounts") and pattern.search(text):
             yield CountrySign("forms", name, countries_with("forms")[name], weight)
-
-
-@functools.cache
-def _compiled(pattern: str) -> regex.Pattern[str]:
-    return regex.compile(pattern)
 
 
 def _tax_signs(text: str, row: str) -> Iterator[CountrySign]:

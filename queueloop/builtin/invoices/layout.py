@@ -120,6 +120,10 @@ class Layout:
     def row_text(self, row: int) -> str:
         return "  ".join(cell.text for cell in self.rows[row])
 
+    @functools.cached_property
+    def row_texts(self) -> list[str]:
+        return [self.row_text(row) for row in range(len(self.rows))]
+
     def left(self, cell: PageCell) -> list[PageCell]:
         """The cells before this one in its row, nearest first."""
         return [other for other in reversed(self.rows[cell.row]) if other.column < cell.column]

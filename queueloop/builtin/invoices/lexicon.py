@@ -167,10 +167,13 @@ def load_config(name: str) -> Any:
     return yaml.load(source.read_text(encoding="utf-8"), getattr(yaml, "CSafeLoader", yaml.SafeLoader))
 
 
+def phrase_lists(section: Mapping[str, str]) -> dict[str, list[str]]:
+    return {tag: listed.split(",") for tag, listed in section.items()}
+
+
 @functools.cache
 def lexicon(name: str) -> Lexicon:
-    phrases = {tag: listed.split(",") for tag, listed in load_config(name).items()}
-    return Lexicon(phrases, compounds=name in ("amounts", "references"))
+    return Lexicon(phrase_lists(load_config(name)), compounds=name in ("amounts", "references"))
 
 
 @functools.cache

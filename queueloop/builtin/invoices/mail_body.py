@@ -48,7 +48,7 @@ def as_printed(document: Document) -> Document:
         return document
     messages = _messages(document, document.mail)
     # The earliest message with a total is the receipt, and the later ones are about it.
-    with_total = (each for each in reversed(messages) if _sums(_layout(document, each.body)))
+    with_total = (each for each in reversed(messages) if _sums(_amounts(_layout(document, each.body))))
     message = next(with_total, messages[-1] if is_forward_subject(document.mail.subject) else messages[0])
     body = _layout(document, message.body)
     dates = find_page_dates(body)
@@ -64,7 +64,7 @@ def as_printed(document: Document) -> Document:
 def count_receipts(document: Document) -> int:
     """How many of the messages in a body have sums of their own. Only one is read."""
     assert document.mail
-    sums = (_sums(_layout(document, each.body)) for each in _messages(document, document.mail))
+    sums = (_sums(_amounts(_layout(document, each.body))) for each in _messages(document, document.mail))
     return len({frozenset(one.abs for one in found) for found in sums if found})
 
 
@@ -78,16 +78,16 @@ def receipt_total(document: Document) -> PageAmount | None:
         layout = Layout(as_printed(document))
     except ItemError:  # longer than any receipt
         return None
-    sums = [one for one in _sums(layout) if one.abs and one.cell.text in " ".join(mail.own_text.split())]
+    amounts, own_text = _amounts(layout), " ".join(mail.own_text.split())
+    sums = [one for one in _sums(amounts) if one.abs and one.cell.text in own_text]
     titles = _titles(layout, mail.subject)
     if not sums or (titles & NOT_BOOKED and "receipt" not in titles):
         return None
-    amounts = find_amounts(layout, decimal_mark(layout))
     is_itemised = len({amount.row for amount in amounts}) > 1
     is_taxed = any(amount.role == "tax" for amount in amounts)
     is_paid = any(one.role == "paid" for one in sums) or any(_payment_rows(layout))
     is_bill = not titles.isdisjoint(BOOKED_TYPES) and (is_taxed or is_paid or "receipt" in titles)
-    is_bill |= is_itemised and any(_is_heading(row) for row in _rows(layout))
+    is_bill |= is_itemised and any(_is_heading(row) for row in layout.row_texts)
     return sums[-1] if is_bill or (is_paid and is_itemised) else None
 
 
@@ -99,7 +99,7 @@ def shows_total(document: Document) -> bool:
     except ItemError:  # longer than any receipt
         return False
     is_receipt = "receipt" in _titles(layout, document.mail.subject) and has_money(layout.cells)
-    return is_receipt or bool(_sums(layout))
+    return is_receipt or bool(_sums(_amounts(layout)))
 
 
 def refuse_covering_note(document: Document | None) -> None:
@@ -170,7 +170,7 @@ def _subject(line: Line) -> Cell | None:
 
 def _title(subject: Cell | None, body: Layout) -> Cell | None:
     """A mail seldom has a heading. Its subject says what it is, or else its payment does."""
-    if subject is None or any(map(_is_heading, _rows(body))):
+    if subject is None or any(map(_is_heading, body.row_texts)):
         return None
     named = [one for one in lexicon("titles").find(subject.text) if one.tags & {*BOOKED_TYPES, *NOT_BOOKED}]
     if named:
@@ -202,13 +202,12 @@ def _layout(document: Document, lines: Sequence[Line]) -> Layout:
     return Layout(_with_lines(document, lines))
 
 
-def _sums(layout: Layout) -> list[PageAmount]:
-    amounts = find_amounts(layout, decimal_mark(layout))
+def _amounts(layout: Layout) -> list[PageAmount]:
+    return find_amounts(layout, decimal_mark(layout))
+
+
+def _sums(amounts: list[PageAmount]) -> list[PageAmount]:
     return [one for one in amounts if one.role in (*SUM_ROLES, "paid") and not one.cell.is_sentence]
-
-
-def _rows(layout: Layout) -> list[str]:
-    return [layout.row_text(row) for row in range(len(layout.rows))]
 
 
 def _is_heading(row: str) -> bool:
@@ -220,13 +219,13 @@ def _is_heading(row: str) -> bool:
 
 def _titles(layout: Layout, subject: str) -> set[str]:
     """The types of document that the subject or a heading names."""
-    headings = filter(_is_heading, _rows(layout))
+    headings = filter(_is_heading, layout.row_texts)
     return {tag for text in (subject, *headings) for tag in lexicon("titles").tags(text)}
 
 
 def _payment_rows(layout: Layout) -> Iterator[str]:
     """Short rows that say how it was paid, as "Visa 4412" and "Paid by PayPal" do."""
-    for row in (row for row in _rows(layout) if len(words(row)) <= 7):
+    for row in (row for row in layout.row_texts if len(words(row)) <= 7):
         means = lexicon("payments").tags(row) & {"card", "paypal"}
         if means and (_CARD_DIGITS.search(row) or "paid" in lexicon("references").tags(row)):
             yield row

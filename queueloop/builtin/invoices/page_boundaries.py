@@ -76,8 +76,7 @@ def _judge(so_far: _Pages, page: PageMarks) -> _Verdict:
     by_number = _by_number(so_far, page)
     if by_number is not None:
         return by_number
-    is_later_page = page.place is not None and page.place[0] > 1
-    if is_later_page or page.is_continued or (so_far.expects_more and not page.place):
+    if page.is_later_page or (so_far.expects_more and not page.place):
         return _Verdict.SAME
     if page.title is not None and not page.is_bill and not (page.is_paid and page.times):
         # Utilities and clinics call their bills statements.
@@ -102,7 +101,7 @@ def _by_number(so_far: _Pages, page: PageMarks) -> _Verdict | None:
         is_other = page.is_bill and page.totals and not page.totals & so_far.amounts
         is_credit = page.title == "credit_note" and so_far.first.title != "credit_note"
         is_apart = _is_other_day(so_far, page) or page.first_row not in so_far.first.text
-        is_later_page = (page.place and page.place[0] > 1) or page.is_continued or so_far.expects_more
+        is_later_page = page.is_later_page or so_far.expects_more
         if is_credit or (is_other and _is_other_day(so_far, page) and not _is_same_vendor(so_far, page)):
             return _Verdict.NEW
         is_whole = is_other and so_far.totals and not so_far.totals & page.amounts and not is_later_page
@@ -111,7 +110,7 @@ def _by_number(so_far: _Pages, page: PageMarks) -> _Verdict | None:
         return None
     if page.title is not None and not page.is_bill:
         return None  # such as a statement that lists earlier invoices
-    if (page.place and page.place[0] > 1) or page.is_continued:
+    if page.is_later_page:
         return _Verdict.NEW if page.is_bill and page.totals and so_far.totals else _Verdict.SAME
     if _is_misread(page.number, known.number) and not _is_other_day(so_far, page):
         return None

@@ -45,10 +45,14 @@ class PageMarks:
     def is_bill(self) -> bool:
         return self.title in BOOKED_TYPES
 
+    @property
+    def is_later_page(self) -> bool:
+        return (self.place is not None and self.place[0] > 1) or self.is_continued
+
 
 def marks_of(page: Page) -> PageMarks:
     layout = Layout(Document("pdf", (replace(page, number=1),)))
-    rows = [layout.row_text(row) for row in range(len(layout.rows))]
+    rows = layout.row_texts
     dates = find_page_dates(layout)
     dated = {one.cell for one in dates}  # the stamp "Received 2 5 FEB" shows no payment of 2
     printed = find_amounts(layout, decimal_mark(layout))

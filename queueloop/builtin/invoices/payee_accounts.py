@@ -37,7 +37,7 @@ def printed_accounts(reading: InvoiceReading) -> list[str]:
     if reading.einvoice:
         return [iban for iban in [reading.einvoice.iban] if iban and is_iban(iban)]
     ibans = [iban.value for iban in reading.page.ibans if iban.valid]
-    known = [*ibans, *(reading.vendor.recall("ibans") or [])]
+    known = [*ibans, *reading.vendor.accounts()]
     return [*ibans, *(_mended(account, known) for account in reading.page.bank_accounts if account.valid)]
 
 

@@ -3,13 +3,13 @@
 import difflib
 import functools
 import itertools
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import regex
 
 from queueloop.builtin.invoices.dates import without_dates
-from queueloop.builtin.invoices.lexicon import CACHE_SIZE, Lexicon, fold, lexicon, load_config
+from queueloop.builtin.invoices.lexicon import CACHE_SIZE, Lexicon, fold, lexicon, load_config, phrase_lists
 from queueloop.builtin.invoices.schema import BOOKED_TYPES
 
 # In this order, since a refund that is void or declined is not booked.
@@ -42,23 +42,21 @@ class Claim:
         return None if self.meaning in self.tags else min(entries, default=None)
 
 
-def _lists(section: Mapping[str, str]) -> dict[str, list[str]]:
-    return {tag: listed.split(",") for tag, listed in section.items()}
-
-
 @functools.cache
 def status_lexicon(section: str) -> Lexicon:
     config = load_config("status")
     if section == "ambiguous":
         entries = itertools.product(enumerate(config[section]), ("plain_with", "never_with"))
-        return Lexicon(_lists({f"{key} {n}": entry.get(key, "") for (n, entry), key in entries}))
-    lists = _lists(config[section])
+        return Lexicon(phrase_lists({f"{key} {n}": entry.get(key, "") for (n, entry), key in entries}))
+    lists = phrase_lists(config[section])
     if section == "terms":
-        titles = _lists(load_config("titles"))
+        titles = phrase_lists(load_config("titles"))
         lists["document"] += [title for kind in (*BOOKED_TYPES, "proforma") for title in titles[kind]]
         lists |= {"invoice": titles["invoice"], "credit_title": titles["credit_note"]}
         lists["bill"] = [title for kind in BOOKED_TYPES for title in titles[kind]]
-        lists |= _lists({f"{one['type']} {n}": one["words"] for n, one in enumerate(config["ambiguous"])})
+        lists |= phrase_lists(
+            {f"{one['type']} {n}": one["words"] for n, one in enumerate(config["ambiguous"])}
+        )
     return Lexicon(lists, compounds=section == "terms")
 
 
@@ -136,7 +134,7 @@ def read_misread_stamp(text: str) -> Claim | None:
 
 @functools.cache
 def _stamp_words() -> list[str]:
-    terms = _lists(load_config("status")["terms"])
+    terms = phrase_lists(load_config("status")["terms"])
     return [fold(word) for kind in ("void", "draft", "declined") for word in terms[kind] if len(word) > 5]
 
 

@@ -87,7 +87,7 @@ class SupplierList:
 
     def other_memories(self) -> list[str]:
         """Of the invoice jobs that keep their suppliers apart from these."""
-        return sorted(set(map(memories.memory_name, self._jobs)) - {self._memory_name})
+        return sorted({spec.memory_name for spec in self._jobs} - {self._memory_name})
 
     def _read(self) -> dict[str, dict[str, Any]]:
         """Each supplier's entries, by its key."""
@@ -180,7 +180,7 @@ class SupplierList:
 
     def _categories(self) -> list[str]:
         """Those of the batches that share this memory, or with none yet, those of `invoices`."""
-        jobs = [spec.job for spec in self._jobs if memories.memory_name(spec) == self._memory_name]
+        jobs = [spec.job for spec in self._jobs if spec.memory_name == self._memory_name]
         jobs = jobs or [load_job("invoices", self._session.settings.options, Assignments()).job]
         each = (InvoiceOptions.model_validate(job.options).categories for job in jobs)
         return list(dict.fromkeys(name for categories in each for name in categories))

@@ -19,9 +19,12 @@ class SupplierProfile:
         if self.key:
             self._memory.set(f"{fact}:{self.key}", value)
 
+    def accounts(self) -> list[str]:
+        return self.recall("ibans") or []
+
     def known_accounts(self, first: list[str]) -> list[str]:
         """The supplier's known bank accounts. If there are none yet, stores and returns `first`."""
-        known: list[str] | None = self.recall("ibans")
+        known = self.accounts()
         if not known:
             # Two documents of a new supplier may be processed at once. The claim decides which is first.
             known = self._memory.claim("iban", f"iban:{self.key}", first) or first
@@ -29,4 +32,4 @@ class SupplierProfile:
         return known
 
     def accept_accounts(self, accounts: list[str]) -> None:
-        self.remember("ibans", list(dict.fromkeys([*(self.recall("ibans") or []), *accounts])))
+        self.remember("ibans", list(dict.fromkeys([*self.accounts(), *accounts])))
