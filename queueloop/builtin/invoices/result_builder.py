@@ -2,20 +2,17 @@
 
 import datetime
 from collections.abc import Mapping
-from dataclasses import replace
 from decimal import Decimal
 from typing import Any
 
-from queueloop.builtin.invoices.amount_roles import TOTAL_ROLES
-from queueloop.builtin.invoices.arithmetic import is_close, sum_of
 from queueloop.builtin.invoices.company_names import same_name
 from queueloop.builtin.invoices.document_types import payment_method
 from queueloop.builtin.invoices.identifiers import has_valid_check_digit, is_iban
+from queueloop.builtin.invoices.net_and_tax import printed_net_and_tax, reconcile_net_and_tax
 from queueloop.builtin.invoices.payee_accounts import accounts_to_pay
 from queueloop.builtin.invoices.payment_terms import find_due_date
 from queueloop.builtin.invoices.reading import MAIN_FIELDS, InvoiceReading
-from queueloop.builtin.invoices.schema import BOOKED_TYPES, Invoice, Place, Tax
-from queueloop.builtin.invoices.taxes import find_tax_breakdown
+from queueloop.builtin.invoices.schema import BOOKED_TYPES, Invoice, Place
 from queueloop.builtin.invoices.totals import amount_due
 
 
@@ -45,7 +42,7 @@ def build_result(reading: InvoiceReading, given: Mapping[str, Any]) -> Invoice:
     is_swapped = result.vendor and result.customer and same_name(result.vendor, result.customer)
     if is_swapped and not reading.einvoice and "customer" not in reading.answers.values:
         result.customer = None
-    _reconcile_net_and_tax(result, reading, given)
+    reconcile_net_and_tax(result, reading, given)
     is_own_credit = result.document_type == "sale" and reading.printed("document_type").value == "credit_note"
     _apply_sign(result, -1 if result.document_type == "credit_note" or is_own_credit else 1)
     result.notes = _notes(result, reading)
@@ -75,46 +72,8 @@ def _secondary_fields(
     )
     if total is not None:
         result.amount_due = amount_due(page.amounts, abs(total), page.evidence_for(total))
-        result.net, result.tax, result.taxes = _printed_net_and_tax(reading, abs(total))
+        result.net, result.tax, result.taxes = printed_net_and_tax(reading, abs(total))
     return result
-
-
-def _printed_net_and_tax(
-    reading: InvoiceReading, total: Decimal
-) -> tuple[Decimal | None, Decimal | None, list[Tax]]:
-    page, taxes = reading.page, reading.page.amounts.with_role("tax")
-    # A total that is not printed, such as one that the user worked out, stands in for the printed one.
-    printed = [one for one in page.amounts.all if one.abs == total and one.role in TOTAL_ROLES]
-    evidence = page.evidence_for(total)
-    tips = sum_of(one.abs for one in evidence.charges.added) if evidence else 0
-    stand_ins = [
-        replace(one.amount, value=total - tips) for one in ([evidence] if evidence else page.totals[:1])
-    ]
-    found = (find_tax_breakdown(page.layout, page.amounts, one) for one in (*printed[-5:], *stand_ins))
-    if breakdown := next(filter(None, found), None):
-        net = total - breakdown.tax + breakdown.withheld
-        return net, breakdown.tax, [part.model_copy() for part in breakdown.parts]
-    if taxes and not any(tax.abs for tax in taxes):
-        return total, total * 0, []
-    return None, None, []
-
-
-def _reconcile_net_and_tax(result: Invoice, reading: InvoiceReading, given: Mapping[str, Any]) -> None:
-    """Makes net plus tax equal the total. If the user gave one of them, the other is derived."""
-    if result.total is None:
-        return
-    total, answered = abs(result.total), reading.answers.values.keys() & {"net", "tax"}
-    adds_up = result.net is not None and result.tax is not None and abs(result.net + result.tax) == total
-    if result.tax is not None and answered == {"tax"}:
-        result.net = total - abs(result.tax)
-    elif result.net is not None and answered == {"net"}:
-        result.tax = total - abs(result.net)
-    elif not answered and not adds_up and given.keys() & {"net", "tax", "total"}:
-        result.net, result.tax, result.taxes = _printed_net_and_tax(reading, total)
-    by_rate = sum_of(part.amount for part in result.taxes)
-    is_given = "taxes" in reading.answers.values or (reading.einvoice and not answered)
-    if not is_given and not is_close(abs(by_rate), abs(result.tax or 0 * total), cents=2):
-        result.taxes = []
 
 
 def _apply_sign(result: Invoice, sign: int) -> None:

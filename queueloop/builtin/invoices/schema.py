@@ -36,10 +36,15 @@ Amount = Annotated[
 DERIVED: dict[str, Any] = {"readOnly": True}
 
 
+# Why an amount bears no tax, where the document says.
+Untaxed = Literal["zero_rated", "exempt", "reverse_charge", "outside_scope"]
+
+
 class Tax(BaseModel):
     rate: Amount | None = None  # per cent
     base: Amount | None = None
     amount: Amount | None = None
+    untaxed: Untaxed | None = None
 
 
 class LineItem(BaseModel):
@@ -86,6 +91,18 @@ class Invoice(BaseModel):
     category: str | None = None
     merchant: str | None = Field(None, description="Another name for vendor; give either")
     date: datetime.date | None = Field(None, description="Another name for issue_date; give either")
+    vendor_country: str | None = Field(None, json_schema_extra=DERIVED)  # ISO 3166, as is the next
+    customer_country: str | None = Field(None, json_schema_extra=DERIVED)
+    tax_country: str | None = Field(None, json_schema_extra=DERIVED)  # whose VAT or sales tax it charges
+    invoice_kind: Literal["corrected", "prepayment", "self_billed"] | None = Field(
+        None, json_schema_extra=DERIVED
+    )
+    # The number of the invoice that it takes the place of. That is its own, if it is an amended issue.
+    replaces: str | None = Field(None, json_schema_extra=DERIVED)
+    # The numbers of the invoices that a receipt pays, a credit note credits, or a final invoice deducts.
+    refers_to: list[str] = Field([], json_schema_extra=DERIVED)
+    prepaid: Amount | None = Field(None, json_schema_extra=DERIVED)  # paid in advance, and part of the total
+    payment_reference: str | None = Field(None, json_schema_extra=DERIVED)  # for the payer to quote
     found_at: dict[str, Place] = Field({}, json_schema_extra=DERIVED)
     supplier: str | None = Field(None, json_schema_extra=DERIVED)  # the key of the vendor's profile
     from_profile: list[str] = Field([], json_schema_extra=DERIVED)  # the fields that the profile settled

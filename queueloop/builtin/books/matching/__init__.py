@@ -1,0 +1,1 @@
+"""Matching bank transactions to the documents that they pay."""

@@ -1,0 +1,1 @@
+"""Reading bank statements: CAMT, MT940, OFX, and banks' tables."""
