@@ -1,5 +1,7 @@
 # Where the built-in jobs' code is. Job files and stored batches call it "queueloop:" and the name on the left.
 # Those names are stored, so never change or remove one. When code moves, change the path on the right.
+books.open: queueloop.builtin.books.batch_books:BatchBooks
+books.reconcile: queueloop.builtin.books.reconciliation:reconcile
 books.workbook: queueloop.builtin.books.workbook:workbook
 books.page: queueloop.builtin.books.webpage:page
 books.bills: queueloop.builtin.books.xero:bills

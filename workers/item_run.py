@@ -8,7 +8,7 @@ from typing import Any
 
 import structlog
 
-from queueloop.core.job_api import Item, Question
+from queueloop.core.job_api import BOOKS, Item, Question
 from queueloop.core.results import Failure
 from queueloop.core.tracebacks import log_unexpected
 from queueloop.core.verdict import ACT_FAILED
@@ -41,7 +41,7 @@ from .job_code import JobCode
 from .journal import ItemJournal
 from .loop_context import ItemLoopContext, kind_of
 from .pieces import own_document
-from .recheck import rechecked
+from .recheck import given_ending, rechecked
 from .subtasks import ItemSubTasks, has_checks
 
 _STATUS = {Completed: "completed", NeedsReview: "needs_review", Failed: "failed"}
@@ -75,6 +75,8 @@ class _ItemRun:
         self._fingerprint = ""  # stays empty for an item that no job or model could have read
 
     async def ending(self) -> Ending:
+        if self._record.is_given:
+            return given_ending(self._record)
         try:
             async with self._worker.job_context(self._lease) as context:
                 return await self._work(context)
@@ -157,9 +159,10 @@ class _ItemRun:
         self._lease, self._record = own.lease, own.lease.item
         record, item, undo = self._record, own.item, "undo" in self._record.fields
         code = JobCode(self._worker, context, self._lease, item, record.piece.blob if record.piece else None)
-        if "recheck" in record.fields and (kept := await rechecked(record.json("recheck"), code)):
+        kept = await rechecked(record, code) if "recheck" in record.fields else None
+        if kept and "reconciled" not in record.fields:
             return kept
-        ending = (
+        ending = kept or (
             stored_endings.ending_in(record.json("undo"))
             if undo
             else await self._attempt(context, item, code)
@@ -261,7 +264,7 @@ class _ItemRun:
             memory=MemoryProxy(),
             on_progress=report_progress,
             services=ServicesProxy(),
-            facts=record.json("facts") or {},
+            facts=(record.json("facts") or {}) | ({BOOKS: books} if (books := record.json("reconciled")) else {}),
             gathered=record.json("gathered") or {},
             row=row,
             document=document,

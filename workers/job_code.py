@@ -34,6 +34,7 @@ class JobCode:
         self._job = context.spec.job
         self._lease = lease
         self._item = item
+        self._is_judging = False
         self.acted: dict[str, Any] | None = None
         self.gathered: Mapping[str, Any] | None = None  # in this attempt
 
@@ -65,10 +66,13 @@ class JobCode:
         # A regular expression can take for ever, and holds the GIL meanwhile.
         if not (self._job.judges_by_code or '"pattern' in json.dumps(spec.result_schema)):
             return hooks.judge(*args)
+        self._is_judging = True
         try:
             verdict: Verdict = await self._isolated("judge", *args)
         except CodeFailed as failure:
             return Verdict(None, [Finding(str(failure))])
+        finally:
+            self._is_judging = False
         return verdict
 
     async def act(self, ending: Completed | NeedsReview, *, undo: bool) -> Completed | NeedsReview:
@@ -132,7 +136,9 @@ class JobCode:
             case "get":
                 return await leases.get_memory(self._lease.batch, memory, *args)
             case "set":
-                await leases.set_memory(self._lease.batch, memory, *args)
+                # What `act` or a tool notes has happened, so taking an answer back must not undo it.
+                taught_by = self._item.id if self._is_judging and self._item.answers else None
+                await leases.set_memory(self._lease.batch, memory, *args, taught_by=taught_by)
                 return None
             case "setdefault":
                 return await leases.set_memory(self._lease.batch, memory, *args, once=True)

@@ -56,6 +56,7 @@ limits:
 overview:
   columns: [vendor, invoice_number, issue_date, total, currency]
   sum: total
+  less: deducted
   by: currency
   counts_if: queueloop:invoices.is_booked
 reports:

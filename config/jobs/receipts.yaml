@@ -5,5 +5,6 @@ options:
 overview:
   columns: [merchant, date, total, currency, category]
   sum: total
+  less: deducted
   by: currency
   counts_if: queueloop:invoices.is_booked

@@ -99,7 +99,13 @@ def open_questions(record: ItemRecord) -> list[Question]:
 
 def answered_fields(record: ItemRecord, *answers: Answer) -> dict[str, str | None]:
     """The fields to reopen an item with, so that a worker judges its result with these answers."""
-    return {"answers": _answers_with(record, *answers), "reviewed": record.fields["outcome"], "carried": None}
+    starts = [*(record.json("answer_starts") or []), len(record.json("answers") or [])]  # for `unanswer`
+    return {
+        "answers": _answers_with(record, *answers),
+        "answer_starts": json.dumps(starts),
+        "reviewed": record.fields["outcome"],
+        "carried": None,
+    }
 
 
 def _answers_with(record: ItemRecord, *answers: Answer) -> str:

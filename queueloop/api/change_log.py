@@ -18,7 +18,7 @@ class Change:
     time: float
     who: str
     batch: str
-    # run, pause, resume, cancel, ceilings, retry, dismiss, answer, correct, undo, files or delete
+    # run, pause, resume, cancel, ceilings, retry, dismiss, answer, correct, unanswer, undo, files, match or delete
     action: str
     detail: str
     item: str | None

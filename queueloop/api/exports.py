@@ -1,20 +1,21 @@
 """Writing a batch's results, its job's reports, and its filed documents."""
 
 import os
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 
 import structlog
 
 from queueloop.api.configure import refuse_partly_deleted
-from queueloop.api.memories import with_memory
+from queueloop.api.books import Books, open_books
 from queueloop.core.atomic import ProtectedFile
 from queueloop.core.results import Export, Summary
 from queueloop.errors import UsageError
 from queueloop.export.destinations import (
     Destination,
+    matches_folder,
     refreshed_destination,
     remember_destination,
     remembered_destination,
@@ -26,7 +27,7 @@ from queueloop.export.reports import counts_in_sums, write_reports
 from queueloop.export.result_files import write_results
 from queueloop.ingest.originals import document_content_of
 from queueloop.jobs.spec import Spec
-from queueloop.jobs.versions import JobVersions, batch_rows, stored_spec
+from queueloop.jobs.versions import JobVersions, RowFilter, batch_rows, stored_spec
 from queueloop.tracker.records import ItemRecord
 from queueloop.tracker.session import Session
 
@@ -38,6 +39,7 @@ class Exported:
     files: list[Path]
     filing: FilingReport | None = None
     problem: str | None = None  # why files were not written, as when they would replace those of a user
+    notices: list[str] = field(default_factory=list)
 
 
 def check_destination(spec: Spec, destination: Destination) -> None:
@@ -63,34 +65,48 @@ def check_refresh(session: Session, batch: str) -> None:
         check_out(session, batch, stored_spec(session, batch), out)
 
 
-def export(
-    session: Session, summary: Summary, destination: Destination, *, since: float | None = None
+def export(session: Session, summary: Summary, destination: Destination) -> Exported:
+    books = open_books(session, summary.batch) if destination.out else None
+    return write_export(session, summary, destination, books)
+
+
+def write_export(
+    session: Session,
+    summary: Summary,
+    destination: Destination,
+    books: Books | None,
+    only: RowFilter | None = None,
 ) -> Exported:
     batch, spec = summary.batch, stored_spec(session, summary.batch)
     refuse_partly_deleted(session.batches.state(batch))
     files: list[Path] = []
     kept: dict[Path, str] = {}
-    if destination.out:
-        whole = Export(
-            destination.out, summary, spec.job.options, partial(batch_rows, session, batch, since=since)
-        )
+    if out := destination.out:
+        whole = Export(out, summary, spec.job.options, partial(batch_rows, session, batch, only=only))
         from_workbook = reads_workbooks(spec, session.batches.origins(batch).values())
-        folder = output_folder(session, batch, destination.out)
+        folder = output_folder(session, batch, out)
         with folder.guarding():
             files = write_results(whole, xlsx=from_workbook)
             kept |= folder.kept
-            for each, own in job_exports(session, summary, destination.out, since):
-                for job, report in _reports_of(each):
-                    try:
-                        own.out.mkdir(exist_ok=True)
-                        files += write_reports(
-                            each.of(job), job, with_memory(session, each.of(job), own), [report]
-                        )
-                    except ProtectedFile as refusal:
-                        kept |= refusal.reasons
+            for write in _reports(session, summary, out, books, only):
+                try:
+                    files += write()
+                except ProtectedFile as refusal:
+                    kept |= refusal.reasons
             folder.adopt(files)
     filing = _file_batch(session, batch, destination) if destination.file_to else None
-    return Exported(files, filing, str(ProtectedFile(kept)) if kept else None)
+    return Exported(files, filing, str(ProtectedFile(kept)) if kept else None, books.notices() if books else [])
+
+
+def _reports(
+    session: Session, summary: Summary, out: Path, books: Books | None, only: RowFilter | None
+) -> Iterator[Callable[[], list[Path]]]:
+    for spec, own in job_exports(session, summary, out, books, only):
+        for job, report in _reports_of(spec):
+            own.out.mkdir(exist_ok=True)
+            yield partial(write_reports, spec.of(job), job, own, [report])
+    if books:
+        yield partial(books.write_files, out)
 
 
 def _reports_of(spec: Spec) -> list[tuple[str | None, str]]:
@@ -98,16 +114,16 @@ def _reports_of(spec: Spec) -> list[tuple[str | None, str]]:
 
 
 def job_exports(
-    session: Session, summary: Summary, out: Path, since: float | None = None
+    session: Session, summary: Summary, out: Path, books: Books | None, only: RowFilter | None = None
 ) -> Iterator[tuple[Spec, Export]]:
     """An export for the batch's job, then one in a subfolder for each earlier job that still has items."""
     versions = JobVersions(session, summary.batch)
     for spec in versions.exporters:
-        own = partial(batch_rows, session, summary.batch, since=since, exported_by=spec)
+        own = partial(batch_rows, session, summary.batch, only=only, exported_by=spec)
         if spec is versions.present:
-            yield spec, Export(out, summary, spec.job.options, own)
+            yield spec, Export(out, summary, spec.job.options, own, books)
         elif next(own(), None):
-            yield spec, Export(out / spec.name, summary, spec.job.options, own)
+            yield spec, Export(out / spec.name, summary, spec.job.options, own, books)
 
 
 def _filing_templates(spec: Spec) -> dict[str | None, str]:
@@ -117,32 +133,19 @@ def _filing_templates(spec: Spec) -> dict[str | None, str]:
 
 
 def refresh(session: Session, batch: str) -> None:
-    exported = export(session, session.batches.state(batch).summary, refreshed_destination(session, batch))
+    exported = refresh_folders(session, session.batches.state(batch).summary, refreshed_destination(session, batch))
     if exported.problem:
         log.warning("export_not_refreshed", batch=batch, advice=exported.problem)
 
 
-def export_on_request(
-    session: Session, batch: str, destination: Destination, *, only_new: bool
-) -> Exported | None:
-    """The `export` command. Records its time for `only_new`, and returns None if nothing is new."""
-    state = session.batches.state(batch)
-    check_destination(stored_spec(session, batch), destination)
-    since = float(state.fields.get("exported", 0)) if only_new else None
-    if only_new and not any(
-        float(r.fields["ended"]) > (since or 0) for r in session.batches.items(batch, "completed")
-    ):
-        return None
-    check_out(session, batch, stored_spec(session, batch), destination.out)
-    exported = export(session, state.summary, destination, since=since)
-    if exported.problem:  # the time is not recorded, so `only_new` exports these items again
-        raise UsageError(exported.problem)
-    if destination.out:
-        session.batches.set_field(batch, "exported", repr(state.now))
-    if destination.file_to:
-        out = remembered_destination(session, batch).out
-        remember_destination(session, batch, replace(destination, out=out))
-    return exported
+def refresh_folders(session: Session, summary: Summary, destination: Destination) -> Exported:
+    """Writes to `destination`, and to the folder of the last `match` if that is another."""
+    matches = matches_folder(session, summary.batch)
+    books = open_books(session, summary.batch) if destination.out or matches else None
+    is_another = matches and not (destination.out and destination.out.resolve() == matches)
+    if is_another and (problem := write_export(session, summary, Destination(matches), books).problem):
+        log.warning("export_not_refreshed", batch=summary.batch, advice=problem)
+    return write_export(session, summary, destination, books)
 
 
 def unfile(session: Session, batch: str, folder: Path | None) -> FilingReport:

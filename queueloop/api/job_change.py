@@ -26,9 +26,7 @@ def refuse_while_running(session: Session, state: BatchState, stored: Spec, spec
 def refuse_other_job(session: Session, state: BatchState, stored: Spec, plan: BatchPlan) -> None:
     """Items queued for one job must not go to another, unless that job is run on their sources."""
     summary = state.summary
-    fleet = session.fleet
-    is_served = any(fleet.batch_and_load(each)[0] in (None, plan.batch) for each in fleet.live_workers())
-    if summary.left and not summary.stopped_by and is_served:
+    if summary.left and not summary.stopped_by and session.fleet.serves(plan.batch):
         raise UsageError(
             f"The batch {plan.batch} is being worked on with another job ({stored.name}). "
             "Wait until it ends, or use another --name."

@@ -62,7 +62,8 @@ def cancel(session: Session, batch: str) -> int:
 
 def dismiss(session: Session, batch: str, item: str) -> ItemRecord:
     record = find_item(session, batch, item)
-    if not session.batches.abandon(batch, *DISMISSED, record.id):
+    is_document = JobVersions(session, batch).spec_of(record).job.keeps_books
+    if not session.batches.abandon(batch, *DISMISSED, record.id, even_completed=is_document):
         raise UsageError(
             f"{record.source} is completed, so it cannot be dismissed. `queueloop correct` changes it."
         )

@@ -16,11 +16,6 @@ def open_memory(session: Session, name: str) -> JobMemory:
     return JobMemory(session.connection, name)
 
 
-def with_memory(session: Session, spec: Spec, export: Export) -> Export:
-    """The export for this job's reports."""
-    return replace(export, recall=cache(open_memory(session, spec.memory_name).get))
-
-
 def jobs_of(session: Session, batch: str) -> list[Spec]:
     """Every version of the batch's job and of its children."""
     return [spec for version in JobVersions(session, batch).all.values() for spec in version.all_jobs]

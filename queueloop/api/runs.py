@@ -4,7 +4,7 @@ import contextlib
 from dataclasses import dataclass, field, replace
 
 from queueloop.api.configure import set_up_batch
-from queueloop.api.exports import Exported, export, refresh
+from queueloop.api.exports import Exported, refresh, refresh_folders
 from queueloop.api.plan import BatchPlan
 from queueloop.api.retention import apply_retention
 from queueloop.api.scans import ScanResult, SourceScanner
@@ -140,7 +140,7 @@ def _export_and_clean_up(
     with contextlib.suppress(BatchStop), session.connection.short_retries():
         session.batches.clear_heartbeat(outcome.summary.batch)
     try:
-        exported = export(session, outcome.summary, destination)
+        exported = refresh_folders(session, outcome.summary, destination)
     except BatchStop as stop:
         unwritten = Exported([], problem=session.with_outage_reason(stop).message)
         return RunResult(outcome, destination, unwritten, scanned)

@@ -8,11 +8,13 @@ from typing import Any
 
 import structlog
 
+from queueloop.api.books import reconcile
 from queueloop.api.configure import warn_of_data_loss
 from queueloop.api.retention import apply_retention
 from queueloop.api.scans import SourceScanner
 from queueloop.core.progress import Watcher
 from queueloop.core.results import Summary
+from queueloop.core.tracebacks import explain
 from queueloop.errors import BatchStop
 from queueloop.export.webhook import sending_events
 from queueloop.runtime.worker_pool import WorkerPool
@@ -21,6 +23,7 @@ from queueloop.tracker.session import Session
 
 _POLL_SECONDS = 0.05
 _RETENTION_SECONDS = 3600
+_BOOKS_SECONDS = 2
 
 log = structlog.get_logger()
 
@@ -67,10 +70,10 @@ def work_until_done(
                 log.warning("paused", advice="Resume it in the dashboard, or press Ctrl-C to leave.")
             was_paused = is_paused
             if is_idle and when_idle and (summary.stopped_by is None or state.resumes_by_itself):
-                if summary != handled and not summary.enqueuing:
+                if summary != handled and not summary.enqueuing and not reconcile(session, batch):
                     handled = summary
                     when_idle()
-            elif is_idle and (scan_ended or when_idle) and not is_paused:
+            elif is_idle and (scan_ended or when_idle) and not is_paused and not reconcile(session, batch):
                 break
             # `answer` and `retry` leave the work to a standing worker, which may be the one with the keys.
             if pool.workers or not (is_idle or is_served or (not scanner and has_standing_worker(session))):
@@ -104,7 +107,8 @@ def serve(session: Session, alongside: contextlib.AbstractContextManager[None]) 
     session.blobs("")  # refuses a URL that cannot be used
     warn_of_data_loss(session)
     pool = WorkerPool(session.settings, session.fleet, None, standing=True)
-    retention_due = time.monotonic()
+    retention_due = books_due = time.monotonic()
+    reconciled: dict[str, Summary] = {}
     session.connection.retry_seconds = 1  # so that a worker that dies in an outage is still restarted
     with contextlib.ExitStack() as stack:
         stack.enter_context(sending_events(session))
@@ -116,7 +120,25 @@ def serve(session: Session, alongside: contextlib.AbstractContextManager[None]) 
                 if time.monotonic() >= retention_due:
                     retention_due = time.monotonic() + _RETENTION_SECONDS
                     apply_retention(session)
+                if time.monotonic() >= books_due:
+                    books_due = time.monotonic() + _BOOKS_SECONDS
+                    _reconcile_changed(session, reconciled)
             time.sleep(_POLL_SECONDS)
+
+
+def _reconcile_changed(session: Session, reconciled: dict[str, Summary]) -> None:
+    """For batches that no command attends, as after `enqueue`. `reconciled` has their last counts."""
+    for summary in (state.summary for state in session.batches.states()):
+        if summary == reconciled.get(summary.batch) or summary.enqueuing:
+            continue
+        try:
+            if reconcile(session, summary.batch):
+                continue
+        except BatchStop:
+            raise
+        except Exception as error:  # one batch must not end the service of all
+            log.error("upkeep_failed", batch=summary.batch, cause=explain(error))
+        reconciled[summary.batch] = summary
 
 
 def has_standing_worker(session: Session) -> bool:

@@ -38,7 +38,7 @@ def status(batch: str | None, as_json: bool) -> None:
         states = [session.batches.state(batch)] if batch else session.batches.states()
         summaries = [state.summary for state in states]
         schedules = [each for each in session.schedules.all() if batch in (None, each.name)]
-        is_served = bool(session.fleet.live_workers())
+        is_served = bool(batch and session.fleet.serves(batch))
     if as_json:
         click.echo(
             json.dumps(asdict(summaries[0]) if batch else [asdict(each) for each in summaries], indent=2)

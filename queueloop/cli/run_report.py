@@ -110,6 +110,8 @@ def report_export(exported: exports.Exported, destination: Destination) -> None:
     if exported.files and destination.out:
         names = ", ".join(os.path.relpath(path, destination.out) for path in exported.files)
         echo(printable(f"Results are in {_relative_to_cwd(destination.out)}: {names}"))
+    for notice in exported.notices:
+        echo(printable(notice))
     if (filing := exported.filing) and destination.file_to:
         folder = printable(str(_relative_to_cwd(destination.file_to)))
         echo(f"Filed {counted(filing.filed, 'document')} in {folder}; {filing.unchanged} were there already.")
@@ -138,8 +140,8 @@ def _report_items(session: Session, summary: Summary, only: str | None) -> None:
             echo(f"... and {summary.total - len(shown):,} more.")
         echo()
     if overview and overview.sum and not only:
-        own = (r for r in session.batches.items(batch) if not (r.job or versions.is_of_another_job(r)))
-        _report_sums((record.to_row() for record in own), spec, overview.sum, overview.by)
+        own = (r for r in session.batches.items(batch) if not (r.job or r.is_given or versions.is_of_another_job(r)))
+        _report_sums((record.to_row() for record in own), spec, overview)
     to_review = rows("needs_review", _MAX_LISTED)
     unchecked = {
         r.id for r in islice(session.batches.items(batch, "needs_review"), _MAX_LISTED) if is_unchecked(r)
@@ -165,8 +167,8 @@ def _report_table(rows: list[Row], overview: Overview) -> None:
     show_table(["source", "status", *header], cells, right=[(overview.sum or "").replace("_", " ")])
 
 
-def _report_sums(rows: Iterable[Row], spec: Spec, field: str, by: str | None) -> None:
-    counts = counts_in_sums(spec)
+def _report_sums(rows: Iterable[Row], spec: Spec, overview: Overview) -> None:
+    counts, field, by = counts_in_sums(spec), overview.sum or "", overview.by
     sums: dict[str, Decimal] = defaultdict(Decimal)
     items: Counter[str] = Counter()
     left_out = 0
@@ -174,7 +176,7 @@ def _report_sums(rows: Iterable[Row], spec: Spec, field: str, by: str | None) ->
         try:
             if row.status == "completed" and row.result and counts(row.result):
                 amount, group = Decimal(str(row.result.get(field))), printable(row.result.get(by or ""))
-                sums[group] += amount
+                sums[group] += amount - Decimal(str(row.result.get(overview.less or "") or 0))
                 items[group] += 1
                 continue
         except InvalidOperation:

@@ -8,6 +8,8 @@ from typing import Any, Literal, Protocol
 from queueloop.core.document import Document
 from queueloop.core.progress import OnProgress
 
+BOOKS = "books"  # among an item's facts: what the books say of it, when they have it judged again
+
 
 @dataclass(frozen=True)
 class Question:

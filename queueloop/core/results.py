@@ -88,7 +88,7 @@ class Export:
     summary: Summary
     options: Mapping[str, Any]
     rows: Callable[[], Iterator[Row]]  # each call streams the rows again, in the input's order
-    recall: Callable[[str], Any] = field(default=lambda _: None)  # an entry of the job's memory, as it is now
+    books: Any = None  # for the built-in reports of the invoice jobs
 
 
 @dataclass(frozen=True)

@@ -15,13 +15,13 @@ from typing import Self
 import structlog
 
 from queueloop.api import exports, runs
+from queueloop.api.books import reconcile
 from queueloop.core.logs import configure_logs
 from queueloop.core.progress import Watcher
 from queueloop.core.results import Summary
 from queueloop.core.tracebacks import explain
-from queueloop.dashboard.views import overview
 from queueloop.errors import BatchStop, NotFound
-from queueloop.export.destinations import Destination, remembered_destination
+from queueloop.export.destinations import Destination, matches_folder, remembered_destination
 from queueloop.tracker.session import Session, open_session
 
 _POLL_SECONDS = 0.25
@@ -86,11 +86,13 @@ class BackgroundWork:
 
     def _run_round(self, batch: str, has_work: bool) -> None:
         session = self._session()
-        while has_work and _has_work(session, batch) and _is_served(session, batch):
+        while has_work and _has_work(session, batch) and session.fleet.serves(batch):
             if self._closing.wait(_POLL_SECONDS):
                 break
-        has_work = has_work and _has_work(session, batch) and not self._closing.is_set()
-        if not has_work and remembered_destination(session, batch) == Destination():
+        reconciled = not self._closing.is_set() and reconcile(session, batch)
+        has_work = (has_work or reconciled) and _has_work(session, batch) and not self._closing.is_set()
+        has_folders = remembered_destination(session, batch) != Destination() or matches_folder(session, batch)
+        if not (has_work or has_folders):
             return
         with subprocess.Popen(
             [sys.executable, "-P", "-c", f"from {__name__} import main; main()"],
@@ -112,10 +114,6 @@ class BackgroundWork:
 def _has_work(session: Session, batch: str) -> bool:
     summary = session.batches.state(batch).summary
     return summary.left > 0 and summary.stopped_by is None
-
-
-def _is_served(session: Session, batch: str) -> bool:
-    return any(worker.alive and worker.batch in (None, batch) for worker in overview.workers(session))
 
 
 class _InterruptOnStdinClose(Watcher):

@@ -10,7 +10,9 @@ from pathlib import Path
 from typing import BinaryIO
 
 from queueloop.api import exports
-from queueloop.api.memories import with_memory
+from queueloop.api.books import open_books
+from queueloop.api.settling import settle
+from queueloop.core.progress import Watcher
 from queueloop.core.results import Export
 from queueloop.errors import NotFound, QueueloopError
 from queueloop.export.destinations import Destination
@@ -55,6 +57,7 @@ def download(session: Session, batch: str, name: str) -> Download:
     spec = stored_spec(session, batch)
     if name not in (known := _names(spec)):
         raise NotFound(f"There is no export named {name[:100]!r}. There are: {', '.join(known)}.")
+    settle(session, batch, Watcher())
     try:
         with tempfile.TemporaryDirectory(prefix="queueloop-") as folder:
             file = _write(session, batch, spec, name, Path(folder, "out")).open("rb")
@@ -77,8 +80,8 @@ def _write(session: Session, batch: str, spec: Spec, name: str, out: Path) -> Pa
         (out / MANIFEST_NAME).unlink()
         return Path(shutil.make_archive(str(out), "zip", out))
     if name in BUILT_IN_REPORTS:
-        _, own = next(exports.job_exports(session, summary, out))
-        write_reports(spec, None, with_memory(session, spec, own), [BUILT_IN_REPORTS[name]])
+        _, own = next(exports.job_exports(session, summary, out, open_books(session, batch)))
+        write_reports(spec, None, own, [BUILT_IN_REPORTS[name]])
     elif name == "summary.json":
         write_summary(whole)
     else:

@@ -60,6 +60,17 @@ def refreshed_destination(session: Session, batch: str) -> Destination:
     return Destination(out, file_to, last.move)
 
 
+def remember_matches_folder(session: Session, batch: str, out: Path) -> None:
+    session.batches.set_field(batch, "matches_out", json.dumps(str(out.resolve())))
+
+
+def matches_folder(session: Session, batch: str) -> Path | None:
+    """Where `match` last wrote, if that folder still holds this batch's results."""
+    stored = session.batches.state(batch).fields.get("matches_out")
+    out = Path(json.loads(stored)) if stored else None
+    return out if out and batch_in_folder(out) == batch else None
+
+
 def _locate(session: Session, batch: str, stored: dict[str, Any]) -> Destination:
     if out := _path(stored, "out"):
         candidates = _candidate_folders(session, stored, out)

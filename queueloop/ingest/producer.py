@@ -194,8 +194,8 @@ class Producer:
         }
         returned = [folder.mark_of_returned_files for folder in folders.values() if folder]
         edited = known.supersede_edited_while_absent(returned)
-        self._part.gone += edited
-        self._report.superseded += len(edited)
+        for item in edited:
+            self._set_aside(item, was_error=False)
         for source, folder in folders.items():
             if folder:
                 mark = folder.mark_of_absent_files or secrets.token_hex(4)
@@ -210,10 +210,16 @@ class Producer:
         if origin in self._streams:
             return
         for item, was_error in known.supersede_unseen(origin, only_errors=not readable):
-            self._part.gone.append(item)
-            self._report.superseded += not was_error
-            if len(self._part.gone) >= _PART_ITEMS:
-                self._flush()
+            self._set_aside(item, was_error)
+
+    def _set_aside(self, item: str, was_error: bool) -> None:
+        """Whether a new file under an old name is the same document, the books decide once it is read."""
+        stays = self._job.keeps_books and not was_error
+        ids = self._part.overwritten if stays else self._part.gone
+        ids.append(item)
+        self._report.superseded += not (was_error or stays)
+        if len(ids) >= _PART_ITEMS:
+            self._flush()
 
     def _flush_if_due(self) -> None:
         is_full = len(self._part.items) >= _PART_ITEMS or self._part_bytes >= _PART_BYTES

@@ -48,6 +48,7 @@ class Overview(BaseModel):
 
     columns: list[str]
     sum: str | None = None
+    less: str | None = None  # a field that is taken off `sum`, where a result has it
     by: str | None = None
     counts_if: Reference | None = None  # whether a result belongs in sums, and is filed
 
@@ -140,6 +141,12 @@ class Job(BaseModel):
     @property
     def has_tools(self) -> bool:
         return bool(self.tools or self.mcp or self.fetch)
+
+    @property
+    def keeps_books(self) -> bool:
+        """Whether its items are readings of invoices, from which books are worked out."""
+        reports = (name.startswith("queueloop:books.") for name in self.reports)
+        return self.refine == "queueloop:invoices.refine" or any(reports)
 
     @property
     def judges_by_code(self) -> bool:

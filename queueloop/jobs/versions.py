@@ -1,6 +1,6 @@
 """The jobs that a batch has had, and which of them each item ran with."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 from queueloop.core.results import Row
@@ -8,6 +8,8 @@ from queueloop.jobs.spec import Spec
 from queueloop.loop.trace import last_model_in
 from queueloop.tracker.records import ItemRecord
 from queueloop.tracker.session import Session
+
+RowFilter = Callable[[Row], bool]
 
 
 def stored_spec(session: Session, batch: str) -> Spec:
@@ -84,11 +86,11 @@ def _exports_alike(one: Spec, other: Spec) -> bool:
 
 
 def batch_rows(
-    session: Session, batch: str, *, since: float | None = None, exported_by: Spec | None = None
+    session: Session, batch: str, *, only: RowFilter | None = None, exported_by: Spec | None = None
 ) -> Iterator[Row]:
-    """With `since`, items that were completed by then are left out."""
     versions = JobVersions(session, batch)
     for record in session.batches.items(batch):
-        is_new = since is None or record.status != "completed" or float(record.fields["ended"]) > since
-        if is_new and (exported_by is None or versions.is_exported_by(record, exported_by)):
-            yield versions.row(record)
+        if exported_by is None or versions.is_exported_by(record, exported_by):
+            row = versions.row(record)
+            if only is None or only(row):
+                yield row

@@ -58,6 +58,7 @@ class ScanPart:
 
     bookmarks: dict[int, str] = field(default_factory=dict)  # by origin
     gone: list[str] = field(default_factory=list)
+    overwritten: list[str] = field(default_factory=list)
     items: list[dict[str, Any]] = field(default_factory=list)
 
     def put(self, item: str, place: int, fields: Mapping[str, str], rework: str | None = None) -> None:
@@ -147,6 +148,7 @@ class Batches:
             finished=finished,
             bookmarks=part.bookmarks,
             gone=part.gone,
+            overwritten=part.overwritten,
             items=part.items,
         )
         if answer == "deleted":
@@ -211,15 +213,19 @@ class Batches:
         )
         return reopened
 
-    def abandon(self, batch: str, kind: str, message: str, *items: str) -> int:
+    def abandon(self, batch: str, kind: str, message: str, *items: str, even_completed: bool = False) -> int:
         """Fails these items at a user's request. Without `items`, fails every unfinished one."""
         outcome = json.dumps({"error": {"kind": kind, "message": message}})
         if items:
-            return int(self._redis.run("abandon", batch=batch, outcome=outcome, cause=kind, ids=items))
+            chosen = {"ids": items, "even_completed": even_completed}
+            return int(self._redis.run("abandon", batch=batch, outcome=outcome, cause=kind, **chosen))
         total = 0
         while ended := self._redis.run("abandon", batch=batch, outcome=outcome, cause=kind):
             total += ended
         return total
+
+    def supersede_version(self, batch: str, item: ItemRecord) -> bool:
+        return bool(self._redis.run("supersede_version", batch=batch, item=item.id, ended=item.fields["ended"]))
 
     def mark_digested(self, batch: str, endings: Mapping[str, str]) -> None:
         remaining = iter(endings.items())

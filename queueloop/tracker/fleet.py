@@ -67,6 +67,9 @@ class Fleet:
             worker for worker, seconds in self.seconds_since_tick().items() if seconds < self._lease_seconds
         ]
 
+    def serves(self, batch: str) -> bool:
+        return any(self.batch_and_load(worker)[0] in (None, batch) for worker in self.live_workers())
+
     def batch_and_load(self, worker: str) -> tuple[str | None, int]:
         """The worker's batch (None if it serves all), and how many items it holds."""
         batch, held = self._redis.do(

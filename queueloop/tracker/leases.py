@@ -144,10 +144,12 @@ class Leases:
     async def get_memory(self, batch: str, memory: str, key: str) -> Any:
         return await self._run("memory", batch=batch, memory=memory, key=key)
 
-    async def set_memory(self, batch: str, memory: str, key: str, value: Any, *, once: bool = False) -> Any:
+    async def set_memory(
+        self, batch: str, memory: str, key: str, value: Any, *, once: bool = False, taught_by: str | None = None
+    ) -> Any:
         """Returns the stored value. With `once`, an existing value is kept."""
         return await self._run(
-            "memory", batch=batch, memory=memory, key=key, value=_to_json(value), once=once
+            "memory", batch=batch, memory=memory, key=key, value=_to_json(value), once=once, taught_by=taught_by
         )
 
     async def add_children(

@@ -39,6 +39,12 @@ class JobMemory:
         )
 
 
+def forget_answers(connection: RedisConnection, batch: str, item: str) -> float | None:
+    """Undoes what the item's answers have put in its job's memory. Returns since when that was there."""
+    since: float | None = connection.run("forget_answers", batch=batch, item=item)
+    return since
+
+
 def has_kept_entries(connection: RedisConnection) -> bool:
     """Whether a person has set an entry of any job's memory."""
     return bool(connection.do(lambda client: client.exists("ql:memory_kept")))

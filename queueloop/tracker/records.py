@@ -14,6 +14,7 @@ POSITIONS_PER_ORIGIN = (
 )  # an item's place is its origin's number times this, plus its position in that origin
 SOURCE_MISSING = "source_missing"  # an item that failed with this cause is reopened by the next scan
 PENDING_SETS = ("pending", "suspect", "waiting")
+_CHECKED_AGAIN = {"reviewed", "recheck", "given_result"}
 
 
 def cost_in_usd(fields: Mapping[str, str]) -> float | None:
@@ -110,6 +111,11 @@ class ItemRecord:
         return self.fields.get("job")
 
     @property
+    def is_given(self) -> bool:
+        """Whether the books have added it with its result, as they do a payment in doubt."""
+        return "given_result" in self.fields
+
+    @property
     def is_folder(self) -> bool:
         return "bundle" in (self.json("facts") or ())
 
@@ -143,6 +149,11 @@ class ItemRecord:
     def status(self) -> Status:
         set_name = self.fields["was" if self.superseded else "set"]
         return cast(Status, "pending" if set_name in PENDING_SETS else set_name)
+
+    @property
+    def is_being_checked(self) -> bool:
+        """Whether it has ended before, and waits to be judged again after a person's change."""
+        return self.status in ("pending", "running") and bool(self.fields.keys() & _CHECKED_AGAIN)
 
     def count(self, field: str) -> int:
         return int(self.fields.get(field, 0))

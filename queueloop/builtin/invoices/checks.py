@@ -55,7 +55,7 @@ def check_category(result: Invoice, item: Item) -> Finding | Question | None:
 
 
 def find_problem(field: str, result: Invoice, reading: InvoiceReading) -> Problem | None:
-    if field in reading.answers.values or field in reading.answers.rejected:
+    if field in reading.answers.values or field in reading.answers.rejected or field in result.from_bank:
         return None
     if field in FACTS and (problem := FACTS[field](result, reading)):
         return problem

@@ -1,68 +1,85 @@
-"""Duplicate detection across batches: the same file, or the same invoice in another file."""
+"""What the books say of the document that is being read: whether it counts, and what is to be asked.
 
-from collections.abc import Iterator
+While a batch is at work, an item sees only the documents that hold its keys, so that a copy never completes or
+acts as an original. The whole books have the last word, once the work has run out.
+"""
+
+import hashlib
 from typing import Any
 
-from queueloop.builtin.invoices.company_names import name_key, names_related
-from queueloop.builtin.invoices.field_parsers import NO, YES
+from pydantic import BaseModel
+
+from queueloop.builtin.invoices.entries import Entry, decisions_in
 from queueloop.builtin.invoices.layout import TIME
-from queueloop.builtin.invoices.lexicon import fold
-from queueloop.builtin.invoices.reading import InvoiceReading
-from queueloop.builtin.invoices.schema import BOOKED_TYPES, Invoice, Original
-from queueloop.core.job_api import Item, Question
+from queueloop.builtin.invoices.reading import MAIN_FIELDS, InvoiceReading
+from queueloop.builtin.invoices.relations import Relations, relate
+from queueloop.builtin.invoices.schema import BOOKED_TYPES, Amount, Invoice, LeftOutAs, Original
+from queueloop.core.job_api import BOOKS, Item, Question
 
-_KEY = "duplicate_of"
-_IS, _IS_NOT = "duplicate", "not a duplicate"
-_SHORT_NUMBER = 6  # tills restart shorter numbers every day, so they identify no receipt
+_COMPARED = {*MAIN_FIELDS, "vendor_tax_id", "supplier", "replaces", "refers_to", "time", "as_read"}
 
 
-def _user_decision(item: Item) -> bool | None:
-    """Whether a person has called this item a duplicate; None if they have not clearly said."""
-    answer = fold(item.answer(_KEY) or "?")
-    if answer in {fold(_IS), *YES}:
-        return True
-    return False if answer in {fold(_IS_NOT), "none", "null", "notduplicate", *NO} else None
+class Standing(BaseModel):
+    """Its fields, but for the question and the bank's values, become the result's."""
+
+    duplicate_of: Original | None = None
+    left_out_as: LeftOutAs | None = None
+    deducted: Amount | None = None
+    question: Question | None = None
+    from_bank: dict[str, str] = {}  # the values that a payment has settled
 
 
-def find_original(result: Invoice, reading: InvoiceReading) -> Original | None:
-    item = reading.item
-    own = {"batch": item.batch, "id": item.id, "source": item.source}
-    own |= result.model_dump(mode="json", include={"vendor", "vendor_tax_id", "total", "document_type"})
-    original = None
-    for slot, key in _keys(result, reading):
-        # A duplicate claims only keys unique to itself, or two items could each be the other's original.
-        may_be_original = original is None and result.document_type in BOOKED_TYPES
-        wanted = key if key and may_be_original else f"{item.batch}/{item.id}"
-        holder = item.memory.claim(slot, f"{slot}:{wanted}", own)
-        if holder and _user_decision(item) is not False and _is_same(slot, own, holder):
-            original = Original.model_validate(holder)
-    return original
+def standing_in(relations: Relations, entry: Entry) -> Standing:
+    if not (link := relations.links.get(entry)):
+        return Standing()
+    return Standing(duplicate_of=link.to.item, left_out_as=link.kind, question=link.question)
 
 
-def _keys(result: Invoice, reading: InvoiceReading) -> Iterator[tuple[str, str | None]]:
-    vendor, number = name_key(result.vendor or ""), fold(result.invoice_number or "")
-    side = "credit" if result.document_type == "credit_note" else "debit"
-    is_unique = len(number) >= (_SHORT_NUMBER if result.document_type == "receipt" else 1)
-    yield "file", reading.item.digest
-    yield "number", f"{side}|{vendor}|{number}" if vendor and is_unique else None
-    # Catches a vendor's name that is spelled differently in the two files, and receipts with no number.
-    time = next((found[0] for cell in reading.page.layout.cells if (found := TIME.search(cell.text))), "")
-    dated = result.issue_date and result.total is not None
-    yield "sale", f"{result.issue_date}|{result.total:.3f}|{number or time or vendor}" if dated else None
+def given_standing(item: Item) -> Standing | None:
+    return Standing.model_validate(item.facts[BOOKS]) if BOOKS in item.facts else None
 
 
-def _is_same(slot: str, own: dict[str, Any], other: dict[str, Any]) -> bool:
-    if slot == "number":
-        has_receipt = "receipt" in (own["document_type"], other["document_type"])
-        return own["total"] == other["total"] or not has_receipt
-    same_tax_id = own["vendor_tax_id"] and fold(own["vendor_tax_id"]) == fold(other["vendor_tax_id"] or "")
-    return slot == "file" or same_tax_id or names_related(own["vendor"] or "", other["vendor"] or "")
+def add_standing(result: Invoice, reading: InvoiceReading) -> None:
+    cells = reading.page.layout.cells
+    result.time = next((found[0] for cell in cells if (found := TIME.search(cell.text))), None)
+    result.as_read = _as_read(result, reading)
+    standing = _standing(result, reading.item)
+    result.duplicate_of, result.left_out_as = standing.duplicate_of, standing.left_out_as
+    result.deducted = standing.deducted
+    result.from_bank = [field for field in standing.from_bank if field not in reading.answers.values]
 
 
 def check_duplicate(result: Invoice, item: Item) -> Question | None:
-    if result.duplicate_of is None or _user_decision(item):
-        return None
-    original = result.duplicate_of
-    batch = "" if original.batch == item.batch else f" in batch {original.batch}"
-    unclear = f"Answer “{_IS}” or “{_IS_NOT}”. " if item.answer(_KEY) else ""
-    return Question(f"{unclear}Is this a duplicate of {original.source}{batch}?", (_IS, _IS_NOT), key=_KEY)
+    return _standing(result, item).question if result.duplicate_of or BOOKS in item.facts else None
+
+
+def _as_read(result: Invoice, reading: InvoiceReading) -> str:
+    """Equal for two downloads of one document, whatever a person has corrected in either."""
+    printed = {field: reading.printed(field).value for field in MAIN_FIELDS if field != "currency"}
+    is_distinct = printed["vendor"] and printed["issue_date"] and printed["total"] is not None
+    marks = (*printed.values(), result.invoice_kind, None if printed["invoice_number"] else result.time)
+    text = repr(marks) if is_distinct else reading.item.digest
+    return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:16]
+
+
+def _standing(result: Invoice, item: Item) -> Standing:
+    own = Entry(Original(batch=item.batch, id=item.id, source=item.source), item.digest, result, decisions_in(item.answers))
+    holders = _claim_keys(own, item)
+    return given_standing(item) or standing_in(relate([*holders, own]), own)
+
+
+def _claim_keys(own: Entry, item: Item) -> list[Entry]:
+    """Returns the entries that hold any of them already."""
+    value = own.item.model_dump() | own.values.model_dump(mode="json", include=_COMPARED)
+    holders: dict[str, Entry] = {}
+    for slot, key in (("file", own.digest), ("number", own.number_key), ("sale", own.sale_key)):
+        # A copy claims only keys unique to itself, or two items could each be the other's original.
+        may_count = own.values.document_type in BOOKED_TYPES and own not in relate([*holders.values(), own]).links
+        if held := item.memory.claim(slot, f"{slot}:{key if key and may_count else own.name}", value):
+            holder = _holder(held, own.digest if slot == "file" else "")
+            holders.setdefault(holder.name, holder)
+    return list(holders.values())
+
+
+def _holder(held: dict[str, Any], digest: str) -> Entry:
+    return Entry(Original.model_validate(held), digest, Invoice.model_validate(held))

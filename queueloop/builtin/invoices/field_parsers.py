@@ -62,6 +62,10 @@ def _text(written: Any) -> str:
     return text
 
 
+def _numbers(written: Any) -> list[str]:
+    return [number.strip() for number in _text(written).split(",") if number.strip()]
+
+
 def _amount(written: Any) -> Decimal:
     if isinstance(written, int | float | Decimal) and not isinstance(written, bool):
         written = f"{Decimal(str(written)):.{max(len(str(written).partition('.')[2]), 2)}f}"
@@ -117,7 +121,8 @@ def _list_of(entries: TypeAdapter[Any]) -> Callable[[Any], Any]:
 
 _PARSERS: dict[str, Callable[[Any], Any]] = {
     **dict.fromkeys(("vendor", "vendor_tax_id", "customer", "invoice_number", "order_number"), _text),
-    **dict.fromkeys(("payment_method", "category"), _text),
+    **dict.fromkeys(("payment_method", "category", "replaces"), _text),
+    "refers_to": _numbers,
     **dict.fromkeys(("net", "tax", "total", "amount_due"), _amount),
     **dict.fromkeys(("issue_date", "due_date"), _date),
     "currency": _currency,
@@ -132,7 +137,7 @@ WRITABLE = frozenset(_PARSERS)
 def parse_field(field: str, written: Any) -> Any:
     """Raises InvalidValue."""
     if field not in _REQUIRED and isinstance(written, str) and fold(written) in _NOTHING:
-        return [] if field in ("lines", "taxes") else None
+        return [] if field in ("lines", "taxes", "refers_to") else None
     return _PARSERS[field](written)
 
 

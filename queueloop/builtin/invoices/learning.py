@@ -29,6 +29,7 @@ def learn_from(result: Invoice, reading: InvoiceReading) -> None:
     if result.document_type in BOOKED_TYPES:
         _count_customer(result, reading)
     if not answered:
+        _forget_layouts(reading)
         return
     for name in reading.answers.earlier_vendors:
         _unlearn(SupplierProfile(reading.item.memory, name_key(name)), reading)
@@ -47,6 +48,14 @@ def _unlearn(earlier: SupplierProfile, reading: InvoiceReading) -> None:
     if earlier.key != reading.vendor.key and teachers == {reading.item_name}:
         for fact in ("supplier", "anchors", "currency", "date_order"):
             earlier.remember(fact, None)
+
+
+def _forget_layouts(reading: InvoiceReading) -> None:
+    """Those that this document has taught, now that its answers have been taken back."""
+    stored = reading.vendor.recall("anchors") or {}
+    kept = {field: [one for one in known if one["item"] != reading.item_name] for field, known in stored.items()}
+    if kept != stored:
+        reading.vendor.remember("anchors", {field: known for field, known in kept.items() if known})
 
 
 def _remember_habits(result: Invoice, reading: InvoiceReading) -> None:

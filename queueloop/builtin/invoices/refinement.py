@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from queueloop.builtin.invoices.arithmetic import is_close, sum_of
-from queueloop.builtin.invoices.duplicates import find_original
+from queueloop.builtin.invoices.duplicates import add_standing, given_standing
 from queueloop.builtin.invoices.field_parsers import ALIASES, WRITABLE, InvalidValue, parse_field
 from queueloop.builtin.invoices.learning import learn_from, remember_answers
 from queueloop.builtin.invoices.reading import MAIN_FIELDS, InvoiceReading
@@ -16,12 +16,14 @@ from queueloop.core.job_api import Item
 def refine(result: dict[str, Any], item: Item) -> dict[str, Any]:
     reading = InvoiceReading(item)
     submitted = _submitted(result, reading)
+    if standing := given_standing(item):
+        submitted |= {field: parse_field(field, value) for field, value in standing.from_bank.items()}
     reading = InvoiceReading(item, submitted.get("vendor"), submitted.get("total"))
     remember_answers(reading)
     kept = {field: value for field, value in submitted.items() if _is_kept(field, value, reading)}
     refined = build_result(reading, kept | reading.answers.values)
     learn_from(refined, reading)
-    refined.duplicate_of = find_original(refined, reading)
+    add_standing(refined, reading)
     return refined.model_dump(mode="json")
 
 
@@ -64,6 +66,8 @@ def _is_kept(field: str, value: Any, reading: InvoiceReading) -> bool:
         case "iban":
             # Code picks among the printed IBANs, since text on the page may have misled the model.
             return value is not None and value not in [iban.value for iban in page.ibans]
+        case "replaces" | "refers_to":
+            return False  # they take other documents out of the books, which only the page or a person may
         case "due_date":
             return value is None or reading.readings_of(value) == [value]
         case "net" | "tax":

@@ -35,6 +35,7 @@ Amount = Annotated[
 # Marks a field that code fills in. The model neither sees nor sets it.
 DERIVED: dict[str, Any] = {"readOnly": True}
 
+LeftOutAs = Literal["duplicate", "replaced", "receipt"]
 
 # Why an amount bears no tax, where the document says.
 Untaxed = Literal["zero_rated", "exempt", "reverse_charge", "outside_scope"]
@@ -60,7 +61,7 @@ class Place(BaseModel):
 
 
 class Original(BaseModel):
-    """The item that a duplicate repeats."""
+    """The item that a duplicate repeats, or that stands for it in another way."""
 
     batch: str
     id: str
@@ -98,15 +99,20 @@ class Invoice(BaseModel):
         None, json_schema_extra=DERIVED
     )
     # The number of the invoice that it takes the place of. That is its own, if it is an amended issue.
-    replaces: str | None = Field(None, json_schema_extra=DERIVED)
+    replaces: str | None = Field(None, description="Leave this out")
     # The numbers of the invoices that a receipt pays, a credit note credits, or a final invoice deducts.
-    refers_to: list[str] = Field([], json_schema_extra=DERIVED)
+    refers_to: list[str] = Field([], description="Leave this out")
     prepaid: Amount | None = Field(None, json_schema_extra=DERIVED)  # paid in advance, and part of the total
     payment_reference: str | None = Field(None, json_schema_extra=DERIVED)  # for the payer to quote
     found_at: dict[str, Place] = Field({}, json_schema_extra=DERIVED)
     supplier: str | None = Field(None, json_schema_extra=DERIVED)  # the key of the vendor's profile
     from_profile: list[str] = Field([], json_schema_extra=DERIVED)  # the fields that the profile settled
     duplicate_of: Original | None = Field(None, json_schema_extra=DERIVED)
+    left_out_as: LeftOutAs | None = Field(None, json_schema_extra=DERIVED)  # how `duplicate_of` stands for it
+    deducted: Amount | None = Field(None, json_schema_extra=DERIVED)  # booked with prepayment invoices
+    from_bank: list[str] = Field([], json_schema_extra=DERIVED)  # the fields that a payment settled
+    time: str | None = Field(None, json_schema_extra=DERIVED)  # of day, which tells receipts apart
+    as_read: str | None = Field(None, json_schema_extra=DERIVED)  # a digest of its main values as printed
     notes: list[str] = Field([], json_schema_extra=DERIVED)  # worth knowing, but not worth a question
 
 

@@ -1,5 +1,6 @@
--- abandon: fails items at a user's request, from any state but completed. Their unfinished sub-tasks fail too.
--- args: batch, outcome, cause, ids (absent: up to 1,000 unfinished items).
+-- abandon: fails items at a user's request, and their unfinished sub-tasks too. A result that an item had
+-- is kept in `dismissed`.
+-- args: batch, outcome, cause, ids (absent: up to 1,000 unfinished items), even_completed.
 -- returns: how many items were ended.
 -- include: base, backup_lock, events, leases, states, subtasks
 
@@ -12,6 +13,11 @@ if not args.ids then
   end
 end
 local function fail_item(id)
+  local set, outcome = get_fields(item_key(args.batch, id), "set", "outcome")
+  if set == "completed" or set == "needs_review" then
+    keep_history(args.batch, id)
+    redis.call("HSET", item_key(args.batch, id), "dismissed", outcome)
+  end
   revoke_lease(args.batch, id)
   move_item(args.batch, id, "pending")  -- takes it out of its fingerprint's and its cause's counts
   end_item(args.batch, id, "failed", args.outcome, "", args.cause)
@@ -20,7 +26,7 @@ end
 local ended = 0
 for _, id in ipairs(ids) do
   local set = item_field(args.batch, id, "set")
-  if set and set ~= "completed" and set ~= "superseded" then
+  if set and (set ~= "completed" or args.even_completed) and set ~= "superseded" then
     fail_item(id)
     ended = ended + 1
     if args.ids then

@@ -1,6 +1,7 @@
 -- apply_scan: applies part of a producer's scan of the sources.
 -- args: batch, scan (its name; absent for one that need not keep the batch open), finished,
---       gone (ids to supersede), bookmarks (origin's number -> how far its source has been read),
+--       gone (ids to supersede), overwritten (ids that stay, though another file has taken their file's name),
+--       bookmarks (origin's number -> how far its source has been read),
 --       items (id, place, fields to set, and rework: "redo" if the item's input has changed, or "recheck" if
 --       only what the job's code sees has). A known id moves to its new place.
 -- returns: "ok", or "deleted" if the batch is gone.
@@ -33,12 +34,16 @@ local function rework(id, how)
 end
 
 for _, id in ipairs(args.gone) do supersede_item(batch, id) end
+for _, id in ipairs(args.overwritten) do
+  local key = item_key(batch, id)
+  if exists(key) then redis.call("HSET", key, "detached", 1, "overwritten", 1) end
+end
 
 for _, item in ipairs(args.items) do
   local key = item_key(batch, item.id)
   local set, content = get_fields(key, "set", "content")
   redis.call("HSET", key, "place", item.place, unpack(item.fields))
-  if set then redis.call("HDEL", key, "detached") end
+  if set then redis.call("HDEL", key, "detached", "overwritten") end
   redis.call("ZADD", batch_key(batch, "order"), item.place, item.id)
   if not set then
     move_item(batch, item.id, "pending")

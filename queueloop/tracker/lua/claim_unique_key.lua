@@ -1,4 +1,5 @@
 -- claim_unique_key: lets an item claim a key, unless an item that is neither failed nor superseded has it.
+-- An item's first claim sets `arrived`, by which the books tell an original from its copies.
 -- args: batch, item, slot (an item has one key for each), key, value.
 -- returns: the other item's value, or null.
 -- include: base, backup_lock
@@ -7,6 +8,7 @@ if is_locked_for_backup() then return busy_error() end
 local own, slot = item_key(args.batch, args.item), "claim:" .. args.slot
 local previous = redis.call("HGET", own, slot)
 if not exists(own) then return "null" end
+redis.call("HSETNX", own, "arrived", now)
 if previous and previous ~= args.key then
   redis.call("HDEL", "ql:claims", previous)
   redis.call("HDEL", own, slot)

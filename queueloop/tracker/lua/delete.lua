@@ -34,7 +34,7 @@ for _, entry in ipairs(entries) do
   end
 end
 if #entries > 0 then return "false" end
-for _, part in ipairs({"origins", "fingerprints", "scans", "texts", "specs", "replies"}) do
+for _, part in ipairs({"origins", "fingerprints", "scans", "texts", "specs", "replies", "records"}) do
   redis.call("DEL", batch_key(batch, part))
 end
 for _, width in ipairs(HISTORY_WIDTHS) do redis.call("DEL", history_key(batch, width)) end

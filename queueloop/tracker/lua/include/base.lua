@@ -18,6 +18,7 @@
 --   b:B:specs          hash    fingerprint -> an earlier spec of the batch
 --   b:B:replies        hash    digest of a request -> the item and journal entry that hold its reply
 --   b:B:texts          hash    digest -> prompt text that items share
+--   b:B:records        hash    KIND:NAME -> a bank statement, or what an export has handed over
 --   b:B:scans          hash    scan in progress -> its last heartbeat
 --   b:B:busy           set     the `key` of each running item; items with equal keys run one at a time
 --   b:B:day:N          hash    one day's spend; expires

@@ -51,11 +51,23 @@ local function each_descendant(batch, id, visit)
   end
 end
 
+-- Keeps what an earlier release showed only by an item's `ended`: when it came, and whether it has been exported.
+local function keep_history(batch, id)
+  local key = item_key(batch, id)
+  local state, ended, outcome = get_fields(key, "set", "ended", "outcome")
+  if not (ended and redis.call("HEXISTS", key, "claim:file") == 1) then return end
+  redis.call("HSETNX", key, "arrived", ended)
+  if state == "completed" and tonumber(ended) <= get_number(batch_key(batch), "exported") then
+    redis.call("HSETNX", key, "exported_outcome", outcome)
+  end
+end
+
 -- Makes an item pending with fresh attempts, and sets and removes the given fields. It will run under the job
 -- and model that it ended under (`pinned`), unless `unset` names that field.
 local function reopen_item(batch, id, set, unset)
   local key = item_key(batch, id)
   local state, fingerprint = get_fields(key, "set", "fingerprint")
+  keep_history(batch, id)
   if ENDED[state] and fingerprint and fingerprint ~= "" then redis.call("HSET", key, "pinned", fingerprint) end
   local attempts = get_number(key, "attempts")
   -- An attempt that was cut short goes on from its journal, unless another model is to make it.
@@ -66,7 +78,7 @@ local function reopen_item(batch, id, set, unset)
   redis.call("HSET", key, "attempts_before", attempts, "cost_before", spent)
   move_item(batch, id, "pending")
   redis.call("HDEL", key, "outcome", "cause", "ended", "lost", "died_alone", "pruned", "undo", "recheck", "fresh",
-    unpack(unset))
+    "reconciled", "dismissed", unpack(unset))
   for field, value in pairs(set) do redis.call("HSET", key, field, value) end
 end
 
@@ -79,7 +91,7 @@ local function is_out_of_date(batch, id)
   end
 end
 
-local function supersede_item(batch, id)
+local function supersede_item(batch, id, keeps_pieces)
   local function supersede_one(each)
     local set = item_field(batch, each, "set")
     if not set or set == "superseded" then return end
@@ -87,6 +99,7 @@ local function supersede_item(batch, id)
     redis.call("HSET", item_key(batch, each), "was", ENDED[set] and set or "pending")
     redis.call("ZREM", batch_key(batch, "order"), each)
     move_item(batch, each, "superseded")
+    if keeps_pieces and each == id then return end
     for _, piece in ipairs(get_json(batch, each, "pieces")) do supersede_one(piece) end
   end
   supersede_one(id)

@@ -1,0 +1,55 @@
+"""A batch's books, as far as the engine needs them. They are built-in code, which is loaded by name."""
+
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Protocol
+
+from queueloop.core.results import Row
+from queueloop.jobs.versions import JobVersions
+from queueloop.runtime.isolation import resolve
+from queueloop.tracker.session import Session
+
+
+@dataclass(frozen=True)
+class ExportRequest:
+    """What `queueloop export` is to hand over."""
+
+    only_new: bool = False
+    month: str | None = None  # such as 2026-10
+
+
+class Books(Protocol):
+    """As they stood when they were opened."""
+
+    @property
+    def has_news(self) -> bool:
+        """Whether a bill or a change has yet to be handed over."""
+
+    def includes(self, row: Row, is_recent: bool) -> bool:
+        """Whether the export holds this row. `is_recent` is false if `--new` has had it before."""
+
+    def recording(self) -> AbstractContextManager[None]:
+        """Records the export as handed over, unless the block fails."""
+
+    def write_files(self, out: Path) -> list[Path]:
+        """Those that no report of the job writes."""
+
+    def notices(self) -> list[str]:
+        """What the user should be told after an export."""
+
+
+def keeps_books(session: Session, batch: str) -> bool:
+    return any(each.job.keeps_books for spec in JobVersions(session, batch).all.values() for each in spec.all_jobs)
+
+
+def open_books(session: Session, batch: str, request: ExportRequest | None = None) -> Books | None:
+    return resolve("queueloop:books.open")(session, batch, request) if keeps_books(session, batch) else None
+
+
+def reconcile(session: Session, batch: str) -> bool:
+    """Brings the items of a batch with no work left in line with its books. True if any was changed."""
+    summary = session.batches.state(batch).summary
+    if summary.left or summary.stopped_by or not keeps_books(session, batch):
+        return False
+    return bool(resolve("queueloop:books.reconcile")(session, batch))

@@ -1,0 +1,47 @@
+"""The `export` command: it writes the results, and records what has been handed over."""
+
+from contextlib import nullcontext
+from dataclasses import replace
+
+from queueloop.api.books import ExportRequest, open_books
+from queueloop.api.exports import Exported, check_destination, write_export
+from queueloop.api.settling import settle
+from queueloop.core.progress import Watcher
+from queueloop.core.results import Row
+from queueloop.errors import UsageError
+from queueloop.export.destinations import Destination, remember_destination, remembered_destination
+from queueloop.export.out_folder import check_out
+from queueloop.jobs.versions import stored_spec
+from queueloop.tracker.session import Session
+
+
+def export_on_request(
+    session: Session, batch: str, destination: Destination, request: ExportRequest, watcher: Watcher
+) -> Exported | None:
+    """None if `only_new` finds nothing new."""
+    check_destination(stored_spec(session, batch), destination)
+    settle(session, batch, watcher)
+    state, books = session.batches.state(batch), open_books(session, batch, request)
+    if request.month and not books:
+        raise UsageError("--month goes with a batch of invoices or receipts.")
+    # An earlier release kept the time in `exported`, which is also its only record of exported bills.
+    since = state.number("exported_at") or state.number("exported") or 0
+
+    def is_included(row: Row) -> bool:
+        is_recent = not request.only_new or row.status != "completed" or (row.ended or 0) > since
+        return books.includes(row, is_recent) if books else is_recent
+
+    completed = (record.to_row() for record in session.batches.items(batch, "completed"))
+    if request.only_new and not ((books and books.has_news) or any(map(is_included, completed))):
+        return None
+    check_out(session, batch, stored_spec(session, batch), destination.out)
+    with books.recording() if books and destination.out else nullcontext():
+        exported = write_export(session, state.summary, destination, books, is_included)
+        if exported.problem:  # nothing is recorded, so `only_new` exports these items again
+            raise UsageError(exported.problem)
+    if destination.out and not request.month:
+        session.batches.set_field(batch, "exported_at", repr(state.now))
+    if destination.file_to:
+        out = remembered_destination(session, batch).out
+        remember_destination(session, batch, replace(destination, out=out))
+    return exported

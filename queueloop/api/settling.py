@@ -1,0 +1,53 @@
+"""Waiting for corrections that are being checked, so that an export does not leave their items out."""
+
+import time
+
+from queueloop.api.books import keeps_books, reconcile
+from queueloop.api.work import work_until_done
+from queueloop.core.formatting import counted
+from queueloop.core.progress import Watcher
+from queueloop.errors import UsageError
+from queueloop.tracker.records import PENDING_SETS
+from queueloop.tracker.session import Session
+
+_POLL_SECONDS = 0.2
+
+
+def settle(session: Session, batch: str, watcher: Watcher) -> None:
+    """Starts a worker only if these checks are all that is left, since other work would cost money.
+
+    Raises UsageError if they cannot be finished and the batch's books would lack a bill.
+    """
+    while (waiting := _count_being_checked(session, batch)) or reconcile(session, batch):
+        state = session.batches.state(batch)
+        if not waiting:
+            continue
+        if state.summary.stopped_by:
+            return _refuse_incomplete_books(session, batch, waiting)
+        if session.fleet.serves(batch):
+            time.sleep(_POLL_SECONDS)
+        elif state.summary.left > waiting:
+            return _refuse_incomplete_books(session, batch, waiting)
+        else:
+            outcome = work_until_done(session, batch, watcher, failures_before=state.failures_ever)
+            if outcome.interrupted:
+                raise KeyboardInterrupt
+            left = outcome.summary.left
+            return _refuse_incomplete_books(session, batch, left) if left else None
+    return None
+
+
+def _count_being_checked(session: Session, batch: str) -> int:
+    if not session.batches.state(batch).summary.left:
+        return 0
+    # A set, since an item may move from one state to the next meanwhile.
+    unfinished = (r for name in (*PENDING_SETS, "running") for r in session.batches.items(batch, name))
+    return len({record.id for record in unfinished if record.is_being_checked})
+
+
+def _refuse_incomplete_books(session: Session, batch: str, count: int) -> None:
+    if keeps_books(session, batch):
+        raise UsageError(
+            f"{counted(count, 'changed document')} of {batch} must be checked first, and no worker is at it. "
+            "Run the batch again, then export it."
+        )

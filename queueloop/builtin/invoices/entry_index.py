@@ -1,0 +1,95 @@
+"""Finding the documents that one refers to, or may be another version or the receipt of."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from decimal import Decimal
+
+from queueloop.builtin.invoices.entries import Entry
+
+_DAYS_TO_CORRECT = 60
+_DAYS_TO_PAY = 31
+_REVISION = re.compile(r"(?<=\d)(r|rev|corr|korr|amended|v)\d?$")  # of a folded number
+
+
+class EntryIndex:
+    def __init__(self, entries: Sequence[Entry]) -> None:
+        """`entries` are in the order of their arrival."""
+        self._rank = {entry: rank for rank, entry in enumerate(entries)}
+        self._named = {entry.name: entry for entry in entries}
+        self._by_number: defaultdict[str, list[Entry]] = defaultdict(list)
+        self._by_replaced: defaultdict[str, list[Entry]] = defaultdict(list)
+        self._by_total: defaultdict[tuple[bool, bool, Decimal], list[Entry]] = defaultdict(list)
+        self._by_vendor: defaultdict[str, list[Entry]] = defaultdict(list)
+        self._by_source: defaultdict[tuple[str, str], list[Entry]] = defaultdict(list)
+        for entry in entries:
+            self._by_number[entry.number].append(entry)
+            self._by_replaced[entry.replaces].append(entry)
+            self._by_total[entry.is_receipt, entry.is_credit, entry.total].append(entry)
+            self._by_vendor[entry.vendor].append(entry)
+            self._by_source[entry.item.batch, entry.item.source].append(entry)
+
+    def named(self, name: str) -> Entry | None:
+        return self._named.get(name)
+
+    def numbered(self, number: str, beside: Entry) -> list[Entry]:
+        """The other documents of its vendor that have this number."""
+        found = self._by_number.get(number, ()) if number else ()
+        return [other for other in found if other is not beside and other.has_vendor_of(beside)]
+
+    def is_same_number(self, entry: Entry, other: Entry) -> bool:
+        return bool(entry.number) and other.number in (entry.number, _REVISION.sub("", entry.number))
+
+    def is_credited(self, invoice: Entry) -> bool:
+        """Whether a credit note cancels it. Leaving it out as well would take its total off twice."""
+        credits = self._by_total.get((False, True, -invoice.total), ()) if invoice.total > 0 else ()
+        return any(
+            credit.has_vendor_of(invoice)
+            and (invoice.number in credit.refers_to if credit.refers_to else (credit.days_after(invoice) or 0) >= 0)
+            for credit in credits
+        )
+
+    def possible_versions(self, entry: Entry) -> Iterator[Entry]:
+        """What it may be a corrected issue of, the likeliest first."""
+        earlier = [
+            *(self.numbered(entry.number, entry) if not entry.is_receipt else ()),
+            *(self._by_replaced[entry.replaces] if entry.replaces not in ("", entry.number) else ()),
+            *(other for other in self._saved_over(entry) if entry.days_after(other) == 0),
+        ]
+        found = [other for other in reversed(earlier) if self._rank[other] < self._rank[entry]]
+        if (stem := _REVISION.sub("", entry.number)) != entry.number:
+            found += self.numbered(stem, entry)
+        if entry.values.invoice_kind == "corrected" and not entry.replaces:
+            found += self._shortly_before(entry)
+        kind = entry.is_credit, entry.is_receipt
+        return (other for other in found if (other.is_credit, other.is_receipt) == kind and other.has_vendor_of(entry))
+
+    def paid_by(self, receipt: Entry) -> list[Entry]:
+        """The invoices that a receipt names, or shares its number and total with."""
+        named = [invoice for number in receipt.refers_to for invoice in self.numbered(number, receipt)]
+        alike = (one for one in self.numbered(receipt.number, receipt) if one.total == receipt.total)
+        return [
+            invoice
+            for invoice in (*named, *alike)
+            if not (invoice.is_receipt or invoice.is_credit) and invoice.has_currency_of(receipt)
+        ]
+
+    def possibly_paid_by(self, receipt: Entry) -> list[Entry]:
+        """Invoices of its vendor and total from the days before it, the latest first."""
+        days = {
+            invoice: after
+            for invoice in self._by_total.get((False, False, receipt.total), ())
+            if (after := receipt.days_after(invoice)) is not None and 0 <= after <= _DAYS_TO_PAY
+        }
+        fitting = (one for one in days if one.has_vendor_of(receipt) and one.has_currency_of(receipt))
+        return sorted(fitting, key=days.__getitem__)
+
+    def _saved_over(self, entry: Entry) -> list[Entry]:
+        """Files of its name that have no number or time of day to tell them from it."""
+        others = self._by_source[entry.item.batch, entry.item.source] if not entry.number else ()
+        return [other for other in others if not other.number and other.values.time == entry.values.time]
+
+    def _shortly_before(self, entry: Entry) -> list[Entry]:
+        days = {other: entry.days_after(other) for other in self._by_vendor[entry.vendor] if other is not entry}
+        near = {other: after for other, after in days.items() if after is not None and 0 <= after <= _DAYS_TO_CORRECT}
+        return sorted(near, key=lambda other: (other.number not in entry.refers_to, near[other]))
