@@ -31,8 +31,9 @@ options:
     other: anything else
   account_codes: {}  # for bills.csv; see docs/bookkeeping.md
   tax_types: {}
-  bill_dates: dmy
-export_options: [account_codes, tax_types, bill_dates]
+  bill_dates: auto
+  country: ""        # your own, if the documents do not show it
+export_options: [account_codes, tax_types, bill_dates, country]
 options_schema: queueloop:invoices.Options
 
 split: queueloop:invoices.split

@@ -13,9 +13,7 @@ Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max
 
 class InvoiceOptions(BillOptions):
     categories: dict[Name, str] = Field(min_length=1, max_length=300)  # each with its description
-    company: Annotated[str, StringConstraints(strip_whitespace=True)] = ""
     date_order: Literal["auto", "dmy", "mdy", "ymd"] = "auto"
-    currency: str = ""
     only_receipts: bool = False
 
     @field_validator("categories", mode="before")
