@@ -36,8 +36,8 @@ def too_deep(what: str) -> ItemError:
     )
 
 
-def too_many_elements(what: str) -> ItemError:
-    return ItemError("too_large", f"The {what} has more than {MAX_ELEMENTS:,} elements. Split it.")
+def too_many_elements(what: str, most: int = MAX_ELEMENTS) -> ItemError:
+    return ItemError("too_large", f"The {what} has more than {most:,} elements. Split it.")
 
 
 def read_pages(count: int, read_page: Callable[[int], Page]) -> tuple[tuple[Page, ...], str | None]:

@@ -20,14 +20,14 @@ def read_xml(text: str) -> Document:
     return Document("xml", pages, (text,), cut_off)
 
 
-def parse_xml(text: str) -> Element:
+def parse_xml(text: str, max_elements: int = MAX_ELEMENTS) -> Element:
     depth = count = 0
     try:
         for event, element in iterparse(io.StringIO(text.lstrip("\ufeff \t\r\n")), ("start", "end")):
             depth += 1 if event == "start" else -1
             count += event == "start"
-            if count > MAX_ELEMENTS:
-                raise too_many_elements("XML")
+            if count > max_elements:
+                raise too_many_elements("XML", max_elements)
             if depth == 0:
                 root: Element = element
             elif depth > MAX_DEPTH:

@@ -1,0 +1,88 @@
+"""The entry point: tells a statement's format from its content, and reads it."""
+
+import io
+import re
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from queueloop.builtin.statements.camt import read_camt
+from queueloop.builtin.statements.formats import statement_format
+from queueloop.builtin.statements.mt940 import read_mt940
+from queueloop.builtin.statements.ofx import read_ofx
+from queueloop.builtin.statements.periods import Period, statements_of
+from queueloop.builtin.statements.schema import Statement, StatementOptions
+from queueloop.builtin.statements.table import read_table
+from queueloop.documents.encoding import decode
+from queueloop.documents.formats import identify
+from queueloop.errors import ItemError, UsageError
+from queueloop.ingest.sources.archives import file_entries
+
+_DOWNLOAD = "Download the transactions from the bank as CSV, xlsx, CAMT, MT940 or OFX."
+_OTHER_FILES = {
+    "pdf": f"It is a PDF, from which transactions are not read. {_DOWNLOAD}",
+    "image": f"It is an image, from which transactions are not read. {_DOWNLOAD}",
+    "mail": "It is a mail. Save the statement that is attached to it, and give that.",
+}
+_OTHER_TEXTS = (
+    (r"!(?:Type:|Account|Option:)", f"It is a QIF file, which does not say how its dates run. {_DOWNLOAD}"),
+    (
+        r"<.{0,2000}?\b(?:CrossIndustry(?:Invoice|Document)|xsd:(?:Invoice|CreditNote)-2)\b",
+        "It is an invoice, not a bank statement. Give it to `queueloop run invoices`.",
+    ),
+    (r"<.{0,2000}?\bCstmr(?:CdtTrf|DrctDbt)Initn\b", f"It is an order to pay, not a statement. {_DOWNLOAD}"),
+    (r"<\?xml(?!.{0,2000}?(?:spreadsheet|<html))", f"It is XML, but neither CAMT nor OFX. {_DOWNLOAD}"),
+    (r"01,[^\n]*/\s+02,", f"It is a BAI2 file, which is not read. {_DOWNLOAD}"),
+    (r"00000\d{9}05[ D].{100,115}\n1", f"It is a CODA file, which is not read. {_DOWNLOAD}"),
+)
+
+
+def read_statements(content: bytes, name: str, options: StatementOptions) -> list[Statement]:
+    """A statement for each account in the file, or in each file of a ZIP archive. Raises UsageError."""
+    return read_statement_files([(name, content)], options)
+
+
+def read_statement_files(files: Iterable[tuple[str, bytes]], options: StatementOptions) -> list[Statement]:
+    """Like `read_statements` for each name and content, and also checks balances from file to file."""
+    names: dict[str, int] = {}
+    periods: list[Period] = []
+    tables: list[Statement] = []
+    for name, content in (member for file in files for member in _members(*file)):
+        names.setdefault(name, len(names))
+        try:
+            found = _periods(content, name, options)
+        except ItemError as error:
+            raise UsageError(f"{name}: {error}") from None
+        periods += found
+        tables += [] if found else read_table(content, name, options)
+    return sorted([*statements_of(periods), *tables], key=lambda each: names.get(each.name, len(names)))
+
+
+def _members(name: str, content: bytes) -> Iterator[tuple[str, bytes]]:
+    for entry in file_entries(io.BytesIO(content), name, Path(name)):
+        if entry.content is None:
+            raise UsageError(f"{entry.source}: {entry.error or _OTHER_FILES['mail']}")
+        yield entry.source, entry.content
+
+
+def _periods(content: bytes, name: str, options: StatementOptions) -> list[Period]:
+    """Empty for what may be a table."""
+    if content.startswith(b"PK"):
+        return []
+    if content.startswith(b"\xd0\xcf\x11\xe0"):
+        raise ItemError("unsupported", "It is an old (.xls) or locked Excel file. Save it as xlsx or CSV.")
+    if (kind := identify(content)) != "text":
+        raise ItemError("unsupported", _OTHER_FILES[kind])
+    text = decode(content)
+    match statement_format(text):
+        case "camt":
+            return read_camt(text, name)
+        case "mt940":
+            return read_mt940(text, name)
+        case "ofx":
+            return read_ofx(text, name, options)
+    if not text.strip():
+        raise ItemError("unreadable", f"The file is empty. {_DOWNLOAD}")
+    for pattern, message in _OTHER_TEXTS:
+        if re.match(pattern, text.lstrip(), re.I | re.S):
+            raise ItemError("unsupported", message)
+    return []
