@@ -1,14 +1,20 @@
-"""Items as the reports show them: their values, booking status and entries for review."""
+"""An item as the books show it: its values, whether it counts, how far it is paid, and what to review."""
 
+import datetime
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from decimal import Decimal
 from enum import StrEnum
 from typing import Any
 
 from pydantic import ValidationError
 
-from queueloop.builtin.invoices.schema import Invoice, is_booked
-from queueloop.core.results import Export, Row, numbered
+from queueloop.builtin.books.vat import VatRow
+from queueloop.builtin.invoices.entries import Entry
+from queueloop.builtin.invoices.relations import Link
+from queueloop.builtin.invoices.schema import Invoice
+from queueloop.core.job_api import Question
+from queueloop.core.results import Row, numbered
 
 
 class BookingStatus(StrEnum):
@@ -17,13 +23,23 @@ class BookingStatus(StrEnum):
     FAILED = "Failed"
     PENDING = "Pending"
     DUPLICATE = "Duplicate"
+    REPLACED = "Replaced"
+    RECEIPT = "Receipt of an invoice"
+    DISMISSED = "Dismissed"
     NOT_BOOKABLE = "Not bookable"
     NO_TOTAL = "Without a total"
+
+    @property
+    def is_open(self) -> bool:
+        """Whether it is not yet known what the document will count for."""
+        return self in (BookingStatus.IN_REVIEW, BookingStatus.FAILED, BookingStatus.PENDING)
 
 
 class ReviewReason(StrEnum):
     QUESTION = "Question"
     FAILURE = "Failure"
+    LATE = "Late"
+    BALANCE = "Balance"
     CUT_OFF = "Cut off"
     MISSING = "Missing value"
     NOTE = "Note"
@@ -39,22 +55,88 @@ class ReviewEntry:
 
 
 @dataclass(frozen=True)
-class BookDocument:
+class Reading:
+    """An item, and what it has read. One that is being checked again has its earlier values."""
+
     row: Row
-    values: Invoice
+    entry: Entry
+    has_values: bool = True
+    questions: Sequence[Question] = ()
+    answered: frozenset[str] = frozenset()  # the fields that a person gave
+    follows: Sequence[str] = ()  # the names of the earlier downloads of its document
+
+
+@dataclass(frozen=True)
+class Payment:
+    """A bank transaction's part in one document. Both amounts have the sign of the document's total."""
+
+    date: datetime.date
+    amount: Decimal
+    bank_amount: Decimal
+    bank_currency: str | None
+
+
+@dataclass(eq=False)
+class BookDocument:
+    reading: Reading
     status: BookingStatus
+    values: Invoice  # less what prepayment invoices have booked
+    link: Link | None = None
+    vat: Sequence[VatRow] = ()
+    prepayments: Sequence["BookDocument"] = ()
+    members: list["BookDocument"] = field(default_factory=list)  # the documents that it stands for
+    payments: list[Payment] = field(default_factory=list)
+
+    @property
+    def row(self) -> Row:
+        return self.reading.row
+
+    @property
+    def entry(self) -> Entry:
+        return self.reading.entry
 
     @property
     def kind(self) -> str | None:
-        return self.values.document_type.replace("_", " ") if self.row.result else None
+        return self.values.document_type.replace("_", " ") if self.reading.has_values else None
+
+    @property
+    def month(self) -> str | None:
+        return self.values.issue_date.isoformat()[:7] if self.values.issue_date else None
+
+    @property
+    def receipts(self) -> list["BookDocument"]:
+        return [member for member in self.members if member.status is BookingStatus.RECEIPT]
+
+    @property
+    def unpaid(self) -> Decimal:
+        """What neither the bank, a receipt nor the document itself shows as paid."""
+        total, due = self.values.total or Decimal(0), self.values.amount_due
+        if self.entry.is_receipt:
+            return total * 0
+        shown = (
+            sum(payment.amount for payment in self.payments),
+            sum(receipt.entry.total for receipt in self.receipts),
+            total - due if due is not None and total > 0 else 0,
+        )
+        return max(total - max(shown), total * 0) if total > 0 else min(total - shown[0], total * 0)
+
+    @property
+    def remark(self) -> str | None:
+        """How it relates to other documents."""
+        if self.link and not self.link.question:
+            verb = {"duplicate": "Repeats", "replaced": "Is replaced by", "receipt": "Is the receipt for"}
+            return f"{verb[self.link.kind]} {self.link.to.describe(self.entry)}."
+        if self.prepayments:
+            names = ", ".join(one.entry.describe(self.entry) for one in self.prepayments)
+            return f"Its total is {self.entry.total:f}, of which the rest is booked with {names}."
+        return None
 
     def review_entries(self) -> Iterator[ReviewEntry]:
         row, values = self.row, self.values
         if self.status is BookingStatus.IN_REVIEW:
-            for asked in row.questions:
-                yield ReviewEntry(
-                    ReviewReason.QUESTION, row.id, row.source, asked.text, numbered(asked.options)
-                )
+            doubts = [self.link.question] if self.link and self.link.question else []
+            for asked in self.reading.questions or doubts:
+                yield ReviewEntry(ReviewReason.QUESTION, row.id, row.source, asked.text, numbered(asked.options))
         if self.status is BookingStatus.FAILED:
             cause = f"{row.error.message} ({row.error.kind})" if row.error else "No cause was recorded."
             yield ReviewEntry(ReviewReason.FAILURE, row.id, row.source, cause)
@@ -70,17 +152,12 @@ class BookDocument:
             if missing := [name for name, value in needed.items() if value is None]:
                 message = f"Not found: {', '.join(missing)}."
                 yield ReviewEntry(ReviewReason.MISSING, row.id, row.source, message)
+        if self.status in (BookingStatus.BOOKED, BookingStatus.NO_TOTAL) or values.document_type == "statement":
             for note in values.notes:
                 yield ReviewEntry(ReviewReason.NOTE, row.id, row.source, note)
 
 
-def book_documents(export: Export) -> Iterator[BookDocument]:
-    for row in export.rows():
-        values = _parse_result(row.result or {})
-        yield BookDocument(row, values, _booking_status(row, values))
-
-
-def _parse_result(result: Mapping[str, Any]) -> Invoice:
+def values_of(result: Mapping[str, Any]) -> Invoice:
     try:
         values = Invoice.model_validate(result)
     except ValidationError as error:  # the best result of an unfinished item need not be a valid one
@@ -93,13 +170,3 @@ def _parse_result(result: Mapping[str, Any]) -> Invoice:
             amount and -abs(amount) for amount in (values.net, values.tax, values.total, values.amount_due)
         )
     return values
-
-
-def _booking_status(row: Row, values: Invoice) -> BookingStatus:
-    if row.status != "completed":
-        unfinished = {"needs_review": BookingStatus.IN_REVIEW, "failed": BookingStatus.FAILED}
-        return unfinished.get(row.status, BookingStatus.PENDING)
-    result = row.result or {}
-    if not is_booked(result):
-        return BookingStatus.DUPLICATE if result.get("duplicate_of") else BookingStatus.NOT_BOOKABLE
-    return BookingStatus.NO_TOTAL if values.total is None else BookingStatus.BOOKED

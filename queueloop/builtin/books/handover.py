@@ -1,0 +1,168 @@
+"""What the accountant has been given, and how the books differ from that now."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from pydantic import BaseModel
+
+from queueloop.builtin.books.bills import Bill, Firm, bill_of, keys_of, own_number
+from queueloop.builtin.books.documents import BookDocument, BookingStatus
+
+_NOTHING = "0.00"
+
+
+class Change(BaseModel):
+    """A row of changes.csv."""
+
+    change: str  # changed, withdrawn or restored
+    number: str
+    vendor: str
+    date: str
+    currency: str
+    field: str
+    old: str
+    new: str
+    reason: str
+    file: str
+
+
+class ExportRecord(BaseModel):
+    number: int  # within its batch
+    batch: str
+    time: float
+    month: str | None = None
+    only_new: bool = False
+    written: list[str] = []  # the ids of the bills in bills.csv
+    changes: list[Change] = []
+    bills: list[Bill] = []  # those that are not as the batch's earlier records have them
+    is_finished: bool = True
+
+
+def handed_over(records: Iterable[ExportRecord]) -> dict[str, Bill]:
+    """Each bill as it was last reported."""
+    in_order = sorted(records, key=lambda record: (record.time, record.number))
+    return {bill.id: bill for record in in_order for bill in record.bills}
+
+
+@dataclass
+class Difference:
+    bills: dict[BookDocument, Bill] = field(default_factory=dict)  # of the batch's booked documents
+    new: set[BookDocument] = field(default_factory=set)  # those that have never been handed over
+    changes: list[Change] = field(default_factory=list)
+    changed: list[Bill] = field(default_factory=list)  # as they are after those changes
+    held: list[BookDocument] = field(default_factory=list)  # handed over, and now in doubt
+
+
+def compare(
+    documents: Sequence[BookDocument], handed: Mapping[str, Bill], batch: str, firm_of: Callable[[str], Firm]
+) -> Difference:
+    """`documents` and `handed` are those of all batches, since a bill may pass to a copy in another."""
+    earlier, difference = _assign(documents, handed), Difference()
+    numbers = {bill.number.casefold() for bill in handed.values()}
+    for document in documents:
+        old, home = earlier.get(document), document.entry.item.batch
+        if batch not in (home, old and old.batch):
+            continue
+        if document.status is not BookingStatus.BOOKED:
+            difference.held += [document] if old and not old.is_withdrawn else []
+            continue
+        is_same_number = old and old.values["number"] == own_number(document)
+        number = old.number if old and is_same_number else _unused_number(document, numbers)
+        bill = bill_of(document, firm_of(home), old.id if old else _unused_id(document, handed), number)
+        if home == batch:
+            difference.bills[document] = bill
+        if old is None:
+            difference.new.add(document)
+        elif bill != old:
+            difference.changed.append(bill)
+            difference.changes += _changes(old, bill)
+    kept, by_name = {bill.id for bill in earlier.values()}, {one.entry.name: one for one in documents}
+    for old in handed.values():
+        if old.batch == batch and not old.is_withdrawn and old.id not in kept:
+            difference.changed.append(old.model_copy(update={"is_withdrawn": True}))
+            reason = _why_withdrawn(by_name.get(old.item))
+            difference.changes.append(_change("withdrawn", old, "total", old.values["total"], _NOTHING, reason))
+    return difference
+
+
+def _assign(documents: Sequence[BookDocument], handed: Mapping[str, Bill]) -> dict[BookDocument, Bill]:
+    """Gives each bill to one document at most: its own item, else a copy or version, else one like it."""
+    candidates = [one for one in documents if one.status is BookingStatus.BOOKED or one.status.is_open]
+    candidates.sort(key=lambda one: one.status is not BookingStatus.BOOKED)
+    # A bill that stands goes before one that was withdrawn.
+    bills = sorted(handed.values(), key=lambda bill: bill.is_withdrawn)
+    assigned: dict[BookDocument, Bill] = {}
+    for marks_of_document, marks_of_bill in (
+        (_own_names, lambda bill: [bill.item]),
+        (_names_of_same_bill, lambda bill: [bill.item]),
+        (keys_of, lambda bill: bill.keys),
+    ):
+        waiting: dict[str, list[BookDocument]] = {}
+        for document in candidates:
+            for mark in marks_of_document(document) if document not in assigned else ():
+                waiting.setdefault(mark, []).append(document)
+        left = []
+        for bill in bills:
+            found = (one for mark in marks_of_bill(bill) for one in waiting.get(mark, ()))  # type: ignore[no-untyped-call]
+            if document := next((one for one in found if one not in assigned), None):
+                assigned[document] = bill
+            else:
+                left.append(bill)
+        bills = left
+    return assigned
+
+
+def _own_names(document: BookDocument) -> list[str]:
+    return [document.entry.name, *document.reading.follows]
+
+
+def _names_of_same_bill(document: BookDocument) -> list[str]:
+    """An invoice that replaces one of another number is a new bill, and the other is withdrawn."""
+    entry = document.entry
+    same = (one for one in document.members if one.entry.number == entry.number or one.entry.is_receipt)
+    return [name for member in same for name in _own_names(member)]
+
+
+def _unused_number(document: BookDocument, used: set[str]) -> str:
+    """Xero joins rows of one number, even from different vendors."""
+    number = own_number(document) or document.row.id
+    if number.casefold() in used:
+        number = f"{number} ({document.row.id})"
+    used.add(number.casefold())
+    return number
+
+
+def _unused_id(document: BookDocument, handed: Mapping[str, Bill]) -> str:
+    """An item's first bill may have passed to a copy while the item was out of the books."""
+    name = document.entry.name
+    while name in handed:
+        name += "+"
+    return name
+
+
+def _changes(old: Bill, new: Bill) -> Iterator[Change]:
+    reason = "" if old.item == new.item else f"It is now taken from {new.source}."
+    if old.is_withdrawn:
+        yield _change("restored", old, "total", _NOTHING, new.values["total"], reason or "It counts again.")
+    for name, value in new.values.items():
+        if value != old.values[name] and not (old.is_withdrawn and name == "total"):
+            before, after = (old.number, new.number) if name == "number" else (old.values[name], value)
+            yield _change("changed", old, name, before, after, reason)
+
+
+def _change(kind: str, bill: Bill, name: str, old: str, new: str, reason: str) -> Change:
+    about = {key: bill.values[key] for key in ("vendor", "date", "currency")}
+    return Change(
+        change=kind, number=bill.number, field=name, old=old, new=new, reason=reason, file=bill.source, **about
+    )
+
+
+def _why_withdrawn(document: BookDocument | None) -> str:
+    if document is None:
+        return "Its file has been replaced."
+    if document.link and document.link.kind == "replaced":
+        values = document.link.to.values
+        return f"It is replaced by {values.invoice_number or document.link.to.item.source}, for {values.total}."
+    if document.status is BookingStatus.NOT_BOOKABLE:
+        return f"Its type is now {document.kind}, which is not booked."
+    return document.remark or f"Its status is now: {document.status.lower()}."

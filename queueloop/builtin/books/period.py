@@ -1,0 +1,110 @@
+"""What one export shows of a batch's books: all of them, a month, or what has not been handed over."""
+
+import datetime
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from queueloop.api.books import ExportRequest
+from queueloop.builtin.books.bank import Bank
+from queueloop.builtin.books.bills import Bill
+from queueloop.builtin.books.documents import BookDocument, BookingStatus, ReviewEntry, ReviewReason
+from queueloop.builtin.books.handover import Difference, ExportRecord, handed_over
+from queueloop.builtin.books.matching.schema import Match
+from queueloop.core.results import Export, Row, numbered
+
+
+@dataclass(frozen=True)
+class Period:
+    batch: str
+    documents: Sequence[BookDocument]  # the batch's own, in the input's order
+    difference: Difference
+    bank: Bank
+    records: Sequence[ExportRecord] = ()  # of the batch's earlier exports
+    payment_rows: Sequence[Row] = ()  # of the items that ask about a payment
+    request: ExportRequest = ExportRequest()  # noqa: RUF009 (it is frozen)
+
+    def is_in_month(self, day: datetime.date | None) -> bool:
+        return not self.request.month or (day is not None and day.isoformat()[:7] == self.request.month)
+
+    def holds(self, document: BookDocument) -> bool:
+        """A document that is open and has no date may belong to any month."""
+        day = document.values.issue_date
+        is_old = self.request.only_new and document in self.difference.bills and document not in self.difference.new
+        return not is_old and (self.is_in_month(day) or (day is None and document.status.is_open))
+
+    @cached_property
+    def bills(self) -> dict[BookDocument, Bill]:
+        booked = self.difference.bills
+        return {one: booked[one] for one in self.documents if one in booked and self.holds(one)}
+
+    @cached_property
+    def late(self) -> list[BookDocument]:
+        """Booked and not yet handed over, though their month has been."""
+        months = set(self._exported_months())
+        return [one for one in self.documents if one in self.difference.new and one.month in months]
+
+    @cached_property
+    def undated(self) -> list[BookDocument]:
+        """Booked, and in no month's export."""
+        new = self.difference.new if self.request.month else ()
+        return [one for one in self.documents if one in new and not one.month]
+
+    def unpaid(self, ids: Collection[str]) -> list[BookDocument]:
+        """By due date. Those of earlier months and exports are owed as well."""
+        booked = (one for one in self.documents if one.status is BookingStatus.BOOKED and one.row.id in ids)
+        last = self.request.month or "9999"
+        owed = [one for one in booked if one.unpaid and (one.month or "") <= last]
+        return sorted(owed, key=lambda one: one.values.due_date or one.values.issue_date or datetime.date.min)
+
+    @cached_property
+    def without_document(self) -> list[tuple[Match, str]]:
+        """Each with the name of its statement."""
+        own = self.bank.matches_of(self.batch)
+        return [
+            (match, statement)
+            for match, statement in own
+            if match.status == "no_document" and self.is_in_month(match.transaction.date)
+        ]
+
+    @property
+    def has_statements(self) -> bool:
+        return bool(self.bank.statements)
+
+    def review_entries(self) -> Iterator[ReviewEntry]:
+        """Those that are about no one document's reading."""
+        for row in self.payment_rows:
+            for asked in row.questions:
+                yield ReviewEntry(ReviewReason.QUESTION, row.id, row.source, asked.text, numbered(asked.options))
+        for document in self.late:
+            message = f"It is dated {document.values.issue_date}, and that month has been exported without it."
+            yield ReviewEntry(ReviewReason.LATE, document.row.id, document.row.source, message)
+        for stored in self.bank.statements:
+            for warning in stored.statement.warnings if stored.batch == self.batch else ():
+                yield ReviewEntry(ReviewReason.BALANCE, "", stored.statement.name, warning)
+
+    def _exported_months(self) -> Iterator[str]:
+        """An export that names no month closes those of its bills that had ended by then."""
+        handed = handed_over(self.records)
+        for record in self.records:
+            now = datetime.date.fromtimestamp(record.time).isoformat()[:7]
+            months = (handed[bill].month for bill in record.written)
+            yield from [record.month] if record.month else (month for month in months if month < now)
+
+
+@dataclass(frozen=True)
+class Selection:
+    """A period, as far as one job's reports show it. A batch may have several jobs that keep books."""
+
+    period: Period
+    documents: list[BookDocument]
+    unpaid: list[BookDocument]
+    left_out: int  # the job's documents of other months and earlier exports
+
+    @classmethod
+    def of(cls, export: Export) -> "Selection":
+        period: Period = export.books.period
+        ids = export.books.ids_of_job({row.id for row in export.rows()})
+        own = [one for one in period.documents if one.row.id in ids.all]
+        shown = [one for one in own if one.row.id in ids.shown and period.holds(one)]
+        return cls(period, shown, period.unpaid(ids.all), len(own) - len(shown))
