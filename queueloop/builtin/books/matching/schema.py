@@ -52,6 +52,7 @@ class Match:
     reason: str  # a sentence for the bookkeeper
     allocations: tuple[Allocation, ...] = ()  # if matched
     candidates: tuple[tuple[str, ...], ...] = ()  # in review: the sets of documents that it may pay
+    undocumented: tuple[Transaction, ...] = ()  # the details of a collective entry that have no document
 
 
 @dataclass(frozen=True)

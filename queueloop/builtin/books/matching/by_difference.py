@@ -1,0 +1,118 @@
+"""Matches payments that are tied to a party, but whose amount is not that of any of its documents."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from queueloop.builtin.books.matching import differences, fits
+from queueloop.builtin.books.matching.bills import Bill
+from queueloop.builtin.books.matching.by_party import party_evidence
+from queueloop.builtin.books.matching.by_reference import labels, quoted_bills, sum_explained
+from queueloop.builtin.books.matching.names import Tie
+from queueloop.builtin.books.matching.payments import Payment
+from queueloop.builtin.books.matching.progress import Progress
+from queueloop.builtin.books.matching.timing import USUAL, date_cost
+
+_MARGIN = 0.15  # by which the best option's cost must beat the next
+# Among more open documents than this, such a fit may well be chance.
+_MAX_OPEN = {"discount": 40, "converted": 40, "added": 3, "misread": 6, "close": 1, "part": 2}
+
+
+class _Option(NamedTuple):
+    cost: float
+    payment: Payment
+    bill: Bill
+    fit: fits.Fit
+    is_plain: bool  # it needs no question, if it has no rival
+
+
+def match_discounts_and_conversions(progress: Progress) -> None:
+    _match(progress, ("discount", "converted"))
+    for payment in progress.waiting():
+        bills = [
+            bill for bill in _timely(progress, payment) if bill.day <= payment.day and not bill.is_receipt
+        ]
+        if 1 < len(bills) < 8 and fits.in_currency_of(payment, bills[0]):
+            how = sum_explained(progress, payment, bills)
+            if how and "discount" in how:
+                reason = f"{party_evidence(bills[0])}. It pays {labels(bills)}, and {how}."
+                progress.allocate(payment, [(bill, bill.open) for bill in bills], reason)
+
+
+def match_other_differences(progress: Progress) -> None:
+    _match(progress, ("added", "misread", "close", "part"))
+
+
+def _timely(progress: Progress, payment: Payment) -> list[Bill]:
+    if quoted_bills(progress, payment):
+        return []
+    near = progress.open_bills(payment.tied() or payment.tied(Tie.BRAND), payment.day, 42)
+    return [bill for bill in near if date_cost(payment, bill) <= USUAL]
+
+
+def _options(progress: Progress, payment: Payment, kinds: tuple[str, ...]) -> Iterator[_Option]:
+    bills = _timely(progress, payment)
+    for bill in bills if len(bills) <= max(_MAX_OPEN[kind] for kind in kinds) else ():
+        fit = fits.unequal_fit(payment, bill, progress.rates, progress.home)
+        if not fit or fit.kind not in kinds or len(bills) > _MAX_OPEN[fit.kind]:
+            continue
+        cost = date_cost(payment, bill)
+        is_firm = payment.parties[bill.party] is Tie.FIRM
+        if fit.kind == "part":
+            is_said = payment.says("part") or bill.id in payment.hinted
+            is_usual = differences.is_usual_part(abs(fit.amount), abs(bill.total))
+            if is_firm and not bill.is_receipt and (is_said or is_usual or fit.amount % 50 == 0):
+                yield _Option(cost + fit.cost, payment, bill, fit, is_said and len(bills) == 1)
+        elif fit.kind == "converted":
+            # A card is charged within days. The later the payment, the less a rough amount shows.
+            lag = abs(payment.day - bill.day)
+            is_prompt = lag <= 7 or (not payment.says("card") and cost < 0.5)
+            if is_prompt or cost < 0.4:
+                yield _Option(cost + fit.cost + min(lag, 10) * 0.03, payment, bill, fit, is_prompt)
+        elif is_firm or fit.kind != "close":
+            is_plain = fit.kind == "discount" or (cost < 0.6 and (is_firm or bill.is_receipt))
+            # Without a reference, a certain total and an unexplained difference point to another purchase.
+            is_plain = is_plain and not (
+                fit.kind == "close" and bill.document.is_total_certain and cost > 0.3
+            )
+            yield _Option(cost + fit.cost, payment, bill, fit, is_plain)
+
+
+def _match(progress: Progress, kinds: tuple[str, ...]) -> None:
+    options = [option for payment in progress.waiting() for option in _options(progress, payment, kinds)]
+    options.sort(key=lambda option: option.cost)
+    related: defaultdict[Payment | Bill, list[_Option]] = defaultdict(list)
+    for option in options:
+        related[option.payment].append(option)
+        related[option.bill].append(option)
+    taken: set[Bill] = set()
+
+    def live(key: Payment | Bill) -> list[_Option]:
+        return [
+            one for one in related[key][:50] if one.payment not in progress.outcomes and one.bill not in taken
+        ]
+
+    for option in options:
+        cost, payment, bill, fit, is_plain = option
+        if payment in progress.outcomes or bill in taken:
+            continue
+        rivals = [
+            one
+            for one in live(payment) + live(bill)
+            if one.cost < cost + _MARGIN
+            and (one.bill.open, one.payment.amount) != (bill.open, payment.amount)
+            and not _can_share(option, one, live(one.payment))
+        ]
+        if is_plain and not rivals:
+            taken.add(bill)
+            progress.settle_or_query(payment, bill, fit, party_evidence(bill))
+        else:
+            reason = f"{party_evidence(bill)}. It may pay {bill.label}: {fit.reason}."
+            progress.ask(payment, [[bill], *([one.bill] for one in live(payment))], reason)
+
+
+def _can_share(option: _Option, rival: _Option, others: list[_Option]) -> bool:
+    """Whether a rival payment has another bill of the same amount to go to."""
+    return rival.payment is not option.payment and any(
+        one.bill is not option.bill and one.bill.open == option.bill.open for one in others
+    )

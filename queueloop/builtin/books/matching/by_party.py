@@ -1,0 +1,133 @@
+"""Matches payments that are tied to a party, and whose amounts agree to the cent."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from decimal import Decimal
+
+from queueloop.builtin.books.matching import fits
+from queueloop.builtin.books.matching.bills import Bill, by_party_and_amount
+from queueloop.builtin.books.matching.by_reference import labels, quoted_bills, settle_with_arrears
+from queueloop.builtin.books.matching.names import Tie
+from queueloop.builtin.books.matching.payments import Payment
+from queueloop.builtin.books.matching.progress import Outcome, Progress
+from queueloop.builtin.books.matching.subsets import Subset, adding_up
+from queueloop.builtin.books.matching.timing import POSSIBLE, USUAL, date_cost, is_months_apart, pair_by_date
+
+_SURE_CHANCE, _POSSIBLE_CHANCE = 0.02, 0.2  # that amounts add up by accident
+_Group = tuple[tuple[str, ...], Decimal, str]  # parties, amount and currency
+
+
+def party_evidence(bill: Bill) -> str:
+    return f"The name or account is that of {bill.document.party or 'the party'}"
+
+
+def match_equal(progress: Progress) -> None:
+    every = by_party_and_amount(progress.bills.values())
+    for least in (Tie.FIRM, Tie.BRAND):
+        groups: defaultdict[_Group, list[Payment]] = defaultdict(list)
+        for payment in progress.waiting():
+            # A name that is plainly one party's is not another's that merely starts alike.
+            parties = payment.tied() if least is Tie.FIRM or payment.tied() else payment.tied(least)
+            if parties and not quoted_bills(progress, payment):
+                for amount, currency in fits.stated_amounts(payment):
+                    groups[parties, amount, currency or ""].append(payment)
+        for group in sorted(groups, key=lambda group: (len(group[0]), group)):
+            bills = [bill for party in group[0] for bill in every.get((party, group[1]), ())]
+            _match_group(progress, groups[group], sorted(bills, key=lambda bill: bill.order))
+
+
+def _match_group(progress: Progress, group: list[Payment], every: list[Bill]) -> None:
+    payments = [payment for payment in dict.fromkeys(group) if payment not in progress.outcomes]
+    bills = [bill for bill in every if payments and bill.open and fits.equal_fit(payments[0], bill)]
+    if not bills:
+        return
+    if len(every) == len(payments) == 1 and date_cost(payments[0], bills[0]) <= POSSIBLE:
+        pairs, without_bill = [(payments[0], bills[0])], []
+    else:
+        pairs, without_bill = pair_by_date(payments, bills)
+    paired = {bill for _, bill in pairs}
+    unpaired = [bill for bill in bills if bill not in paired][:50]
+    for payment, bill in pairs:
+        cost = date_cost(payment, bill)
+        rivals = [one for one in unpaired if one.party != bill.party and date_cost(payment, one) < cost + 0.3]
+        if rivals:
+            progress.ask(
+                payment, ([one] for one in (bill, *rivals)), "The name and amount fit several parties."
+            )
+        elif _is_earlier_month(progress, payment, bill, every):
+            reason = f"The amount recurs, and {bill.label} may have been paid before the statement starts."
+            progress.ask(payment, [[bill]], reason)
+        elif fit := fits.equal_fit(payment, bill):
+            settle_with_arrears(progress, payment, bill, fit, party_evidence(bill))
+    for payment in without_bill if payments[0].amount > 0 else ():
+        reason = f"This recurs monthly to {bills[0].document.party}, and this month's document is missing."
+        progress.outcomes[payment] = Outcome("no_document", reason)
+
+
+def _is_earlier_month(progress: Progress, payment: Payment, bill: Bill, every: Sequence[Bill]) -> bool:
+    """The last of some monthly bills is overdue, was due before the statement, and no newer one explains it."""
+    expected = bill.due or bill.day + 7
+    if not bill.day or payment.day - expected < 20 or expected >= progress.payments[0].day:
+        return False
+    newer = any(bill.day + 20 < one.day <= payment.day for one in every[:200])
+    return not newer and any(is_months_apart(one.day - bill.day) for one in every[:200])
+
+
+def match_sums(progress: Progress) -> None:
+    """One payment for several bills, net of credit notes."""
+    for payment in progress.waiting():
+        if quoted_bills(progress, payment):
+            continue
+        found: list[tuple[float, list[Bill]]] = []
+        for party in payment.tied() or payment.tied(Tie.BRAND):
+            by_amount = defaultdict(list)
+            for bill in progress.open_bills([party], payment.day):
+                cost = date_cost(payment, bill)
+                if bill.day <= payment.day + 2 and cost <= (USUAL if bill.is_receipt else 1.5):
+                    by_amount[fits.in_currency_of(payment, bill)].append(bill)
+            for amount, bills in by_amount.items():
+                subsets = adding_up([bill.open for bill in bills], amount) if amount else []
+                found += [(_chance(subset, bills), [bills[at] for at in subset.places]) for subset in subsets]
+        found = sorted((one for one in found if one[0] <= _POSSIBLE_CHANCE), key=lambda one: one[0])
+        if found and found[0][0] <= _SURE_CHANCE and (len(found) == 1 or found[1][0] > 3 * found[0][0]):
+            bills = found[0][1]
+            reason = f"{party_evidence(bills[0])}, and {labels(bills)} add up to the amount."
+            progress.allocate(payment, [(bill, bill.open) for bill in bills], reason)
+        elif found:
+            progress.ask(
+                payment, (bills for _, bills in found), "Several documents of this party add up to it."
+            )
+
+
+def _chance(subset: Subset, bills: Sequence[Bill]) -> float:
+    """All that is open is what a payer would choose, however round the amounts."""
+    return min(subset.chance, _SURE_CHANCE / 4) if len(subset.places) == len(bills) else subset.chance
+
+
+def match_instalments(progress: Progress) -> None:
+    """Several payments that add up to one bill."""
+    by_bill: defaultdict[Bill, list[Payment]] = defaultdict(list)
+    for payment in progress.waiting():
+        if not quoted_bills(progress, payment):
+            for bill in progress.open_bills(payment.tied(), payment.day, 12):
+                part = fits.in_currency_of(payment, bill)
+                if (
+                    part
+                    and not bill.is_receipt
+                    and 0 < part / bill.open <= 1
+                    and date_cost(payment, bill) <= POSSIBLE
+                ):
+                    by_bill[bill].append(payment)
+    rivals = Counter(payment for payments in by_bill.values() for payment in payments)
+    for bill in sorted(by_bill, key=lambda bill: bill.order):
+        payments = [payment for payment in by_bill[bill] if payment not in progress.outcomes][:24]
+        parts = [fits.in_currency_of(payment, bill) or payment.amount for payment in payments]
+        for places, chance in adding_up(parts, bill.open, least=1 if bill.paid else 2)[:1]:
+            is_all = len(places) == len(parts) and max(rivals[payment] for payment in payments) <= 3
+            is_even = max(parts[at] for at in places) - min(parts[at] for at in places) < Decimal("0.1")
+            if is_all or chance * rivals[payments[places[0]]] <= (
+                _POSSIBLE_CHANCE if is_even else _SURE_CHANCE
+            ):
+                reason = f"{party_evidence(bill)}, and {len(places)} payments add up to {bill.label}."
+                for at in places:
+                    progress.allocate(payments[at], [(bill, parts[at])], reason)

@@ -1,0 +1,124 @@
+"""Questions about the payments that nothing has matched."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from decimal import Decimal
+
+from queueloop.builtin.books.matching import fits
+from queueloop.builtin.books.matching.bills import Bill, around, by_party_and_amount
+from queueloop.builtin.books.matching.by_reference import labels, quoted_bills
+from queueloop.builtin.books.matching.names import Tie
+from queueloop.builtin.books.matching.payments import Payment
+from queueloop.builtin.books.matching.progress import Progress
+from queueloop.builtin.books.matching.references import Proof
+from queueloop.builtin.books.matching.timing import POSSIBLE, USUAL, date_cost, is_months_apart
+
+_TWICE_DAYS = 45
+_NEAREST = 12
+
+
+def ask_paid_twice(progress: Progress) -> None:
+    equal = by_party_and_amount(progress.bills.values())
+    for payment in progress.waiting():
+        quoted = [bill for bill in quoted_bills(progress, payment) if bill.total * payment.amount > 0]
+        same = [
+            bill
+            for party in payment.tied()
+            for bill in around(equal.get((party, payment.amount), []), payment.day, _NEAREST, 2)
+        ]
+        paid = [bill for bill in quoted if not bill.open] or _paid_lately(payment, same)[:1]
+        if not paid:
+            continue
+        is_whole = sum(bill.total for bill in paid) == payment.amount
+        if is_whole and all(
+            is_decided and day >= payment.day for bill in paid for day, _, is_decided in bill.paid
+        ):
+            # The answer about the second payment must not turn the first into a question.
+            progress.allocate(
+                payment, [(bill, bill.total) for bill in paid], f"It is the first payment of {labels(paid)}."
+            )
+            continue
+        others = _by_date(payment, (bill for bill in same if bill.open), USUAL)
+        reason = f"{labels(paid)} is already paid" + (", and may have been paid twice." if is_whole else ".")
+        progress.ask(payment, [*([bill] for bill in others[:3]), paid], reason)
+
+
+def _paid_lately(payment: Payment, bills: list[Bill]) -> list[Bill]:
+    """Equal purchases in a shop are common, and so is a recurring charge whose bill is missing."""
+    days = sorted(bill.day for bill in bills)
+    gaps = [later - earlier for earlier, later in zip(days, days[1:], strict=False)]
+    limit = min(gaps) / 2 if gaps else _TWICE_DAYS
+    return [
+        bill
+        for bill in _by_date(payment, bills, POSSIBLE)
+        if not bill.open and not bill.is_receipt
+        for day, amount, _ in bill.paid
+        if amount == payment.amount
+        and abs(payment.day - day) <= limit
+        and not is_months_apart(payment.day - day)
+    ]
+
+
+def _by_date(payment: Payment, bills: Iterable[Bill], limit: float) -> list[Bill]:
+    timely = (bill for bill in bills if date_cost(payment, bill) <= limit)
+    return sorted(timely, key=lambda bill: (date_cost(payment, bill), bill.order))
+
+
+def ask_weak_ties(progress: Progress) -> None:
+    """The amount agrees, but the name, the date or the currency does not quite. Or only a number does."""
+    equal = by_party_and_amount(bill for bill in progress.bills.values() if bill.open)
+    for payment in progress.waiting():
+        near = (
+            bill
+            for party in payment.tied(Tie.SIMILAR)
+            for amount, _ in fits.stated_amounts(payment)
+            for bill in around(equal.get((party, amount), []), payment.day, _NEAREST, 2)
+        )
+        bills = [
+            bill
+            for bill in _by_date(payment, near, POSSIBLE)
+            if date_cost(payment, bill) <= USUAL
+            or (
+                payment.parties[bill.party] is Tie.FIRM
+                and len(equal[bill.party, bill.open]) == 1
+                and not bill.is_receipt
+            )
+        ]
+        numbered = [progress.bills[one] for one, proof in payment.cited.items() if proof is Proof.STRONG]
+        numbered = [bill for bill in _by_date(payment, numbered, POSSIBLE) if bill.open * payment.amount > 0]
+        if bills:
+            reason = f"The figure is that of {bills[0].label}, but the name, date or currency leaves a doubt."
+            progress.ask(payment, ([bill] for bill in bills), reason)
+        elif numbered := [
+            bill
+            for bill in numbered
+            if fits.equal_fit(payment, bill)
+            or (not payment.tied() and fits.unequal_fit(payment, bill, progress.rates, progress.home))
+        ]:
+            reason = f"The reference names {numbered[0].label}, but the payee seems to be someone else."
+            progress.ask(payment, ([bill] for bill in numbered), reason)
+
+
+def ask_equal_amounts(progress: Progress) -> None:
+    by_amount: defaultdict[Decimal, list[Bill]] = defaultdict(list)
+    for bill in progress.bills.values():
+        for amount in (bill.amounts() if not bill.paid else {bill.open}) if bill.open else ():
+            by_amount[amount].append(bill)
+    for payment in progress.waiting():
+        is_known = bool(payment.tied())
+        if _is_common(payment.amount) and (is_known or (payment.names_payee and abs(payment.amount) < 100)):
+            continue
+        near = (
+            bill
+            for amount, _ in fits.stated_amounts(payment)
+            for bill in around(by_amount.get(amount, []), payment.day, _NEAREST, 2)
+            if fits.equal_fit(payment, bill)
+        )
+        if bills := _by_date(payment, near, 0.3 if is_known else 0.7 if payment.names_payee else USUAL):
+            reason = f"Only the amount and date point to {bills[0].label}."
+            progress.ask(payment, ([bill] for bill in bills), reason)
+
+
+def _is_common(amount: Decimal) -> bool:
+    size = abs(amount)
+    return size % 5 == 0 or (size < 100 and size % 1 in (0, Decimal("0.5"), Decimal("0.99")))

@@ -1,0 +1,174 @@
+"""Finds the parties of the documents in a bank's text."""
+
+import enum
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from queueloop.builtin.books.matching import spellings
+from queueloop.builtin.books.matching.bank_words import fillers, listed, split_words
+
+_MAX_WORDS = 8
+_MIN_START = 4  # letters of a name's start
+_MIN_CUT = 8  # letters that are left of a name that was cut inside a word
+_MAX_NAMESAKES = 12  # a start that more names share says nothing
+
+
+class Tie(enum.IntEnum):
+    """How surely a payment is to or from a party."""
+
+    NONE = 0
+    SIMILAR = 1  # it may as well be a namesake
+    BRAND = 2  # the name starts alike, and nothing says that it is another business
+    FIRM = 3
+
+
+class _Hit(NamedTuple):
+    party: str
+    tie: Tie
+    letters: int  # of the bank's text that it explains
+
+
+class NameIndex:
+    def __init__(self, names: Mapping[str, str]) -> None:
+        """`names` gives the party for each name as it is printed."""
+        self._whole: defaultdict[str, set[str]] = defaultdict(set)
+        self._short: defaultdict[str, set[str]] = defaultdict(set)
+        self._acronyms: defaultdict[str, set[str]] = defaultdict(set)
+        self._starts: defaultdict[str, dict[str, bool]] = defaultdict(dict)  # true if a word ends there
+        self._consonants: defaultdict[str, dict[str, str]] = defaultdict(dict)
+        self._word_starts: defaultdict[tuple[str, str], dict[str, list[str]]] = defaultdict(dict)
+        self._found: dict[tuple[str, ...], dict[str, Tie]] = {}
+        for name, party in sorted(names.items()):
+            self._add(name, party)
+
+    def _add(self, name: str, party: str) -> None:
+        for words in spellings.full_spellings(name):
+            glued = "".join(words)
+            self._whole[glued].add(party)
+            ends = {len("".join(words[:count])) for count in range(len(words))}
+            for end in range(3, len(glued)):
+                if end in ends or end >= _MIN_CUT:
+                    self._starts[glued[:end]].setdefault(party, end in ends)
+            bare = spellings.consonants(glued)
+            for end in range(max(3, min(len(bare), 7)), len(bare) + 1):
+                self._consonants[bare[:end]].setdefault(glued, party)
+        for short in spellings.short_spellings(name):
+            self._short[short].add(party)
+        for acronym in spellings.acronyms(name):
+            self._acronyms[acronym].add(party)
+        if len(words := spellings.name_words(name)) > 1:
+            self._word_starts[_word_start(words)][party] = words
+
+    def find(self, text: str) -> dict[str, Tie]:
+        """The parties that explain most of a name in the text, and those that merely resemble it."""
+        words = tuple(spellings.without_joining(split_words(text)))
+        if words not in self._found:
+            hits = list(self._hits(words))
+            most = max((hit.letters for hit in hits if hit.tie > Tie.SIMILAR), default=0)
+            found = self._found[words] = {}
+            for party, tie, letters in hits:
+                found[party] = max(found.get(party, Tie.NONE), tie if letters >= most else Tie.SIMILAR)
+        return self._found[words]
+
+    def _hits(self, words: Sequence[str]) -> Iterator[_Hit]:
+        is_first = True
+        for start, word in enumerate(words):
+            if word == "*":
+                continue
+            leads = is_first or words[start - 1] in ("*", "bei", "at", "to", "naam")
+            rest = [_without_processor(word), *words[start + 1 : start + _MAX_WORDS + 3]]
+            for hit in self._hits_at(rest, leads):
+                # A processor is the payee only if no merchant follows. Any word may start a longer name.
+                is_filler = word in fillers() and hit.letters <= len(word)
+                if not is_filler:
+                    yield hit
+                elif word in listed("processor"):
+                    yield _Hit(hit.party, Tie.BRAND, 1)
+            is_first = is_first and (word in fillers() or word.isdigit() or len(word) == 1)
+
+    def _hits_at(self, words: Sequence[str], leads: bool) -> Iterator[_Hit]:
+        glued = ""
+        for count, word in enumerate(words[:_MAX_WORDS], 1):
+            if word == "*":
+                continue
+            glued += word
+            after = words[count:]
+            for party in self._whole.get(glued, ()):
+                is_clear = leads or count > 1 or len(glued) > 7
+                tie = _tie_before(after, party, is_whole=True) if is_clear else Tie.SIMILAR
+                yield _Hit(party, tie, len(glued))
+            if leads and not glued.isdigit():
+                yield from self._shortened(glued, count, after)
+        if leads:
+            yield from self._abbreviated(words)
+            yield from self._glued(words[0])
+
+    def _shortened(self, glued: str, count: int, after: Sequence[str]) -> Iterator[_Hit]:
+        size = len(glued)
+        for party in _few(self._short.get(glued, set())):
+            yield _Hit(party, _tie_before(after, party, is_whole=count > 1), size)
+        for party in _few(self._acronyms.get(glued, set())):
+            is_alone = _tie_before(after, party, is_whole=True) is Tie.FIRM
+            yield _Hit(party, Tie.BRAND if is_alone and size > 2 else Tie.SIMILAR, size)
+        if len(starts := self._starts.get(glued, {})) <= _MAX_NAMESAKES and glued not in listed("trade"):
+            for party, ends_word in starts.items():
+                tie = _tie_before(after, party, is_whole=not ends_word or (count > 1 and size > 13))
+                if ends_word and after and after[0] in listed("legal_form") - listed("domain"):
+                    tie = min(tie, Tie.BRAND)
+                yield _Hit(party, tie if size >= _MIN_START else min(tie, Tie.BRAND), size)
+        bare = spellings.consonants(glued)
+        if len(names := self._consonants.get(bare, {})) <= 3 * _MAX_NAMESAKES:
+            for name, party in names.items():
+                if not name.startswith(glued) and glued[0] == name[0] and spellings.is_shortened(glued, name):
+                    is_whole = bare == spellings.consonants(name) or size > 11
+                    tie = _tie_before(after, party, is_whole=is_whole)
+                    yield _Hit(party, tie if len(bare) > 3 else min(tie, Tie.BRAND), size)
+
+    def _abbreviated(self, words: Sequence[str]) -> Iterator[_Hit]:
+        """Each word is shortened by itself, as in BRIT GAS SVCS."""
+        for party, name in self._word_starts.get(_word_start(words), {}).items() if len(words) > 1 else ():
+            count = 0
+            for short, long in zip(words, name, strict=False):
+                if short[0] != long[0] or not spellings.is_shortened(short, long):
+                    break
+                count += 1
+            letters = sum(map(len, words[:count]))
+            if count > 1 and letters > 5 and list(words[:count]) != name[:count]:
+                yield _Hit(party, _tie_before(words[count:], party, is_whole=count == len(name)), letters)
+
+    def _glued(self, word: str) -> Iterator[_Hit]:
+        """A name runs on into a domain, a town or the start of its legal form."""
+        for end in range(_MIN_START, min(len(word), 60)):
+            is_ending = word[end:] in listed("corporate") | listed("legal_form") | {"couk"}
+            if is_ending or end > 9:
+                for party in (*self._whole.get(word[:end], ()), *_few(self._short.get(word[:end], set()))):
+                    yield _Hit(party, Tie.FIRM if is_ending else Tie.BRAND, end)
+
+
+def _few(parties: set[str]) -> set[str]:
+    return parties if len(parties) <= _MAX_NAMESAKES else set()
+
+
+def _word_start(words: Sequence[str]) -> tuple[str, str]:
+    return spellings.consonants(words[0])[:2] + words[0][0], words[1][0]
+
+
+def _without_processor(word: str) -> str:
+    sizes = range(5, min(len(word) - 3, 12))
+    return next((word[size:] for size in sizes if word[:size] in ("paypal", "sumup", "zettle")), word)
+
+
+def _tie_before(after: Sequence[str], party: str, *, is_whole: bool) -> Tie:
+    """Judges a name by the words that follow it: a town is harmless, another trade is not."""
+    for count, word in enumerate(after[:3]):
+        is_form = word in listed("legal_form") and (len(word) > 2 or not count)
+        if is_form:
+            return Tie.SIMILAR if count else Tie.FIRM
+        if word in fillers() or word.isdigit() or word in listed("domain") or word in listed("corporate"):
+            if not count:
+                return Tie.FIRM
+            break
+        if word in listed("trade") and word not in party and not count:
+            return Tie.SIMILAR
+    return Tie.FIRM if is_whole or not after else Tie.BRAND

@@ -1,0 +1,106 @@
+"""A transaction, or one detail of a collective entry, with what its text says."""
+
+import dataclasses
+import re
+from dataclasses import dataclass, field
+from decimal import Decimal
+
+from queueloop.builtin.books.matching.bank_words import MAX_TEXT, fillers, listed, split_words, without_codes
+from queueloop.builtin.books.matching.names import Tie
+from queueloop.builtin.books.matching.rates import dollar_rates
+from queueloop.builtin.books.matching.references import Proof
+from queueloop.builtin.invoices.amounts import currency_signs, parse_amount
+from queueloop.builtin.invoices.identifiers import compact
+from queueloop.builtin.statements.schema import Transaction
+
+_AMOUNT = r"\d{1,9}(?:[.,']\d{3}){0,3}(?:[.,]\d\d?)?(?![.,]?\d)"
+_CURRENCY = r"(?<![A-Za-z])[A-Z]{3}(?![A-Za-z])|US\$|[€£$]"
+_MONEY = (
+    re.compile(rf"(?P<currency>{_CURRENCY}) ?-?(?P<amount>{_AMOUNT})"),
+    re.compile(rf"(?<![\d.,])(?P<amount>{_AMOUNT})-? ?(?P<currency>{_CURRENCY})"),
+)
+_BRITISH_IBAN = re.compile(r"(?:GB|IE)\d\d[A-Z]{4}(\d{14})")
+
+
+@dataclass(eq=False)
+class Payment:
+    id: str  # of its transaction
+    transaction: Transaction
+    amount: Decimal  # signed as documents are: positive if the firm pays
+    day: int
+    words: frozenset[str]
+    payee: str  # its name, without what varies from one payment to the next
+    names_payee: bool  # the bank's field for the party holds a name
+    account: str  # empty if it is a processor's
+    originals: list[tuple[Decimal, str | None]]  # what the amount may have been before the bank converted it
+    parties: dict[str, Tie] = field(default_factory=dict)
+    cited: dict[str, Proof] = field(default_factory=dict)  # by document
+    hinted: set[str] = field(default_factory=set)  # the documents whose order or payment reference it gives
+
+    @property
+    def currency(self) -> str | None:
+        return self.transaction.currency
+
+    def says(self, tag: str) -> bool:
+        return not self.words.isdisjoint(listed(tag))
+
+    def tied(self, least: Tie = Tie.FIRM) -> tuple[str, ...]:
+        return tuple(sorted(party for party, tie in self.parties.items() if tie >= least))
+
+
+def split_entry(entry: Transaction) -> list[Transaction]:
+    """The details of a collective entry. If they do not add up to it, the entry with all their texts."""
+    details = [detail for detail in entry.details if detail.amount]
+    if sum(detail.amount for detail in details) != entry.amount:
+        texts = [entry.reference, *(f"{detail.party} {detail.reference}" for detail in entry.details)]
+        return [dataclasses.replace(entry, reference=" ".join(texts).strip())]
+    return [
+        dataclasses.replace(one, currency=one.currency or entry.currency, party=one.party or entry.party)
+        for one in details
+    ]
+
+
+def read_payment(transaction_id: str, transaction: Transaction) -> Payment:
+    party, reference = (split_words(without_codes(t)) for t in (transaction.party, transaction.reference))
+    is_collected = not listed("processor").isdisjoint(party)
+    name = _name(party, is_collected)
+    # With no name at all, the bank's own words tell one kind of entry from another.
+    wording = [word for word in party + reference if word.isalpha() and word not in listed("month")]
+    return Payment(
+        id=transaction_id,
+        transaction=transaction,
+        amount=-transaction.amount,
+        day=transaction.date.toordinal(),
+        words=frozenset(party + reference),
+        payee=name or _name(reference, is_collected) or "?" + "".join(wording),
+        names_payee=bool(name),
+        account="" if is_collected else account_key(transaction.party_account),
+        originals=_originals(transaction),
+    )
+
+
+def _name(words: list[str], is_collected: bool) -> str:
+    left_out = [fillers(), listed("legal_form"), listed("domain")]
+    left_out += [listed("processor_name")] * is_collected
+    named = [word for word in words if word.isalpha() and not any(word in each for each in left_out)]
+    return "".join(named) if any(len(word) > 1 for word in named) else ""
+
+
+def account_key(account: str) -> str:
+    """A British IBAN ends in the sort code and account number, which is all that some give."""
+    key = compact(account)
+    british = _BRITISH_IBAN.fullmatch(key)
+    return british[1] if british else key if len(key.strip("0X")) > 5 and not key.isalpha() else ""
+
+
+def _originals(transaction: Transaction) -> list[tuple[Decimal, str | None]]:
+    if transaction.foreign_amount:
+        return [(transaction.foreign_amount.copy_sign(-transaction.amount), transaction.foreign_currency)]
+    text = f"{transaction.party} {transaction.reference}"[:MAX_TEXT]
+    found: list[tuple[Decimal, str | None]] = []
+    for money in (money for pattern in _MONEY for money in pattern.finditer(text)):
+        codes = currency_signs().get(money["currency"], [money["currency"]])[:4]
+        foreign = [code for code in codes if code in dollar_rates() and code != transaction.currency]
+        if foreign and (amount := parse_amount(money["amount"])):
+            found += [(amount.copy_sign(-transaction.amount), code) for code in foreign]
+    return found[:8]

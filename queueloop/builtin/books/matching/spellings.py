@@ -1,0 +1,82 @@
+"""The ways in which a bank may write a company's name."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from queueloop.builtin.books.matching.bank_words import listed, load_config, split_words
+
+_EXPANDED = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "å": "aa", "ø": "oe", "æ": "ae", "œ": "oe"})
+_VOWELS = str.maketrans("", "", "aeiou")
+_DOUBLED = re.compile(r"(.)\1+")
+_MAX_NAME = 120
+_MAX_FORM_WORDS = 5  # as in "S. de R.L."
+
+
+def name_words(name: str) -> list[str]:
+    """A name without its legal form and joining words."""
+    words = [word for word in split_words(name[:_MAX_NAME]) if word != "*"]
+    if len(words) > 1 and words[0] in listed("leading_form"):
+        words = words[1:]
+    while size := _legal_form_size(words):
+        words = words[:-size]
+    return without_joining(words)
+
+
+def _legal_form_size(words: Sequence[str]) -> int:
+    sizes = range(min(_MAX_FORM_WORDS, len(words) - 1), 0, -1)
+    return next((size for size in sizes if "".join(words[-size:]) in listed("legal_form")), 0)
+
+
+def without_joining(words: Sequence[str]) -> list[str]:
+    return [word for word in words if word not in listed("joining")] or list(words)
+
+
+def full_spellings(name: str) -> list[list[str]]:
+    """The words of a name, with its umlauts plain, expanded and dropped, and with its joining words."""
+    lower = name[:_MAX_NAME].lower()
+    found = []
+    for text in dict.fromkeys((lower, lower.translate(_EXPANDED), lower.encode("ascii", "ignore").decode())):
+        if words := name_words(text):
+            found.append(words)
+            # Joining words and legal forms remain where a bank has removed the spaces.
+            found += [split_words(text), split_words(text.replace("&", " and "))]
+    return [list(words) for words in dict.fromkeys(map(tuple, found))]
+
+
+def short_spellings(name: str) -> Iterator[str]:
+    """The brand, a trading name, known abbreviations, and a person's name turned round or with an initial."""
+    words = name_words(name)
+    brand = list(words)
+    while len(brand) > 1 and brand[-1] in listed("corporate"):
+        brand.pop()
+        yield "".join(brand)
+    for part in re.split(r"(?i) t/a | trading as | dba |[(),]| - ", name[:_MAX_NAME]):
+        if len(named := name_words(part)) > 1 or (named and name.startswith(part)):
+            yield "".join(named)
+    for start, aliases in load_config("bank_words")["aliases"].items():
+        if any("".join(words[:count]) == start for count in (1, 2, 3)) or (
+            len(start) > 8 and "".join(words).startswith(start)
+        ):
+            yield from aliases.split(", ")
+    if len(words) in (2, 3):
+        initials = "".join(word[0] for word in words[:-1])
+        if words[-1] not in listed("trade") or len(words) == 3:
+            yield from (initials + words[-1], words[-1] + initials, words[-1] + "".join(words[:-1]))
+        yield words[0][0] + "".join(words[1:])
+
+
+def acronyms(name: str) -> set[str]:
+    every = split_words(name[:_MAX_NAME])
+    words = name_words(name)
+    up_to_form = every[: len(every) - _legal_form_size(every)]
+    return {"".join(word[0] for word in each) for each in (words, up_to_form, every) if len(words) > 1}
+
+
+def consonants(text: str) -> str:
+    return _DOUBLED.sub(r"\1", text.translate(_VOWELS))
+
+
+def is_shortened(short: str, long: str) -> bool:
+    """Whether leaving out letters makes one of the other."""
+    letters = iter(long)
+    return all(letter in letters for letter in short)
