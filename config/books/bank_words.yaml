@@ -44,7 +44,13 @@ joining: and und et en y e the of for de la le der die das van
 corporate: >-
   uk gb eu us usa emea europe european ireland deutschland germany france nederland netherlands espana italia america
   international intl global worldwide holdings holding group gruppe operations unlimited systems software technologies
-  technology labs platforms online com io stores retail commerce communications payments sarl
+  technology labs platforms online com io stores retail commerce communications payments sarl couk
+before_name: at to from bei naam
+# These follow names on card statements, and are part of some names too.
+town: >-
+  london manchester birmingham leeds glasgow edinburgh bristol liverpool dublin cork berlin hamburg munchen muenchen
+  koln koeln frankfurt wien zurich paris lyon amsterdam rotterdam brussels luxembourg madrid barcelona milano roma
+  stockholm new san los seattle chicago toronto sydney singapore
 domain: com net org io co uk de fr nl eu es it ie ch at be us ai app
 # Trades beyond those of invoices/parties.yaml. Two names that differ in their trade are two businesses.
 trade: >-
@@ -53,7 +59,7 @@ trade: >-
   transport freight haulage couriers motors engineering security dental medical energy gas water telecom foods food
   office stationery furniture interiors landscaping gardens travel tools timber steel glass packaging photography
   recruitment training properties property estates lettings digital consultants wholesale hire repairs flowers
-  florist sons bau elektro druck druckerei sanitar logistik technik handel reinigung metzgerei spedition
+  florist software web technologies sons bau elektro druck druckerei sanitar logistik technik handel reinigung metzgerei spedition
 # How a name starts, and what banks write for it.
 aliases:
   amazon: amzn, amz, amznmktp, amznmktplace, amazonmktplace, amazonmktpl, amazonmarketplace

@@ -1,17 +1,18 @@
 """Matches payments that are tied to a party, but whose amount is not that of any of its documents."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
+from decimal import Decimal
 from typing import NamedTuple
 
 from queueloop.builtin.books.matching import differences, fits
 from queueloop.builtin.books.matching.bills import Bill
-from queueloop.builtin.books.matching.by_party import party_evidence
+from queueloop.builtin.books.matching.by_party import party_evidence, report_missing_months
 from queueloop.builtin.books.matching.by_reference import labels, quoted_bills, sum_explained
 from queueloop.builtin.books.matching.names import Tie
 from queueloop.builtin.books.matching.payments import Payment
 from queueloop.builtin.books.matching.progress import Progress
-from queueloop.builtin.books.matching.timing import USUAL, date_cost
+from queueloop.builtin.books.matching.timing import USUAL, date_cost, pair_by_date
 
 _MARGIN = 0.15  # by which the best option's cost must beat the next
 # Among more open documents than this, such a fit may well be chance.
@@ -27,6 +28,7 @@ class _Option(NamedTuple):
 
 
 def match_discounts_and_conversions(progress: Progress) -> None:
+    _match_foreign_series(progress)
     _match(progress, ("discount", "converted"))
     for payment in progress.waiting():
         bills = [
@@ -39,6 +41,33 @@ def match_discounts_and_conversions(progress: Progress) -> None:
                 progress.allocate(payment, [(bill, bill.open) for bill in bills], reason)
 
 
+def _match_foreign_series(progress: Progress) -> None:
+    """A subscription in another currency costs a little more or less each month, so dates pair it."""
+    series: defaultdict[tuple[str, Decimal, str | None], list[Bill]] = defaultdict(list)
+    for bill in progress.bills.values():
+        if bill.open:
+            series[bill.party, bill.open, bill.document.currency].append(bill)
+    groups = defaultdict(list)
+    for payment in progress.waiting():
+        foreign = (bill for bill in _timely(progress, payment) if _conversion(progress, payment, bill))
+        keys = {(bill.party, bill.open, bill.document.currency) for bill in foreign}
+        if len(keys) == 1 and len(series[key := keys.pop()]) > 1:
+            groups[key].append(payment)
+    for key, payments in groups.items():
+        pairs, without_bill = pair_by_date(payments, series[key]) if len(payments) > 1 else ([], [])
+        for payment, bill in pairs:
+            if fit := _conversion(progress, payment, bill):
+                progress.settle(payment, bill, fit, party_evidence(bill))
+        report_missing_months(progress, without_bill, series[key][0])
+
+
+def _conversion(progress: Progress, payment: Payment, bill: Bill) -> fits.Fit | None:
+    if fits.currencies_agree(bill.document.currency, payment.currency or progress.home):
+        return None
+    fit = fits.unequal_fit(payment, bill, progress.rates, progress.home)
+    return fit if fit and fit.kind == "converted" else None
+
+
 def match_other_differences(progress: Progress) -> None:
     _match(progress, ("added", "misread", "close", "part"))
 
@@ -46,15 +75,17 @@ def match_other_differences(progress: Progress) -> None:
 def _timely(progress: Progress, payment: Payment) -> list[Bill]:
     if quoted_bills(progress, payment):
         return []
-    near = progress.open_bills(payment.tied() or payment.tied(Tie.BRAND), payment.day, 42)
+    near = progress.open_bills(payment.likeliest(Tie.BRAND), payment.day, 42)
     return [bill for bill in near if date_cost(payment, bill) <= USUAL]
 
 
 def _options(progress: Progress, payment: Payment, kinds: tuple[str, ...]) -> Iterator[_Option]:
     bills = _timely(progress, payment)
-    for bill in bills if len(bills) <= max(_MAX_OPEN[kind] for kind in kinds) else ():
+    alike = Counter(bill.is_receipt for bill in bills)
+    most = max(_MAX_OPEN[kind] for kind in kinds)
+    for bill in (bill for bill in bills if alike[bill.is_receipt] <= most):
         fit = fits.unequal_fit(payment, bill, progress.rates, progress.home)
-        if not fit or fit.kind not in kinds or len(bills) > _MAX_OPEN[fit.kind]:
+        if not fit or fit.kind not in kinds or alike[bill.is_receipt] > _MAX_OPEN[fit.kind]:
             continue
         cost = date_cost(payment, bill)
         is_firm = payment.parties[bill.party] is Tie.FIRM
@@ -66,7 +97,7 @@ def _options(progress: Progress, payment: Payment, kinds: tuple[str, ...]) -> It
         elif fit.kind == "converted":
             # A card is charged within days. The later the payment, the less a rough amount shows.
             lag = abs(payment.day - bill.day)
-            is_prompt = lag <= 7 or (not payment.says("card") and cost < 0.5)
+            is_prompt = lag <= 7 or (not payment.is_card and cost < 0.5)
             if is_prompt or cost < 0.4:
                 yield _Option(cost + fit.cost + min(lag, 10) * 0.03, payment, bill, fit, is_prompt)
         elif is_firm or fit.kind != "close":

@@ -10,10 +10,9 @@ from queueloop.builtin.books.matching.by_reference import labels, quoted_bills, 
 from queueloop.builtin.books.matching.names import Tie
 from queueloop.builtin.books.matching.payments import Payment
 from queueloop.builtin.books.matching.progress import Outcome, Progress
-from queueloop.builtin.books.matching.subsets import Subset, adding_up
+from queueloop.builtin.books.matching.subsets import POSSIBLE_CHANCE, SURE_CHANCE, Subset, adding_up
 from queueloop.builtin.books.matching.timing import POSSIBLE, USUAL, date_cost, is_months_apart, pair_by_date
 
-_SURE_CHANCE, _POSSIBLE_CHANCE = 0.02, 0.2  # that amounts add up by accident
 _Group = tuple[tuple[str, ...], Decimal, str]  # parties, amount and currency
 
 
@@ -26,8 +25,7 @@ def match_equal(progress: Progress) -> None:
     for least in (Tie.FIRM, Tie.BRAND):
         groups: defaultdict[_Group, list[Payment]] = defaultdict(list)
         for payment in progress.waiting():
-            # A name that is plainly one party's is not another's that merely starts alike.
-            parties = payment.tied() if least is Tie.FIRM or payment.tied() else payment.tied(least)
+            parties = payment.likeliest(least)
             if parties and not quoted_bills(progress, payment):
                 for amount, currency in fits.stated_amounts(payment):
                     groups[parties, amount, currency or ""].append(payment)
@@ -54,14 +52,28 @@ def _match_group(progress: Progress, group: list[Payment], every: list[Bill]) ->
             progress.ask(
                 payment, ([one] for one in (bill, *rivals)), "The name and amount fit several parties."
             )
+        elif payment.parties[bill.party] < Tie.FIRM and len(pairs) == 1 and not _is_prompt(payment, bill):
+            continue  # only the start of the name agrees, so it is left for a question
         elif _is_earlier_month(progress, payment, bill, every):
             reason = f"The amount recurs, and {bill.label} may have been paid before the statement starts."
             progress.ask(payment, [[bill]], reason)
         elif fit := fits.equal_fit(payment, bill):
             settle_with_arrears(progress, payment, bill, fit, party_evidence(bill))
-    for payment in without_bill if payments[0].amount > 0 else ():
-        reason = f"This recurs monthly to {bills[0].document.party}, and this month's document is missing."
-        progress.outcomes[payment] = Outcome("no_document", reason)
+    report_missing_months(progress, without_bill, bills[0])
+
+
+def report_missing_months(progress: Progress, payments: Sequence[Payment], other_month: Bill) -> None:
+    reason = f"It goes to {other_month.document.party} every month, and this month's document is missing."
+    progress.outcomes |= {
+        payment: Outcome("no_document", reason) for payment in payments if payment.amount > 0
+    }
+
+
+def _is_prompt(payment: Payment, bill: Bill) -> bool:
+    """A shop's name goes on with its branch, and a card's text with its town."""
+    return (bill.is_receipt or payment.is_card or bill.id in payment.hinted) and date_cost(
+        payment, bill
+    ) <= USUAL
 
 
 def _is_earlier_month(progress: Progress, payment: Payment, bill: Bill, every: Sequence[Bill]) -> bool:
@@ -79,7 +91,7 @@ def match_sums(progress: Progress) -> None:
         if quoted_bills(progress, payment):
             continue
         found: list[tuple[float, list[Bill]]] = []
-        for party in payment.tied() or payment.tied(Tie.BRAND):
+        for party in payment.likeliest(Tie.BRAND):
             by_amount = defaultdict(list)
             for bill in progress.open_bills([party], payment.day):
                 cost = date_cost(payment, bill)
@@ -88,8 +100,8 @@ def match_sums(progress: Progress) -> None:
             for amount, bills in by_amount.items():
                 subsets = adding_up([bill.open for bill in bills], amount) if amount else []
                 found += [(_chance(subset, bills), [bills[at] for at in subset.places]) for subset in subsets]
-        found = sorted((one for one in found if one[0] <= _POSSIBLE_CHANCE), key=lambda one: one[0])
-        if found and found[0][0] <= _SURE_CHANCE and (len(found) == 1 or found[1][0] > 3 * found[0][0]):
+        found = sorted((one for one in found if one[0] <= POSSIBLE_CHANCE), key=lambda one: one[0])
+        if found and found[0][0] <= SURE_CHANCE and (len(found) == 1 or found[1][0] > 3 * found[0][0]):
             bills = found[0][1]
             reason = f"{party_evidence(bills[0])}, and {labels(bills)} add up to the amount."
             progress.allocate(payment, [(bill, bill.open) for bill in bills], reason)
@@ -101,7 +113,7 @@ def match_sums(progress: Progress) -> None:
 
 def _chance(subset: Subset, bills: Sequence[Bill]) -> float:
     """All that is open is what a payer would choose, however round the amounts."""
-    return min(subset.chance, _SURE_CHANCE / 4) if len(subset.places) == len(bills) else subset.chance
+    return min(subset.chance, SURE_CHANCE / 4) if len(subset.places) == len(bills) else subset.chance
 
 
 def match_instalments(progress: Progress) -> None:
@@ -126,7 +138,7 @@ def match_instalments(progress: Progress) -> None:
             is_all = len(places) == len(parts) and max(rivals[payment] for payment in payments) <= 3
             is_even = max(parts[at] for at in places) - min(parts[at] for at in places) < Decimal("0.1")
             if is_all or chance * rivals[payments[places[0]]] <= (
-                _POSSIBLE_CHANCE if is_even else _SURE_CHANCE
+                POSSIBLE_CHANCE if is_even else SURE_CHANCE
             ):
                 reason = f"{party_evidence(bill)}, and {len(places)} payments add up to {bill.label}."
                 for at in places:

@@ -10,7 +10,7 @@ from queueloop.builtin.books.matching.names import Tie
 from queueloop.builtin.books.matching.payments import Payment
 from queueloop.builtin.books.matching.progress import Progress
 from queueloop.builtin.books.matching.references import Proof
-from queueloop.builtin.books.matching.subsets import adding_up
+from queueloop.builtin.books.matching.subsets import SURE_CHANCE, adding_up
 from queueloop.builtin.books.matching.timing import POSSIBLE, USUAL, date_cost
 
 _STANDING = 3  # so many payments of the whole with one number are a standing order that was never updated
@@ -18,14 +18,16 @@ _STANDING = 3  # so many payments of the whole with one number are a standing or
 
 def quoted_bills(progress: Progress, payment: Payment) -> list[Bill]:
     """Those that a payment is plainly for, whatever its amount."""
+    parties = payment.likeliest() if payment.cited else ()
+    is_anonymous = not payment.names_payee and not payment.tied(Tie.BRAND)
     found = []
     for document, proof in payment.cited.items():
         bill = progress.bills[document]
-        is_anonymous = not payment.names_payee and not payment.tied(Tie.BRAND)
-        if proof >= (Proof.FAIR if bill.party in payment.parties else Proof.STRONG if is_anonymous else 9):
-            # A bare number on a card payment is a shop's or a till's, unless the date agrees.
-            is_timely = date_cost(payment, bill) <= (USUAL if bill.is_receipt else POSSIBLE)
-            found += [bill] if is_timely or proof is Proof.STRONG else []
+        if proof is Proof.STRONG and (bill.party in parties or is_anonymous):
+            found.append(bill)
+        elif proof is Proof.FAIR and bill.party in parties:
+            # A bare number may be a shop's or a till's, unless the date agrees.
+            found += [bill] if date_cost(payment, bill) <= (USUAL if bill.is_receipt else POSSIBLE) else []
     return sorted(found, key=lambda bill: bill.order)
 
 
@@ -61,7 +63,7 @@ def _credible(progress: Progress, payment: Payment, least: Proof) -> list[Bill]:
     for document in {*payment.cited, *(payment.hinted if len(payment.hinted) == 1 else ())}:
         bill, proof = progress.bills[document], payment.cited.get(document, Proof.SLIGHT)
         cost = date_cost(payment, bill)
-        if bill.party in payment.parties:
+        if bill.party in payment.likeliest():
             is_usual = cost <= USUAL and payment.parties[bill.party] > Tie.SIMILAR
             is_credible = proof is Proof.STRONG or (cost <= POSSIBLE if proof is Proof.FAIR else is_usual)
         elif payment.tied():
@@ -84,11 +86,13 @@ def _match_equal(progress: Progress, payment: Payment, bills: list[Bill]) -> Non
         progress.ask(payment, ([bill] for bill, _ in equal), "Several parties use this number and amount.")
     elif equal:
         bill, fit = equal[0]
-        # What is left may be the rest of a bill that others have paid in part.
-        if bill.id in payment.cited or len(bills) == 1:
+        # Slight numbers that fit several bills leave the choice to the dates.
+        if len(equal) == 1 or payment.cited.get(bill.id, 0) > Proof.SLIGHT:
             settle_with_arrears(progress, payment, bill, fit, f"The reference names {bill.label}")
-    elif len(bills) > 2 and (found := adding_up([bill.open for bill in bills], payment.amount)):
-        settle_sum(progress, payment, [bills[at] for at in found[0].places])
+    elif len(bills) > 2:
+        for places, chance in adding_up([bill.open for bill in bills], payment.amount)[:1]:
+            if chance <= SURE_CHANCE:
+                settle_sum(progress, payment, [bills[at] for at in places])
 
 
 def settle_with_arrears(

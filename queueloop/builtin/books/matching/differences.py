@@ -28,7 +28,7 @@ def is_usual_part(paid: Decimal, total: Decimal) -> bool:
 
 
 def is_fee(fee: Decimal, total: Decimal) -> bool:
-    is_flat = 0 < fee <= min(_MAX_FEE, total / 8) and fee % (_HALF if fee > 2 else Decimal("0.05")) == 0
+    is_flat = 0 < fee <= min(_MAX_FEE, total / 8) and fee % (_HALF if fee > 1 else Decimal("0.05")) == 0
     return is_flat or _share(fee, total, _SURCHARGES) is not None
 
 

@@ -1,5 +1,6 @@
 """Questions about the payments that nothing has matched."""
 
+import itertools
 from collections import defaultdict
 from collections.abc import Iterable
 from decimal import Decimal
@@ -46,7 +47,7 @@ def ask_paid_twice(progress: Progress) -> None:
 def _paid_lately(payment: Payment, bills: list[Bill]) -> list[Bill]:
     """Equal purchases in a shop are common, and so is a recurring charge whose bill is missing."""
     days = sorted(bill.day for bill in bills)
-    gaps = [later - earlier for earlier, later in zip(days, days[1:], strict=False)]
+    gaps = [later - earlier for earlier, later in itertools.pairwise(days)]
     limit = min(gaps) / 2 if gaps else _TWICE_DAYS
     return [
         bill
@@ -105,18 +106,26 @@ def ask_equal_amounts(progress: Progress) -> None:
         for amount in (bill.amounts() if not bill.paid else {bill.open}) if bill.open else ():
             by_amount[amount].append(bill)
     for payment in progress.waiting():
-        is_known = bool(payment.tied())
-        if _is_common(payment.amount) and (is_known or (payment.names_payee and abs(payment.amount) < 100)):
-            continue
+        limit = _date_limit(payment)
         near = (
             bill
             for amount, _ in fits.stated_amounts(payment)
             for bill in around(by_amount.get(amount, []), payment.day, _NEAREST, 2)
             if fits.equal_fit(payment, bill)
         )
-        if bills := _by_date(payment, near, 0.3 if is_known else 0.7 if payment.names_payee else USUAL):
+        if bills := _by_date(payment, near, limit):
             reason = f"Only the amount and date point to {bills[0].label}."
             progress.ask(payment, ([bill] for bill in bills), reason)
+
+
+def _date_limit(payment: Payment) -> float:
+    """The more the text points to someone else, and the more common the amount, the closer the date must be."""
+    is_common = _is_common(payment.amount)
+    if payment.tied():
+        return -1 if is_common else 0.15
+    if payment.is_nameless:
+        return USUAL
+    return 0.15 if is_common else 0.7
 
 
 def _is_common(amount: Decimal) -> bool:

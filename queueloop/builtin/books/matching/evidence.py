@@ -33,8 +33,8 @@ class Evidence:
             # A customer or contract number stands in for a name, but does not overrule one.
             for owner in self._references.owners(text):
                 payment.parties[owner] = Tie.FIRM if owner in payment.parties else Tie.BRAND
-        payment.cited = self._numbers.cited(text, payment.parties)
-        hints = self._references.cited(text, payment.parties)
+        payment.cited = self._numbers.cited(text, payment.likeliest())
+        hints = self._references.cited(text, payment.likeliest())
         payment.hinted = {document for document, proof in hints.items() if proof > Proof.SLIGHT}
 
     def _named(self, payment: Payment) -> dict[str, Tie]:
@@ -60,7 +60,7 @@ class Evidence:
         parties = {bill.party for bill in bills}
         if payment.account:
             self._accounts[payment.account] |= parties
-        if not payment.payee.startswith("?"):
+        if not payment.is_nameless:
             self._payees[payment.payee] |= parties
 
     def recall(self, payment: Payment) -> None:

@@ -1,8 +1,8 @@
 """Finds the parties of the documents in a bank's text."""
 
 import enum
-from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from queueloop.builtin.books.matching import spellings
@@ -37,7 +37,8 @@ class NameIndex:
         self._acronyms: defaultdict[str, set[str]] = defaultdict(set)
         self._starts: defaultdict[str, dict[str, bool]] = defaultdict(dict)  # true if a word ends there
         self._consonants: defaultdict[str, dict[str, str]] = defaultdict(dict)
-        self._word_starts: defaultdict[tuple[str, str], dict[str, list[str]]] = defaultdict(dict)
+        self._word_starts: defaultdict[tuple[str, str], list[tuple[str, list[str]]]] = defaultdict(list)
+        self._trades = _trades(names)
         self._found: dict[tuple[str, ...], dict[str, Tie]] = {}
         for name, party in sorted(names.items()):
             self._add(name, party)
@@ -57,8 +58,8 @@ class NameIndex:
             self._short[short].add(party)
         for acronym in spellings.acronyms(name):
             self._acronyms[acronym].add(party)
-        if len(words := spellings.name_words(name)) > 1:
-            self._word_starts[_word_start(words)][party] = words
+        if len(words := spellings.name_words(spellings.expanded(name))) > 1:
+            self._word_starts[_word_start(words)].append((party, words))
 
     def find(self, text: str) -> dict[str, Tie]:
         """The parties that explain most of a name in the text, and those that merely resemble it."""
@@ -76,7 +77,7 @@ class NameIndex:
         for start, word in enumerate(words):
             if word == "*":
                 continue
-            leads = is_first or words[start - 1] in ("*", "bei", "at", "to", "naam")
+            leads = is_first or words[start - 1] == "*" or words[start - 1] in listed("before_name")
             rest = [_without_processor(word), *words[start + 1 : start + _MAX_WORDS + 3]]
             for hit in self._hits_at(rest, leads):
                 # A processor is the payee only if no merchant follows. Any word may start a longer name.
@@ -96,7 +97,7 @@ class NameIndex:
             after = words[count:]
             for party in self._whole.get(glued, ()):
                 is_clear = leads or count > 1 or len(glued) > 7
-                tie = _tie_before(after, party, is_whole=True) if is_clear else Tie.SIMILAR
+                tie = self._tie_before(after, party, is_whole=True) if is_clear else Tie.SIMILAR
                 yield _Hit(party, tie, len(glued))
             if leads and not glued.isdigit():
                 yield from self._shortened(glued, count, after)
@@ -107,13 +108,13 @@ class NameIndex:
     def _shortened(self, glued: str, count: int, after: Sequence[str]) -> Iterator[_Hit]:
         size = len(glued)
         for party in _few(self._short.get(glued, set())):
-            yield _Hit(party, _tie_before(after, party, is_whole=count > 1), size)
+            yield _Hit(party, self._tie_before(after, party, is_whole=count > 1), size)
         for party in _few(self._acronyms.get(glued, set())):
-            is_alone = _tie_before(after, party, is_whole=True) is Tie.FIRM
+            is_alone = self._tie_before(after, party, is_whole=True) is Tie.FIRM
             yield _Hit(party, Tie.BRAND if is_alone and size > 2 else Tie.SIMILAR, size)
         if len(starts := self._starts.get(glued, {})) <= _MAX_NAMESAKES and glued not in listed("trade"):
             for party, ends_word in starts.items():
-                tie = _tie_before(after, party, is_whole=not ends_word or (count > 1 and size > 13))
+                tie = self._tie_before(after, party, is_whole=not ends_word or (count > 1 and size > 13))
                 if ends_word and after and after[0] in listed("legal_form") - listed("domain"):
                     tie = min(tie, Tie.BRAND)
                 yield _Hit(party, tie if size >= _MIN_START else min(tie, Tie.BRAND), size)
@@ -122,12 +123,12 @@ class NameIndex:
             for name, party in names.items():
                 if not name.startswith(glued) and glued[0] == name[0] and spellings.is_shortened(glued, name):
                     is_whole = bare == spellings.consonants(name) or size > 11
-                    tie = _tie_before(after, party, is_whole=is_whole)
+                    tie = self._tie_before(after, party, is_whole=is_whole)
                     yield _Hit(party, tie if len(bare) > 3 else min(tie, Tie.BRAND), size)
 
     def _abbreviated(self, words: Sequence[str]) -> Iterator[_Hit]:
         """Each word is shortened by itself, as in BRIT GAS SVCS."""
-        for party, name in self._word_starts.get(_word_start(words), {}).items() if len(words) > 1 else ():
+        for party, name in self._word_starts.get(_word_start(words), ()) if len(words) > 1 else ():
             count = 0
             for short, long in zip(words, name, strict=False):
                 if short[0] != long[0] or not spellings.is_shortened(short, long):
@@ -135,15 +136,50 @@ class NameIndex:
                 count += 1
             letters = sum(map(len, words[:count]))
             if count > 1 and letters > 5 and list(words[:count]) != name[:count]:
-                yield _Hit(party, _tie_before(words[count:], party, is_whole=count == len(name)), letters)
+                yield _Hit(
+                    party, self._tie_before(words[count:], party, is_whole=count == len(name)), letters
+                )
 
     def _glued(self, word: str) -> Iterator[_Hit]:
         """A name runs on into a domain, a town or the start of its legal form."""
         for end in range(_MIN_START, min(len(word), 60)):
-            is_ending = word[end:] in listed("corporate") | listed("legal_form") | {"couk"}
-            if is_ending or end > 9:
+            is_ending = word[end:] in listed("corporate") or word[end:] in listed("legal_form")
+            if is_ending or (end > 7 and word[end:] not in self._trades):
                 for party in (*self._whole.get(word[:end], ()), *_few(self._short.get(word[:end], set()))):
                     yield _Hit(party, Tie.FIRM if is_ending else Tie.BRAND, end)
+
+    def _tie_before(self, after: Sequence[str], party: str, *, is_whole: bool) -> Tie:
+        """Judges a name by the words that follow it: a town is harmless, another trade is not."""
+        following = after[0] if after else "*"
+        is_trade = following in self._trades and not (is_whole and following in listed("corporate"))
+        if is_trade and not spellings.is_shortened(following, party[1:]):
+            return Tie.SIMILAR
+        if not _may_be_name(following):
+            return Tie.FIRM
+        for word in after[1:3]:
+            if word in listed("legal_form") and len(word) > 2:
+                return Tie.SIMILAR  # the end of a longer name
+            if not _may_be_name(word):
+                break
+        return Tie.FIRM if is_whole else Tie.BRAND
+
+
+def _may_be_name(word: str) -> bool:
+    others = ("legal_form", "domain", "corporate", "town")
+    return word.isalpha() and word not in fillers() and not any(word in listed(tag) for tag in others)
+
+
+def _trades(names: Iterable[str]) -> frozenset[str]:
+    """The listed trades and the words that several names go on with, also as banks shorten them."""
+    seconds = Counter(
+        words[1] for words in {tuple(spellings.name_words(name)) for name in names} if words[1:]
+    )
+    trades = listed("trade").union(
+        word for word, count in seconds.items() if count > 1 and _may_be_name(word)
+    )
+    starts = {trade[:end] for trade in trades for end in range(4, len(trade))}
+    bare = {short for trade in trades if len(short := spellings.consonants(trade)) > 3}
+    return trades.union(filter(_may_be_name, starts | bare))
 
 
 def _few(parties: set[str]) -> set[str]:
@@ -151,24 +187,9 @@ def _few(parties: set[str]) -> set[str]:
 
 
 def _word_start(words: Sequence[str]) -> tuple[str, str]:
-    return spellings.consonants(words[0])[:2] + words[0][0], words[1][0]
+    return words[0][0] + spellings.consonants(words[0])[:3], words[1][0]
 
 
 def _without_processor(word: str) -> str:
     sizes = range(5, min(len(word) - 3, 12))
-    return next((word[size:] for size in sizes if word[:size] in ("paypal", "sumup", "zettle")), word)
-
-
-def _tie_before(after: Sequence[str], party: str, *, is_whole: bool) -> Tie:
-    """Judges a name by the words that follow it: a town is harmless, another trade is not."""
-    for count, word in enumerate(after[:3]):
-        is_form = word in listed("legal_form") and (len(word) > 2 or not count)
-        if is_form:
-            return Tie.SIMILAR if count else Tie.FIRM
-        if word in fillers() or word.isdigit() or word in listed("domain") or word in listed("corporate"):
-            if not count:
-                return Tie.FIRM
-            break
-        if word in listed("trade") and word not in party and not count:
-            return Tie.SIMILAR
-    return Tie.FIRM if is_whole or not after else Tie.BRAND
+    return next((word[size:] for size in sizes if word[:size] in listed("processor")), word)

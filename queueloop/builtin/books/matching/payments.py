@@ -1,6 +1,7 @@
 """A transaction, or one detail of a collective entry, with what its text says."""
 
 import dataclasses
+import functools
 import re
 from dataclasses import dataclass, field
 from decimal import Decimal
@@ -19,6 +20,7 @@ _MONEY = (
     re.compile(rf"(?P<currency>{_CURRENCY}) ?-?(?P<amount>{_AMOUNT})"),
     re.compile(rf"(?<![\d.,])(?P<amount>{_AMOUNT})-? ?(?P<currency>{_CURRENCY})"),
 )
+_NAMELESS = "?"
 _BRITISH_IBAN = re.compile(r"(?:GB|IE)\d\d[A-Z]{4}(\d{14})")
 
 
@@ -41,11 +43,28 @@ class Payment:
     def currency(self) -> str | None:
         return self.transaction.currency
 
+    @functools.cached_property
+    def is_card(self) -> bool:
+        return self.says("card") or "*" in self.words
+
+    @property
+    def is_nameless(self) -> bool:
+        return self.payee.startswith(_NAMELESS)
+
+    @property
+    def is_the_banks_own(self) -> bool:
+        """Whether an entry that names nobody has words enough to tell its kind, as a bank's charges do."""
+        return self.payee != _NAMELESS and not self.says("processor") and not self.is_card
+
     def says(self, tag: str) -> bool:
         return not self.words.isdisjoint(listed(tag))
 
     def tied(self, least: Tie = Tie.FIRM) -> tuple[str, ...]:
         return tuple(sorted(party for party, tie in self.parties.items() if tie >= least))
+
+    def likeliest(self, least: Tie = Tie.SIMILAR) -> tuple[str, ...]:
+        """A name that is plainly one party's is not another's that merely starts alike."""
+        return self.tied(max([least, *self.parties.values()]))
 
 
 def split_entry(entry: Transaction) -> list[Transaction]:
@@ -72,7 +91,7 @@ def read_payment(transaction_id: str, transaction: Transaction) -> Payment:
         amount=-transaction.amount,
         day=transaction.date.toordinal(),
         words=frozenset(party + reference),
-        payee=name or _name(reference, is_collected) or "?" + "".join(wording),
+        payee=name or _name(reference, is_collected) or _NAMELESS + "".join(wording),
         names_payee=bool(name),
         account="" if is_collected else account_key(transaction.party_account),
         originals=_originals(transaction),

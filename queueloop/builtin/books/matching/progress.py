@@ -14,11 +14,12 @@ from queueloop.builtin.books.matching.rates import Rates
 from queueloop.builtin.books.matching.schema import Allocation
 
 MAX_CANDIDATES = 4
+Status = Literal["matched", "needs_review", "no_document", "ignored"]
 
 
 @dataclass(frozen=True)
 class Outcome:
-    status: Literal["matched", "needs_review", "no_document", "ignored"]
+    status: Status
     reason: str
     allocations: tuple[Allocation, ...] = ()
     candidates: tuple[tuple[str, ...], ...] = ()
@@ -59,6 +60,9 @@ class Progress:
             bill.open = Decimal(0)
         if fit.confirms:
             self.confirmed[bill.id] = fit.confirms
+            amount, currency = fit.confirms
+            if currency and payment.currency and currency != payment.currency:
+                self.rates.learn(currency, payment.currency, payment.day, payment.amount / amount)
 
     def allocate(
         self,

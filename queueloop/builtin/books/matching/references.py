@@ -11,6 +11,8 @@ from queueloop.builtin.books.matching.bank_words import MAX_TEXT, listed, split_
 _MAX_RUNS = 10  # of letters or digits in one number
 _MAX_LENGTH = 40
 _MAX_SHARING = 6  # a number that more documents share singles out none
+_MAX_CUT = 60  # numbers that start as one that was cut off does
+_CODE = re.compile(r"\b[^\W_]*\d[^\W\d_]+\d[^\W_]*|\*\w+")  # a till's, such as 2K4LM9
 _YEAR = re.compile(r"20[1-4]\d")
 # Dates, times, amounts and card numbers, whose digits are no document's number.
 _OTHER_DIGITS = re.compile(
@@ -41,92 +43,99 @@ class NumberIndex:
         self._sorted = sorted(self._parties)
 
     def cited(self, text: str, parties: Collection[str]) -> dict[str, Proof]:
-        """The documents of these parties that a text names, and of others if few share the number."""
+        """The documents of these parties that a text names. Failing that, those of any."""
+        return (self._cited(text, parties) if parties else {}) or self._cited(text, ())
+
+    def _cited(self, text: str, parties: Collection[str]) -> dict[str, Proof]:
         found: dict[str, Proof] = {}
-        for key, proof in self._keys_in(text):
+        for key, proof in self._keys_in(text, parties):
             owners = self._parties[key]
-            own = [party for party in parties if party in owners]
-            for party in own or (owners if len(owners) <= 4 * _MAX_SHARING else ()):
-                documents = owners[party]
-                has_whole = len(documents) <= _MAX_SHARING and any(documents.values())
-                for document, is_whole in documents.items() if len(documents) <= _MAX_SHARING else ():
-                    if is_whole or not has_whole:
-                        shown = proof if is_whole else min(proof, Proof.FAIR)
-                        found[document] = max(found.get(document, shown), shown)
+            for party in parties or (owners if len(owners) <= 4 * _MAX_SHARING else ()):
+                documents = owners.get(party, {})
+                if len(documents) <= _MAX_SHARING:
+                    whole = [document for document, is_whole in documents.items() if is_whole]
+                    shown = proof if whole else min(proof, Proof.FAIR)
+                    found |= {one: max(found.get(one, shown), shown) for one in whole or documents}
         return found
 
     def owners(self, text: str) -> set[str]:
         """The parties that alone use a long number in the text."""
-        sets = (self._parties[key] for key, proof in self._keys_in(text) if proof is Proof.STRONG)
+        sets = (self._parties[key] for key, proof in self._keys_in(text, ()) if proof is Proof.STRONG)
         return {party for owners in sets if len(owners) == 1 for party in owners}
 
-    def _keys_in(self, text: str) -> Iterator[tuple[str, Proof]]:
-        if not self._parties:
+    def _keys_in(self, text: str, parties: Collection[str]) -> Iterator[tuple[str, Proof]]:
+        if not self._parties or not any(map(str.isdigit, text[:MAX_TEXT])):
             return
         plain = _OTHER_DIGITS.sub(" * ", text[:MAX_TEXT])
         runs = split_words(plain)
-        yield from self._scan(runs)
+        coded = {run for code in _CODE.findall(plain) for run in split_words(code)}
+        for key, proof in self._scan(runs, parties):
+            if proof > Proof.SLIGHT or (key not in coded and (len(key) > 1 or runs[-2:] == ["*", key])):
+                yield key, proof
         if plain != text:  # a number may look like a date or an amount
             whole = [run for run in split_words(text) if run != "*"]
-            yield from ((key, proof) for key, proof in self._scan(whole) if _is_more_than_a_date(key))
-        yield from self._cut_off(runs)
+            yield from (
+                (key, proof) for key, proof in self._scan(whole, parties) if _is_more_than_a_date(key)
+            )
+        yield from self._cut_off(runs, parties)
 
-    def _scan(self, runs: Sequence[str]) -> Iterator[tuple[str, Proof]]:
+    def _scan(self, runs: Sequence[str], parties: Collection[str]) -> Iterator[tuple[str, Proof]]:
         start, last = 0, ""
         while start < len(runs):
-            key, count = self._longest(runs[start : start + _MAX_RUNS])
+            key, count = self._longest(runs[start : start + _MAX_RUNS], parties)
             is_labelled = any(run in listed("invoice") for run in runs[max(0, start - 2) : start])
             run = runs[start]
             # In "1041/1042/43" the last number takes its start from the one before.
-            listed_key = last[: -len(run)] + run if run.isdigit() and len(run) < len(last) else ""
-            if count <= 1 and listed_key in self._parties and last[-len(run) :].isdigit():
-                key, count = listed_key, 1
+            is_tail = run.isdigit() and len(run) < len(last) and last[-len(run) :].isdigit()
+            if count <= 1 and is_tail and self._is_known(completed := last[: -len(run)] + run, parties):
+                key, count = completed, 1
                 yield key, Proof.FAIR if len(run) > 1 else Proof.SLIGHT
             elif key:
                 yield key, _proof(key, len("".join(runs[start : start + count])), is_labelled or bool(last))
             else:
-                yield from self._inside(run)
+                yield from self._inside(run, parties)
             last = key or (last if run in listed("joining") else "")
             start += count or 1
 
-    def _longest(self, runs: Sequence[str]) -> tuple[str, int]:
+    def _longest(self, runs: Sequence[str], parties: Collection[str]) -> tuple[str, int]:
         """The longest known number that starts with the first run, and how many runs it takes."""
         found, first = ("", 0), runs[0]
         # Its prefix may be glued to the word before.
-        heads = (
-            [first] if first.isdigit() else [first, *(first[-n:] for n in (4, 3, 2) if n < len(first) - 2)]
-        )
-        for head in heads:
+        is_glued = not first.isdigit() and "".join(runs[1:2]).isdigit()
+        for head in [first, *(first[-size:] for size in (4, 3, 2) if is_glued and size < len(first) - 2)]:
             written, bare = "", ""
             for count, run in enumerate((head, *runs[1:]), 1):
                 written, bare = written + run, bare + _without_zeros(run)
-                if count > found[1] and (key := self._known(written, bare)):
-                    found = key, count
+                for key in (written, bare):
+                    if count > found[1] and self._is_known(key, parties):
+                        found = key, count
                 if not (self._starting(written) or self._starting(bare) or not written.strip("0")):
                     break
         return found
 
-    def _known(self, *keys: str) -> str | None:
-        return next((key for key in keys if key in self._parties), None)
+    def _is_known(self, key: str, parties: Collection[str]) -> bool:
+        owners = self._parties.get(key)
+        return owners is not None and (not parties or any(party in owners for party in parties))
 
     def _starting(self, start: str, limit: int = 1) -> list[str]:
         at = bisect.bisect_left(self._sorted, start)
         return [key for key in self._sorted[at : at + limit] if key.startswith(start)]
 
-    def _inside(self, run: str) -> Iterator[tuple[str, Proof]]:
+    def _inside(self, run: str, parties: Collection[str]) -> Iterator[tuple[str, Proof]]:
         """A number that is glued to other digits."""
         if run.isdigit() and 8 <= len(run) <= _MAX_LENGTH:
             for size in range(4, len(run) - 3):
                 for key in (run[:size], run[-size:]):
-                    if key in self._parties:
+                    if self._is_known(key, parties):
                         yield key, Proof.FAIR if size > 6 else Proof.SLIGHT
 
-    def _cut_off(self, runs: Sequence[str]) -> Iterator[tuple[str, Proof]]:
-        for count in range(min(len(runs), _MAX_RUNS), 0, -1):
+    def _cut_off(self, runs: Sequence[str], parties: Collection[str]) -> Iterator[tuple[str, Proof]]:
+        """The numbers that start as the text ends, if they are few."""
+        for count in range(min(len(runs), _MAX_RUNS) if parties else 0, 0, -1):
             start = "".join(runs[-count:])
-            if len(start) > 5 and not start.isalpha() and (keys := self._starting(start, limit=2)):
-                if len(keys) == 1 and keys[0] != start:
-                    yield keys[0], Proof.SLIGHT
+            if len(start) > 3 and not start.isalpha() and (keys := self._starting(start, _MAX_CUT + 1)):
+                own = [key for key in keys if key != start and self._is_known(key, parties)]
+                yield from ((key, Proof.SLIGHT) for key in own if len(keys) <= _MAX_CUT)
                 return
 
 
@@ -139,8 +148,6 @@ def _keys(number: str) -> Iterator[tuple[str, bool]]:
     runs = [run for run in split_words(number[: 2 * _MAX_LENGTH]) if run != "*"]
     digits = [at for at, run in enumerate(runs) if run.isdigit()]
     if not digits:
-        if len("".join(runs)) > 5:
-            yield "".join(runs), True
         return
     forms = [(runs, True), (runs[digits[0] :], True), (runs[digits[0] : digits[-1] + 1], len(digits) == 1)]
     if len(digits) > 1:

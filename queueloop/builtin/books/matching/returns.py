@@ -1,8 +1,9 @@
 """Money that comes back: returned debits, and refunds of receipts."""
 
 import bisect
+import dataclasses
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from decimal import Decimal
 
 from queueloop.builtin.books.matching import fits
@@ -11,7 +12,8 @@ from queueloop.builtin.books.matching.by_party import party_evidence
 from queueloop.builtin.books.matching.by_reference import quoted_bills
 from queueloop.builtin.books.matching.names import Tie
 from queueloop.builtin.books.matching.payments import Payment
-from queueloop.builtin.books.matching.progress import Progress
+from queueloop.builtin.books.matching.progress import Outcome, Progress, Status
+from queueloop.builtin.books.matching.schema import Allocation
 
 _RETURN_DAYS = 60  # a SEPA debit can be taken back for eight weeks
 _QUICK_DAYS = 10
@@ -38,15 +40,38 @@ def find_returns(progress: Progress) -> dict[Payment, Payment]:
     return returns
 
 
+def set_aside(progress: Progress, returned: Mapping[Payment, Payment]) -> Progress:
+    """A payment that came back leaves its bill open for the repeat, so it is matched on copies of the bills."""
+    for original, back in returned.items():
+        progress.outcomes[original] = Outcome("no_document", f"It came back on {back.transaction.date}.")
+        status: Status = "no_document" if back.tied() else "ignored"
+        progress.outcomes[back] = Outcome(status, f"It returns the payment of {original.transaction.date}.")
+    bills = progress.bills.values() if returned else ()
+    return Progress(
+        {bill.id: dataclasses.replace(bill, open=bill.total, paid=[]) for bill in bills}, returned
+    )
+
+
+def book_returns(progress: Progress, aside: Progress, returned: Mapping[Payment, Payment]) -> None:
+    """Both are matched to the bill, and cancel out."""
+    for original, outcome in aside.outcomes.items():
+        if made := outcome.allocations:
+            back = returned[original]
+            undone = tuple(Allocation(one.document, -one.amount, -one.bank_amount) for one in made)
+            progress.outcomes[back] = Outcome("matched", progress.outcomes[back].reason, undone)
+            reason = f"{outcome.reason} {progress.outcomes[original].reason}"
+            progress.outcomes[original] = Outcome("matched", reason, made)
+
+
 def _original(back: Payment, earlier: Sequence[Payment], later: Sequence[Payment]) -> Payment | None:
     own = [one for one in earlier if _same_payee(one, back)]
     own.sort(key=lambda one: one.cited.keys().isdisjoint(back.cited))
     if not back.says("returned"):
         is_repeated = any(one.day - back.day <= _REPEAT_DAYS and _same_payee(one, back) for one in later)
-        is_plain = is_repeated and not back.says("refund") and not back.says("card")
+        is_plain = is_repeated and not back.says("refund") and not back.is_card
         return next((one for one in own if is_plain and back.day - one.day <= _QUICK_DAYS), None)
     recent = [one for one in earlier if back.day - one.day <= _QUICK_DAYS]
-    if not own and back.payee.startswith("?") and len(recent) == 1:
+    if not own and back.is_nameless and len(recent) == 1:
         return recent[0]
     return next((one for one in own if back.day - one.day <= _RETURN_DAYS), None)
 
@@ -79,7 +104,7 @@ def _refunded(
     for bill in quoted_bills(progress, payment):
         if bill.is_receipt and (amount := fits.in_currency_of(payment, bill)):
             yield bill, amount
-    for party in payment.tied() or payment.tied(Tie.BRAND):
+    for party in payment.likeliest(Tie.BRAND):
         for amount, currency in fits.stated_amounts(payment):
             for bill in around(receipts.get((party, -amount), []), payment.day, _NEAREST, 0)[::-1]:
                 if payment.day - bill.day <= _REFUND_DAYS and fits.currencies_agree(

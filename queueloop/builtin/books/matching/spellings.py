@@ -31,11 +31,15 @@ def without_joining(words: Sequence[str]) -> list[str]:
     return [word for word in words if word not in listed("joining")] or list(words)
 
 
+def expanded(name: str) -> str:
+    return name.lower().translate(_EXPANDED)
+
+
 def full_spellings(name: str) -> list[list[str]]:
     """The words of a name, with its umlauts plain, expanded and dropped, and with its joining words."""
     lower = name[:_MAX_NAME].lower()
     found = []
-    for text in dict.fromkeys((lower, lower.translate(_EXPANDED), lower.encode("ascii", "ignore").decode())):
+    for text in dict.fromkeys((lower, expanded(lower), lower.encode("ascii", "ignore").decode())):
         if words := name_words(text):
             found.append(words)
             # Joining words and legal forms remain where a bank has removed the spaces.

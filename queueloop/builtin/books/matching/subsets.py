@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from decimal import Decimal
 from typing import NamedTuple
 
+SURE_CHANCE, POSSIBLE_CHANCE = 0.02, 0.2  # up to which a set is matched, or asked about
 _MAX_FREE = 16  # amounts of which any may be combined; of more, only neighbours and pairs
 _MAX_FOUND = 8
 

@@ -29,11 +29,11 @@ def date_cost(payment: Payment, bill: Bill) -> float:
     if lag < 0:
         return min(0.1 - lag * 0.12, 0.9 - lag * 0.045)
     if bill.due is None:
-        return min(lag * 0.009, 0.75 + lag * 0.004)
+        return min(0.03 * payment.is_card + lag * 0.009, 0.75 + lag * 0.004)
     late = payment.day - bill.due
     if late > 0:
-        return min(late * 0.014 + payment.says("card") * 0.1, 0.6 + late * 0.005)
-    return lag * 0.006 if payment.says("card") else min(-late * 0.008, 0.04 + lag * 0.006)
+        return min(late * 0.014 + payment.is_card * 0.25, 0.6 + late * 0.005)
+    return 0.03 + lag * 0.008 if payment.is_card else min(-late * 0.008, 0.04 + lag * 0.006)
 
 
 def pair_by_date(payments: Sequence[Payment], bills: Sequence[Bill]) -> tuple[list[Pair], list[Payment]]:
@@ -66,6 +66,8 @@ def _monthly(payments: Sequence[Payment], bills: Sequence[Bill]) -> tuple[list[P
     tried = [list(_at_lag(regular, bills, lag)) for lag in sorted(lags) if -15 <= lag <= 100]
     best = max(tried, key=lambda pairs: sum(1 - date_cost(*pair) for pair in pairs), default=[])
     if not best or 2 * len(best) < min(len(regular), len(bills)) or max(date_cost(*p) for p in best) > USUAL:
+        return [], []
+    if len(best) == 1 and not any(is_months_apart(bill.day - best[0][1].day) for bill in bills):
         return [], []
     lag = statistics.median(payment.day - bill.day for payment, bill in best)
     paired = set(itertools.chain(*best))
