@@ -1,0 +1,107 @@
+# Words in the cells of banks' tables. Case, accents and punctuation are ignored.
+
+# Whole cells of a direction column, and marks beside an amount.
+direction:
+  out: d, dr, db, dbit, debit, debet, deb, af, s, soll, out, outgoing, withdrawal, expense, belastung, ausgang,
+    cargo, debe, dare, débito, saída, terhelés, t, odchozí, obciążenie, uit, 支出, 支, 借, 出金, 출금
+  in: c, cr, crdt, credit, kredit, cred, k, bij, h, haben, in, incoming, deposit, income, gutschrift, eingang,
+    abono, haber, avere, crédito, entrada, jóváírás, j, příchozí, uznanie, 收入, 收, 贷, 入金, 입금
+
+# Phrases in a row's type or description that show which way the money went. The longest phrase counts.
+wording:
+  # Only on a card's own statement.
+  card_repayment: payment thank you, payment thankyou, payment received thank you, thank you for your payment,
+    autopay payment thank you, automatic payment thank, pymt thank you, paiement merci, payment received,
+    zahlung erhalten, überweisung erhalten, besten dank, ihre zahlung, hartelijk bedankt voor uw betaling,
+    pagamento recebido, pagamento efetuado, gracias por su pago, paiement reçu, payments and credits,
+    ach deposit internet transfer, ausgleich kreditkartenabrechnung
+  in: refund, salary, payroll, deposit, direct dep, interest earned, interest paid, credit interest, cashback,
+    cash back reward, dividend, transfer from, payment from, received from, money received, top up, topup,
+    bank giro credit, bgc, fpi, credit, ach credit, direct credit, incoming, return, income, gutschrift, gehalt, lohn,
+    erstattung, einzahlung, eingang, salaris, storting, salaire, remboursement, virement reçu, vir recu, remise,
+    nómina, ingreso, abono, devolución, stipendio, accredito, rimborso, salário, recebido, recebida, estorno,
+    lön, løn, lønn, insättning, palkka, wynagrodzenie, przychodzący, příchozí, jóváírás
+  out: purchase, sale, card payment, direct debit, standing order, withdrawal, atm, pos, debit, debit card, fee,
+    charge, bill payment, transfer to, payment to, dd, fpo, contactless, eftpos, interest charged, outgoing,
+    lastschrift, kartenzahlung, dauerauftrag, auszahlung, entgelt, abbuchung, incasso, betaalautomaat,
+    geldautomaat, prélèvement, prlv, retrait, paiement par carte, achat, compra, recibo, retirada, addebito,
+    prelievo, pagamento pos, saque, enviado, enviada, kortköp, uttag, varekjøp, zakup, wychodzący, odchozí,
+    vásárlás
+  # These hold a word from above, and say nothing.
+  neither: credit card, credit crd, credit union, tax return, security deposit, point of sale
+
+status:
+  not_booked: pending, declined, reverted, failed, cancelled, canceled, denied, rejected, void, voided, expired,
+    scheduled, processing, in progress, authorised, authorized, authorisation, authorization, on hold, hold, held,
+    reserved, uncleared, unposted, not booked, removed, pending transactions, pending transaction, upcoming,
+    vorgemerkt, umsatz vorgemerkt, vorgemerkte umsätze, nicht gebuchte umsätze, offen, ausstehend, abgelehnt,
+    storniert, fehlgeschlagen, reserviert, nicht gebucht, in behandeling, geweigerd, geannuleerd, en attente, refusé,
+    annulé, en cours, pendiente, rechazado, cancelado, in attesa, in sospeso, rifiutato, annullato, autorizzato,
+    non contabilizzato, pendente, recusado, reserverat, preliminär, reservert, reserveret, venter, afventer,
+    varaus, katevaraus, oczekująca, blokada, odrzucona, blokace, függőben, 交易关闭, 交易失败
+  booked: completed, complete, posted, booked, cleared, settled, success, successful, succeeded, paid, processed,
+    executed, approved, done, accepted, reconciled, available, refunded, partially refunded, reversed, issued, ok,
+    gebucht, umsatz gebucht, abgeschlossen, voltooid, geaccepteerd, terminé, exécuté, accepté, completado,
+    completato, contabilizzato, concluído, udført, bokført, toteutunut, 交易成功, 支付成功
+
+# In an `effect` column: the row did not change the balance.
+no_effect: memo
+
+# Labels of rows above, among and below the transactions. They may be followed by a date.
+labels:
+  opening: opening balance, beginning balance, starting balance, start balance, previous balance, initial balance,
+    balance brought forward, brought forward, balance forward, balance b f, b f, opening ledger balance,
+    anfangssaldo, alter kontostand, alter saldo, startsaldo, saldovortrag, eröffnungssaldo, letzter kontostand,
+    anfangsbestand, beginsaldo, vorig saldo, solde initial, ancien solde, solde précédent, solde en début de période,
+    saldo inicial, saldo anterior, saldo iniziale, saldo contabile iniziale, ingående saldo, inngående saldo,
+    saldo początkowe, počáteční zůstatek, počáteční stav účtu, nyitó egyenleg, algsaldo, sākuma atlikums, 前月繰越, 繰越, 期初余额
+  closing: closing balance, ending balance, end balance, final balance, new balance, balance carried forward,
+    carried forward, balance c f, closing ledger balance, endsaldo, neuer kontostand, neuer saldo, schlusssaldo,
+    endbestand, eindsaldo, nieuw saldo, solde final, nouveau solde, solde en fin de période, saldo final,
+    saldo finale, saldo contabile finale, utgående saldo, saldo końcowe, konečný zůstatek, koncový stav účtu,
+    záró egyenleg, lõppsaldo, beigu atlikums, 期末余额
+  # A balance at some other time.
+  balance: balance, account balance, available balance, current balance, ledger balance, daily balance, saldo,
+    kontostand, tagessaldo, solde, saldo do dia, saldo total disponível dia, saldo disponible, saldo actual,
+    saldo atual, saldo contabile, käive, apgrozījums, turnover
+  total: total, totals, sum, subtotal, grand total, summe, gesamt, gesamtbetrag, umsatz, totaal, totale, totaux,
+    totales, totais, summa, suma, razem, celkem, összesen, statement summary, 合計, 合计, 总计, 합계
+  account: account, account number, account no, account name, iban, account iban, a c no, account details for,
+    card number, konto, kontonummer, girokonto, kreditkarte, rekening, rekeningnummer, compte, numéro de compte,
+    cuenta, número de cuenta, conto, conto corrente, conta, numer rachunku, číslo účtu, accountid, számlaszám,
+    口座番号, 账号
+  currency: currency, account currency, currency code, währung, kontowährung, valuta, munt, devise, divisa, moneda,
+    moeda, waluta, měna, pénznem, bewertet in, 币种
+  invoice: invoice, tax invoice, invoice number, invoice no, invoice date, bill to, amount due, total due, vat,
+    rechnung, rechnungsnummer, rechnungsdatum, facture, factura, fattura, factuur, faktura, quote, price list
+before_dates: as of, as at, as on, on, at, am, vom, per, zum, au, al, a, em, op, k
+
+# Where these appear in an unknown column's name, they give its role. Earlier roles are tried first.
+name_parts:
+  ignored: fee, fees, tax, vat, rate, limit, tip, cashback, due, opening, kurs, provision, gebühr, blokady
+  foreign_amount: foreign, original, fremdwährung, origine
+  balance: balance, saldo, solde, kontostand, 残高, 余额
+  value_date: value, valuta, valeur
+  date: date, datum, data, fecha, dato, dt, дата
+  debit: debit, debits, withdrawal, withdrawals, soll, cargos, addebiti, 支出, 出金
+  credit: credit, credits, deposit, deposits, haben, abonos, accrediti, 收入, 入金
+  amount: amount, amt, betrag, bedrag, montant, importe, importo, monto, kwota, částka, belopp, összeg, 金额, 金額
+  description: description, narrative, details, beschreibung, omschrijving, libellé, descrizione, descripción,
+    descrição, remarks, particulars
+
+# Signs that name one currency. An empty value is a sign that several share.
+currency_signs: {
+  "€": EUR, euro: EUR, euros: EUR, euroa: EUR, "£": GBP, "us$": USD, "c$": CAD, "ca$": CAD, "a$": AUD, "au$": AUD,
+  "nz$": NZD, "s$": SGD, "hk$": HKD, "nt$": TWD, "mx$": MXN, "r$": BRL, "円": JPY, rmb: CNY, "人民币": CNY, "₩": KRW,
+  "원": KRW, "₹": INR, rm: MYR, rp: IDR, "฿": THB, "₫": VND, "₱": PHP, "₪": ILS, "₺": TRY, tl: TRY, "₽": RUB,
+  rur: RUB, руб: RUB, "₴": UAH, грн: UAH, "₦": NGN, zł: PLN, kč: CZK, ft: HUF, lei: RON,
+  "$": "", "¥": "", "元": "", kr: "", rs: "", fr: "", r: "",
+}
+# Codes that are more often words.
+not_currencies: ALL, TOP, CUP, SOS, BOB, MOP, TRY, PEN, MAD, GEL, BAM, CHE, STD, SVC, ATS, SIT
+
+date_order:
+  # Banks that write these languages put the year first or the day first, and never the month.
+  year_first_languages: ja, zh, ko, hu, sv
+  # Accounts in these currencies are held where nobody puts the month first.
+  day_first_currencies: GBP, EUR, CHF, AUD, NZD, INR, BRL, DKK, NOK, PLN, CZK, RON, TRY, MXN, ARS, CLP, IDR, MYR, SGD

@@ -1,0 +1,114 @@
+"""The bytes of a CSV file or workbook as numbered rows of cells."""
+
+import io
+import re
+import warnings
+from collections.abc import Iterable, Iterator
+from contextlib import closing, suppress
+from dataclasses import dataclass
+
+from queueloop.errors import ItemError, UsageError
+from queueloop.ingest.sources.archives import ZIP_MAGIC
+from queueloop.ingest.sources.cells import Line
+from queueloop.ingest.sources.delimited import delimited_lines
+from queueloop.ingest.sources.separators import SEPARATORS, find_separator
+from queueloop.ingest.sources.tables import _OLD_OFFICE_MAGIC, _OTHER_FORMAT, _old_office_error
+from queueloop.ingest.sources.text import TextFile
+
+MAX_ROWS = 500_000
+MAX_COLUMNS = 300
+
+# Banks keep Excel from reading a cell as a number by writing ="007" or '007.
+_AS_TEXT = re.compile(r'="(.*)"|\'(?=[-+\d])([^\']*)\'?', re.DOTALL)
+
+
+@dataclass(frozen=True)
+class Row:
+    number: int  # of its first line
+    cells: list[str]
+    fault: str = ""  # why it could not be split into cells
+
+    def cell(self, column: int | None) -> str:
+        return self.cells[column] if column is not None and column < len(self.cells) else ""
+
+
+@dataclass(frozen=True)
+class Sheet:
+    source: str  # the file, and the sheet of a workbook
+    rows: list[Row]  # none is empty
+    separator: str = ""  # empty for a workbook
+
+    def place(self, row: Row) -> str:
+        return f"{self.source}, {'line' if self.separator else 'row'} {row.number}"
+
+    def error(self, row: Row, message: str) -> UsageError:
+        return UsageError(f"{self.place(row)}: {message}")
+
+
+def sheet_readings(content: bytes, name: str) -> Iterator[list[Sheet]]:
+    """A workbook's sheets. For text, one sheet for each separator, the likeliest first.
+
+    A long preamble can outweigh a short table, so the likeliest separator is not always the table's.
+    """
+    file = io.BytesIO(content)
+    try:
+        if content.startswith(_OLD_OFFICE_MAGIC):
+            raise _old_office_error(file)
+        if _OTHER_FORMAT.match(content[:256]):
+            raise UsageError(f"{name} is HTML, XML, PDF or gzip. Save the statement as CSV or xlsx.")
+        if content.startswith(ZIP_MAGIC):
+            yield _workbook_sheets(file, name)
+        else:
+            yield from _text_sheets(TextFile(file, name, None), name)
+    except ItemError as error:
+        raise UsageError(f"{name}: {error.message}") from error
+
+
+def numbered_rows(lines: Iterable[Line], *, is_text: bool) -> list[Row]:
+    rows, number = [], 1
+    for line in lines:
+        if isinstance(line, ItemError):
+            rows.append(Row(number, [], line.message))
+        elif any(line):
+            if any(line[MAX_COLUMNS:]) or len(rows) == MAX_ROWS:
+                raise ItemError(
+                    "too_large",
+                    f"A statement may have {MAX_ROWS:,} rows and {MAX_COLUMNS} columns. Export less at a time.",
+                )
+            rows.append(Row(number, list(map(_plain, line[:MAX_COLUMNS]))))
+            number += sum(cell.count("\n") for cell in line) if is_text else 0
+        number += 1
+    return rows
+
+
+def _plain(cell: str) -> str:
+    if found := _AS_TEXT.fullmatch(cell):
+        cell = found[1] or found[2] or ""
+    return " ".join(cell.replace("\uffff", "\ufffd").split())
+
+
+def _text_sheets(file: TextFile, name: str) -> Iterator[list[Sheet]]:
+    separators = list(SEPARATORS)
+    with suppress(ItemError):
+        separators.insert(0, find_separator(file))
+    for separator in dict.fromkeys(separators):
+        with file.open() as text:
+            rows = numbered_rows(delimited_lines(text, separator), is_text=True)
+        yield [Sheet(name, rows, separator)]
+
+
+def _workbook_sheets(file: io.BytesIO, name: str) -> list[Sheet]:
+    from queueloop.ingest.sources.workbooks import _check_package, _Workbook
+
+    warnings.filterwarnings("ignore", module="openpyxl")  # about styles and extensions that it drops
+    try:
+        _check_package(file)
+        with closing(_Workbook(file)) as workbook:
+            return [
+                Sheet(f"{name}, sheet {title}", numbered_rows(workbook.lines(title), is_text=False))
+                for title in workbook.sheets
+            ]
+    except ItemError:
+        raise
+    except Exception as error:  # openpyxl raises a dozen kinds for a damaged file
+        raise ItemError("unreadable", "The workbook is damaged. Open it and save it again.") from error
