@@ -2,7 +2,8 @@
 # ignored. Within a role, earlier names are preferred. A name may have several roles: the cells decide.
 #
 #   booking_date, date, value_date, other_date   the first that a table has gives the date
-#   billed_amount   in the account's currency, or after fees; preferred to `amount`
+#   net_amount, billed_amount   after fees, and in the account's currency; both are preferred to `amount`
+#   received        what arrived, in a list of transfers that gives both sides of each
 #   fee             charged beside the amount, unless the balances show that it is included
 #   payer, payee    the party of money in, and of money out
 #   description     the party if no column names one, and otherwise the reference
@@ -21,11 +22,12 @@ en:
     transaction time, purchase date, run date, time
   value_date: value date, value dt, val date, valuta date, interest date, date value, value
   other_date: started date, date started, authorisation date, authorization date, order date, available on
-  billed_amount: billing amount, billed amount, amount billed, amount in account currency, net, net amount,
-    amount net, settlement amount, account amount, amount total, charged amount, total amount
+  billed_amount: billing amount, billed amount, amount billed, amount in account currency, settlement amount,
+    account amount, charged amount
+  net_amount: net, net amount, amount net, amount total
   amount: amount, transaction amount, amt, txn amount, tran amount, trans amount, booking amount, gross,
     gross amount, value, transaction value, payment amount, sum, debit credit, credit debit, debit credit amount,
-    in out, money in out, paid in out, source amount after fees, total
+    in out, money in out, paid in out, source amount after fees, total amount, total
   debit: debit, debits, debit amount, amount debit, debit amt, money out, paid out, out, withdrawal, withdrawals,
     withdrawal amount, withdrawal amt, withdrawals dr, withdrawal dr, dr, dr amount, outflow, spent, charges,
     funds out, amount out, amount debited, debited, outgoing, expense, expenses, payments out, payment, payments,
@@ -45,6 +47,7 @@ en:
     transaction code, details, transaction, action, activity type, entry type, booking type, method
   status: status, state, transaction status, payment status, posting status, booking status
   effect: balance impact
+  received: target amount after fees
   currency: account currency, billing currency, currency, ccy, cur, curr, currency code, posted currency,
     source currency, transaction currency, payment currency
   foreign_amount: original amount, orig amount, foreign amount, amount foreign currency, local amount,
@@ -88,7 +91,8 @@ de:
   date: datum, transaktionsdatum, umsatzdatum, belegdatum, umsatztag, abschlussdatum, abschluss, kaufdatum,
     ausführungsdatum, durchführungsdatum, einkaufsdatum, umsatz vom
   value_date: wertstellung, valuta, valutadatum, wert, wertstellung valuta, wertstellungsdatum, wertstellungstag
-  billed_amount: buchungsbetrag, abrechnungsbetrag, netto, betrag in kontowährung
+  billed_amount: buchungsbetrag, abrechnungsbetrag, betrag in kontowährung
+  net_amount: netto
   amount: betrag, umsatz, brutto, transaktionsbetrag, wert, summe
   debit: soll, belastung, belastungen, lastschrift, ausgang, ausgaben, ausgabe, auszahlung, abgang, betrag soll,
     sollumsatz, zahlungsausgang, ausgänge

@@ -42,10 +42,13 @@ status:
   booked: completed, complete, posted, booked, cleared, settled, success, successful, succeeded, paid, processed,
     executed, approved, done, accepted, reconciled, available, refunded, partially refunded, reversed, issued, ok,
     gebucht, umsatz gebucht, abgeschlossen, voltooid, geaccepteerd, terminé, exécuté, accepté, completado,
-    completato, contabilizzato, concluído, udført, bokført, toteutunut, 交易成功, 支付成功
+    completato, contabilizzato, concluído, udført, bokført, toteutunut, 交易成功, 支付成功,
+    已收钱, 已转账, 已存入零钱, 对方已收钱
 
 # In an `effect` column: the row did not change the balance.
 no_effect: memo
+# In a direction column: the money went from one of the account's currencies to another.
+own_exchange: neutral
 
 # Labels of rows above, among and below the transactions. They may be followed by a date.
 labels:

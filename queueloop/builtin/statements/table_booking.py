@@ -1,7 +1,6 @@
 """Choosing the rows that were booked, and what each did to the account."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from decimal import Decimal
 
 from queueloop.builtin.statements.table_amounts import Entry, read_entries
@@ -11,12 +10,14 @@ from queueloop.builtin.statements.table_columns import DATE_ROLES
 from queueloop.builtin.statements.table_layout import Table
 from queueloop.builtin.statements.table_rows import Row
 from queueloop.builtin.statements.table_signs import apply_signs
-from queueloop.builtin.statements.table_words import config, key, meaning
+from queueloop.builtin.statements.table_words import config, direction, key, meaning
 
 
 def booked_entries(table: Table, mark: str, money_out: str | None) -> list[Entry]:
     """Signed, and with their fees. Adds to the table's warnings."""
-    rows = _without_sums(table, [row for row in table.entries if _is_booked(table, row)], mark)
+    rows = _without_sums(table, _booked_rows(table, mark), mark)
+    if table.columns.has("received") and table.columns.has("foreign_currency"):
+        rows = [side for row in rows for side in _own_sides(table, row)]
     entries = read_entries(table, rows, mark)
     balances = Balances(table, entries, mark)
     apply_signs(table, entries, balances, money_out)
@@ -25,6 +26,34 @@ def booked_entries(table: Table, mark: str, money_out: str | None) -> list[Entry
     _warn_of_unknown_status(table, rows)
     table.warnings += balances.warnings()
     return entries
+
+
+def _booked_rows(table: Table, mark: str) -> list[Row]:
+    """A payment service may call a row pending although the balances after it count it."""
+    booked = {row.number for row in table.entries if _is_booked(table, row)}
+    dated = [row for row in table.entries if parse_column_date(row.cell(table.date_column))]
+    if table.columns.has("balance") and any(row.number not in booked for row in dated):
+        rows = [row for row in dated if row.number in booked or row.cell(table.columns.first("balance"))]
+        counted = []
+        for step in Balances(table, read_entries(table, rows, mark), mark).steps(as_read):
+            if step.holds(as_read) and step.before != step.after:
+                counted.append(step)
+        # At the end of the table, the balance may be only what is available.
+        followed = {(step.entries[0].chain, step.before) for step in counted if step.row.number in booked}
+        booked |= {step.row.number for step in counted if (step.entries[0].chain, step.after) in followed}
+    return [row for row in table.entries if row.number in booked]
+
+
+def _own_sides(table: Table, row: Row) -> list[Row]:
+    """For a transfer with a sent and a received amount. An exchange within the account has both sides."""
+    first = table.columns.first
+    way = row.cell(first("direction"))
+    received = row.changed({first("direction"): "+", first("fee"): ""})
+    for own, other in ((first("amount"), first("received")), (first("currency"), first("foreign_currency"))):
+        received = received.changed({own: row.cell(other), other: row.cell(own)})
+    if key(way) == config("words")["own_exchange"]:
+        return [row.changed({first("direction"): "-"}), received]
+    return [received if direction(way) > 0 else row]
 
 
 def _is_booked(table: Table, row: Row) -> bool:
@@ -65,7 +94,7 @@ def _charge_fees(table: Table, entries: Sequence[Entry], balances: Balances) -> 
     gain = len(balances.breaks(as_read)) - len(balances.breaks(with_fee))
     if gain < 0:
         return
-    if not gain:
+    if not gain and not table.columns.has("received"):
         table.warnings.append(
             f"{table.sheet.place(charged[0].row)}: no balance shows whether the amount includes the fee of "
             f"{abs(charged[0].fee)}. Fees are taken to be charged on top."
@@ -84,8 +113,7 @@ def _fill_dates(table: Table, entries: Sequence[Entry], balances: Balances) -> N
         if not is_blank(entry.row.cell(column)):
             date = entry.row.cell(column)
         elif date and entry.row.number in confirmed:
-            cells = [entry.row.cell(each) for each in range(max(len(entry.row.cells), column + 1))]
-            entry.row = replace(entry.row, cells=[*cells[:column], date, *cells[column + 1 :]])
+            entry.row = entry.row.changed({column: date})
         else:
             raise table.sheet.error(entry.row, f"the amount {entry.amount} has no date.")
 
@@ -95,6 +123,6 @@ def _warn_of_unknown_status(table: Table, rows: Sequence[Row]) -> None:
     unknown = [status for status in first_rows if status and not meaning("status", status)]
     if len(first_rows) > 1:
         table.warnings += [
-            f"{table.sheet.place(first_rows[status])}: rows with the status {status[:40]!r} are taken as booked."
+            f"{table.sheet.place(first_rows[status])}: the status {status[:40]!r} is taken to mean booked."
             for status in unknown[:3]
         ]

@@ -12,7 +12,7 @@ from queueloop.builtin.statements.table_cells import is_blank, parse_amount, par
 from queueloop.builtin.statements.table_rows import Row
 
 DATE_ROLES = ("booking_date", "date", "value_date", "other_date")
-MONEY_ROLES = ("billed_amount", "amount", "debit", "credit")
+MONEY_ROLES = ("net_amount", "billed_amount", "amount", "debit", "credit")
 TEXT_ROLES = ("party", "payee", "payer", "description", "reference", "type")
 MAX_NAME_LENGTH = 80
 
@@ -111,8 +111,8 @@ def _roles_of(name: str) -> dict[str, int]:
         return {}
     if entries := _entries(name):
         return {role: rank for _, role, rank in reversed(entries)}
-    if vocabulary.currency_named(name.strip("()$ ") or name) is not None:
-        return {"amount": _GUESSED, "currency": _GUESSED}
+    if vocabulary.currency_named(name.strip("() ")) is not None:
+        return {"amount": _GUESSED}
     parts = set(vocabulary.phrases_in("name_parts", name)) if len(name.split()) <= 6 else set()
     if {"debit", "credit"} <= parts:
         return {"amount": _GUESSED, "direction": _GUESSED}
@@ -151,7 +151,13 @@ def _fits(role: str, cells: Sequence[str], *, is_guess: bool) -> bool:
 
 def _drop_empty_columns(columns: Columns, rows: Sequence[Row]) -> None:
     """An empty column yields to a filled one that can take its place."""
-    for group in (DATE_ROLES, ("billed_amount", "amount"), ("balance",), ("currency",), ("direction",)):
+    for group in (
+        DATE_ROLES,
+        ("net_amount", "billed_amount", "amount"),
+        ("balance",),
+        ("currency",),
+        ("direction",),
+    ):
         filled = {each for each in columns.all(*group) if any(not is_blank(row.cell(each)) for row in rows)}
         if filled or group == ("direction",):
             for role in group:
@@ -164,12 +170,9 @@ def _choose_money(columns: Columns, rows: Sequence[Row]) -> None:
     taken = [*dates[:1], *columns.all("direction")]
     for role in MONEY_ROLES:
         roles[role] = [each for each in columns.all(role) if each not in taken]
-    billed, amount = columns.first("billed_amount"), columns.first("amount")
-    if billed is not None:
+    roles["amount"] = _amount_columns(columns, rows)
+    if columns.has("net_amount"):
         roles["fee"] = []
-        if amount is not None and not columns.has("foreign_amount"):
-            roles["foreign_amount"] = [amount]
-        roles["amount"] = [billed]
     sides = [*roles["debit"][:1], *roles["credit"][:1]]
     amount = columns.first("amount")
     is_complete = len(sides) == 2 and all(
@@ -180,7 +183,28 @@ def _choose_money(columns: Columns, rows: Sequence[Row]) -> None:
     if amount is None or is_complete:
         roles.update(amount=[], debit=roles["debit"][:1], credit=roles["credit"][:1])
     else:
-        roles.update(amount=[amount], debit=[], credit=[])
+        roles.update(debit=[], credit=[])
+
+
+def _amount_columns(columns: Columns, rows: Sequence[Row]) -> list[int]:
+    """There are several only if each has its own currency and they never share a row."""
+    found = columns.all("amount")
+    named = [each for each in found if vocabulary.currency_in(columns.name(each))]
+    if columns.has("net_amount"):
+        return columns.all("net_amount")[:1]
+    if len(named) > 1 and all(sum(bool(row.cell(each)) for each in named) <= 1 for row in rows):
+        return named
+    of_balance = vocabulary.currency_in(columns.name(columns.first("balance")))
+    named.sort(
+        key=lambda each: (
+            vocabulary.currency_in(columns.name(each)) != of_balance,
+            sum(is_blank(row.cell(each)) for row in rows),
+        )
+    )
+    best = [*columns.all("billed_amount"), *named, *found][:1]
+    if found and found[:1] != best and not columns.has("foreign_amount"):
+        columns.roles["foreign_amount"] = found[:1]
+    return best
 
 
 def _choose_currency(columns: Columns) -> None:
@@ -193,7 +217,7 @@ def _choose_currency(columns: Columns) -> None:
         found.sort(key=lambda each: (abs(each - own), each < own))
     if foreign is not None and not columns.has("foreign_currency"):
         beside = [each for each in (foreign + 1, foreign - 1) if each in found and each != own + 1]
-        if beside and (len(found) > 1 or not columns.has("billed_amount") or abs(foreign - own) <= 2):
+        if beside:
             columns.roles["foreign_currency"] = beside[:1]
             found.remove(beside[0])
     columns.roles["currency"] = found

@@ -1,6 +1,6 @@
 """Giving columns their roles from the cells alone, for a table without a header that we know."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from itertools import pairwise
 
@@ -11,7 +11,10 @@ from queueloop.builtin.statements.table_columns import Columns, direction_column
 from queueloop.builtin.statements.table_rows import Row
 from queueloop.builtin.statements.table_words import currency_named, meaning, words
 
-MAX_MONEY_COLUMNS = 8
+MAX_NUMBER_COLUMNS = 12
+
+Numbers = dict[int, list[Amount | None]]  # by column
+Roles = dict[str, list[int]]
 
 
 def looks_like_entry(row: Row) -> bool:
@@ -23,16 +26,17 @@ def looks_like_entry(row: Row) -> bool:
 def inferred_columns(sample: Sequence[Row]) -> Columns | None:
     """None unless one column, or one pair of columns, is plainly the amount."""
     rows = [row for row in sample if looks_like_entry(row)]
-    cells = [
-        [row.cell(column) for row in rows] for column in range(max((len(r.cells) for r in rows), default=0))
-    ]
+    width = max((len(row.cells) for row in rows), default=0)
+    cells = [[row.cell(column) for row in rows] for column in range(width)]
     dates = [column for column, each in enumerate(cells) if _is_date_column(each)]
     numbers = {
         column: [parse_amount(cell) for cell in each]
         for column, each in enumerate(cells)
-        if column not in dates and _is_money_column(each)
+        if column not in dates and _is_number_column(each)
     }
-    if not dates or len(numbers) > MAX_MONEY_COLUMNS or not (roles := _money_roles(numbers)):
+    if not dates or len(numbers) > MAX_NUMBER_COLUMNS:
+        return None
+    if not (roles := _confirmed_roles(numbers) or _plain_roles(numbers)):
         return None
     columns = Columns(roles=roles | {"date": dates[:1], "other_date": dates[1:]}, is_inferred=True)
     if (found := direction_column(columns, rows)) is not None:
@@ -49,33 +53,55 @@ def _is_date_column(cells: list[str]) -> bool:
     return len(dates) * 2 > len(cells) and not is_sort_code
 
 
-def _is_money_column(cells: list[str]) -> bool:
+def _is_number_column(cells: list[str]) -> bool:
     filled = [cell for cell in cells if not is_blank(cell)]
     amounts = [amount for amount in map(parse_amount, filled) if amount]
-    is_money = any((each.has_mark or each.sign or each.currency) and not each.is_zero for each in amounts)
-    return is_money and len(amounts) * 2 > len(filled)
+    return len(amounts) * 2 > len(filled) and not all(each.is_zero for each in amounts)
 
 
-def _money_roles(numbers: dict[int, list[Amount | None]]) -> dict[str, list[int]]:
-    values = {column: list(map(_value, amounts)) for column, amounts in numbers.items()}
-    full = [column for column, amounts in numbers.items() if sum(map(bool, amounts)) * 10 > len(amounts) * 8]
-    options = [({"amount": [column]}, values[column]) for column in full]
+def _candidates(numbers: Numbers) -> Iterator[tuple[Roles, list[Decimal]]]:
+    """Each pair of columns that never share a row, and each column that is filled, with its amounts."""
     for left, right in pairwise(numbers):
-        pairs = list(zip(values[left], values[right], strict=True))
+        pairs = list(zip(map(_value, numbers[left]), map(_value, numbers[right]), strict=True))
         if right == left + 1 and not any(debit and credit for debit, credit in pairs):
-            sums = [abs(credit) - abs(debit) for debit, credit in pairs]
-            options.insert(0, ({"debit": [left], "credit": [right]}, sums))
-    confirmed = [
-        roles | {"balance": [column]}
-        for roles, amounts in options
-        for column in full
-        if [column] not in roles.values() and _is_balance(values[column], amounts)
+            yield {"debit": [left], "credit": [right]}, [debit + credit for debit, credit in pairs]
+    for column, amounts in numbers.items():
+        if sum(map(bool, amounts)) * 10 > len(amounts) * 8:
+            yield {"amount": [column]}, list(map(_value, amounts))
+
+
+def _confirmed_roles(numbers: Numbers) -> Roles | None:
+    """The amounts by which a balance moves, from one column to the next or from row to row."""
+    values = {column: list(map(_value, amounts)) for column, amounts in numbers.items()}
+    candidates = [
+        (roles, amounts, [column for column in values if [column] not in roles.values()])
+        for roles, amounts in _candidates(numbers)
     ]
-    if confirmed:
-        return confirmed[0]
-    if options and len(options[0][0]) == len(numbers):
-        return options[0][0]
-    return options[0][0] if len(options) == 1 and len(numbers) - len(options[0][0]) > 0 and full else {}
+    for roles, amounts, others in candidates:
+        for before in (column for column in others if column + 1 in others):
+            moves = zip(values[before], amounts, values[before + 1], strict=True)
+            # Side by side, the three could as well be an amount, a fee and their sum.
+            is_apart = roles.get("amount") not in ([before - 1], [before + 2])
+            if is_apart and all(start + amount == end for start, amount, end in moves):
+                return roles | {"balance": [before + 1]}
+    for roles, amounts, others in candidates:
+        for column in others:
+            if _is_balance(values[column], amounts):
+                return roles | {"balance": [column]}
+    return None
+
+
+def _plain_roles(numbers: Numbers) -> Roles | None:
+    """The only columns that are written as money. Sparse ones, such as a foreign amount, yield to signs."""
+    money = {
+        column: amounts
+        for column, amounts in numbers.items()
+        if any(each and (each.has_mark or each.sign or each.currency) for each in amounts)
+    }
+    found = list(_candidates(money))
+    if found and (len(found[0][0]) == len(money) or (len(found) == 1 and min(found[0][1]) < 0)):
+        return found[0][0]
+    return None
 
 
 def _value(amount: Amount | None) -> Decimal:

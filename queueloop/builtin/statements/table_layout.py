@@ -1,7 +1,7 @@
 """Dividing a sheet into tables, and each table's rows into entries and the notes around them."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
@@ -19,6 +19,7 @@ from queueloop.builtin.statements.table_rows import Row, Sheet
 from queueloop.builtin.statements.table_words import key, meaning
 
 SAMPLE_ROWS = 2000
+MAX_JOINED_TEXT = 2000
 
 
 @dataclass
@@ -206,8 +207,5 @@ def _continues(table: Table, row: Row) -> bool:
 
 
 def _joined(entry: Row, more: Row) -> Row:
-    def cells() -> Iterator[str]:
-        for column in range(max(len(entry.cells), len(more.cells))):
-            yield f"{entry.cell(column)} {more.cell(column)}".strip()[:2000]
-
-    return replace(entry, cells=list(cells()))
+    texts = {column: f"{entry.cell(column)} {cell}" for column, cell in enumerate(more.cells) if cell}
+    return entry.changed({column: text.strip()[:MAX_JOINED_TEXT] for column, text in texts.items()})

@@ -2,6 +2,7 @@
 
 import functools
 from collections.abc import Sequence
+from itertools import pairwise
 
 import regex
 from stdnum import iban
@@ -59,7 +60,12 @@ def stated_balances(notes: Sequence[Row], label: str) -> list[tuple[Row, Amount]
     for row in notes:
         if label_of(row) == label:
             cells = [cell.rpartition(":")[2].strip() for cell in row.cells if not parse_date(cell)]
-            amounts = [amount for amount in map(parse_amount, cells) if amount]
+            # A mark such as DR may have a cell of its own.
+            marked = (
+                (after.isalpha() and parse_amount(f"{cell} {after}")) or parse_amount(cell)
+                for cell, after in pairwise([*cells, ""])
+            )
+            amounts = [amount for amount in marked if amount]
             likely = [each for each in amounts if each.has_mark and not each.is_zero] or amounts
             found += [(row, amount) for amount in likely[-1:]]
     return found

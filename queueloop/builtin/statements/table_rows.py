@@ -3,7 +3,7 @@
 import io
 import re
 import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import closing, suppress
 from dataclasses import dataclass
 
@@ -30,6 +30,10 @@ class Row:
 
     def cell(self, column: int | None) -> str:
         return self.cells[column] if column is not None and column < len(self.cells) else ""
+
+    def changed(self, cells: Mapping[int | None, str]) -> "Row":
+        width = max(len(self.cells), *(column + 1 for column in cells if column is not None), 0)
+        return Row(self.number, [cells.get(column, self.cell(column)) for column in range(width)])
 
 
 @dataclass(frozen=True)
@@ -73,7 +77,7 @@ def numbered_rows(lines: Iterable[Line], *, is_text: bool) -> list[Row]:
             if any(line[MAX_COLUMNS:]) or len(rows) == MAX_ROWS:
                 raise ItemError(
                     "too_large",
-                    f"A statement may have {MAX_ROWS:,} rows and {MAX_COLUMNS} columns. Export less at a time.",
+                    f"A statement may have {MAX_ROWS:,} rows and {MAX_COLUMNS} columns. Export less.",
                 )
             rows.append(Row(number, list(map(_plain, line[:MAX_COLUMNS]))))
             number += sum(cell.count("\n") for cell in line) if is_text else 0

@@ -27,7 +27,7 @@ def apply_signs(table: Table, entries: Sequence[Entry], balances: Balances, opti
         raise table.sheet.error(
             entry.row,
             f"the amount {cell} could be money in or money out. If amounts like it are money out, as on "
-            "many card statements, give --money-out positive. If they are money in, give --money-out negative.",
+            "many card statements, give --money-out positive. If not, give --money-out negative.",
         )
     for entry in moving:
         entry.amount *= factor
@@ -113,9 +113,9 @@ def _convention(table: Table, entries: Sequence[Entry], balances: Balances) -> i
     is_card = table.columns.has("card")
     rising, falling = balances.agreeing(as_read), balances.agreeing(negated)
     if table.columns.has("debit"):  # two unnamed columns, of which the first was taken for the debits
-        return _sides_convention(table, sample, votes, rising - falling)
-    if repayments == {False} and positive >= negative - 1 and votes[-1] > votes[1]:
-        return -1
+        return _sides_convention(sample, votes, rising - falling)
+    if repayments == {False} and positive >= negative - 1 and votes[-1] > 2 * votes[1]:
+        return 0 if _is_account(table, sample) and not is_card and votes[-1] < 2 else -1
     if not negative:
         return _unsigned_convention(table, votes, rising - falling)
     if rising > falling and not is_card and not (votes[-1] > max(1, 2 * votes[1]) and positive > negative):
@@ -143,13 +143,12 @@ def _unsigned_convention(table: Table, votes: Counter[int], rise: int) -> int:
     return 1 if is_income or not votes[0] else 0
 
 
-def _sides_convention(table: Table, entries: Sequence[Entry], votes: Counter[int], rise: int) -> int:
-    for role, factor in (("debit", 1), ("credit", -1)):
-        printed = [amount_at(table, entry.row, table.columns.first(role)) for entry in entries]
-        if {each.sign for each in printed if each and not each.is_zero} == {-1} and not votes[-factor]:
-            return factor
-    for factor in (1, -1):
-        if votes[factor] > 2 * votes[-factor] and (votes[factor] > 1 or rise * factor >= 0):
+def _sides_convention(entries: Sequence[Entry], votes: Counter[int], rise: int) -> int:
+    """Debits usually come first, but some banks put credits first, and either may be printed negative."""
+    in_first = sum(entry.amount < 0 for entry in entries)
+    for factor, out in ((1, in_first), (-1, len(entries) - in_first)):
+        is_backed = rise * factor > 0 or out * 2 >= len(entries)
+        if votes[factor] > 2 * votes[-factor] and (votes[factor] > 2 or is_backed):
             return factor
     return 1 if rise > 0 else 0
 

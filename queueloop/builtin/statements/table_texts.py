@@ -19,9 +19,15 @@ def transaction_of(table: Table, entry: Entry, date: datetime.date, mark: str) -
     # Without a column for payers, the one for payees names both.
     names = filled("party", side) if table.columns.has(side) else filled("party", other_side)
     descriptions = [cell for cell in filled("description") if not _is_direction(cell)]
-    candidates = [*filter(words, names), *descriptions, *names]
+    candidates = [
+        *filter(words, names),
+        *descriptions,
+        *names,
+        *(each for each in filled("type") if not _is_direction(each)),
+    ]
     party = next(iter(candidates), "")
-    references = [cell for cell in dict.fromkeys([*filled("reference"), *descriptions]) if cell != party]
+    texts = [*filled("reference"), *(cell for cell in descriptions if cell not in filled("type"))]
+    references = [cell for cell in dict.fromkeys(texts or descriptions) if cell != party]
     foreign_amount, foreign_currency = _foreign(table, entry, mark)
     return Transaction(
         date=date,

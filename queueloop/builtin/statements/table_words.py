@@ -70,8 +70,8 @@ def direction(cell: str) -> int:
 
 def currency_named(text: str) -> str | None:
     """The ISO code. It is empty for a sign that several currencies share, and None for any other text."""
-    if text.upper() in _currency_codes():
-        return text.upper()
+    if (code := text.upper().strip("$€£")) in _currency_codes():
+        return code
     sign: str | None = config("words")["currency_signs"].get(text.casefold().rstrip("."))
     return sign
 
