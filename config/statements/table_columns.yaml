@@ -62,7 +62,7 @@ en:
   payee: payee, payee name, beneficiary, beneficiary name, recipient, recipient name, target name, to, creditor,
     creditor name, receiver
   payer: payer, payer name, sender, sender name, source name, from, debtor, debtor name, remitter, originator
-  description: description, transaction description, narrative, narration, transaction details, details,
+  description: description, desc, transaction description, narrative, narration, transaction details, details,
     particulars, transaction remarks, transaction narrative, booking text, posting text, text, title,
     original description, full description, transactions, transaction, merchant description, name description,
     transaction particulars, transaction information, payment details, details of transaction, entry, label, memo
@@ -116,7 +116,7 @@ de:
   payer: zahlungspflichtige r, zahlungspflichtiger, auftraggeber, absender
   description: beschreibung, umsatztext, buchungsdetails, transaktionsbeschreibung, avisierungstext,
     vorgang verwendungszweck, buchungsinformationen, buchungstext, text, bezeichnung
-  reference: verwendungszweck, zahlungsreferenz, zahlungszweck, zahlungsgrund, mitteilung, mitteilungen, referenz,
+  reference: verwendungszweck, vwz, zahlungsreferenz, zahlungszweck, zahlungsgrund, mitteilung, mitteilungen, referenz,
     betreff, rechnungsnummer, kundenreferenz, kundenreferenz end to end, hinweis
   party_account: iban zahlungsbeteiligter, kontonummer iban, partner iban, gegenkonto, gegenkonto iban,
     iban gegenkonto, iban kontonummer, iban, kontonummer
@@ -161,9 +161,10 @@ fr:
   fee: frais
   balance: solde, solde comptable, solde après opération
   direction: sens
+  bank_id: n de transaction
   type: type opération, type d'opération, type de l'opération, type de transaction
   status: état, statut
-  currency: devise, devise du compte, monnaie
+  currency: devise, devise du compte, monnaie, monn
   foreign_amount: montant d'origine, montant en devise, montant original
   foreign_currency: devise d'origine
   party: nom de la contrepartie, nom contrepartie, contrepartie, tiers, nom, libellé simplifié, commerçant
@@ -321,6 +322,7 @@ hu:
   debit: terhelés
   credit: jóváírás
   balance: egyenleg, új könyvelt egyenleg, könyvelt egyenleg
+  direction: bevétel kiadás, bejövő kimenő
   type: típus, tranzakció típusa, forgalom típusa
   currency: devizanem, pénznem, összeg devizaneme, deviza
   party: partner neve, partner név, partner elnevezése, ellenoldali név

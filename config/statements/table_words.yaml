@@ -2,10 +2,10 @@
 
 # Whole cells of a direction column, and marks beside an amount.
 direction:
-  out: d, dr, db, dbit, debit, debet, deb, af, s, soll, out, outgoing, withdrawal, expense, belastung, ausgang,
-    cargo, debe, dare, débito, saída, terhelés, t, odchozí, obciążenie, uit, 支出, 支, 借, 出金, 출금
-  in: c, cr, crdt, credit, kredit, cred, k, bij, h, haben, in, incoming, deposit, income, gutschrift, eingang,
-    abono, haber, avere, crédito, entrada, jóváírás, j, příchozí, uznanie, 收入, 收, 贷, 入金, 입금
+  out: d, dr, db, dbit, debit, debet, deb, af, s, soll, out, outgoing, outflow, withdrawal, expense, belastung, ausgang,
+    cargo, debe, dare, débito, saída, terhelés, kiadás, kimenő, t, odchozí, obciążenie, uit, 支出, 支, 借, 出金, 출금
+  in: c, cr, crdt, credit, kredit, cred, k, bij, h, haben, in, incoming, inflow, deposit, income, gutschrift, eingang,
+    abono, haber, avere, crédito, entrada, jóváírás, bevétel, bejövő, j, příchozí, uznanie, 收入, 收, 贷, 入金, 입금
 
 # Phrases in a row's type or description that show which way the money went. The longest phrase counts.
 wording:

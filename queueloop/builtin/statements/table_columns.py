@@ -1,23 +1,19 @@
 """Giving each column of a bank's table its role, from the header's names and the cells below."""
 
-import functools
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 
 import regex
 
 from queueloop.builtin.statements import table_words as vocabulary
 from queueloop.builtin.statements.table_cells import is_blank, parse_amount, parse_column_date, parse_date
+from queueloop.builtin.statements.table_names import GUESSED, language_of, roles_of
 from queueloop.builtin.statements.table_rows import Row
 
 DATE_ROLES = ("booking_date", "date", "value_date", "other_date")
 MONEY_ROLES = ("net_amount", "billed_amount", "amount", "debit", "credit")
 TEXT_ROLES = ("party", "payee", "payer", "description", "reference", "type")
-MAX_NAME_LENGTH = 80
-
-_GUESSED = 1000  # the rank of a role that only part of the name suggests
-_TOKEN = regex.compile(r"\p{L}*\p{Sc}|\p{L}+")
 
 
 @dataclass
@@ -49,8 +45,8 @@ def is_header(cells: Sequence[str]) -> bool:
     """Whether it names a date and an amount, and holds neither."""
     if any(parse_date(cell) or parse_amount(cell) for cell in cells if any(map(str.isdigit, cell))):
         return False
-    dates = {column for column, cell in enumerate(cells) if _roles_of(cell).keys() & DATE_ROLES}
-    money = {column for column, cell in enumerate(cells) if _roles_of(cell).keys() & MONEY_ROLES}
+    dates = {column for column, cell in enumerate(cells) if roles_of(cell).keys() & DATE_ROLES}
+    money = {column for column, cell in enumerate(cells) if roles_of(cell).keys() & MONEY_ROLES}
     return bool(dates and money) and len(dates | money) > 1
 
 
@@ -60,16 +56,17 @@ def named_columns(names: Sequence[str], rows: Sequence[Row]) -> Columns | None:
     ranked: dict[str, list[tuple[int, int]]] = defaultdict(list)
     for column, name in enumerate(names):
         cells = [cell for row in dated if not is_blank(cell := row.cell(column))]
-        for role, rank in _roles_of(name).items():
-            if _fits(role, cells, is_guess=rank == _GUESSED):
+        for role, rank in roles_of(name).items():
+            if _fits(role, cells, is_guess=rank == GUESSED):
                 ranked[role].append((rank, column))
     roles = {role: [column for _, column in sorted(found)] for role, found in ranked.items()}
-    columns = Columns(names, roles, _language(names))
+    columns = Columns(names, roles, language_of(names))
     _drop_empty_columns(columns, dated)
     _choose_money(columns, dated)
     _choose_currency(columns)
     if not columns.has("direction") and (found := direction_column(columns, dated)) is not None:
         roles["direction"] = [found]
+    _add_unnamed_roles(columns, [row for row in dated if any(row.cell(each) for each in columns.money)])
     return columns if columns.has(*DATE_ROLES) and columns.money else None
 
 
@@ -85,49 +82,32 @@ def direction_column(columns: Columns, rows: Sequence[Row]) -> int | None:
     return None
 
 
-@functools.cache
-def _known_names() -> dict[str, list[tuple[str, str, int]]]:
-    """For each name, its languages, roles and ranks."""
-    known = defaultdict(list)
-    for language, roles in vocabulary.config("columns").items():
-        for role, names in roles.items():
-            for rank, name in enumerate(vocabulary.listed(names)):
-                known[vocabulary.key(name)].append((language, role, rank))
-    return dict(known)
+def _add_unnamed_roles(columns: Columns, rows: Sequence[Row]) -> None:
+    """Goes by the cells where a name is unknown or misleads."""
+    roles, known = columns.roles, columns.all(*columns.roles)
+    cells = {column: {row.cell(column) for row in rows} for column in range(len(columns.names))}
+    unknown = {column: each for column, each in cells.items() if column not in known and any(each)}
+    for column, each in unknown.items():
+        statuses = {vocabulary.meaning("status", cell) for cell in each if cell}
+        if statuses == {"booked", "not_booked"}:
+            roles.setdefault("status", []).append(column)
+        elif len(each) == 1 and vocabulary.currency_named(min(each)) and not columns.has("currency"):
+            roles["currency"] = [column]
+    if not columns.has("party", "payee", "description"):
+        texts = sorted([*columns.all("reference"), *unknown], key=lambda each: -wordiness(cells[each]))
+        roles["description"] = [each for each in texts[:1] if wordiness(cells[each]) > 3]
+    # What is the same in every row, and stands before the date, is about the holder's own account.
+    own = [each for each in range(columns.first(*DATE_ROLES) or 0) if len(cells[each]) == 1]
+    roles["description"] = [each for each in columns.all("description") if each not in own] or columns.all(
+        "description"
+    )
+    if not columns.has("account"):
+        roles["account"] = [each for each in columns.all("party_account") if each in own]
 
 
-def _entries(name: str) -> list[tuple[str, str, int]]:
-    """Tries the whole name, then without its currency, then without a remark such as (UTC)."""
-    bare = _TOKEN.sub(lambda token: "" if vocabulary.is_currency_word(token[0]) else token[0], name)
-    forms = [name, bare, regex.sub(r"(?i)\s(?:in|en|em|i|w)\W*$", "", bare)]
-    if not {"ignored", "foreign_amount"} & set(vocabulary.phrases_in("name_parts", name)):
-        forms.append(regex.sub(r"[(（\[].*", "", bare))
-    return next(filter(None, (_known_names().get(vocabulary.key(form)) for form in forms)), [])
-
-
-@functools.lru_cache(maxsize=vocabulary.CACHE_SIZE)
-def _roles_of(name: str) -> dict[str, int]:
-    if len(name) > MAX_NAME_LENGTH or not name:
-        return {}
-    if entries := _entries(name):
-        return {role: rank for _, role, rank in reversed(entries)}
-    if vocabulary.currency_named(name.strip("() ")) is not None:
-        return {"amount": _GUESSED}
-    parts = set(vocabulary.phrases_in("name_parts", name)) if len(name.split()) <= 6 else set()
-    if {"debit", "credit"} <= parts:
-        return {"amount": _GUESSED, "direction": _GUESSED}
-    if "date" not in parts:
-        parts.discard("value_date")
-    role = next((role for role in vocabulary.config("words")["name_parts"] if role in parts), None)
-    return {role: _GUESSED} if role else {}
-
-
-def _language(names: Sequence[str]) -> str | None:
-    languages = [{language for language, _, _ in _entries(name[:MAX_NAME_LENGTH])} for name in names]
-    foreign = [each for each in languages if each and "en" not in each]
-    if len(foreign) < 2:
-        return None
-    return max(vocabulary.config("columns"), key=lambda language: sum(language in each for each in foreign))
+def wordiness(cells: Iterable[str]) -> int:
+    """A description has the most to say, whereas a code or the account's name repeats."""
+    return sum(len(vocabulary.key(cell)) for cell in set(cells))
 
 
 def _fits(role: str, cells: Sequence[str], *, is_guess: bool) -> bool:

@@ -7,7 +7,7 @@ from itertools import pairwise
 from stdnum import iban
 
 from queueloop.builtin.statements.table_cells import Amount, is_blank, parse_amount, parse_date
-from queueloop.builtin.statements.table_columns import Columns, direction_column
+from queueloop.builtin.statements.table_columns import Columns, direction_column, wordiness
 from queueloop.builtin.statements.table_rows import Row
 from queueloop.builtin.statements.table_words import currency_named, meaning, words
 
@@ -132,12 +132,5 @@ def _add_text_roles(columns: Columns, cells: dict[int, list[str]]) -> None:
             texts += [column] if any(map(words, filled)) else []
             continue
         columns.roles.setdefault(role, []).append(column)
-    # The description has the most to say. A code or the account's name repeats.
-    texts.sort(key=lambda column: -sum(len("".join(words(cell))) for cell in set(cells[column])))
-    main = (
-        sorted(texts[:2])
-        if all(len(set(cells[each])) * 4 > len(cells[each]) * 3 for each in texts[:2])
-        else []
-    )
-    texts = list(dict.fromkeys([*(each for each in main if max(map(len, cells[each])) > 4), *texts]))
+    texts.sort(key=lambda column: -wordiness(cells[column]))
     columns.roles.update(description=texts[:1], reference=sorted(texts[1:]))

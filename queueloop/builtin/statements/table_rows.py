@@ -95,9 +95,13 @@ def _text_sheets(file: TextFile, name: str) -> Iterator[list[Sheet]]:
     separators = list(SEPARATORS)
     with suppress(ItemError):
         separators.insert(0, find_separator(file))
+    with file.open() as stream:
+        text = stream.read()
     for separator in dict.fromkeys(separators):
-        with file.open() as text:
-            rows = numbered_rows(delimited_lines(text, separator), is_text=True)
+        # Some banks pad a cell after its closing quote, which no CSV parser allows.
+        padding = " \t".replace(separator, "")
+        unpadded = re.sub(rf'"[{padding}]+(?={re.escape(separator)}|$)', '"', text, flags=re.MULTILINE)
+        rows = numbered_rows(delimited_lines(io.StringIO(unpadded), separator), is_text=True)
         yield [Sheet(name, rows, separator)]
 
 
