@@ -264,7 +264,8 @@ class _ItemRun:
             memory=MemoryProxy(),
             on_progress=report_progress,
             services=ServicesProxy(),
-            facts=(record.json("facts") or {}) | ({BOOKS: books} if (books := record.json("reconciled")) else {}),
+            facts=(record.json("facts") or {})
+            | ({BOOKS: books} if (books := record.json("reconciled")) else {}),
             gathered=record.json("gathered") or {},
             row=row,
             document=document,

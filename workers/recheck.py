@@ -1,17 +1,15 @@
 """Judging a result again without a model, after a change of unseen columns, memory or the books."""
 
-from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any
 
-from queueloop.core.stored_questions import questions_in
 from queueloop.core.job_api import Question
-from queueloop.tracker.records import ItemRecord
+from queueloop.core.stored_questions import questions_in
 from queueloop.core.verdict import ACT_FAILED, DOUBT, UNCHECKED, Candidate, Verdict
 from queueloop.loop import stored_endings
 from queueloop.loop.interfaces import Code, CodeFailed
 from queueloop.loop.open_questions import raised_by
 from queueloop.loop.task import Completed, NeedsReview
+from queueloop.tracker.records import ItemRecord
 
 
 async def rechecked(record: ItemRecord, code: Code) -> Completed | NeedsReview | None:
@@ -36,7 +34,9 @@ async def rechecked(record: ItemRecord, code: Code) -> Completed | NeedsReview |
 
 def _as_reconciled(candidate: Candidate, asked: Question | None) -> Completed | NeedsReview | None:
     """The books have changed, not the document, so the checks' questions go to the user and no model."""
-    is_not_from_checks = asked and (asked.key in (DOUBT, UNCHECKED, ACT_FAILED) or not (asked.key or asked.field))
+    is_not_from_checks = asked and (
+        asked.key in (DOUBT, UNCHECKED, ACT_FAILED) or not (asked.key or asked.field)
+    )
     if first := asked if is_not_from_checks else next(iter(raised_by(candidate.verdict)), None):
         return NeedsReview(first, candidate)
     return None if candidate.verdict.findings or candidate.doubts else Completed(candidate)

@@ -18,8 +18,7 @@ class Change:
     time: float
     who: str
     batch: str
-    # run, pause, resume, cancel, ceilings, retry, dismiss, answer, correct, unanswer, undo, files, match or delete
-    action: str
+    action: str  # a command's name, or ceilings or files
     detail: str
     item: str | None
 

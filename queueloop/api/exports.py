@@ -2,14 +2,14 @@
 
 import os
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
 import structlog
 
-from queueloop.api.configure import refuse_partly_deleted
 from queueloop.api.books import Books, open_books
+from queueloop.api.configure import refuse_partly_deleted
 from queueloop.core.atomic import ProtectedFile
 from queueloop.core.results import Export, Summary
 from queueloop.errors import UsageError
@@ -95,7 +95,9 @@ def write_export(
                     kept |= refusal.reasons
             folder.adopt(files)
     filing = _file_batch(session, batch, destination) if destination.file_to else None
-    return Exported(files, filing, str(ProtectedFile(kept)) if kept else None, books.notices() if books else [])
+    return Exported(
+        files, filing, str(ProtectedFile(kept)) if kept else None, books.notices() if books else []
+    )
 
 
 def _reports(
@@ -133,7 +135,9 @@ def _filing_templates(spec: Spec) -> dict[str | None, str]:
 
 
 def refresh(session: Session, batch: str) -> None:
-    exported = refresh_folders(session, session.batches.state(batch).summary, refreshed_destination(session, batch))
+    exported = refresh_folders(
+        session, session.batches.state(batch).summary, refreshed_destination(session, batch)
+    )
     if exported.problem:
         log.warning("export_not_refreshed", batch=batch, advice=exported.problem)
 

@@ -17,8 +17,8 @@ from queueloop.tracker.session import Session
 
 def export_on_request(
     session: Session, batch: str, destination: Destination, request: ExportRequest, watcher: Watcher
-) -> Exported | None:
-    """None if `only_new` finds nothing new."""
+) -> Exported:
+    """Writes nothing if `only_new` finds nothing new."""
     check_destination(stored_spec(session, batch), destination)
     settle(session, batch, watcher)
     state, books = session.batches.state(batch), open_books(session, batch, request)
@@ -33,7 +33,7 @@ def export_on_request(
 
     completed = (record.to_row() for record in session.batches.items(batch, "completed"))
     if request.only_new and not ((books and books.has_news) or any(map(is_included, completed))):
-        return None
+        return Exported([], notices=books.notices() if books else [])
     check_out(session, batch, stored_spec(session, batch), destination.out)
     with books.recording() if books and destination.out else nullcontext():
         exported = write_export(session, state.summary, destination, books, is_included)

@@ -1,11 +1,8 @@
 """Finding a job's memory, and the jobs and results that share it."""
 
 from collections.abc import Iterator
-from dataclasses import replace
-from functools import cache
 from typing import Any
 
-from queueloop.core.results import Export
 from queueloop.jobs.spec import Spec
 from queueloop.jobs.versions import JobVersions
 from queueloop.tracker.memory import JobMemory

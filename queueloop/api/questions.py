@@ -54,6 +54,8 @@ def correct(
     session: Session, batch: str, item: str, values: Mapping[str, str], seen: float | None = None
 ) -> ItemRecord:
     record = find_item(session, batch, item)
+    if record.is_given:
+        raise UsageError(f"{record.source} is a payment. Say what it is for with `queueloop payment`.")
     if not values:
         raise UsageError("Give at least one field and its value.")
     if record.status in ("pending", "running"):

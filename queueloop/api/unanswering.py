@@ -25,12 +25,15 @@ class TakenBack:
 
 
 def unanswer(session: Session, batch: str, item: str, *, everything: bool = False) -> TakenBack:
-    """Takes back the latest decision: a dismissal, or the answers and corrections that were given together."""
+    """Takes back the latest decision: a dismissal, or the answers and corrections given together."""
     record = find_item(session, batch, item)
     if record.superseded or record.status in ("pending", "running"):
         state = "has been superseded" if record.superseded else "has not ended yet"
         raise UsageError(f"{record.source} {state}, so nothing can be taken back.")
-    answers, is_dismissed = ANSWERS.validate_json(record.fields.get("answers", "[]")), record.cause == DISMISSED[0]
+    answers, is_dismissed = (
+        ANSWERS.validate_json(record.fields.get("answers", "[]")),
+        record.cause == DISMISSED[0],
+    )
     if not (answers or is_dismissed):
         raise UsageError(f"{record.source} has no answer, correction or dismissal to take back.")
     if not has_input(session, batch, record):

@@ -10,7 +10,6 @@ import click
 from queueloop.cli.options import (
     FOLDER,
     connected,
-    filing_flags,
     given_flags,
     limit_flags,
     model_flags,
@@ -161,28 +160,6 @@ def retry(batch: str, kinds: tuple[str, ...], **flags: Any) -> int:
             finished = runs.finish_work(session, batch, watcher, failures)
         report_run(session, finished)
     return finished.exit_status
-
-
-@commands.command()
-@click.argument("batch")
-@click.option("--out", type=FOLDER, metavar="DIR", help="Where the results go.")
-@click.option("--new", "only_new", is_flag=True, help="Leave out what the last `export` held as completed.")
-@filing_flags
-def export(batch: str, out: Path | None, only_new: bool, file_to: Path | None, move: bool) -> None:
-    """Write a batch's results as they are now."""
-    from queueloop.api import exports
-    from queueloop.cli.run_report import report_export
-    from queueloop.export.destinations import Destination
-
-    if not (out or file_to):
-        raise UsageError("Give --out DIR, the folder for the results.")
-    destination = Destination(out, file_to, move)
-    with connected() as session:
-        exported = exports.export_on_request(session, batch, destination, only_new=only_new)
-    if exported:
-        report_export(exported, destination)
-    else:
-        click.echo("Nothing has been completed since the last export, so nothing was written.")
 
 
 @commands.command()

@@ -57,7 +57,7 @@ def answer(batch: str, item: str, text: str) -> int:
     """
     from queueloop.api import questions
 
-    return _reopen_and_finish(batch, lambda session: questions.answer(session, batch, item, text).id)
+    return reopen_and_finish(batch, lambda session: questions.answer(session, batch, item, text).id)
 
 
 @commands.command()
@@ -69,7 +69,7 @@ def correct(batch: str, item: str, values: tuple[str, ...]) -> int:
     from queueloop.api import questions
 
     fields = assignments_in(values, "correction as FIELD=VALUE")
-    return _reopen_and_finish(batch, lambda session: questions.correct(session, batch, item, fields).id)
+    return reopen_and_finish(batch, lambda session: questions.correct(session, batch, item, fields).id)
 
 
 @commands.command()
@@ -97,22 +97,53 @@ def accept(batch: str, items: tuple[str, ...], takes_all: bool) -> int:
             count = accepting.accept_named(session, batch, records)
         click.echo(f"Accepted {counted(count, 'item')}.")
 
-    return _reopen_and_finish(batch, accept_items)
+    return reopen_and_finish(batch, accept_items)
 
 
 @commands.command()
 @click.argument("batch")
 @click.argument("item")
 def dismiss(batch: str, item: str) -> None:
-    """Give up on an item. It stays in the results, as failed with the kind `dismissed`."""
-    from queueloop.api import exports, manage
+    """Give up on an item, or take a document out of the books.
+
+    It stays in the results, as failed with the kind `dismissed`.
+    """
+    from queueloop.api import books, exports, manage, settling
+    from queueloop.cli.progress import showing_progress
 
     with connected() as session:
         record = manage.dismiss(session, batch, item)
+        if books.reconcile(session, batch):  # a copy of it may count now
+            with showing_progress() as watcher:
+                settling.settle(session, batch, watcher)
         exports.refresh(session, batch)
-    click.echo(
-        f"Dismissed {printable(record.source)}. To undo: {command('retry', batch, '--kind', 'dismissed')}"
-    )
+    click.echo(f"Dismissed {printable(record.source)}. To undo: {command('unanswer', batch, record.id)}")
+
+
+@commands.command()
+@click.argument("batch")
+@click.argument("item")
+@click.option("--all", "everything", is_flag=True, help="Take back all of the item's answers.")
+def unanswer(batch: str, item: str, everything: bool) -> int:
+    """Take back an item's latest answer, correction or dismissal, and what was learned from it."""
+    from queueloop.api import unanswering
+
+    def take_back(session: "Session") -> str:
+        taken = unanswering.unanswer(session, batch, item, everything=everything)
+        said = [
+            f"{one.question.field}={one.text}" if one.question.field else f"“{one.text}”"
+            for one in taken.answers
+        ]
+        click.echo(
+            printable(f"Took back {', '.join(['the dismissal'] * taken.dismissal + said)}.", limit=600)
+        )
+        if taken.answers_left:
+            click.echo(
+                f"It keeps {counted(taken.answers_left, 'earlier answer')}; --all takes back every one."
+            )
+        return taken.record.id
+
+    return reopen_and_finish(batch, take_back)
 
 
 @commands.command()
@@ -127,7 +158,7 @@ def undo(batch: str, item: str | None) -> int:
             raise UsageError("There is nothing to undo. Filed documents are undone by `queueloop unfile`.")
         return manage.find_item(session, batch, item).id if item else None
 
-    return _reopen_and_finish(batch, reopen)
+    return reopen_and_finish(batch, reopen)
 
 
 @commands.command()
@@ -140,7 +171,7 @@ def review(batch: str | None) -> int:
         return review_batches(session, [batch] if batch else session.batches.names())
 
 
-def _reopen_and_finish(batch: str, reopen: Callable[["Session"], str | None]) -> int:
+def reopen_and_finish(batch: str, reopen: Callable[["Session"], str | None]) -> int:
     """`reopen` returns the id of the item, if the command is about one."""
     from queueloop.api import runs
     from queueloop.cli.progress import showing_progress

@@ -10,8 +10,10 @@ from typing import NoReturn
 import click
 
 from queueloop.cli import (
+    bank_commands,
     batch_commands,
     dashboard_command,
+    export_commands,
     item_commands,
     setup_commands,
     supplier_commands,
@@ -34,6 +36,8 @@ for _module in (
     work_commands,
     batch_commands,
     item_commands,
+    export_commands,
+    bank_commands,
     supplier_commands,
     dashboard_command,
     setup_commands,

@@ -4,6 +4,7 @@ import contextlib
 import os
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from decimal import Decimal, InvalidOperation
 from itertools import islice
 from pathlib import Path
@@ -140,7 +141,11 @@ def _report_items(session: Session, summary: Summary, only: str | None) -> None:
             echo(f"... and {summary.total - len(shown):,} more.")
         echo()
     if overview and overview.sum and not only:
-        own = (r for r in session.batches.items(batch) if not (r.job or r.is_given or versions.is_of_another_job(r)))
+        own = (
+            r
+            for r in session.batches.items(batch)
+            if not (r.job or r.is_given or versions.is_of_another_job(r))
+        )
         _report_sums((record.to_row() for record in own), spec, overview)
     to_review = rows("needs_review", _MAX_LISTED)
     unchecked = {
@@ -152,6 +157,12 @@ def _report_items(session: Session, summary: Summary, only: str | None) -> None:
             f"The local model's answers wait for review. Read them, then: {command('accept', batch, '--all')}"
         )
     _report_open_items(summary, to_review, rows("failed", _MAX_LISTED), only)
+
+
+def report_questions(session: Session, summary: Summary) -> None:
+    records = islice(session.batches.items(summary.batch, "needs_review"), _MAX_LISTED)
+    to_review = [record.to_row() for record in sorted(records, key=lambda record: record.count("place"))]
+    _report_open_items(replace(summary, failed=0), to_review, [], None)
 
 
 def _report_table(rows: list[Row], overview: Overview) -> None:
@@ -194,7 +205,7 @@ def _report_open_items(summary: Summary, to_review: list[Row], failed: list[Row]
     batch = summary.batch
     for row in to_review:
         for question in row.questions:
-            options = " | ".join(numbered(printable(option, limit=60) for option in question.options))
+            options = " | ".join(numbered(printable(option, limit=120) for option in question.options))
             text = printable(question.text, limit=600)
             echo(f"To review: {printable(row.source)}: {text}{options and f' [{options}]'}")
         echo(f"    {command('answer', batch, row.id)} ANSWER{'  # to the first' * (len(row.questions) > 1)}")

@@ -91,7 +91,9 @@ class BackgroundWork:
                 break
         reconciled = not self._closing.is_set() and reconcile(session, batch)
         has_work = (has_work or reconciled) and _has_work(session, batch) and not self._closing.is_set()
-        has_folders = remembered_destination(session, batch) != Destination() or matches_folder(session, batch)
+        has_folders = remembered_destination(session, batch) != Destination() or matches_folder(
+            session, batch
+        )
         if not (has_work or has_folders):
             return
         with subprocess.Popen(

@@ -31,7 +31,7 @@ def write_results(export: Export, *, xlsx: bool = False) -> list[Path]:
                 for row in export.rows():
                     record = _result_line(row)
                     columns.include(record)
-                    file.write(_json(record))
+                    file.write(json_line(record))
                 # Build the tables from this file. A second query of a running batch could give other rows.
                 lines = stack.enter_context(os.fdopen(os.dup(file.fileno()), "rb"))
             written.append(jsonl)
@@ -51,7 +51,7 @@ def write_results(export: Export, *, xlsx: bool = False) -> list[Path]:
 
 def write_summary(export: Export) -> Path:
     with replacing(path := export.out / "summary.json") as file:
-        file.write(_json(asdict(export.summary), indent=2))
+        file.write(json_line(asdict(export.summary), indent=2))
     return path
 
 
@@ -83,11 +83,11 @@ def _table_rows(lines: BinaryIO, columns: ResultColumns) -> Iterator[list[object
     return (columns.values(json.loads(line)) for line in lines)
 
 
-def _json(value: object, indent: int | None = None) -> bytes:
+def json_line(value: object, indent: int | None = None) -> bytes:
     try:
         text = json.dumps(value, ensure_ascii=False, allow_nan=False, indent=indent, default=str)
     except ValueError:  # JSON has no NaN or Infinity
-        return _json(json.loads(json.dumps(value, default=str), parse_constant=lambda _: None), indent)
+        return json_line(json.loads(json.dumps(value, default=str), parse_constant=lambda _: None), indent)
     # Some readers split lines at these too.
     text = _UNICODE_LINE_END.sub(lambda found: f"\\u{ord(found[0]):04x}", text)
     return text.encode("utf-8", "backslashreplace") + b"\n"

@@ -225,7 +225,9 @@ class Batches:
         return total
 
     def supersede_version(self, batch: str, item: ItemRecord) -> bool:
-        return bool(self._redis.run("supersede_version", batch=batch, item=item.id, ended=item.fields["ended"]))
+        return bool(
+            self._redis.run("supersede_version", batch=batch, item=item.id, ended=item.fields["ended"])
+        )
 
     def mark_digested(self, batch: str, endings: Mapping[str, str]) -> None:
         remaining = iter(endings.items())

@@ -145,11 +145,24 @@ class Leases:
         return await self._run("memory", batch=batch, memory=memory, key=key)
 
     async def set_memory(
-        self, batch: str, memory: str, key: str, value: Any, *, once: bool = False, taught_by: str | None = None
+        self,
+        batch: str,
+        memory: str,
+        key: str,
+        value: Any,
+        *,
+        once: bool = False,
+        taught_by: str | None = None,
     ) -> Any:
         """Returns the stored value. With `once`, an existing value is kept."""
         return await self._run(
-            "memory", batch=batch, memory=memory, key=key, value=_to_json(value), once=once, taught_by=taught_by
+            "memory",
+            batch=batch,
+            memory=memory,
+            key=key,
+            value=_to_json(value),
+            once=once,
+            taught_by=taught_by,
         )
 
     async def add_children(

@@ -47,13 +47,13 @@ class Bank:
         listed = distinct_transactions(list(named))
         self._listed_in = {one.id: [self.statements[int(name)] for name in one.statements] for one in listed}
         self.documents = {one.entry.name: one for one in _payable(documents)} if listed else {}
-        heads = {
+        self.heads = {
             name: head
             for head in self.documents.values()
             for member in (head, *head.members)
             for name in (member.entry.name, *member.reading.follows)
         }
-        decided = {name: decision_in(answer, heads) for name, answer in answers.items()}
+        decided = {name: decision_in(answer, self.heads) for name, answer in answers.items()}
         self.unclear = {name: answers[name].text for name, decision in decided.items() if decision is None}
         self._matching = match(
             {one.id: one.transaction for one in listed},

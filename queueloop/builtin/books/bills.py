@@ -1,6 +1,6 @@
 """A booked document as it is handed to the accountant."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any
@@ -86,7 +86,9 @@ def bill_of(document: BookDocument, firm: Firm, bill_id: str, number: str) -> Bi
         "number": own_number(document),
         "date": str(values.issue_date or ""),
         "due date": str(values.due_date or values.issue_date or ""),
-        "VAT": _listed(f"{vat_label(row.treatment, row.rate)}: {plain_amount(row.gross)}" for row in document.vat),
+        "VAT": _listed(
+            f"{vat_label(row.treatment, row.rate)}: {plain_amount(row.gross)}" for row in document.vat
+        ),
         "tax type": _listed(row["*TaxType"] for row in rows),
         "category": values.category or "",
         "account": account,

@@ -121,6 +121,24 @@ class BookDocument:
         return max(total - max(shown), total * 0) if total > 0 else min(total - shown[0], total * 0)
 
     @property
+    def paid_by(self) -> str:
+        """What shows that it is paid."""
+        return "the bank" if self.payments else "a receipt" if self.receipts else "the document"
+
+    @property
+    def paid_on(self) -> datetime.date | None:
+        receipts = [self] if self.entry.is_receipt else self.receipts
+        printed = filter(None, (one.values.issue_date for one in receipts))
+        return max([one.date for one in self.payments] or printed, default=None)
+
+    @property
+    def in_bank(self) -> tuple[str | None, Decimal] | None:
+        """What it has cost in the account's currency. None if it was paid in several, or not at all."""
+        currencies = {payment.bank_currency for payment in self.payments}
+        amount = sum((payment.bank_amount for payment in self.payments), Decimal(0))
+        return (currencies.pop(), amount) if len(currencies) == 1 else None
+
+    @property
     def remark(self) -> str | None:
         """How it relates to other documents."""
         if self.link and not self.link.question:
@@ -136,7 +154,9 @@ class BookDocument:
         if self.status is BookingStatus.IN_REVIEW:
             doubts = [self.link.question] if self.link and self.link.question else []
             for asked in self.reading.questions or doubts:
-                yield ReviewEntry(ReviewReason.QUESTION, row.id, row.source, asked.text, numbered(asked.options))
+                yield ReviewEntry(
+                    ReviewReason.QUESTION, row.id, row.source, asked.text, numbered(asked.options)
+                )
         if self.status is BookingStatus.FAILED:
             cause = f"{row.error.message} ({row.error.kind})" if row.error else "No cause was recorded."
             yield ReviewEntry(ReviewReason.FAILURE, row.id, row.source, cause)
@@ -152,7 +172,10 @@ class BookDocument:
             if missing := [name for name, value in needed.items() if value is None]:
                 message = f"Not found: {', '.join(missing)}."
                 yield ReviewEntry(ReviewReason.MISSING, row.id, row.source, message)
-        if self.status in (BookingStatus.BOOKED, BookingStatus.NO_TOTAL) or values.document_type == "statement":
+        if (
+            self.status in (BookingStatus.BOOKED, BookingStatus.NO_TOTAL)
+            or values.document_type == "statement"
+        ):
             for note in values.notes:
                 yield ReviewEntry(ReviewReason.NOTE, row.id, row.source, note)
 

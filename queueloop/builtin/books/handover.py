@@ -81,7 +81,9 @@ def compare(
         if old.batch == batch and not old.is_withdrawn and old.id not in kept:
             difference.changed.append(old.model_copy(update={"is_withdrawn": True}))
             reason = _why_withdrawn(by_name.get(old.item))
-            difference.changes.append(_change("withdrawn", old, "total", old.values["total"], _NOTHING, reason))
+            difference.changes.append(
+                _change("withdrawn", old, "total", old.values["total"], _NOTHING, reason)
+            )
     return difference
 
 
@@ -103,9 +105,9 @@ def _assign(documents: Sequence[BookDocument], handed: Mapping[str, Bill]) -> di
                 waiting.setdefault(mark, []).append(document)
         left = []
         for bill in bills:
-            found = (one for mark in marks_of_bill(bill) for one in waiting.get(mark, ()))  # type: ignore[no-untyped-call]
-            if document := next((one for one in found if one not in assigned), None):
-                assigned[document] = bill
+            found = (one for mark in marks_of_bill(bill) for one in waiting.get(mark, ()))
+            if heir := next((one for one in found if one not in assigned), None):
+                assigned[heir] = bill
             else:
                 left.append(bill)
         bills = left
@@ -153,7 +155,14 @@ def _changes(old: Bill, new: Bill) -> Iterator[Change]:
 def _change(kind: str, bill: Bill, name: str, old: str, new: str, reason: str) -> Change:
     about = {key: bill.values[key] for key in ("vendor", "date", "currency")}
     return Change(
-        change=kind, number=bill.number, field=name, old=old, new=new, reason=reason, file=bill.source, **about
+        change=kind,
+        number=bill.number,
+        field=name,
+        old=old,
+        new=new,
+        reason=reason,
+        file=bill.source,
+        **about,
     )
 
 
@@ -162,7 +171,9 @@ def _why_withdrawn(document: BookDocument | None) -> str:
         return "Its file has been replaced."
     if document.link and document.link.kind == "replaced":
         values = document.link.to.values
-        return f"It is replaced by {values.invoice_number or document.link.to.item.source}, for {values.total}."
+        return (
+            f"It is replaced by {values.invoice_number or document.link.to.item.source}, for {values.total}."
+        )
     if document.status is BookingStatus.NOT_BOOKABLE:
         return f"Its type is now {document.kind}, which is not booked."
     return document.remark or f"Its status is now: {document.status.lower()}."

@@ -18,7 +18,9 @@ PAYEE_NEEDS_NONE = "this payee needs no document"
 _PAYS = "pays:"  # a question's key goes on with the names of the documents of each option, as JSON
 _FIXED = {
     **dict.fromkeys(map(fold, (NONE_OF_THESE, "none", "no", "no document")), Decision()),
-    **dict.fromkeys(map(fold, (PAYMENT_NEEDS_NONE, "needs no document", "ignore")), Decision(ignores="payment")),
+    **dict.fromkeys(
+        map(fold, (PAYMENT_NEEDS_NONE, "needs no document", "ignore")), Decision(ignores="payment")
+    ),
     fold(PAYEE_NEEDS_NONE): Decision(ignores="payee"),
 }
 
@@ -49,7 +51,7 @@ def answer_of(text: str, decision: Decision) -> Answer:
 
 def decision_in(answer: Answer, heads: Mapping[str, BookDocument]) -> Decision | None:
     """`heads` has the document that counts for each name. None if the answer cannot be used."""
-    key = answer.question.key or ""
+    key = answer.question.key or "[]"
     offered = dict(zip(answer.question.options, json.loads(key.removeprefix(_PAYS)), strict=False))
     if len(offered) == 1 and fold(answer.text) == "yes":
         return _paying(next(iter(offered.values())), heads)
@@ -59,13 +61,17 @@ def decision_in(answer: Answer, heads: Mapping[str, BookDocument]) -> Decision |
         return fixed
     parts = [answer.text] if _found(answer.text, heads) else answer.text.split(" + ")
     found = [_found(part.strip(), heads) for part in parts]
-    return _paying([min(names) for names in found], heads) if all(len(names) == 1 for names in found) else None
+    return (
+        _paying([min(names) for names in found], heads) if all(len(names) == 1 for names in found) else None
+    )
 
 
 def near_miss_question(document: BookDocument, transaction: Transaction, total: Decimal) -> Question:
     own = abs(document.entry.total)
-    text = f"The total was read as {own:f}, but the bank shows {describe(transaction)} for it. What is the total?"
-    return Question(text, (f"{own:f}", f"{abs(total):f}"), field="total", key=NEAR_MISS)
+    why = f"The total was read as {own:f}, but the bank shows {describe(transaction)} for it."
+    return Question(
+        f"{why} What is the total?", (f"{own:f}", f"{abs(total):f}"), field="total", key=NEAR_MISS
+    )
 
 
 def _paying(names: Sequence[str], heads: Mapping[str, BookDocument]) -> Decision:
@@ -76,7 +82,9 @@ def _found(text: str, heads: Mapping[str, BookDocument]) -> Collection[str]:
     """The documents that have this item id or file name, or else this number."""
     members = [(head, one.entry) for head in dict.fromkeys(heads.values()) for one in (head, *head.members)]
     named = {head.entry.name for head, entry in members if text in (entry.item.id, entry.item.source)}
-    return named or {head.entry.name for head, entry in members if entry.number and entry.number == fold(text)}
+    return named or {
+        head.entry.name for head, entry in members if entry.number and entry.number == fold(text)
+    }
 
 
 def _named(document: BookDocument) -> str:

@@ -1,7 +1,7 @@
 """What one export shows of a batch's books: all of them, a month, or what has not been handed over."""
 
 import datetime
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -27,11 +27,29 @@ class Period:
     def is_in_month(self, day: datetime.date | None) -> bool:
         return not self.request.month or (day is not None and day.isoformat()[:7] == self.request.month)
 
-    def holds(self, document: BookDocument) -> bool:
+    def is_of_month(self, document: BookDocument) -> bool:
         """A document that is open and has no date may belong to any month."""
         day = document.values.issue_date
-        is_old = self.request.only_new and document in self.difference.bills and document not in self.difference.new
-        return not is_old and (self.is_in_month(day) or (day is None and document.status.is_open))
+        return self.is_in_month(day) or (day is None and document.status.is_open)
+
+    def holds(self, document: BookDocument) -> bool:
+        is_old = document in self.difference.bills and document not in self.difference.new
+        return self.is_of_month(document) and not (self.request.only_new and is_old)
+
+    def shown_by(self, export: Export) -> list[BookDocument]:
+        """Those for one job's reports. A batch may have several jobs that keep books."""
+        ids = {row.id for row in export.rows()}
+        return [one for one in self.documents if one.row.id in ids and self.holds(one)]
+
+    def left_out(self, shown: Sequence[BookDocument]) -> dict[str, int]:
+        """How many documents the export does not show, and why."""
+        others = sum(not self.is_of_month(one) for one in self.documents)
+        earlier = len(self.documents) - len(shown) - others if self.request.only_new else 0
+        return {
+            why: count
+            for why, count in (("Of another month", others), ("In an earlier export", earlier))
+            if count
+        }
 
     @cached_property
     def bills(self) -> dict[BookDocument, Bill]:
@@ -50,9 +68,10 @@ class Period:
         new = self.difference.new if self.request.month else ()
         return [one for one in self.documents if one in new and not one.month]
 
-    def unpaid(self, ids: Collection[str]) -> list[BookDocument]:
+    @cached_property
+    def unpaid(self) -> list[BookDocument]:
         """By due date. Those of earlier months and exports are owed as well."""
-        booked = (one for one in self.documents if one.status is BookingStatus.BOOKED and one.row.id in ids)
+        booked = (one for one in self.documents if one.status is BookingStatus.BOOKED)
         last = self.request.month or "9999"
         owed = [one for one in booked if one.unpaid and (one.month or "") <= last]
         return sorted(owed, key=lambda one: one.values.due_date or one.values.issue_date or datetime.date.min)
@@ -71,13 +90,19 @@ class Period:
     def has_statements(self) -> bool:
         return bool(self.bank.statements)
 
-    def review_entries(self) -> Iterator[ReviewEntry]:
-        """Those that are about no one document's reading."""
+    def review_entries(self, documents: Sequence[BookDocument]) -> Iterator[ReviewEntry]:
+        """Those of `documents`, and those about the bank and earlier exports."""
+        for document in documents:
+            yield from document.review_entries()
         for row in self.payment_rows:
             for asked in row.questions:
-                yield ReviewEntry(ReviewReason.QUESTION, row.id, row.source, asked.text, numbered(asked.options))
+                yield ReviewEntry(
+                    ReviewReason.QUESTION, row.id, row.source, asked.text, numbered(asked.options)
+                )
         for document in self.late:
-            message = f"It is dated {document.values.issue_date}, and that month has been exported without it."
+            message = (
+                f"It is dated {document.values.issue_date}, and that month has been exported without it."
+            )
             yield ReviewEntry(ReviewReason.LATE, document.row.id, document.row.source, message)
         for stored in self.bank.statements:
             for warning in stored.statement.warnings if stored.batch == self.batch else ():
@@ -92,19 +117,7 @@ class Period:
             yield from [record.month] if record.month else (month for month in months if month < now)
 
 
-@dataclass(frozen=True)
-class Selection:
-    """A period, as far as one job's reports show it. A batch may have several jobs that keep books."""
-
-    period: Period
-    documents: list[BookDocument]
-    unpaid: list[BookDocument]
-    left_out: int  # the job's documents of other months and earlier exports
-
-    @classmethod
-    def of(cls, export: Export) -> "Selection":
-        period: Period = export.books.period
-        ids = export.books.ids_of_job({row.id for row in export.rows()})
-        own = [one for one in period.documents if one.row.id in ids.all]
-        shown = [one for one in own if one.row.id in ids.shown and period.holds(one)]
-        return cls(period, shown, period.unpaid(ids.all), len(own) - len(shown))
+def paid_among(documents: Sequence[BookDocument]) -> list[BookDocument]:
+    """By the day of payment."""
+    paid = (one for one in documents if one.status is BookingStatus.BOOKED and not one.unpaid)
+    return sorted(paid, key=lambda one: one.paid_on or one.values.issue_date or datetime.date.min)

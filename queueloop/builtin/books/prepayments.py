@@ -40,7 +40,9 @@ def _order(document: BookDocument) -> tuple[datetime.date, bool]:
     return document.values.issue_date or datetime.date.max, document.values.invoice_kind != "prepayment"
 
 
-def _deducted(final: BookDocument, named: list[BookDocument], waiting: list[BookDocument]) -> list[BookDocument]:
+def _deducted(
+    final: BookDocument, named: list[BookDocument], waiting: list[BookDocument]
+) -> list[BookDocument]:
     """Those that it names, or else those that add up to what it says was paid before."""
     total, prepaid, due = final.entry.total, final.values.prepaid, final.values.amount_due
     if named and prepaid and _sum(named) <= min(prepaid, total):
@@ -69,9 +71,14 @@ def _sum(documents: Sequence[BookDocument]) -> Decimal:
 def _deduct(final: BookDocument, prepayments: list[BookDocument]) -> None:
     rows = {(row.treatment, row.rate): row for row in final.vat}
     for paid in (row for prepayment in prepayments for row in prepayment.vat):
-        row = rows.get((paid.treatment, paid.rate)) or VatRow(paid.treatment, paid.rate, Decimal(0), Decimal(0))
+        row = rows.get((paid.treatment, paid.rate)) or VatRow(
+            paid.treatment, paid.rate, Decimal(0), Decimal(0)
+        )
         rows[paid.treatment, paid.rate] = replace(
-            row, net=row.net - paid.net, tax=row.tax - paid.tax, foreign_tax=row.foreign_tax - paid.foreign_tax
+            row,
+            net=row.net - paid.net,
+            tax=row.tax - paid.tax,
+            foreign_tax=row.foreign_tax - paid.foreign_tax,
         )
     final.prepayments = prepayments
     final.vat = [row for row in rows.values() if row.net or row.tax] or list(rows.values())[:1]

@@ -11,13 +11,15 @@ from pathlib import Path
 
 import jinja2
 
-from queueloop.builtin.books.documents import BookingStatus, ReviewEntry, ReviewReason, book_documents
+from queueloop.builtin.books.documents import ReviewEntry, ReviewReason
+from queueloop.builtin.books.period import Period, paid_among
 from queueloop.builtin.books.sums import NO_CURRENCY, NO_DATE, Sum, Sums, batch_warnings, decimal_places
 from queueloop.core.atomic import replacing
 from queueloop.core.results import Export
 
 MAX_LISTED = 5  # for each review reason; the workbook lists them all
-MAX_CATEGORIES = 20
+MAX_ROWS = 100  # of each list of documents or payments
+MAX_CATEGORIES = 20  # and suppliers
 MAX_MONTHS = 24
 
 
@@ -33,26 +35,33 @@ class Bar:
 
 
 def page(export: Export) -> Path:
-    sums, counts = Sums(), Counter[ReviewReason]()
+    period: Period = export.books.period
+    documents = period.shown_by(export)
+    sums, counts = Sums(documents, period.left_out(documents)), Counter[ReviewReason]()
     listed: defaultdict[ReviewReason, list[ReviewEntry]] = defaultdict(list)
-    for document in book_documents(export):
-        sums.add(document)
-        has_room_for_questions = counts[ReviewReason.QUESTION] < MAX_LISTED  # a document's stay together
-        for entry in document.review_entries():
-            counts[entry.reason] += 1
-            is_question = entry.reason is ReviewReason.QUESTION
-            if has_room_for_questions if is_question else counts[entry.reason] <= MAX_LISTED:
-                listed[entry.reason].append(entry)
+    for entry in period.review_entries(documents):
+        counts[entry.reason] += 1
+        shown = listed[entry.reason]
+        # An item's questions stay together.
+        goes_on = entry.reason is ReviewReason.QUESTION and shown and shown[-1].item == entry.item
+        if len(shown) < MAX_LISTED or goes_on:
+            shown.append(entry)
     html = _template().render(
         batch=export.summary.batch,
         quoted_batch=shlex.quote(export.summary.batch),
-        total=max(export.summary.total, sums.status_counts.total()),
-        booked=sums.status_counts[BookingStatus.BOOKED],
-        left_out=sums.left_out(export.summary),
+        month=period.request.month and _month_name(period.request.month),
+        total=sums.documents,
+        booked=sums.booked,
+        left_out=sums.left_out(),
         cautions=batch_warnings(export.summary),
         needs=[(reason.name, counts[reason], listed[reason]) for reason in ReviewReason if counts[reason]],
         currencies=sums.by_currency(),
         no_currency=NO_CURRENCY,
+        has_statements=period.has_statements,
+        without_document=[match.transaction for match, _ in period.without_document],
+        unpaid=period.unpaid,
+        paid=paid_among(documents),
+        max_rows=MAX_ROWS,
     )
     path = export.out / "report.html"
     with replacing(path) as file:

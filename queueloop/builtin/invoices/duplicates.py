@@ -1,6 +1,6 @@
 """What the books say of the document that is being read: whether it counts, and what is to be asked.
 
-While a batch is at work, an item sees only the documents that hold its keys, so that a copy never completes or
+While a batch is at work, an item sees only the documents that hold its keys, so that no copy completes or
 acts as an original. The whole books have the last word, once the work has run out.
 """
 
@@ -42,6 +42,7 @@ def given_standing(item: Item) -> Standing | None:
 def add_standing(result: Invoice, reading: InvoiceReading) -> None:
     cells = reading.page.layout.cells
     result.time = next((found[0] for cell in cells if (found := TIME.search(cell.text))), None)
+    result.is_einvoice = reading.einvoice is not None
     result.as_read = _as_read(result, reading)
     standing = _standing(result, reading.item)
     result.duplicate_of, result.left_out_as = standing.duplicate_of, standing.left_out_as
@@ -63,7 +64,12 @@ def _as_read(result: Invoice, reading: InvoiceReading) -> str:
 
 
 def _standing(result: Invoice, item: Item) -> Standing:
-    own = Entry(Original(batch=item.batch, id=item.id, source=item.source), item.digest, result, decisions_in(item.answers))
+    own = Entry(
+        Original(batch=item.batch, id=item.id, source=item.source),
+        item.digest,
+        result,
+        decisions_in(item.answers),
+    )
     holders = _claim_keys(own, item)
     return given_standing(item) or standing_in(relate([*holders, own]), own)
 
@@ -74,7 +80,9 @@ def _claim_keys(own: Entry, item: Item) -> list[Entry]:
     holders: dict[str, Entry] = {}
     for slot, key in (("file", own.digest), ("number", own.number_key), ("sale", own.sale_key)):
         # A copy claims only keys unique to itself, or two items could each be the other's original.
-        may_count = own.values.document_type in BOOKED_TYPES and own not in relate([*holders.values(), own]).links
+        may_count = (
+            own.values.document_type in BOOKED_TYPES and own not in relate([*holders.values(), own]).links
+        )
         if held := item.memory.claim(slot, f"{slot}:{key if key and may_count else own.name}", value):
             holder = _holder(held, own.digest if slot == "file" else "")
             holders.setdefault(holder.name, holder)

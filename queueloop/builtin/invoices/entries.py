@@ -24,7 +24,9 @@ Choice = Literal["same", "replaces", "both", "unclear"]
 _CHOICES: dict[str, Choice] = {
     **dict.fromkeys(map(fold, (DUPLICATE, ITS_RECEIPT, "receipt", "same")), "same"),
     **dict.fromkeys(map(fold, (REPLACES_IT, "replaces", "replace")), "replaces"),
-    **dict.fromkeys(map(fold, (BOTH_COUNT, NOT_A_DUPLICATE, "not duplicate", "both", "none", "null")), "both"),
+    **dict.fromkeys(
+        map(fold, (BOTH_COUNT, NOT_A_DUPLICATE, "not duplicate", "both", "none", "null")), "both"
+    ),
 }
 
 
@@ -110,7 +112,9 @@ class Entry:
 
     def has_vendor_of(self, other: "Entry") -> bool:
         own, theirs = self.values, other.values
-        if (self.vendor and self.vendor == other.vendor) or (own.supplier and own.supplier == theirs.supplier):
+        if (self.vendor and self.vendor == other.vendor) or (
+            own.supplier and own.supplier == theirs.supplier
+        ):
             return True
         if own.vendor_tax_id and fold(own.vendor_tax_id) == fold(theirs.vendor_tax_id or ""):
             return True

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
 
-from queueloop.builtin.invoices.entries import Entry
+from queueloop.builtin.invoices.entries import ANY_REPEAT, Entry
 
 _DAYS_TO_CORRECT = 60
 _DAYS_TO_PAY = 31
@@ -45,7 +45,11 @@ class EntryIndex:
         credits = self._by_total.get((False, True, -invoice.total), ()) if invoice.total > 0 else ()
         return any(
             credit.has_vendor_of(invoice)
-            and (invoice.number in credit.refers_to if credit.refers_to else (credit.days_after(invoice) or 0) >= 0)
+            and (
+                invoice.number in credit.refers_to
+                if credit.refers_to
+                else (credit.days_after(invoice) or 0) >= 0
+            )
             for credit in credits
         )
 
@@ -56,13 +60,17 @@ class EntryIndex:
             *(self._by_replaced[entry.replaces] if entry.replaces not in ("", entry.number) else ()),
             *(other for other in self._saved_over(entry) if entry.days_after(other) == 0),
         ]
-        found = [other for other in reversed(earlier) if self._rank[other] < self._rank[entry]]
+        found = [other for other in reversed(earlier) if self._is_later(entry, other)]
         if (stem := _REVISION.sub("", entry.number)) != entry.number:
             found += self.numbered(stem, entry)
         if entry.values.invoice_kind == "corrected" and not entry.replaces:
             found += self._shortly_before(entry)
         kind = entry.is_credit, entry.is_receipt
-        return (other for other in found if (other.is_credit, other.is_receipt) == kind and other.has_vendor_of(entry))
+        return (
+            other
+            for other in found
+            if (other.is_credit, other.is_receipt) == kind and other.has_vendor_of(entry)
+        )
 
     def paid_by(self, receipt: Entry) -> list[Entry]:
         """The invoices that a receipt names, or shares its number and total with."""
@@ -84,12 +92,23 @@ class EntryIndex:
         fitting = (one for one in days if one.has_vendor_of(receipt) and one.has_currency_of(receipt))
         return sorted(fitting, key=days.__getitem__)
 
+    def _is_later(self, entry: Entry, other: Entry) -> bool:
+        """By date, or else by arrival. An earlier release asked by arrival alone, and its answers hold."""
+        days = None if entry.decision(ANY_REPEAT) or other.decision(ANY_REPEAT) else entry.days_after(other)
+        return (days or self._rank[entry] - self._rank[other]) > 0
+
     def _saved_over(self, entry: Entry) -> list[Entry]:
         """Files of its name that have no number or time of day to tell them from it."""
         others = self._by_source[entry.item.batch, entry.item.source] if not entry.number else ()
         return [other for other in others if not other.number and other.values.time == entry.values.time]
 
     def _shortly_before(self, entry: Entry) -> list[Entry]:
-        days = {other: entry.days_after(other) for other in self._by_vendor[entry.vendor] if other is not entry}
-        near = {other: after for other, after in days.items() if after is not None and 0 <= after <= _DAYS_TO_CORRECT}
+        days = {
+            other: entry.days_after(other) for other in self._by_vendor[entry.vendor] if other is not entry
+        }
+        near = {
+            other: after
+            for other, after in days.items()
+            if after is not None and 0 <= after <= _DAYS_TO_CORRECT
+        }
         return sorted(near, key=lambda other: (other.number not in entry.refers_to, near[other]))

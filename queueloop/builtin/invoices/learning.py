@@ -53,7 +53,9 @@ def _unlearn(earlier: SupplierProfile, reading: InvoiceReading) -> None:
 def _forget_layouts(reading: InvoiceReading) -> None:
     """Those that this document has taught, now that its answers have been taken back."""
     stored = reading.vendor.recall("anchors") or {}
-    kept = {field: [one for one in known if one["item"] != reading.item_name] for field, known in stored.items()}
+    kept = {
+        field: [one for one in known if one["item"] != reading.item_name] for field, known in stored.items()
+    }
     if kept != stored:
         reading.vendor.remember("anchors", {field: known for field, known in kept.items() if known})
 

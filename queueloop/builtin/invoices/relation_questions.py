@@ -38,6 +38,10 @@ def again(question: Question) -> Question:
 def _facts(entry: Entry) -> str:
     values = entry.values
     kind = values.document_type.replace("_", " ")
-    name = f"{kind} {values.invoice_number}" if values.invoice_number else f"{'an' if kind[0] == 'i' else 'a'} {kind}"
+    name = (
+        f"{kind} {values.invoice_number}"
+        if values.invoice_number
+        else f"{'an' if kind[0] == 'i' else 'a'} {kind}"
+    )
     amount = f"for {values.total:f} {values.currency or ''}".rstrip() if values.total is not None else None
-    return " ".join(filter(None, (name, values.issue_date and f"of {values.issue_date}", amount)))
+    return " ".join(filter(None, (name, f"of {values.issue_date}" if values.issue_date else None, amount)))

@@ -41,7 +41,7 @@ class Relations:
 
 
 def relate(entries: Sequence[Entry]) -> Relations:
-    """`entries` are the live readings in the order of their arrival. A doubt is the later one's question."""
+    """`entries` are the live readings in the order of their arrival. A doubt is the later one's to ask."""
     bookable = [entry for entry in entries if entry.values.document_type in BOOKED_TYPES]
     relations = Relations()
     _link_copies(bookable, relations)
@@ -79,7 +79,14 @@ def _copy_keys(entry: Entry) -> Iterator[tuple[str, str]]:
         ("number", entry.number_key),
     ]
     if not is_told_apart:
-        keys.append(("file", f"{values.duplicate_of.batch}/{values.duplicate_of.id}" if values.duplicate_of else entry.name))
+        keys.append(
+            (
+                "file",
+                f"{values.duplicate_of.batch}/{values.duplicate_of.id}"
+                if values.duplicate_of
+                else entry.name,
+            )
+        )
     return ((kind, key) for kind, key in keys if key)
 
 
@@ -139,7 +146,11 @@ def _link_receipts(receipts: Sequence[Entry], index: EntryIndex, relations: Rela
     for receipt, named in unsure:
         decision = receipt.decision(RECEIPT_OF, ANY_REPEAT)
         decided = index.named(decision.other) if decision else None
-        unpaid = (one for one in index.possibly_paid_by(receipt) if one not in paid and one not in relations.links)
+        unpaid = (
+            one for one in index.possibly_paid_by(receipt) if one not in paid and one not in relations.links
+        )
         if invoice := decided or next(iter(named), None) or next(unpaid, None):
-            _follow(decision, receipt, Link(invoice, "receipt", ask.about_receipt(receipt, invoice)), relations)
+            _follow(
+                decision, receipt, Link(invoice, "receipt", ask.about_receipt(receipt, invoice)), relations
+            )
             paid |= {invoice} if receipt in relations.links else set()

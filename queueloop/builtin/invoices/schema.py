@@ -111,6 +111,7 @@ class Invoice(BaseModel):
     left_out_as: LeftOutAs | None = Field(None, json_schema_extra=DERIVED)  # how `duplicate_of` stands for it
     deducted: Amount | None = Field(None, json_schema_extra=DERIVED)  # booked with prepayment invoices
     from_bank: list[str] = Field([], json_schema_extra=DERIVED)  # the fields that a payment settled
+    is_einvoice: bool = Field(False, json_schema_extra=DERIVED)  # its values are those of its XML
     time: str | None = Field(None, json_schema_extra=DERIVED)  # of day, which tells receipts apart
     as_read: str | None = Field(None, json_schema_extra=DERIVED)  # a digest of its main values as printed
     notes: list[str] = Field([], json_schema_extra=DERIVED)  # worth knowing, but not worth a question

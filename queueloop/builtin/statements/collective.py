@@ -39,5 +39,5 @@ def _groups(payments: list[Row]) -> list[list[Row]]:
         each = row.transaction
         groups["id", each.bank_id].append(row)
         groups["direction", each.amount < 0].append(row)
-        groups["file", row.statement, each.amount < 0].append(row)
+        groups["file", row.statements[0], each.amount < 0].append(row)
     return list(groups.values())

@@ -18,7 +18,7 @@ _LONGEST_PAUSE = 400  # days between two rows; after a longer one, a date is mor
 @dataclass(frozen=True)
 class Listed:
     id: str
-    statement: str  # the name of the one with the richest record
+    statements: tuple[str, ...]  # the names of those that list it
     transaction: Transaction
 
 
@@ -44,7 +44,7 @@ def distinct_transactions(statements: Sequence[Statement]) -> list[Listed]:
         key = f"{first.date} {(first.amount + 0).normalize():f}"
         places[key] += 1
         digest = hashlib.sha256(f"{key} {places[key]}".encode()).hexdigest()
-        listed.append(Listed(digest[:12], row.statement, row.transaction))
+        listed.append(Listed(digest[:12], tuple(dict.fromkeys(row.statements)), row.transaction))
     return sorted(listed, key=lambda each: each.transaction.date)
 
 
@@ -88,7 +88,7 @@ def _days_of(statement: Statement) -> _Account:
     steps = [(b.date > a.date) - (b.date < a.date) for a, b in pairwise(transactions)]
     days = _Account(names={statement.account} - {""})
     for each in reversed(transactions) if sum(steps) < 0 else transactions:
-        days.rows.setdefault(each.date, []).append(Row(each, statement.name, [each]))
+        days.rows.setdefault(each.date, []).append(Row(each, [statement.name], [each]))
     dates = sorted(days.rows)
     for earlier, later in pairwise(dates):
         pause = min((later - earlier).days, _LONGEST_PAUSE)
@@ -118,8 +118,8 @@ def _take_repeats(new: Days, known: Days, pairs: Pairs) -> None:
     for row, old in pairs.items():
         if row.transaction not in old.records:
             old.records.append(row.transaction)
-        if _richness(row.transaction) > _richness(old.transaction):
-            old.transaction, old.statement = row.transaction, row.statement
+        old.statements += row.statements
+        old.transaction = max(old.transaction, row.transaction, key=_richness)
     taken = set(pairs.values())
     for day, rows in new.rows.items():
         left = dict.fromkeys(row for row in rows if row not in pairs)
@@ -128,11 +128,14 @@ def _take_repeats(new: Days, known: Days, pairs: Pairs) -> None:
         for old, parts in itemised(unpaired, list(left), is_whole) if unpaired else ():
             details = old.transaction.details or tuple(part.transaction for part in parts)
             old.transaction = replace(old.transaction, details=details)
+            old.statements += parts[0].statements
             taken.add(old)
             for part in parts:
                 del left[part]
         # Payments that were listed first stay as they are, since decisions may be stored under their ids.
-        for row, _ in itemised(list(left), [old for old in unpaired if old not in taken], is_whole):
+        for row, parts in itemised(list(left), [old for old in unpaired if old not in taken], is_whole):
+            for part in parts:
+                part.statements += row.statements
             del left[row]
         new.rows[day] = list(left)
 

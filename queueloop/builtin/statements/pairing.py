@@ -18,7 +18,7 @@ class Row:
     """A transaction, with the records of it in the statements so far."""
 
     transaction: Transaction  # the richest record
-    statement: str
+    statements: list[str]
     records: list[Transaction]  # the first is the first seen
 
 

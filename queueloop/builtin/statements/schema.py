@@ -30,6 +30,7 @@ class Statement:
     account: str  # empty if the file does not say
     transactions: tuple[Transaction, ...]
     warnings: tuple[str, ...] = ()  # such as balances that do not agree
+    file_digest: str = ""  # tells a file that is read again from another of its name
 
 
 @dataclass(frozen=True)

@@ -13,11 +13,10 @@ if not args.ids then
   end
 end
 local function fail_item(id)
-  local set, outcome = get_fields(item_key(args.batch, id), "set", "outcome")
-  if set == "completed" or set == "needs_review" then
-    keep_history(args.batch, id)
-    redis.call("HSET", item_key(args.batch, id), "dismissed", outcome)
-  end
+  local set, outcome, recheck = get_fields(item_key(args.batch, id), "set", "outcome", "recheck")
+  local kept = (set == "completed" or set == "needs_review") and outcome or set ~= "failed" and recheck
+  keep_history(args.batch, id)
+  if kept then redis.call("HSET", item_key(args.batch, id), "dismissed", kept) end
   revoke_lease(args.batch, id)
   move_item(args.batch, id, "pending")  -- takes it out of its fingerprint's and its cause's counts
   end_item(args.batch, id, "failed", args.outcome, "", args.cause)

@@ -1,0 +1,42 @@
+"""What the user is told after an export of the books."""
+
+from collections.abc import Iterator, Sequence
+
+from queueloop.builtin.books.documents import BookDocument
+from queueloop.builtin.books.handover import ExportRecord
+from queueloop.builtin.books.period import Period
+from queueloop.core.formatting import counted
+
+_MAX_NAMED = 5
+
+
+def notices_on(period: Period, record: ExportRecord | None, *, is_handover: bool) -> Iterator[str]:
+    if record:
+        yield f"This is export {record.number}, with {counted(len(record.written), 'bill')}."
+    if is_handover and (changed := {(one.number, one.file) for one in period.difference.changes}):
+        yield f"changes.csv has {counted(len(changed), 'bill')} to change by hand."
+    included = period.bills if is_handover else {}
+    held = dict.fromkeys(period.difference.held if is_handover else ())
+    unfinished = (one for one in period.documents if is_handover and one.status.is_open and period.holds(one))
+    listed = {
+        "In this export, but late for a month that was exported before": [
+            one for one in period.late if one in included
+        ],
+        "Late for a month that has been exported, and due in the next `export --new`": [
+            one for one in period.late if one not in included
+        ],
+        "In no month's export, for want of a date": period.undated,
+        "Exported before, and left as they were until they are completed again": list(held),
+        "Not in this export, as they are not completed": [one for one in unfinished if one not in held],
+    }
+    yield from (f"{heading}: {_named(documents)}." for heading, documents in listed.items() if documents)
+    for earlier in period.records:
+        if not earlier.is_finished:
+            again = f"queueloop export {earlier.batch} --again {earlier.number} --out DIR"
+            yield f"Export {earlier.number} was interrupted, and its bills are in no later one. Run: {again}"
+
+
+def _named(documents: Sequence[BookDocument]) -> str:
+    names = [one.row.source + (f" ({one.month})" if one.month else "") for one in documents[:_MAX_NAMED]]
+    more = len(documents) - len(names)
+    return ", ".join(names) + (f" and {more:,} more" if more else "")
