@@ -1,12 +1,12 @@
 # Each country's rates of VAT or GST: the standard rate first, then the others, and those of recent years.
 # Countries whose rates are listed in countries.yaml in full are left out. The US has too many to list.
 rates:
-  GB: [20, 5, 12.5]
-  IE: [23, 13.5, 9, 4.8, 21]
-  DE: [19, 7, 16, 5]
+  GB: [20, 5]
+  IE: [23, 13.5, 9, 4.8]
+  DE: [19, 7]
   AT: [20, 10, 13, 4.9, 5]
   CH: [8.1, 2.6, 3.8, 7.7, 8, 2.5, 3.7]
-  FR: [20, 10, 5.5, 2.1, 8.5, 19.6, 7]
+  FR: [20, 10, 5.5, 2.1, 8.5]
   NL: [21, 9, 6]
   LU: [17, 14, 8, 3, 16]
   ES: [21, 10, 4, 5, 7, 3]
@@ -99,3 +99,16 @@ xero:
     exempt: No GST
     foreign: No GST
     no_vat: No GST
+# Regular expressions for the laws that bills cite when they charge no tax.
+citations:
+  reverse_charge: >-
+    §\s?(13\s?b|6\s?a)\b | §\s?4\s?Nr\.?\s?1\s?b | §\s?19\s?Abs\.?\s?1\s?[a-e]\b | \b(section|s\.?)\s?55\s?A\b
+    | \bart\w*\.?\s?(44|138|194|196)\b.{0,60}(2006/112|directive|richtlinie|richtlijn|MwStSystRL)
+    | \b283[-\s,]{1,2}2\b.{0,30}(CGI|code\sg) | \b262\s?ter\b | \bart\w*\.?\s?7[-\s]?ter\b | \b84\.?\s?uno\b
+  outside_scope: '§\s?19\b(\s?(Abs\w*\.?\s?1|\(1\)))?\s?(des\s)?(UStG|Umsatzsteuerg) | \bart\w*\.?\s?293\s?-?B\b'
+  exempt: >-
+    §\s?4\s?Nr\.?\s?([89]|[12]\d)\b | \bart\w*\.?\s?261\b.{0,30}(CGI|code\sg) | \bart\w*\.?\s?10\b.{0,20}633
+    | \bart\w*\.?\s?13[25]\b.{0,60}2006/112
+  zero_rated: '§\s?12\s?Abs\.?\s?3\b | §\s?4\s?Nr\.?\s?1\s?a | \bart\w*\.?\s?146\b.{0,60}2006/112'
+# What a line's tax code means, where the line bears no tax.
+codes: {Z: zero_rated, ZR: zero_rated, T0: zero_rated, E: exempt, EX: exempt, T2: exempt, OS: outside_scope, T9: outside_scope}

@@ -48,7 +48,7 @@ def _allowed_by(options: BillOptions) -> set[str]:
     config, known = load_config("vat"), load_config("countries")
     names = {*options.tax_types.values()}
     span = legal_form(options.company)
-    form = fold(options.company[slice(*span)]) if span else None
+    form = fold(options.company[slice(*span)]) if span else ""
     forms = (codes for listed, codes in config["legal_forms"].items() if form in map(fold, listed.split(",")))
     signs = [
         # The names at 0% are too plain to be one country's.

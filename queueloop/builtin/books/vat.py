@@ -13,7 +13,14 @@ from queueloop.builtin.invoices.bill_options import BillOptions, Treatment
 from queueloop.builtin.invoices.lexicon import load_config
 from queueloop.builtin.invoices.schema import Invoice, Tax
 from queueloop.builtin.invoices.tax_countries import country_of_tax_id, has_rates, rates_of
-from queueloop.builtin.invoices.tax_parts import MAX_ROUNDING, by_rate, gross_of, negated
+from queueloop.builtin.invoices.tax_parts import (
+    MAX_ROUNDING,
+    by_rate,
+    gross_of,
+    negated,
+    untaxed_part,
+    with_rounding,
+)
 
 __all__ = ["Treatment", "VatRow", "bill_date", "firm_country", "tax_type", "vat_rows"]
 
@@ -60,11 +67,14 @@ def _parts(values: Invoice, total: Decimal, rates: Sequence[Decimal]) -> list[Ta
     # Income tax that the customer withholds is taken off the total, and not off the base.
     withheld = max(abs(values.net) + tax - total, ZERO) if values.net and tax else ZERO
     listed = [negated(part) for part in values.taxes] if gross_of(values.taxes) < 0 else values.taxes
+    if len(listed) == 1 and (rate := listed[0].rate) and rate > 0 and not gross_of(listed):
+        at_most = round(total * rate / (100 + rate), 2)  # the user gave only a rate
+        listed = [Tax(rate=rate, amount=min(tax or at_most, at_most))]
     for given in (listed, [Tax(amount=tax)]):
         for deducted in dict.fromkeys((ZERO, withheld)):
             parts = by_rate(given, total + deducted, rates)
             if whole := _filled_to(parts, total + deducted, tax):
-                return [*whole, Tax(base=-deducted, untaxed="outside_scope")] if deducted else whole
+                return [*whole, untaxed_part(-deducted, "outside_scope")] if deducted else whole
     return [Tax(base=total - (tax or 0), amount=tax)]
 
 
@@ -74,11 +84,9 @@ def _filled_to(parts: list[Tax], total: Decimal, tax: Decimal | None) -> list[Ta
         return []
     rest, charged = total - gross_of(parts), sum_of(part.amount for part in parts)
     if abs(rest) <= MAX_ROUNDING:
-        largest = max(parts, key=lambda part: gross_of([part]))
-        rounded = largest.model_copy(update={"base": sum_of((largest.base, rest))})
-        return [rounded if part is largest else part for part in parts]
+        return with_rounding(parts, rest)
     has_all_tax = tax is not None and is_close(charged, tax, cents=2)
-    return [*parts, Tax(rate=ZERO, base=rest, amount=ZERO)] if rest > 0 and has_all_tax else []
+    return [*parts, untaxed_part(rest, None)] if rest > 0 and has_all_tax else []
 
 
 def _treatment_of_tax(
@@ -88,7 +96,8 @@ def _treatment_of_tax(
         return Treatment.STANDARD
     if charging:
         # A vendor abroad may charge the rate of its customer's country.
-        is_ours = not values.tax_country and not has_rates(charging, rates) and {*rates} <= {*rates_of(home)}
+        ours = rates_of(home) if rates_of(charging) else rates_of(home)[:1] if charging == "US" else ()
+        is_ours = not values.tax_country and {*rates} <= {*ours} and {*rates} - {*rates_of(charging)}
         return Treatment.STANDARD if is_ours else Treatment.FOREIGN
     is_own_currency = values.currency in (None, *get_territory_currencies(home))
     if has_rates(home, rates):
@@ -137,8 +146,8 @@ def _merged(rows: Iterable[VatRow]) -> list[VatRow]:
 
 def tax_type(row: VatRow, country: str | None, options: BillOptions) -> str:
     """The user's name for a row's tax type, else the one that Xero sets up in the firm's country."""
-    keys: list[Decimal | Treatment | None] = [row.treatment]
-    if row.treatment is Treatment.STANDARD:
+    keys: list[Decimal | Treatment] = [row.treatment]
+    if row.treatment is Treatment.STANDARD and row.rate:
         # The name for the standard rate would have Xero work out too much tax at a reduced one.
         keys = [row.rate] if row.rate in rates_of(country)[1:] else [row.rate, row.treatment]
     elif row.treatment in _AT_RATE_ZERO:

@@ -91,7 +91,7 @@ def find_country_signs(
         yield from _form_signs(cell.text, is_item=is_item)
         if is_item:
             yield from _term_signs(cell) if len(words(cell.text)) <= 3 else ()
-        elif not _names_customer(cell.text):
+        elif not names_customer(cell.text):
             is_address = cell in address
             for sign in (*_term_signs(cell), *_place_signs(cell, is_address), *_number_signs(cell.text)):
                 factor = 2 if is_address and sign.weight > HINT else 1
@@ -119,7 +119,7 @@ def _countries_of(fact: str, phrase: Phrase) -> frozenset[str]:
     return frozenset(code for tag in phrase.tags for code in countries_with(fact)[tag])
 
 
-def _names_customer(text: str) -> bool:
+def names_customer(text: str) -> bool:
     """True of "Your VAT number: ...", wherever it stands."""
     tags = lexicon("identifiers").tags(text)
     return "theirs" in tags and bool(tags & {"tax_id", "iban", "account"})

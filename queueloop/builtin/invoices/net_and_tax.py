@@ -6,10 +6,15 @@ from decimal import Decimal
 from typing import Any
 
 from queueloop.builtin.invoices.amount_roles import TOTAL_ROLES
+from queueloop.builtin.invoices.amounts_by_rate import amounts_by_rate
 from queueloop.builtin.invoices.arithmetic import is_close, sum_of
+from queueloop.builtin.invoices.page_analysis import PageAnalysis
+from queueloop.builtin.invoices.party_countries import find_party_countries, find_tax_country
 from queueloop.builtin.invoices.reading import InvoiceReading
 from queueloop.builtin.invoices.schema import Invoice, Tax
+from queueloop.builtin.invoices.tax_parts import gross_of, negated, untaxed_part
 from queueloop.builtin.invoices.taxes import find_tax_breakdown
+from queueloop.builtin.invoices.untaxed_parts import untaxed_total
 
 
 def printed_net_and_tax(
@@ -48,3 +53,32 @@ def reconcile_net_and_tax(result: Invoice, reading: InvoiceReading, given: Mappi
     is_given = "taxes" in reading.answers.values or (reading.einvoice and not answered)
     if not is_given and not is_close(abs(by_rate), abs(result.tax or 0 * total), cents=2):
         result.taxes = []
+    if not reading.einvoice:
+        if not is_given:
+            _divide_by_rate(result, reading.page, total, is_answered=bool(answered))
+        _set_countries(result, reading.page)
+
+
+def _divide_by_rate(result: Invoice, page: PageAnalysis, total: Decimal, *, is_answered: bool) -> None:
+    """Sets `taxes`, and also net and tax where only the rates show them."""
+    tax = None if result.tax is None else abs(result.tax)
+    withheld = max(abs(result.net) + tax - total, 0 * total) if result.net and tax else 0 * total
+    printed = [negated(part) for part in result.taxes] if gross_of(result.taxes) < 0 else result.taxes
+    untaxed = [] if is_answered and tax else untaxed_total(page, total, tax)
+    parts = untaxed or ([] if tax == 0 else amounts_by_rate(page, total + withheld, tax, printed))
+    if not parts:
+        return
+    if untaxed or tax is None:
+        result.tax = sum_of(part.amount for part in parts) or 0 * total
+        result.net = total - result.tax
+    elif withheld:
+        parts.append(untaxed_part(-withheld, "outside_scope"))
+    # The result takes its sign from its amounts of tax, which a part without tax lacks.
+    result.taxes = [negated(part) for part in parts] if result.document_type == "credit_note" else parts
+
+
+def _set_countries(result: Invoice, page: PageAnalysis) -> None:
+    countries = find_party_countries(page)
+    result.vendor_country, result.customer_country = countries.vendor, countries.customer
+    rates = [part.rate for part in result.taxes if part.rate]
+    result.tax_country = find_tax_country(page, rates, result.currency) if result.tax else None

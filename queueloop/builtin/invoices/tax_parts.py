@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Sequence
 from decimal import Decimal
 
 from queueloop.builtin.invoices.arithmetic import CENT, sum_of
-from queueloop.builtin.invoices.schema import Tax
+from queueloop.builtin.invoices.schema import Tax, Untaxed
 from queueloop.builtin.invoices.tax_countries import implied_rate
 
 MAX_ROUNDING = 5 * CENT  # how far cash rounding takes a total from the sum of its parts
@@ -14,8 +14,19 @@ def gross_of(parts: Iterable[Tax]) -> Decimal:
     return sum_of(amount for part in parts for amount in (part.base, part.amount))
 
 
+def untaxed_part(base: Decimal, reason: Untaxed | None) -> Tax:
+    return Tax(rate=Decimal(0), base=base, amount=abs(0 * base), untaxed=reason)
+
+
 def negated(part: Tax) -> Tax:
     return part.model_copy(update={"base": part.base and -part.base, "amount": part.amount and -part.amount})
+
+
+def with_rounding(parts: Sequence[Tax], rounding: Decimal) -> list[Tax]:
+    """With a few cents added to the base of the largest part."""
+    largest = max(parts, key=lambda part: gross_of([part]))
+    rounded = largest.model_copy(update={"base": sum_of((largest.base, rounding))})
+    return [rounded if part is largest and rounding else part for part in parts]
 
 
 def by_rate(parts: Sequence[Tax], total: Decimal, rates: Collection[Decimal]) -> list[Tax]:
@@ -30,6 +41,8 @@ def by_rate(parts: Sequence[Tax], total: Decimal, rates: Collection[Decimal]) ->
     parts = [_with_rate(_with_own_base(part), rates) for part in parts]
     if gross_of(parts) > total + MAX_ROUNDING:
         parts = _stacked(parts)
+    if gross_of(parts) > total + MAX_ROUNDING:
+        parts = _nested(parts, total)
     return _merged(parts)
 
 
@@ -72,6 +85,21 @@ def _stacked(parts: Sequence[Tax]) -> list[Tax]:
         else group[0]
         for group in groups.values()
     ]
+
+
+def _nested(parts: list[Tax], total: Decimal) -> list[Tax]:
+    """Two taxes, of which one is on the whole net amount and the other on all or some of it as well."""
+    match sorted(parts, key=lambda part: part.base or 0):
+        case [
+            Tax(rate=Decimal() as extra_rate, base=Decimal() as base, amount=Decimal() as extra),
+            Tax(rate=Decimal() as rate, amount=Decimal() as tax),
+        ] if implied_rate(net := total - tax - extra, tax, [rate]):
+            if implied_rate(net, extra, [extra_rate]):
+                return [Tax(rate=rate + extra_rate, base=net, amount=tax + extra)]
+            shared = round(base * rate / 100, 2)
+            both = Tax(rate=rate + extra_rate, base=base, amount=shared + extra)
+            return [both, Tax(rate=rate, base=net - base, amount=tax - shared)]
+    return parts
 
 
 def _merged(parts: Sequence[Tax]) -> list[Tax]:

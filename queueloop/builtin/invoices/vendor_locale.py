@@ -73,8 +73,8 @@ def find_vendor_locale(
     most = max(counts.values(), default=0)
     languages = [code for code, count in counts.most_common() if count >= 2 and 3 * count > 2 * most]
     scores = score_countries([*find_country_signs(layout, own, vendors), *_language_signs(counts, languages)])
-    likely = _likely(scores)
-    at_customer = _likely(score_countries(find_country_signs(layout, customers, customers)))
+    likely = likely_countries(scores)
+    at_customer = likely_countries(score_countries(find_country_signs(layout, customers, customers)))
     is_foreign = bool(likely) and "US" not in (*likely, *at_customer)
     leaders = [code for code in languages if counts[code] == most]
     orders = {None if code == "en" else "ymd" if code in _YEAR_FIRST_LANGUAGES else "dmy" for code in leaders}
@@ -115,7 +115,7 @@ def _leaders(scores: Mapping[str, int]) -> list[str]:
     return sorted(close, key=lambda code: -scores[code])
 
 
-def _likely(scores: Mapping[str, int]) -> tuple[str, ...]:
+def likely_countries(scores: Mapping[str, int]) -> tuple[str, ...]:
     known = load_config("countries")
     return tuple(
         code
