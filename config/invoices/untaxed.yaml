@@ -50,6 +50,12 @@ no_supply: >-
   tip, gratuity, service charge, disbursement, disbursements, donation, mot test, mot fee, court fee, stamp duty, city tax,
   tourist tax, no vat, trinkgeld, durchlaufender posten, durchlaufende posten, kurtaxe, ortstaxe, pourboire, débours,
   taxe de séjour, fooi, toeristenbelasting, propina, suplidos, mancia, bollo, imposta di soggiorno, gorjeta, dricks
+# Insurance is exempt from VAT, and this tax on it cannot be reclaimed.
+insurance_tax: >-
+  premium tax, insurance tax, ipt, versicherungsteuer, versicherungssteuer, taxe d'assurance, taxes d'assurance,
+  assurantiebelasting, impuesto sobre primas, imposta sulle assicurazioni
+# Income tax that the customer of a builder withholds in the UK.
+withheld: cis
 # A sentence with one of these is a standing notice, which says nothing of this bill.
 condition: >-
   may, might, if, where applicable, where appropriate, when applicable, as applicable, where the, unless, whether, in case,

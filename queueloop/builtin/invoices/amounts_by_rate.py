@@ -57,14 +57,26 @@ class _RateReader:
         """Where no sum on the page confirms a tax, the rates may."""
         for total in dict.fromkeys((self._total, self._total - self._tip)):
             yield find_rate_table(self._page, total, None)
-        taxes = {one.abs: one for one in self._page.amounts.with_role("tax") if 0 < 2 * one.abs < self._total}
-        for tax in list(taxes.values())[-2:]:
-            yield rates_of_lines(self._page, self._total, tax.abs, self._rates)
-        if len(taxes) == 1:
-            (tax,) = taxes.values()
-            yield from self._at_one_rate(tax.abs, [tax.rate] if tax.rate else [])
-        elif not taxes and not self._tip:
+        found = [one for one in self._page.amounts.with_role("tax") if 0 < 2 * one.abs < self._total]
+        values = list(dict.fromkeys(one.abs for one in found))
+        rated = list(dict.fromkeys((one.rate, one.abs) for one in found if one.rate))
+        for tax in values[-2:]:
+            yield rates_of_lines(self._page, self._total, tax, self._rates)
+        if len(rated) > 1:
+            yield self._at_several_rates([Tax(rate=rate, amount=tax) for rate, tax in rated])
+        elif len(values) == 1:
+            yield from self._at_one_rate(values[0], [rate for rate, _ in rated])
+        elif not values and not self._tip:
             yield self._included()
+
+    def _at_several_rates(self, printed: Sequence[Tax]) -> list[Tax]:
+        """Taxes that a total contains, if they leave nothing of it but a line or two."""
+        if len({part.rate for part in printed}) < len(printed):
+            return []
+        parts = self._with_printed_bases(by_rate(printed, self._total, ()), printed)
+        left = self._total - gross_of(parts)
+        rest = min({0 * left, *self._possible_rests()}, key=lambda rest: abs(left - rest))
+        return with_rounding(parts, left - rest) if abs(left - rest) <= MAX_ROUNDING else []
 
     def completed(self, parts: list[Tax]) -> list[Tax]:
         """With what is left of the total as rounding, or as parts without tax."""
@@ -99,7 +111,7 @@ class _RateReader:
 
     def _possible_rests(self) -> set[Decimal]:
         lines = [abs(line.amount) for line in self._page.table.lines if line.amount]
-        lines += [one.abs for one in self._page.amounts.with_role("charge", "tip") if one.abs not in lines]
+        lines += {one.abs for one in self._page.amounts.with_role("charge", "tip")} - {*lines}
         counts = range(1, MAX_UNTAXED_LINES + 1) if len(lines) <= MAX_LINES else ()
         return {sum_of(chosen) for count in counts for chosen in itertools.combinations(lines, count)}
 

@@ -39,14 +39,16 @@ def rates_of_lines(page: PageAnalysis, total: Decimal, tax: Decimal, rates: Sequ
         return []
     possible = (Decimal(0), *rates[:_MAX_RATES_OF_A_CODE])
     slack = max(CENT, min(CENT * len(page.table.lines) / 2, MAX_ROUNDING))  # each line may be rounded
-    fitting = []
+    fitting: list[list[Tax]] = []
     for chosen in itertools.product(*(possible if mark.rate is None else (mark.rate,) for mark in sums)):
-        for is_gross in (False, True):
+        for is_gross in (False, True) if tax else (False,):
             parts = [_part(mark, sums[mark], rate, is_gross) for mark, rate in zip(sums, chosen, strict=True)]
             missed = tax - sum_of(part.amount for part in parts)
             left = total - gross_of(parts) - (0 if is_gross else missed)
             if abs(missed) <= slack and abs(left) <= MAX_ROUNDING:
                 fitting.append(_with_tax_added(parts, missed, is_gross))
+    if len(fitting) > 1:  # a code's usual meaning decides
+        fitting = [one for one in fitting if [part.untaxed for part in one] == [mark.reason for mark in sums]]
     return fitting[0] if len(fitting) == 1 else []
 
 

@@ -42,9 +42,17 @@ def strongest(reasons: Iterable[Untaxed]) -> Untaxed | None:
 
 def reason_in_row(layout: Layout, row: int) -> Untaxed | None:
     """Why the amount in a row bears no tax, given that it bears none."""
-    stated = strongest(one.reason for one in find_notices(layout) if one.row == row)
+    stated = strongest(_reasons_by_row(layout).get(row, ()))
     tags = lexicon("untaxed").tags(layout.row_text(row))
     return stated or ("exempt" if "bare_exempt" in tags else "outside_scope" if "no_supply" in tags else None)
+
+
+@functools.lru_cache(maxsize=8)
+def _reasons_by_row(layout: Layout) -> dict[int, list[Untaxed]]:
+    found: dict[int, list[Untaxed]] = {}
+    for notice in find_notices(layout):
+        found.setdefault(notice.row, []).append(notice.reason)
+    return found
 
 
 def _phrases(text: str) -> Sequence[Phrase]:

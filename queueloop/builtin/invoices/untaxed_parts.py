@@ -5,6 +5,7 @@ from collections.abc import Collection, Sequence
 from decimal import Decimal
 
 from queueloop.builtin.invoices.arithmetic import is_close, sum_of
+from queueloop.builtin.invoices.lexicon import lexicon
 from queueloop.builtin.invoices.line_rates import rates_of_lines
 from queueloop.builtin.invoices.page_analysis import PageAnalysis
 from queueloop.builtin.invoices.party_countries import find_party_countries
@@ -23,7 +24,10 @@ def untaxed_total(page: PageAnalysis, total: Decimal, tax: Decimal | None) -> li
     notices = find_notices(page.layout)
     reasons = {one.reason for one in notices if not one.is_conditional}
     if "reverse_charge" in reasons and _is_only_shown(page, total, tax):
-        return [untaxed_part(total, "reverse_charge")]
+        return _with_withheld(page, total, "reverse_charge")
+    taxes = [one for one in page.amounts.with_role("tax") if one.abs]
+    if taxes and all("insurance_tax" in lexicon("untaxed").tags(one.label) for one in taxes):
+        return [untaxed_part(total, "exempt")]
     if tax or (tax is None and _shows_tax(page, total)):
         return []
     countries = find_party_countries(page)
@@ -32,7 +36,7 @@ def untaxed_total(page: PageAnalysis, total: Decimal, tax: Decimal | None) -> li
         reasons |= {one.reason for one in notices if one.reason == "reverse_charge"}
     reason = strongest(reasons)
     if reason in ("reverse_charge", "outside_scope"):
-        return [untaxed_part(total, reason)]
+        return _with_withheld(page, total, reason)
     if tax is None and page.layout.is_till:
         return []  # a till prints the key to its codes whatever was bought
     lines = rates_of_lines(page, total, 0 * total, ()) if tax == 0 else []
@@ -42,6 +46,15 @@ def untaxed_total(page: PageAnalysis, total: Decimal, tax: Decimal | None) -> li
         tax == 0 and {one.rate for one in page.amounts.all} - {None} == {0}
     )
     return [untaxed_part(total, reason if len(reasons) == 1 else None)] if reason or is_at_zero else []
+
+
+def _with_withheld(page: PageAnalysis, total: Decimal, reason: Untaxed) -> list[Tax]:
+    """The supply is worth more than the total where the customer withholds income tax."""
+    nets = {one.abs for one in page.amounts.with_role("net")}
+    for one in (one for one in page.amounts.all if one.abs and total + one.abs in nets):
+        if one.role == "withheld" or "withheld" in lexicon("untaxed").tags(one.label):
+            return [untaxed_part(total + one.abs, reason), untaxed_part(-one.abs, "outside_scope")]
+    return [untaxed_part(total, reason)]
 
 
 def _shows_tax(page: PageAnalysis, total: Decimal) -> bool:
@@ -56,10 +69,9 @@ def _is_only_shown(page: PageAnalysis, total: Decimal, tax: Decimal | None) -> b
     shown = [tax] if tax else [one.abs for one in amounts.with_role("tax") if one.abs]
     if any(implied_rate(total, one, rates) for one in shown):
         return not tax or not implied_rate(total - tax, tax, rates)
-    if tax or (shown and not amounts.with_role("withheld")):
-        return False
     nets = amounts.with_role("net")
-    return (nets[-1].abs if nets else abs(page.table.sum)) >= total
+    net = nets[-1].abs if nets else abs(page.table.sum)
+    return not tax and net >= total and (not shown or any(implied_rate(net, one, rates) for one in shown))
 
 
 def untaxed_rest(page: PageAnalysis, rest: Decimal) -> list[Tax]:

@@ -71,7 +71,7 @@ MIXED = {
         "20 100.00 20.00, 0 12.00 exempt, 0 18.00 zero_rated",
     ),
     "codes with a key": (
-        f"Description|Amount|Code; Ink|100.00|S; Tea|30.00|Z; {SUMS}; S = standard, Z = zero rated, E = VAT exempt",
+        f"Description|Amount|Code; Ink|100.00|S; Tea|30.00|Z; {SUMS}; Z = zero rated, E = VAT exempt",
         "20 100.00 20.00, 0 30.00 zero_rated",
     ),
     "summary": (
@@ -144,6 +144,23 @@ MIXED = {
         "Reverse charge: customer to account to HMRC for VAT of £160.00 at 20%.",
         "0 800.00 reverse_charge",
     ),
+    "income tax withheld": (
+        "Labour|1000.00; Subtotal|1000.00; VAT 20% reverse charge|200.00; CIS deduction|-200.00; Due|£800.00",
+        "0 -200.00 outside_scope, 0 1000.00 reverse_charge",
+    ),
+    "codes that could be one rate": (
+        "Description|VAT|Amount; Ink|S|100.00; Tea|Z|300.00; Subtotal|400.00; VAT|20.00; Total|£420.00",
+        "20 100.00 20.00, 0 300.00 zero_rated",
+    ),
+    "two reasons and no tax": (
+        "Description|VAT|Amount; Books|Zero rated|40.00; Stamps|Exempt|10.00; VAT|0.00; Total|£50.00",
+        "0 10.00 exempt, 0 40.00 zero_rated",
+    ),
+    "equal taxes in the total": (
+        "Gas|42.00; Ink|12.00; Tea|3.00; Total|£57.00; Includes VAT 5%|2.00; Includes VAT 20%|2.00",
+        "20 10.00 2.00, 5 40.00 2.00, 0 3.00",
+    ),
+    "insurance": ("Premium|400.00; Insurance Premium Tax 12%|48.00; Total|£448.00", "0 448.00 exempt"),
     "only the rate shown": (
         "Description|VAT|Amount; Roofing|20%|800.00; Subtotal|800.00; Total|£800.00; "
         "VAT Act 1994 Section 55A applies",
