@@ -3,7 +3,7 @@
 import functools
 import itertools
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import dataclass, replace
 
 import regex
@@ -35,10 +35,15 @@ _OWN = ("invoice", "credit", "document")
 _MAX_MENTIONS = 80
 
 
-def guess_number(layout: Layout, *, is_credit_note: bool = False) -> Guess[str]:
-    """The document's own number. On a credit note, "invoice" labels that of the one that it corrects."""
+def guess_number(
+    layout: Layout, *, is_credit_note: bool = False, cited: Container[tuple[PageCell, str]] = ()
+) -> Guess[str]:
+    """The document's own number. On a credit note, "invoice" labels that of the one that it corrects.
+
+    `cited` holds the places of numbers that are known to be those of other documents.
+    """
     titles = [title.cell for title in find_titles(layout) if title.cell and title.score >= 1]
-    found = list(itertools.islice(_numbers(layout), _MAX_MENTIONS))
+    found = [one for one in _numbers(layout)[:_MAX_MENTIONS] if (one.cell, one.number) not in cited]
     places = Counter(number for number, _ in {(one.number, one.cell) for one in found})
     subjects = {one.subject for one in found}
     order = ("credit", "document", "bare", "invoice") if is_credit_note else ("invoice", "document", "credit")
@@ -156,7 +161,7 @@ def _unlabelled(layout: Layout, cell: PageCell) -> Iterator[_Number]:
     found = _UNLABELLED.fullmatch(without_dates(cell.text).strip())
     if not found or has_phone(cell.text) or is_address(cell.text) or has_money(layout.rows[cell.row]):
         return
-    if number := _leading_number(found["code"].lstrip(_SEPARATORS)):
+    if number := leading_number(found["code"].lstrip(_SEPARATORS)):
         beside = (other.text for other in layout.left(cell)[:1] if other.text.endswith(":"))
         yield _Number(number, cell, found["label"] or next(beside, ""))
 
@@ -227,7 +232,7 @@ def _number_after(
         places = [(cell.text, cell) for cell in (*beside, *under)]
         places.sort(key=lambda place: " " in place[0].strip(_SEPARATORS))
     for text, cell in places:
-        number = _leading_number(text.lstrip(_SEPARATORS))
+        number = leading_number(text.lstrip(_SEPARATORS))
         # A serial number, a month and a year make a usual number in some countries.
         if may_be_a_date and regex.fullmatch(r"\d\d?/\d\d/20\d\d", text := text.lstrip(_SEPARATORS)):
             number = text
@@ -241,7 +246,7 @@ def _is_offset(label: PageCell, cell: PageCell) -> bool:
     return cell.page == label.page and cell.gap(label) < 0 and cell.box[0] > label.box[2]
 
 
-def _leading_number(text: str) -> str | None:
+def leading_number(text: str) -> str | None:
     match = _NUMBER.match(text)
     if (
         not match

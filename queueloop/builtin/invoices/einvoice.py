@@ -1,28 +1,36 @@
 """Parsing e-invoice XML: UBL, CII and ZUGFeRD."""
 
-import re
-from collections.abc import Iterator
-from contextlib import suppress
-from dataclasses import dataclass, replace
-from datetime import date
+from dataclasses import replace
 from decimal import Decimal
 from typing import Any
-from xml.etree.ElementTree import Element
 
+from pydantic import Field
+
+from queueloop.builtin.invoices.einvoice_nodes import Node, malformed
+from queueloop.builtin.invoices.einvoice_parties import read_parties
 from queueloop.builtin.invoices.einvoice_paths import (
+    CORRECTED_CODES,
     CREDIT_NOTE_CODES,
     ENVELOPE,
+    FINAL_CODES,
     NOT_INVOICE_CODES,
+    PREPAYMENT_CODES,
+    SELF_BILLED_CODES,
     SYNTAX_BY_ROOT,
+    UNTAXED_BY_CATEGORY,
     Syntax,
 )
+from queueloop.builtin.invoices.schema import Invoice
 from queueloop.documents.xml import local_name, parse_xml
 from queueloop.errors import ItemError
 
-_NUMBER = re.compile(r"[+-]?(?:[0-9]{1,20}(?:\.[0-9]{0,30})?|\.[0-9]{1,30})")
-_DATE = re.compile(r"([0-9]{4})(-?)([0-9]{2})\2([0-9]{2})(?:[0-9]{4,6}|[TZ+-][0-9:.Z+-]*)?")
-_IBAN = re.compile(r"[A-Z]{2}[0-9]{2}[A-Z0-9]{11,30}")
+_FILLERS = ("NA", "N/A")  # Peppol's, for a required element
 _BOOLEANS = {"true": True, "1": True, "false": False, "0": False}
+
+
+class EInvoice(Invoice):
+    # A credit note with a negative total is a charge by the standard, but many senders mean a credit.
+    is_negative_credit: bool = Field(False, exclude=True)
 
 
 def read_einvoice(xml: str) -> dict[str, Any] | None:
@@ -35,19 +43,21 @@ def read_einvoice(xml: str) -> dict[str, Any] | None:
         return None
     for element in root.iter():
         element.tag = local_name(element)
-    node = _Node(root)
+    node = Node(root)
     type_code = node.text(paths.type_code)
     if type_code in NOT_INVOICE_CODES:
         return None
     stated = node.text(paths.currency)
     node = replace(node, currency=stated.upper() if stated else node.currency_of(paths.amount_due))
     total = _total(node, paths)
-    is_credit = root.tag.endswith("CreditNote") or type_code in CREDIT_NOTE_CODES or total < 0
+    is_called_credit = root.tag.endswith("CreditNote") or type_code in CREDIT_NOTE_CODES
+    is_credit = is_called_credit or total < 0
     signed = replace(node, sign=-1 if is_credit and total >= 0 else 1)
     net, tax = _net_and_tax(signed, paths, total * signed.sign)
     return {
         "document_type": "credit_note" if is_credit else "invoice",
-        **_parties(node, paths),
+        **read_parties(node, paths),
+        **_links(node, paths, total, is_credit=is_credit),
         "invoice_number": node.text(paths.invoice_number),
         "order_number": _order_number(node, paths),
         "issue_date": node.date(paths.issue_date),
@@ -59,90 +69,46 @@ def read_einvoice(xml: str) -> dict[str, Any] | None:
         "total": _format(total * signed.sign),
         "amount_due": _format(signed.amount(paths.amount_due)),
         "lines": _lines(signed, paths),
+        "is_negative_credit": is_called_credit and total < 0,
     }
-
-
-@dataclass(frozen=True)
-class _Node:
-    """An XML element, with the currency and sign that apply to the amounts under it."""
-
-    element: Element
-    currency: str | None = None
-    sign: int = 1
-
-    def find_all(self, paths: str) -> list["_Node"]:
-        return [replace(self, element=one) for path in paths.split("|") for one in self.element.findall(path)]
-
-    def texts(self, paths: str) -> Iterator[str]:
-        return filter(None, (" ".join((node.element.text or "").split()) for node in self.find_all(paths)))
-
-    def text(self, paths: str) -> str | None:
-        return next(self.texts(paths), None)
-
-    def text_within(self, outer: str, paths: str) -> str | None:
-        return next((node.text(paths) for node in self.find_all(outer)), None)
-
-    def currency_of(self, paths: str) -> str | None:
-        return next((node.element.get("currencyID") for node in self.find_all(paths)), None)
-
-    def number(self, paths: str) -> Decimal | None:
-        return next((_number(text, paths) for text in self.texts(paths)), None)
-
-    def amounts(self, paths: str) -> list[Decimal]:
-        """Only those in the document's currency: tax may be repeated in the accounting currency."""
-        return [
-            _number(text, node.element.tag) * self.sign
-            for node in self.find_all(paths)
-            if node.element.get("currencyID", "").strip().upper() in ("", self.currency)
-            for text in node.texts(".")
-        ]
-
-    def amount(self, paths: str) -> Decimal | None:
-        return next(iter(self.amounts(paths)), None)
-
-    def date(self, paths: str) -> str | None:
-        if (text := self.text(paths)) is None:
-            return None
-        if parts := _DATE.fullmatch(text):
-            with suppress(ValueError):
-                return date(int(parts[1]), int(parts[3]), int(parts[4])).isoformat()
-        raise _malformed(paths, text, "a date")
-
-
-def _number(text: str, paths: str) -> Decimal:
-    if not _NUMBER.fullmatch(text):
-        raise _malformed(paths, text, "a number like 1234.56")
-    return Decimal(text)
-
-
-def _malformed(paths: str, text: str, expected: str) -> ItemError:
-    name = paths.split("|")[0].removesuffix("/*").rpartition("/")[2]
-    return ItemError(
-        "unreadable",
-        f"The e-invoice's {name} is {text[:40]!r}, not {expected}. Ask the sender for a corrected one.",
-    )
 
 
 def _format(number: Decimal | None) -> str | None:
     return None if number is None else f"{number or abs(number):f}"  # Zero has no sign.
 
 
-def _parties(node: _Node, paths: Syntax) -> dict[str, str | None]:
-    accounts = (account.replace(" ", "").upper() for account in node.texts(paths.iban))
+def _links(node: Node, paths: Syntax, total: Decimal, *, is_credit: bool) -> dict[str, Any]:
+    code = node.text(paths.type_code)
+    preceding = list(
+        dict.fromkeys(one for one in node.texts(paths.preceding_invoices) if one not in _FILLERS)
+    )
+    is_corrected = code in CORRECTED_CODES and not is_credit
+    kinds = {
+        "self_billed": code in SELF_BILLED_CODES or node.element.tag.startswith("SelfBilled"),
+        "corrected": is_corrected,
+        "prepayment": code in PREPAYMENT_CODES and not is_credit,
+    }
+    replaced = (preceding or [node.text(paths.invoice_number)]) if is_corrected else []
+    prepaid = sum(node.amounts(paths.prepaid), Decimal())
+    # An ordinary invoice that was paid at once states all of its total as prepaid.
+    is_final = prepaid < total or preceding or code in FINAL_CODES
     return {
-        "vendor": node.text_within(paths.vendor, paths.party_name),
-        "vendor_tax_id": node.text_within(paths.vendor, paths.party_tax_id),
-        "iban": next(filter(_IBAN.fullmatch, accounts), None),
-        "customer": node.text_within(paths.customer, paths.party_name),
+        "invoice_kind": next((kind for kind, holds in kinds.items() if holds), None),
+        "replaces": replaced[0] if len(replaced) == 1 else None,
+        "refers_to": [] if len(replaced) == 1 else preceding,
+        "prepaid": _format(prepaid) if prepaid > 0 and is_final and not is_credit else None,
+        "payment_reference": next(
+            (one for one in node.texts(paths.payment_reference) if one not in _FILLERS), None
+        ),
     }
 
 
-def _order_number(node: _Node, paths: Syntax) -> str | None:
+def _order_number(node: Node, paths: Syntax) -> str | None:
     number = node.text(paths.order_number)
-    return None if number in ("NA", "N/A") else number  # Peppol's filler for a required element
+    return None if number in _FILLERS else number
 
 
-def _total(node: _Node, paths: Syntax) -> Decimal:
+def _total(node: Node, paths: Syntax) -> Decimal:
     """Plain UBL requires only the amount due."""
     if (total := node.amount(paths.total)) is not None:
         return total
@@ -154,7 +120,7 @@ def _total(node: _Node, paths: Syntax) -> Decimal:
     )
 
 
-def _net_and_tax(node: _Node, paths: Syntax, total: Decimal) -> tuple[Decimal | None, Decimal | None]:
+def _net_and_tax(node: Node, paths: Syntax, total: Decimal) -> tuple[Decimal | None, Decimal | None]:
     net = node.amount(paths.net)
     parts = node.amounts(paths.tax) or node.amounts(f"{paths.taxes}/{paths.tax_amount}")
     if not parts:
@@ -165,19 +131,20 @@ def _net_and_tax(node: _Node, paths: Syntax, total: Decimal) -> tuple[Decimal | 
     return total - tax if net == tax else net, tax
 
 
-def _taxes(node: _Node, paths: Syntax) -> list[dict[str, str | None]]:
-    return [
-        {
-            "rate": _format(tax.number(paths.tax_rate)),
-            "base": _format(tax.amount(paths.tax_base)),
-            "amount": _format(amount),
-        }
-        for tax in node.find_all(paths.taxes)
-        if (amount := tax.amount(paths.tax_amount)) is not None
-    ]
+def _taxes(node: Node, paths: Syntax) -> list[dict[str, str | None]]:
+    found = []
+    for tax in node.find_all(paths.taxes):
+        base, amount = tax.amount(paths.tax_base), tax.amount(paths.tax_amount)
+        untaxed = None if amount else UNTAXED_BY_CATEGORY.get((tax.text(paths.tax_category) or "").upper())
+        if amount is None and untaxed and base is not None:
+            amount = base * 0
+        if amount is not None:
+            rate = _format(tax.number(paths.tax_rate))
+            found.append({"rate": rate, "base": _format(base), "amount": _format(amount), "untaxed": untaxed})
+    return found
 
 
-def _lines(node: _Node, paths: Syntax) -> list[dict[str, str | None]]:
+def _lines(node: Node, paths: Syntax) -> list[dict[str, str | None]]:
     items = [
         _item(line, paths)
         for line in node.find_all(paths.lines)
@@ -190,7 +157,7 @@ def _lines(node: _Node, paths: Syntax) -> list[dict[str, str | None]]:
     return items + [_adjustment(found, paths) for path in paths.adjustments for found in node.find_all(path)]
 
 
-def _item(line: _Node, paths: Syntax) -> dict[str, str | None]:
+def _item(line: Node, paths: Syntax) -> dict[str, str | None]:
     quantity, price = line.number(paths.line_quantity), line.amount(paths.line_price)
     if price is not None and (units := line.number(paths.line_price_quantity)) and units != 1:
         price /= units
@@ -202,10 +169,10 @@ def _item(line: _Node, paths: Syntax) -> dict[str, str | None]:
     return _line(line.text(paths.line_description), quantity, price, line.amount(paths.line_amount))
 
 
-def _adjustment(node: _Node, paths: Syntax) -> dict[str, str | None]:
+def _adjustment(node: Node, paths: Syntax) -> dict[str, str | None]:
     indicator = node.text(paths.adjustment_is_charge) or "true"  # Logistics charges have none.
     if (is_charge := _BOOLEANS.get(indicator.lower())) is None:
-        raise _malformed(paths.adjustment_is_charge, indicator, "true or false")
+        raise malformed(paths.adjustment_is_charge, indicator, "true or false")
     amount = node.amount(paths.adjustment_amount) or Decimal()
     reason = node.text(paths.adjustment_reason) or ("Charge" if is_charge else "Allowance")
     return _line(reason, None, None, amount if is_charge else -amount)

@@ -15,7 +15,11 @@ class Syntax:
     due_date: str
     order_number: str
     currency: str
-    iban: str
+    preceding_invoices: str
+    payment_reference: str
+    payment_means: str
+    account: str  # within the means of payment, as is the next
+    bank_code: str
     net: str
     tax: str
     total: str
@@ -26,9 +30,13 @@ class Syntax:
     vendor: str
     customer: str
     party_name: str
+    tax_representative: str
     party_tax_id: str
+    party_vat_id: str
+    party_country: str
 
     taxes: str
+    tax_category: str
     tax_rate: str
     tax_base: str
     tax_amount: str
@@ -55,7 +63,12 @@ UBL = Syntax(
     due_date="DueDate|PaymentMeans/PaymentDueDate|PaymentTerms/PaymentDueDate",
     order_number="OrderReference/ID",
     currency="DocumentCurrencyCode",
-    iban="PaymentMeans/PayeeFinancialAccount/ID",
+    preceding_invoices="BillingReference/InvoiceDocumentReference/ID"
+    "|BillingReference/SelfBilledInvoiceDocumentReference/ID",
+    payment_reference="PaymentMeans/PaymentID",
+    payment_means="PaymentMeans",
+    account="PayeeFinancialAccount/ID",
+    bank_code="PayeeFinancialAccount/FinancialInstitutionBranch/ID",
     net="LegalMonetaryTotal/TaxExclusiveAmount",
     tax="TaxTotal/TaxAmount",
     total="LegalMonetaryTotal/TaxInclusiveAmount",
@@ -66,7 +79,11 @@ UBL = Syntax(
     customer="AccountingCustomerParty/Party",
     party_name="PartyLegalEntity/RegistrationName|PartyName/Name|PartyTaxScheme/RegistrationName",
     party_tax_id="PartyTaxScheme/TaxScheme[ID='VAT']/../CompanyID|PartyTaxScheme/CompanyID",
+    tax_representative="TaxRepresentativeParty",
+    party_vat_id="PartyTaxScheme/TaxScheme[ID='VAT']/../CompanyID",
+    party_country="PostalAddress/Country/IdentificationCode",
     taxes="TaxTotal/TaxSubtotal",
+    tax_category="TaxCategory/ID",
     tax_rate="TaxCategory/Percent|Percent",
     tax_base="TaxableAmount",
     tax_amount="TaxAmount",
@@ -99,7 +116,12 @@ def _cross_industry(
         order_number=f"{agreement}/BuyerOrderReferencedDocument/IssuerAssignedID"
         f"|{agreement}/BuyerOrderReferencedDocument/ID",
         currency=f"{settlement}/InvoiceCurrencyCode",
-        iban=f"{settlement}/SpecifiedTradeSettlementPaymentMeans/PayeePartyCreditorFinancialAccount/IBANID",
+        preceding_invoices=f"{settlement}/InvoiceReferencedDocument/IssuerAssignedID",
+        payment_reference=f"{settlement}/PaymentReference",
+        payment_means=f"{settlement}/SpecifiedTradeSettlementPaymentMeans",
+        account="PayeePartyCreditorFinancialAccount/IBANID|PayeePartyCreditorFinancialAccount/ProprietaryID",
+        bank_code="PayeeSpecifiedCreditorFinancialInstitution/GermanBankleitzahlID"
+        "|PayeeSpecifiedCreditorFinancialInstitution/BICID",
         net=f"{settlement}/{sums}/TaxBasisTotalAmount",
         tax=f"{settlement}/{sums}/TaxTotalAmount",
         total=f"{settlement}/{sums}/GrandTotalAmount",
@@ -110,7 +132,11 @@ def _cross_industry(
         customer=f"{agreement}/BuyerTradeParty",
         party_name="Name|SpecifiedLegalOrganization/TradingBusinessName",
         party_tax_id="SpecifiedTaxRegistration/ID[@schemeID='VA']|SpecifiedTaxRegistration/ID",
+        tax_representative=f"{agreement}/SellerTaxRepresentativeTradeParty",
+        party_vat_id="SpecifiedTaxRegistration/ID[@schemeID='VA']",
+        party_country="PostalTradeAddress/CountryID",
         taxes=f"{settlement}/ApplicableTradeTax",
+        tax_category="CategoryCode",
         tax_rate="RateApplicablePercent|ApplicablePercent",
         tax_base="BasisAmount",
         tax_amount="CalculatedAmount",
@@ -160,5 +186,20 @@ ENVELOPE = "StandardBusinessDocument"
 CREDIT_NOTE_CODES = frozenset(
     ["81", "83", "261", "262", "296", "308", "381", "396", "420", "458", "502", "503", "532"]
 )
+CORRECTED_CODES = frozenset(["384", "471", "472", "473"])
+# A partial construction invoice (875) is deducted from the final one (877). Other partial invoices stand alone.
+PREPAYMENT_CODES = frozenset(["386", "500", "875"])
+FINAL_CODES = frozenset(["876", "877"])
+SELF_BILLED_CODES = frozenset(["261", "389", "471", "473", "500", "501", "502", "527"])
 # Orders, quotations, despatch advices and pro forma invoices, which may come in an invoice's syntax.
 NOT_INVOICE_CODES = frozenset(["220", "230", "231", "270", "310", "325", "351"])
+# Why no tax is charged, by the category of the UNTDID 5305 code list. G is an export, and K a supply within the EEA.
+UNTAXED_BY_CATEGORY = {
+    "Z": "zero_rated",
+    "G": "zero_rated",
+    "E": "exempt",
+    "AE": "reverse_charge",
+    "K": "reverse_charge",
+    "IC": "reverse_charge",  # ZUGFeRD 1's name for K
+    "O": "outside_scope",
+}

@@ -8,6 +8,7 @@ from queueloop.builtin.invoices.facts import Problem, is_same_number
 from queueloop.builtin.invoices.guess import Guess
 from queueloop.builtin.invoices.layout import PageCell
 from queueloop.builtin.invoices.payment_terms import find_due_date
+from queueloop.builtin.invoices.prepayments import find_prepaid
 from queueloop.builtin.invoices.reading import InvoiceReading
 from queueloop.builtin.invoices.schema import BOOKED_TYPES, Invoice
 from queueloop.builtin.invoices.total_doubts import TotalDoubt, find_total_doubt
@@ -35,7 +36,7 @@ def rules_doubt(field: str, result: Invoice, reading: InvoiceReading) -> Problem
         return None if is_optional else Problem("No number was found.", ("none", *guess.options))
     if field == "category" and not guess.sure:
         return Problem(_DOUBTS[field], tuple(guess.values[:6]), "user")
-    reason = _type_reason(guess) if field == "document_type" else None
+    reason = _type_reason(guess, reading) if field == "document_type" else None
     return None if guess.sure else Problem(reason or _DOUBTS[field])
 
 
@@ -43,6 +44,9 @@ def disagreement(field: str, result: Invoice, reading: InvoiceReading) -> Proble
     """For a named model's value. The model is a witness: it settles what the rules leave open."""
     guess, value = reading.guess(field), getattr(result, field)
     value = abs(value) if field == "total" else value
+    if field == "document_type" and not guess.sure and (reading.einvoice or reading.is_self_billed):
+        # The document does not say, so a model is no witness.
+        return Problem(_type_reason(guess, reading) or _DOUBTS[field], told_to="user")
     if field == "category" or _agrees(field, value, guess.value, reading):
         return None
     doubt = _total_doubt(reading) if field == "total" else None
@@ -73,9 +77,13 @@ def due_date_disagreement(result: Invoice, reading: InvoiceReading) -> Problem |
     return Problem(reason, (str(result.due_date), str(read)), "model once")
 
 
-def _type_reason(guess: Guess[str]) -> str | None:
+def _type_reason(guess: Guess[str], reading: InvoiceReading) -> str | None:
+    if guess.value == "sale" and reading.is_self_billed:
+        return "Its buyer issued it (self-billing), so it is a sale if your firm is the supplier."
     if guess.value == "sale":
         return "Your own firm may have issued it."
+    if reading.einvoice and reading.einvoice.is_negative_credit:
+        return "It is a credit note with a negative total, which may be a credit or, as an invoice, a charge."
     is_from_a_mail = guess.values[-1] in ("void", "draft") and guess.candidates[-1].cell is None
     return f"Its mail speaks of a {guess.values[-1]} invoice." if is_from_a_mail else reason_for(guess)
 
@@ -83,6 +91,13 @@ def _type_reason(guess: Guess[str]) -> str | None:
 def _total_doubt(reading: InvoiceReading) -> TotalDoubt | None:
     total = reading.guess("total").value
     doubt = None if reading.einvoice or total is None else find_total_doubt(reading.page, total)
+    if (
+        total
+        and doubt
+        and doubt.kind == "role"
+        and total - doubt.options[-1] == find_prepaid(reading.page, total)
+    ):
+        return None  # the amount is a deposit
     return doubt if doubt and doubt.kind not in reading.waived_doubts else None
 
 

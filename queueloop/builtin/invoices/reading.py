@@ -9,17 +9,19 @@ from typing import Any
 from queueloop.builtin.invoices.categories import guess_category, has_catch_all
 from queueloop.builtin.invoices.company_names import as_name, name_key, names_agree, same_name
 from queueloop.builtin.invoices.document_types import guess_document_type, reason_for
-from queueloop.builtin.invoices.einvoice import read_einvoice
+from queueloop.builtin.invoices.einvoice import EInvoice, read_einvoice
 from queueloop.builtin.invoices.field_parsers import UserAnswers
 from queueloop.builtin.invoices.guess import Guess, ValueCandidate, certain
 from queueloop.builtin.invoices.issue_dates import guess_issue_date, infer_date_order
 from queueloop.builtin.invoices.layout import CLEAR_PRINT
 from queueloop.builtin.invoices.learned_fields import LearnedField, LearnedValue, read_learned
+from queueloop.builtin.invoices.linked_pages import linked_type, with_links
 from queueloop.builtin.invoices.mail_body import as_printed
 from queueloop.builtin.invoices.mail_pieces import COVERING_NOTE
 from queueloop.builtin.invoices.options import InvoiceOptions
 from queueloop.builtin.invoices.page_analysis import analyse_pages
-from queueloop.builtin.invoices.schema import BOOKED_TYPES, Invoice
+from queueloop.builtin.invoices.schema import BOOKED_TYPES
+from queueloop.builtin.invoices.self_billing import is_self_billed
 from queueloop.builtin.invoices.status_words import status_in_note
 from queueloop.builtin.invoices.supplier_marks import SupplierMarks
 from queueloop.builtin.invoices.supplier_profile import SupplierProfile
@@ -42,7 +44,7 @@ class InvoiceReading:
         self.item = item
         self.options = InvoiceOptions.model_validate(item.options)
         self.einvoice = _einvoice(item.document.xml, has_pages=item.document.format != "xml")
-        self.page = analyse_pages(as_printed(item.document), self.options.company)
+        self.page = with_links(analyse_pages(as_printed(item.document), self.options.company))
         self.answers = UserAnswers(item, self.options, self.page.layout)
         self.given_total = self.answers.values.get("total", total)
         self.item_name = f"{item.batch}/{item.id}"
@@ -60,7 +62,8 @@ class InvoiceReading:
         if field in ("vendor", "category"):
             return self.vendor_name if field == "vendor" else self.category
         guess = self.printed(field)
-        if field == "document_type" and guess.value in BOOKED_TYPES and (sale := self._as_sale(guess)):
+        is_booked = field == "document_type" and guess.value in BOOKED_TYPES
+        if is_booked and (sale := self._as_sale(guess) or self._as_possible_sale(guess)):
             return sale
         is_only_untitled = (
             field == "document_type" and guess.values[1:] == ["other"] and not reason_for(guess)
@@ -81,6 +84,8 @@ class InvoiceReading:
         """The guess for a main field from the document alone."""
         if self.einvoice:
             value = getattr(self.einvoice, field)
+            if field == "document_type" and self.einvoice.is_negative_credit:
+                return Guess((ValueCandidate(value, 0.5), ValueCandidate("invoice", 0.5)))
             return Guess() if value is None else certain(abs(value) if field == "total" else value)
         page = self.page
         on_page: dict[str, Guess[Any]] = {
@@ -172,6 +177,22 @@ class InvoiceReading:
         return Guess((ValueCandidate("sale", 1), *guess.candidates), is_sure)
 
     @functools.cached_property
+    def is_self_billed(self) -> bool:
+        is_coded = self.einvoice is not None and self.einvoice.invoice_kind == "self_billed"
+        return is_coded or is_self_billed(self.page.layout)
+
+    def _as_possible_sale(self, guess: Guess[str]) -> Guess[str] | None:
+        """Both parties keep a self-billed invoice, so it is a purchase only if the firm is its buyer."""
+        if not self.is_self_billed:
+            return None
+        buyer = (self.einvoice or self.page.parties).customer or ""
+        profile = SupplierProfile(self.item.memory, name_key(buyer))
+        is_named = bool(buyer and self.options.company) and names_agree(buyer, self.options.company)
+        if is_named or profile.recall("own") or len(profile.recall("billed_by") or ()) >= BILLED_BY_MANY:
+            return None
+        return Guess((ValueCandidate("sale", 1), *guess.candidates))
+
+    @functools.cached_property
     def answered_date_order(self) -> str | None:
         """The date order implied by the user's answer about an ambiguous date."""
         days = [self.answers.values.get(field) for field in ("issue_date", "due_date")]
@@ -227,6 +248,7 @@ class InvoiceReading:
             numbered=page.is_numbered,
             only_receipts=self.options.only_receipts,
         )
+        guess = linked_type(page, guess)
         said = status_in_note(str(self.item.facts.get(COVERING_NOTE, "")))
         # The mail may as well speak of an earlier invoice, so this is only a question.
         return (
@@ -252,11 +274,11 @@ class InvoiceReading:
 
 
 @functools.lru_cache(maxsize=8)
-def _einvoice(attached: tuple[str, ...], *, has_pages: bool) -> Invoice | None:
+def _einvoice(attached: tuple[str, ...], *, has_pages: bool) -> EInvoice | None:
     for xml in attached:
         try:
             if fields := read_einvoice(xml):
-                return Invoice.model_validate(fields)
+                return EInvoice.model_validate(fields)
         except (ItemError, ValueError) as error:
             if has_pages:
                 continue  # the pages say the same, and can still be read

@@ -6,6 +6,7 @@ from decimal import Decimal
 from typing import Any
 
 from queueloop.builtin.invoices.company_names import same_name
+from queueloop.builtin.invoices.document_links import add_links
 from queueloop.builtin.invoices.document_types import payment_method
 from queueloop.builtin.invoices.identifiers import has_valid_check_digit, is_iban
 from queueloop.builtin.invoices.net_and_tax import printed_net_and_tax, reconcile_net_and_tax
@@ -44,7 +45,12 @@ def build_result(reading: InvoiceReading, given: Mapping[str, Any]) -> Invoice:
         result.customer = None
     reconcile_net_and_tax(result, reading, given)
     is_own_credit = result.document_type == "sale" and reading.printed("document_type").value == "credit_note"
-    _apply_sign(result, -1 if result.document_type == "credit_note" or is_own_credit else 1)
+    sign = -1 if result.document_type == "credit_note" or is_own_credit else 1
+    stated = reading.einvoice and reading.einvoice.total
+    if stated and sign * stated < 0 and result.amount_due and "amount_due" not in given:
+        result.amount_due = -result.amount_due  # the user has turned a credit into a charge, or the reverse
+    _apply_sign(result, sign)
+    add_links(result, reading)
     result.notes = _notes(result, reading)
     if result.iban and not is_iban(result.iban):
         result.iban = None
@@ -85,7 +91,9 @@ def _apply_sign(result: Invoice, sign: int) -> None:
         if (amount := getattr(result, field)) and (sign < 0 or field != "amount_due"):
             setattr(result, field, sign * abs(amount))
     for entries, fields in ((result.taxes, ("base", "amount")), (result.lines, ("unit_price", "amount"))):
-        if sign * sum(entry.amount or 0 for entry in entries) < 0:
+        # Where no tax is charged, only the bases have a sign.
+        sums = (sum(getattr(entry, field) or 0 for entry in entries) for field in ("amount", fields[0]))
+        if sign * next(filter(None, sums), 0) < 0:
             for entry in entries:
                 for field in fields:
                     setattr(entry, field, (amount := getattr(entry, field)) and -amount)

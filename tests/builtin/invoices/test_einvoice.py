@@ -19,7 +19,7 @@ UBL = """<?xml version="1.0" encoding="UTF-8"?>
   <PartyLegalEntity><RegistrationName>Harbour
     Paper GmbH</RegistrationName></PartyLegalEntity></Party></AccountingSupplierParty>
 <AccountingCustomerParty><Party><PartyName><Name>Oak AB</Name></PartyName></Party></AccountingCustomerParty>
-<PaymentMeans><PayeeFinancialAccount><ID>5402-9681</ID></PayeeFinancialAccount></PaymentMeans>
+<PaymentMeans><PayeeFinancialAccount><ID>On request</ID></PayeeFinancialAccount></PaymentMeans>
 <PaymentMeans><PayeeFinancialAccount><ID>DE89 3704 0044 0532 0130 00</ID></PayeeFinancialAccount>
 </PaymentMeans>
 <AllowanceCharge><ChargeIndicator>false</ChargeIndicator><AllowanceChargeReason>Loyalty</AllowanceChargeReason>
@@ -79,7 +79,17 @@ INVOICE = {
     "vendor": "Harbour Paper GmbH",
     "vendor_tax_id": "DE136695976",
     "iban": "DE89370400440532013000",
+    "bank_account": None,
     "customer": "Oak AB",
+    "vendor_country": None,
+    "customer_country": None,
+    "tax_country": "DE",
+    "invoice_kind": None,
+    "replaces": None,
+    "refers_to": [],
+    "prepaid": None,
+    "payment_reference": None,
+    "is_negative_credit": False,
     "invoice_number": "HP-17",
     "order_number": "PO-5",
     "issue_date": "2025-03-04",
@@ -87,7 +97,7 @@ INVOICE = {
     "currency": "EUR",
     "net": "100.00",
     "tax": "19.00",
-    "taxes": [{"rate": "19", "base": "100.00", "amount": "19.00"}],
+    "taxes": [{"rate": "19", "base": "100.00", "amount": "19.00", "untaxed": None}],
     "total": "119.00",
     "amount_due": "0.00",
     "lines": [
@@ -99,7 +109,7 @@ CREDIT_NOTE = INVOICE | {
     "document_type": "credit_note",
     "net": "-100.00",
     "tax": "-19.00",
-    "taxes": [{"rate": "19", "base": "-100.00", "amount": "-19.00"}],
+    "taxes": [{"rate": "19", "base": "-100.00", "amount": "-19.00", "untaxed": None}],
     "total": "-119.00",
     "lines": [
         {"description": "Envelopes", "quantity": "200", "unit_price": "-0.55", "amount": "-110.00"},
@@ -158,7 +168,8 @@ def test_every_form_of_an_invoice_gives_the_same_fields(form):
 
 @pytest.mark.parametrize("form", SAME_CREDIT_NOTE)
 def test_a_credit_note_is_negative_however_it_is_signed(form):
-    assert read_einvoice(SAME_CREDIT_NOTE[form]) == CREDIT_NOTE
+    is_in_doubt = form == "UBL with signs"
+    assert read_einvoice(SAME_CREDIT_NOTE[form]) == CREDIT_NOTE | {"is_negative_credit": is_in_doubt}
 
 
 @pytest.mark.parametrize(
