@@ -53,7 +53,7 @@ def match(batch: str, statements: tuple[Path, ...], out: Path, forget: tuple[str
 
     with connected() as session:
         stored, destination = open_batch(session, batch), Destination(out)
-        if not (statements or stored.statements()):
+        if not (statements or forget or stored.statements()):
             raise UsageError("Name the bank statements to match.")
         exports.check_destination(stored.versions.present, destination)
         check_out(session, batch, stored.versions.present, out, [one for one in statements if one.is_file()])

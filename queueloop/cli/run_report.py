@@ -3,11 +3,12 @@
 import contextlib
 import os
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from decimal import Decimal, InvalidOperation
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
 from click import echo
 
@@ -136,7 +137,9 @@ def _report_items(session: Session, summary: Summary, only: str | None) -> None:
     if shown := rows("order", _MAX_OVERVIEW_ROWS if overview else _MAX_PLAIN_ROWS):
         for job in dict.fromkeys(row.job for row in shown if row.job in (None, *spec.children)):
             columns = Overview(columns=list(spec.of(job).fields)[:4])
-            _report_table([row for row in shown if row.job == job], spec.of(job).job.overview or columns)
+            _report_table(
+                [row for row in shown if row.job == job], spec.of(job), spec.of(job).job.overview or columns
+            )
         if not only and summary.total > len(shown):
             echo(f"... and {summary.total - len(shown):,} more.")
         echo()
@@ -165,11 +168,18 @@ def report_questions(session: Session, summary: Summary) -> None:
     _report_open_items(replace(summary, failed=0), to_review, [], None)
 
 
-def _report_table(rows: list[Row], overview: Overview) -> None:
+def _status_of(row: Row, counts: Callable[[dict[str, Any]], bool]) -> str:
+    if row.status == "completed" and row.result and not counts(row.result):
+        return "not counted"
+    return _STATUS.get(row.status, row.status)
+
+
+def _report_table(rows: list[Row], spec: Spec, overview: Overview) -> None:
+    counts = counts_in_sums(spec)
     cells = (
         [
             printable(row.source, limit=60),
-            _STATUS.get(row.status, row.status),
+            _status_of(row, counts),
             *(printable((row.result or {}).get(column), limit=40) for column in overview.columns),
         ]
         for row in rows

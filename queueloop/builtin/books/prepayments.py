@@ -60,7 +60,7 @@ def _deducted(
         *(waiting[start:] for start in range(len(waiting))),
     )
     found = next((group for group in groups if group and _sum(group) in amounts), [])
-    is_paid_ahead = prepaid == total and final.values.invoice_kind != "prepayment"
+    is_paid_ahead = (prepaid == total or due == 0) and final.values.invoice_kind != "prepayment"
     return found or next(([one] for one in waiting if is_paid_ahead and _sum([one]) == total), [])
 
 

@@ -63,8 +63,10 @@ class EntryIndex:
         found = [other for other in reversed(earlier) if self._is_later(entry, other)]
         if (stem := _REVISION.sub("", entry.number)) != entry.number:
             found += self.numbered(stem, entry)
-        if entry.values.invoice_kind == "corrected" and not entry.replaces:
-            found += self._shortly_before(entry)
+        if entry.replaces not in ("", entry.number):
+            found += self._loosely_numbered(entry)
+        elif entry.values.invoice_kind == "corrected" and not self.numbered(entry.replaces, entry):
+            found += self._shortly_before(entry)  # it may have been issued again under a new number
         kind = entry.is_credit, entry.is_receipt
         return (
             other
@@ -102,6 +104,13 @@ class EntryIndex:
         others = self._by_source[entry.item.batch, entry.item.source] if not entry.number else ()
         return [other for other in others if not other.number and other.values.time == entry.values.time]
 
+    def _loosely_numbered(self, entry: Entry) -> list[Entry]:
+        """What it says it replaces, if that is written another way, as 42 is for INV-0042."""
+        if self.numbered(entry.replaces, entry) or not (digits := _last_digits(entry.replaces)):
+            return []
+        others = self._by_vendor[entry.vendor]
+        return [other for other in others if other is not entry and _last_digits(other.number) == digits]
+
     def _shortly_before(self, entry: Entry) -> list[Entry]:
         days = {
             other: entry.days_after(other) for other in self._by_vendor[entry.vendor] if other is not entry
@@ -112,3 +121,7 @@ class EntryIndex:
             if after is not None and 0 <= after <= _DAYS_TO_CORRECT
         }
         return sorted(near, key=lambda other: (other.number not in entry.refers_to, near[other]))
+
+
+def _last_digits(number: str) -> str:
+    return "".join(re.findall(r"\d+", number)[-1:]).lstrip("0")

@@ -123,6 +123,8 @@ def _link_replaced(entry: Entry, index: EntryIndex, relations: Relations) -> Non
 
 def _link_doubted_version(entry: Entry, index: EntryIndex, relations: Relations) -> None:
     decision = entry.decision(REPLACES, ANY_REPEAT)
+    if not decision and (about_copy := entry.decision(COPY_OF)) and about_copy.choice == "both":
+        return
     decided = index.named(decision.other) if decision else None
     others = (other for other in index.possible_versions(entry) if relations.head(other) is not entry)
     if not (other := decided or next(others, None)) or index.is_credited(other):

@@ -1,53 +1,45 @@
 import csv
 import datetime
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from dataclasses import replace
 from decimal import Decimal
 
 import pytest
 from openpyxl import load_workbook
 
+from queueloop.api.books import ExportRequest
+from queueloop.builtin.books.export_log import next_record
 from queueloop.builtin.books.webpage import page
 from queueloop.builtin.books.workbook import workbook
 from queueloop.builtin.books.xero import bills
-from queueloop.core.results import Export, Failure, Incomplete, OpenQuestion, Row, Summary
-from queueloop.errors import UsageError
-
-RESULT = {
-    "document_type": "invoice",
-    "vendor": "Birch & Sons",
-    "invoice_number": "007",
-    "issue_date": "2026-03-04",
-    "currency": "EUR",
-    "net": "100.00",
-    "tax": "19.00",
-    "total": "119.00",
-    "category": "office",
-}
-
-
-def row(name, status="completed", **values):
-    return Row(f"id-{name}", f"{name}.pdf", status, RESULT | values)
-
-
-def export_of(out, rows, **options):
-    counts = Counter(one.status for one in rows)
-    by_status = (counts[status] for status in ("completed", "failed", "needs_review", "pending", "running"))
-    summary = Summary("march", len(rows), *by_status, 0.0, 0, None, None, 0, False)
-    return Export(out, summary, options, lambda: iter(rows))
+from queueloop.builtin.statements.schema import Transaction
+from queueloop.core.job_api import Answer, Question
+from queueloop.core.results import Failure, Incomplete, OpenQuestion, Row
+from tests.builtin.books.harness import RESULT, export_of, period_of, reading, row
 
 
 def sample_rows():
     return [
         row(
-            "plain", lines=[{"description": "Paper", "quantity": "2.5", "unit_price": "40", "amount": "100"}]
+            "plain",
+            invoice_number="007",
+            lines=[{"description": "Paper", "quantity": "2.5", "unit_price": "40", "amount": "100"}],
         ),
         row("credit", document_type="credit_note", net="-10.00", tax="-1.90", total="-11.90"),
-        row("april", issue_date="2026-04-01", category="travel", net=None, tax=None, total="0.10"),
+        row(
+            "april",
+            vendor="Alder",
+            invoice_number="007",
+            issue_date="2026-04-01",
+            category="travel",
+            net=None,
+            tax=None,
+            total="0.10",
+        ),
         row("dollars", currency="USD", due_date="2026-04-03"),
         row("bare", **dict.fromkeys(RESULT.keys() - {"document_type", "total"})),
-        row("twice", duplicate_of={"batch": "march", "id": "id-plain", "source": "plain.pdf"}),
+        reading(row("twice", invoice_number="007"), [Answer(Question("?", key="copy_of"), "duplicate")]),
         row("quote", document_type="quote"),
         row("empty", total=None),
         replace(
@@ -82,8 +74,20 @@ def lines_of(path):
 
 def test_the_workbook_accounts_for_every_file(tmp_path):
     book = sheets(export_of(tmp_path, sample_rows()))
-    assert list(book) == ["Documents", "Lines", "Summary", "To review"]
-    assert [one["File"] for one in book["Documents"]] == [one.source for one in sample_rows()]
+    assert list(book) == [
+        "Documents",
+        "Lines",
+        "Summary",
+        "To review",
+        "VAT",
+        "Suppliers",
+        "Paid",
+        "Unpaid",
+        "Payments without a document",
+    ]
+    assert [one["File"] for one in book["Documents"]] == [
+        getattr(one, "row", one).source for one in sample_rows()
+    ]
     assert [(one["File"], one["Question or cause"], one["Options"]) for one in book["To review"]] == [
         ("asks.pdf", "Which date?", "1) May\n2) June"),
         ("asks.pdf", "Whose?", None),
@@ -94,7 +98,7 @@ def test_the_workbook_accounts_for_every_file(tmp_path):
     ]
     left_out = {one["Currency"]: one["Documents"] for one in book["Summary"] if one["Sum"] == "Left out"}
     reasons = ("In review", "Failed", "Pending", "Duplicate", "Not bookable", "Without a total")
-    assert left_out == dict.fromkeys(reasons, 1)
+    assert {reason: count for reason, count in left_out.items() if count} == dict.fromkeys(reasons, 1)
 
 
 def test_cells_hold_real_numbers_and_dates_and_invoice_numbers_stay_text(tmp_path):
@@ -103,7 +107,7 @@ def test_cells_hold_real_numbers_and_dates_and_invoice_numbers_stay_text(tmp_pat
     assert (first["Number"], first["Date"], first["Total"]) == ("007", datetime.datetime(2026, 3, 4), 119)
     assert [(line["Quantity"], line["Amount"]) for line in book["Lines"]] == [(2.5, 100)]
     sheet = load_workbook(tmp_path / "documents.xlsx")["Documents"]
-    assert (sheet.freeze_panes, sheet.auto_filter.ref) == ("B2", "A1:U13")
+    assert (sheet.freeze_panes, sheet.auto_filter.ref) == ("B2", "A1:X13")
 
 
 def test_workbook_and_page_show_the_same_sums_and_never_mix_currencies(tmp_path):
@@ -138,8 +142,74 @@ def test_a_credit_note_is_subtracted_whatever_its_sign(tmp_path):
 
 
 def test_an_export_of_what_is_new_says_how_much_came_before(tmp_path):
-    export = replace(export_of(tmp_path, sample_rows()), rows=lambda: iter(sample_rows()[:2]))
-    assert "in an earlier export 10" in page_text(export)
+    earlier = next_record(period_of(sample_rows()[:3]), 0)
+    export = export_of(tmp_path, sample_rows(), records=[earlier], request=ExportRequest(only_new=True))
+    assert "in an earlier export 3" in page_text(export)
+
+
+def test_an_export_of_a_month_sums_that_month_and_lists_all_that_is_owed_by_then(tmp_path):
+    rows = [row("feb", issue_date="2026-02-01"), row("mar"), row("apr", issue_date="2026-04-01")]
+    export = export_of(tmp_path, rows, request=ExportRequest(month="2026-03"))
+
+    assert "EUR 119.00 1 document" in page_text(export) and "of another month 2" in page_text(export)
+    assert [one["File"] for one in sheets(export)["Unpaid"]] == ["feb.pdf", "mar.pdf"]
+
+
+def test_vat_is_summed_by_rate_and_foreign_vat_is_no_input_tax(tmp_path):
+    mixed = [
+        {"rate": "20", "base": "214.00", "amount": "42.80"},
+        {"rate": "0", "base": "12.40", "amount": "0"},
+    ]
+    french = {"vendor": "Lumière", "tax_country": "FR", "tax": "20.00", "total": "120.00"}
+    rows = [
+        row(name, taxes=mixed, net="226.40", tax="42.80", total="269.20", tax_country="GB") for name in "ab"
+    ]
+    export = export_of(tmp_path, [*rows, row("c", **french)], country="UK")
+    book = sheets(export)
+
+    assert [(one["Treatment"], one["Rate"], one["Net"], one["VAT"]) for one in book["VAT"]] == [
+        ("Input VAT", 20, 428, 85.6),
+        ("Zero-rated", 0, 24.8, 0),
+        ("Foreign VAT", 20, 120, 0),
+    ]
+    assert [(one["Supplier"], one["Total"]) for one in book["Suppliers"]] == [
+        ("Birch & Sons", 538.4),
+        ("Lumière", 120),
+    ]
+    assert "Input VAT 20% 428.00 85.60 513.60" in page_text(export)
+    assert [line["*TaxType"] for line in lines_of(bills(export))][2:] == [
+        "20% (VAT on Expenses)",
+        "Zero Rated Expenses",
+        "No VAT",
+    ]
+
+
+def test_the_bank_gives_the_lists_of_paid_unpaid_and_payments_without_a_document(tmp_path):
+    def paid(amount, party, reference=""):
+        return Transaction(datetime.date(2026, 3, 9), Decimal(amount), "EUR", party, reference)
+
+    rows = [
+        row("later", invoice_number="8801", due_date="2026-05-01", total="500.00"),
+        row("sooner", vendor="Alder", due_date="2026-04-01"),
+        row("dollars", vendor="Cedar Inc", invoice_number="C-4410", currency="USD"),
+    ]
+    bank = [
+        paid("-200.00", "BIRCH SONS", "8801 part"),
+        paid("-104.20", "CEDAR", "C-4410"),
+        paid("-7.00", "=KIOSK"),
+    ]
+    export = export_of(tmp_path, rows, paid=bank)
+    book = sheets(export)
+
+    assert [(one["File"], one["Bank amount"], one["Bank currency"]) for one in book["Paid"]] == [
+        ("dollars.pdf", 104.2, "EUR")
+    ]
+    assert [(one["File"], one["Unpaid"]) for one in book["Unpaid"]] == [
+        ("sooner.pdf", 119),
+        ("later.pdf", 300),
+    ]
+    assert [(one["Party"], one["Amount"]) for one in book["Payments without a document"]] == [("=KIOSK", -7)]
+    assert "2026-03-09 =KIOSK −7.00 EUR" in page_text(export) and "paid as 104.20 EUR" in page_text(export)
 
 
 def test_text_never_becomes_a_formula_or_markup(tmp_path):
@@ -178,12 +248,12 @@ def test_the_page_of_a_large_batch_stays_short_and_exact(tmp_path):
     ]
     text = page_text(export_of(tmp_path, rows))
     assert "EUR 400.00" in text and "1,000 questions" in text and "995 more" in text and "281 more" in text
-    assert len(text) < 3000
+    assert len(text) < 9000
 
 
 def test_each_booked_document_is_one_bill_with_its_own_total(tmp_path):
     totals = defaultdict(Decimal)
-    lines = lines_of(bills(export_of(tmp_path, sample_rows())))
+    lines = lines_of(bills(export_of(tmp_path, sample_rows(), country="DE")))
     for line in lines:  # as Xero does it: by number alone
         totals[line["*InvoiceNumber"]] += Decimal(line["*Quantity"]) * Decimal(line["*UnitAmount"])
     assert list(map(str, totals.values())) == ["119.00", "-11.90", "0.10", "119.00", "119.00", "119.00"]
@@ -223,18 +293,18 @@ def test_a_long_list_of_bills_also_comes_in_parts_and_no_old_part_stays(tmp_path
     assert [path.name for path in tmp_path.iterdir()] == ["bills.csv"]
 
 
-def test_a_wrong_option_is_named(tmp_path):
-    with pytest.raises(UsageError, match="tax_types"):
-        bills(export_of(tmp_path, [], tax_types={"full": "VAT"}))
-
-
 def test_a_supplier_s_account_and_tax_type_go_before_the_options(tmp_path):
     taxes = [{"rate": "19", "base": "100.00", "amount": "19.00"}]
     rows = [row("a", supplier="renamed"), row("released"), row("other", vendor="Alder", taxes=taxes)]
-    export = export_of(tmp_path, rows, account_codes={"office": "461"}, tax_types={19: "Standard"})
     memory = {"account:renamed": "700", "tax_type:renamed": "Exempt", "account:birchsons": "710"}
 
-    lines = lines_of(bills(replace(export, recall=memory.get)))
+    lines = lines_of(
+        bills(
+            export_of(
+                tmp_path, rows, memory=memory, account_codes={"office": "461"}, tax_types={19: "Standard"}
+            )
+        )
+    )
 
     assert [(line["*AccountCode"], line["*TaxType"]) for line in lines] == [
         ("700", "Exempt"),

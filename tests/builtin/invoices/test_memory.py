@@ -38,7 +38,7 @@ def test_an_answer_confirms_or_clears_a_duplicate():
 
     assert (confirmed.questions, is_booked(confirmed.result)) == ([], False)
     assert (cleared.questions, is_booked(cleared.result)) == ([], True)
-    assert case.answer("perhaps").asked == ["duplicate_of"]
+    assert case.answer("perhaps").asked == ["copy_of"]
 
 
 def test_an_e_invoice_is_exact_and_makes_its_pdf_a_duplicate():
@@ -46,7 +46,7 @@ def test_an_e_invoice_is_exact_and_makes_its_pdf_a_duplicate():
     exact = harness.read(UBL)
 
     assert (exact.item.proposal.exact, exact.questions) == (True, [])
-    assert harness.read(invoice()).asked == ["duplicate_of"]
+    assert harness.read(invoice()).asked == ["copy_of"]
 
 
 def test_an_e_invoice_that_does_not_add_up_is_a_question():
@@ -69,7 +69,7 @@ def test_two_purchases_on_one_day_differ_by_their_time():
     harness.read(till_receipt("09:12"))
 
     assert harness.read(till_receipt("15:40")).questions == []
-    assert harness.read(till_receipt("09:12") + "\nThank you").asked == ["duplicate_of"]
+    assert harness.read(till_receipt("09:12") + "\nThank you").asked == ["copy_of"]
 
 
 def test_a_date_order_and_a_currency_are_asked_once_for_each_vendor():
