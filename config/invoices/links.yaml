@@ -34,11 +34,12 @@ cues:
   # It may bill the whole again, or only the difference.
   corrective: >-
     corrective invoice, correction invoice, invoice correction, adjustment invoice, rechnungsberichtigung,
+    rechnung korrektur, invoice amendment,
     berichtigungsrechnung, facture rectificative, facture corrective, correctiefactuur, fattura rettificativa,
     fattura di rettifica, opravná faktura, helyesbítő számla, módosító számla, korjauslasku, düzeltme faturası,
     корректировочный счет-фактура
   corrected_invoice: >-
-    updated invoice, replacement invoice, replacement tax invoice, substitute invoice, ersatzrechnung,
+    invoice rev, updated invoice, replacement invoice, replacement tax invoice, substitute invoice, ersatzrechnung,
     aktualisierte rechnung, facture de remplacement, vervangende factuur, aangepaste factuur, factura sustitutiva,
     fattura sostitutiva, fatura de substituição, ersättningsfaktura, erstatningsfaktura, korvaava lasku,
     faktur pengganti, faktur pajak pengganti, hóa đơn thay thế, 訂正請求書, 修正請求書, 更正发票, 수정세금계산서
@@ -51,7 +52,8 @@ cues:
     opravená, javított, corectată, ispravljeni, popravljeni, düzeltilmiş, revisi, dipinda, διορθωμένο, исправленный,
     виправлений, коригирана, ฉบับแก้ไข, معدلة, מתוקנת, 訂正版, 修正版, 改訂版, 再発行, 更正, 수정
   original_invoice: >-
-    original invoice, original tax invoice, ursprungsrechnung, originalrechnung, ursprüngliche rechnung,
+    original invoice, original tax invoice, ursprungsrechnung, ursprungsbeleg,
+    originalrechnung, ursprüngliche rechnung,
     ursprünglichen rechnung, facture d'origine, facture initiale, facture originale, oorspronkelijke factuur,
     originele factuur, factura original, fattura originale, fattura originaria, fatura original, ursprungsfaktura,
     ursprunglig faktura, oprindelig faktura, opprinnelig faktura, alkuperäinen lasku, faktura pierwotna,
@@ -90,6 +92,7 @@ cues:
     autofaturação, autofacturação, självfakturering, självfaktura, selvfakturering, egenfakturering, itselaskutus,
     samofakturowanie, vystaveno zákazníkem, vyhotovenie faktúry odberateľom, önszámlázás, autofactură,
     samoizdavanje računa, samofakturiranje, αυτοτιμολόγηση
+  by_law: gutschrift gemäß, gutschrift gem, gutschrift nach, gutschrift im sinne, gutschrift i.s.d.
   confirmation: >-
     payment confirmation, confirmation of payment, payment receipt, receipt of payment, receipt for payment,
     payment acknowledgement, payment acknowledgment, zahlungsbestätigung, zahlungseingangsbestätigung,
@@ -103,6 +106,7 @@ cues:
   received: >-
     payment received, payment successful, payment was successful, payment has been received, received your payment,
     received payment, received with thanks, thank you for your payment, thanks for your payment, thanks for paying,
+    has been paid, wurde bezahlt, a été payée, a été réglée, ha sido pagada, è stata pagata,
     confirm receipt of, acknowledge receipt of, you paid, zahlung erhalten, zahlung eingegangen, zahlungseingang,
     dank für ihre zahlung, danke für ihre zahlung, dankend erhalten, paiement reçu, reçu votre paiement,
     reçu votre règlement, merci pour votre paiement, betaling ontvangen, bedankt voor uw betaling,
@@ -130,7 +134,7 @@ cues:
   # These name a payment's reference only where the text is about paying.
   bare_reference: >-
     reference, ref, referenz, référence, referentie, kenmerk, mededeling, communication, referencia, riferimento,
-    causale, referens, viite, crn, tytułem
+    causale, referens, viite, tytułem
   quote: quote, quoting, unter angabe, onder vermelding van, o.v.v., en rappelant, en indiquant, indicando
 
 words:
@@ -170,6 +174,8 @@ words:
   requested: >-
     required, requested, payable, due, to pay, to be paid, on order, on acceptance, on booking, fällig, zu zahlen,
     zahlbar, bei auftrag, à verser, à payer, demandé, à la commande, te betalen, a pagar, da versare
+  # Of the rest, where the deposit is yet to be paid.
+  later: on completion, upon completion, on delivery, upon delivery, bei lieferung, nach fertigstellung, à la livraison
   cancelled: >-
     cancelled, canceled, void, voided, withdrawn, storniert, ungültig, annulée, geannuleerd, vervalt, anulada, annullata
   paying: >-
@@ -182,7 +188,8 @@ words:
     das, den, unsere, unserer, meine, ihre, sie, vom, zu, zur, für, mit, hiermit, wird, tritt, ursprüngliche,
     fehlerhafte, bitte, la, le, l, d, de, du, notre, elle, celle, émise, en date du, het, onze, van, d.d., voor, el, al,
     nuestra, con, de fecha, emitida, il, del, della, di, ns, nostra, emessa, da, nossa, à, vår, vores, fra, af, av, z dnia,
-    ze dne, numaralı, nolu, számú, számlaszám, το, την, numerem, st, nd, rd, th
+    ze dne, numaralı, nolu, számú, számlaszám, το, την, numerem, st, nd, rd, th,
+    we, wir, nous, nb, para, su, sua, votre, uw
 
 # The labels of the parties to a self-billed invoice that say who sells, as "from" and "to" do not.
 parties:

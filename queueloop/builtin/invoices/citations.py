@@ -22,6 +22,7 @@ from queueloop.builtin.invoices.status_page import subject_of
 
 _CITATION = pattern("invoice (?:bare_reference|original|corrected|replaced|comma)? CITED")
 _VALUE = pattern("^ CITED (?:comma? date comma?)? $")
+_INVOICE_PREFIX = regex.compile(r"INV(?![a-z])", regex.I)
 _MAX_LISTED = 200  # invoices in one column
 
 
@@ -52,9 +53,19 @@ def _passage(layout: Layout, sentence: Sentence) -> Passage:
     is_subject = sentence.cells[0][1] == 0 and subject_of(cells[0])
     text = sentence.text.partition(":")[2].strip() if is_subject else sentence.text
     is_open = cells[-1].text.endswith(text[-8:]) and not read_wording(text).has("code", "money", "date")
+    if rest := _after_an_abbreviation(sentence):
+        return Passage(read_wording(f"{text} {rest}"), cells)
     values = _values(layout, cells[-1]) if is_open else []
     listed = ", ".join(value.text for value in values)
     return Passage(read_wording(f"{text} {listed}".strip()), (*cells, *values))
+
+
+def _after_an_abbreviation(sentence: Sentence) -> str:
+    """The stop of "ref. A-12" is taken for the end of a sentence."""
+    cell, start = sentence.cells[-1]
+    rest = cell.text[len(sentence.text) - start :].strip()
+    is_abbreviated = regex.search(r"\b\p{L}{2,4}\.$", sentence.text)
+    return rest if is_abbreviated and read_wording(rest).shape.startswith("code") else ""
 
 
 def _values(layout: Layout, label: PageCell) -> list[PageCell]:
@@ -76,6 +87,8 @@ def cited_in(passages: Iterable[Passage]) -> list[str]:
             first, *others = wording.codes(match)
             if not wording.shape.endswith("other ", 0, match.start()):
                 found += [first, *(code for code in others if is_of_a_series(code, first))]
+        codes = (wording.text[token.start : token.end] for token in wording.tokens if token.tag == "code")
+        found += filter(_INVOICE_PREFIX.match, codes)
     return list(dict.fromkeys(found))
 
 
@@ -83,6 +96,10 @@ def passages_on_invoices(layout: Layout) -> Iterator[Passage]:
     return (
         _passage(layout, one) for one in find_sentences(layout) if one.cells and names_an_invoice(one.text)
     )
+
+
+def invoices_cited(layout: Layout) -> list[str]:
+    return cited_in(passages_on_invoices(layout))
 
 
 def is_of_a_series(one: str, other: str) -> bool:

@@ -1,11 +1,11 @@
 """Fills in what a result says of other documents: which it replaces, pays, credits or deducts."""
 
-from queueloop.builtin.invoices.citations import cited_in, passages_on_invoices, without
+from queueloop.builtin.invoices.citations import invoices_cited, without
 from queueloop.builtin.invoices.mail_pieces import COVERING_NOTE
 from queueloop.builtin.invoices.page_analysis import PageAnalysis
 from queueloop.builtin.invoices.payment_confirmations import paid_invoices
 from queueloop.builtin.invoices.payment_references import find_payment_reference
-from queueloop.builtin.invoices.prepayments import deducted_invoices, find_prepaid, is_prepayment
+from queueloop.builtin.invoices.prepayments import deducted_invoices, find_prepaid, is_final, is_prepayment
 from queueloop.builtin.invoices.reading import InvoiceReading
 from queueloop.builtin.invoices.replacements import find_correction, note_says_corrected
 from queueloop.builtin.invoices.schema import Invoice
@@ -18,7 +18,7 @@ def add_links(result: Invoice, reading: InvoiceReading) -> None:
         if kind == "receipt":
             result.refers_to = paid_invoices(page)
         elif kind == "credit_note":
-            result.refers_to = without(result.invoice_number, cited_in(passages_on_invoices(page.layout)))
+            result.refers_to = without(result.invoice_number, invoices_cited(page.layout))
         elif kind == "invoice":
             _add_deposits(result, page)
     # An e-invoice of the ordinary type may still say on its pages, or in its mail, that it is corrected.
@@ -35,6 +35,8 @@ def add_links(result: Invoice, reading: InvoiceReading) -> None:
 def _add_deposits(result: Invoice, page: PageAnalysis) -> None:
     own = result.invoice_number
     result.refers_to = deducted_invoices(page.layout, own)
-    result.prepaid = find_prepaid(page, result.total) if result.total else None
+    prepaid = find_prepaid(page, result.total) if result.total else None
+    is_simply_paid = prepaid == result.total and not (result.refers_to or is_final(page.layout))
+    result.prepaid = None if is_simply_paid else prepaid
     if is_prepayment(page, own, result.total):
         result.invoice_kind = "prepayment"

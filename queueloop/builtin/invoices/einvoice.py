@@ -88,7 +88,7 @@ def _links(node: Node, paths: Syntax, total: Decimal, *, is_credit: bool) -> dic
         "corrected": is_corrected,
         "prepayment": code in PREPAYMENT_CODES and not is_credit,
     }
-    replaced = (preceding or [node.text(paths.invoice_number)]) if is_corrected else []
+    replaced = (preceding or [*node.texts(paths.invoice_number)]) if is_corrected else []
     prepaid = sum(node.amounts(paths.prepaid), Decimal())
     # An ordinary invoice that was paid at once states all of its total as prepaid.
     is_final = prepaid < total or preceding or code in FINAL_CODES

@@ -187,13 +187,13 @@ CREDIT_NOTE_CODES = frozenset(
     ["81", "83", "261", "262", "296", "308", "381", "396", "420", "458", "502", "503", "532"]
 )
 CORRECTED_CODES = frozenset(["384", "471", "472", "473"])
-# A partial construction invoice (875) is deducted from the final one (877). Other partial invoices stand alone.
+# A partial construction invoice (875) is deducted from the final one (877). Others stand alone.
 PREPAYMENT_CODES = frozenset(["386", "500", "875"])
 FINAL_CODES = frozenset(["876", "877"])
 SELF_BILLED_CODES = frozenset(["261", "389", "471", "473", "500", "501", "502", "527"])
 # Orders, quotations, despatch advices and pro forma invoices, which may come in an invoice's syntax.
 NOT_INVOICE_CODES = frozenset(["220", "230", "231", "270", "310", "325", "351"])
-# Why no tax is charged, by the category of the UNTDID 5305 code list. G is an export, and K a supply within the EEA.
+# Why no tax is charged, by the categories of UNTDID 5305. G is an export, and K a supply within the EEA.
 UNTAXED_BY_CATEGORY = {
     "Z": "zero_rated",
     "G": "zero_rated",

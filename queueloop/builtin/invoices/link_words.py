@@ -1,4 +1,4 @@
-"""A text as a row of tags, such as "this invoice replaces invoice code", for patterns to be matched against."""
+"""A text as a row of tags, such as "this invoice replaces invoice code", to match patterns against."""
 
 import functools
 from collections.abc import Iterator
@@ -14,7 +14,9 @@ from queueloop.builtin.invoices.lexicon import CACHE_SIZE, Lexicon, fold, load_c
 # "Rechnung-Nr.12" is a label and a number, and "INV-12" a number.
 _CODE_START = regex.compile(r"(?<![\p{Latin}\d])(?!\p{L}\p{Ll}{4,}[.-]|\p{L}+-Nr)(?=(?:[A-Z]{1,4} )?\S*\d)\w")
 _RATE_OR_ORDINAL = regex.compile(r"(?P<rate>\d[\d.,]* ?%)|^\d\d?(?:\.|st|nd|rd|th|e|er)(?= \p{L})")
-_REST = regex.compile(r"(?P<comma>[,;()]|(?<= )[-–—/](?= ))|(?P<and>&)|(?P<word>[\p{L}\d]+)")
+_REST = regex.compile(
+    r"(?P<comma>[,;()]|(?<= )[-–—/](?= )|(?<=\p{Ll})\.(?= ))|(?P<and>&)|(?P<word>[\p{L}\d]+)"
+)
 _MASK = "\0"
 # These count as two words.
 _COMPOUNDS = {

@@ -2,7 +2,7 @@
 
 from decimal import Decimal
 
-from queueloop.builtin.invoices.amount_roles import PageAmount
+from queueloop.builtin.invoices.amount_roles import TOTAL_ROLES, PageAmount
 from queueloop.builtin.invoices.arithmetic import is_close, sum_of
 from queueloop.builtin.invoices.citations import (
     Passage,
@@ -12,9 +12,10 @@ from queueloop.builtin.invoices.citations import (
     is_of_a_series,
     without,
 )
-from queueloop.builtin.invoices.layout import Layout
+from queueloop.builtin.invoices.layout import Layout, PageCell
 from queueloop.builtin.invoices.link_words import Wording, link_lexicon, pattern, read_wording
 from queueloop.builtin.invoices.page_analysis import PageAnalysis
+from queueloop.builtin.invoices.status_words import status_lexicon
 
 _CUES = ("advance", "advance_invoice")
 _TITLE = pattern(
@@ -24,7 +25,7 @@ _TITLE = pattern(
 _FINAL_TITLE = pattern("^ corrected? final invoice (?P<own>code)? date? (?:$|comma)")
 _DEPOSIT_LINE = pattern("^ rate? advance | comma rate? advance rate? comma? $")
 _DEDUCTED_INVOICE = pattern("^ less earlier? invoice")
-_MAX_ROWS = 40  # from the total to what is left to pay
+_MAX_SUMS = 8  # what is left to pay is among the last
 
 
 def advance_titles(layout: Layout) -> list[tuple[Passage, list[str]]]:
@@ -33,9 +34,9 @@ def advance_titles(layout: Layout) -> list[tuple[Passage, list[str]]]:
 
 
 def is_prepayment(page: PageAnalysis, own: str | None, total: Decimal | None) -> bool:
-    for title, numbers in advance_titles(page.layout):
-        if title.wording.has("final"):
-            return False
+    if is_final(page.layout):
+        return False
+    for _, numbers in advance_titles(page.layout):
         # A short number counts the instalments, as in "Abschlagsrechnung 2".
         if all(len(number) < 3 for number in without(own, numbers)):
             return True
@@ -65,35 +66,66 @@ def find_deductions(layout: Layout) -> list[Passage]:
     return [*find_passages(layout, *_CUES), *less]
 
 
+def deduction_cells(layout: Layout) -> list[PageCell]:
+    cells = (cell for passage in find_deductions(layout) for cell in passage.cells)
+    return [cell for cell in cells if link_lexicon("cues").tags(cell.text) & {*_CUES, "less"}]
+
+
+def is_final(layout: Layout) -> bool:
+    return bool(find_headings(layout, _FINAL_TITLE, "final_invoice"))
+
+
 def deducted_invoices(layout: Layout, own: str | None) -> list[str]:
-    passages = find_deductions(layout)
-    rows = [read_wording(layout.row_text(passage.cell.row)) for passage in passages]
+    rows = [read_wording(layout.row_text(cell.row)) for cell in deduction_cells(layout)]
     codes = (row.text[token.start : token.end] for row in rows for token in row.tokens if token.tag == "code")
     # Without the word "invoice", only a number with the letters of this one's series is known for one.
     alike = [code for code in codes if own and not code.isdigit() and is_of_a_series(code, own)]
-    return without(own, [*cited_in(passages), *alike])
+    return without(own, [*cited_in(find_deductions(layout)), *alike])
 
 
 def find_prepaid(page: PageAnalysis, total: Decimal) -> Decimal | None:
     """The deposits that lead from the total to a smaller amount that is left to pay."""
-    passages = [one for one in find_deductions(page.layout) if not _is_requested(one)]
-    rows = {cell.row for passage in passages for cell in passage.cells}
-    totals = [one.row for one in page.amounts.all if one.abs == total] if rows else []
-    for rest in reversed(page.amounts.with_role("due", "grand", "total", "nett")[-8:] if totals else []):
-        start = max((row for row in totals if row < rest.row), default=totals[0])
-        if not 0 <= rest.value < total or rest.row in rows:
-            continue
-        between = range(start + 1, min(rest.row, start + _MAX_ROWS))
-        deducted = [page.amounts.in_row(row) for row in between if rows and row >= min(rows)]
-        listed = [page.amounts.in_row(row) for row in sorted(rows)]
-        is_listed = rest.role == "due" and _adds_up_to(listed, total - rest.value)
-        if is_listed or (rows & {*between} and _adds_up_to(deducted, total - rest.value)):
-            return total - rest.value
+    rows = sorted({cell.row for cell in deduction_cells(page.layout) if not _is_requested(cell.text)})
+    totals = [one.row for one in page.amounts.all if one.abs == total and one.row not in rows]
+    if not (rows and totals):
+        return None
+    sums = page.amounts.with_role(*TOTAL_ROLES)[-_MAX_SUMS:]
+    rests = [one for one in sums if 0 <= one.value < total and one.row not in rows]
+    found = (_deducted(page, rows, totals, total, rest) for rest in reversed(rests))
+    return next(filter(None, found), None) if rests else _paid_under(page, rows, totals[-1], total)
+
+
+def _deducted(
+    page: PageAnalysis, rows: list[int], totals: list[int], total: Decimal, rest: PageAmount
+) -> Decimal | None:
+    if "later" in link_lexicon("words").tags(rest.label):
+        return None  # the deposit is only asked for
+    start = max((row for row in totals if row < rest.row), default=totals[0])
+    between = [one for one in page.amounts.all if start < one.row < rest.row]
+    payments = [one for one in between if one.role == "paid" and one.row not in rows]
+    wanted = total - rest.value - sum_of(one.abs for one in payments)
+    first = next((row for row in rows if start < row < rest.row), rest.row)
+    under = sorted({one.row for one in between if one.row >= first and one not in payments})
+    # Deposits that are listed elsewhere count only where an amount due bears them out.
+    for places in (under, rows if rest.role == "due" else []):
+        if _adds_up_to([page.amounts.in_row(row) for row in places], wanted):
+            return wanted
     return None
 
 
-def _is_requested(passage: Passage) -> bool:
-    return passage.wording.has("requested", "condition", "general") and not passage.wording.has("less")
+def _paid_under(page: PageAnalysis, rows: list[int], total_row: int, total: Decimal) -> Decimal | None:
+    """A deposit in the row under the total, where the rest is not printed."""
+    under = page.amounts.in_row(total_row + 1) if total_row + 1 in rows else []
+    if len(under) != 1 or under[0].cell.is_sentence or not 0 < under[0].abs < total:
+        return None
+    is_repeated = sum(one.abs == under[0].abs for one in page.amounts.all) > 1
+    is_paid = under[0].value < 0 or "approved" in status_lexicon("terms").tags(under[0].label)
+    return under[0].abs if is_paid and not is_repeated else None
+
+
+def _is_requested(text: str) -> bool:
+    wording = read_wording(text)
+    return wording.has("requested", "condition", "general") and not wording.has("less")
 
 
 def _adds_up_to(rows: list[list[PageAmount]], wanted: Decimal) -> bool:

@@ -5,14 +5,14 @@ from dataclasses import dataclass
 
 import regex
 
+from queueloop.builtin.invoices.amount_roles import has_money
 from queueloop.builtin.invoices.citations import (
     Passage,
-    cited_in,
     find_headings,
     find_passages,
+    invoices_cited,
     is_in_the_head,
     is_of_a_series,
-    passages_on_invoices,
     without,
 )
 from queueloop.builtin.invoices.layout import Layout, PageCell
@@ -45,11 +45,9 @@ _NAMES_ORIGINAL = [
 ]
 _UNCLEAR = [
     pattern(f"{_SUBJECT} replaces {_OLD} invoice"),
-    pattern(f"{_THIS} (?:corrects and)? replaces (?:earlier|date)"),
-    pattern(
-        """(?<!(?:invoice|credit) code date?) (?:replaces|corrects) (?:word|advance|partly|code|earlier|original){0,4}
-        invoice CITED"""
-    ),
+    pattern(f"{_THIS} (?:corrects and)? replaces (?:earlier|date|$)"),
+    pattern(f"{_SUBJECT} (?:replaces|corrects) (?:word|advance|partly|code|earlier){{0,4}} invoice CITED"),
+    pattern(f"(?<!(?:invoice|credit) code date?) (?:replaces|corrects) {_OLD} invoice CITED"),
     pattern("invoice CITED date? cancelled and replaced"),
     pattern("^ (?:replaced invoice | invoice replaced) CITED"),
 ]
@@ -62,15 +60,15 @@ _SUPERSEDED = [
 ]
 _TITLE_END = "(?P<own>code)? date? (?:$|comma|replaces|corrects)"
 _TITLE = pattern(
-    f"""^ (?:corrected (?:comma|advance|final)* invoice | invoice (?P<own>code)? comma? corrected version? code?)
-    {_TITLE_END}"""
+    f"""^ (?:corrected (?:comma|advance|final)* invoice
+    | invoice (?P<own>code)? comma? corrected version? code?) {_TITLE_END}"""
 )
 _STAMP = pattern("^ comma? (?:corrected version? code? | version corrected) date? comma? $")
 _SAYS_CORRECTED = pattern("^ (?:this (?:corrected invoice | invoice corrected (?!by)))")
 _CORRECTIVE = pattern(f"^ corrective {_TITLE_END}")
 _SUPERSEDED_STAMP = pattern("^ (?:invoice comma?)? replaced comma? $")
 _IN_A_NOTE = pattern("corrected invoice | invoice code? comma? corrected | corrective")
-_UNREAL = pattern("(?:condition|general) ANY* $ | negation (?:(?!comma|and) ANY)* $")
+_UNREAL = pattern("condition ANY* $ | (?:negation|general) (?:(?!comma|and) ANY)* $")
 
 
 @dataclass(frozen=True)
@@ -81,20 +79,21 @@ class Correction:
 def find_correction(layout: Layout, own: str | None) -> Correction | None:
     """`own` is the document's number."""
     passages = find_passages(layout, *_CUES)
-    replaced = _replaced(layout, passages, own)
+    replaced = replaced_numbers(layout, own)
     is_marked = _is_marked(layout) or any(_matches([_EARLIER_VERSION], passages, own))
     is_unclear = any(codes != [own] for _, codes in _matches(_UNCLEAR, passages, own))
     if not (replaced or is_marked or is_unclear or find_headings(layout, _CORRECTIVE, "corrective")):
         return None
     said = {tag for cell in layout.cells for tag in link_lexicon("words").tags(cell.text)}
     if replaced:
-        is_partial = "only_difference" in said or any(one.wording.has("partly") for one in passages)
+        # Where a credit note has undone the first invoice, all three count.
+        is_partial = "only_difference" in said or any(one.wording.has("partly", "credit") for one in passages)
         return Correction(replaced[0] if len(replaced) == 1 and not is_partial else None)
     if "only_difference" in said:
         return None
     if not is_marked:
         return Correction()
-    others = without(own, cited_in(passages_on_invoices(layout)))
+    others = without(own, invoices_cited(layout))
     if not others:
         return Correction(own)
     originals = without(
@@ -103,12 +102,14 @@ def find_correction(layout: Layout, own: str | None) -> Correction | None:
     return Correction(originals[0] if len(originals) == 1 and "difference" not in said else None)
 
 
-def _replaced(layout: Layout, passages: list[Passage], own: str | None) -> list[str]:
+def replaced_numbers(layout: Layout, own: str | None) -> list[str]:
+    passages = find_passages(layout, *_CUES)
     found = [code for _, codes in _matches(_REPLACES, passages, own) for code in codes]
-    # A spare part also "replaces 4711", so a bare number must be like the invoice's own.
+    # A spare part also "replaces 4711", so a bare number must be like the invoice's, and outside the items.
     for passage, codes in _matches([_BARE], passages, own):
-        is_named = regex.match(r"(?i)inv", codes[0]) or is_in_the_head(layout, passage.cell)
-        found += [code for code in codes if is_named and is_of_a_series(code, own or "")]
+        is_in_the_foot = not any(map(has_money, layout.rows[passage.cell.row :]))
+        if is_in_the_foot or is_in_the_head(layout, passage.cell):
+            found += [code for code in codes if is_of_a_series(code, own or "")]
     return list({fold(code): code for code in found}.values())
 
 
@@ -125,7 +126,8 @@ def _matches(
 
 def _is_stated(wording: Wording, match: regex.Match[str]) -> bool:
     verb = regex.search(r"\b(?:replace|instead|correct)", match[0])
-    return not _UNREAL.search(wording.shape[: match.start() + (verb.start() if verb else 0)])
+    before = wording.shape[: match.start() + (verb.start() if verb else 0)]
+    return not (_UNREAL.search(before) or wording.shape.startswith("condition", match.end()))
 
 
 def _is_marked(layout: Layout) -> bool:

@@ -1,5 +1,9 @@
 """Invoices that the buyer issues in the supplier's name."""
 
+from dataclasses import replace
+
+import regex
+
 from queueloop.builtin.invoices.address_blocks import AddressBlock, find_address_blocks
 from queueloop.builtin.invoices.citations import find_passages, is_in_the_head
 from queueloop.builtin.invoices.company_names import same_name
@@ -8,6 +12,7 @@ from queueloop.builtin.invoices.layout import Layout
 from queueloop.builtin.invoices.link_words import link_lexicon, pattern
 from queueloop.builtin.invoices.parties import Parties
 
+_BY_LAW = regex.compile(r"§ ?14\b")
 _STATED = pattern(
     "^ this? invoice? comma? self_billed (?:invoice|credit|document|comma|code|$) | this self_billed"
 )
@@ -20,33 +25,33 @@ def is_self_billed(layout: Layout) -> bool:
         is_denied = wording.has("negation", "condition") or wording.text.lower().endswith((": no", ": nein"))
         if (_STATED.search(wording.shape) or is_heading) and not is_denied:
             return True
-    return False
+    # German law names a self-billed invoice as a credit note is often named, and this section says so.
+    return any(_BY_LAW.search(passage.wording.text) for passage in find_passages(layout, "by_law"))
 
 
 def self_billing_parties(layout: Layout, read: Parties) -> Parties:
-    """The letterhead is the buyer's, so the vendor is the party that is called the supplier, or is addressed."""
+    """The letterhead is mostly the buyer's, so the vendor is sure only where it is called the supplier."""
     blocks = [block for block in find_address_blocks(layout) if block.name and block.party != "delivery"]
-    seller, buyer = (
-        next((b for b in blocks if role in _roles(layout, b)), None) for role in ("seller", "buyer")
-    )
-    if seller is None and buyer is not None:
-        seller = next((block for block in blocks if not same_name(block.name or "", buyer.name or "")), None)
-        if seller is None:
-            return read
+    named = {role: block for block in reversed(blocks) for role in _roles(layout, block)}
+    seller, buyer = named.get("seller"), named.get("buyer")
     if seller is None or seller.name is None:
-        names = [
-            ValueCandidate(name, 0.5, layout.locate(name))
-            for name in (read.customer, read.vendor.value)
-            if name
-        ]
-        return Parties(Guess(tuple(names)), read.vendor.value, read.customer_cells, read.vendor_cells)
+        return _in_doubt(layout, read, is_swapped=buyer is None)
     issuers = (buyer.name if buyer else None, read.customer, *read.vendor.values)
     customer = next((name for name in issuers if name and not same_name(name, seller.name)), None)
-    own = frozenset(seller.cells)
-    theirs = read.customer_cells | (
-        set() if same_name(read.vendor.value or "", seller.name) else read.vendor_cells
-    )
+    own, theirs = frozenset(seller.cells), read.customer_cells
+    if not same_name(read.vendor.value or "", seller.name):
+        theirs |= read.vendor_cells
     return Parties(certain(seller.name, seller.cells[0]), customer, own, theirs - own)
+
+
+def _in_doubt(layout: Layout, read: Parties, *, is_swapped: bool) -> Parties:
+    names = [name for name in (read.vendor.value, read.customer) if name]
+    if is_swapped and len(names) == 2:
+        names.reverse()
+        read = Parties(read.vendor, names[1], read.customer_cells, read.vendor_cells)
+    return replace(
+        read, vendor=Guess(tuple(ValueCandidate(name, 0.5, layout.locate(name)) for name in names))
+    )
 
 
 def _roles(layout: Layout, block: AddressBlock) -> set[str]:

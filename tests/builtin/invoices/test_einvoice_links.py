@@ -6,7 +6,8 @@ from tests.builtin.invoices.harness import InvoiceHarness
 from tests.builtin.invoices.test_einvoice import CII, UBL, ZUGFERD_1, changed, negated
 
 PRECEDING = {
-    UBL: "<BillingReference><InvoiceDocumentReference><ID>{}</ID></InvoiceDocumentReference></BillingReference>",
+    UBL: "<BillingReference><InvoiceDocumentReference><ID>{}</ID></InvoiceDocumentReference>"
+    "</BillingReference>",
     CII: "<InvoiceReferencedDocument><IssuerAssignedID>{}</IssuerAssignedID></InvoiceReferencedDocument>",
 }
 both_syntaxes = pytest.mark.parametrize("xml", [UBL, CII], ids=["UBL", "CII"])

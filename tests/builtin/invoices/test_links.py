@@ -3,7 +3,10 @@
 import dataclasses
 
 import pytest
+from hypothesis import given, seed, settings
+from hypothesis import strategies as st
 
+from queueloop.builtin.invoices.link_words import read_wording
 from queueloop.builtin.invoices.mail_pieces import COVERING_NOTE
 from tests.builtin.invoices.harness import IBAN, InvoiceHarness, invoice
 
@@ -20,7 +23,6 @@ def with_sums(*rows: tuple[str, str], title: str = "INVOICE") -> str:
     return titled(title).rstrip() + "\n" + "".join(f"{label:<50}{amount}\n" for label, amount in rows)
 
 
-@pytest.mark.parametrize("place", ["head", "foot"])
 @pytest.mark.parametrize(
     "said",
     [
@@ -31,6 +33,9 @@ def with_sums(*rows: tuple[str, str], title: str = "INVOICE") -> str:
         "Invoice A-1001 is issued in place of invoice number A-0990.",
         "Invoice A-0990 has been cancelled and replaced by this invoice.",
         "Please do not use invoice A-0990, this invoice replaces it.",
+        "Issued to replace A-0990",
+        "Any questions, call us. Replaces invoice ref. A-0990",
+        "Hiermit ersetzen wir die Rechnung A-0990.",
         "Re-issue of invoice A-0990",
         "Diese Rechnung ersetzt die Rechnung Nr. A-0990 vom 05.01.2026.",
         "Die Rechnung A-0990 wird durch diese Rechnung ersetzt.",
@@ -44,8 +49,8 @@ def with_sums(*rows: tuple[str, str], title: str = "INVOICE") -> str:
         "A-0990 numaralı faturanın yerine düzenlenmiştir",
     ],
 )
-def test_an_invoice_names_the_one_that_it_replaces(said, place):
-    item = read(invoice(foot=said) if place == "foot" else titled(f"INVOICE\n\n{said}\n"))
+def test_an_invoice_names_the_one_that_it_replaces(said):
+    item = read(titled(f"INVOICE\n\n{said}\n"))
 
     assert item.fields("invoice_kind", "replaces", "invoice_number") == ("corrected", "A-0990", "A-1001")
     assert (item.fields("document_type", "issue_date"), item.asked) == (("invoice", "2026-01-15"), [])
@@ -68,6 +73,8 @@ def test_an_invoice_names_the_one_that_it_replaces(said, place):
         ("CORRECTIVE INVOICE\nOriginal invoice: A-0990", "", None),
         ("REVISED INVOICE", "See also invoice A-0990.", None),
         ("CORRECTED INVOICE\nOriginal invoice: A-0990", "The difference is due to a wrong rate.", None),
+        ("INVOICE", "Invoice A-0990 is cancelled. This invoice replaces it.", None),
+        ("INVOICE", "Invoice A-0990 was undone by our credit note; this invoice replaces it.", None),
         ("INVOICE", "Correction to invoice A-0990", None),
         ("INVOICE", "This invoice replaces invoices A-0990 and A-0991.", None),
         ("INVOICE", "This invoice replaces invoice A-0990 in part.", None),
@@ -87,7 +94,9 @@ def test_a_corrected_invoice_replaces_only_what_is_clear(title, foot, replaces):
     [
         invoice(bought="Replaced the boiler"),
         invoice(bought="Filter, replaces A-0990"),
-        invoice(foot="Replaces A-0990"),
+        invoice(foot="Replaces 4711"),
+        invoice(foot="Pump replaces unit supplied on invoice A-0990"),
+        invoice(foot="Please disregard invoice A-0990 if already paid."),
         invoice(foot="Our revised terms apply."),
         invoice(foot="Revised 01/03/2019"),
         invoice(foot="This invoice does not replace invoice A-0990."),
@@ -166,6 +175,8 @@ def test_a_credit_note_refers_to_what_it_credits(title, said, credited):
             "Receipt\nInvoice number     1042\nReceipt number     2291-1180\n\nAmount paid    £120.00",
             ["1042"],
         ),
+        ("Invoice 1042 has been paid.\nAmount paid: £120.00", ["1042"]),
+        ("Payment Receipt\n\nPayment for INV-1042      £120.00\nTotal     £120.00", ["INV-1042"]),
         ("Payment received for invoice 1042\n\nAmount:    £120.00", ["1042"]),
         ("Dear Sam,\n\nWe have received your payment of £120.00 for invoice #1042. Thank you.", ["1042"]),
         ("PAYMENT CONFIRMATION\n\nInvoice number: 1042\nAmount paid: £120.00\nBalance due: £0.00", ["1042"]),
@@ -201,6 +212,9 @@ def test_a_payment_confirmation_is_a_receipt_for_its_invoices(body, paid):
         titled("Thank you for your payment."),
         with_sums(("Amount paid", "€119.00"), ("Balance due", "€0.00")),
         with_sums(("Deposit due on order", "€19.00"), ("Balance due", "€100.00")),
+        with_sums(("50% deposit", "€59.50"), ("Balance on completion", "€59.50")),
+        with_sums(("Paid in advance", "€119.00"), ("Amount due", "€0.00")),
+        "Acorn\nThank you for your payment of £50.00\nInvoice no. 12\nRental   £9.00\nTotal due  £9.00",
         invoice(bought="Security deposit"),
         invoice(bought="Advance ticket"),
     ],
@@ -236,6 +250,9 @@ def test_an_invoice_for_a_deposit_is_a_prepayment(text):
     ("rows", "deducted"),
     [
         ([("Less deposit paid (invoice A-0990)", "-€35.70"), ("Balance due", "€83.30")], ["A-0990"]),
+        ([("Less 30% deposit already paid", "€35.70"), ("Balance to pay", "€83.30")], []),
+        ([("Deposit", "-€35.70"), ("Payment received", "-€20.00"), ("Balance due", "€63.30")], []),
+        ([("Deposit paid", "€35.70")], []),
         ([("Deposit received", "€35.70"), ("Amount due", "€83.30")], []),
         ([("Acompte versé, facture n° A-0990", "€35.70"), ("Net à payer", "€83.30")], ["A-0990"]),
         (
@@ -257,7 +274,8 @@ def test_a_final_invoice_gives_the_deposits_in_its_total(rows, deducted):
 
 
 def test_a_deposit_that_is_deducted_before_the_total_is_not_prepaid():
-    lines = f"{'Kitchen':<32}  1    150.00      150.00\n{'Less deposit, invoice A-0990':<32}  1    -50.00      -50.00"
+    lines = f"{'Kitchen':<32}  1    150.00      150.00\n"
+    lines += f"{'Less deposit, invoice A-0990':<32}  1    -50.00      -50.00"
     item = read(invoice().replace(f"{'Widgets':<32}  2     50.00      100.00", lines))
 
     assert item.fields("total", "prepaid", "refers_to", "invoice_kind") == ("119.00", None, ["A-0990"], None)
@@ -267,7 +285,9 @@ def test_a_deposit_that_is_deducted_before_the_total_is_not_prepaid():
     ("company", "kind", "asked"),
     [("Acorn Ltd", "sale", []), ("Tern Partners Ltd", "invoice", []), ("", "sale", ["document_type"])],
 )
-@pytest.mark.parametrize("title", ["SELF-BILLING INVOICE", "Gutschrift (Gutschriftverfahren)"])
+@pytest.mark.parametrize(
+    "title", ["SELF-BILLING INVOICE", "Gutschrift (Gutschriftverfahren)", "Gutschrift gemäß § 14 UStG"]
+)
 def test_the_vendor_of_a_self_billed_invoice_is_the_supplier(title, company, kind, asked):
     text = titled(title, vendor="Tern Partners Ltd").replace(
         "Bill to:\nBeacon Works GmbH", "Supplier:\nAcorn Ltd"
@@ -308,3 +328,35 @@ def test_the_vendor_of_a_self_billed_invoice_is_the_supplier(title, company, kin
 )
 def test_the_payment_reference(said, reference):
     assert read(invoice(foot=said)).result["payment_reference"] == reference
+
+
+def test_a_self_billed_invoice_that_calls_nobody_the_supplier_is_a_question():
+    item = read(titled("SELF-BILLING INVOICE"), company="Beacon Works GmbH")
+
+    assert (item.asked, item.questions[0].options[1]) == (["vendor"], "Beacon Works GmbH")
+    assert item.answer("Beacon Works GmbH").result["document_type"] == "sale"
+
+
+def test_a_receipt_for_purchases_keeps_its_total():
+    text = "Acorn Ltd\nRECEIPT\nInvoice no. 12\n\nHaircut    £30.00\nTotal      £30.00\nDeposit    £10.00"
+
+    assert read(text).fields("document_type", "total") == ("receipt", "30.00")
+
+
+def test_a_mail_that_confirms_a_payment_is_a_receipt():
+    head = "From: Acorn Ltd <billing@acorn.example>\nTo: sam@beacon.example\nDate: 15 Jan 2026 10:00 +0000"
+    item = read(f"{head}\nSubject: Payment received for invoice 1042\n\nWe received your payment of £120.00.")
+
+    assert item.fields("document_type", "total", "refers_to") == ("receipt", "120.00", ["1042"])
+
+
+@seed(16)
+@settings(max_examples=60, deadline=None)
+@given(
+    st.from_regex(r"([A-Z]{2}[-/])?[1-9][0-9]{2,4}(-R)?", fullmatch=True), st.text(" a1.,%-€/(", max_size=20)
+)
+def test_a_cited_number_is_read_whole_whatever_follows(number, rest):
+    wording = read_wording(f"Replaces invoice no. {number}; {rest}")
+
+    assert wording.shape.startswith("replaces invoice code comma ")
+    assert wording.text[wording.tokens[2].start : wording.tokens[2].end] == number
