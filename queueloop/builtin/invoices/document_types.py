@@ -25,7 +25,19 @@ _HEAD_ROWS = 12
 
 @functools.lru_cache(maxsize=8)
 def find_titles(layout: Layout) -> list[ValueCandidate[str]]:
-    return [title for cell in layout.cells if cell.page <= 2 for title in _titles(layout, cell)]
+    titles = [title for cell in layout.cells if cell.page <= 2 for title in _titles(layout, cell)]
+    first = next((title.cell for title in titles if title.value == "invoice"), None)
+    return [title for title in titles if not (first and _is_cited_below(layout, title, first))]
+
+
+def _is_cited_below(layout: Layout, title: ValueCandidate[str], invoice_title: PageCell) -> bool:
+    """A credit note that a line under an invoice's amounts names by its number is another document."""
+    cell = title.cell
+    if not (cell and title.value == "credit_note" and cell.page == invoice_title.page):
+        return False
+    is_plain = cell.height < 1.15 * layout.median_height and regex.search(r"\d", cell.text)
+    between = (other for row in layout.rows[invoice_title.row + 1 : cell.row] for other in row)
+    return bool(is_plain) and has_money(list(between))
 
 
 def _titles(layout: Layout, cell: PageCell) -> Iterator[ValueCandidate[str]]:

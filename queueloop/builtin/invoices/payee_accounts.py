@@ -35,7 +35,8 @@ def printed_identifiers(reading: InvoiceReading) -> list[Identifier]:
 def printed_accounts(reading: InvoiceReading) -> list[str]:
     """The valid ones, IBANs first. One that a scan shows a digit off from a known account is that account."""
     if reading.einvoice:
-        return [iban for iban in [reading.einvoice.iban] if iban and is_iban(iban)]
+        iban, other = reading.einvoice.iban, reading.einvoice.bank_account
+        return list(filter(None, (iban if iban and is_iban(iban) else None, other)))
     ibans = [iban.value for iban in reading.page.ibans if iban.valid]
     known = [*ibans, *reading.vendor.accounts()]
     return [*ibans, *(_mended(account, known) for account in reading.page.bank_accounts if account.valid)]

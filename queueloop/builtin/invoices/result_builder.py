@@ -26,6 +26,8 @@ def build_result(reading: InvoiceReading, given: Mapping[str, Any]) -> Invoice:
         main["document_type"] = "credit_note"
     result = reading.einvoice or _secondary_fields(reading, main["total"], main["issue_date"])
     result = result.model_copy(update={**main, **given}, deep=True)
+    if reading.einvoice:
+        _, result.bank_account = accounts_to_pay(reading)  # the user may have refused it
     if (
         not (result.due_date or "due_date" in given)
         and result.issue_date

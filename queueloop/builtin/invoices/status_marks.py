@@ -68,12 +68,19 @@ def mark_weight(page: StatusPage, claim: Claim, cell: PageCell) -> Weight:
 
 def cites_another(page: StatusPage, claim: Claim, cell: PageCell) -> bool:
     """Whether it names the invoice that this one replaces, or that this credit note reverses."""
-    if claim.tags & {"this", "credit_title"} or "document" not in claim.tags:
+    is_cited_credit = "credit_title" in claim.tags and not page.has_title("credit_note")
+    if (
+        "this" in claim.tags
+        or "document" not in claim.tags
+        or ("credit_title" in claim.tags and not is_cited_credit)
+    ):
         return False
     beside = [one.text for one in page.layout.right(cell)[:1] if regex.fullmatch(r"\S*\d\S*", one.text)]
     numbers = regex.findall(r"[\w/-]*\d[\w/-]*", without_dates(" ".join([cell.text, *beside])))
     others = [one for one in page.titles if one.cell and one.cell.row != cell.row and one.score >= 2]
-    if not numbers or not others or claim.meaning in ("credit_note", "reversal"):
+    # A credit note that reverses an invoice, cited on a third document, leaves that one as it is.
+    is_between_others = len(numbers) > 1 and page.is_below_total(cell) and page.has_title("invoice")
+    if not numbers or not others or (claim.meaning in ("credit_note", "reversal") and not is_between_others):
         return False
     if "replaces" in status_lexicon("terms").tags(page.text):
         return True

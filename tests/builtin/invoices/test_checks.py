@@ -21,7 +21,7 @@ def test_an_invoice_gives_its_fields_and_where_they_stand():
     assert case.questions == []
     assert case.fields("customer", "iban", "vendor_tax_id") == ("Beacon Works GmbH", IBAN, "DE136695976")
     assert case.fields("merchant", "date") == ("Acorn Supplies Ltd", "2026-01-15")
-    assert case.result["taxes"] == [{"rate": "19", "base": "100.00", "amount": "19.00"}]
+    assert case.result["taxes"] == [{"rate": "19", "base": "100.00", "amount": "19.00", "untaxed": None}]
     assert case.result["lines"] == [
         {"description": "Widgets", "quantity": "2", "unit_price": "50.00", "amount": "100.00"}
     ]
@@ -74,7 +74,7 @@ def test_an_answer_keeps_the_net_amount_and_tax_that_it_follows_from():
     case = InvoiceHarness().read(invoice(total="191.00")).answer("119.00")
 
     assert case.fields("net", "tax") == ("100.00", "19.00")
-    assert case.result["taxes"] == [{"rate": "19", "base": "100.00", "amount": "19.00"}]
+    assert case.result["taxes"] == [{"rate": "19", "base": "100.00", "amount": "19.00", "untaxed": None}]
 
 
 @pytest.mark.parametrize(

@@ -360,3 +360,17 @@ def test_a_cited_number_is_read_whole_whatever_follows(number, rest):
 
     assert wording.shape.startswith("replaces invoice code comma ")
     assert wording.text[wording.tokens[2].start : wording.tokens[2].end] == number
+
+
+@pytest.mark.parametrize(
+    "foot",
+    [
+        "Credit note CN-4 cancels invoice A-1000.",
+        "Credit note CN-4",
+        "Gutschrift GS-4 storniert Rechnung A-1000",
+    ],
+)
+def test_an_invoice_that_cites_a_credit_note_stays_an_invoice(foot):
+    found = read(invoice(foot=foot)).fields("document_type", "invoice_number", "total")
+
+    assert found == ("invoice", "A-1001", "119.00")
