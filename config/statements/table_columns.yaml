@@ -2,7 +2,8 @@
 # ignored. Within a role, earlier names are preferred. A name may have several roles: the cells decide.
 #
 #   booking_date, date, value_date, other_date   the first that a table has gives the date
-#   billed_amount   in the account's currency, or after fees; preferred to `amount`
+#   net_amount, billed_amount   after fees, and in the account's currency; both are preferred to `amount`
+#   received        what arrived, in a list of transfers that gives both sides of each
 #   fee             charged beside the amount, unless the balances show that it is included
 #   payer, payee    the party of money in, and of money out
 #   description     the party if no column names one, and otherwise the reference
@@ -21,11 +22,12 @@ en:
     transaction time, purchase date, run date, time
   value_date: value date, value dt, val date, valuta date, interest date, date value, value
   other_date: started date, date started, authorisation date, authorization date, order date, available on
-  billed_amount: billing amount, billed amount, amount billed, amount in account currency, net, net amount,
-    amount net, settlement amount, account amount, amount total, charged amount, total amount
+  billed_amount: billing amount, billed amount, amount billed, amount in account currency, settlement amount,
+    account amount, charged amount
+  net_amount: net, net amount, amount net, amount total
   amount: amount, transaction amount, amt, txn amount, tran amount, trans amount, booking amount, gross,
     gross amount, value, transaction value, payment amount, sum, debit credit, credit debit, debit credit amount,
-    in out, money in out, paid in out, source amount after fees, total
+    in out, money in out, paid in out, source amount after fees, total amount, total
   debit: debit, debits, debit amount, amount debit, debit amt, money out, paid out, out, withdrawal, withdrawals,
     withdrawal amount, withdrawal amt, withdrawals dr, withdrawal dr, dr, dr amount, outflow, spent, charges,
     funds out, amount out, amount debited, debited, outgoing, expense, expenses, payments out, payment, payments,
@@ -45,6 +47,7 @@ en:
     transaction code, details, transaction, action, activity type, entry type, booking type, method
   status: status, state, transaction status, payment status, posting status, booking status
   effect: balance impact
+  received: target amount after fees
   currency: account currency, billing currency, currency, ccy, cur, curr, currency code, posted currency,
     source currency, transaction currency, payment currency
   foreign_amount: original amount, orig amount, foreign amount, amount foreign currency, local amount,
@@ -59,7 +62,7 @@ en:
   payee: payee, payee name, beneficiary, beneficiary name, recipient, recipient name, target name, to, creditor,
     creditor name, receiver
   payer: payer, payer name, sender, sender name, source name, from, debtor, debtor name, remitter, originator
-  description: description, transaction description, narrative, narration, transaction details, details,
+  description: description, desc, transaction description, narrative, narration, transaction details, details,
     particulars, transaction remarks, transaction narrative, booking text, posting text, text, title,
     original description, full description, transactions, transaction, merchant description, name description,
     transaction particulars, transaction information, payment details, details of transaction, entry, label, memo
@@ -88,7 +91,8 @@ de:
   date: datum, transaktionsdatum, umsatzdatum, belegdatum, umsatztag, abschlussdatum, abschluss, kaufdatum,
     ausführungsdatum, durchführungsdatum, einkaufsdatum, umsatz vom
   value_date: wertstellung, valuta, valutadatum, wert, wertstellung valuta, wertstellungsdatum, wertstellungstag
-  billed_amount: buchungsbetrag, abrechnungsbetrag, netto, betrag in kontowährung
+  billed_amount: buchungsbetrag, abrechnungsbetrag, betrag in kontowährung
+  net_amount: netto
   amount: betrag, umsatz, brutto, transaktionsbetrag, wert, summe
   debit: soll, belastung, belastungen, lastschrift, ausgang, ausgaben, ausgabe, auszahlung, abgang, betrag soll,
     sollumsatz, zahlungsausgang, ausgänge
@@ -112,7 +116,7 @@ de:
   payer: zahlungspflichtige r, zahlungspflichtiger, auftraggeber, absender
   description: beschreibung, umsatztext, buchungsdetails, transaktionsbeschreibung, avisierungstext,
     vorgang verwendungszweck, buchungsinformationen, buchungstext, text, bezeichnung
-  reference: verwendungszweck, zahlungsreferenz, zahlungszweck, zahlungsgrund, mitteilung, mitteilungen, referenz,
+  reference: verwendungszweck, vwz, zahlungsreferenz, zahlungszweck, zahlungsgrund, mitteilung, mitteilungen, referenz,
     betreff, rechnungsnummer, kundenreferenz, kundenreferenz end to end, hinweis
   party_account: iban zahlungsbeteiligter, kontonummer iban, partner iban, gegenkonto, gegenkonto iban,
     iban gegenkonto, iban kontonummer, iban, kontonummer
@@ -157,9 +161,10 @@ fr:
   fee: frais
   balance: solde, solde comptable, solde après opération
   direction: sens
+  bank_id: n de transaction
   type: type opération, type d'opération, type de l'opération, type de transaction
   status: état, statut
-  currency: devise, devise du compte, monnaie
+  currency: devise, devise du compte, monnaie, monn
   foreign_amount: montant d'origine, montant en devise, montant original
   foreign_currency: devise d'origine
   party: nom de la contrepartie, nom contrepartie, contrepartie, tiers, nom, libellé simplifié, commerçant
@@ -317,6 +322,7 @@ hu:
   debit: terhelés
   credit: jóváírás
   balance: egyenleg, új könyvelt egyenleg, könyvelt egyenleg
+  direction: bevétel kiadás, bejövő kimenő
   type: típus, tranzakció típusa, forgalom típusa
   currency: devizanem, pénznem, összeg devizaneme, deviza
   party: partner neve, partner név, partner elnevezése, ellenoldali név

@@ -2,10 +2,10 @@
 
 # Whole cells of a direction column, and marks beside an amount.
 direction:
-  out: d, dr, db, dbit, debit, debet, deb, af, s, soll, out, outgoing, withdrawal, expense, belastung, ausgang,
-    cargo, debe, dare, débito, saída, terhelés, t, odchozí, obciążenie, uit, 支出, 支, 借, 出金, 출금
-  in: c, cr, crdt, credit, kredit, cred, k, bij, h, haben, in, incoming, deposit, income, gutschrift, eingang,
-    abono, haber, avere, crédito, entrada, jóváírás, j, příchozí, uznanie, 收入, 收, 贷, 入金, 입금
+  out: d, dr, db, dbit, debit, debet, deb, af, s, soll, out, outgoing, outflow, withdrawal, expense, belastung, ausgang,
+    cargo, debe, dare, débito, saída, terhelés, kiadás, kimenő, t, odchozí, obciążenie, uit, 支出, 支, 借, 出金, 출금
+  in: c, cr, crdt, credit, kredit, cred, k, bij, h, haben, in, incoming, inflow, deposit, income, gutschrift, eingang,
+    abono, haber, avere, crédito, entrada, jóváírás, bevétel, bejövő, j, příchozí, uznanie, 收入, 收, 贷, 入金, 입금
 
 # Phrases in a row's type or description that show which way the money went. The longest phrase counts.
 wording:
@@ -42,10 +42,13 @@ status:
   booked: completed, complete, posted, booked, cleared, settled, success, successful, succeeded, paid, processed,
     executed, approved, done, accepted, reconciled, available, refunded, partially refunded, reversed, issued, ok,
     gebucht, umsatz gebucht, abgeschlossen, voltooid, geaccepteerd, terminé, exécuté, accepté, completado,
-    completato, contabilizzato, concluído, udført, bokført, toteutunut, 交易成功, 支付成功
+    completato, contabilizzato, concluído, udført, bokført, toteutunut, 交易成功, 支付成功,
+    已收钱, 已转账, 已存入零钱, 对方已收钱
 
 # In an `effect` column: the row did not change the balance.
 no_effect: memo
+# In a direction column: the money went from one of the account's currencies to another.
+own_exchange: neutral
 
 # Labels of rows above, among and below the transactions. They may be followed by a date.
 labels:
