@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from decimal import Decimal
 from xml.etree.ElementTree import Element
 
 from queueloop.builtin.statements.camt_entries import Owner, booked_entry
@@ -50,7 +49,8 @@ def _period(report: Element, file: str) -> Period:
             raise unreadable(where, "status", status)
     opening, closing = _balances(report, currency, f"A balance of statement {number}".rstrip())
     warnings = _wrong_count(report, len(transactions), number)
-    return Period(file, owner.account, currency, number, tuple(transactions), opening, closing, warnings)
+    booked = tuple(transactions)
+    return Period(file, owner.account, currency, number, booked, opening, closing, warnings, report.tag)
 
 
 def _balances(report: Element, currency: str | None, where: str) -> tuple[Balance | None, Balance | None]:
@@ -77,6 +77,6 @@ def _wrong_count(report: Element, booked: int, number: str) -> tuple[str, ...]:
     if report.find("Bal") is not None or not re.fullmatch(r"[0-9]{1,15}", stated):
         return ()
     listed = len(report.findall("Ntry"))
-    if Decimal(stated) in (listed, booked, len(report.findall("Ntry/NtryDtls/TxDtls"))):
+    if int(stated) in (listed, booked, len(report.findall("Ntry/NtryDtls/TxDtls"))):
         return ()
     return (f"Statement {number} says that it has {stated} entries, but lists {listed}. Download it again.",)

@@ -27,16 +27,16 @@ def likeness(one: Transaction, other: Transaction) -> float:
         share = max(share, ALIKE * _share(names[0], other_words), ALIKE * _share(names[1], words))
     numbers, other_numbers = ([word for word in each if word.isdigit()] for each in (words, other_words))
     # Each has a number that the other lacks, as two bills of one supplier do.
-    if numbers and other_numbers and max(_share(numbers, other_words), _share(other_numbers, words)) < 1:
+    if _lacks(other_words, numbers) and _lacks(words, other_numbers):
         return share * 0.6
     return share
 
 
 def same_account(one: str, other: str) -> bool | None:
     """None if the names do not tell. One may be an IBAN, and the other its account number or last digits."""
-    one, other = _compact(one), _compact(other)
     if not one or not other:
         return None
+    one, other = _compact(one), _compact(other)
     if one == other:
         return True
     ibans = [found[0] for each in (one, other) if (found := _IBAN.fullmatch(each.replace(" ", "")))]
@@ -63,6 +63,10 @@ def _words(text: str) -> list[str]:
     # Banks write an umlaut as it is, as its vowel, or with an e.
     plain = re.sub(r"(?<=[aou])e", "", plain)
     return [word for word in _WORD.findall(plain) if len(word) > 2 or word.isdigit()]
+
+
+def _lacks(words: list[str], numbers: list[str]) -> bool:
+    return bool(numbers) and _share(numbers, words) < 1
 
 
 def _share(words: list[str], other_words: list[str]) -> float:

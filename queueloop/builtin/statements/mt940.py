@@ -14,7 +14,7 @@ from decimal import Decimal
 from queueloop.builtin.statements.mt940_text import describe
 from queueloop.builtin.statements.periods import Balance, Period
 from queueloop.builtin.statements.schema import Transaction
-from queueloop.builtin.statements.values import given, joined, tidy, unreadable
+from queueloop.builtin.statements.values import given, tidy, unreadable
 from queueloop.errors import ItemError
 
 # Only the format's own tags, since a line of text may well begin with the `:30:` of a time of day.
@@ -25,7 +25,7 @@ _AMOUNT = r"(?P<amount>\d{1,15}(?:,\d{0,4}|\.\d{1,2})?|,\d{1,4})(?![\d.,])"
 _BALANCE = re.compile(rf"(?P<mark>[CD]) ?(?P<date>\d{{6}}) ?(?P<currency>[A-Z]{{3}})? ?{_AMOUNT}", re.I)
 _ENTRY = re.compile(
     rf"(?P<date>\d{{6}})(?P<booked>\d{{4}}|\d{{6}})? {{0,4}}(?P<mark>[RE]?[CD])[A-Z]?\s?{_AMOUNT}"
-    r"(?P<type>[A-Z][A-Z0-9 ]{3})?(?P<reference>.*?)(?://(?P<bank_id>.*))?(?:\n(?P<more>(?s:.*)))?",
+    r" ?(?P<type>[A-Z][A-Z0-9 ]{3})?(?P<reference>.*?)(?://(?P<bank_id>.*))?(?:\n(?P<more>(?s:.*)))?",
     re.I,
 )
 _PROVISIONAL = "MT942 reports are provisional, so their entries are not read. Download the MT940 statement."
@@ -144,7 +144,7 @@ def _transaction(entry: _Field, notes: list[str], currency: str | None) -> Trans
     if found is None or date is None:
         raise unreadable(f"Line {entry.line}", "entry", entry.text)
     booked = Transaction(date, _signed(found), currency, bank_id=given(found["bank_id"] or ""))
-    return describe(booked, notes, given(found["reference"]), joined(found["more"] or ""))
+    return describe(booked, notes, found["reference"], tidy(found["more"] or ""))
 
 
 def _signed(found: re.Match[str]) -> Decimal:
@@ -155,9 +155,8 @@ def _signed(found: re.Match[str]) -> Decimal:
 def _booking_date(value_date: str, booked: str | None) -> datetime.date | None:
     """The booking date has no year, and may be on the other side of New Year from the value date."""
     value = _date(value_date)
-    if value is None or booked in (None, "0000"):
+    if value is None or booked is None or booked == "0000":
         return value
-    assert booked is not None
     if len(booked) == 6:
         return _date(booked)
     years = (value.year, value.year - 1, value.year + 1)

@@ -12,7 +12,8 @@ from queueloop.builtin.statements.values import given, joined, tidy
 
 _LINE_WIDTHS = (61, 65)  # the first line may count its tag
 _SUBFIELD_WIDTHS = (27, 35, 65)
-_NUMBERED = re.compile(r"\s*(?:\w{3,4}\s*){0,2}([?~<>^@])\d\d")
+_EMPTY_MARKS = "\xff\xa0\u02d9"  # byte 255, which marks an empty subfield, in various code pages
+_NUMBERED = re.compile(r"\s*+(?:\w{3,4}\s*+){0,2}([?~<>^@])\d\d")
 _SEPA_KEYWORD = re.compile(r"(EREF|KREF|MREF|CRED|DEBT|SVWZ|ABWA|ABWE|IBAN|BIC|COAM|OAMT|PURP)\+")
 _CODES = (
     "ACCW|ADDR|BBAN|BENM|BIC|BNF|CDTRREF|CDTRREFTP|CHGS|CNTP|CREF|CSID|EREF|EXCH|IBAN|ID|IREF|ISDT|MARF|NAME|"
@@ -21,11 +22,13 @@ _CODES = (
 _CODE = re.compile(rf"/({_CODES})(?=/)")
 _LABEL = re.compile(
     r"\b(IBAN|BIC|NAAM|NAME|OMSCHRIJVING|KENMERK|BETALINGSKENM\.|MACHTIGING|INCASSANT|VOOR|"
-    r"Z RACH\.|NA RACH\.|OD|DLA|TYT\.|TNR) ?:",
+    r"REK|AUFTRAGGEBER|MITTEILUNGEN|Z RACH\.|NA RACH\.|OD|DLA|TYT\.|TNR) ?:",
     re.I,
 )
 _IBAN = re.compile(r"\b[A-Z]{2}\d\d(?:[A-Z0-9]{11,30}|(?: [A-Z0-9]{4}){3,7}(?: \d{1,3})?)\b")
-_DUTCH_ACCOUNT = re.compile(r"\s*(\d\d(?:\.\d{2,3}){3}|GIRO +\d{3,9}|[P\d]\d{8,9}) +(\D.*?)(?:  |$)")
+_DUTCH_ACCOUNT = re.compile(r"\s*+(\d\d(?:\.\d{2,3}){3}|GIRO +\d{3,9}) ++(\D.*?)(?:  |$)")
+# Older Dutch files have the party's account in the 16 places of the reference, and its name after them.
+_ACCOUNT_AND_NAME = re.compile(r"(?P<account>(?:[P\d]\d{9}|NONREF {4}) {6})(?P<name>\S.*)")
 _ORIGINAL_AMOUNT = re.compile(r"/OCMT/([A-Z]{3}) ?(\d{1,15}(?:[.,]\d{0,3})?)(?![\d.,])")
 
 
@@ -38,10 +41,11 @@ def describe(entry: Transaction, lines: list[str], reference: str, more: str) ->
         party, account, text = _from_codes(unbroken)
     else:
         party, account, text = _from_prose(lines)
-    if not account and (found := _iban_in(more) or _iban_in(reference)):
-        account = found
-    extra = [each for each in (reference, more) if each != account and not _CODE.match(each)]
-    text = joined(text, *extra) if not (party and text) else text
+    if not party and (named := _ACCOUNT_AND_NAME.fullmatch(reference)):
+        party, account, reference = named["name"], given(named["account"]), ""
+    account = account or _iban_in(more) or _iban_in(reference)
+    extra = (given(reference), "" if party and text else more)
+    text = joined(text, *(each for each in extra if each != account and not _CODE.match(each)))
     entry = replace(entry, party=tidy(party), party_account=tidy(account), reference=tidy(text))
     original = _ORIGINAL_AMOUNT.search(f"{more} {unbroken}")
     if original and original[1] != entry.currency:
@@ -53,13 +57,16 @@ def describe(entry: Transaction, lines: list[str], reference: str, more: str) ->
 def _from_subfields(text: str, separator: str) -> tuple[str, str, str]:
     """Numbered subfields, as in Germany, Austria, Poland and Czechia."""
     _, *parts = re.split(rf"{re.escape(separator)}(\d\d)", text)
-    fields = [(int(n), value.replace("\xff", "")) for n, value in zip(parts[::2], parts[1::2], strict=True)]
+    fields = [(int(n), value.strip(_EMPTY_MARKS)) for n, value in zip(parts[::2], parts[1::2], strict=True)]
 
     def text_of(*numbers: int) -> str:
         return _rejoined((value for number, value in fields if number in numbers), _SUBFIELD_WIDTHS).strip()
 
     if separator == "?":
         party, purpose = text_of(32, 33), text_of(*range(20, 30), *range(60, 66))
+    elif separator == ">" and not text_of(32):  # Triodos, whose subfield 31 is the owner's account
+        purpose = text_of(*range(20, 30))
+        return "", _iban_in(purpose) or given(text_of(10)), purpose
     else:  # Polish banks keep the subfields from 27 on for the party's name, address and account
         party, purpose = text_of(32, 33) or text_of(27, 28), text_of(*range(20, 27))
     lead, keyed = _split(_SEPA_KEYWORD, purpose)
@@ -86,17 +93,19 @@ def _from_codes(text: str) -> tuple[str, str, str]:
 
 def _from_prose(lines: list[str]) -> tuple[str, str, str]:
     text = _rejoined(lines, _LINE_WIDTHS)
-    _, labelled = _split(_LABEL, text)
+    lead, labelled = _split(_LABEL, text)
 
     def value(*labels: str) -> str:
-        return next(filter(None, (labelled.get(label, "").strip("; ") for label in labels)), "")
+        return next(filter(None, (labelled.get(label, "").strip(";/ ") for label in labels)), "")
 
-    party = value("NAAM", "NAME", "OD", "DLA")
+    party = value("NAAM", "NAME", "AUFTRAGGEBER", "OD", "DLA")
     if party and len(labelled) > 1:
-        stated = joined(value("OMSCHRIJVING", "TYT."), given(value("KENMERK", "BETALINGSKENM.")))
-        return party, value("IBAN", "Z RACH.", "NA RACH.") or _iban_in(text), stated or text
+        stated = joined(
+            value("OMSCHRIJVING", "MITTEILUNGEN", "TYT.") or lead, given(value("KENMERK", "BETALINGSKENM."))
+        )
+        return party, value("IBAN", "REK", "Z RACH.", "NA RACH.") or _iban_in(text), stated or text
     if lines and (dutch := _DUTCH_ACCOUNT.match(lines[0])):
-        return "", dutch[1], text
+        return dutch[2], dutch[1], text
     return "", _iban_in(text), text
 
 

@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from queueloop.builtin.statements.ofx_entries import Values, booked_entries
 from queueloop.builtin.statements.periods import Period
 from queueloop.builtin.statements.schema import StatementOptions
+from queueloop.core.charsets import codec_of_label
 from queueloop.errors import ItemError
 
 _TOKEN = re.compile(
@@ -29,6 +30,12 @@ _CUT_OFF = "The OFX file is cut off, so transactions may be missing. Download it
 class _Account:
     values: Values = field(default_factory=dict)
     entries: list[Values] = field(default_factory=list)
+
+
+def ofx_codec(content: bytes) -> str | None:
+    """The one that the header of version 1 declares."""
+    declared = re.search(rb"OFXHEADER:.{0,200}?CHARSET: ?([\w-]+)", content[:1000], re.S)
+    return codec_of_label(re.sub(r"^8859", "iso8859", declared[1].decode())) if declared else None
 
 
 def read_ofx(text: str, file: str, options: StatementOptions) -> list[Period]:

@@ -66,13 +66,12 @@ class _Accounts:
             pairs = repeated_rows(new, known)
             if is_same or _agree(new, known, pairs):
                 _take_repeats(new, known, pairs)
-                home = known if home in (None, known) else self._join(home, known)
+                home = known if home is None or home is known else self._join(home, known)
         rows = [row for day_rows in new.rows.values() for row in day_rows]
         self._join(home or _Account(), new)
         return rows
 
-    def _join(self, home: _Account | None, other: _Account) -> _Account:
-        assert home is not None
+    def _join(self, home: _Account, other: _Account) -> _Account:
         for day, rows in other.rows.items():
             home.rows.setdefault(day, []).extend(rows)
             self._on_day[day].pop(other, None)

@@ -6,7 +6,7 @@ from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, field
 from decimal import Decimal
 
-from queueloop.builtin.statements.likeness import ALIKE, likeness, text_of
+from queueloop.builtin.statements.likeness import ALIKE, likeness, same_account, text_of
 from queueloop.builtin.statements.schema import Transaction
 
 _MOST_COMPARED = 30  # equal amounts of one day whose texts are compared, each with each
@@ -30,6 +30,10 @@ class Days:
     # Days between a statement's first and last. Those two may have been cut in the middle.
     whole: set[datetime.date] = field(default_factory=set)
 
+    def covers(self, ordinal: int) -> bool:
+        day = datetime.date.fromordinal(ordinal) if 0 < ordinal <= datetime.date.max.toordinal() else None
+        return day in self.rows or day in self.whole
+
 
 Pairs = dict[Row, Row]  # a new row, and the known one that it repeats
 
@@ -40,13 +44,16 @@ def repeated_rows(new: Days, known: Days) -> Pairs:
     every = [pair for pairs in by_day.values() for pair in pairs.items()]
     kept_ids = sum(_share_id(*pair) for pair in every)
     ids_last = kept_ids > 0 and kept_ids >= sum(_differ_in_id(*pair) for pair in every)
-    same_format = 2 * sum(_share_text(*pair) for pair in every) > len(every)
+    kept_texts = sum(_share_text(*pair) for pair in every)
     repeated: Pairs = {}
     for day, pairs in by_day.items():
-        if day not in new.whole and day not in known.whole:
-            pairs = _on_cut_day(new.rows[day], known.rows[day], pairs, len(by_day) > 1)
+        is_cut = day not in new.whole and day not in known.whole
+        if is_cut:
+            pairs = _on_cut_day(new, known, day, pairs, len(by_day) > 1)
+        # Where texts are mostly the same to the letter, another text is another payment.
+        least = ALIKE if is_cut and kept_texts else ALIKE / 2 if 2 * kept_texts > len(every) else 0
         for row, old in pairs.items():
-            is_other = same_format and not _share_text(row, old) and weight(row, old) < ALIKE / 2
+            is_other = least > 0 and weight(row, old) < least
             if _share_id(row, old) or not (is_other or (ids_last and _differ_in_id(row, old))):
                 repeated[row] = old
     return repeated | _on_other_days(new, known, repeated)
@@ -127,15 +134,15 @@ def _first_come(candidates: Iterable[tuple[Row, Row]]) -> Pairs:
     return pairs
 
 
-def _on_cut_day(rows: list[Row], known: list[Row], pairs: Pairs, share_more_days: bool) -> Pairs:
+def _on_cut_day(new: Days, known: Days, day: datetime.date, pairs: Pairs, share_more_days: bool) -> Pairs:
     """Either may hold only a part of this day, so an equal payment may be a second one.
 
     Rows are repeats if one side has most of the other's, or if one side ends as the other begins.
     """
     certain = {row: old for row, old in pairs.items() if _share_id(row, old)}
-    if 2 * len(pairs) <= min(len(rows), len(known)):
-        ends = _common_end(known, rows) or [(old, row) for row, old in _common_end(rows, known)]
-        pairs = _first_come([*certain.items(), *((row, old) for old, row in ends)])
+    if 2 * len(pairs) <= min(len(new.rows[day]), len(known.rows[day])):
+        ends = [(row, old) for old, row in _common_end(known, new, day)] or _common_end(new, known, day)
+        pairs = _first_come([*certain.items(), *ends])
     # Some banks number the transactions anew in each download.
     if share_more_days or len({row.transaction.amount for row in pairs}) > 1:
         return pairs
@@ -143,8 +150,11 @@ def _on_cut_day(rows: list[Row], known: list[Row], pairs: Pairs, share_more_days
     return {row: old for row, old in pairs.items() if row in certain or weight(row, old) >= ALIKE}
 
 
-def _common_end(earlier: list[Row], later: list[Row]) -> list[tuple[Row, Row]]:
-    """The longest run of amounts that ends `earlier` and begins `later`."""
+def _common_end(first: Days, second: Days, day: datetime.date) -> list[tuple[Row, Row]]:
+    """The longest run of the day's amounts that ends `first` and begins `second`."""
+    if first.covers(day.toordinal() + 1) and second.covers(day.toordinal() - 1):
+        return []
+    earlier, later = first.rows[day], second.rows[day]
     for start in range(max(0, len(earlier) - len(later)), len(earlier)):
         if all(_may_be_same(earlier[at], later[at - start]) for at in range(start, len(earlier))):
             return list(zip(earlier[start:], later, strict=False))
@@ -189,7 +199,9 @@ def _is_moved(row: Row, old: Row, known_lacks_it: bool, new_lacks_it: bool) -> b
 def _may_be_same(row: Row, old: Row) -> bool:
     one, other = row.transaction, old.transaction
     currencies = {one.currency, other.currency} - {None}
-    return one.amount == other.amount and len(currencies) < 2
+    if one.amount != other.amount or len(currencies) > 1:
+        return False
+    return same_account(one.party_account, other.party_account) is not False or _share_id(row, old)
 
 
 def _share_text(row: Row, old: Row) -> bool:

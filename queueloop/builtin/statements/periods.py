@@ -27,15 +27,16 @@ class Period:
     opening: Balance | None = None
     closing: Balance | None = None
     warnings: tuple[str, ...] = ()
+    kind: str = ""  # a notification repeats a statement's entries, so the two are kept apart
 
 
 def statements_of(periods: Iterable[Period]) -> list[Statement]:
     """A statement for each account of each file. A period that a file repeats counts once."""
     periods = _without_repeats(periods)
     gaps = _gaps(periods)
-    grouped: dict[tuple[str, str], list[Period]] = {}
+    grouped: dict[tuple[str, str, str], list[Period]] = {}
     for period in periods:
-        grouped.setdefault((period.file, period.account), []).append(period)
+        grouped.setdefault((period.file, period.account, period.kind), []).append(period)
     return [
         Statement(
             file,
@@ -47,7 +48,7 @@ def statements_of(periods: Iterable[Period]) -> list[Statement]:
                 for warning in (*period.warnings, *_wrong_sum(period), *gaps.get(id(period), ()))
             ),
         )
-        for (file, account), group in grouped.items()
+        for (file, account, _), group in grouped.items()
     ]
 
 

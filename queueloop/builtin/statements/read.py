@@ -2,18 +2,19 @@
 
 import io
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 
 from queueloop.builtin.statements.camt import read_camt
-from queueloop.builtin.statements.formats import statement_format
 from queueloop.builtin.statements.mt940 import read_mt940
-from queueloop.builtin.statements.ofx import read_ofx
+from queueloop.builtin.statements.ofx import ofx_codec, read_ofx
 from queueloop.builtin.statements.periods import Period, statements_of
 from queueloop.builtin.statements.schema import Statement, StatementOptions
 from queueloop.builtin.statements.table import read_table
 from queueloop.documents.encoding import decode
 from queueloop.documents.formats import identify
+from queueloop.documents.statement_formats import statement_format
 from queueloop.errors import ItemError, UsageError
 from queueloop.ingest.sources.archives import file_entries
 
@@ -46,7 +47,8 @@ def read_statement_files(files: Iterable[tuple[str, bytes]], options: StatementO
     names: dict[str, int] = {}
     periods: list[Period] = []
     tables: list[Statement] = []
-    for name, content in (member for file in files for member in _members(*file)):
+    left_out: list[str] = []
+    for name, content in (member for file in files for member in _members(*file, left_out)):
         names.setdefault(name, len(names))
         try:
             found = _periods(content, name, options)
@@ -54,14 +56,23 @@ def read_statement_files(files: Iterable[tuple[str, bytes]], options: StatementO
             raise UsageError(f"{name}: {error}") from None
         periods += found
         tables += [] if found else read_table(content, name, options)
-    return sorted([*statements_of(periods), *tables], key=lambda each: names.get(each.name, len(names)))
+    statements = sorted([*statements_of(periods), *tables], key=lambda each: names.get(each.name, len(names)))
+    if left_out:
+        statements[0] = replace(statements[0], warnings=(*statements[0].warnings, *left_out))
+    return statements
 
 
-def _members(name: str, content: bytes) -> Iterator[tuple[str, bytes]]:
+def _members(name: str, content: bytes, left_out: list[str]) -> list[tuple[str, bytes]]:
+    """The file, or the files in it. Banks pack a printed copy with the data, and that is left out."""
+    members: list[tuple[str, bytes]] = []
+    printed: list[tuple[str, bytes]] = []
     for entry in file_entries(io.BytesIO(content), name, Path(name)):
         if entry.content is None:
             raise UsageError(f"{entry.source}: {entry.error or _OTHER_FILES['mail']}")
-        yield entry.source, entry.content
+        (printed if entry.content.startswith(b"%PDF-") else members).append((entry.source, entry.content))
+    if members:
+        left_out += [f"{source} is a PDF, and is left out." for source, _ in printed]
+    return members or printed
 
 
 def _periods(content: bytes, name: str, options: StatementOptions) -> list[Period]:
@@ -72,7 +83,7 @@ def _periods(content: bytes, name: str, options: StatementOptions) -> list[Perio
         raise ItemError("unsupported", "It is an old (.xls) or locked Excel file. Save it as xlsx or CSV.")
     if (kind := identify(content)) != "text":
         raise ItemError("unsupported", _OTHER_FILES[kind])
-    text = decode(content)
+    text = decode(content, ofx_codec(content))
     match statement_format(text):
         case "camt":
             return read_camt(text, name)

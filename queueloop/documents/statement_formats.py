@@ -1,4 +1,4 @@
-"""Telling the format of a statement from its text."""
+"""Telling the format of a bank statement from its text."""
 
 import re
 from typing import Literal
