@@ -26,9 +26,10 @@ _UNSPLIT_ENVELOPE = re.compile(rb"\x30[\x81-\x84]")  # one of indefinite length 
 _AS_PDF = "Save it as a PDF."
 _UNPACK = "Unpack it, and use the files in it."
 _LEAVE_OUT = "Leave it out."
+WORKBOOK = ("an Excel workbook", "Save it as a PDF or as CSV.")
 _UNSUPPORTED = (
     (rb"PK\x03\x04.*?word/document", "a Word document", _AS_PDF),
-    (rb"PK\x03\x04.*?xl/workbook", "an Excel workbook", "Save it as a PDF or as CSV."),
+    (rb"PK\x03\x04.*?xl/workbook", *WORKBOOK),
     (rb"PK\x03\x04.*?ppt/presentation", "a PowerPoint presentation", _AS_PDF),
     (rb"PK\x03\x04.{26}mimetypeapplication/vnd\.oasis", "an OpenDocument file", _AS_PDF),
     (rb"PK(?:\x03\x04|\x05\x06)", "a ZIP archive", _UNPACK),

@@ -7,6 +7,8 @@ from queueloop.documents.encoding import decode
 from queueloop.documents.formats import identify
 from queueloop.documents.limits import MAX_MARKUP_BYTES, NeedsOcr
 from queueloop.documents.plain import text_pages
+from queueloop.documents.statement_formats import statement_format
+from queueloop.documents.workbook import read_dated_list
 from queueloop.documents.xml import read_xml
 from queueloop.errors import ItemError
 
@@ -27,6 +29,8 @@ def read_document(
     `is_mail` says that it came from a mailbox, so that it is a mail however few its headers are.
     `encoding` is for text that is not Unicode and declares none.
     """
+    if content.startswith(b"PK") and (listing := read_dated_list(content)):
+        return listing
     found = identify(content)
     match "mail" if is_mail and found == "text" else found:
         case "pdf":
@@ -51,7 +55,8 @@ def read_document(
 
 
 def _read_text(text: str) -> Document:
-    if first := _FIRST_TAG.match(text):
+    # A bank's XML is often larger than a document's may be, and its OFX is seldom well-formed.
+    if not statement_format(text) and (first := _FIRST_TAG.match(text)):
         doctype, tag, attributes = first.groups()
         if len(text) > MAX_MARKUP_BYTES:
             raise ItemError(

@@ -2,12 +2,14 @@
 
 from queueloop.builtin.invoices.amount_roles import SUM_ROLES, has_money
 from queueloop.builtin.invoices.amounts import currency_pattern
+from queueloop.builtin.invoices.bank_statements import statement_note
 from queueloop.builtin.invoices.document_types import find_titles
 from queueloop.builtin.invoices.mail_body import refuse_covering_note
 from queueloop.builtin.invoices.reading import InvoiceReading
 from queueloop.builtin.invoices.result_builder import build_result
 from queueloop.builtin.invoices.schema import Invoice
 from queueloop.core.job_api import Item, Proposal
+from queueloop.documents.formats import WORKBOOK, unsupported
 from queueloop.errors import ItemError
 
 _DERIVED = [name for name, field in Invoice.model_fields.items() if field.json_schema_extra]
@@ -15,6 +17,10 @@ _DERIVED = [name for name, field in Invoice.model_fields.items() if field.json_s
 
 def propose(item: Item) -> Proposal:
     refuse_covering_note(item.document)
+    if statement_note(item):
+        return Proposal({"document_type": "statement"}, exact=True)
+    if item.document and item.document.format == "workbook":
+        raise unsupported(*WORKBOOK)
     reading = InvoiceReading(item)
     page = reading.page
     has_amounts = (

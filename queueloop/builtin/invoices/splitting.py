@@ -1,6 +1,7 @@
 """The invoice jobs' `split` hook: the documents in a mail, or on the pages of a file."""
 
 from queueloop.builtin.invoices.attachments import may_be_bill
+from queueloop.builtin.invoices.bank_statements import first_bill_page, is_printed_statement
 from queueloop.builtin.invoices.field_parsers import NO, YES
 from queueloop.builtin.invoices.lexicon import fold
 from queueloop.builtin.invoices.mail_body import count_receipts
@@ -32,6 +33,9 @@ def split(item: Item) -> list[Piece]:
 
 def _page_pieces(document: Document, item: Item) -> list[Piece]:
     """Only the first document's doubts are asked here. Each other one's are asked by its own item."""
+    if is_printed_statement(document.pages):
+        bill = first_bill_page(document.pages)
+        return [Piece(), *_pieces_from(bill, document)] if bill else [Piece()]
     starts = find_starts(document)
     sure = [start.page for start in starts if start.is_sure]
     doubted = [start for start in starts if not sure or start.page < sure[0]]
@@ -40,6 +44,12 @@ def _page_pieces(document: Document, item: Item) -> list[Piece]:
         sure = [*(start.page for start in doubted), *sure]
     question = _question(doubted) if doubted and is_separate is None else None
     return [Piece(question=question), *(Piece(first_page=page) for page in sure)]
+
+
+def _pieces_from(first: int, document: Document) -> list[Piece]:
+    """The documents behind a bank statement, whose own pages all begin alike."""
+    later = (start.page for start in find_starts(document) if start.is_sure and start.page > first)
+    return [Piece(first_page=page) for page in (first, *later)]
 
 
 def _decision(item: Item) -> bool | None:
