@@ -6,6 +6,7 @@ from dataclasses import replace
 from decimal import Decimal
 from typing import Any
 
+from queueloop.builtin.invoices.bank_statements import stand_in
 from queueloop.builtin.invoices.categories import guess_category, has_catch_all
 from queueloop.builtin.invoices.company_names import as_name, name_key, names_agree, same_name
 from queueloop.builtin.invoices.document_types import guess_document_type, reason_for
@@ -42,7 +43,7 @@ class InvoiceReading:
         self.item = item
         self.options = InvoiceOptions.model_validate(item.options)
         self.einvoice = _einvoice(item.document.xml, has_pages=item.document.format != "xml")
-        self.page = analyse_pages(as_printed(item.document), self.options.company)
+        self.page = analyse_pages(as_printed(stand_in(item) or item.document), self.options.company)
         self.answers = UserAnswers(item, self.options, self.page.layout)
         self.given_total = self.answers.values.get("total", total)
         self.item_name = f"{item.batch}/{item.id}"

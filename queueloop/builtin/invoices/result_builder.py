@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from decimal import Decimal
 from typing import Any
 
+from queueloop.builtin.invoices.bank_statements import statement_note
 from queueloop.builtin.invoices.company_names import same_name
 from queueloop.builtin.invoices.document_types import payment_method
 from queueloop.builtin.invoices.identifiers import has_valid_check_digit, is_iban
@@ -45,7 +46,7 @@ def build_result(reading: InvoiceReading, given: Mapping[str, Any]) -> Invoice:
     reconcile_net_and_tax(result, reading, given)
     is_own_credit = result.document_type == "sale" and reading.printed("document_type").value == "credit_note"
     _apply_sign(result, -1 if result.document_type == "credit_note" or is_own_credit else 1)
-    result.notes = _notes(result, reading)
+    result.notes = [*_notes(result, reading), *filter(None, [statement_note(reading.item)])]
     if result.iban and not is_iban(result.iban):
         result.iban = None
     result.supplier = reading.vendor.key or None
