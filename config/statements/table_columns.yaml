@@ -9,6 +9,7 @@
 #   description     the party if no column names one, and otherwise the reference
 #   account         the holder's own; `pocket` divides it into parts with their own balances
 #   effect          says whether the row changed the balance
+#   card_detail     filled in every row only on a card's statement
 #   card            found only in a card's statement; `bank` only in an account's; `bill` only in invoices
 en:
   booking_date: booking date, booked date, book date, date booked, booked, booked at, booked on, posting date,
@@ -23,7 +24,7 @@ en:
   value_date: value date, value dt, val date, valuta date, interest date, date value, value
   other_date: started date, date started, authorisation date, authorization date, order date, available on
   billed_amount: billing amount, billed amount, amount billed, amount in account currency, settlement amount,
-    account amount, charged amount
+    account amount, charged amount, amount in card currency, card amount
   net_amount: net, net amount, amount net, amount total
   amount: amount, transaction amount, amt, txn amount, tran amount, trans amount, booking amount, gross,
     gross amount, value, transaction value, payment amount, sum, debit credit, credit debit, debit credit amount,
@@ -58,7 +59,7 @@ en:
   party: counterparty, counter party, counterparty name, counter party name, partner name, name, payee payer,
     payer payee, beneficiary payer, payer beneficiary, recipient payer, sender recipient, other party,
     other party name, merchant, merchant name, contact, party, to from, from to, beneficiary originator,
-    name of counterparty, paid to, partner, clean merchant name
+    name of counterparty, counteraccount name, paid to, partner, clean merchant name
   payee: payee, payee name, beneficiary, beneficiary name, recipient, recipient name, target name, to, creditor,
     creditor name, receiver
   payer: payer, payer name, sender, sender name, source name, from, debtor, debtor name, remitter, originator
@@ -66,7 +67,7 @@ en:
     particulars, transaction remarks, transaction narrative, booking text, posting text, text, title,
     original description, full description, transactions, transaction, merchant description, name description,
     transaction particulars, transaction information, payment details, details of transaction, entry, label, memo
-  reference: payment reference, reference, ref, memo, message, remittance information, remittance info, purpose,
+  reference: payment reference, reference, ref, memo, message, message for payee, reason, remittance information, remittance info, purpose,
     purpose of payment, payment purpose, notes, note, notes and tags, remarks, your reference, customer reference,
     transaction reference, extended details, additional information, notifications, invoice number, subject,
     item title, code, comment, comments, variable symbol, check number, cheque number, check or slip, chq ref no,
@@ -82,12 +83,13 @@ en:
     fitid, transaction no, entry reference, archive id
   card: card member, cardmember, cardholder, card holder, cardholder name, card holder name, name on card,
     appears on your statement as, purchased by, member name, billing amount, foreign spend amount
+  card_detail: card, card no, card number, card used for transaction, card last, last digits, merchant, merchant name
   bank: sort code, bic, swift, bsb, bsb number, check number, cheque number, check or slip, partner iban
   bill: invoice, invoice number, invoice no, invoice date, invoice id, inv no, bill number, bill no, bill date,
     due date, due, supplier, supplier name, vendor, vendor name, quantity, qty, unit price, price, rate, hours,
     vat, vat amount, vat rate, tax, tax amount, subtotal, line total, item, sku, amount due, unit, customer, client
 de:
-  booking_date: buchungstag, buchungsdatum, buchung, gebucht am, buchungsdat, verbucht am, buchungsdatum uhrzeit
+  booking_date: datum des abschlusses, buchungstag, buchungsdatum, buchung, gebucht am, buchungsdat, verbucht am, buchungsdatum uhrzeit
   date: datum, transaktionsdatum, umsatzdatum, belegdatum, umsatztag, abschlussdatum, abschluss, kaufdatum,
     ausführungsdatum, durchführungsdatum, einkaufsdatum, umsatz vom
   value_date: wertstellung, valuta, valutadatum, wert, wertstellung valuta, wertstellungsdatum, wertstellungstag
@@ -104,6 +106,7 @@ de:
   type: umsatzart, umsatztyp, buchungsart, vorgang, typ, transaktionstyp, art, transaktionsart, buchungstext
   status: status, info
   effect: auswirkung auf guthaben
+  pocket: produkt
   currency: kontowährung, buchungswährung, abrechnungswährung, währung, waehrung, whg, whrg
   foreign_amount: originalbetrag, ursprünglicher betrag, betrag fremdwährung, fremdwährungsbetrag,
     betrag in fremdwährung, ursprungsbetrag
@@ -123,12 +126,13 @@ de:
   account: auftragskonto, iban auftragskonto, iban auftraggeberkonto, iban kontoinhaber, auftraggeberkonto,
     eigene iban, konto
   bank_id: transaktionscode, transaktions id, transaktions nr, buchungsreferenz
+  card_detail: kartennummer, händler
   card: karteninhaber, erscheint auf ihrer abrechnung als
   bank: verwendungszweck, blz, mandatsreferenz, gläubiger id, buchungstext
   bill: rechnungsnummer, rechnungsnr, rechnung, rechnungsdatum, fällig, fälligkeit, fällig am, lieferant, menge,
     anzahl, einzelpreis, preis, mwst, ust, pos, artikel, stunden, kunde
 nl:
-  booking_date: boekdatum, boekingsdatum, verwerkingsdatum
+  booking_date: boekdatum, boekingsdatum, verwerkingsdatum, datum verrekening
   date: datum, transactiedatum, uitvoeringsdatum, datum verrichting
   value_date: rentedatum, valutadatum, valuta
   amount: bedrag, transactiebedrag, bedrag van de verrichting, bruto
@@ -141,7 +145,7 @@ nl:
   foreign_amount: oorspr bedrag, oorspronkelijk bedrag
   foreign_currency: oorspr munt
   party: naam tegenpartij, naam omschrijving, naam, naam van de tegenpartij, naam tegenrekening,
-    naam tegenpartij bevat, tegenrekeninghouder, tegenpartij
+    naam tegenpartij bevat, tegenrekeninghouder, tegenpartij, handelaar
   description: omschrijving, transactie, beschrijving, detail van de omzet
   reference: mededelingen, mededeling, vrije mededeling, gestructureerde mededeling, betalingskenmerk, bericht
   party_account: tegenrekening, tegenrekening iban bban, rekening tegenpartij, rekeningnummer tegenpartij,
@@ -151,7 +155,7 @@ nl:
   card: kaartlid, kaarthouder
   bill: factuur, factuurnummer, factuurdatum, vervaldatum, leverancier, aantal, prijs, btw
 fr:
-  booking_date: date de comptabilisation, date comptable, date comptabilisation
+  booking_date: date de fin, date de comptabilisation, date comptable, date comptabilisation
   date: date, date opération, date d'opération, date de l'opération, dateop, date d'exécution, date de transaction,
     date de la transaction, date ope
   value_date: date de valeur, date valeur, dateval, valeur
@@ -177,7 +181,7 @@ fr:
   card: titulaire de la carte
   bill: facture, numéro de facture, n facture, échéance, fournisseur, quantité, qté, prix, prix unitaire, tva
 es:
-  booking_date: fecha contable, f contable, fecha de contabilización
+  booking_date: fecha de finalización, fecha contable, f contable, fecha de contabilización
   date: fecha, fecha operación, fecha de operación, f operación, f operativa, fecha de la operación, fecha movimiento,
     fecha transacción
   value_date: fecha valor, f valor, fecha de valor
@@ -185,6 +189,8 @@ es:
   debit: cargo, cargos, debe, débito, débitos, retiro, retiros, gasto, gastos, egreso, egresos
   credit: abono, abonos, haber, crédito, créditos, depósito, depósitos, ingreso, ingresos
   balance: saldo, disponible, saldo disponible, saldo contable
+  fee: comisión
+  net_amount: neto
   type: tipo, tipo de movimiento, tipo de operación
   status: estado
   currency: divisa, moneda
@@ -196,13 +202,15 @@ es:
   account: cuenta, número de cuenta
   bill: factura, número de factura, vencimiento, proveedor, precio, precio unitario, iva, unidades
 it:
-  booking_date: data contabile, data registrazione, data contabilizzazione, data di registrazione
+  booking_date: data di completamento, data contabile, data registrazione, data contabilizzazione, data di registrazione
   date: data, data operazione, data movimento
   value_date: data valuta, valuta
   amount: importo, lordo, ammontare
   debit: dare, uscite, addebiti, addebito, importo dare
   credit: avere, entrate, accrediti, accredito, importo avere
   balance: saldo, saldo contabile
+  fee: costo, tariffa
+  net_amount: netto
   direction: segno
   type: tipologia, causale
   status: stato
@@ -387,10 +395,12 @@ ja:
   party: 摘要内容, 利用店名 商品名, ご利用店名, ご利用先, 取引先
   description: 摘要, 内容, お取り扱い内容, お取引内容, 入出金内容, 入出金先内容, ご利用内容
   reference: メモ, 備考
+  card: 利用金額, ご利用金額
   bill: 数量, 単価, 請求書番号, 消費税
 zh:
   booking_date: 记账日期, 入账日期, 记账日, 入帳日期, 帳務日期
   date: 交易日期, 交易时间, 日期, 交易日, 交易创建时间, 交易時間
+  billed_amount: 记账金额, 入账金额
   amount: 金额, 交易金额, 发生额, 金額, 交易金額
   debit: 支出, 支出金额, 借方发生额, 借方金额, 支出金額, 提款, 提出
   credit: 收入, 收入金额, 存入, 存入金额, 贷方发生额, 贷方金额, 存入金額, 存款
@@ -398,7 +408,7 @@ zh:
   direction: 收 支, 收支, 借贷标志, 收支类型
   type: 交易类型
   status: 交易状态, 当前状态
-  currency: 币种, 货币, 幣別
+  currency: 记账币种, 入账币种, 币种, 货币, 幣別
   party: 交易对方, 对方户名, 对方名称, 对手信息
   description: 摘要, 交易摘要, 商品, 商品说明, 商品名称, 交易描述, 交易备注
   reference: 备注, 附言, 用途, 備註

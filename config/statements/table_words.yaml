@@ -10,23 +10,26 @@ direction:
 # Phrases in a row's type or description that show which way the money went. The longest phrase counts.
 wording:
   # Only on a card's own statement.
-  card_repayment: payment thank you, payment thankyou, payment received thank you, thank you for your payment,
-    autopay payment thank you, automatic payment thank, pymt thank you, paiement merci, payment received,
-    zahlung erhalten, überweisung erhalten, besten dank, ihre zahlung, hartelijk bedankt voor uw betaling,
+  repayment: payment thank you, payment received thank you, thank you for your payment, automatic payment thank,
+    pymt thank you, paiement merci, payment received, zahlung erhalten, überweisung erhalten, bedankt voor uw betaling,
     pagamento recebido, pagamento efetuado, gracias por su pago, paiement reçu, payments and credits,
-    ach deposit internet transfer, ausgleich kreditkartenabrechnung
-  in: refund, salary, payroll, deposit, direct dep, interest earned, interest paid, credit interest, cashback,
-    cash back reward, dividend, transfer from, payment from, received from, money received, top up, topup,
-    bank giro credit, bgc, fpi, credit, ach credit, direct credit, incoming, return, income, gutschrift, gehalt, lohn,
-    erstattung, einzahlung, eingang, salaris, storting, salaire, remboursement, virement reçu, vir recu, remise,
-    nómina, ingreso, abono, devolución, stipendio, accredito, rimborso, salário, recebido, recebida, estorno,
-    lön, løn, lønn, insättning, palkka, wynagrodzenie, przychodzący, příchozí, jóváírás
-  out: purchase, sale, card payment, direct debit, standing order, withdrawal, atm, pos, debit, debit card, fee,
-    charge, bill payment, transfer to, payment to, dd, fpo, contactless, eftpos, interest charged, outgoing,
-    lastschrift, kartenzahlung, dauerauftrag, auszahlung, entgelt, abbuchung, incasso, betaalautomaat,
-    geldautomaat, prélèvement, prlv, retrait, paiement par carte, achat, compra, recibo, retirada, addebito,
-    prelievo, pagamento pos, saque, enviado, enviada, kortköp, uttag, varekjøp, zakup, wychodzący, odchozí,
-    vásárlás
+    ach deposit internet transfer, ausgleich kreditkartenabrechnung, 还款
+  in: direct dep, direct deposit, interest earned, credit interest, transfer from, payment from, received from,
+    money received, bank giro credit, bgc, fpi, ach credit, direct credit, incoming, gutschrift, einzahlung,
+    zahlungseingang, storting, virement reçu, vir recu, ingreso, accredito, recebido, recebida, recibido, recibida,
+    insättning, przychodzący, příchozí, jóváírás
+  out: purchase, card payment, direct debit, standing order, withdrawal, atm, pos, debit card, bill payment,
+    transfer to, payment to, dd, fpo, contactless, eftpos, interest charged, outgoing, lastschrift, kartenzahlung,
+    auszahlung, abbuchung, betaalautomaat, geldautomaat, prélèvement, prlv, retrait, paiement par carte, achat,
+    compra, retirada, addebito, prelievo, pagamento pos, saque, enviado, enviada, emitida, kortköp, uttag, varekjøp,
+    zakup, wychodzący, odchozí, vásárlás
+  # A firm pays these as well as receiving them, but they are no charge on a card.
+  income: refund, reversal, salary, payroll, wages, deposit, interest paid, cashback, dividend, gehalt, lohn,
+    erstattung, salaris, salaire, remboursement, nómina, devolución, stipendio, rimborso, salário, estorno, lön, lønn,
+    palkka, wynagrodzenie
+  # These count only as the bank's own word, in a type column.
+  type_in: credit, return, top up, income, eingang, abono
+  type_out: debit, sale, fee, charge, entgelt, incasso, recibo
   # These hold a word from above, and say nothing.
   neither: credit card, credit crd, credit union, tax return, security deposit, point of sale
 
@@ -34,12 +37,13 @@ status:
   not_booked: pending, declined, reverted, failed, cancelled, canceled, denied, rejected, void, voided, expired,
     scheduled, processing, in progress, authorised, authorized, authorisation, authorization, on hold, hold, held,
     reserved, uncleared, unposted, not booked, removed, pending transactions, pending transaction, upcoming,
+    unbilled, pending payments,
     vorgemerkt, umsatz vorgemerkt, vorgemerkte umsätze, nicht gebuchte umsätze, offen, ausstehend, abgelehnt,
     storniert, fehlgeschlagen, reserviert, nicht gebucht, in behandeling, geweigerd, geannuleerd, en attente, refusé,
     annulé, en cours, pendiente, rechazado, cancelado, in attesa, in sospeso, rifiutato, annullato, autorizzato,
     non contabilizzato, pendente, recusado, reserverat, preliminär, reservert, reserveret, venter, afventer,
     varaus, katevaraus, oczekująca, blokada, odrzucona, blokace, függőben, 交易关闭, 交易失败
-  booked: completed, complete, posted, booked, cleared, settled, success, successful, succeeded, paid, processed,
+  booked: completed, complete, posted, posted transactions, billed, booked, cleared, settled, success, successful, succeeded, paid, processed,
     executed, approved, done, accepted, reconciled, available, refunded, partially refunded, reversed, issued, ok,
     gebucht, umsatz gebucht, abgeschlossen, voltooid, geaccepteerd, terminé, exécuté, accepté, completado,
     completato, contabilizzato, concluído, udført, bokført, toteutunut, 交易成功, 支付成功,
@@ -58,7 +62,7 @@ labels:
     anfangsbestand, beginsaldo, vorig saldo, solde initial, ancien solde, solde précédent, solde en début de période,
     saldo inicial, saldo anterior, saldo iniziale, saldo contabile iniziale, ingående saldo, inngående saldo,
     saldo początkowe, počáteční zůstatek, počáteční stav účtu, nyitó egyenleg, algsaldo, sākuma atlikums, 前月繰越, 繰越, 期初余额
-  closing: closing balance, ending balance, end balance, final balance, new balance, balance carried forward,
+  closing: closing balance, ending balance, end balance, final balance, balance carried forward,
     carried forward, balance c f, closing ledger balance, endsaldo, neuer kontostand, neuer saldo, schlusssaldo,
     endbestand, eindsaldo, nieuw saldo, solde final, nouveau solde, solde en fin de période, saldo final,
     saldo finale, saldo contabile finale, utgående saldo, saldo końcowe, konečný zůstatek, koncový stav účtu,
@@ -68,7 +72,7 @@ labels:
     kontostand, tagessaldo, solde, saldo do dia, saldo total disponível dia, saldo disponible, saldo actual,
     saldo atual, saldo contabile, käive, apgrozījums, turnover
   total: total, totals, sum, subtotal, grand total, summe, gesamt, gesamtbetrag, umsatz, totaal, totale, totaux,
-    totales, totais, summa, suma, razem, celkem, összesen, statement summary, 合計, 合计, 总计, 합계
+    totales, totais, summa, suma, razem, celkem, összesen, statement summary, new balance, 合計, 合计, 总计, 합계
   account: account, account number, account no, account name, iban, account iban, a c no, account details for,
     card number, konto, kontonummer, girokonto, kreditkarte, rekening, rekeningnummer, compte, numéro de compte,
     cuenta, número de cuenta, conto, conto corrente, conta, numer rachunku, číslo účtu, accountid, számlaszám,
@@ -81,7 +85,7 @@ before_dates: as of, as at, as on, on, at, am, vom, per, zum, au, al, a, em, op,
 
 # Where these appear in an unknown column's name, they give its role. Earlier roles are tried first.
 name_parts:
-  ignored: fee, fees, tax, vat, rate, limit, tip, cashback, due, opening, kurs, provision, gebühr, blokady
+  ignored: card, funding, count, number, fee, fees, tax, vat, rate, limit, tip, cashback, due, opening, kurs, provision, gebühr, blokady
   foreign_amount: foreign, original, fremdwährung, origine
   balance: balance, saldo, solde, kontostand, 残高, 余额
   value_date: value, valuta, valeur
@@ -108,3 +112,7 @@ date_order:
   year_first_languages: ja, zh, ko, hu, sv
   # Accounts in these currencies are held where nobody puts the month first.
   day_first_currencies: GBP, EUR, CHF, AUD, NZD, INR, BRL, DKK, NOK, PLN, CZK, RON, TRY, MXN, ARS, CLP, IDR, MYR, SGD
+  # Columns that only banks with one order have.
+  columns:
+    dmy: sort code, bsb, bsb number, transferwise id, wise id
+    mdy: check number, check or slip

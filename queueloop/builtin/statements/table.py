@@ -9,8 +9,9 @@ from queueloop.builtin.statements.schema import Statement, StatementOptions, Tra
 from queueloop.builtin.statements.table_amounts import decimal_mark
 from queueloop.builtin.statements.table_booking import booked_entries
 from queueloop.builtin.statements.table_dates import read_dates
+from queueloop.builtin.statements.table_entries import sort_rows
 from queueloop.builtin.statements.table_headerless import looks_like_entry
-from queueloop.builtin.statements.table_layout import Table, inferred_tables, named_tables, sort_rows
+from queueloop.builtin.statements.table_layout import Table, inferred_tables, named_tables
 from queueloop.builtin.statements.table_notes import account_in, label_of
 from queueloop.builtin.statements.table_rows import MAX_COLUMNS, Sheet, numbered_rows, sheet_readings
 from queueloop.builtin.statements.table_texts import transaction_of

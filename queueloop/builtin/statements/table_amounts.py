@@ -28,7 +28,8 @@ class Entry:
 
 def read_entries(table: Table, rows: Sequence[Row], mark: str) -> list[Entry]:
     """With a debit and a credit column, the amount is the credit less the debit."""
-    columns, entries = table.columns, []
+    columns = table.columns
+    entries: list[Entry] = []
     factors = {column: _factor(table, rows, column) for column in columns.money}
     stated, account = stated_currency(table), table_notes.account_in(table.notes)
     for row in rows:

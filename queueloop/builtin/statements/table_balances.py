@@ -1,6 +1,6 @@
 """Comparing amounts with the running balance, and with the opening and closing balances."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
@@ -46,6 +46,7 @@ class Balances:
         is_single = len(chains) == 1
         start = opening[0][1] if is_single and len({value for _, value in opening}) == 1 else None
         end = closing[0] if is_single and len({value for _, value in closing}) == 1 else None
+        self._chains, self._has_ends = list(chains.values()), start is not None or end is not None
         self.orders = [
             [step for chain in chains.values() for step in _steps(chain[::way], start, end)]
             for way in (1, -1)
@@ -65,6 +66,8 @@ class Balances:
         # A card's balance is what is owed, so it rises with money out.
         amount_of = min((as_read, negated), key=lambda each: len(self.breaks(each)))
         breaks = sorted(self.breaks(amount_of), key=lambda step: step.row.number)
+        if not self._has_ends and all(_is_shuffled(chain, amount_of) for chain in self._chains):
+            return []
         found = [
             f"{self._table.sheet.place(step.row)}: the balance is {step.after}, but {step.before} and "
             f"transactions of {step.total(amount_of)} make {step.before + step.total(amount_of)}."
@@ -95,3 +98,10 @@ def _steps(chain: Sequence[Entry], start: Decimal | None, end: tuple[Row, Decima
     if end and before is not None:
         steps.append(Step(end[0], before, end[1], between))
     return steps
+
+
+def _is_shuffled(chain: Sequence[Entry], amount_of: AmountOf) -> bool:
+    """Whether the balances agree in some other order, as when a day's rows are sorted by amount."""
+    moves = [(each.balance - amount_of(each), each.balance) for each in chain if each.balance is not None]
+    unreached = Counter(before for before, _ in moves) - Counter(after for _, after in moves)
+    return len(moves) == len(chain) and unreached.total() <= 1

@@ -77,7 +77,9 @@ def direction_column(columns: Columns, rows: Sequence[Row]) -> int | None:
         found = set(map(vocabulary.direction, filter(None, cells)))
         is_beside = not columns.name(column) and column - 1 in columns.money
         is_expected = is_beside or column in columns.all("type")
-        if found and 0 not in found and (is_expected or (len(found) == 2 and all(cells))):
+        # A list of card payments may say whether each card is a debit or a credit card.
+        is_plain = len(found) == 2 and all(cells) and column not in columns.all("ignored")
+        if found and 0 not in found and (is_expected or is_plain):
             return column
     return None
 
@@ -134,6 +136,8 @@ def _drop_empty_columns(columns: Columns, rows: Sequence[Row]) -> None:
     for group in (
         DATE_ROLES,
         ("net_amount", "billed_amount", "amount"),
+        ("debit",),
+        ("credit",),
         ("balance",),
         ("currency",),
         ("direction",),
@@ -160,7 +164,9 @@ def _choose_money(columns: Columns, rows: Sequence[Row]) -> None:
         for row in rows
         if (found := parse_amount(row.cell(amount))) and not found.is_zero
     )
-    if amount is None or is_complete:
+    if amount is None and len(sides) == 1 and any("-" in row.cell(sides[0]) for row in rows):
+        roles.update(amount=sides, debit=[], credit=[])  # a signed column with a name such as Payments
+    elif amount is None or is_complete:
         roles.update(amount=[], debit=roles["debit"][:1], credit=roles["credit"][:1])
     else:
         roles.update(debit=[], credit=[])

@@ -5,12 +5,14 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import pairwise
 
 import regex
+from stdnum import iban
 
 from queueloop.builtin.statements.table_cells import FIXED, parse_column_date, parse_date
 from queueloop.builtin.statements.table_columns import DATE_ROLES
 from queueloop.builtin.statements.table_layout import Table
+from queueloop.builtin.statements.table_notes import account_in
 from queueloop.builtin.statements.table_rows import Row
-from queueloop.builtin.statements.table_words import MAX_TEXT, config, listed
+from queueloop.builtin.statements.table_words import MAX_TEXT, config, key, listed
 
 Days = dict[str, list[datetime.date]]  # the rows' dates in each order that is still possible
 
@@ -26,6 +28,7 @@ def read_dates(
     """The date of each row. `currency` is one that the file itself gives for every row."""
     days = _possible_days(table, rows)
     cells = [row.cell(table.date_column) for row in rows]
+    _check_not_half_converted(table, rows, days)
     clues: list[Callable[[Days], Iterable[str]]] = [
         lambda days: _orders_of(_other_dates(table, rows), days),
         lambda days: _by_year(table, days, option),
@@ -34,9 +37,7 @@ def read_dates(
         lambda days: ["dmy"] if table.columns.language or all("." in cell[:3] for cell in cells) else [],
         lambda days: _orders_of(_dates_like(cells[0], rows), days),
         _by_sequence,
-        lambda days: (
-            ["dmy"] if currency in listed(config("words")["date_order"]["day_first_currencies"]) else []
-        ),
+        lambda days: _by_country(table, cells, currency),
         lambda days: [option or ""],
     ]
     for clue in clues:
@@ -130,3 +131,30 @@ def _by_sequence(days: Days) -> list[str]:
     if len(in_sequence) != 1 or len(set(days[in_sequence[0]])) < MIN_SORTED_DAYS:
         return []
     return in_sequence if _span(days[in_sequence[0]]) == closest else []
+
+
+def _by_country(table: Table, cells: Sequence[str], currency: str | None) -> list[str]:
+    """Dates without their leading zeros have been through a spreadsheet, perhaps in another country."""
+    rules, names = config("words")["date_order"], set(map(key, table.columns.names))
+    if not all(regex.match(r"\d\d\D?\d\d", cell) for cell in cells):
+        return []
+    if currency in listed(rules["day_first_currencies"]) or iban.is_valid(account_in(table.notes)):
+        return ["dmy"]
+    return [order for order, known in rules["columns"].items() if names & set(map(key, listed(known)))]
+
+
+def _check_not_half_converted(table: Table, rows: Sequence[Row], days: Days) -> None:
+    """A spreadsheet set to the other order swaps days up to 12 with the month, and leaves the rest."""
+    found = next(iter(days.values()))
+    is_fixed = [FIXED in parse_column_date(row.cell(table.date_column)) for row in rows]
+    if len(set(is_fixed)) < 2 or any(
+        (day.day <= 12) != fixed for day, fixed in zip(found, is_fixed, strict=True)
+    ):
+        return
+    swapped = [day.replace(month=day.day, day=day.month) if day.day <= 12 else day for day in found]
+    if _span(swapped) < _span(found):
+        raise table.sheet.error(
+            rows[is_fixed.index(True)],
+            "a spreadsheet program seems to have swapped the day and the month in some of the dates. "
+            "Download the statement again, and use it as it comes.",
+        )

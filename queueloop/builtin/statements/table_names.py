@@ -11,6 +11,7 @@ from queueloop.builtin.statements import table_words as vocabulary
 MAX_NAME_LENGTH = 80
 GUESSED = 1000  # the rank of a role that only part of the name suggests
 
+_SIGNED = regex.compile(r"\([-+]\)")  # as in "Amount (-)"
 _TOKEN = regex.compile(r"\p{L}*\p{Sc}|\p{L}+")
 
 
@@ -21,17 +22,37 @@ def _known_names() -> dict[str, list[tuple[str, str, int]]]:
     for language, roles in vocabulary.config("columns").items():
         for role, names in roles.items():
             for rank, name in enumerate(vocabulary.listed(names)):
-                known[vocabulary.key(name)].append((language, role, rank))
+                for form in {vocabulary.key(name), _outline(name)} - {""}:
+                    known[form].append((language, role, rank))
     return dict(known)
+
+
+def _outline(name: str) -> str:
+    """A name with its other letters blanked, which is the same when it was saved in the wrong encoding."""
+    outline = regex.sub(r"[^a-z?]", "", regex.sub(r"[^\x00-\x7f]+", "?", name).lower())
+    return outline if len(outline.replace("?", "")) > 2 else ""
 
 
 def _entries(name: str) -> list[tuple[str, str, int]]:
     """Tries the whole name, then without its currency, then without a remark such as (UTC)."""
+    known = _known_names()
     bare = _TOKEN.sub(lambda token: "" if vocabulary.is_currency_word(token[0]) else token[0], name)
     forms = [name, bare, regex.sub(r"(?i)\s(?:in|en|em|i|w)\W*$", "", bare)]
-    if not {"ignored", "foreign_amount"} & set(vocabulary.phrases_in("name_parts", name)):
-        forms.append(regex.sub(r"[(（\[].*", "", bare))
-    return next(filter(None, (_known_names().get(vocabulary.key(form)) for form in forms)), [])
+    stem, *remarks = regex.split(r"[(（\[]", bare)
+    if found := next(
+        filter(None, (known.get(vocabulary.key(form)) for form in forms if not _SIGNED.search(name))), None
+    ):
+        return found
+    if {"ignored", "foreign_amount"} & set(vocabulary.phrases_in("name_parts", name)):
+        return []
+    found = known.get(vocabulary.key(stem)) or known.get(_outline(bare)) or []
+    if side := {-1: "debit", 1: "credit"}.get(vocabulary.direction("".join(remarks).strip(" )）]"))):
+        return [
+            (language, side, rank - (role == "billed_amount") * GUESSED)
+            for language, role, rank in found
+            if role in ("amount", "billed_amount", side)
+        ]
+    return found
 
 
 @functools.lru_cache(maxsize=vocabulary.CACHE_SIZE)
@@ -56,4 +77,5 @@ def language_of(names: Sequence[str]) -> str | None:
     foreign = [each for each in languages if each and "en" not in each]
     if len(foreign) < 2:
         return None
-    return max(vocabulary.config("columns"), key=lambda language: sum(language in each for each in foreign))
+    known: list[str] = list(vocabulary.config("columns"))
+    return max(known, key=lambda language: sum(language in each for each in foreign))

@@ -17,13 +17,14 @@ _ACCOUNT_NUMBER = regex.compile(r"[\d*Xx•][\d*Xx•./ -]{2,40}\d")
 
 def label_of(row: Row) -> str | None:
     """The meaning of the first cell that is a label and nothing more."""
-    return next(filter(None, map(_label, row.cells)), None)
+    return next(filter(None, map(cell_label, row.cells)), None)
 
 
-def starts_with_label(row: Row) -> bool:
+def leading_label(row: Row) -> str | None:
     """Allows more words after the label, as in "Total debits"."""
     found = vocabulary.words(next((cell for cell in row.cells if vocabulary.words(cell)), ""))
-    return any("".join(found[:end]) in vocabulary.meanings("labels") for end in range(1, 5))
+    known = vocabulary.meanings("labels")
+    return next(filter(None, (known.get("".join(found[:end])) for end in range(4, 0, -1))), None)
 
 
 def account_in(notes: Sequence[Row]) -> str:
@@ -46,11 +47,12 @@ def currency_in(notes: Sequence[Row]) -> str | None:
     """The one currency that the notes name, as such or beside a balance."""
     found = set()
     for row in notes:
-        if starts_with_label(row) or sum(map(bool, row.cells)) == 1 == len(
-            vocabulary.words("".join(row.cells))
-        ):
-            found.add(vocabulary.currency_in(" ".join(row.cells)))
-    found.discard(None)
+        label, text = leading_label(row), " ".join(row.cells)
+        code = vocabulary.currency_in(text)
+        # The name of an account or its holder may have a word such as RON.
+        is_plain = code in vocabulary.COMMON_CURRENCIES or code in row.cells
+        if code and (text.strip() == code or (label and (label != "account" or is_plain))):
+            found.add(code)
     return found.pop() if len(found) == 1 else None
 
 
@@ -72,7 +74,7 @@ def stated_balances(notes: Sequence[Row], label: str) -> list[tuple[Row, Amount]
 
 
 @functools.lru_cache(maxsize=vocabulary.CACHE_SIZE)
-def _label(cell: str) -> str | None:
+def cell_label(cell: str) -> str | None:
     found = list(vocabulary.words(cell))
     while len(found) > 1 and vocabulary.is_currency_word(found[-1].upper()):
         found.pop()

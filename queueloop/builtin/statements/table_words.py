@@ -11,6 +11,7 @@ import yaml
 from babel.numbers import list_currencies
 
 CACHE_SIZE = 16_384
+COMMON_CURRENCIES = ("EUR", "USD", "GBP", "CHF")  # no word is spelt like these
 MAX_PHRASE_WORDS = 6
 MAX_TEXT = 300  # characters of a cell that are searched for words
 
@@ -86,7 +87,7 @@ def currency_in(text: str) -> str | None:
 def is_currency_word(token: str) -> bool:
     """Stricter than `currency_named`, for a word among others."""
     if token.upper() in _currency_codes():
-        is_common = token.upper() in ("EUR", "USD", "GBP", "CHF")
+        is_common = token.upper() in COMMON_CURRENCIES
         return is_common or (token.isupper() and token not in listed(config("words")["not_currencies"]))
     return currency_named(token) is not None and token.casefold() not in ("r", "fr")
 
