@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from decimal import Decimal
 from typing import Any
 
+from queueloop.builtin.invoices.bank_statements import statement_note
 from queueloop.builtin.invoices.company_names import same_name
 from queueloop.builtin.invoices.document_links import add_links
 from queueloop.builtin.invoices.document_types import payment_method
@@ -53,7 +54,8 @@ def build_result(reading: InvoiceReading, given: Mapping[str, Any]) -> Invoice:
         result.amount_due = -result.amount_due  # the user has turned a credit into a charge, or the reverse
     _apply_sign(result, sign)
     add_links(result, reading)
-    result.notes = _notes(result, reading)
+    _keep_given_links(result, given)
+    result.notes = [*_notes(result, reading), *filter(None, [statement_note(reading.item)])]
     if result.iban and not is_iban(result.iban):
         result.iban = None
     result.supplier = reading.vendor.key or None
@@ -82,6 +84,13 @@ def _secondary_fields(
         result.amount_due = amount_due(page.amounts, abs(total), page.evidence_for(total))
         result.net, result.tax, result.taxes = printed_net_and_tax(reading, abs(total))
     return result
+
+
+def _keep_given_links(result: Invoice, given: Mapping[str, Any]) -> None:
+    result.refers_to = given.get("refers_to", result.refers_to)
+    result.replaces = given.get("replaces", result.replaces)
+    if given.get("replaces", "") is None and result.invoice_kind == "corrected":
+        result.invoice_kind = None
 
 
 def _apply_sign(result: Invoice, sign: int) -> None:
