@@ -48,6 +48,7 @@ class Proposal:
     # it reads instead of the item.
     choices: Mapping[str, Sequence[Any]] = dataclasses.field(default_factory=dict)
     view: str | None = None
+    ignores_unread: bool = False  # a part of the source that was not read cannot change it
 
 
 @dataclass(frozen=True)

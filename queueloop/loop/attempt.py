@@ -156,6 +156,8 @@ class Attempt:
                 start = replace(start, confidence=None)
         elif proposal:
             start = Candidate(await self.code.judge({}, "proposal"), "proposal", {}, proposal.confidence)
+            if proposal.ignores_unread:
+                start = replace(start, accepted=tuple(doubts.unread(self.task)))
         else:
             return None, None
         verdict = start.verdict

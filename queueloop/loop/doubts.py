@@ -39,11 +39,15 @@ def after_answer(reviewed: Candidate, answer: Answer) -> Candidate:
     return replace(reviewed, doubts=(), accepted=tuple(accepted))
 
 
+def unread(task: Task) -> list[str]:
+    return [f"Part of the source is unread: {task.cut_off}."] if task.cut_off else []
+
+
 def put_to_review(ending: Ending, task: Task) -> Ending:
     """Every ending passes through here. Its question then opens with its result's doubts."""
     if not isinstance(ending, Completed | NeedsReview):
         return ending
-    doubts = [f"Part of the source is unread: {task.cut_off}."] if task.cut_off else []
+    doubts = unread(task)
     if ending.candidate:
         doubts += [LOCAL_MODEL] if ending.candidate.author == "local model" and not task.has_checks else []
         candidate = added(ending.candidate, doubts)

@@ -18,7 +18,7 @@ _DERIVED = [name for name, field in Invoice.model_fields.items() if field.json_s
 def propose(item: Item) -> Proposal:
     refuse_covering_note(item.document)
     if statement_note(item):
-        return Proposal({"document_type": "statement"}, exact=True)
+        return Proposal({"document_type": "statement"}, exact=True, ignores_unread=True)
     if item.document and item.document.format == "workbook":
         raise unsupported(*WORKBOOK)
     reading = InvoiceReading(item)
