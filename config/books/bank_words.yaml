@@ -10,9 +10,11 @@ filler: >-
   datum uhr kd kunde kundennr kundennummer prlv prelevement vir virement inst paiement achat du le de par incasso
   overboeking betaling naam omschrijving kenmerk ideal aan pago compra recibo transferencia adeudo en pagamento
   bonifico addebito sdd favore a presso kop betalning pp thank thanks you your our date value rate fx exchange kurs
+  mr mrs ms miss herr frau
 card: >-
   card crd cd visa vis mastercard mc maestro amex pos contactless clp bcc cpm purchase checkcard chkcard debitcard
   karte kartenzahlung girocard debitk ec elv carte cb bea betaalautomaat pas tarjeta carta kortkop kort applepay
+  kortbetaling dankort varekjop korttiosto kartou karta kartenumsatz kartenverfugung pinbetaling
 invoice: >-
   inv invs invoice invoices bill rechnung rechnungen rechnungsnr rechnungsnummer rg re rnr renr rgnr rech beleg facture
   factures fact fac factuur factuurnr factuurnummer factura fra fattura fatt ft faktura fv lasku cn
@@ -50,7 +52,7 @@ before_name: at to from bei naam
 town: >-
   london manchester birmingham leeds glasgow edinburgh bristol liverpool dublin cork berlin hamburg munchen muenchen
   koln koeln frankfurt wien zurich paris lyon amsterdam rotterdam brussels luxembourg madrid barcelona milano roma
-  stockholm new san los seattle chicago toronto sydney singapore
+  stockholm new san los seattle chicago toronto sydney singapore gb gbr deu irl nld usa
 domain: com net org io co uk de fr nl eu es it ie ch at be us ai app
 # Trades beyond those of invoices/parties.yaml. Two names that differ in their trade are two businesses.
 trade: >-
@@ -74,3 +76,4 @@ aliases:
   openai: chatgpt
   intuit: quickbooks, qbooks
   marksspencer: ms
+  transportlondon: tfl

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from queueloop.builtin.books.matching import differences, fits
 from queueloop.builtin.books.matching.bills import Bill
-from queueloop.builtin.books.matching.by_party import party_evidence, report_missing_months
-from queueloop.builtin.books.matching.by_reference import labels, quoted_bills, sum_explained
+from queueloop.builtin.books.matching.by_party import party_evidence, report_missing_bills
+from queueloop.builtin.books.matching.by_reference import labels, quotes_its_bill, sum_explained
 from queueloop.builtin.books.matching.names import Tie
 from queueloop.builtin.books.matching.payments import Payment
 from queueloop.builtin.books.matching.progress import Progress
@@ -58,7 +58,7 @@ def _match_foreign_series(progress: Progress) -> None:
         for payment, bill in pairs:
             if fit := _conversion(progress, payment, bill):
                 progress.settle(payment, bill, fit, party_evidence(bill))
-        report_missing_months(progress, without_bill, series[key][0])
+        report_missing_bills(progress, without_bill, series[key][0])
 
 
 def _conversion(progress: Progress, payment: Payment, bill: Bill) -> fits.Fit | None:
@@ -73,7 +73,7 @@ def match_other_differences(progress: Progress) -> None:
 
 
 def _timely(progress: Progress, payment: Payment) -> list[Bill]:
-    if quoted_bills(progress, payment):
+    if quotes_its_bill(progress, payment):
         return []
     near = progress.open_bills(payment.likeliest(Tie.BRAND), payment.day, 42)
     return [bill for bill in near if date_cost(payment, bill) <= USUAL]
@@ -102,10 +102,11 @@ def _options(progress: Progress, payment: Payment, kinds: tuple[str, ...]) -> It
                 yield _Option(cost + fit.cost + min(lag, 10) * 0.03, payment, bill, fit, is_prompt)
         elif is_firm or fit.kind != "close":
             is_plain = fit.kind == "discount" or (cost < 0.6 and (is_firm or bill.is_receipt))
-            # Without a reference, a certain total and an unexplained difference point to another purchase.
-            is_plain = is_plain and not (
-                fit.kind == "close" and bill.document.is_total_certain and cost > 0.3
-            )
+            # Round amounts often differ in one digit, and a near amount may be another month's.
+            if fit.kind == "misread" and payment.amount % 5 == 0 and bill.open % 5 == 0:
+                is_plain = False
+            if fit.kind == "close" and bill.document.is_total_certain:
+                is_plain = False
             yield _Option(cost + fit.cost, payment, bill, fit, is_plain)
 
 

@@ -6,12 +6,12 @@ from decimal import Decimal
 
 from queueloop.builtin.books.matching import fits
 from queueloop.builtin.books.matching.bills import Bill, by_party_and_amount
-from queueloop.builtin.books.matching.by_reference import labels, quoted_bills, settle_with_arrears
+from queueloop.builtin.books.matching.by_reference import labels, quotes_its_bill, settle_with_arrears
 from queueloop.builtin.books.matching.names import Tie
 from queueloop.builtin.books.matching.payments import Payment
 from queueloop.builtin.books.matching.progress import Outcome, Progress
 from queueloop.builtin.books.matching.subsets import POSSIBLE_CHANCE, SURE_CHANCE, Subset, adding_up
-from queueloop.builtin.books.matching.timing import POSSIBLE, USUAL, date_cost, is_months_apart, pair_by_date
+from queueloop.builtin.books.matching.timing import POSSIBLE, USUAL, date_cost, is_recurring, pair_by_date
 
 _Group = tuple[tuple[str, ...], Decimal, str]  # parties, amount and currency
 
@@ -26,7 +26,7 @@ def match_equal(progress: Progress) -> None:
         groups: defaultdict[_Group, list[Payment]] = defaultdict(list)
         for payment in progress.waiting():
             parties = payment.likeliest(least)
-            if parties and not quoted_bills(progress, payment):
+            if parties and not quotes_its_bill(progress, payment):
                 for amount, currency in fits.stated_amounts(payment):
                     groups[parties, amount, currency or ""].append(payment)
         for group in sorted(groups, key=lambda group: (len(group[0]), group)):
@@ -59,11 +59,11 @@ def _match_group(progress: Progress, group: list[Payment], every: list[Bill]) ->
             progress.ask(payment, [[bill]], reason)
         elif fit := fits.equal_fit(payment, bill):
             settle_with_arrears(progress, payment, bill, fit, party_evidence(bill))
-    report_missing_months(progress, without_bill, bills[0])
+    report_missing_bills(progress, without_bill, bills[0])
 
 
-def report_missing_months(progress: Progress, payments: Sequence[Payment], other_month: Bill) -> None:
-    reason = f"It goes to {other_month.document.party} every month, and this month's document is missing."
+def report_missing_bills(progress: Progress, payments: Sequence[Payment], other: Bill) -> None:
+    reason = f"It goes to {other.document.party} regularly, and this period's document is missing."
     progress.outcomes |= {
         payment: Outcome("no_document", reason) for payment in payments if payment.amount > 0
     }
@@ -82,13 +82,13 @@ def _is_earlier_month(progress: Progress, payment: Payment, bill: Bill, every: S
     if not bill.day or payment.day - expected < 20 or expected >= progress.payments[0].day:
         return False
     newer = any(bill.day + 20 < one.day <= payment.day for one in every[:200])
-    return not newer and any(is_months_apart(one.day - bill.day) for one in every[:200])
+    return not newer and any(is_recurring(one.day - bill.day) for one in every[:200])
 
 
 def match_sums(progress: Progress) -> None:
     """One payment for several bills, net of credit notes."""
     for payment in progress.waiting():
-        if quoted_bills(progress, payment):
+        if quotes_its_bill(progress, payment):
             continue
         found: list[tuple[float, list[Bill]]] = []
         for party in payment.likeliest(Tie.BRAND):
@@ -120,7 +120,7 @@ def match_instalments(progress: Progress) -> None:
     """Several payments that add up to one bill."""
     by_bill: defaultdict[Bill, list[Payment]] = defaultdict(list)
     for payment in progress.waiting():
-        if not quoted_bills(progress, payment):
+        if not quotes_its_bill(progress, payment):
             for bill in progress.open_bills(payment.tied(), payment.day, 12):
                 part = fits.in_currency_of(payment, bill)
                 if (

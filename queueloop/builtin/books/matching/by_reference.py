@@ -31,6 +31,13 @@ def quoted_bills(progress: Progress, payment: Payment) -> list[Bill]:
     return sorted(found, key=lambda bill: bill.order)
 
 
+def quotes_its_bill(progress: Progress, payment: Payment) -> bool:
+    """Not so a refund that quotes the invoice, nor a payment that quotes an old bill of another amount."""
+    quoted = quoted_bills(progress, payment)
+    is_repeat = sum(bill.total for bill in quoted) == payment.amount
+    return is_repeat or any(bill.open * payment.amount > 0 for bill in quoted)
+
+
 def forget_standing_references(progress: Progress) -> None:
     quoting = [
         (payment, document)

@@ -16,12 +16,7 @@ def allocate_decided(progress: Progress, payment: Payment, bills: Sequence[Bill]
         fit = fits.equal_fit(payment, bills[0]) or fits.unequal_fit(
             payment, bills[0], progress.rates, progress.home
         )
-        # A misread total may as well be a part payment, and then the rest must stay open.
-        if fit and (
-            fit.kind != "misread"
-            or not bills[0].document.is_total_certain
-            or abs(payment.amount) > abs(fit.amount)
-        ):
+        if fit:
             progress.settle(payment, bills[0], fit, evidence, is_decided=True)
             return
     owed = [bill.open or bill.total for bill in bills]

@@ -12,7 +12,7 @@ from queueloop.builtin.books.matching.names import Tie
 from queueloop.builtin.books.matching.payments import Payment
 from queueloop.builtin.books.matching.progress import Progress
 from queueloop.builtin.books.matching.references import Proof
-from queueloop.builtin.books.matching.timing import POSSIBLE, USUAL, date_cost, is_months_apart
+from queueloop.builtin.books.matching.timing import POSSIBLE, USUAL, date_cost, is_recurring
 
 _TWICE_DAYS = 45
 _NEAREST = 12
@@ -56,7 +56,7 @@ def _paid_lately(payment: Payment, bills: list[Bill]) -> list[Bill]:
         for day, amount, _ in bill.paid
         if amount == payment.amount
         and abs(payment.day - day) <= limit
-        and not is_months_apart(payment.day - day)
+        and not is_recurring(payment.day - day)
     ]
 
 

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 
-from queueloop.builtin.books.matching.bank_words import without_codes
+from queueloop.builtin.books.matching.bank_words import listed, without_codes
 from queueloop.builtin.books.matching.bills import Bill
 from queueloop.builtin.books.matching.names import NameIndex, Tie
 from queueloop.builtin.books.matching.payments import Payment, account_key
@@ -26,7 +26,10 @@ class Evidence:
 
     def read(self, payment: Payment) -> None:
         party, reference = payment.transaction.party, payment.transaction.reference
-        payment.parties = self._named(payment)
+        payment.parties = {
+            named: Tie.SIMILAR if _only_collects(named, payment) else tie
+            for named, tie in self._named(payment).items()
+        }
         self.recall(payment)
         text = f"{party} * {reference}" if reference else party
         if not payment.tied():
@@ -69,3 +72,9 @@ class Evidence:
         for owners in (by_account, self._payees.get(payment.payee)):
             if owners and len(owners) <= _MAX_OWNERS:
                 payment.parties |= dict.fromkeys(owners, Tie.FIRM)
+
+
+def _only_collects(party: str, payment: Payment) -> bool:
+    """Whether the party is the payment's processor, and a merchant is named beside it."""
+    processors = (word for word in payment.words & listed("processor") if len(word) > 3)
+    return party.startswith(tuple(processors)) and not payment.is_nameless and payment.payee[:4] not in party

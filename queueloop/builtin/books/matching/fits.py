@@ -101,6 +101,7 @@ def unequal_fit(payment: Payment, bill: Bill, rates: Rates, home: str | None) ->
 def _explain(payment: Payment, bill: Bill, paid: Decimal, total: Decimal) -> Fit | None:
     gap = abs(paid - total)
     part = Fit("part", paid.copy_sign(bill.open), f"it pays {paid} of {total}", cost=0.5)
+    differs = f"the bank has {paid} for {total}, a difference of {gap}"
     # A bank's fee is added to money out, and taken from money in.
     fee = paid - total if payment.amount > 0 else total - paid
     if not bill.is_receipt and (percent := differences.discount(paid, total)):
@@ -121,11 +122,12 @@ def _explain(payment: Payment, bill: Bill, paid: Decimal, total: Decimal) -> Fit
     if differences.is_rounded(paid, total):
         return Fit("added", bill.open, f"{total} was rounded to {paid}", cost=0.1)
     if differences.is_misread(paid, total):
-        return Fit("misread", bill.open, f"the bank has {paid} for {total}, a difference of {gap}", cost=0.2)
+        is_short = bill.document.is_total_certain and paid < total and not differences.is_close(paid, total)
+        return Fit("misread", part.amount if is_short else bill.open, differs, cost=0.2)
     if may_tip and differences.is_round_tip(paid, total):
         return Fit("added", bill.open, f"a tip of {gap} was added", cost=0.2)
     if differences.is_fee(fee, total):
         return Fit("added", bill.open, f"a fee of {gap} is included", cost=0.2)
     if differences.is_close(paid, total):
-        return Fit("close", bill.open, f"the bank has {paid} for {total}, a difference of {gap}", cost=0.4)
+        return Fit("close", bill.open, differs, cost=0.4)
     return part if paid < total else None

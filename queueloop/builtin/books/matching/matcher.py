@@ -1,13 +1,14 @@
 """Matches bank transactions to documents: decisions first, then from the surest evidence to the weakest."""
 
 import dataclasses
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
 from queueloop.builtin.books.matching import by_difference, by_party, by_reference, doubts, results, returns
 from queueloop.builtin.books.matching.bills import Bill, read_bills
 from queueloop.builtin.books.matching.decided import allocate_decided
 from queueloop.builtin.books.matching.evidence import Evidence
-from queueloop.builtin.books.matching.payments import read_payment, split_entry
+from queueloop.builtin.books.matching.payments import read_payments, split_entry
 from queueloop.builtin.books.matching.progress import Outcome, Progress
 from queueloop.builtin.books.matching.schema import Decision, Matching, NearMiss, Payable
 from queueloop.builtin.statements.schema import Transaction
@@ -36,11 +37,12 @@ def match(
     """Transactions and decisions are by transaction id. The order of the documents does not matter."""
     bills = read_bills(documents)
     decided = _usable(decisions, transactions, bills)
-    payments = {
-        key: [read_payment(key, one) for one in ([entry] if key in decided else split_entry(entry))]
+    payments = read_payments(
+        (key, one)
         for key, entry in transactions.items()
-    }
-    progress = Progress(bills, (payment for each in payments.values() for payment in each if payment.amount))
+        for one in ([entry] if key in decided else split_entry(entry))
+    )
+    progress = Progress(bills, (payment for payment in payments if payment.amount))
     evidence = Evidence(bills)
     _learn_rates(progress)
     _apply_decisions(progress, evidence, decided)
@@ -49,9 +51,11 @@ def match(
     _match_undecided(progress, evidence)
     results.explain_the_rest(progress)
     results.ignore_payees(progress, decided)
-    matches = [
-        results.combine(key, transactions[key], each, progress.outcomes) for key, each in payments.items()
-    ]
+    by_entry = defaultdict(list)
+    for payment in payments:
+        if payment.amount:
+            by_entry[payment.id].append((payment.transaction, progress.outcomes[payment]))
+    matches = [results.combine(key, entry, by_entry[key]) for key, entry in transactions.items()]
     near_misses = {
         outcome.misread[0]: NearMiss(payment.id, outcome.misread[1])
         for payment, outcome in progress.outcomes.items()

@@ -34,6 +34,7 @@ class NameIndex:
         """`names` gives the party for each name as it is printed."""
         self._whole: defaultdict[str, set[str]] = defaultdict(set)
         self._short: defaultdict[str, set[str]] = defaultdict(set)
+        self._aliases: defaultdict[str, set[str]] = defaultdict(set)
         self._acronyms: defaultdict[str, set[str]] = defaultdict(set)
         self._starts: defaultdict[str, dict[str, bool]] = defaultdict(dict)  # true if a word ends there
         self._consonants: defaultdict[str, dict[str, str]] = defaultdict(dict)
@@ -56,6 +57,8 @@ class NameIndex:
                 self._consonants[bare[:end]].setdefault(glued, party)
         for short in spellings.short_spellings(name):
             self._short[short].add(party)
+        for alias in spellings.aliases(name):
+            self._aliases[alias].add(party)
         for acronym in spellings.acronyms(name):
             self._acronyms[acronym].add(party)
         if len(words := spellings.name_words(spellings.expanded(name))) > 1:
@@ -85,7 +88,7 @@ class NameIndex:
                 if not is_filler:
                     yield hit
                 elif word in listed("processor"):
-                    yield _Hit(hit.party, Tie.BRAND, 1)
+                    yield hit._replace(letters=1)
             is_first = is_first and (word in fillers() or word.isdigit() or len(word) == 1)
 
     def _hits_at(self, words: Sequence[str], leads: bool) -> Iterator[_Hit]:
@@ -107,11 +110,12 @@ class NameIndex:
 
     def _shortened(self, glued: str, count: int, after: Sequence[str]) -> Iterator[_Hit]:
         size = len(glued)
+        yield from (_Hit(party, Tie.FIRM, size) for party in self._aliases.get(glued, ()))
         for party in _few(self._short.get(glued, set())):
             yield _Hit(party, self._tie_before(after, party, is_whole=count > 1), size)
         for party in _few(self._acronyms.get(glued, set())):
             is_alone = self._tie_before(after, party, is_whole=True) is Tie.FIRM
-            yield _Hit(party, Tie.BRAND if is_alone and size > 2 else Tie.SIMILAR, size)
+            yield _Hit(party, (Tie.FIRM if size > 2 else Tie.BRAND) if is_alone else Tie.SIMILAR, size)
         if len(starts := self._starts.get(glued, {})) <= _MAX_NAMESAKES and glued not in listed("trade"):
             for party, ends_word in starts.items():
                 tie = self._tie_before(after, party, is_whole=not ends_word or (count > 1 and size > 13))

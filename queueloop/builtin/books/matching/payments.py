@@ -1,8 +1,11 @@
 """A transaction, or one detail of a collective entry, with what its text says."""
 
 import dataclasses
+import datetime
 import functools
 import re
+from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from decimal import Decimal
 
@@ -20,6 +23,10 @@ _MONEY = (
     re.compile(rf"(?P<currency>{_CURRENCY}) ?-?(?P<amount>{_AMOUNT})"),
     re.compile(rf"(?<![\d.,])(?P<amount>{_AMOUNT})-? ?(?P<currency>{_CURRENCY})"),
 )
+_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+_DAY = re.compile(rf"(?<!\d)(\d\d?)(?:(?:[/-]|\.(?=\d\d\.))(\d\d)(?!\d)| ?({'|'.join(_MONTHS)}))")
+_BOOKING_DAYS = 8
+_MAX_PURPOSES = 5
 _NAMELESS = "?"
 _BRITISH_IBAN = re.compile(r"(?:GB|IE)\d\d[A-Z]{4}(\d{14})")
 
@@ -32,6 +39,7 @@ class Payment:
     day: int
     words: frozenset[str]
     payee: str  # its name, without what varies from one payment to the next
+    purpose: str  # the other words that may be a name
     names_payee: bool  # the bank's field for the party holds a name
     account: str  # empty if it is a processor's
     originals: list[tuple[Decimal, str | None]]  # what the amount may have been before the bank converted it
@@ -79,30 +87,69 @@ def split_entry(entry: Transaction) -> list[Transaction]:
     ]
 
 
-def read_payment(transaction_id: str, transaction: Transaction) -> Payment:
+def read_payments(transactions: Iterable[tuple[str, Transaction]]) -> list[Payment]:
+    """Each comes with the id of its entry."""
+    payments = [_read_payment(key, transaction) for key, transaction in transactions]
+    purposes = defaultdict(set)
+    for payment in payments:
+        if not payment.account:
+            purposes[payment.payee].add(payment.purpose)
+    for payment in payments:
+        # What stands before many different names is a bank's or collector's phrase that is not listed.
+        if not payment.account and len(purposes[payment.payee]) > _MAX_PURPOSES:
+            payment.payee = payment.payee + payment.purpose if payment.purpose else _NAMELESS + payment.payee
+            payment.names_payee = False
+    return payments
+
+
+def _read_payment(transaction_id: str, transaction: Transaction) -> Payment:
     party, reference = (split_words(without_codes(t)) for t in (transaction.party, transaction.reference))
     is_collected = not listed("processor").isdisjoint(party)
-    name = _name(party, is_collected)
+    name, place = _name(party, is_collected)
+    subject, rest = _name(reference, is_collected)
     # With no name at all, the bank's own words tell one kind of entry from another.
     wording = [word for word in party + reference if word.isalpha() and word not in listed("month")]
-    return Payment(
+    payment = Payment(
         id=transaction_id,
         transaction=transaction,
         amount=-transaction.amount,
         day=transaction.date.toordinal(),
         words=frozenset(party + reference),
-        payee=name or _name(reference, is_collected) or _NAMELESS + "".join(wording),
+        payee=name or subject or _NAMELESS + "".join(wording),
+        purpose=place + subject + rest if name else rest,
         names_payee=bool(name),
         account="" if is_collected else account_key(transaction.party_account),
         originals=_originals(transaction),
     )
+    if payment.is_card:
+        payment.day = _purchase_date(transaction).toordinal()
+    return payment
 
 
-def _name(words: list[str], is_collected: bool) -> str:
-    left_out = [fillers(), listed("legal_form"), listed("domain")]
-    left_out += [listed("processor_name")] * is_collected
-    named = [word for word in words if word.isalpha() and not any(word in each for each in left_out)]
-    return "".join(named) if any(len(word) > 1 for word in named) else ""
+def _name(words: list[str], is_collected: bool) -> tuple[str, str]:
+    """The words that may be a name. If a number follows two or more, what comes after it is apart."""
+    tags = ["legal_form", "domain", "town", "fee", *["processor_name"] * is_collected]
+    named: list[str] = []
+    end = None
+    for word in words:
+        if word.isdigit() and len(named) > 1:
+            end = end or len(named)
+        elif word.isalpha() and word not in fillers() and not any(word in listed(tag) for tag in tags):
+            named.append(word)
+    if all(len(word) == 1 for word in named):
+        return "", ""
+    return "".join(named[:end]), "".join(named[end or len(named) :])
+
+
+def _purchase_date(transaction: Transaction) -> datetime.date:
+    """A card's text often gives the day of the purchase, which is a few days before its booking."""
+    written = _DAY.findall(f"{transaction.party} {transaction.reference}"[:MAX_TEXT].lower())
+    days = {(int(first), _MONTHS.index(name) + 1 if name else int(second)) for first, second, name in written}
+    for before in range(min(_BOOKING_DAYS, transaction.date.toordinal()) if days else 0):
+        date = transaction.date - datetime.timedelta(before)
+        if (date.day, date.month) in days or (date.month, date.day) in days:
+            return date
+    return transaction.date
 
 
 def account_key(account: str) -> str:

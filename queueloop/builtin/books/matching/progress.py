@@ -56,8 +56,8 @@ class Progress:
         self, payment: Payment, bill: Bill, fit: Fit, evidence: str, *, is_decided: bool = False
     ) -> None:
         self.allocate(payment, [(bill, fit.amount)], f"{evidence}, and {fit.reason}.", is_decided=is_decided)
-        if fit.kind != "part":
-            bill.open = Decimal(0)
+        if fit.kind == "equal":
+            bill.open = Decimal(0)  # though the total that was read may be more
         if fit.confirms:
             self.confirmed[bill.id] = fit.confirms
             amount, currency = fit.confirms

@@ -74,9 +74,9 @@ class NumberIndex:
                 yield key, proof
         if plain != text:  # a number may look like a date or an amount
             whole = [run for run in split_words(text) if run != "*"]
-            yield from (
-                (key, proof) for key, proof in self._scan(whole, parties) if _is_more_than_a_date(key)
-            )
+            for key, proof in self._scan(whole, parties):
+                if len(key) > 5:
+                    yield key, Proof.SLIGHT if key.isdigit() and len(key) <= 8 else proof
         yield from self._cut_off(runs, parties)
 
     def _scan(self, runs: Sequence[str], parties: Collection[str]) -> Iterator[tuple[str, Proof]]:
@@ -156,10 +156,6 @@ def _keys(number: str) -> Iterator[tuple[str, bool]]:
     for form, is_whole in forms:
         yield "".join(form), is_whole
         yield "".join(map(_without_zeros, form)), is_whole
-
-
-def _is_more_than_a_date(key: str) -> bool:
-    return len(key) > (8 if key.isdigit() else 5)
 
 
 def _proof(key: str, length: int, is_labelled: bool) -> Proof:

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 
-from queueloop.builtin.books.matching.payments import Payment
 from queueloop.builtin.books.matching.progress import MAX_CANDIDATES, Outcome, Progress
 from queueloop.builtin.books.matching.schema import Decision, Match
 from queueloop.builtin.statements.schema import Transaction
@@ -36,10 +35,8 @@ def ignore_payees(progress: Progress, decisions: Mapping[str, Decision]) -> None
             progress.outcomes[payment] = Outcome("ignored", "You said that this payee needs no document.")
 
 
-def combine(
-    key: str, entry: Transaction, payments: Sequence[Payment], outcomes: Mapping[Payment, Outcome]
-) -> Match:
-    each = [(payment.transaction, outcomes[payment]) for payment in payments if payment.amount]
+def combine(key: str, entry: Transaction, each: Sequence[tuple[Transaction, Outcome]]) -> Match:
+    """`each` has the outcome of the entry, or those of its details."""
     if not each:
         return Match(key, entry, "ignored", "The amount is zero.")
     if len(each) == 1:

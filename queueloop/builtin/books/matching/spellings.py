@@ -1,5 +1,6 @@
 """The ways in which a bank may write a company's name."""
 
+import itertools
 import re
 from collections.abc import Iterator, Sequence
 
@@ -36,37 +37,44 @@ def expanded(name: str) -> str:
 
 
 def full_spellings(name: str) -> list[list[str]]:
-    """The words of a name, with its umlauts plain, expanded and dropped, and with its joining words."""
+    """The words of a name, with its umlauts plain, expanded and dropped, and with more or fewer words."""
     lower = name[:_MAX_NAME].lower()
     found = []
     for text in dict.fromkeys((lower, expanded(lower), lower.encode("ascii", "ignore").decode())):
         if words := name_words(text):
             found.append(words)
+            if words[-1] in listed("corporate") and words[-1] not in listed("trade"):
+                found.append(_brand(words))
             # Joining words and legal forms remain where a bank has removed the spaces.
             found += [split_words(text), split_words(text.replace("&", " and "))]
     return [list(words) for words in dict.fromkeys(map(tuple, found))]
 
 
-def short_spellings(name: str) -> Iterator[str]:
-    """The brand, a trading name, known abbreviations, and a person's name turned round or with an initial."""
-    words = name_words(name)
+def _brand(words: Sequence[str]) -> list[str]:
     brand = list(words)
     while len(brand) > 1 and brand[-1] in listed("corporate"):
         brand.pop()
-        yield "".join(brand)
+    return brand
+
+
+def short_spellings(name: str) -> Iterator[str]:
+    """The brand, a trading name, and a person's name turned round or with an initial."""
+    words = name_words(name)
+    yield "".join(_brand(words))
     for part in re.split(r"(?i) t/a | trading as | dba |[(),]| - ", name[:_MAX_NAME]):
         if len(named := name_words(part)) > 1 or (named and name.startswith(part)):
             yield "".join(named)
-    for start, aliases in load_config("bank_words")["aliases"].items():
-        if any("".join(words[:count]) == start for count in (1, 2, 3)) or (
-            len(start) > 8 and "".join(words).startswith(start)
-        ):
-            yield from aliases.split(", ")
     if len(words) in (2, 3):
         initials = "".join(word[0] for word in words[:-1])
         if words[-1] not in listed("trade") or len(words) == 3:
             yield from (initials + words[-1], words[-1] + initials, words[-1] + "".join(words[:-1]))
         yield words[0][0] + "".join(words[1:])
+
+
+def aliases(name: str) -> list[str]:
+    starts = list(itertools.accumulate(name_words(name)))
+    known = load_config("bank_words")["aliases"]
+    return [alias for start in starts if start in known for alias in known[start].split(", ")]
 
 
 def acronyms(name: str) -> set[str]:

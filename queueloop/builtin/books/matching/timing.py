@@ -4,7 +4,8 @@ import bisect
 import itertools
 import statistics
 from collections import defaultdict, deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
 
 from queueloop.builtin.books.matching.bills import UNDATED, Bill, around
 from queueloop.builtin.books.matching.payments import Payment
@@ -13,10 +14,17 @@ Pair = tuple[Payment, Bill]
 
 USUAL = 1.0  # the greatest cost of a date that needs no explaining
 POSSIBLE = 3.0
-_MONTH = 30.44
-_SLACK = 5  # days by which weekends and short months move a regular payment
+_MAX_SERIES = 200
 _NEAREST = 8  # days with bills that are tried on either side of a payment
 _ROUNDS = 6
+
+
+class _Period(NamedTuple):
+    days: float
+    slack: int  # days by which weekends and short months move a regular payment
+
+
+_MONTHLY, _WEEKLY = _Period(30.44, 5), _Period(7, 1)
 
 
 def date_cost(payment: Payment, bill: Bill) -> float:
@@ -27,7 +35,7 @@ def date_cost(payment: Payment, bill: Bill) -> float:
     if bill.is_receipt:
         return -lag * 0.45 if lag < 0 else max(lag * 0.02, (lag - 3) * 0.16)
     if lag < 0:
-        return min(0.1 - lag * 0.12, 0.9 - lag * 0.045)
+        return min(max(0.08 - lag * 0.05, -lag * 0.13 - 0.15), 0.9 - lag * 0.045)
     if bill.due is None:
         return min(0.03 * payment.is_card + lag * 0.009, 0.75 + lag * 0.004)
     late = payment.day - bill.due
@@ -37,55 +45,81 @@ def date_cost(payment: Payment, bill: Bill) -> float:
 
 
 def pair_by_date(payments: Sequence[Payment], bills: Sequence[Bill]) -> tuple[list[Pair], list[Payment]]:
-    """The pairs, and the payments of a monthly series whose bill is missing. Both lists are in date order."""
-    pairs, without_bill = _monthly(payments, bills)
-    taken = {*itertools.chain(*pairs), *without_bill}
-    rest = _nearest([one for one in payments if one not in taken], [one for one in bills if one not in taken])
-    return pairs + _in_date_order(rest), without_bill
+    """The pairs, and the payments of a series whose bill is missing. Both lists are in date order."""
+    pairs, without_bill = _series(payments, bills, _MONTHLY)
+    if not pairs and len(payments) > 5:
+        pairs, without_bill = _series(payments, bills, _WEEKLY)
+    payments, bills = _without(payments, bills, [*pairs, without_bill])
+    nearest = _nearest(payments, bills)
+    # Where bills come faster than they are paid, the nearest one is not the payment's own.
+    queued = list(_oldest_first(payments, bills))
+    queued += _nearest(*_without(payments, bills, queued))
+    return pairs + _in_date_order(max(nearest, queued, key=len)), without_bill
 
 
-def is_months_apart(days: int) -> bool:
-    months = round(days / _MONTH)
-    return months != 0 and abs(days - months * _MONTH) <= _SLACK
+def _without(
+    payments: Sequence[Payment], bills: Sequence[Bill], taken: Iterable[Iterable[Payment | Bill]]
+) -> tuple[list[Payment], list[Bill]]:
+    gone = set(itertools.chain(*taken))
+    return [one for one in payments if one not in gone], [one for one in bills if one not in gone]
 
 
-def _monthly(payments: Sequence[Payment], bills: Sequence[Bill]) -> tuple[list[Pair], list[Payment]]:
+def is_recurring(days: int, period: _Period = _MONTHLY) -> bool:
+    """Whether so many days are a whole number of periods."""
+    count = round(days / period.days)
+    return count != 0 and abs(days - count * period.days) <= period.slack
+
+
+def _series(
+    payments: Sequence[Payment], bills: Sequence[Bill], period: _Period
+) -> tuple[list[Pair], list[Payment]]:
     """A subscription is paid the same time after each bill, so a gap must not shift the others."""
-    if not 1 < len(payments) <= 150 or len(bills) > 150:
+    if len(payments) > _MAX_SERIES or len(bills) > _MAX_SERIES:
         return [], []
-    regular = max(
-        (
-            [one for one in payments if one is first or is_months_apart(one.day - first.day)]
-            for first in payments[:4]
-        ),
-        key=len,
+    in_step = (
+        [one for one in payments if one is first or is_recurring(one.day - first.day, period)]
+        for first in payments[:4]
     )
+    regular = max(in_step, key=len)
     if len(regular) < max(2, 0.7 * len(payments)):
         return [], []
-    lags = {one.day - bill.day for one in regular[:6] + regular[-2:] for bill in around(bills, one.day, 3, 1)}
-    tried = [list(_at_lag(regular, bills, lag)) for lag in sorted(lags) if -15 <= lag <= 100]
-    best = max(tried, key=lambda pairs: sum(1 - date_cost(*pair) for pair in pairs), default=[])
+    back = round(90 / period.days)
+    lags = {
+        one.day - bill.day for one in regular[:6] + regular[-2:] for bill in around(bills, one.day, back, 1)
+    }
+    tried = [list(_at_lag(regular, bills, lag, period)) for lag in sorted(lags) if -15 <= lag <= 100]
+    # Weekly bills differ little in their dates, so there it counts for more that all are paid.
+    weight = period.days / _MONTHLY.days / (1 if period is _MONTHLY else 4)
+    best = max(tried, key=lambda pairs: sum(1 - weight * date_cost(*pair) for pair in pairs), default=[])
     if not best or 2 * len(best) < min(len(regular), len(bills)) or max(date_cost(*p) for p in best) > USUAL:
         return [], []
-    if len(best) == 1 and not any(is_months_apart(bill.day - best[0][1].day) for bill in bills):
+    if len(best) == 1 and not any(is_recurring(bill.day - best[0][1].day, period) for bill in bills):
         return [], []
     lag = statistics.median(payment.day - bill.day for payment, bill in best)
-    paired = set(itertools.chain(*best))
-    free = [bill.day for bill in bills if bill not in paired]
+    unpaired, free = _without(regular, bills, best)
     return best, [
         one
-        for one in regular
-        if one not in paired and not any(day == UNDATED or abs(one.day - day - lag) < 20 for day in free)
+        for one in unpaired
+        if not any(bill.day == UNDATED or abs(one.day - bill.day - lag) < 0.65 * period.days for bill in free)
     ]
 
 
-def _at_lag(payments: Sequence[Payment], bills: Sequence[Bill], lag: int) -> Iterator[Pair]:
+def _at_lag(payments: Sequence[Payment], bills: Sequence[Bill], lag: int, period: _Period) -> Iterator[Pair]:
     waiting = deque(bills)
     for payment in payments:
-        while waiting and payment.day - waiting[0].day > lag + _SLACK:
+        while waiting and payment.day - waiting[0].day > lag + period.slack:
             waiting.popleft()
-        if waiting and payment.day - waiting[0].day >= lag - _SLACK:
+        if waiting and payment.day - waiting[0].day >= lag - period.slack:
             yield payment, waiting.popleft()
+
+
+def _oldest_first(payments: Sequence[Payment], bills: Sequence[Bill]) -> Iterator[Pair]:
+    waiting = deque(bills)
+    for payment in payments:
+        while waiting and waiting[0].day <= payment.day:
+            if date_cost(payment, bill := waiting.popleft()) <= USUAL / 2:
+                yield payment, bill
+                break
 
 
 def _nearest(payments: Sequence[Payment], bills: Sequence[Bill]) -> list[Pair]:
