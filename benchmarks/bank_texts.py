@@ -10,8 +10,9 @@ _STARTS = "Al Bar Bren Cal Dor El Fen Gar Hal Jör Kes Lin Mar Mül Nor Oak Pen 
 _MIDDLES = ("", "", "a", "en", "er", "i", "ing", "o", "el", "is")
 _ENDS = "by field ford gate ham ler ley mann mont son ton wick wood berg dale stad"
 _TRADES = (
-    "Plumbing, Roofing, Office Supplies, Print, Logistics, Consulting, Software, Coffee House, Energy, Catering, "
-    "Bürobedarf, Web Services, Facilities Management, Hotel, Upholstery, Signs & Graphics, Vehicle Hire"
+    "Plumbing, Roofing, Office Supplies, Print, Logistics, Consulting, Software, Coffee House, Energy, "
+    "Catering, Bürobedarf, Web Services, Facilities Management, Hotel, Upholstery, Signs & Graphics, "
+    "Vehicle Hire"
 )
 _FORMS = ("Ltd", "Limited", "GmbH", "B.V.", "LLC", "Inc.", "GmbH & Co. KG", "S.A.R.L.", "", "")
 _TOWNS = ("LONDON", "LEEDS GB", "BERLIN DE", "MILTON KEYNES", "DUBLIN IE", "SAN FRANCISCO CA")

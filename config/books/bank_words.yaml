@@ -15,6 +15,7 @@ card: >-
   card crd cd visa vis mastercard mc maestro amex pos contactless clp bcc cpm purchase checkcard chkcard debitcard
   karte kartenzahlung girocard debitk ec elv carte cb bea betaalautomaat pas tarjeta carta kortkop kort applepay
   kortbetaling dankort varekjop korttiosto kartou karta kartenumsatz kartenverfugung pinbetaling
+transfer: faster fpo bacs chaps sto standing dd ddr uberweisung ueberweisung dauerauftrag virement vir overboeking bonifico
 invoice: >-
   inv invs invoice invoices bill rechnung rechnungen rechnungsnr rechnungsnummer rg re rnr renr rgnr rech beleg facture
   factures fact fac factuur factuurnr factuurnummer factura fra fattura fatt ft faktura fv lasku cn

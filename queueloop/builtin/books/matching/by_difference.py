@@ -84,6 +84,12 @@ def _options(progress: Progress, payment: Payment, kinds: tuple[str, ...]) -> It
     alike = Counter(bill.is_receipt for bill in bills)
     most = max(_MAX_OPEN[kind] for kind in kinds)
     for bill in (bill for bill in bills if alike[bill.is_receipt] <= most):
+        if (
+            "discount" in kinds
+            and bill.document.currency == payment.currency
+            and not 0.85 < payment.amount / bill.open < 1
+        ):
+            continue  # most bills, and cheaply
         fit = fits.unequal_fit(payment, bill, progress.rates, progress.home)
         if not fit or fit.kind not in kinds or alike[bill.is_receipt] > _MAX_OPEN[fit.kind]:
             continue

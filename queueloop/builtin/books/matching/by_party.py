@@ -13,7 +13,9 @@ from queueloop.builtin.books.matching.progress import Outcome, Progress
 from queueloop.builtin.books.matching.subsets import POSSIBLE_CHANCE, SURE_CHANCE, Subset, adding_up
 from queueloop.builtin.books.matching.timing import POSSIBLE, USUAL, date_cost, is_recurring, pair_by_date
 
-_Group = tuple[tuple[str, ...], Decimal, str]  # parties, amount and currency
+# Whether the amount is as booked (an original goes first), the parties, the amount and its currency.
+_Group = tuple[bool, tuple[str, ...], Decimal, str]
+_MAX_QUIET = 100  # among more documents of one party, an equal amount at an odd date may be chance
 
 
 def party_evidence(bill: Bill) -> str:
@@ -22,27 +24,31 @@ def party_evidence(bill: Bill) -> str:
 
 def match_equal(progress: Progress) -> None:
     every = by_party_and_amount(progress.bills.values())
+    counts = Counter(bill.party for bill in progress.bills.values())
     for least in (Tie.FIRM, Tie.BRAND):
         groups: defaultdict[_Group, list[Payment]] = defaultdict(list)
         for payment in progress.waiting():
             parties = payment.likeliest(least)
             if parties and not quotes_its_bill(progress, payment):
                 for amount, currency in fits.stated_amounts(payment):
-                    groups[parties, amount, currency or ""].append(payment)
-        for group in sorted(groups, key=lambda group: (len(group[0]), group)):
-            bills = [bill for party in group[0] for bill in every.get((party, group[1]), ())]
-            _match_group(progress, groups[group], sorted(bills, key=lambda bill: bill.order))
+                    groups[amount == payment.amount, parties, amount, currency or ""].append(payment)
+        for group in sorted(groups, key=lambda group: (group[0], len(group[1]), group)):
+            bills = [bill for party in group[1] for bill in every.get((party, group[2]), ())]
+            is_busy = any(counts[party] > _MAX_QUIET for party in group[1])
+            _match_group(progress, groups[group], sorted(bills, key=lambda bill: bill.order), is_busy)
 
 
-def _match_group(progress: Progress, group: list[Payment], every: list[Bill]) -> None:
+def _match_group(progress: Progress, group: list[Payment], every: list[Bill], is_busy: bool) -> None:
     payments = [payment for payment in dict.fromkeys(group) if payment not in progress.outcomes]
     bills = [bill for bill in every if payments and bill.open and fits.equal_fit(payments[0], bill)]
     if not bills:
         return
-    if len(every) == len(payments) == 1 and date_cost(payments[0], bills[0]) <= POSSIBLE:
-        pairs, without_bill = [(payments[0], bills[0])], []
+    is_unique = len(every) == len(payments) == 1 and not is_busy
+    if is_unique and date_cost(payments[0], bills[0]) <= POSSIBLE:
+        pairs = [(payments[0], bills[0])]
     else:
         pairs, without_bill = pair_by_date(payments, bills)
+        report_missing_bills(progress, without_bill, bills[0])
     paired = {bill for _, bill in pairs}
     unpaired = [bill for bill in bills if bill not in paired][:50]
     for payment, bill in pairs:
@@ -59,7 +65,6 @@ def _match_group(progress: Progress, group: list[Payment], every: list[Bill]) ->
             progress.ask(payment, [[bill]], reason)
         elif fit := fits.equal_fit(payment, bill):
             settle_with_arrears(progress, payment, bill, fit, party_evidence(bill))
-    report_missing_bills(progress, without_bill, bills[0])
 
 
 def report_missing_bills(progress: Progress, payments: Sequence[Payment], other: Bill) -> None:
@@ -77,7 +82,7 @@ def _is_prompt(payment: Payment, bill: Bill) -> bool:
 
 
 def _is_earlier_month(progress: Progress, payment: Payment, bill: Bill, every: Sequence[Bill]) -> bool:
-    """The last of some monthly bills is overdue, was due before the statement, and no newer one explains it."""
+    """Whether a monthly bill was due well before the statement starts, and has no successor."""
     expected = bill.due or bill.day + 7
     if not bill.day or payment.day - expected < 20 or expected >= progress.payments[0].day:
         return False
@@ -113,7 +118,9 @@ def match_sums(progress: Progress) -> None:
 
 def _chance(subset: Subset, bills: Sequence[Bill]) -> float:
     """All that is open is what a payer would choose, however round the amounts."""
-    return min(subset.chance, SURE_CHANCE / 4) if len(subset.places) == len(bills) else subset.chance
+    if len(subset.places) == len(bills):
+        return min(subset.chance, SURE_CHANCE / 4)
+    return subset.chance * max(1, len(bills) / 15)
 
 
 def match_instalments(progress: Progress) -> None:

@@ -13,13 +13,16 @@ from queueloop.builtin.books.matching.references import Proof
 from queueloop.builtin.books.matching.subsets import SURE_CHANCE, adding_up
 from queueloop.builtin.books.matching.timing import POSSIBLE, USUAL, date_cost
 
+_MAX_PREFIX = 8  # letters that may belong to a number rather than to a name
+_LIST_DAYS = 45  # within which the bills of one payment follow each other
 _STANDING = 3  # so many payments of the whole with one number are a standing order that was never updated
 
 
 def quoted_bills(progress: Progress, payment: Payment) -> list[Bill]:
     """Those that a payment is plainly for, whatever its amount."""
     parties = payment.likeliest() if payment.cited else ()
-    is_anonymous = not payment.names_payee and not payment.tied(Tie.BRAND)
+    is_anonymous = payment.is_nameless or (not payment.names_payee and len(payment.payee) <= _MAX_PREFIX)
+    is_anonymous = is_anonymous and not payment.tied(Tie.BRAND)
     found = []
     for document, proof in payment.cited.items():
         bill = progress.bills[document]
@@ -171,7 +174,9 @@ def _match_unequal(progress: Progress, payment: Payment, bills: list[Bill]) -> N
     fit = fits.unequal_fit(payment, bills[0], progress.rates, progress.home) if len(bills) == 1 else None
     others = [
         bill
-        for bill in progress.open_bills({bill.party for bill in bills}, payment.day)
+        for bill in progress.open_bills(
+            {bill.party for bill in bills}, min(payment.day, bills[-1].day + _LIST_DAYS)
+        )
         if bill not in bills and date_cost(payment, bill) <= POSSIBLE
     ]
     evidence = f"The reference names {labels(bills)}"
@@ -182,7 +187,7 @@ def _match_unequal(progress: Progress, payment: Payment, bills: list[Bill]) -> N
         progress.ask(
             payment, [*equal[:3], bills], f"{evidence}, but the amount is that of {equal[0][0].label}."
         )
-    elif fit:
+    elif fit and (fit.kind != "part" or _may_pay_part(payment, bills[0])):
         progress.settle_or_query(payment, bills[0], fit, evidence)
     elif len(bills) > 1 and (how := sum_explained(progress, payment, bills)):
         progress.allocate(payment, [(bill, bill.open) for bill in bills], f"{evidence}, and {how}.")
@@ -190,6 +195,12 @@ def _match_unequal(progress: Progress, payment: Payment, bills: list[Bill]) -> N
         progress.ask(
             payment, [bills, *([bill] for bill in bills)], f"{evidence}, but the amount does not agree."
         )
+
+
+def _may_pay_part(payment: Payment, bill: Bill) -> bool:
+    """Any smaller amount would fit, so the date must too."""
+    is_sure = payment.cited[bill.id] is Proof.STRONG or date_cost(payment, bill) <= USUAL
+    return is_sure and not bill.is_receipt
 
 
 def _settle_with_others(progress: Progress, payment: Payment, bills: list[Bill], others: list[Bill]) -> bool:
@@ -206,7 +217,7 @@ def _settle_with_others(progress: Progress, payment: Payment, bills: list[Bill],
     found = (
         [(amounts.index(rest),)]
         if rest in amounts
-        else [one.places for one in adding_up(amounts, rest) if one.chance < 0.1]
+        else [one.places for one in adding_up(amounts, rest) if one.chance <= SURE_CHANCE]
     )
     if found:
         added = [others[at] for at in found[0]]

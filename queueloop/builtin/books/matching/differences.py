@@ -9,7 +9,7 @@ _TIPS = tuple(Decimal(percent) / 100 for percent in ("5", "10", "12", "12.5", "1
 _PARTS = tuple(
     Decimal(one) / of for one, of in ((1, 2), (1, 3), (2, 3), (1, 4), (3, 4), (1, 5), (3, 10), (2, 5))
 )
-_MAX_FEE = 50
+_MAX_FEE = Decimal(50)
 _HALF = Decimal("0.5")
 
 

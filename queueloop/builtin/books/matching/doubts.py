@@ -119,7 +119,7 @@ def ask_equal_amounts(progress: Progress) -> None:
 
 
 def _date_limit(payment: Payment) -> float:
-    """The more the text points to someone else, and the more common the amount, the closer the date must be."""
+    """The date must be closer if the text points to someone else, or the amount is common."""
     is_common = _is_common(payment.amount)
     if payment.tied():
         return -1 if is_common else 0.15

@@ -106,7 +106,7 @@ def _explain(payment: Payment, bill: Bill, paid: Decimal, total: Decimal) -> Fit
     fee = paid - total if payment.amount > 0 else total - paid
     if not bill.is_receipt and (percent := differences.discount(paid, total)):
         return Fit("discount", bill.open, f"a discount of {percent.normalize():f}% was taken")
-    if paid < total and payment.says("discount") and gap <= total / 9:
+    if paid < total and not bill.is_receipt and payment.says("discount") and gap <= total / 9:
         return Fit("discount", bill.open, f"a discount of {gap} was taken")
     if (
         paid < total
@@ -122,7 +122,8 @@ def _explain(payment: Payment, bill: Bill, paid: Decimal, total: Decimal) -> Fit
     if differences.is_rounded(paid, total):
         return Fit("added", bill.open, f"{total} was rounded to {paid}", cost=0.1)
     if differences.is_misread(paid, total):
-        is_short = bill.document.is_total_certain and paid < total and not differences.is_close(paid, total)
+        # If the total stands, a payment that is well short of it leaves the rest open.
+        is_short = paid < total and not differences.is_close(paid, total)
         return Fit("misread", part.amount if is_short else bill.open, differs, cost=0.2)
     if may_tip and differences.is_round_tip(paid, total):
         return Fit("added", bill.open, f"a tip of {gap} was added", cost=0.2)

@@ -55,6 +55,10 @@ class Payment:
     def is_card(self) -> bool:
         return self.says("card") or "*" in self.words
 
+    @functools.cached_property
+    def is_transfer(self) -> bool:
+        return not self.is_card and (bool(self.account) or self.says("transfer"))
+
     @property
     def is_nameless(self) -> bool:
         return self.payee.startswith(_NAMELESS)
@@ -154,7 +158,7 @@ def _purchase_date(transaction: Transaction) -> datetime.date:
 
 def account_key(account: str) -> str:
     """A British IBAN ends in the sort code and account number, which is all that some give."""
-    key = compact(account)
+    key = compact(account) if account else ""
     british = _BRITISH_IBAN.fullmatch(key)
     return british[1] if british else key if len(key.strip("0X")) > 5 and not key.isalpha() else ""
 

@@ -109,7 +109,7 @@ class NumberIndex:
                 for key in (written, bare):
                     if count > found[1] and self._is_known(key, parties):
                         found = key, count
-                if not (self._starting(written) or self._starting(bare) or not written.strip("0")):
+                if written.strip("0") and not any(map(self._is_start, {written, bare})):
                     break
         return found
 
@@ -117,7 +117,11 @@ class NumberIndex:
         owners = self._parties.get(key)
         return owners is not None and (not parties or any(party in owners for party in parties))
 
-    def _starting(self, start: str, limit: int = 1) -> list[str]:
+    def _is_start(self, start: str) -> bool:
+        at = bisect.bisect_left(self._sorted, start)
+        return at < len(self._sorted) and self._sorted[at].startswith(start)
+
+    def _starting(self, start: str, limit: int) -> list[str]:
         at = bisect.bisect_left(self._sorted, start)
         return [key for key in self._sorted[at : at + limit] if key.startswith(start)]
 
@@ -133,9 +137,11 @@ class NumberIndex:
         """The numbers that start as the text ends, if they are few."""
         for count in range(min(len(runs), _MAX_RUNS) if parties else 0, 0, -1):
             start = "".join(runs[-count:])
-            if len(start) > 3 and not start.isalpha() and (keys := self._starting(start, _MAX_CUT + 1)):
-                own = [key for key in keys if key != start and self._is_known(key, parties)]
-                yield from ((key, Proof.SLIGHT) for key in own if len(keys) <= _MAX_CUT)
+            if len(start) > 3 and not start.isalpha() and self._is_start(start):
+                keys = self._starting(start, _MAX_CUT + 1)
+                for key in keys if len(keys) <= _MAX_CUT else ():
+                    if key != start and self._is_known(key, parties):
+                        yield key, Proof.SLIGHT
                 return
 
 

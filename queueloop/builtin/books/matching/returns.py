@@ -14,6 +14,7 @@ from queueloop.builtin.books.matching.names import Tie
 from queueloop.builtin.books.matching.payments import Payment
 from queueloop.builtin.books.matching.progress import Outcome, Progress, Status
 from queueloop.builtin.books.matching.schema import Allocation
+from queueloop.builtin.books.matching.timing import USUAL, date_cost
 
 _RETURN_DAYS = 60  # a SEPA debit can be taken back for eight weeks
 _QUICK_DAYS = 10
@@ -30,7 +31,9 @@ def find_returns(progress: Progress) -> dict[Payment, Payment]:
         paid[payment.amount].append(payment)
     returns: dict[Payment, Payment] = {}
     for back in progress.waiting():
-        if back.amount > 0 or any((party, back.amount) in documents for party in back.tied(Tie.BRAND)):
+        notes = (documents.get((party, back.amount), []) for party in back.tied(Tie.BRAND))
+        near = (note for each in notes for note in around(each, back.day, 2, 1))
+        if back.amount > 0 or any(date_cost(back, note) <= USUAL for note in near):
             continue  # a credit note or a sale explains it
         equal = paid.get(-back.amount, [])
         at = bisect.bisect_right(equal, back.day, key=lambda payment: payment.day)
@@ -41,7 +44,7 @@ def find_returns(progress: Progress) -> dict[Payment, Payment]:
 
 
 def set_aside(progress: Progress, returned: Mapping[Payment, Payment]) -> Progress:
-    """A payment that came back leaves its bill open for the repeat, so it is matched on copies of the bills."""
+    """A payment that came back leaves its bill open for the repeat, so it is matched on copies."""
     for original, back in returned.items():
         progress.outcomes[original] = Outcome("no_document", f"It came back on {back.transaction.date}.")
         status: Status = "no_document" if back.tied() else "ignored"

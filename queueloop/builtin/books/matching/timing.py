@@ -33,7 +33,7 @@ def date_cost(payment: Payment, bill: Bill) -> float:
         return 0.9
     lag = payment.day - bill.day
     if bill.is_receipt:
-        return -lag * 0.45 if lag < 0 else max(lag * 0.02, (lag - 3) * 0.16)
+        return payment.is_transfer * 0.4 + (-lag * 0.45 if lag < 0 else max(lag * 0.02, (lag - 3) * 0.16))
     if lag < 0:
         return min(max(0.08 - lag * 0.05, -lag * 0.13 - 0.15), 0.9 - lag * 0.045)
     if bill.due is None:
@@ -90,7 +90,15 @@ def _series(
     tried = [list(_at_lag(regular, bills, lag, period)) for lag in sorted(lags) if -15 <= lag <= 100]
     # Weekly bills differ little in their dates, so there it counts for more that all are paid.
     weight = period.days / _MONTHLY.days / (1 if period is _MONTHLY else 4)
-    best = max(tried, key=lambda pairs: sum(1 - weight * date_cost(*pair) for pair in pairs), default=[])
+    # A card is charged at once, whatever the terms.
+    per_day = 0.006 if any(one.is_card for one in regular) else 0
+
+    def worth(pairs: list[Pair]) -> float:
+        return sum(
+            1 - weight * (date_cost(one, bill) + per_day * abs(one.day - bill.day)) for one, bill in pairs
+        )
+
+    best = max(tried, key=worth, default=[])
     if not best or 2 * len(best) < min(len(regular), len(bills)) or max(date_cost(*p) for p in best) > USUAL:
         return [], []
     if len(best) == 1 and not any(is_recurring(bill.day - best[0][1].day, period) for bill in bills):
