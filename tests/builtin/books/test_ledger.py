@@ -81,8 +81,14 @@ def test_another_vendors_invoice_of_that_number_is_not_replaced():
     ],
 )
 @pytest.mark.parametrize(
-    "values", [{}, {"invoice_number": "042-R"}, {"invoice_number": "51", "invoice_kind": "corrected"},
-{"invoice_number": "51", "invoice_kind": "corrected", "replaces": "51"}, {"invoice_number": "51", "replaces": "INV-42"}]
+    "values",
+    [
+        {},
+        {"invoice_number": "042-R"},
+        {"invoice_number": "51", "invoice_kind": "corrected"},
+        {"invoice_number": "51", "invoice_kind": "corrected", "replaces": "51"},
+        {"invoice_number": "51", "replaces": "INV-42"},
+    ],
 )
 def test_a_doubt_shows_both_totals_and_its_answer_decides(values, text, expected):
     later = like("later", total="900.00", **values)

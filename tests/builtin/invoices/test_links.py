@@ -374,3 +374,11 @@ def test_an_invoice_that_cites_a_credit_note_stays_an_invoice(foot):
     found = read(invoice(foot=foot)).fields("document_type", "invoice_number", "total")
 
     assert found == ("invoice", "A-1001", "119.00")
+
+
+def test_a_correction_overrides_what_the_page_says_it_replaces_and_a_model_does_not():
+    case = read(invoice(foot="This invoice replaces invoice A-1000."))
+
+    assert case.correct("replaces", "none").fields("replaces", "invoice_kind") == (None, None)
+    assert case.correct("replaces", "A-7").result["replaces"] == "A-7"
+    assert case.submit(replaces="A-7").result["replaces"] == "A-1000"
