@@ -45,7 +45,8 @@ class InvoiceReading:
         self.item = item
         self.options = InvoiceOptions.model_validate(item.options)
         self.einvoice = _einvoice(item.document.xml, has_pages=item.document.format != "xml")
-        self.page = with_links(analyse_pages(as_printed(stand_in(item) or item.document), self.options.company))
+        printed = as_printed(stand_in(item) or item.document)
+        self.page = with_links(analyse_pages(printed, self.options.company))
         self.answers = UserAnswers(item, self.options, self.page.layout)
         self.given_total = self.answers.values.get("total", total)
         self.item_name = f"{item.batch}/{item.id}"
