@@ -9,7 +9,7 @@
 #   description     the party if no column names one, and otherwise the reference
 #   account         the holder's own; `pocket` divides it into parts with their own balances
 #   effect          says whether the row changed the balance
-#   card_detail     filled in every row only on a card's statement
+#   card_number, merchant   filled beside positive amounts only on a card's statement
 #   card            found only in a card's statement; `bank` only in an account's; `bill` only in invoices
 en:
   booking_date: booking date, booked date, book date, date booked, booked, booked at, booked on, posting date,
@@ -28,7 +28,8 @@ en:
   net_amount: net, net amount, amount net, amount total
   amount: amount, transaction amount, amt, txn amount, tran amount, trans amount, booking amount, gross,
     gross amount, value, transaction value, payment amount, sum, debit credit, credit debit, debit credit amount,
-    in out, money in out, paid in out, source amount after fees, total amount, total
+    in out, money in out, paid in out, source amount after fees, total amount incl vat,
+    total amount, total
   debit: debit, debits, debit amount, amount debit, debit amt, money out, paid out, out, withdrawal, withdrawals,
     withdrawal amount, withdrawal amt, withdrawals dr, withdrawal dr, dr, dr amount, outflow, spent, charges,
     funds out, amount out, amount debited, debited, outgoing, expense, expenses, payments out, payment, payments,
@@ -46,7 +47,7 @@ en:
     side, crdr indicator, balance impact, income expense
   type: type, transaction type, trans type, tran type, txn type, payment type, type of transaction, subcategory,
     transaction code, details, transaction, action, activity type, entry type, booking type, method
-  status: status, state, transaction status, payment status, posting status, booking status
+  status: status, state, state type, transaction status, payment status, posting status, booking status
   effect: balance impact
   received: target amount after fees
   currency: account currency, billing currency, currency, ccy, cur, curr, currency code, posted currency,
@@ -83,13 +84,15 @@ en:
     fitid, transaction no, entry reference, archive id
   card: card member, cardmember, cardholder, card holder, cardholder name, card holder name, name on card,
     appears on your statement as, purchased by, member name, billing amount, foreign spend amount
-  card_detail: card, card no, card number, card used for transaction, card last, last digits, merchant, merchant name
+  card_number: card, card no, card number, card id, card used for transaction, card last, last digits
+  merchant: merchant, merchant name
   bank: sort code, bic, swift, bsb, bsb number, check number, cheque number, check or slip, partner iban
   bill: invoice, invoice number, invoice no, invoice date, invoice id, inv no, bill number, bill no, bill date,
     due date, due, supplier, supplier name, vendor, vendor name, quantity, qty, unit price, price, rate, hours,
     vat, vat amount, vat rate, tax, tax amount, subtotal, line total, item, sku, amount due, unit, customer, client
 de:
-  booking_date: datum des abschlusses, buchungstag, buchungsdatum, buchung, gebucht am, buchungsdat, verbucht am, buchungsdatum uhrzeit
+  booking_date: datum des abschlusses, buchungstag, buchungsdatum, buchung, gebucht am, buchungsdat, verbucht am, buchungsdatum uhrzeit,
+    erfassungsdatum
   date: datum, transaktionsdatum, umsatzdatum, belegdatum, umsatztag, abschlussdatum, abschluss, kaufdatum,
     ausführungsdatum, durchführungsdatum, einkaufsdatum, umsatz vom
   value_date: wertstellung, valuta, valutadatum, wert, wertstellung valuta, wertstellungsdatum, wertstellungstag
@@ -118,7 +121,7 @@ de:
   payee: zahlungsempfänger in, zahlungsempfänger, empfänger, begünstigter, empfängername
   payer: zahlungspflichtige r, zahlungspflichtiger, auftraggeber, absender
   description: beschreibung, umsatztext, buchungsdetails, transaktionsbeschreibung, avisierungstext,
-    vorgang verwendungszweck, buchungsinformationen, buchungstext, text, bezeichnung
+    vorgang verwendungszweck, buchungsinformationen, buchungstext, text, bezeichnung, detail
   reference: verwendungszweck, vwz, zahlungsreferenz, zahlungszweck, zahlungsgrund, mitteilung, mitteilungen, referenz,
     betreff, rechnungsnummer, kundenreferenz, kundenreferenz end to end, hinweis
   party_account: iban zahlungsbeteiligter, kontonummer iban, partner iban, gegenkonto, gegenkonto iban,
@@ -126,7 +129,8 @@ de:
   account: auftragskonto, iban auftragskonto, iban auftraggeberkonto, iban kontoinhaber, auftraggeberkonto,
     eigene iban, konto
   bank_id: transaktionscode, transaktions id, transaktions nr, buchungsreferenz
-  card_detail: kartennummer, händler
+  card_number: kartennummer, karte
+  merchant: händler
   card: karteninhaber, erscheint auf ihrer abrechnung als
   bank: verwendungszweck, blz, mandatsreferenz, gläubiger id, buchungstext
   bill: rechnungsnummer, rechnungsnr, rechnung, rechnungsdatum, fällig, fälligkeit, fällig am, lieferant, menge,
@@ -141,7 +145,7 @@ nl:
   balance: saldo na mutatie, saldo na trn, eindsaldo, saldo, saldo na boeking
   direction: af bij, bij af, debet credit, credit debet
   type: mutatiesoort, type verrichting, transactietype, soort
-  currency: munt, muntsoort, valuta, munteenheid, valuta rekening
+  currency: munt, valutacode, muntsoort, valuta, munteenheid, valuta rekening
   foreign_amount: oorspr bedrag, oorspronkelijk bedrag
   foreign_currency: oorspr munt
   party: naam tegenpartij, naam omschrijving, naam, naam van de tegenpartij, naam tegenrekening,
@@ -207,6 +211,7 @@ it:
   value_date: data valuta, valuta
   amount: importo, lordo, ammontare
   debit: dare, uscite, addebiti, addebito, importo dare
+  reference: descrizione completa, descrizione estesa, dettagli, testo, testo di contabilizzazione
   credit: avere, entrate, accrediti, accredito, importo avere
   balance: saldo, saldo contabile
   fee: costo, tariffa
@@ -217,7 +222,6 @@ it:
   currency: divisa, valuta
   party: controparte, esercente, nome
   description: descrizione, descrizione operazione, descrizione operazioni, operazione, causale
-  reference: descrizione completa, descrizione estesa, dettagli
   bill: fattura, numero fattura, scadenza, fornitore, quantità, prezzo, imponibile
 pt:
   booking_date: data lançamento, data de lançamento, data do lançamento, data mov, data movimento, data contábil

@@ -85,7 +85,8 @@ before_dates: as of, as at, as on, on, at, am, vom, per, zum, au, al, a, em, op,
 
 # Where these appear in an unknown column's name, they give its role. Earlier roles are tried first.
 name_parts:
-  ignored: card, funding, count, number, fee, fees, tax, vat, rate, limit, tip, cashback, due, opening, kurs, provision, gebühr, blokady
+  ignored: card, funding, count, number, fee, fees, tax, vat, rate, limit, tip, cashback, due, opening, starting, beginning, previous,
+    before, statement, kurs, provision, gebühr, blokady
   foreign_amount: foreign, original, fremdwährung, origine
   balance: balance, saldo, solde, kontostand, 残高, 余额
   value_date: value, valuta, valeur
@@ -95,6 +96,9 @@ name_parts:
   amount: amount, amt, betrag, bedrag, montant, importe, importo, monto, kwota, částka, belopp, összeg, 金额, 金額
   description: description, narrative, details, beschreibung, omschrijving, libellé, descrizione, descripción,
     descrição, remarks, particulars
+  other: address, adresse, iban, bic, bank, account, konto, id, code, country, city, email, type
+  reference: reference, referenz, mitteilung, message, verwendungszweck
+  party: counterparty, beneficiary, payee, auftraggeber, empfänger, begünstigter, tegenpartij, contrepartie
 
 # Signs that name one currency. An empty value is a sign that several share.
 currency_signs: {

@@ -89,4 +89,4 @@ def _is_headerless_statement(table: Table) -> bool:
         return False
     has_signs = any("-" in row.cell(column) for row in rows for column in table.columns.money)
     has_text = any(words(text) for row in rows for text in table.texts(row))
-    return has_text and (has_signs or table.columns.has("balance", "debit", "direction", "account"))
+    return has_text and (has_signs or table.columns.has("balance", "bank", "debit", "direction", "account"))

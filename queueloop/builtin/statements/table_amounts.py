@@ -80,17 +80,19 @@ def decimal_mark(table: Table, rows: Sequence[Row], option: str | None) -> str:
     doubtful = [(row, cell, amount) for row, cell, amount in amounts if amount.is_ambiguous]
     if not doubtful:
         return "."
-    shown = {next(iter(amount.readings)) for _, _, amount in amounts if len(amount.readings) == 1}
+    shown = _marks_shown(table, rows, _NUMBER_ROLES) or _marks_shown(
+        table, rows, ("foreign_amount", "ignored")
+    )
     if len(shown) == 1:
         return shown.pop()
     row, cell, amount = doubtful[0]
     currency = _currency(table, row, {0: amount}) or stated_currency(table)
-    is_east_asian = table.columns.language in ("ja", "zh", "ko")
-    # An amount has three decimals only in a few currencies, or as a number in a workbook.
-    is_whole = is_east_asian or (currency and get_currency_precision(currency) < 3)
     grouping = {"," if "," in cell else "." for _, cell, _ in doubtful}
-    if is_whole and not shown and len(grouping) == 1 and (table.sheet.separator or grouping == {","}):
-        return "." if grouping == {","} else ","
+    is_whole = not shown and _has_whole_amounts(table, [each for _, _, each in amounts], currency)
+    if is_whole and grouping == {","}:
+        return "."
+    if is_whole and grouping == {"."} and table.sheet.separator:  # in a workbook, it may be a number cell
+        return ","
     if option:
         return option
     raise table.sheet.error(
@@ -98,6 +100,19 @@ def decimal_mark(table: Table, rows: Sequence[Row], option: str | None) -> str:
         f"the amount {cell} could be {amount.readings['.']} or {amount.readings[',']}. "
         "Say which with --decimal-mark . or --decimal-mark ,",
     )
+
+
+def _marks_shown(table: Table, rows: Sequence[Row], roles: Sequence[str]) -> set[str]:
+    amounts = (parse_amount(row.cell(column)) for column in table.columns.all(*roles) for row in rows)
+    return {mark for each in amounts if each and len(each.readings) == 1 for mark in each.readings}
+
+
+def _has_whole_amounts(table: Table, amounts: Sequence[Amount], currency: str | None) -> bool:
+    """Some cards print every amount with three decimals, so the currency alone does not show it."""
+    precision = get_currency_precision(currency) if currency else None
+    if table.columns.language in ("ja", "zh", "ko") or precision == 0:
+        return True
+    return precision == 2 and any(not each.has_mark and not each.is_zero for each in amounts)
 
 
 def _factor(table: Table, rows: Sequence[Row], column: int) -> int:

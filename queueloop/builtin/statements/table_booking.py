@@ -8,6 +8,7 @@ from queueloop.builtin.statements.table_balances import Balances, as_read, negat
 from queueloop.builtin.statements.table_cells import is_blank, parse_amount, parse_column_date
 from queueloop.builtin.statements.table_columns import DATE_ROLES
 from queueloop.builtin.statements.table_layout import Table
+from queueloop.builtin.statements.table_notes import label_of
 from queueloop.builtin.statements.table_rows import Row
 from queueloop.builtin.statements.table_signs import apply_signs
 from queueloop.builtin.statements.table_words import config, direction, key, meaning
@@ -69,13 +70,14 @@ def _is_booked(table: Table, row: Row) -> bool:
 
 
 def _without_sums(table: Table, rows: list[Row], mark: str) -> list[Row]:
-    """Drops a last row without a date that only adds up the columns."""
+    """Drops a last row that only adds up the columns, if it has no date or is called the total."""
 
     def is_sum(column: int) -> bool:
         *values, last = (each.value(mark) if (each := parse_amount(row.cell(column))) else 0 for row in rows)
         return abs(sum(values)) == abs(last)
 
-    if len(rows) > 1 and not parse_column_date(rows[-1].cell(table.date_column)):
+    is_total = len(rows) > 2 and label_of(rows[-1]) == "total"
+    if is_total or (len(rows) > 1 and not parse_column_date(rows[-1].cell(table.date_column))):
         is_named = len(rows) == 2 and table.texts(rows[-1])
         if not is_named and all(map(is_sum, table.columns.money)):
             return rows[:-1]

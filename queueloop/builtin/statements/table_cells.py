@@ -42,6 +42,7 @@ _DATES = [
 _AMOUNT = regex.compile(
     r"(?P<before>[^\d]*?)(?P<digits>[.,]?\d(?:[\d.,' ]*\d)?)(?:[.,]-{1,2})?(?P<after>[^\d]*)"
 )
+_LOST_MARK = regex.compile(r"(?<=\d)\ufffd(?=\d{3})")
 _AFFIX = regex.compile(r"\p{L}*\p{Sc}|\p{L}+\.?|\S")
 _PLAIN_SIGNS = str.maketrans("−–—‐‑△▲’\\", "-------'¥")  # Shift JIS has its yen sign at the backslash
 
@@ -69,12 +70,14 @@ class Amount:
 
 
 def is_blank(cell: str) -> bool:
-    return not cell.strip("-–—*. ") or cell.casefold() in ("n/a", "na", "null", "none", "nan")
+    return not cell.strip("-–—*. ") or cell.casefold() in ("n/a", "na", "null", "none")
 
 
 @functools.lru_cache(maxsize=CACHE_SIZE)
 def parse_amount(cell: str) -> Amount | None:
     text = unicodedata.normalize("NFKC", cell[: MAX_LENGTH + 1]).translate(_PLAIN_SIGNS)
+    # A thousands mark or a currency sign may have been lost to a wrong encoding.
+    text = _LOST_MARK.sub("'", text).replace("\ufffd", "$")
     if len(text) > MAX_LENGTH or not (found := _AMOUNT.fullmatch(text)):
         return None
     before, digits, after = found["before"], found["digits"], found["after"]
@@ -107,6 +110,7 @@ def parse_date(cell: str) -> Mapping[str, datetime.date]:
     return {}
 
 
+@functools.lru_cache(maxsize=CACHE_SIZE)
 def parse_column_date(cell: str) -> Mapping[str, datetime.date]:
     """For a column that is named as a date, where a number of the right size is Excel's count of days."""
     if regex.fullmatch(r"[345]\d{4}(?:[.,]\d+)?", cell):

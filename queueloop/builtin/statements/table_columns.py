@@ -50,14 +50,15 @@ def is_header(cells: Sequence[str]) -> bool:
     return bool(dates and money) and len(dates | money) > 1
 
 
-def named_columns(names: Sequence[str], rows: Sequence[Row]) -> Columns | None:
-    """None unless there is a column of dates and one of amounts."""
+def named_columns(names: Sequence[str], rows: Sequence[Row], *, trusts_names: bool = False) -> Columns | None:
+    """None unless there is a column of dates and one of amounts, by their cells or with `trusts_names`."""
     dated = [row for row in rows if any(map(parse_column_date, row.cells))]
     ranked: dict[str, list[tuple[int, int]]] = defaultdict(list)
     for column, name in enumerate(names):
         cells = [cell for row in dated if not is_blank(cell := row.cell(column))]
         for role, rank in roles_of(name).items():
-            if _fits(role, cells, is_guess=rank == GUESSED):
+            is_trusted = trusts_names and role in ("booking_date", "date", "amount") and rank != GUESSED
+            if is_trusted or _fits(role, cells, is_guess=rank == GUESSED):
                 ranked[role].append((rank, column))
     roles = {role: [column for _, column in sorted(found)] for role, found in ranked.items()}
     columns = Columns(names, roles, language_of(names))
@@ -155,8 +156,6 @@ def _choose_money(columns: Columns, rows: Sequence[Row]) -> None:
     for role in MONEY_ROLES:
         roles[role] = [each for each in columns.all(role) if each not in taken]
     roles["amount"] = _amount_columns(columns, rows)
-    if columns.has("net_amount"):
-        roles["fee"] = []
     sides = [*roles["debit"][:1], *roles["credit"][:1]]
     amount = columns.first("amount")
     is_complete = len(sides) == 2 and all(
@@ -175,19 +174,21 @@ def _choose_money(columns: Columns, rows: Sequence[Row]) -> None:
 def _amount_columns(columns: Columns, rows: Sequence[Row]) -> list[int]:
     """There are several only if each has its own currency and they never share a row."""
     found = columns.all("amount")
-    named = [each for each in found if vocabulary.currency_in(columns.name(each))]
-    if columns.has("net_amount"):
+    if columns.has("net_amount") and (columns.has("fee") or not found):  # without a fee, it is net of VAT
+        columns.roles["fee"] = []
         return columns.all("net_amount")[:1]
-    if len(named) > 1 and all(sum(bool(row.cell(each)) for each in named) <= 1 for row in rows):
-        return named
+    currencies = {each: vocabulary.currency_in(columns.name(each)) for each in found}
+    if all(currencies.values()) and all(sum(bool(row.cell(each)) for each in found) <= 1 for row in rows):
+        return columns.all("billed_amount")[:1] or found
+    known = [each for each in found if roles_of(columns.name(each))["amount"] != GUESSED]
+    found = known or (found if len(found) == 1 else [])
     of_balance = vocabulary.currency_in(columns.name(columns.first("balance")))
-    named.sort(
-        key=lambda each: (
-            vocabulary.currency_in(columns.name(each)) != of_balance,
-            sum(is_blank(row.cell(each)) for row in rows),
-        )
-    )
-    best = [*columns.all("billed_amount"), *named, *found][:1]
+
+    def unlikeliness(column: int) -> tuple[int, bool, bool]:
+        blanks = sum(is_blank(row.cell(column)) for row in rows)
+        return blanks, not currencies[column], currencies[column] != of_balance
+
+    best = [*columns.all("billed_amount"), *sorted(found, key=unlikeliness)][:1]
     if found and found[:1] != best and not columns.has("foreign_amount"):
         columns.roles["foreign_amount"] = found[:1]
     return best

@@ -14,6 +14,8 @@ from queueloop.builtin.statements.table_words import phrases_in
 KEEP, FLIP, OPEN = 1, -1, 0  # the factor for the printed amounts
 MAX_SAMPLE = 2000
 
+_ACCOUNT_ROLES = ("party_account", "bank", "net_amount", "fee", "payer")
+
 
 @dataclass(frozen=True)
 class _Evidence:
@@ -33,16 +35,14 @@ def sign_convention(table: Table, entries: Sequence[Entry], balances: Balances) 
     """KEEP, FLIP or OPEN, for entries that are not zero."""
     sample = entries[:MAX_SAMPLE]
     negative = sum(entry.amount < 0 for entry in sample)
-    is_account = iban.is_valid(sample[0].account) or table.columns.has(
-        "party_account", "value_date", "bank", "net_amount", "fee", "payer"
-    )
+    is_account = iban.is_valid(sample[0].account) or table.columns.has("value_date", *_ACCOUNT_ROLES)
     evidence = _Evidence(
         negative,
         len(sample) - negative,
         Counter(_vote(table, entry) for entry in sample),
         {_sign(entry) for entry in sample if is_repayment(table, entry)},
         balances.agreeing(as_read) - balances.agreeing(negated),
-        table.columns.has("card") or (not is_account and _names_card_throughout(table, sample)),
+        table.columns.has("card") or _are_card_charges(table, sample),
         is_account,
     )
     if table.columns.has("debit"):
@@ -83,9 +83,13 @@ def _vote(table: Table, entry: Entry) -> int:
     return KEEP if is_income else worded_direction(table, entry) * _sign(entry)
 
 
-def _names_card_throughout(table: Table, entries: Sequence[Entry]) -> bool:
-    columns = [] if table.columns.has("balance") else table.columns.all("card_detail")
-    return any(all(entry.row.cell(column) for entry in entries) for column in columns)
+def _are_card_charges(table: Table, entries: Sequence[Entry]) -> bool:
+    """On an account, a positive amount is seldom one that names a card."""
+    positive = [entry.row for entry in entries if entry.amount > 0]
+    if not positive or table.columns.has("balance", *_ACCOUNT_ROLES):
+        return False
+    columns = table.columns.all("card_number", "merchant" if len(positive) == len(entries) else "")
+    return any(sum(bool(row.cell(each)) for row in positive) * 10 >= len(positive) * 8 for each in columns)
 
 
 def _of_signed(seen: _Evidence) -> int:
@@ -114,7 +118,7 @@ def _of_unsigned(seen: _Evidence, *, has_several_types: bool) -> int:
     """With no negative amount the rows may go both ways, so the evidence must cover them all."""
     votes = seen.votes
     if seen.rise < 0:
-        return OPEN if seen.favours(KEEP) else FLIP
+        return OPEN if seen.favours(KEEP) or (seen.is_account and not seen.favours(FLIP)) else FLIP
     if not votes[KEEP] and (not votes[OPEN] or (seen.is_card and not has_several_types)):
         return FLIP
     if votes[FLIP]:

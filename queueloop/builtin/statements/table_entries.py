@@ -72,7 +72,9 @@ def _is_entry(table: Table, row: Row) -> bool:
         return _is_undated_entry(table, row, money)
     is_one_sided = len(table.columns.all("debit", "credit")) == 1
     is_zero = all((amount := parse_amount(cell)) and amount.is_zero for cell in money)
-    if table.is_booked(row) and (not money or (is_zero and is_one_sided)):
+    if table.is_booked(row) and row.cell(table.date_column) and (not money or (is_zero and is_one_sided)):
+        if not money and key(cell := row.cell(table.columns.first("amount"))):
+            raise table.sheet.error(row, f"{cell!r} is not an amount.")
         _check_amount_is_not_elsewhere(table, row)
         if not money and table.texts(row) and not leading_label(row):
             table.warnings.append(f"{table.sheet.place(row)}: the row has no amount, and is left out.")
@@ -110,7 +112,7 @@ def _is_undated_entry(table: Table, row: Row, money: list[str]) -> bool:
 def _check_amount_is_not_elsewhere(table: Table, row: Row) -> None:
     known = [
         *table.columns.money,
-        *table.columns.all("balance", "foreign_amount", "fee", "ignored", *DATE_ROLES),
+        *table.columns.all("balance", "fee", "ignored", *DATE_ROLES),
     ]
     for column, cell in enumerate(row.cells):
         if column not in known and (amount := parse_amount(cell)) and amount.has_mark and not amount.is_zero:

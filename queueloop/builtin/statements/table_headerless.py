@@ -4,10 +4,9 @@ from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from itertools import pairwise
 
-from stdnum import iban
-
 from queueloop.builtin.statements.table_cells import Amount, is_blank, parse_amount, parse_date
 from queueloop.builtin.statements.table_columns import Columns, direction_column, wordiness
+from queueloop.builtin.statements.table_notes import IBAN
 from queueloop.builtin.statements.table_rows import Row
 from queueloop.builtin.statements.table_words import currency_named, meaning, words
 
@@ -36,7 +35,7 @@ def inferred_columns(sample: Sequence[Row]) -> Columns | None:
     }
     if not dates or len(numbers) > MAX_NUMBER_COLUMNS:
         return None
-    if not (roles := _confirmed_roles(numbers) or _plain_roles(numbers)):
+    if not (roles := _confirmed_roles(numbers, _direction_of(cells[dates[0]])) or _plain_roles(numbers)):
         return None
     columns = Columns(roles=roles | {"date": dates[:1], "other_date": dates[1:]}, is_inferred=True)
     if (found := direction_column(columns, rows)) is not None:
@@ -70,7 +69,15 @@ def _candidates(numbers: Numbers) -> Iterator[tuple[Roles, list[Decimal]]]:
             yield {"amount": [column]}, list(map(_value, amounts))
 
 
-def _confirmed_roles(numbers: Numbers) -> Roles | None:
+def _direction_of(dates: list[str]) -> int:
+    """1 if the table runs oldest first, -1 if newest first, and 0 if that is not clear."""
+    first, last = parse_date(dates[0]), parse_date(dates[-1])
+    orders = first.keys() & last.keys() - {"ymd"}
+    ways = {(first[order] < last[order]) - (first[order] > last[order]) for order in orders}
+    return ways.pop() if len(ways) == 1 else 0
+
+
+def _confirmed_roles(numbers: Numbers, way: int) -> Roles | None:
     """The amounts by which a balance moves, from one column to the next or from row to row."""
     values = {column: list(map(_value, amounts)) for column, amounts in numbers.items()}
     candidates = [
@@ -86,8 +93,10 @@ def _confirmed_roles(numbers: Numbers) -> Roles | None:
                 return roles | {"balance": [before + 1]}
     for roles, amounts, others in candidates:
         for column in others:
-            if _is_balance(values[column], amounts):
-                return roles | {"balance": [column]}
+            if ways := _balance_ways(values[column], amounts):
+                # Against the dates, it is the balance before each entry, which only an account prints.
+                is_before = way and way not in ways and "amount" in roles
+                return roles | {"bank" if is_before else "balance": [column]}
     return None
 
 
@@ -108,12 +117,14 @@ def _value(amount: Amount | None) -> Decimal:
     return max(amount.readings.values()) * (amount.sign or 1) if amount else Decimal(0)
 
 
-def _is_balance(balances: list[Decimal], amounts: list[Decimal]) -> bool:
+def _balance_ways(balances: list[Decimal], amounts: list[Decimal]) -> list[int]:
+    """The directions through the table in which most balances follow from the amounts."""
     steps = [abs(after - before) for before, after in pairwise(balances)]
-    return any(
-        sum(step == abs(amount) != 0 for step, amount in zip(steps, moved, strict=True)) * 2 > len(steps)
-        for moved in (amounts[1:], amounts[:-1])
-    )
+    return [
+        way
+        for way, moved in ((1, amounts[1:]), (-1, amounts[:-1]))
+        if sum(step == abs(amount) != 0 for step, amount in zip(steps, moved, strict=True)) * 2 > len(steps)
+    ]
 
 
 def _add_text_roles(columns: Columns, cells: dict[int, list[str]]) -> None:
@@ -124,7 +135,7 @@ def _add_text_roles(columns: Columns, cells: dict[int, list[str]]) -> None:
             continue
         if all(map(currency_named, filled)):
             role = "currency"
-        elif sum(map(iban.is_valid, filled)) * 2 > len(filled):
+        elif sum(bool(IBAN.fullmatch(cell)) for cell in filled) * 2 > len(filled):
             role = "account" if len(set(each)) == 1 and not columns.has("account") else "party_account"
         elif all(meaning("status", cell) for cell in filled):
             role = "status"
@@ -133,4 +144,5 @@ def _add_text_roles(columns: Columns, cells: dict[int, list[str]]) -> None:
             continue
         columns.roles.setdefault(role, []).append(column)
     texts.sort(key=lambda column: -wordiness(cells[column]))
-    columns.roles.update(description=texts[:1], reference=sorted(texts[1:]))
+    names = [each + 1 for each in columns.all("party_account") if each + 1 in texts]
+    columns.roles.update(party=names, description=texts[:1], reference=sorted(texts[1:]))

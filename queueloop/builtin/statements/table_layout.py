@@ -52,11 +52,9 @@ def named_tables(sheet: Sheet) -> list[Table]:
         body = body[: len(body) - len(below)]
         if any(map(is_pending_title, above[-2:])):
             pass
-        elif (
-            last and last.columns.names == header.cells and account_in(above) in ("", account_in(last.notes))
-        ):
+        elif last and _continues(last, header, above):
             last.body += [*above, *body]
-        elif columns := named_columns(header.cells, body[:SAMPLE_ROWS]):
+        elif columns := _columns(header, body[:SAMPLE_ROWS]):
             tables.append(Table(sheet, columns, above, body))
         elif last:
             last.body += [*above, *body]
@@ -70,6 +68,19 @@ def named_tables(sheet: Sheet) -> list[Table]:
 def inferred_tables(sheet: Sheet) -> list[Table]:
     columns = inferred_columns([row for row in sheet.rows[:SAMPLE_ROWS] if not states_balance(row)])
     return [Table(sheet, columns, [], sheet.rows)] if columns else []
+
+
+def _continues(table: Table, header: Row, above: Sequence[Row]) -> bool:
+    account = account_in(above)
+    return table.columns.names == header.cells and (not account or account == account_in(table.notes))
+
+
+def _columns(header: Row, rows: Sequence[Row]) -> Columns | None:
+    """Where a named column's cells cannot be read, that must be reported, and no other column taken."""
+    found = named_columns(header.cells, rows)
+    if not found and any(map(looks_like_entry, rows)):
+        return named_columns(header.cells, rows, trusts_names=True)
+    return found
 
 
 def _next_preamble(body: Sequence[Row]) -> list[Row]:

@@ -9,6 +9,7 @@ import regex
 from queueloop.builtin.statements import table_words as vocabulary
 
 MAX_NAME_LENGTH = 80
+MAX_NAME_WORDS = 6
 GUESSED = 1000  # the rank of a role that only part of the name suggests
 
 _SIGNED = regex.compile(r"\([-+]\)")  # as in "Amount (-)"
@@ -63,13 +64,18 @@ def roles_of(name: str) -> dict[str, int]:
         return {role: rank for _, role, rank in reversed(entries)}
     if vocabulary.currency_named(name.strip("() ")) is not None:
         return {"amount": GUESSED}
-    parts = set(vocabulary.phrases_in("name_parts", name)) if len(name.split()) <= 6 else set()
+    spaced = regex.sub(r"(?<=\p{Ll})(?=\p{Lu})", " ", name)
+    parts = (
+        set(vocabulary.phrases_in("name_parts", spaced)) if len(spaced.split()) <= MAX_NAME_WORDS else set()
+    )
     if {"debit", "credit"} <= parts:
         return {"amount": GUESSED, "direction": GUESSED}
     if "date" not in parts:
         parts.discard("value_date")
     role = next((role for role in vocabulary.config("words")["name_parts"] if role in parts), None)
-    return {role: GUESSED} if role else {}
+    if not role and vocabulary.key(name).endswith(("datum", "date", "dato")):
+        role = "other_date"
+    return {role: GUESSED} if role and role != "other" else {}
 
 
 def language_of(names: Sequence[str]) -> str | None:

@@ -11,7 +11,9 @@ from queueloop.builtin.statements import table_words as vocabulary
 from queueloop.builtin.statements.table_cells import Amount, parse_amount, parse_date
 from queueloop.builtin.statements.table_rows import Row
 
-_IBAN = regex.compile(r"\b[A-Z]{2}\d\d(?: ?[A-Z\d]{4}){2,7}(?: ?[A-Z\d]{1,3})?\b")
+MAX_PREAMBLE_ROWS = 50
+
+IBAN = regex.compile(r"\b[A-Z]{2}\d\d(?: ?[A-Z\d]{4}){2,7}(?: ?[A-Z\d]{1,3})?\b")
 _ACCOUNT_NUMBER = regex.compile(r"[\d*Xx•][\d*Xx•./ -]{2,40}\d")
 
 
@@ -28,10 +30,10 @@ def leading_label(row: Row) -> str | None:
 
 
 def account_in(notes: Sequence[Row]) -> str:
-    for index, row in enumerate(notes):
+    for index, row in enumerate(notes[:MAX_PREAMBLE_ROWS]):
         text = " ".join(row.cells)[: vocabulary.MAX_TEXT]
         is_labelled = "account" in vocabulary.phrases_in("labels", row.cell(0))
-        for found in _IBAN.findall(text) if row.cell(0) else ():
+        for found in IBAN.findall(text) if row.cell(0) else ():
             if is_labelled or iban.is_valid(found):
                 return str(found.replace(" ", ""))
         if is_labelled:
@@ -76,6 +78,8 @@ def stated_balances(notes: Sequence[Row], label: str) -> list[tuple[Row, Amount]
 @functools.lru_cache(maxsize=vocabulary.CACHE_SIZE)
 def cell_label(cell: str) -> str | None:
     found = list(vocabulary.words(cell))
+    if not found:
+        return None
     while len(found) > 1 and vocabulary.is_currency_word(found[-1].upper()):
         found.pop()
     known, text = vocabulary.meanings("labels"), "".join(found)

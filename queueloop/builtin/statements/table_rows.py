@@ -93,7 +93,7 @@ def _plain(cell: str) -> str:
 
 def _text_sheets(file: TextFile, name: str) -> Iterator[list[Sheet]]:
     separators = list(SEPARATORS)
-    with suppress(ItemError):
+    with suppress(ItemError, IndexError):  # the second comes of a broken quote in the first line
         separators.insert(0, find_separator(file))
     with file.open() as stream:
         text = stream.read()

@@ -33,6 +33,7 @@ def words(text: str) -> tuple[str, ...]:
     return tuple(_WORD.findall(plain.translate(_PLAIN_LETTERS)))
 
 
+@functools.lru_cache(maxsize=CACHE_SIZE)
 def key(text: str) -> str:
     return "".join(words(text))
 
@@ -69,6 +70,7 @@ def direction(cell: str) -> int:
     return 0 if any(map(str.isdigit, cell)) else {"out": -1, "in": 1}.get(meaning("direction", cell) or "", 0)
 
 
+@functools.lru_cache(maxsize=CACHE_SIZE)
 def currency_named(text: str) -> str | None:
     """The ISO code. It is empty for a sign that several currencies share, and None for any other text."""
     if (code := text.upper().strip("$€£")) in _currency_codes():
@@ -77,6 +79,7 @@ def currency_named(text: str) -> str | None:
     return sign
 
 
+@functools.lru_cache(maxsize=CACHE_SIZE)
 def currency_in(text: str) -> str | None:
     """The one currency that a column's name or a line of the preamble mentions."""
     tokens = regex.findall(r"\p{L}*\p{Sc}|\p{L}+", text[:MAX_TEXT])

@@ -271,3 +271,19 @@ a missing row:
     14/03/2026,INK LTD,-5.00,65.00
   gives: [2026-03-13 -20.00 None PAPER CO, 2026-03-14 -5.00 None INK LTD]
   warns: "line 3: the balance is 65.00, but 80.00 and transactions of -5.00 make 75.00"
+no header, with the balance before each entry:
+  text: |
+    13-03-2026,NL91ABNA0417164300,NL20INGB0001234567,Visser BV,EUR,100.00,EUR,50.00,Factuur 12 van februari
+    14-03-2026,NL91ABNA0417164300,NL02RABO0123456789,De Boer,EUR,150.00,EUR,25.00,Factuur 13 voor onderhoud
+    15-03-2026,NL91ABNA0417164300,NL20INGB0001234567,Visser BV,EUR,175.00,EUR,-5.00,Correctie op factuur 12
+  account: NL91ABNA0417164300
+  gives: [2026-03-13 50.00 EUR Visser BV, 2026-03-14 25.00 EUR De Boer, 2026-03-15 -5.00 EUR Visser BV]
+a card number beside each charge:
+  text: |
+    Date;Description;Card;Amount
+    13/03/2026;AIRLINE;**1234;412.00
+    14/03/2026;HOTEL;**1234;90.00
+    14/03/2026;TAXI;**1234;9.00
+    15/03/2026;Rounding;;-0.04
+  gives: [2026-03-13 -412.00 None AIRLINE, 2026-03-14 -90.00 None HOTEL, 2026-03-14 -9.00 None TAXI,
+    2026-03-15 0.04 None Rounding]

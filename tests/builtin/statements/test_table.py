@@ -61,6 +61,19 @@ def test_an_open_decimal_mark_is_named_and_settled_by_its_option():
     assert amounts(text, decimal_mark=".") == ["-1.250"]
 
 
+def test_three_decimals_are_not_taken_for_thousands():
+    text = "Date,Text,Amount,Currency,Exchange rate\n2026-01-02,A,-53.100,CHF,{}\n"
+    assert amounts(text.format("1.000000")) == ["-53.100"]
+    with pytest.raises(UsageError, match="--decimal-mark"):
+        read(text.format(""))
+    assert amounts("Datum;Text;Betrag (EUR)\n02.01.2026;A;-1.200\n02.01.2026;B;-7\n") == ["-1200", "-7"]
+
+
+def test_no_other_column_stands_in_for_amounts_that_cannot_be_read():
+    with pytest.raises(UsageError, match=r"line 2: '-1.2E\+03' is not an amount"):
+        read("Date,Text,Amount,Balance\n2026-01-02,A,-1.2E+03,-80.00\n")
+
+
 def test_the_currency_option_fills_in_only_a_missing_currency():
     text = HEADER + "2026-01-02,A,-€1.00\n2026-01-02,B,-$2.00\n"
     assert [each.currency for each in read(text, currency="CAD")] == ["EUR", "CAD"]
@@ -98,6 +111,7 @@ def test_the_file_settles_its_dates(text, first):
         ("14/01/2026,B,-5.0O", "'-5.0O' is not an amount"),
         ("01/14/2026,B,-5.00", "another order"),
         (",B,-5.00", "has no date"),
+        ("14/01/2026,B,n/a", "'n/a' is not an amount"),
         ("14/01/2026,B", "ends before its amount"),
         ("14/01/2026,-5.00,", "no amount, but -5.00"),
         ("14/01/2026,B,-5,50", "has 4 cells"),
@@ -139,6 +153,25 @@ def test_the_two_sides_are_known_by_other_names(names):
     assert amounts(f'Date,Text,{names}\n2026-01-02,A,"1.00"\t,\n2026-01-02,B,,2.00\n') == ["-1.00", "2.00"]
 
 
+@pytest.mark.parametrize(
+    ("names", "cells"),
+    [
+        ("Interest amount (EUR),Amount", "-0.10,-12.00"),
+        ("Gross,VAT,Net", "-12.00,-2.00,-10.00"),
+        ("Gross,Fee,Net", "-11.00,-1.00,-12.00"),
+        ("Amount (USD),Amount (EUR),Balance (EUR)", "-13.00,-12.00,5.00"),
+    ],
+)
+def test_the_amount_is_what_left_the_account(names, cells):
+    assert amounts(f"Date,Text,{names}\n2026-01-02,A,{cells}\n") == ["-12.00"]
+
+
+def test_a_dated_total_is_no_transaction():
+    text = f"{HEADER}2026-01-02,A,-1.00\n2026-01-03,B,-2.00\n2026-01-31,Total,"
+    assert amounts(f"{text}-3.00") == ["-1.00", "-2.00"]
+    assert amounts(f"{text}-60.00") == ["-1.00", "-2.00", "-60.00"]
+
+
 def test_every_particular_is_read():
     text = (
         "Booking Date,Partner Name,Partner Iban,Reference,Transaction ID,Amount (EUR),Original Amount,"
@@ -170,6 +203,10 @@ def test_dates_that_a_spreadsheet_swapped_are_refused():
     rows = [["Date", "Text", "Amount"], [datetime.date(2026, 11, 3), "A", -1], ["13/03/2026", "B", -1]]
     with pytest.raises(UsageError, match=r"row 2: .* swapped"):
         read(workbook(Sheet1=rows))
+
+
+def test_a_broken_quote_in_the_preamble_does_no_harm():
+    assert amounts(f'"Your statement\n{HEADER}2026-01-02,A,-1.00\n') == ["-1.00"]
 
 
 def test_a_month_without_transactions_is_an_empty_statement():
