@@ -10,7 +10,7 @@ filler: >-
   datum uhr kd kunde kundennr kundennummer prlv prelevement vir virement inst paiement achat du le de par incasso
   overboeking betaling naam omschrijving kenmerk ideal aan pago compra recibo transferencia adeudo en pagamento
   bonifico addebito sdd favore a presso kop betalning pp thank thanks you your our date value rate fx exchange kurs
-  mr mrs ms miss herr frau
+title: mr mrs ms miss dr prof herr frau
 card: >-
   card crd cd visa vis mastercard mc maestro amex pos contactless clp bcc cpm purchase checkcard chkcard debitcard
   karte kartenzahlung girocard debitk ec elv carte cb bea betaalautomaat pas tarjeta carta kortkop kort applepay

@@ -82,6 +82,11 @@ def told(transactions, documents, decisions=None):
         ("Transport for London", "TFL TRAVEL CH"),
         ("Direct Line Insurance", "DD DIRECT LINE"),
         ("Stripe Payments UK Ltd", "STRIPE"),
+        ("Dr. Anna Weiß", "WEISS, ANNA"),
+        ("Ashby Upholstery Ltd", "SHBY PHLSTRY"),
+        ("Ashby Upholstery Ltd", "ASHBY UPHOLSTERYLONDON"),
+        ("Ashby Upholstery Ltd", "ASHBY UPHOLSTERY OFFICE RENT"),
+        ("Ashby Upholstery Ltd", "XQ ASHBY UPHOLST"),
         ("O2", "O2 DD 0412"),
         ("123 Reg Ltd", "123-REG"),
         ("B&Q plc", "B & Q 1162"),
@@ -101,6 +106,7 @@ def test_a_name_is_found_as_banks_write_it(vendor, text):
         ("Smith Plumbing Ltd", "SMITH UPHOLSTERY"),
         ("Smith Plumbing Ltd", "JONES PLUMBING LTD"),
         ("Northern Office Supplies", "NORTHERN OFFICE CLEANING"),
+        ("Ashby Upholstery Ltd", "ASHBY UPHOLSTERY SUPPLIES LTD"),
         ("Apple", "APPLEBY GARAGE"),
         ("Baker Ltd", "BOOKER"),
         ("Leeds Print Ltd", "COSTA LEEDS"),
@@ -303,6 +309,15 @@ def test_a_refund_may_quote_the_invoice_of_its_credit_note():
 def test_a_short_payment_leaves_the_rest_of_a_certain_total_open():
     result = run([paid("1000", reference="INV-1041")], [bill("INV-1041", "1200", is_total_certain=True)])
     assert result.matches[0].allocations[0].amount == 1000
+
+
+def test_a_decision_for_a_short_payment_leaves_the_rest_open():
+    result = run([paid("1000", party="X")], [bill("a", "1200")], {0: Decision(("a",))})
+    assert (result.matches[0].allocations[0].amount, result.confirmed) == (1000, {})
+
+
+def test_an_absurd_amount_is_only_a_payment_without_a_document():
+    assert told([paid("1e30")], [bill("a", "1200")]) == ["no_document"]
 
 
 def test_an_unlisted_phrase_of_the_bank_is_no_payee():

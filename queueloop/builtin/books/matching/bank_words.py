@@ -14,7 +14,7 @@ MAX_TEXT = 2000  # characters that are read of a field; banks carry a few hundre
 _WORD = re.compile(r"[^\W\d_]+|\d+|\*")
 _APOSTROPHE = re.compile("['’`\u0300-\u036f]")
 _CODE = re.compile(r"(?<![^\W_])(?![^\W\d_]{4,}\d+\b|\d+[^\W\d_]{4,}\b)[^\W\d_]*\d[^\W_]*")
-_NOT_A_NAME = ("filler", "card", "invoice", "part", "returned", "refund", "month", "processor")
+_NOT_A_NAME = ("filler", "title", "card", "invoice", "part", "returned", "refund", "month", "processor")
 
 
 @functools.cache

@@ -1,6 +1,7 @@
 """Matches bank transactions to documents: decisions first, then from the surest evidence to the weakest."""
 
 import dataclasses
+import decimal
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
@@ -13,6 +14,7 @@ from queueloop.builtin.books.matching.progress import Outcome, Progress
 from queueloop.builtin.books.matching.schema import Decision, Matching, NearMiss, Payable
 from queueloop.builtin.statements.schema import Transaction
 
+_DIGITS = 100  # so that an account number misread as an amount cannot overflow
 _SURE_STEPS = (
     by_reference.match_equal,
     by_party.match_equal,
@@ -35,7 +37,13 @@ def match(
     transactions: Mapping[str, Transaction], documents: Sequence[Payable], decisions: Mapping[str, Decision]
 ) -> Matching:
     """Transactions and decisions are by transaction id. The order of the documents does not matter."""
-    bills = read_bills(documents)
+    with decimal.localcontext(prec=_DIGITS):
+        return _match(transactions, read_bills(documents), decisions)
+
+
+def _match(
+    transactions: Mapping[str, Transaction], bills: dict[str, Bill], decisions: Mapping[str, Decision]
+) -> Matching:
     decided = _usable(decisions, transactions, bills)
     payments = read_payments(
         (key, one)

@@ -1,6 +1,7 @@
 """Finds the parties of the documents in a bank's text."""
 
 import enum
+import itertools
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
@@ -11,6 +12,7 @@ from queueloop.builtin.books.matching.bank_words import fillers, listed, split_w
 _MAX_WORDS = 8
 _MIN_START = 4  # letters of a name's start
 _MIN_CUT = 8  # letters that are left of a name that was cut inside a word
+_MIN_LONG = 12  # letters that do not agree by chance
 _MAX_NAMESAKES = 12  # a start that more names share says nothing
 
 
@@ -100,13 +102,16 @@ class NameIndex:
             after = words[count:]
             for party in self._whole.get(glued, ()):
                 is_clear = leads or count > 1 or len(glued) > 7
-                tie = self._tie_before(after, party, is_whole=True) if is_clear else Tie.SIMILAR
-                yield _Hit(party, tie, len(glued))
-            if leads and not glued.isdigit():
+                # A reference may run on after a name, and start with any word.
+                is_long = count > 1 and len(glued) >= _MIN_LONG and not _ends_longer_name(after)
+                tie = Tie.FIRM if is_long else self._tie_before(after, party, is_whole=True)
+                yield _Hit(party, tie if is_clear else Tie.SIMILAR, len(glued))
+            if (leads and not glued.isdigit()) or (count > 1 and len(glued) >= _MIN_LONG):
                 yield from self._shortened(glued, count, after)
+            if leads and count <= 3:
+                yield from self._glued(glued, len(glued) - len(word))
         if leads:
             yield from self._abbreviated(words)
-            yield from self._glued(words[0])
 
     def _shortened(self, glued: str, count: int, after: Sequence[str]) -> Iterator[_Hit]:
         size = len(glued)
@@ -125,7 +130,8 @@ class NameIndex:
         bare = spellings.consonants(glued)
         if len(names := self._consonants.get(bare, {})) <= 3 * _MAX_NAMESAKES:
             for name, party in names.items():
-                if not name.startswith(glued) and glued[0] == name[0] and spellings.is_shortened(glued, name):
+                starts_alike = glued[0] == name[0] or len(bare) > 5
+                if not name.startswith(glued) and starts_alike and spellings.is_shortened(glued, name):
                     is_whole = bare == spellings.consonants(name) or size > 11
                     tie = self._tie_before(after, party, is_whole=is_whole)
                     yield _Hit(party, tie if len(bare) > 3 else min(tie, Tie.BRAND), size)
@@ -144,13 +150,14 @@ class NameIndex:
                     party, self._tie_before(words[count:], party, is_whole=count == len(name)), letters
                 )
 
-    def _glued(self, word: str) -> Iterator[_Hit]:
+    def _glued(self, word: str, last_word: int) -> Iterator[_Hit]:
         """A name runs on into a domain, a town or the start of its legal form."""
-        for end in range(_MIN_START, min(len(word), 60)):
-            is_ending = word[end:] in listed("corporate") or word[end:] in listed("legal_form")
-            if is_ending or (end > 7 and word[end:] not in self._trades):
-                for party in (*self._whole.get(word[:end], ()), *_few(self._short.get(word[:end], set()))):
-                    yield _Hit(party, Tie.FIRM if is_ending else Tie.BRAND, end)
+        for end in range(max(_MIN_START, last_word + 2), min(len(word), 60)):
+            for party in (*self._whole.get(word[:end], ()), *_few(self._short.get(word[:end], set()))):
+                if any(word[end:] in listed(tag) for tag in ("corporate", "legal_form", "town")):
+                    yield _Hit(party, Tie.FIRM, end)
+                elif end >= _MIN_CUT and word[end:] not in self._trades:
+                    yield _Hit(party, Tie.FIRM if end >= _MIN_LONG else Tie.BRAND, end)
 
     def _tie_before(self, after: Sequence[str], party: str, *, is_whole: bool) -> Tie:
         """Judges a name by the words that follow it: a town is harmless, another trade is not."""
@@ -160,12 +167,14 @@ class NameIndex:
             return Tie.SIMILAR
         if not _may_be_name(following):
             return Tie.FIRM
-        for word in after[1:3]:
-            if word in listed("legal_form") and len(word) > 2:
-                return Tie.SIMILAR  # the end of a longer name
-            if not _may_be_name(word):
-                break
-        return Tie.FIRM if is_whole else Tie.BRAND
+        return Tie.SIMILAR if _ends_longer_name(after) else Tie.FIRM if is_whole else Tie.BRAND
+
+
+def _ends_longer_name(after: Sequence[str]) -> bool:
+    """Whether a word or two and then a legal form follow."""
+    more = len(list(itertools.takewhile(_may_be_name, after[:2])))
+    form = "".join(after[more : more + 1])
+    return more > 0 and len(form) > 2 and form in listed("legal_form")
 
 
 def _may_be_name(word: str) -> bool:

@@ -16,7 +16,7 @@ _MAX_FORM_WORDS = 5  # as in "S. de R.L."
 def name_words(name: str) -> list[str]:
     """A name without its legal form and joining words."""
     words = [word for word in split_words(name[:_MAX_NAME]) if word != "*"]
-    if len(words) > 1 and words[0] in listed("leading_form"):
+    if len(words) > 1 and (words[0] in listed("leading_form") or words[0] in listed("title")):
         words = words[1:]
     while size := _legal_form_size(words):
         words = words[:-size]
