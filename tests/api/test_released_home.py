@@ -15,6 +15,8 @@ import tarfile
 import openpyxl
 import pytest
 
+from queueloop.settings import Settings
+from queueloop.tracker.session import open_session
 from tests.api.released import make_home
 from tests.api.released.make_home import INVOICE, JOBS, NOTICE, RENT, command, question_in
 from tests.support.project import wait_until
@@ -132,6 +134,17 @@ def test_the_open_question_can_be_answered(project, provider, shown):
     assert_kept(before["trace"], after["trace"][: len(before["trace"])])
     assert provider.calls == []
     assert project.summary("out/books")["completed"] == 3
+
+
+def test_what_the_release_has_exported_is_not_handed_over_again(project, provider, shown):
+    with open_session(Settings(home=project.home)) as session:  # all that its `export` recorded
+        session.batches.set_field("books", "exported", repr(session.batches.state("books").now))
+        done = next(item for item in shown["books"]["items"] if item["status"] == "completed")
+        project.cli("correct", "books", done["id"], "total=10.00")
+        project.cli("export", "books", "--new", "--out", "new")
+
+    assert len((project.folder / "new/bills.csv").read_text().splitlines()) == 1
+    assert f"total,{done['result']['total']},10.00" in (project.folder / "new/changes.csv").read_text()
 
 
 def test_the_memory_applies_to_new_invoices(project, shown):

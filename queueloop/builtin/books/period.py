@@ -79,11 +79,11 @@ class Period:
     @cached_property
     def without_document(self) -> list[tuple[Match, str]]:
         """Each with the name of its statement."""
-        own = self.bank.matches_of(self.batch)
         return [
-            (match, statement)
-            for match, statement in own
-            if match.status == "no_document" and self.is_in_month(match.transaction.date)
+            (missing, statement)
+            for match, statement in self.bank.matches_of(self.batch)
+            for missing in _without_document(match)
+            if self.is_in_month(match.transaction.date)
         ]
 
     @property
@@ -115,6 +115,12 @@ class Period:
             now = datetime.date.fromtimestamp(record.time).isoformat()[:7]
             months = (handed[bill].month for bill in record.written)
             yield from [record.month] if record.month else (month for month in months if month < now)
+
+
+def _without_document(match: Match) -> list[Match]:
+    reason = "It is part of a collective payment, and no document fits it."
+    parts = [Match(match.id, part, "no_document", reason) for part in match.undocumented]
+    return [match] if match.status == "no_document" else parts
 
 
 def paid_among(documents: Sequence[BookDocument]) -> list[BookDocument]:

@@ -2,9 +2,13 @@
 
 import csv
 import json
+from decimal import Decimal
 
 from openpyxl import load_workbook
 
+from queueloop.api import manage, questions
+from queueloop.settings import Settings
+from queueloop.tracker.session import open_session
 from tests.builtin.invoices.harness import invoice
 
 RUN = (
@@ -164,3 +168,17 @@ def test_the_bank_settles_doubts_raises_them_and_remembers_answers(project):
         "needs_review",
         4,
     )
+
+
+def test_an_export_checks_a_correction_that_no_worker_has_taken(project):
+    project.write("in/a.txt", bill("A-1", "15 January"))
+    project.cli(*RUN)
+    with open_session(Settings(home=project.home)) as session:
+        questions.correct(session, "b", "a.txt", {"total": "120.00"})
+        manage.pause(session, "b")
+        assert "must be checked first" in project.cli("export", "b", "--out", "new", expect=2).stderr
+        manage.resume(session, "b")
+
+        project.cli("export", "b", "--out", "new")
+
+    assert sum(Decimal(amount) for _, amount in bills(project, "new")) == 120
