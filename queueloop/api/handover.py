@@ -21,7 +21,8 @@ def export_on_request(
     """Writes nothing if `only_new` finds nothing new."""
     check_destination(stored_spec(session, batch), destination)
     settle(session, batch, watcher)
-    state, books = session.batches.state(batch), open_books(session, batch, request)
+    state = session.batches.state(batch)
+    books = open_books(session, batch, request) if destination.out else None
     if request.month and not books:
         raise UsageError("--month goes with a batch of invoices or receipts.")
     # An earlier release kept the time in `exported`, which is also its only record of exported bills.
@@ -35,7 +36,7 @@ def export_on_request(
     if request.only_new and not ((books and books.has_news) or any(map(is_included, completed))):
         return Exported([], notices=books.notices() if books else [])
     check_out(session, batch, stored_spec(session, batch), destination.out)
-    with books.recording() if books and destination.out else nullcontext():
+    with books.recording() if books else nullcontext():
         exported = write_export(session, state.summary, destination, books, is_included)
         if exported.problem:  # nothing is recorded, so `only_new` exports these items again
             raise UsageError(exported.problem)
