@@ -42,7 +42,7 @@ processor: >-
 # The rest of such a collector's own name.
 processor_name: europe et cie sca rl technology technologies uk net pte ireland emea derdengelden
 # Left out of names as often as not.
-joining: and und et en y e the of for de la le der die das van
+joining: and und et en y e the of for de la le der die das van von des du del di da dos les los
 # What a company's registered name adds to its brand.
 corporate: >-
   uk gb eu us usa emea europe european ireland deutschland germany france nederland netherlands espana italia america

@@ -32,7 +32,10 @@ def export_on_request(
         is_recent = not request.only_new or row.status != "completed" or (row.ended or 0) > since
         return books.includes(row, is_recent) if books else is_recent
 
-    completed = (record.to_row() for record in session.batches.items(batch, "completed"))
+    # The time of a month's export is not kept, so there only its bills show what is new.
+    completed = (
+        r.to_row() for r in session.batches.items(batch, "completed") if not (request.month or r.is_given)
+    )
     if request.only_new and not ((books and books.has_news) or any(map(is_included, completed))):
         return Exported([], notices=books.notices() if books else [])
     check_out(session, batch, stored_spec(session, batch), destination.out)

@@ -84,9 +84,9 @@ def exports(batch: str) -> None:
             f"{datetime.datetime.fromtimestamp(one.time):%Y-%m-%d %H:%M}",
             " ".join(filter(None, ("--new" * one.only_new, one.month and f"--month {one.month}"))),
             len(one.written),
-            len(one.changes),
+            len({(change.number, change.file) for change in one.changes}),
         ]
         for one in records
     )
-    show_table(["export", "time", "flags", "bills", "changes"], cells, right=["export", "bills", "changes"])
+    show_table(["export", "time", "flags", "bills", "changed"], cells, right=["export", "bills", "changed"])
     click.echo(f"To write one again: {command('export', batch, '--again', 'N', '--out', 'DIR')}")

@@ -107,10 +107,10 @@ class _Review:
 
     def _show_item(self, record: ItemRecord, count: str) -> None:
         row, overview = record.to_row(), self._versions.spec_of(record).job.overview
-        where = self._origins[record.origin]
-        click.secho(printable(f"\n[{count}] {row.source}  ({where})"), bold=True)
+        where = "" if record.is_given else f"  ({self._origins[record.origin]})"
+        click.secho(printable(f"\n[{count}] {row.source}{where}"), bold=True)
         result = row.result or row.input or {}
-        for name in overview.columns if overview else list(result)[:8]:
+        for name in [] if record.is_given else overview.columns if overview else list(result)[:8]:
             click.echo(f"  {printable(name)}: {printable(result.get(name), limit=200)}")
         for number, question in enumerate(row.questions, 1):
             title = f"Question {number} of {len(row.questions)}: " if row.questions[1:] else ""

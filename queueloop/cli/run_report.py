@@ -131,16 +131,20 @@ def _report_items(session: Session, summary: Summary, only: str | None) -> None:
 
     def rows(set_name: str, limit: int | None) -> list[Row]:
         records = (record for record in session.batches.items(batch, set_name) if only in (None, record.id))
+        records = (record for record in records if not (set_name == "order" and record.is_given))
         return [record.to_row() for record in sorted(islice(records, limit), key=lambda r: r.count("place"))]
 
     overview = spec.job.overview
-    if shown := rows("order", _MAX_OVERVIEW_ROWS if overview else _MAX_PLAIN_ROWS):
+    limit = _MAX_OVERVIEW_ROWS if overview else _MAX_PLAIN_ROWS
+    if only and (record := session.batches.item(batch, only)) and record.is_given and not record.superseded:
+        echo(printable(f"{record.source}: {' '.join(record.json('given_result')['notes'])}"))
+    if shown := rows("order", limit):
         for job in dict.fromkeys(row.job for row in shown if row.job in (None, *spec.children)):
             columns = Overview(columns=list(spec.of(job).fields)[:4])
             _report_table(
                 [row for row in shown if row.job == job], spec.of(job), spec.of(job).job.overview or columns
             )
-        if not only and summary.total > len(shown):
+        if not only and summary.total > len(shown) == limit:
             echo(f"... and {summary.total - len(shown):,} more.")
         echo()
     if overview and overview.sum and not only:

@@ -1,11 +1,9 @@
 """The workbook's lists of what is paid, what is unpaid, and the payments that have no document."""
 
-from collections.abc import Sequence
-
 from openpyxl import Workbook
 
 from queueloop.builtin.books.documents import BookDocument
-from queueloop.builtin.books.period import Period, paid_among
+from queueloop.builtin.books.period import Period
 from queueloop.builtin.books.worksheet import SheetColumn, Worksheet
 
 _DOCUMENT = (
@@ -37,9 +35,9 @@ WITHOUT_DOCUMENT_COLUMNS = (
 )
 
 
-def add_bank_sheets(book: Workbook, period: Period, documents: Sequence[BookDocument]) -> None:
+def add_bank_sheets(book: Workbook, period: Period) -> None:
     paid = Worksheet(book, "Paid", PAID_COLUMNS)
-    for one in paid_among(documents):
+    for one in period.paid:
         in_bank = one.in_bank or (None, None)
         paid.add(one.paid_on, *_facts(one), *in_bank, one.paid_by, one.row.source, one.row.id)
     unpaid = Worksheet(book, "Unpaid", UNPAID_COLUMNS)

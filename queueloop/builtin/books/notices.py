@@ -13,8 +13,13 @@ _MAX_NAMED = 5
 def notices_on(period: Period, record: ExportRecord | None, *, is_handover: bool) -> Iterator[str]:
     if record:
         yield f"This is export {record.number}, with {counted(len(record.written), 'bill')}."
-    if is_handover and (changed := {(one.number, one.file) for one in period.difference.changes}):
-        yield f"changes.csv has {counted(len(changed), 'bill')} to change by hand."
+    changed = counted(len({(one.number, one.file) for one in period.difference.changes}), "bill")
+    if is_handover and period.difference.changes:
+        yield f"changes.csv has {changed} to change by hand."
+    elif period.difference.changes:
+        yield f"The next `export` reports changes to {changed} that went out before."
+    if not period.request.only_new and (old := len(period.bills.keys() - period.difference.new)):
+        yield f"This bills.csv repeats {counted(old, 'exported bill')}. Import that of `export --new`."
     included = period.bills if is_handover else {}
     held = dict.fromkeys(period.difference.held if is_handover else ())
     unfinished = (one for one in period.documents if is_handover and one.status.is_open and period.holds(one))
@@ -22,7 +27,7 @@ def notices_on(period: Period, record: ExportRecord | None, *, is_handover: bool
         "In this export, but late for a month that was exported before": [
             one for one in period.late if one in included
         ],
-        "Late for a month that has been exported, and due in the next `export --new`": [
+        "Late for a month that has been exported; use `export --new`, with no --month or with theirs": [
             one for one in period.late if one not in included
         ],
         "In no month's export, for want of a date": period.undated,

@@ -69,6 +69,13 @@ class Period:
         return [one for one in self.documents if one in new and not one.month]
 
     @cached_property
+    def paid(self) -> list[BookDocument]:
+        """By the day of payment. A month has those that are dated or were paid in it."""
+        paid = (one for one in self.documents if one.status is BookingStatus.BOOKED and not one.unpaid)
+        shown = [one for one in paid if self.is_of_month(one) or self.is_in_month(one.paid_on)]
+        return sorted(shown, key=lambda one: one.paid_on or one.values.issue_date or datetime.date.min)
+
+    @cached_property
     def unpaid(self) -> list[BookDocument]:
         """By due date. Those of earlier months and exports are owed as well."""
         booked = (one for one in self.documents if one.status is BookingStatus.BOOKED)
@@ -121,9 +128,3 @@ def _without_document(match: Match) -> list[Match]:
     reason = "It is part of a collective payment, and no document fits it."
     parts = [Match(match.id, part, "no_document", reason) for part in match.undocumented]
     return [match] if match.status == "no_document" else parts
-
-
-def paid_among(documents: Sequence[BookDocument]) -> list[BookDocument]:
-    """By the day of payment."""
-    paid = (one for one in documents if one.status is BookingStatus.BOOKED and not one.unpaid)
-    return sorted(paid, key=lambda one: one.paid_on or one.values.issue_date or datetime.date.min)

@@ -71,7 +71,8 @@ class CurrencySums:
         values = document.values
         category, month = values.category or NO_CATEGORY, document.month or NO_DATE
         net, tax, total = (amount or Decimal(0) for amount in (values.net, values.tax, values.total))
-        one = Sum(1, net, tax, total, without_tax=values.tax is None)
+        foreign = sum(row.foreign_tax for row in document.vat)  # is part of the cost
+        one = Sum(1, net + foreign, tax - foreign, total, without_tax=values.tax is None)
         self.whole += one
         self._categories[category] += one
         self._months[month] += one

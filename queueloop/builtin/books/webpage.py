@@ -12,7 +12,7 @@ from pathlib import Path
 import jinja2
 
 from queueloop.builtin.books.documents import ReviewEntry, ReviewReason
-from queueloop.builtin.books.period import Period, paid_among
+from queueloop.builtin.books.period import Period
 from queueloop.builtin.books.sums import NO_CURRENCY, NO_DATE, Sum, Sums, batch_warnings, decimal_places
 from queueloop.core.atomic import replacing
 from queueloop.core.results import Export
@@ -60,7 +60,7 @@ def page(export: Export) -> Path:
         has_statements=period.has_statements,
         without_document=[match.transaction for match, _ in period.without_document],
         unpaid=period.unpaid,
-        paid=paid_among(documents),
+        paid=period.paid,
         max_rows=MAX_ROWS,
     )
     path = export.out / "report.html"

@@ -104,7 +104,7 @@ def workbook(export: Export) -> Path:
         for sheet in (listed, lines, summary, review, vat, suppliers):
             sheet.filter_rows_so_far()
         _add_counts(summary, sums, export.summary)
-        add_bank_sheets(book, period, documents)
+        add_bank_sheets(book, period)
         book.save(file)
     return path
 

@@ -124,16 +124,21 @@ class _LineItemReader:
 
     def entries(self) -> Iterator[LineItem | PageAmount | None]:
         """For each row with amounts a line item, a sum, or None if it is neither."""
+        is_in_table = self._heading >= 0 and "amount" in self.columns
         for row in range(self._heading + 1, len(self._sheet.rows)):
             in_row = self._amounts.in_row(row)
             last = in_row[-1] if in_row else None
-            if last is None or last.role in ("previous", "aside") or (last.role and not last.abs):
+            if last is None or last.role == "previous" or (last.role and not last.abs):
+                continue
+            # "Labour, 6 hours" is an item, though "Hours" alone labels a count.
+            if last.role == "aside" and not (is_in_table and _has_own_words(last) and _counts_units(last)):
                 continue
             line = self._line(in_row)
             is_priced = line is not None and line.unit_price is not None
             # "Total care plan" with a quantity and a price is an item.
             sums = [a for a in in_row if a.role in SUM_ROLES and not (is_priced and _has_own_words(a))]
             if sums:
+                is_in_table = False
                 yield sums[-1]
             elif line and (is_priced or last.role not in ("tax", "paid", "change")):
                 self._miscalculated.append(None if is_priced else self._as_printed(line, row))
@@ -220,6 +225,10 @@ class _LineItemReader:
 
 def _has_own_words(amount: PageAmount) -> bool:
     return bool(lexicon("amounts").unknown_words(amount.label))
+
+
+def _counts_units(amount: PageAmount) -> bool:
+    return "quantity" in lexicon("columns").tags(amount.label)
 
 
 def _decimals(number: Decimal) -> int:

@@ -383,6 +383,7 @@ def test_a_decision_wins(decision, expected):
             ("CARD PAYMENT", "TFL ON 09 MAR"),
             ("CARD PAYMENT", "PRET ON 02 JAN"),
         ),
+        (("A VESPER WAGES SEP", ""), ("A VESPER", "WAGES OCT"), ("B LARK", "WAGES OCT")),
         (("Kortbetaling", "DSB 0201"), ("Kortbetaling", "DSB 0903"), ("Kortbetaling", "NETTO")),
         (("", "BANK CHARGES 01/26"), ("", "BANK CHARGES 02/26"), ("", "")),
         (("TESCO STORES 3297 LEEDS", ""), ("TESCO STORES 2041 YORK", ""), ("TESLA", "")),

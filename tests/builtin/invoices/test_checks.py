@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from queueloop.errors import ItemError
@@ -68,6 +70,13 @@ def test_an_answer_that_cannot_be_used_is_asked_again_with_the_reason(typed):
     assert again.asked == ["total"]
     assert "cannot be used" in again.questions[0].text
     assert again.answer("119").fields("total") == ("119.00",)
+
+
+def test_a_line_that_counts_hours_in_its_description_is_a_line():
+    rows = f"{'Labour, 6 hours':<52}60.00\n{'Parts':<52}40.00"
+    case = InvoiceHarness().read(re.sub("Widgets.*", rows, invoice()))
+
+    assert ([line["amount"] for line in case.result["lines"]], case.questions) == (["60.00", "40.00"], [])
 
 
 def test_an_answer_keeps_the_net_amount_and_tax_that_it_follows_from():

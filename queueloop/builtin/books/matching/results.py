@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
+from queueloop.builtin.books.matching.payments import Payment
 from queueloop.builtin.books.matching.progress import MAX_CANDIDATES, Outcome, Progress
 from queueloop.builtin.books.matching.schema import Decision, Match
 from queueloop.builtin.statements.schema import Transaction
@@ -27,12 +28,17 @@ def ignore_payees(progress: Progress, decisions: Mapping[str, Decision]) -> None
         one for one in progress.payments if one.id in decisions and decisions[one.id].ignores == "payee"
     ]
     # Entries that name nobody are alike only if they have the same words, and a processor's never are.
-    payees = {one.payee for one in ignored if not one.is_nameless or one.is_the_banks_own}
+    payees = {name for one in ignored if not one.is_nameless or one.is_the_banks_own for name in _names(one)}
     accounts = {one.account for one in ignored if one.account}
     for payment in progress.payments:
         is_open = payment.id not in decisions and progress.outcomes[payment].status != "matched"
-        if is_open and (payment.payee in payees or payment.account in accounts):
+        if is_open and (payees.intersection(_names(payment)) or payment.account in accounts):
             progress.outcomes[payment] = Outcome("ignored", "You said that this payee needs no document.")
+
+
+def _names(payment: Payment) -> tuple[str, str]:
+    """One format gives a name and its purpose apart, and another in one text."""
+    return payment.payee, payment.payee + payment.purpose
 
 
 def combine(key: str, entry: Transaction, each: Sequence[tuple[Transaction, Outcome]]) -> Match:
