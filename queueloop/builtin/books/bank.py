@@ -1,5 +1,6 @@
 """The bank statements beside the books: which transaction pays which document."""
 
+import functools
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -10,11 +11,11 @@ from pydantic import BaseModel
 
 from queueloop.builtin.books.documents import BookDocument, BookingStatus, Payment
 from queueloop.builtin.books.matching.matcher import match
-from queueloop.builtin.books.matching.schema import Match, Payable
+from queueloop.builtin.books.matching.schema import Decision, Match, Matching, Payable
 from queueloop.builtin.books.payment_questions import NEAR_MISS, decision_in, near_miss_question
 from queueloop.builtin.invoices.field_parsers import InvalidValue, parse_field
 from queueloop.builtin.statements.overlap import distinct_transactions
-from queueloop.builtin.statements.schema import Statement
+from queueloop.builtin.statements.schema import Statement, Transaction
 from queueloop.core.job_api import Answer, Question
 
 _KINDS: dict[str, Literal["invoice", "receipt", "credit_note", "sale"]] = {
@@ -55,10 +56,10 @@ class Bank:
         }
         decided = {name: decision_in(answer, self.heads) for name, answer in answers.items()}
         self.unclear = {name: answers[name].text for name, decision in decided.items() if decision is None}
-        self._matching = match(
-            {one.id: one.transaction for one in listed},
-            [_as_payable(document) for document in self.documents.values()],
-            {name: decision for name, decision in decided.items() if decision},
+        self._matching = _matching(
+            tuple((one.id, one.transaction) for one in listed),
+            tuple(map(_as_payable, self.documents.values())),
+            tuple((name, decision) for name, decision in decided.items() if decision),
         )
         self.matches = {one.id: one for one in self._matching.matches}
         for one in self.matches.values():
@@ -89,6 +90,15 @@ class Bank:
         """The transactions whose doubt is a question on the total of one of the batch's documents."""
         misses = self._matching.near_misses.items()
         return {miss.transaction for name, miss in misses if self.documents[name].entry.item.batch == batch}
+
+
+@functools.lru_cache(maxsize=1)  # one command opens the books several times, mostly unchanged
+def _matching(
+    transactions: tuple[tuple[str, Transaction], ...],
+    documents: tuple[Payable, ...],
+    decisions: tuple[tuple[str, Decision], ...],
+) -> Matching:
+    return match(dict(transactions), documents, dict(decisions))
 
 
 def _payable(documents: Sequence[BookDocument]) -> Iterator[BookDocument]:
