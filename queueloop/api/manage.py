@@ -34,7 +34,9 @@ def find_item(session: Session, batch: str, item: str) -> ItemRecord:
     ]
     found = [record for record in found if item in (record.source, record.id)] or found
     if len(found) > 1:
-        raise UsageError(f"{item!r} could be any of these items: {', '.join(r.id for r in found[:10])}.")
+        newest = sorted(found, key=lambda record: (record.detached, -float(record.fields.get("arrived", 0))))
+        named = (record.id + " (an earlier file)" * record.detached for record in newest[:10])
+        raise UsageError(f"{item!r} could be any of these items: {', '.join(named)}.")
     if not found:
         raise NotFound(f"The batch {batch} has no item {item!r}. Give an id or a source from its results.")
     return found[0]

@@ -47,7 +47,8 @@ def _count_being_checked(session: Session, batch: str) -> int:
 
 def _refuse_incomplete_books(session: Session, batch: str, count: int) -> None:
     if keeps_books(session, batch):
+        why = session.batches.state(batch).summary.stop_message or "No worker is at it."
         raise UsageError(
-            f"{counted(count, 'changed document')} of {batch} must be checked first, and no worker is at it. "
-            "Run the batch again, then export it."
+            f"{counted(count, 'changed document')} of {batch} must be checked first. {why} "
+            "Resume the batch or run it again, and then export it."
         )

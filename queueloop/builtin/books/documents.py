@@ -163,11 +163,15 @@ class BookDocument:
         for part in row.incomplete:
             yield ReviewEntry(ReviewReason.CUT_OFF, row.id, row.source, part.message)
         if self.status in (BookingStatus.BOOKED, BookingStatus.NO_TOTAL):
+            is_unrated = "total" in self.reading.answered and any(
+                row.tax and not row.rate for row in self.vat
+            )
             needed = {
                 "vendor": values.vendor,
                 "date": values.issue_date,
                 "currency": values.currency,
                 "total": values.total,
+                "VAT rate": None if is_unrated else "",
             }
             if missing := [name for name, value in needed.items() if value is None]:
                 message = f"Not found: {', '.join(missing)}."

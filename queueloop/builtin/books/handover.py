@@ -51,6 +51,7 @@ class Difference:
     changes: list[Change] = field(default_factory=list)
     changed: list[Bill] = field(default_factory=list)  # as they are after those changes
     held: list[BookDocument] = field(default_factory=list)  # handed over, and now in doubt
+    waiting: list[BookDocument] = field(default_factory=list)  # they may be the same as one of those
 
 
 def compare(
@@ -58,7 +59,11 @@ def compare(
 ) -> Difference:
     """`documents` and `handed` are those of all batches, since a bill may pass to a copy in another."""
     earlier, difference = _assign(documents, handed), Difference()
+    by_name = {name: one for one in documents for name in one.reading.follows}
+    by_name |= {one.entry.name: one for one in documents}
     numbers = {bill.number.casefold() for bill in handed.values()}
+    in_doubt = (one for one, bill in earlier.items() if one.link and not bill.is_withdrawn)
+    doubted = {_head(one, by_name) for one in in_doubt}
     for document in documents:
         old, home = earlier.get(document), document.entry.item.batch
         if batch not in (home, old and old.batch):
@@ -71,20 +76,34 @@ def compare(
         bill = bill_of(document, firm_of(home), old.id if old else _unused_id(document, handed), number)
         if home == batch:
             difference.bills[document] = bill
-        if old is None:
+        if document in doubted and (old is None or old.is_withdrawn):
+            difference.waiting.append(document)
+        elif old is None:
             difference.new.add(document)
         elif bill != old:
             difference.changed.append(bill)
             difference.changes += _changes(old, bill)
-    kept, by_name = {bill.id for bill in earlier.values()}, {one.entry.name: one for one in documents}
+    kept = {bill.id for bill in earlier.values()}
     for old in handed.values():
-        if old.batch == batch and not old.is_withdrawn and old.id not in kept:
-            difference.changed.append(old.model_copy(update={"is_withdrawn": True}))
-            reason = _why_withdrawn(by_name.get(old.item))
-            difference.changes.append(
-                _change("withdrawn", old, "total", old.values["total"], _NOTHING, reason)
-            )
+        if not old.is_withdrawn and old.id not in kept:
+            _withdraw(old, by_name, batch, difference)
     return difference
+
+
+def _withdraw(old: Bill, by_name: Mapping[str, BookDocument], batch: str, difference: Difference) -> None:
+    """It is reported by its own batch, or by the one that hands over what takes its place."""
+    document = by_name.get(old.item)
+    head = document and _head(document, by_name)
+    if batch in (old.batch, head and head.entry.item.batch):
+        difference.changed.append(old.model_copy(update={"is_withdrawn": True}))
+        reason = _why_withdrawn(document, head) if document and head else "Its file has been replaced."
+        difference.changes.append(_change("withdrawn", old, "total", old.values["total"], _NOTHING, reason))
+
+
+def _head(document: BookDocument, by_name: Mapping[str, BookDocument]) -> BookDocument:
+    while document.link:
+        document = by_name[document.link.to.name]
+    return document
 
 
 def _assign(documents: Sequence[BookDocument], handed: Mapping[str, Bill]) -> dict[BookDocument, Bill]:
@@ -166,14 +185,9 @@ def _change(kind: str, bill: Bill, name: str, old: str, new: str, reason: str) -
     )
 
 
-def _why_withdrawn(document: BookDocument | None) -> str:
-    if document is None:
-        return "Its file has been replaced."
-    if document.link and document.link.kind == "replaced":
-        values = document.link.to.values
-        return (
-            f"It is replaced by {values.invoice_number or document.link.to.item.source}, for {values.total}."
-        )
+def _why_withdrawn(document: BookDocument, head: BookDocument) -> str:
+    if document.status is BookingStatus.REPLACED:
+        return f"It is replaced by {head.values.invoice_number or head.row.source}, for {head.values.total}."
     if document.status is BookingStatus.NOT_BOOKABLE:
         return f"Its type is now {document.kind}, which is not booked."
     return document.remark or f"Its status is now: {document.status.lower()}."

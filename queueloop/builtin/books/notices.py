@@ -18,7 +18,9 @@ def notices_on(period: Period, record: ExportRecord | None, *, is_handover: bool
         yield f"changes.csv has {changed} to change by hand."
     elif period.difference.changes:
         yield f"The next `export` reports changes to {changed} that went out before."
-    if not period.request.only_new and (old := len(period.bills.keys() - period.difference.new)):
+    if not period.request.only_new and (
+        old := len(period.bills.keys() - {*period.difference.new, *period.difference.waiting})
+    ):
         yield f"This bills.csv repeats {counted(old, 'exported bill')}. Import that of `export --new`."
     included = period.bills if is_handover else {}
     held = dict.fromkeys(period.difference.held if is_handover else ())
@@ -32,6 +34,9 @@ def notices_on(period: Period, record: ExportRecord | None, *, is_handover: bool
         ],
         "In no month's export, for want of a date": period.undated,
         "Exported before, and left as they were until they are completed again": list(held),
+        "Not handed over until the question about an exported copy or version is answered": [
+            one for one in period.difference.waiting if is_handover and one not in included
+        ],
         "Not in this export, as they are not completed": [one for one in unfinished if one not in held],
     }
     yield from (f"{heading}: {_named(documents)}." for heading, documents in listed.items() if documents)

@@ -34,7 +34,7 @@ def update_payment_items(session: Session, batch: StoredBatch, bank: Bank) -> bo
             match.status == "needs_review" and match.id not in asked_elsewhere
         )
         record = records.get(match.id)
-        if not (is_asked or (record and ("answers" in record.fields or record.status == "failed"))):
+        if not (is_asked or (record and _is_decided(record))):
             continue
         records.pop(match.id, None)
         question = payment_question(match, bank.documents, bank.unclear.get(match.id)) if is_asked else None
@@ -47,9 +47,14 @@ def update_payment_items(session: Session, batch: StoredBatch, bank: Bank) -> bo
             has_changed |= bool(session.batches.reopen(batch.name, [record], fields))
     for start in range(0, len(added), _PART_ITEMS):
         add_items(session, batch.name, added[start : start + _PART_ITEMS])
-    if records:
-        session.batches.apply_scan(batch.name, None, ScanPart(gone=list(records)))
-    return has_changed or bool(added or records)
+    # A decision stays while its statement is forgotten, and holds again when that comes back.
+    if gone := [record.id for record in records.values() if not _is_decided(record)]:
+        session.batches.apply_scan(batch.name, None, ScanPart(gone=gone))
+    return has_changed or bool(added or gone)
+
+
+def _is_decided(record: ItemRecord) -> bool:
+    return "answers" in record.fields or record.status == "failed"
 
 
 def _shows(record: ItemRecord, fields: Mapping[str, str], question: Question | None) -> bool:

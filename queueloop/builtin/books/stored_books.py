@@ -16,8 +16,7 @@ from queueloop.builtin.books.ledger import work_out
 from queueloop.builtin.books.payment_questions import PAYMENT_NEEDS_NONE
 from queueloop.builtin.books.vat import firm_country
 from queueloop.builtin.invoices.bill_options import BillOptions
-from queueloop.builtin.invoices.company_names import name_key
-from queueloop.builtin.invoices.entries import ANY_REPEAT, Entry, decisions_in
+from queueloop.builtin.invoices.entries import ANY_REPEAT, Entry, are_two_firms, decisions_in
 from queueloop.builtin.invoices.field_parsers import ALIASES
 from queueloop.builtin.invoices.schema import Original
 from queueloop.core.job_api import Answer, Question
@@ -44,7 +43,7 @@ class StoredBatch:
 
     @property
     def company(self) -> str:
-        return name_key(str(self.spec.job.options.get("company") or ""))
+        return str(self.spec.job.options.get("company") or "")
 
     def statements(self) -> list[StoredStatement]:
         latest = set(self.records.all(LATEST_STATEMENTS).get("", ()))
@@ -84,7 +83,7 @@ class StoredBooks:
     def _of_same_firm(self, batch: str) -> dict[str, StoredBatch]:
         """A bookkeeper's clients are told apart by the option `company`."""
         own = self.batches[batch].company
-        return {name: each for name, each in self.batches.items() if not own or each.company in (own, "")}
+        return {name: each for name, each in self.batches.items() if not are_two_firms(own, each.company)}
 
     def _firm_of(self, batch: str) -> Firm:
         spec, batches = self.batches[batch].spec, self._of_same_firm(batch)
@@ -133,7 +132,13 @@ def reading_of(batch: StoredBatch, record: ItemRecord, outcome: Mapping[str, Any
     fields = (answer.question.field for answer in answers)
     return Reading(
         record.to_row(),
-        Entry(item, record.file.blob, values_of(outcome.get("result") or {}), decisions_in(answers)),
+        Entry(
+            item,
+            record.file.blob,
+            values_of(outcome.get("result") or {}),
+            decisions_in(answers),
+            batch.company,
+        ),
         has_values=bool(outcome),
         questions=questions_in(outcome or record.json("outcome") or {}),
         answered=frozenset(ALIASES.get(name, name) for name in fields if name),

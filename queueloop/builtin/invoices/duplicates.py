@@ -69,6 +69,7 @@ def _standing(result: Invoice, item: Item) -> Standing:
         item.digest,
         result,
         decisions_in(item.answers),
+        str(item.options.get("company") or ""),
     )
     holders = _claim_keys(own, item)
     return given_standing(item) or standing_in(relate([*holders, own]), own)
@@ -76,7 +77,11 @@ def _standing(result: Invoice, item: Item) -> Standing:
 
 def _claim_keys(own: Entry, item: Item) -> list[Entry]:
     """Returns the entries that hold any of them already."""
-    value = own.item.model_dump() | own.values.model_dump(mode="json", include=_COMPARED)
+    value = (
+        own.item.model_dump()
+        | {"company": own.company}
+        | own.values.model_dump(mode="json", include=_COMPARED)
+    )
     holders: dict[str, Entry] = {}
     for slot, key in (("file", own.digest), ("number", own.number_key), ("sale", own.sale_key)):
         # A copy claims only keys unique to itself, or two items could each be the other's original.
@@ -90,4 +95,6 @@ def _claim_keys(own: Entry, item: Item) -> list[Entry]:
 
 
 def _holder(held: dict[str, Any], digest: str) -> Entry:
-    return Entry(Original.model_validate(held), digest, Invoice.model_validate(held))
+    return Entry(
+        Original.model_validate(held), digest, Invoice.model_validate(held), (), held.get("company", "")
+    )

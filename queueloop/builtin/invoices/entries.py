@@ -51,12 +51,18 @@ def decisions_in(answers: Iterable[Answer]) -> tuple[Decision, ...]:
     return tuple(reversed(found))
 
 
+def are_two_firms(company: str, other: str) -> bool:
+    """Of two batches' `company` options. A batch that has none may be anyone's."""
+    return bool(company and other) and company != other and not names_related(company, other)
+
+
 @dataclass(frozen=True, eq=False)
 class Entry:
     item: Original
     digest: str  # of its file
     values: Invoice
     decisions: tuple[Decision, ...] = ()
+    company: str = ""  # the option of its batch
 
     @cached_property
     def name(self) -> str:
@@ -111,6 +117,9 @@ class Entry:
         return next((decision for decision in self.decisions if decision.about in about), None)
 
     def has_vendor_of(self, other: "Entry") -> bool:
+        """And is in the same firm's books."""
+        if are_two_firms(self.company, other.company):
+            return False
         own, theirs = self.values, other.values
         if (self.vendor and self.vendor == other.vendor) or (
             own.supplier and own.supplier == theirs.supplier

@@ -120,7 +120,7 @@ class EntryIndex:
             for other, after in days.items()
             if after is not None and 0 <= after <= _DAYS_TO_CORRECT
         }
-        return sorted(near, key=lambda other: (other.number not in entry.refers_to, near[other]))
+        return sorted(near, key=lambda other: (abs(other.total - entry.total), near[other]))
 
 
 def _last_digits(number: str) -> str:

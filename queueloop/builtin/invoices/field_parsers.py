@@ -16,6 +16,7 @@ from queueloop.builtin.invoices.layout import Layout
 from queueloop.builtin.invoices.lexicon import fold, lexicon, words
 from queueloop.builtin.invoices.options import InvoiceOptions
 from queueloop.builtin.invoices.schema import DocumentType, LineItem, Tax
+from queueloop.builtin.invoices.tax_countries import country_code
 from queueloop.core.job_api import Item
 from queueloop.core.verdict import CORRECTION
 
@@ -92,6 +93,12 @@ def _currency(written: Any) -> str:
     return codes[0]
 
 
+def _country(written: Any) -> str:
+    if not (code := country_code(_text(written))):
+        raise InvalidValue("give the country's two-letter code, such as GB")
+    return code
+
+
 def _document_type(written: Any) -> str:
     kinds: dict[str, str] = {fold(kind): kind for kind in get_args(DocumentType)}
     if (key := fold(_text(written))) not in kinds:
@@ -126,6 +133,7 @@ _PARSERS: dict[str, Callable[[Any], Any]] = {
     **dict.fromkeys(("net", "tax", "total", "amount_due"), _amount),
     **dict.fromkeys(("issue_date", "due_date"), _date),
     "currency": _currency,
+    "tax_country": _country,
     "document_type": _document_type,
     "iban": _iban,
     "lines": _list_of(TypeAdapter(list[LineItem])),

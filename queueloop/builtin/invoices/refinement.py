@@ -66,8 +66,8 @@ def _is_kept(field: str, value: Any, reading: InvoiceReading) -> bool:
         case "iban":
             # Code picks among the printed IBANs, since text on the page may have misled the model.
             return value is not None and value not in [iban.value for iban in page.ibans]
-        case "replaces" | "refers_to":
-            return False  # they take other documents out of the books, which only the page or a person may
+        case "replaces" | "refers_to" | "tax_country":
+            return False  # they change the books and no check judges them, so only the page or a person may
         case "due_date":
             return value is None or reading.readings_of(value) == [value]
         case "net" | "tax":

@@ -17,6 +17,8 @@ def about_version(entry: Entry, other: Entry) -> Question:
         f"This is {_facts(entry)}, and {other.describe(entry)} is {_facts(other)}. "
         "Does this one replace it, is it a duplicate, or do both count?"
     )
+    if entry.values.invoice_kind == "corrected" and entry.number != other.number:
+        text += " If it replaces another, correct it with replaces=NUMBER."
     options = (entries.REPLACES_IT, entries.DUPLICATE, entries.BOTH_COUNT)
     return Question(text, options, key=f"{entries.REPLACES}:{other.name}")
 

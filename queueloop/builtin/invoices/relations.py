@@ -5,7 +5,15 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from queueloop.builtin.invoices import relation_questions as ask
-from queueloop.builtin.invoices.entries import ANY_REPEAT, COPY_OF, RECEIPT_OF, REPLACES, Decision, Entry
+from queueloop.builtin.invoices.entries import (
+    ANY_REPEAT,
+    COPY_OF,
+    RECEIPT_OF,
+    REPLACES,
+    Decision,
+    Entry,
+    are_two_firms,
+)
 from queueloop.builtin.invoices.entry_index import EntryIndex
 from queueloop.builtin.invoices.schema import BOOKED_TYPES, LeftOutAs
 from queueloop.core.job_api import Question
@@ -92,7 +100,7 @@ def _copy_keys(entry: Entry) -> Iterator[tuple[str, str]]:
 
 def _is_copy(entry: Entry, other: Entry, key: str) -> bool:
     if key in ("file", "as read"):
-        return True
+        return key == "file" or not are_two_firms(entry.company, other.company)
     is_alike = entry.values.total == other.values.total and not entry.days_after(other)
     is_same_issue = entry.replaces == other.replaces and entry.is_receipt == other.is_receipt
     return is_alike and is_same_issue and entry.has_currency_of(other) and entry.has_vendor_of(other)

@@ -54,7 +54,7 @@ def build_result(reading: InvoiceReading, given: Mapping[str, Any]) -> Invoice:
         result.amount_due = -result.amount_due  # the user has turned a credit into a charge, or the reverse
     _apply_sign(result, sign)
     add_links(result, reading)
-    _keep_given_links(result, given)
+    _keep_given(result, given)
     result.notes = [*_notes(result, reading), *filter(None, [statement_note(reading.item)])]
     if result.iban and not is_iban(result.iban):
         result.iban = None
@@ -86,9 +86,9 @@ def _secondary_fields(
     return result
 
 
-def _keep_given_links(result: Invoice, given: Mapping[str, Any]) -> None:
-    result.refers_to = given.get("refers_to", result.refers_to)
-    result.replaces = given.get("replaces", result.replaces)
+def _keep_given(result: Invoice, given: Mapping[str, Any]) -> None:
+    for field in given.keys() & {"refers_to", "replaces", "tax_country"}:
+        setattr(result, field, given[field])
     if given.get("replaces", "") is None and result.invoice_kind == "corrected":
         result.invoice_kind = None
 

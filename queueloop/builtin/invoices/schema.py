@@ -94,7 +94,7 @@ class Invoice(BaseModel):
     date: datetime.date | None = Field(None, description="Another name for issue_date; give either")
     vendor_country: str | None = Field(None, json_schema_extra=DERIVED)  # ISO 3166, as is the next
     customer_country: str | None = Field(None, json_schema_extra=DERIVED)
-    tax_country: str | None = Field(None, json_schema_extra=DERIVED)  # whose VAT or sales tax it charges
+    tax_country: str | None = Field(None, description="Leave this out")  # whose VAT or sales tax it charges
     invoice_kind: Literal["corrected", "prepayment", "self_billed"] | None = Field(
         None, json_schema_extra=DERIVED
     )

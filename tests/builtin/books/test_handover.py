@@ -132,6 +132,29 @@ def test_a_bill_that_is_in_review_again_stays_as_it_was_exported():
     assert [one.row.source for one in books.period().difference.held] == ["a.pdf"]
 
 
+def test_an_original_waits_while_its_exported_replacement_is_in_doubt_again():
+    books = Bookkeeper()
+    books.add("a")
+    books.add("b", invoice_number="N-a", total="200.00")
+    books.answer_all(0)
+    assert books.export() == (["N-a"], [])
+
+    books.take_back("b")
+    assert books.export() == ([], [])
+    books.answer_all(1)
+
+    bills, changes = books.export()
+    assert (bills, changes[0]) == ([], ("changed", "N-a", "total", "200.00", "119.00"))
+
+
+def test_the_batch_that_hands_over_a_replacement_also_withdraws_what_it_replaces():
+    books = exported_once()
+    books.add("b", "april", replaces="N-a")
+
+    assert books.export("april") == (["N-b"], [("withdrawn", "N-a", "total", "119.00", "0.00")])
+    assert books.export() == ([], [])
+
+
 def test_a_document_is_late_only_for_a_month_that_has_been_exported():
     books = Bookkeeper()
     books.add("march")

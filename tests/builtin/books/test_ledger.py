@@ -195,3 +195,12 @@ def test_an_advance_without_an_invoice_stays_in_the_total():
     found = books(taxed("other", 300), taxed("final", 1000, prepaid="360.00", amount_due="840.00"))
 
     assert (found["final"].values.total, found["final"].unpaid) == (1200, 840)
+
+
+def test_two_clients_may_each_have_a_bill_of_one_number():
+    def of(company, one):
+        own = reading(one)
+        return replace(own, entry=replace(own.entry, company=company))
+
+    assert statuses(of("Tern Studio Ltd", FIRST), of("Wren Ltd", like("same"))) == ["Booked", "Booked"]
+    assert statuses(of("Tern Studio Ltd", FIRST), of("Tern Studio", like("same"))) == ["Booked", "In review"]

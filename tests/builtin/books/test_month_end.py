@@ -163,11 +163,8 @@ def test_the_bank_settles_doubts_raises_them_and_remembers_answers(project):
     project.cli("unanswer", "b", doubted)
     assert outcome()[3] == ("needs_review",)
     project.cli("match", "b", "--forget", "jan.csv", "--out", "bank")
-    assert (matches(), by_source(project)["z.txt"]["status"], len(project.results())) == (
-        [],
-        "needs_review",
-        4,
-    )
+    assert (matches(), by_source(project)["z.txt"]["status"]) == ([], "needs_review")
+    assert {wages, doubted} & {row["id"] for row in project.results()} == {wages}
 
 
 def test_an_export_checks_a_correction_that_no_worker_has_taken(project):
