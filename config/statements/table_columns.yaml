@@ -54,7 +54,7 @@ en:
     source currency, transaction currency, payment currency
   foreign_amount: original amount, orig amount, foreign amount, amount foreign currency, local amount,
     foreign currency amount, amount in foreign currency, foreign spend amount, amount in original currency,
-    exchange to amount, instructed amount, target amount after fees
+    exchange to amount, instructed amount, target amount after fees, intl amount
   foreign_currency: original currency, orig currency, foreign currency, type foreign currency, local currency,
     exchange to, instructed currency, target currency
   party: counterparty, counter party, counterparty name, counter party name, partner name, name, payee payer,
@@ -83,10 +83,12 @@ en:
   bank_id: transaction id, id, transferwise id, wise id, unique id, txn id, transaction number, bank reference,
     fitid, transaction no, entry reference, archive id
   card: card member, cardmember, cardholder, card holder, cardholder name, card holder name, name on card,
-    appears on your statement as, purchased by, member name, billing amount, foreign spend amount
+    appears on your statement as, purchased by, member name, billing amount, foreign spend amount, reward point
+    header, reward points
   card_number: card, card no, card number, card id, card used for transaction, card last, last digits
   merchant: merchant, merchant name
-  bank: sort code, bic, swift, bsb, bsb number, check number, cheque number, check or slip, partner iban
+  bank: sort code, bic, swift, bsb, bsb number, check number, cheque number, check or slip, partner iban, partner
+    name, counterparty name
   bill: invoice, invoice number, invoice no, invoice date, invoice id, inv no, bill number, bill no, bill date,
     due date, due, supplier, supplier name, vendor, vendor name, quantity, qty, unit price, price, rate, hours,
     vat, vat amount, vat rate, tax, tax amount, subtotal, line total, item, sku, amount due, unit, customer, client
@@ -94,7 +96,7 @@ de:
   booking_date: datum des abschlusses, buchungstag, buchungsdatum, buchung, gebucht am, buchungsdat, verbucht am, buchungsdatum uhrzeit,
     erfassungsdatum
   date: datum, transaktionsdatum, umsatzdatum, belegdatum, umsatztag, abschlussdatum, abschluss, kaufdatum,
-    ausführungsdatum, durchführungsdatum, einkaufsdatum, umsatz vom
+    ausführungsdatum, durchführungsdatum, einkaufsdatum, umsatz vom, datum der transaktion
   value_date: wertstellung, valuta, valutadatum, wert, wertstellung valuta, wertstellungsdatum, wertstellungstag
   billed_amount: buchungsbetrag, abrechnungsbetrag, betrag in kontowährung
   net_amount: netto
@@ -104,13 +106,13 @@ de:
   credit: haben, gutschrift, gutschriften, eingang, einnahmen, einnahme, einzahlung, zugang, betrag haben,
     habenumsatz, zahlungseingang, eingänge
   fee: gebühr, gebühren
-  balance: saldo, kontostand, saldo nach buchung, guthaben, kontosaldo, neuer saldo
+  balance: saldo, kontostand, saldo nach buchung, guthaben, kontosaldo, neuer saldo, verfügbares guthaben
   direction: soll haben, s h, soll haben kennzeichen, haben soll, auswirkung auf guthaben
   type: umsatzart, umsatztyp, buchungsart, vorgang, typ, transaktionstyp, art, transaktionsart, buchungstext
   status: status, info
   effect: auswirkung auf guthaben
   pocket: produkt
-  currency: kontowährung, buchungswährung, abrechnungswährung, währung, waehrung, whg, whrg
+  currency: kontowährung, buchungswährung, abrechnungswährung, währung, waehrung, whg, whrg, währung der karte
   foreign_amount: originalbetrag, ursprünglicher betrag, betrag fremdwährung, fremdwährungsbetrag,
     betrag in fremdwährung, ursprungsbetrag
   foreign_currency: originalwährung, fremdwährung, ursprungswährung
@@ -374,16 +376,16 @@ el:
 ru:
   booking_date: дата проводки, дата платежа
   date: дата, дата операции, дата операції, дата i час операції
-  billed_amount: сумма платежа, сумма в валюте счета, сума в валюті картки
+  billed_amount: сумма платежа, сумма в валюте счета, сума в валюті картки, сумма пересчитанная в валюту счета
   amount: сумма, сумма операции, сума
-  debit: расход, дебет, списание
-  credit: приход, кредит, поступление
+  debit: расход, дебет, списание, разход, дебит, видаток
+  credit: приход, кредит, поступление, надходження
   balance: остаток, залишок, залишок після операції
   status: статус
   currency: валюта платежа, валюта, валюта счета
   foreign_currency: валюта операции
   party: контрагент
-  description: описание, описание операции, деталі операції, опис операції
+  description: описание, описание операции, деталі операції, опис операції, основание
   reference: назначение платежа, призначення платежу
 id:
   date: tanggal, tanggal transaksi
@@ -404,21 +406,23 @@ ja:
 zh:
   booking_date: 记账日期, 入账日期, 记账日, 入帳日期, 帳務日期
   date: 交易日期, 交易时间, 日期, 交易日, 交易创建时间, 交易時間
-  billed_amount: 记账金额, 入账金额
+  billed_amount: 记账金额, 入账金额, 入账币种 金额
   amount: 金额, 交易金额, 发生额, 金額, 交易金額
   debit: 支出, 支出金额, 借方发生额, 借方金额, 支出金額, 提款, 提出
   credit: 收入, 收入金额, 存入, 存入金额, 贷方发生额, 贷方金额, 存入金額, 存款
   balance: 余额, 账户余额, 联机余额, 餘額
-  direction: 收 支, 收支, 借贷标志, 收支类型
+  direction: 收 支, 收支, 借贷标志, 收支类型, 借贷
   type: 交易类型
   status: 交易状态, 当前状态
-  currency: 记账币种, 入账币种, 币种, 货币, 幣別
+  currency: 记账币种, 入账币种, 币种, 货币, 幣別, 入账货币, 币别
   party: 交易对方, 对方户名, 对方名称, 对手信息
-  description: 摘要, 交易摘要, 商品, 商品说明, 商品名称, 交易描述, 交易备注
+  description: 摘要, 交易摘要, 商品, 商品说明, 商品名称, 交易描述, 交易备注, 交易说明
   reference: 备注, 附言, 用途, 備註
   party_account: 对方账号, 对方账户
   bank_id: 交易单号, 交易号, 交易订单号, 流水号
   bill: 单价, 发票号码, 税额
+  foreign_amount: 交易币种 金额
+  foreign_currency: 交易货币
 ko:
   date: 거래일시, 거래일자, 거래일
   amount: 거래금액, 금액

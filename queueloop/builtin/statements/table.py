@@ -48,7 +48,8 @@ def _find_tables(content: bytes, name: str) -> list[Table]:
     if not inferred:
         raise UsageError(
             f"{name}: it is not clear which columns hold the date and the amount. "
-            "If it is a bank statement, give it a header with names such as Date, Description and Amount."
+            "If it is a bank statement, give it a header with names such as Date, Description and Amount, "
+            "and dates with their year."
         )
     return inferred
 

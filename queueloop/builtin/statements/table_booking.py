@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from decimal import Decimal
+from itertools import pairwise
 
 from queueloop.builtin.statements.table_amounts import Entry, read_entries
 from queueloop.builtin.statements.table_balances import Balances, as_read, negated
@@ -11,12 +12,13 @@ from queueloop.builtin.statements.table_layout import Table
 from queueloop.builtin.statements.table_notes import label_of
 from queueloop.builtin.statements.table_rows import Row
 from queueloop.builtin.statements.table_signs import apply_signs
+from queueloop.builtin.statements.table_totals import total_warnings
 from queueloop.builtin.statements.table_words import config, direction, key, meaning
 
 
 def booked_entries(table: Table, mark: str, money_out: str | None) -> list[Entry]:
     """Signed, and with their fees. Adds to the table's warnings."""
-    rows = _without_sums(table, _booked_rows(table, mark), mark)
+    rows = _without_sums(table, _without_reserved(table, _booked_rows(table, mark)), mark)
     if table.columns.has("received") and table.columns.has("foreign_currency"):
         rows = [side for row in rows for side in _own_sides(table, row)]
     entries = read_entries(table, rows, mark)
@@ -25,7 +27,7 @@ def booked_entries(table: Table, mark: str, money_out: str | None) -> list[Entry
     _charge_fees(table, entries, balances)
     _fill_dates(table, entries, balances)
     _warn_of_unknown_status(table, rows)
-    table.warnings += balances.warnings()
+    table.warnings += balances.warnings() + total_warnings(table, entries, mark)
     return entries
 
 
@@ -43,6 +45,21 @@ def _booked_rows(table: Table, mark: str) -> list[Row]:
         followed = {(step.entries[0].chain, step.before) for step in counted if step.row.number in booked}
         booked |= {step.row.number for step in counted if (step.entries[0].chain, step.after) in followed}
     return [row for row in table.entries if row.number in booked]
+
+
+def _without_reserved(table: Table, rows: list[Row]) -> list[Row]:
+    """Rows at one end that alone lack both the balance and one of the dates are not booked yet."""
+    balance = table.columns.first("balance")
+    lacking = [is_blank(row.cell(balance)) for row in rows]
+    is_at_end = sum(before != after for before, after in pairwise(lacking)) == 1
+    dates = table.columns.all(*DATE_ROLES)[1:]
+    if not is_at_end or all([is_blank(row.cell(each)) for row in rows] != lacking for each in dates):
+        return rows
+    table.warnings.append(
+        f"{table.sheet.place(rows[lacking.index(True)])}: rows with no balance and only one of their dates "
+        "are taken to be pending, and are left out."
+    )
+    return [row for row in rows if not is_blank(row.cell(balance))]
 
 
 def _own_sides(table: Table, row: Row) -> list[Row]:

@@ -21,7 +21,7 @@ _LANGUAGES = "en de de_AT fr nl es it pt sv da nb fi pl cs sk hu ro tr ca id el 
 _EXCEL_EPOCH = datetime.date(1899, 12, 30)
 _TIME = (
     r"(?:[ T,/:-]{1,3}(?:at |um )?(?:[ap]m )?\d\d?[:.h]\d\d(?:[:.]\d\d(?:[.,:]\d+)?)?(?: ?[ap]\.?m\.?)?"
-    r"(?: ?[a-z]{1,4})?(?: ?[-+]\d\d?(?::?\d\d)?)?| \d{6})?"
+    r"(?: ?[a-z]{1,4})?(?: ?[-+]\d\d?(?::?\d\d)?)?| \d{6})?(?:\[[^\]]*\])?"
 )
 _DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th|er)?"
 _MONTH = r"(?P<name>\p{L}{3,12})"

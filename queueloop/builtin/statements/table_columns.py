@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
+from decimal import Decimal
 
 import regex
 
@@ -41,9 +42,13 @@ class Columns:
         return self.all("amount", "debit", "credit")
 
 
+def holds_values(cells: Sequence[str]) -> bool:
+    return any(parse_date(cell) or parse_amount(cell) for cell in cells if any(map(str.isdigit, cell)))
+
+
 def is_header(cells: Sequence[str]) -> bool:
     """Whether it names a date and an amount, and holds neither."""
-    if any(parse_date(cell) or parse_amount(cell) for cell in cells if any(map(str.isdigit, cell))):
+    if holds_values(cells):
         return False
     dates = {column for column, cell in enumerate(cells) if roles_of(cell).keys() & DATE_ROLES}
     money = {column for column, cell in enumerate(cells) if roles_of(cell).keys() & MONEY_ROLES}
@@ -65,6 +70,7 @@ def named_columns(names: Sequence[str], rows: Sequence[Row], *, trusts_names: bo
     _drop_empty_columns(columns, dated)
     _choose_money(columns, dated)
     _choose_currency(columns)
+    _prefer_converted(columns, dated)
     if not columns.has("direction") and (found := direction_column(columns, dated)) is not None:
         roles["direction"] = [found]
     _add_unnamed_roles(columns, [row for row in dated if any(row.cell(each) for each in columns.money)])
@@ -208,3 +214,27 @@ def _choose_currency(columns: Columns) -> None:
             columns.roles["foreign_currency"] = beside[:1]
             found.remove(beside[0])
     columns.roles["currency"] = found
+
+
+def _prefer_converted(columns: Columns, rows: Sequence[Row]) -> None:
+    """A column that repeats the amounts in one currency, and no others, has them all in that currency."""
+    amount = columns.first("amount")
+    if amount is None or columns.has("balance", "billed_amount", "received"):
+        return
+    codes = [vocabulary.currency_named(row.cell(amount + 1)) for row in rows]
+    if not all(codes) or len(set(codes)) < 2:
+        return
+    sizes = [_size(row.cell(amount)) for row in rows]
+    for column in sorted(set(range(len(columns.names))) - set(columns.all(*columns.roles))):
+        others = [_size(row.cell(column)) for row in rows]
+        seen = {(code, size == other) for code, size, other in zip(codes, sizes, others, strict=True)}
+        if all(others) and len(seen) == len(set(codes)) and sum(is_same for _, is_same in seen) == 1:
+            own = [each for each in columns.all("currency") if each != amount + 1]
+            columns.roles.update(
+                amount=[column], currency=own, foreign_amount=[amount], foreign_currency=[amount + 1]
+            )
+            return
+
+
+def _size(cell: str) -> Decimal | None:
+    return abs(amount.value(".")) if (amount := parse_amount(cell)) else None

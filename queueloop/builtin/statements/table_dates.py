@@ -17,6 +17,7 @@ from queueloop.builtin.statements.table_words import MAX_TEXT, config, key, list
 Days = dict[str, list[datetime.date]]  # the rows' dates in each order that is still possible
 
 MIN_SORTED_DAYS = 4
+MAX_DELAY = 7  # days from a payment to its booking
 
 _NUMERIC_DATE = regex.compile(r"(?<![\d./-])\d\d?([-/.])\d\d?\1(?:\d{4}|\d\d)(?![\d/]|[.-]\d)")
 _WRITTEN_DATE = regex.compile(r"\d{4}-\d\d-\d\d|\d\d?[ -]\p{L}{3,9}[ -]\d{4}|\p{L}{3,9} \d\d?, \d{4}")
@@ -36,6 +37,7 @@ def read_dates(
         lambda days: _within_period(table, days),
         lambda days: ["dmy"] if table.columns.language or all("." in cell[:3] for cell in cells) else [],
         lambda days: _orders_of(_dates_like(cells[0], rows), days),
+        lambda days: _by_delay(table, rows, days),
         _by_sequence,
         lambda days: _by_country(table, cells, currency),
         lambda days: [option or ""],
@@ -118,6 +120,19 @@ def _within_period(table: Table, days: Days) -> list[str]:
     if len(stated) < 2:
         return []
     return [order for order, found in days.items() if min(stated) <= min(found) and max(found) <= max(stated)]
+
+
+def _by_delay(table: Table, rows: Sequence[Row], days: Days) -> list[str]:
+    """The order in which a row's dates are days apart, if the other puts them months apart."""
+    columns = table.columns.all("booking_date", "date", "value_date")
+    dates = [[found for each in columns if (found := parse_date(row.cell(each)))] for row in rows]
+    delays = {
+        order: [_span(read) for row in dates if (read := [each[order] for each in row if order in each])]
+        for order in days
+    }
+    close = [order for order in days if max(delays[order], default=0) <= MAX_DELAY]
+    is_repeated = all(sum(map(bool, delays[order])) > 1 for order in close)
+    return close if is_repeated else []
 
 
 def _by_sequence(days: Days) -> list[str]:

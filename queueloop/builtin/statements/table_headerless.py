@@ -110,6 +110,17 @@ def _plain_roles(numbers: Numbers) -> Roles | None:
     found = list(_candidates(money))
     if found and (len(found[0][0]) == len(money) or (len(found) == 1 and min(found[0][1]) < 0)):
         return found[0][0]
+    return _roles_before_balance(money)
+
+
+def _roles_before_balance(money: Numbers) -> Roles | None:
+    """Where rows are missing, a balance is known by coming last, being larger, and not sharing the signs."""
+    last = max(money, default=0)
+    balances = list(map(_value, money.get(last, ())))
+    for roles, amounts in _candidates({column: each for column, each in money.items() if column != last}):
+        is_larger = sum(balances) > sum(map(abs, amounts))
+        if len(roles) == len(money) - 1 and min(amounts) < 0 < min(balances) and is_larger:
+            return roles | {"balance": [last]}
     return None
 
 

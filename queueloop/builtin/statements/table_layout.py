@@ -14,6 +14,7 @@ from queueloop.builtin.statements.table_columns import (
 from queueloop.builtin.statements.table_headerless import inferred_columns, looks_like_entry
 from queueloop.builtin.statements.table_notes import account_in, label_of, leading_label
 from queueloop.builtin.statements.table_rows import Row, Sheet
+from queueloop.builtin.statements.table_spread import joined
 from queueloop.builtin.statements.table_words import meaning
 
 SAMPLE_ROWS = 2000
@@ -42,6 +43,7 @@ class Table:
 
 def named_tables(sheet: Sheet) -> list[Table]:
     """A repeated header continues its table, unless the lines above it name another account."""
+    sheet = joined(sheet)
     starts = [index for index, row in enumerate(sheet.rows) if is_header(row.cells)]
     tables: list[Table] = []
     above = sheet.rows[: starts[0]] if starts else []

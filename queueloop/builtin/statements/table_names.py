@@ -13,6 +13,7 @@ MAX_NAME_WORDS = 6
 GUESSED = 1000  # the rank of a role that only part of the name suggests
 
 _SIGNED = regex.compile(r"\([-+]\)")  # as in "Amount (-)"
+_LAST_PREPOSITION = regex.compile(r"(?i)[\s(](?:in|en|em|i|w)\W*$")
 _TOKEN = regex.compile(r"\p{L}*\p{Sc}|\p{L}+")
 
 
@@ -38,11 +39,13 @@ def _entries(name: str) -> list[tuple[str, str, int]]:
     """Tries the whole name, then without its currency, then without a remark such as (UTC)."""
     known = _known_names()
     bare = _TOKEN.sub(lambda token: "" if vocabulary.is_currency_word(token[0]) else token[0], name)
-    forms = [name, bare, regex.sub(r"(?i)\s(?:in|en|em|i|w)\W*$", "", bare)]
+    whole, plain, short = (
+        known.get(vocabulary.key(form), []) for form in (name, bare, _LAST_PREPOSITION.sub("", bare))
+    )
     stem, *remarks = regex.split(r"[(（\[]", bare)
-    if found := next(
-        filter(None, (known.get(vocabulary.key(form)) for form in forms if not _SIGNED.search(name))), None
-    ):
+    # "Amount in EUR" is the amount, unless an "Amount out EUR" stands beside it.
+    found = whole if whole and (bare == name or whole != plain) else plain + short
+    if found and not _SIGNED.search(name):
         return found
     if {"ignored", "foreign_amount"} & set(vocabulary.phrases_in("name_parts", name)):
         return []
@@ -71,7 +74,7 @@ def roles_of(name: str) -> dict[str, int]:
     if {"debit", "credit"} <= parts:
         return {"amount": GUESSED, "direction": GUESSED}
     if "date" not in parts:
-        parts.discard("value_date")
+        parts -= {"value_date", "booking_date"}
     role = next((role for role in vocabulary.config("words")["name_parts"] if role in parts), None)
     if not role and vocabulary.key(name).endswith(("datum", "date", "dato")):
         role = "other_date"

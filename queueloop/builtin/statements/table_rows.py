@@ -1,4 +1,4 @@
-"""The bytes of a CSV file or workbook as numbered rows of cells."""
+"""The bytes of a CSV file, workbook or web page as numbered rows of cells."""
 
 import io
 import re
@@ -7,12 +7,14 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import closing, suppress
 from dataclasses import dataclass
 
+from queueloop.builtin.statements.table_html import html_lines, is_html_table
+from queueloop.documents.encoding import decode
 from queueloop.errors import ItemError, UsageError
 from queueloop.ingest.sources.archives import ZIP_MAGIC
 from queueloop.ingest.sources.cells import Line
 from queueloop.ingest.sources.delimited import delimited_lines
 from queueloop.ingest.sources.separators import SEPARATORS, find_separator
-from queueloop.ingest.sources.tables import _OLD_OFFICE_MAGIC, _OTHER_FORMAT, _old_office_error
+from queueloop.ingest.sources.tables import OLD_OFFICE_MAGIC, OTHER_FORMAT, old_office_error
 from queueloop.ingest.sources.text import TextFile
 
 MAX_ROWS = 500_000
@@ -56,12 +58,14 @@ def sheet_readings(content: bytes, name: str) -> Iterator[list[Sheet]]:
     """
     file = io.BytesIO(content)
     try:
-        if content.startswith(_OLD_OFFICE_MAGIC):
-            raise _old_office_error(file)
-        if _OTHER_FORMAT.match(content[:256]):
-            raise UsageError(f"{name} is HTML, XML, PDF or gzip. Save the statement as CSV or xlsx.")
+        if content.startswith(OLD_OFFICE_MAGIC):
+            raise old_office_error(file)
         if content.startswith(ZIP_MAGIC):
             yield _workbook_sheets(file, name)
+        elif is_html_table(text := decode(content)):
+            yield [Sheet(name, numbered_rows(html_lines(text), is_text=False))]
+        elif OTHER_FORMAT.match(content[:256]):
+            raise UsageError(f"{name} is HTML, XML, PDF or gzip. Save the statement as CSV or xlsx.")
         else:
             yield from _text_sheets(TextFile(file, name, None), name)
     except ItemError as error:
@@ -93,7 +97,7 @@ def _plain(cell: str) -> str:
 
 def _text_sheets(file: TextFile, name: str) -> Iterator[list[Sheet]]:
     separators = list(SEPARATORS)
-    with suppress(ItemError, IndexError):  # the second comes of a broken quote in the first line
+    with suppress(ItemError):
         separators.insert(0, find_separator(file))
     with file.open() as stream:
         text = stream.read()
@@ -106,12 +110,12 @@ def _text_sheets(file: TextFile, name: str) -> Iterator[list[Sheet]]:
 
 
 def _workbook_sheets(file: io.BytesIO, name: str) -> list[Sheet]:
-    from queueloop.ingest.sources.workbooks import _check_package, _Workbook
+    from queueloop.ingest.sources.workbooks import Workbook, check_package
 
     warnings.filterwarnings("ignore", module="openpyxl")  # about styles and extensions that it drops
     try:
-        _check_package(file)
-        with closing(_Workbook(file)) as workbook:
+        check_package(file)
+        with closing(Workbook(file)) as workbook:
             return [
                 Sheet(f"{name}, sheet {title}", numbered_rows(workbook.lines(title), is_text=False))
                 for title in workbook.sheets

@@ -15,7 +15,7 @@ def apply_signs(table: Table, entries: Sequence[Entry], balances: Balances, opti
     moving = [entry for entry in entries if entry.amount]
     if not moving or (table.columns.has("debit", "credit") and not table.columns.is_inferred):
         return
-    if _apply_marks(table, moving) or _apply_balances(table, moving, balances):
+    if _apply_marks(table, moving) or _apply_balances(table, moving, balances) or _apply_words(table, moving):
         return
     factor = sign_convention(table, moving, balances) or {"negative": 1, "positive": -1}.get(option or "")
     if not factor:
@@ -66,6 +66,19 @@ def _apply_marks_to_signed(entries: Sequence[Entry], marks: Sequence[int]) -> bo
     factors = {mark: mark * sign for mark, sign in usual.items()}
     for entry, mark in zip(entries, marks, strict=True):
         entry.amount *= factors.get(mark) or max(factors.values())
+    return True
+
+
+def _apply_words(table: Table, entries: Sequence[Entry]) -> bool:
+    """For unsigned amounts that go both ways, if every row says which."""
+    if table.columns.has("balance") or any(entry.amount < 0 for entry in entries):
+        return False
+    signs = [worded_direction(table, entry) for entry in entries]
+    if set(signs) != {-1, 1}:
+        return False
+    for entry, sign in zip(entries, signs, strict=True):
+        entry.amount *= sign
+    table.warnings.append(f"{table.sheet.source}: the amounts have no signs, so each row's wording gave one.")
     return True
 
 

@@ -67,7 +67,11 @@ def direction(cell: str) -> int:
     """-1 for money out, 1 for money in, and 0 if the cell says neither."""
     if cell in ("-", "+"):
         return int(f"{cell}1")
-    return 0 if any(map(str.isdigit, cell)) else {"out": -1, "in": 1}.get(meaning("direction", cell) or "", 0)
+    if any(map(str.isdigit, cell)):
+        return 0
+    found = {meaning("direction", word) for word in words(cell)}  # it may say so in two languages
+    way = meaning("direction", cell) or (found.pop() if len(found) == 1 else None)
+    return {"out": -1, "in": 1}.get(way or "", 0)
 
 
 @functools.lru_cache(maxsize=CACHE_SIZE)

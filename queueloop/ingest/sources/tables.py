@@ -21,9 +21,9 @@ JSON_LINES_SUFFIXES = (".jsonl", ".ndjson")
 WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".ods")
 TABLE_SUFFIXES = (".csv", ".tsv", ".xls", ".json", *JSON_LINES_SUFFIXES, *WORKBOOK_SUFFIXES)
 
-_OLD_OFFICE_MAGIC = b"\xd0\xcf\x11\xe0"  # also the envelope of an encrypted xlsx file
+OLD_OFFICE_MAGIC = b"\xd0\xcf\x11\xe0"  # also the envelope of an encrypted xlsx file
 _ENCRYPTED_STREAM = "EncryptedPackage".encode("utf-16-le")
-_OTHER_FORMAT = re.compile(rb"%PDF-|\x1f\x8b|(?:\xef\xbb\xbf)?\s*<(?:!doctype|html|table|\?xml)", re.I)
+OTHER_FORMAT = re.compile(rb"%PDF-|\x1f\x8b|(?:\xef\xbb\xbf)?\s*<(?:!doctype|html|table|\?xml)", re.I)
 
 
 def is_table(name: str) -> bool:
@@ -51,13 +51,13 @@ def _rows(file: BinaryIO, source: str, encoding: str | None) -> Iterator[RowOrEr
     name, head = source.lower(), file.read(256)
     if not head:
         raise ItemError("unreadable", "The file is empty. Get a new copy.")
-    if head.startswith(_OLD_OFFICE_MAGIC):
-        raise _old_office_error(file)
+    if head.startswith(OLD_OFFICE_MAGIC):
+        raise old_office_error(file)
     if head.startswith(ZIP_MAGIC):
         from queueloop.ingest.sources.workbooks import workbook_rows
 
         yield from workbook_rows(file)
-    elif _OTHER_FORMAT.match(head):
+    elif OTHER_FORMAT.match(head):
         raise ItemError("unsupported", "This is HTML, XML, PDF or gzip. Save the table as CSV or xlsx.")
     elif name.endswith(WORKBOOK_SUFFIXES):
         raise ItemError("unreadable", "The file is not a workbook. If it is text, name it .csv.")
@@ -72,7 +72,7 @@ def _rows(file: BinaryIO, source: str, encoding: str | None) -> Iterator[RowOrEr
             yield from map(text_file.check_row, rows)
 
 
-def _old_office_error(file: BinaryIO) -> ItemError:
+def old_office_error(file: BinaryIO) -> ItemError:
     file.seek(0)
     if _ENCRYPTED_STREAM in file.read(limits.FILE_BYTES):
         return ItemError("needs_password", "The workbook has a password. Save a copy without one.")

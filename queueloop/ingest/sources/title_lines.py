@@ -28,7 +28,7 @@ def header_index(sample: Sequence[Line]) -> int:
     first = wide[0]
     if any(isinstance(line, ItemError) for line in sample[:first]):
         return 0
-    if first == 1 and not grid[0][0] and grid[0][1] and is_value(grid[1][0]):
+    if first == 1 and any(grid[0][1:2]) and not grid[0][0] and is_value(grid[1][0]):
         return 0  # one named column, beside row numbers
     if first > 1 and all(grid[:first]) and (len(wide) == 1 or len(wide) * 2 < sum(map(bool, grid[first:]))):
         return 0  # one column, with a note beside a few of its cells

@@ -32,8 +32,8 @@ _FORMAT_DIGITS = re.compile(r"(0*)(?:\.(0*)#*)?[^0#?]*$")
 def workbook_rows(file: BinaryIO) -> Iterator[RowOrError]:
     warnings.filterwarnings("ignore", module="openpyxl")  # about styles and extensions that it drops
     try:
-        _check_package(file)
-        with closing(_Workbook(file)) as workbook:
+        check_package(file)
+        with closing(Workbook(file)) as workbook:
             for sheet in _sheets_with_rows(workbook):
                 yield from grid_rows(workbook.lines(sheet), cells_can_shift=False)
     except ItemError:
@@ -42,7 +42,7 @@ def workbook_rows(file: BinaryIO) -> Iterator[RowOrError]:
         raise ItemError("unreadable", "The workbook is damaged. Open it and save it again.") from error
 
 
-class _Workbook:
+class Workbook:
     def __init__(self, file: BinaryIO) -> None:
         self._file = file
         self._formulas = openpyxl.load_workbook(file, read_only=True, keep_links=False)
@@ -144,7 +144,7 @@ def _format_parts(number_format: str) -> tuple[int, int, bool]:
     return (len(places[1]), len(places[2] or ""), "%" in pattern) if places else (0, 0, False)
 
 
-def _sheets_with_rows(workbook: _Workbook) -> list[str]:
+def _sheets_with_rows(workbook: Workbook) -> list[str]:
     """The visible sheets that hold the table. There may be several if their headers are the same."""
     headers: dict[str, Cells] = {}
     notes = []
@@ -167,7 +167,7 @@ def _sheets_with_rows(workbook: _Workbook) -> list[str]:
     return list(headers)
 
 
-def _check_package(file: BinaryIO) -> None:
+def check_package(file: BinaryIO) -> None:
     size = file.seek(0, 2)
     with ZipFile(file) as package:
         parts = package.infolist()

@@ -240,3 +240,8 @@ def test_merging_equal_cells_changes_no_row(runs):
 def test_no_row_below_a_full_header_is_taken_into_it(rows):
     expected = [dict(zip("abc", row, strict=True)) for row in rows if any(row)]
     assert read(as_csv([list("abc"), *rows])) == expected
+
+
+@pytest.mark.parametrize("first_line", ['"Report', '"Report" of "May'])
+def test_a_broken_quote_above_the_header_is_reported(first_line):
+    assert "A quote on line 1 is not closed" in read(f"{first_line}\nname,amount\nAda,1\nBo,2\n".encode())[0]
