@@ -56,6 +56,10 @@ def vat_rows(values: Invoice, country: str | None) -> list[VatRow]:
     has_vat = not is_abroad and (charging or home) != "US"
     signed = map(negated, parts) if values.total < 0 else parts
     rows = (_taxed_row(part, taxed) if part.amount else _untaxed_row(part, has_vat) for part in signed)
+    if (reduced := values.reverse_charge_rate) in rates_of(home)[1:]:
+        rows = (
+            replace(row, rate=reduced) if row.treatment is Treatment.REVERSE_CHARGE else row for row in rows
+        )
     return sorted(_merged(rows), key=lambda row: -abs(row.gross))
 
 
@@ -150,6 +154,8 @@ def tax_type(row: VatRow, country: str | None, options: BillOptions) -> str:
     if row.treatment is Treatment.STANDARD and row.rate:
         # The name for the standard rate would have Xero work out too much tax at a reduced one.
         keys = [row.rate] if row.rate in rates_of(country)[1:] else [row.rate, row.treatment]
+    elif row.treatment is Treatment.REVERSE_CHARGE and row.rate:
+        keys = []  # likewise
     elif row.treatment in _AT_RATE_ZERO:
         keys.append(ZERO)
     tables = (options.tax_types, load_config("vat")["xero"].get(country, {}))

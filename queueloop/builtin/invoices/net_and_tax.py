@@ -10,6 +10,7 @@ from queueloop.builtin.invoices.amounts_by_rate import amounts_by_rate
 from queueloop.builtin.invoices.arithmetic import is_close, sum_of
 from queueloop.builtin.invoices.page_analysis import PageAnalysis
 from queueloop.builtin.invoices.party_countries import find_party_countries, find_tax_country
+from queueloop.builtin.invoices.rate_table import stated_rates
 from queueloop.builtin.invoices.reading import InvoiceReading
 from queueloop.builtin.invoices.schema import Invoice, Tax
 from queueloop.builtin.invoices.tax_parts import gross_of, negated, untaxed_part
@@ -57,6 +58,9 @@ def reconcile_net_and_tax(result: Invoice, reading: InvoiceReading, given: Mappi
         if not is_given:
             _divide_by_rate(result, reading.page, total, is_answered=bool(answered))
         _set_countries(result, reading.page)
+        is_reversed = any(part.untaxed == "reverse_charge" for part in result.taxes) and not result.tax
+        rates = [rate for rate in stated_rates(reading.page) if rate] if is_reversed else []
+        result.reverse_charge_rate = rates[0] if len(rates) == 1 else None
 
 
 def _divide_by_rate(result: Invoice, page: PageAnalysis, total: Decimal, *, is_answered: bool) -> None:

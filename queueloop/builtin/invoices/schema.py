@@ -95,6 +95,7 @@ class Invoice(BaseModel):
     vendor_country: str | None = Field(None, json_schema_extra=DERIVED)  # ISO 3166, as is the next
     customer_country: str | None = Field(None, json_schema_extra=DERIVED)
     tax_country: str | None = Field(None, description="Leave this out")  # whose VAT or sales tax it charges
+    reverse_charge_rate: Amount | None = Field(None, json_schema_extra=DERIVED)  # stated, and not charged
     invoice_kind: Literal["corrected", "prepayment", "self_billed"] | None = Field(
         None, json_schema_extra=DERIVED
     )

@@ -17,6 +17,7 @@ from queueloop.builtin.statements.schema import Transaction
 from queueloop.core.job_api import Answer, Question
 from queueloop.core.results import Failure, Incomplete, OpenQuestion, Row
 from tests.builtin.books.harness import RESULT, export_of, period_of, reading, row
+from tests.builtin.invoices.harness import InvoiceHarness, invoice
 
 
 def sample_rows():
@@ -182,6 +183,17 @@ def test_vat_is_summed_by_rate_and_foreign_vat_is_no_input_tax(tmp_path):
         "Zero Rated Expenses",
         "No VAT",
     ]
+
+
+@pytest.mark.parametrize(("rate", "expected"), [("20", "Reverse Charge Expenses (20%)"), ("5", "")])
+def test_a_reverse_charge_at_a_reduced_rate_does_not_get_the_standard_rates_type(tmp_path, rate, expected):
+    note = f"Domestic reverse charge applies at {rate}%. Customer to pay the VAT to HMRC."
+    text = re.sub("VAT 19%.*", "", invoice(total="100.00", sign="£", foot=note))
+    result = InvoiceHarness().read(text).result
+
+    (line,) = lines_of(bills(export_of(tmp_path, [row("works", **result)], country="GB")))
+
+    assert (line["*UnitAmount"], line["*TaxType"]) == ("100.00", expected)
 
 
 def test_the_bank_gives_the_lists_of_paid_unpaid_and_payments_without_a_document(tmp_path):

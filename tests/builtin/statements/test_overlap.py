@@ -52,7 +52,7 @@ def test_two_formats_count_once_and_the_richer_record_stays_under_the_first_id(d
     rich = [replace(each, currency="GBP", party_account=OTHER) for each in (RENT, COFFEE, PHONE)]
     rich[1] = replace(rich[1], date=datetime.date(2026, 10, 10 + days_later))
     listed = distinct_transactions([table, of(*rich, account=OWN, name="b")])
-    assert [(each.statement, each.transaction) for each in listed] == [("b", each) for each in rich]
+    assert [(each.statements[1:], each.transaction) for each in listed] == [(("b",), each) for each in rich]
     assert [each.id for each in listed] == list(ids(table))
 
 
