@@ -48,6 +48,10 @@ corporate: >-
   uk gb eu us usa emea europe european ireland deutschland germany france nederland netherlands espana italia america
   international intl global worldwide holdings holding group gruppe operations unlimited systems software technologies
   technology labs platforms online com io stores retail commerce communications payments sarl couk
+# A brand's shop or department, which does not make it another business.
+outlet: >-
+  store stores shop supermarket supermarkets superstore express extra local petrol fuel filiale markt business trading
+  direct marketplace prime
 before_name: at to from bei naam
 # These follow names on card statements, and are part of some names too.
 town: >-

@@ -91,6 +91,16 @@ def told(transactions, documents, decisions=None):
         ("123 Reg Ltd", "123-REG"),
         ("B&Q plc", "B & Q 1162"),
         ("ООО Ромашка", "РОМАШКА"),
+        ("Shell U.K. Oil Products Limited", "SHELL WETHERBY 8636"),
+        ("British Gas Trading Limited", "BRITISH GAS BUSINE 9927799"),
+        ("Amazon EU S.à r.l.", "AMZNBusiness*AB12C3"),
+        ("Wm Morrison Supermarkets Ltd", "W M MORRISON STORE RIPON"),
+        ("Wm Morrison Supermarkets Ltd", "MORRISONS PETROL 2661"),
+        ("Uber London Ltd", "UBR* PENDING.UBER.COM"),
+        ("Deutsche Telekom AG", "TELEKOM DEUTSCHLAND"),
+        ("Telekom Deutschland GmbH", "DEUTSCHE TELEKOM"),
+        ("Thornbury Plumbing Ltd", "THORNBERY PLUMBING"),
+        ("Thornbury Plumbing Ltd", "THONRBURY PLUMBING"),
     ],
 )
 def test_a_name_is_found_as_banks_write_it(vendor, text):
@@ -107,6 +117,9 @@ def test_a_name_is_found_as_banks_write_it(vendor, text):
         ("Smith Plumbing Ltd", "JONES PLUMBING LTD"),
         ("Northern Office Supplies", "NORTHERN OFFICE CLEANING"),
         ("Ashby Upholstery Ltd", "ASHBY UPHOLSTERY SUPPLIES LTD"),
+        ("Wharfedale Cycle Distribution Ltd", "WHARFEDALE GOLF CL"),
+        ("Ingleby Electrical Services Ltd", "DR T INGLEBY"),
+        ("Baker Plumbing Ltd", "BARKER PLUMBING"),
         ("Apple", "APPLEBY GARAGE"),
         ("Baker Ltd", "BOOKER"),
         ("Leeds Print Ltd", "COSTA LEEDS"),
@@ -340,10 +353,73 @@ def test_a_sale_is_paid_by_money_in():
     ]
 
 
-def test_a_common_amount_to_another_known_vendor_is_no_question():
-    assert told([paid("50", party="KESTREL")], [bill("a", "50"), bill("b", "7.12", party="Kestrel")]) == [
-        "no_document"
+@pytest.mark.parametrize("amount", ["50", "83.17"])
+def test_a_payment_to_another_known_vendor_is_no_question(amount):
+    documents = [bill("a", amount), bill("b", "7.12", party="Kestrel")]
+    assert told([paid(amount, party="KESTREL")], documents) == ["no_document"]
+
+
+def test_money_from_a_person_is_not_from_a_supplier_with_that_surname():
+    assert told([paid("-61", party="DR T ACME INV-1871")], [bill("a", "83.17")]) == ["ignored"]
+
+
+def test_a_name_that_is_in_doubt_is_not_said_to_have_rounded():
+    (one,) = run([paid("254", party="ACME GOLF")], [bill("a", "254")]).matches
+    assert one.status == "needs_review" and "leaves a doubt" in one.reason
+
+
+@pytest.mark.parametrize(("count", "others", "mark"), [(3, 0, ""), (2, 0, "?"), (3, 4, "?")])
+def test_a_payee_that_mostly_fits_one_vendors_bills_is_that_vendor(count, others, mark):
+    documents = [bill(f"b{at}", f"8{at}.17", 30 * at) for at in range(count)]
+    payments = [paid(one.total, 30 * at + 2, "OWL") for at, one in enumerate(documents)]
+    payments += [paid("7.31", day, "OWL") for day in range(others)]
+    assert told(payments, documents)[:count] == [mark + one.id for one in documents]
+
+
+@pytest.mark.parametrize(
+    ("text", "terms", "amount", "day", "expected"),
+    [
+        ("SQ *ACME TOOLS", None, "51.40", 2, "a"),
+        ("ACME TOOLS LEEDS", 0, "51.40", 2, "a"),
+        ("SQ *ACME TOOLS", None, "57.12", 2, "?a"),
+        ("ACME TOOLS", None, "57.12", 2, "?a"),
+        ("SQ *ACME TOOLS", None, "67.12", 2, "no_document"),
+        ("SQ *ACME TOOLS", None, "57.12", 20, "no_document"),
+        ("ACME TOOLS", 30, "57.12", 2, "no_document"),
+    ],
+)
+def test_a_card_payment_may_add_a_tip_to_an_invoice(text, terms, amount, day, expected):
+    assert told([paid(amount, day, text)], [bill("a", "46.73", terms=terms)]) == [expected]
+
+
+@pytest.mark.parametrize("terms", [None, 0])
+def test_a_card_charge_does_not_take_an_old_bill(terms):
+    (found,) = told([paid("65.60", 190, "ACME TOOLS*X1")], [bill("a", "65.60", terms=terms)])
+    assert found in ("no_document", "?a")
+
+
+def test_a_sum_leaves_a_bill_that_was_paid_with_a_discount():
+    documents = [
+        bill("a", "324", terms=30),
+        bill("b", "189.35", 52, terms=30),
+        bill("c", "324", 73, terms=30),
     ]
+    assert told([paid("317.52"), paid("513.35", 82)], documents) == ["a", "b+c"]
+
+
+@pytest.mark.parametrize(("day", "expected"), [(70, "?b"), (87, "b")])
+def test_equal_bills_months_apart_are_a_question_unless_one_falls_due(day, expected):
+    documents = [bill("a", "356.39", terms=30), bill("b", "356.39", 57, terms=30)]
+    assert told([paid("356.39", day)], documents) == [expected]
+
+
+def test_a_bill_of_weeks_later_was_not_paid_twice():
+    assert told([paid("9.99", 0), paid("9.99", 21)], [bill("a", "9.99", 20)]) == ["no_document", "a"]
+
+
+def test_a_returned_debit_without_a_bill_needs_no_document():
+    payments = [paid("49"), paid("-49", 4, reference="UNPAID DD"), paid("49", 12)]
+    assert told(payments, []) == ["ignored", "ignored", "no_document"]
 
 
 def test_a_decision_or_a_reference_teaches_the_name():

@@ -74,6 +74,14 @@ def by_party_and_amount(bills: Iterable[Bill]) -> dict[tuple[str, Decimal], list
     return found
 
 
+def open_by_amount(bills: Iterable[Bill]) -> dict[Decimal, list[Bill]]:
+    found = defaultdict(list)
+    for bill in bills:
+        for amount in (bill.amounts() if not bill.paid else {bill.open}) if bill.open else ():
+            found[amount].append(bill)
+    return found
+
+
 def around(bills: Sequence[Bill], day: int, before: int, after: int) -> list[Bill]:
     """So many of the bills, which are in date order, on either side of a day. Also some undated ones."""
     at = bisect.bisect_right(bills, day, key=lambda bill: bill.day)

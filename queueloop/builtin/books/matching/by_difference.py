@@ -12,11 +12,11 @@ from queueloop.builtin.books.matching.by_reference import labels, quotes_its_bil
 from queueloop.builtin.books.matching.names import Tie
 from queueloop.builtin.books.matching.payments import Payment
 from queueloop.builtin.books.matching.progress import Progress
-from queueloop.builtin.books.matching.timing import USUAL, date_cost, pair_by_date
+from queueloop.builtin.books.matching.timing import USUAL, date_cost, is_on_the_spot, pair_by_date
 
 _MARGIN = 0.15  # by which the best option's cost must beat the next
 # Among more open documents than this, such a fit may well be chance.
-_MAX_OPEN = {"discount": 40, "converted": 40, "added": 3, "misread": 6, "close": 1, "part": 2}
+_MAX_OPEN = {"discount": 40, "converted": 40, "added": 3, "more": 3, "misread": 6, "close": 1, "part": 2}
 
 
 class _Option(NamedTuple):
@@ -27,9 +27,16 @@ class _Option(NamedTuple):
     is_plain: bool  # it needs no question, if it has no rival
 
 
-def match_discounts_and_conversions(progress: Progress) -> None:
+def match_discounts(progress: Progress) -> None:
+    _match(progress, ("discount",))
+
+
+def match_conversions(progress: Progress) -> None:
     _match_foreign_series(progress)
-    _match(progress, ("discount", "converted"))
+    _match(progress, ("converted",))
+
+
+def match_discounted_sums(progress: Progress) -> None:
     for payment in progress.waiting():
         bills = [
             bill for bill in _timely(progress, payment) if bill.day <= payment.day and not bill.is_receipt
@@ -69,7 +76,7 @@ def _conversion(progress: Progress, payment: Payment, bill: Bill) -> fits.Fit | 
 
 
 def match_other_differences(progress: Progress) -> None:
-    _match(progress, ("added", "misread", "close", "part"))
+    _match(progress, ("added", "more", "misread", "close", "part"))
 
 
 def _timely(progress: Progress, payment: Payment) -> list[Bill]:
@@ -84,10 +91,8 @@ def _options(progress: Progress, payment: Payment, kinds: tuple[str, ...]) -> It
     alike = Counter(bill.is_receipt for bill in bills)
     most = max(_MAX_OPEN[kind] for kind in kinds)
     for bill in (bill for bill in bills if alike[bill.is_receipt] <= most):
-        if (
-            "discount" in kinds
-            and bill.document.currency == payment.currency
-            and not 0.85 < payment.amount / bill.open < 1
+        if bill.document.currency == payment.currency and (
+            "converted" in kinds or ("discount" in kinds and not 0.85 < payment.amount / bill.open < 1)
         ):
             continue  # most bills, and cheaply
         fit = fits.unequal_fit(payment, bill, progress.rates, progress.home)
@@ -106,14 +111,20 @@ def _options(progress: Progress, payment: Payment, kinds: tuple[str, ...]) -> It
             is_prompt = lag <= 7 or (not payment.is_card and cost < 0.5)
             if is_prompt or cost < 0.4:
                 yield _Option(cost + fit.cost + min(lag, 10) * 0.03, payment, bill, fit, is_prompt)
-        elif is_firm or fit.kind != "close":
-            is_plain = fit.kind == "discount" or (cost < 0.6 and (is_firm or bill.is_receipt))
+        elif is_firm or fit.kind == "discount" or (fit.kind != "close" and _may_be_branch(payment, bill)):
+            is_named = is_firm or is_on_the_spot(payment, bill)
+            is_plain = fit.kind == "discount" or (cost < 0.6 and is_named and fit.kind != "more")
             # Round amounts often differ in one digit, and a near amount may be another month's.
             if fit.kind == "misread" and payment.amount % 5 == 0 and bill.open % 5 == 0:
                 is_plain = False
             if fit.kind == "close" and bill.document.is_total_certain:
                 is_plain = False
             yield _Option(cost + fit.cost, payment, bill, fit, is_plain)
+
+
+def _may_be_branch(payment: Payment, bill: Bill) -> bool:
+    """Whether a name that goes on differently may still be the party's, with no equal amount to show it."""
+    return payment.parties[bill.party] is Tie.LIKELY or payment.is_card or is_on_the_spot(payment, bill)
 
 
 def _match(progress: Progress, kinds: tuple[str, ...]) -> None:

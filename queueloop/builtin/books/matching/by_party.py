@@ -5,16 +5,26 @@ from collections.abc import Sequence
 from decimal import Decimal
 
 from queueloop.builtin.books.matching import fits
-from queueloop.builtin.books.matching.bills import Bill, by_party_and_amount
+from queueloop.builtin.books.matching.bills import Bill, around, by_party_and_amount
 from queueloop.builtin.books.matching.by_reference import labels, quotes_its_bill, settle_with_arrears
 from queueloop.builtin.books.matching.names import Tie
 from queueloop.builtin.books.matching.payments import Payment
 from queueloop.builtin.books.matching.progress import Outcome, Progress
 from queueloop.builtin.books.matching.subsets import POSSIBLE_CHANCE, SURE_CHANCE, Subset, adding_up
-from queueloop.builtin.books.matching.timing import POSSIBLE, USUAL, date_cost, is_recurring, pair_by_date
+from queueloop.builtin.books.matching.timing import (
+    POSSIBLE,
+    QUARTERLY,
+    USUAL,
+    date_cost,
+    is_just_after,
+    is_on_the_spot,
+    is_recurring,
+    pair_by_date,
+)
 
 # Whether the amount is as booked (an original goes first), the parties, the amount and its currency.
 _Group = tuple[bool, tuple[str, ...], Decimal, str]
+_APART_DAYS = 45  # equal bills that are closer are a series
 _MAX_QUIET = 100  # among more documents of one party, an equal amount at an odd date may be chance
 
 
@@ -44,7 +54,7 @@ def _match_group(progress: Progress, group: list[Payment], every: list[Bill], is
     if not bills:
         return
     is_unique = len(every) == len(payments) == 1 and not is_busy
-    if is_unique and date_cost(payments[0], bills[0]) <= POSSIBLE:
+    if is_unique and date_cost(payments[0], bills[0]) <= _latest(payments[0], bills[0]):
         pairs = [(payments[0], bills[0])]
     else:
         pairs, without_bill = pair_by_date(payments, bills)
@@ -63,8 +73,30 @@ def _match_group(progress: Progress, group: list[Payment], every: list[Bill], is
         elif _is_earlier_month(progress, payment, bill, every):
             reason = f"The amount recurs, and {bill.label} may have been paid before the statement starts."
             progress.ask(payment, [[bill]], reason)
+        elif not _is_in_series(bill, every) and (others := _as_likely(progress, payment, bill, unpaired)):
+            progress.ask(payment, ([one] for one in (bill, *others)), "Several open bills have this total.")
         elif fit := fits.equal_fit(payment, bill):
             settle_with_arrears(progress, payment, bill, fit, party_evidence(bill))
+
+
+def _latest(payment: Payment, bill: Bill) -> float:
+    """A transfer may come months late. A card is charged at the purchase."""
+    return USUAL if not bill.is_receipt and (payment.is_card or bill.due == bill.day) else POSSIBLE
+
+
+def _is_in_series(bill: Bill, every: Sequence[Bill]) -> bool:
+    near = around(every, bill.day, 2, 1)
+    return any(one is not bill and abs(one.day - bill.day) <= _APART_DAYS for one in near)
+
+
+def _as_likely(progress: Progress, payment: Payment, bill: Bill, unpaired: Sequence[Bill]) -> list[Bill]:
+    """The equal bills of other months that the payment may as well be for."""
+    if bill.is_receipt or payment.is_card or bill.id in payment.hinted or is_just_after(payment, bill.due):
+        return []
+    others = [one for one in unpaired if one.day <= payment.day and date_cost(payment, one) <= 1.5]
+    # A quarterly bill from before the statement was paid then.
+    start = progress.payments[0].day
+    return [one for one in others if one.day >= start or not is_recurring(bill.day - one.day, QUARTERLY)]
 
 
 def report_missing_bills(progress: Progress, payments: Sequence[Payment], other: Bill) -> None:
@@ -76,9 +108,12 @@ def report_missing_bills(progress: Progress, payments: Sequence[Payment], other:
 
 def _is_prompt(payment: Payment, bill: Bill) -> bool:
     """A shop's name goes on with its branch, and a card's text with its town."""
-    return (bill.is_receipt or payment.is_card or bill.id in payment.hinted) and date_cost(
-        payment, bill
-    ) <= USUAL
+    if bill.is_receipt or payment.is_card or bill.id in payment.hinted:
+        return date_cost(payment, bill) <= USUAL
+    if is_on_the_spot(payment, bill) and not bill.document.accounts:
+        return True
+    is_timely = is_just_after(payment, bill.day) or is_just_after(payment, bill.due)
+    return is_timely and payment.parties[bill.party] is Tie.LIKELY
 
 
 def _is_earlier_month(progress: Progress, payment: Payment, bill: Bill, every: Sequence[Bill]) -> bool:
@@ -103,6 +138,8 @@ def match_sums(progress: Progress) -> None:
                 if bill.day <= payment.day + 2 and cost <= (USUAL if bill.is_receipt else 1.5):
                     by_amount[fits.in_currency_of(payment, bill)].append(bill)
             for amount, bills in by_amount.items():
+                if any(bill.open == amount for bill in bills):
+                    continue  # the others would only cancel out
                 subsets = adding_up([bill.open for bill in bills], amount) if amount else []
                 found += [(_chance(subset, bills), [bills[at] for at in subset.places]) for subset in subsets]
         found = sorted((one for one in found if one[0] <= POSSIBLE_CHANCE), key=lambda one: one[0])

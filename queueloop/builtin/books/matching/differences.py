@@ -61,3 +61,8 @@ def is_misread(paid: Decimal, total: Decimal) -> bool:
 
 def is_close(paid: Decimal, total: Decimal) -> bool:
     return abs(paid - total) <= total / 20
+
+
+def is_common(amount: Decimal) -> bool:
+    size = abs(amount)
+    return size % 5 == 0 or (size < 100 and size % 1 in (0, _HALF, Decimal("0.99")))

@@ -1,12 +1,10 @@
 """Questions about the payments that nothing has matched."""
 
 import itertools
-from collections import defaultdict
 from collections.abc import Iterable
-from decimal import Decimal
 
-from queueloop.builtin.books.matching import fits
-from queueloop.builtin.books.matching.bills import Bill, around, by_party_and_amount
+from queueloop.builtin.books.matching import differences, fits
+from queueloop.builtin.books.matching.bills import Bill, around, by_party_and_amount, open_by_amount
 from queueloop.builtin.books.matching.by_reference import labels, quoted_bills
 from queueloop.builtin.books.matching.names import Tie
 from queueloop.builtin.books.matching.payments import Payment
@@ -15,6 +13,7 @@ from queueloop.builtin.books.matching.references import Proof
 from queueloop.builtin.books.matching.timing import POSSIBLE, USUAL, date_cost, is_recurring
 
 _TWICE_DAYS = 45
+_EARLY_DAYS = 5  # by which a payment may come before its bill
 _NEAREST = 12
 
 
@@ -52,7 +51,7 @@ def _paid_lately(payment: Payment, bills: list[Bill]) -> list[Bill]:
     return [
         bill
         for bill in _by_date(payment, bills, POSSIBLE)
-        if not bill.open and not bill.is_receipt
+        if not bill.open and not bill.is_receipt and bill.day <= payment.day + _EARLY_DAYS
         for day, amount, _ in bill.paid
         if amount == payment.amount
         and abs(payment.day - day) <= limit
@@ -77,7 +76,7 @@ def ask_weak_ties(progress: Progress) -> None:
         )
         bills = [
             bill
-            for bill in _by_date(payment, near, POSSIBLE)
+            for bill in _by_date(payment, (one for one in near if _may_go_to(payment, one)), POSSIBLE)
             if date_cost(payment, bill) <= USUAL
             or (
                 payment.parties[bill.party] is Tie.FIRM
@@ -101,33 +100,33 @@ def ask_weak_ties(progress: Progress) -> None:
 
 
 def ask_equal_amounts(progress: Progress) -> None:
-    by_amount: defaultdict[Decimal, list[Bill]] = defaultdict(list)
-    for bill in progress.bills.values():
-        for amount in (bill.amounts() if not bill.paid else {bill.open}) if bill.open else ():
-            by_amount[amount].append(bill)
+    by_amount = open_by_amount(progress.bills.values())
     for payment in progress.waiting():
         limit = _date_limit(payment)
         near = (
             bill
             for amount, _ in fits.stated_amounts(payment)
             for bill in around(by_amount.get(amount, []), payment.day, _NEAREST, 2)
-            if fits.equal_fit(payment, bill)
+            if fits.equal_fit(payment, bill) and _may_go_to(payment, bill)
         )
         if bills := _by_date(payment, near, limit):
             reason = f"Only the amount and date point to {bills[0].label}."
             progress.ask(payment, ([bill] for bill in bills), reason)
 
 
+def _may_go_to(payment: Payment, bill: Bill) -> bool:
+    """Not if it plainly goes to another party, unless that may be the same under a longer or shorter name."""
+    known = payment.tied()
+    if not known or not bill.document.party or bill.party in payment.tied(Tie.BRAND):
+        return True
+    return any(party in bill.party or bill.party in party for party in known)
+
+
 def _date_limit(payment: Payment) -> float:
     """The date must be closer if the text points to someone else, or the amount is common."""
-    is_common = _is_common(payment.amount)
+    is_common = differences.is_common(payment.amount)
     if payment.tied():
         return -1 if is_common else 0.15
     if payment.is_nameless:
         return USUAL
     return 0.15 if is_common else 0.7
-
-
-def _is_common(amount: Decimal) -> bool:
-    size = abs(amount)
-    return size % 5 == 0 or (size < 100 and size % 1 in (0, Decimal("0.5"), Decimal("0.99")))

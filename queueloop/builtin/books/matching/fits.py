@@ -9,8 +9,9 @@ from queueloop.builtin.books.matching import differences
 from queueloop.builtin.books.matching.bills import Bill
 from queueloop.builtin.books.matching.payments import Payment
 from queueloop.builtin.books.matching.rates import Rates
+from queueloop.builtin.books.matching.timing import is_just_after, is_on_the_spot
 
-Kind = Literal["equal", "converted", "discount", "added", "misread", "close", "part"]
+Kind = Literal["equal", "converted", "discount", "added", "more", "misread", "close", "part"]
 
 
 @dataclass(frozen=True)
@@ -80,7 +81,7 @@ def converted_fit(
 
 def unequal_fit(payment: Payment, bill: Bill, rates: Rates, home: str | None) -> Fit | None:
     """The likeliest reason why a payment of this bill would have another amount."""
-    if bill.open * payment.amount <= 0:
+    if bill.open * payment.amount <= 0 or in_currency_of(payment, bill) == bill.open:
         return None
     stated, currency = in_currency_of(payment, bill), bill.document.currency
     # The same figure in another currency is a misread currency, and a stated original rules out any other.
@@ -114,7 +115,7 @@ def _explain(payment: Payment, bill: Bill, paid: Decimal, total: Decimal) -> Fit
         and (payment.says("part") or differences.is_usual_part(paid, total))
     ):
         return part
-    may_tip = bill.is_receipt and total < paid <= total * Decimal("1.35")
+    may_tip = is_on_the_spot(payment, bill) and total < paid <= total * Decimal("1.35")
     if may_tip and (payment.says("tip") or differences.is_percent_tip(paid, total)):
         return Fit("added", bill.open, f"a tip of {gap} was added", cost=0.1)
     if payment.says("fee") and 0 < fee <= max(total / 8, Decimal(15)):
@@ -131,4 +132,11 @@ def _explain(payment: Payment, bill: Bill, paid: Decimal, total: Decimal) -> Fit
         return Fit("added", bill.open, f"a fee of {gap} is included", cost=0.2)
     if differences.is_close(paid, total):
         return Fit("close", bill.open, differs, cost=0.4)
+    if bill.open > 0 and total < paid <= total * Decimal("1.26") and _may_be_tipped(payment, bill):
+        return Fit("more", bill.open, f"{gap} more was paid, which may be a tip", cost=0.5)
     return part if paid < total else None
+
+
+def _may_be_tipped(payment: Payment, bill: Bill) -> bool:
+    may_be_card = payment.is_card or (bill.due in (None, bill.day) and not payment.is_transfer)
+    return may_be_card and is_just_after(payment, bill.day)

@@ -11,6 +11,7 @@ from queueloop.builtin.books.matching.decided import allocate_decided
 from queueloop.builtin.books.matching.evidence import Evidence
 from queueloop.builtin.books.matching.payments import read_payments, split_entry
 from queueloop.builtin.books.matching.progress import Outcome, Progress
+from queueloop.builtin.books.matching.recurrence import recurring_payees
 from queueloop.builtin.books.matching.schema import Decision, Matching, NearMiss, Payable
 from queueloop.builtin.statements.schema import Transaction
 
@@ -19,8 +20,10 @@ _SURE_STEPS = (
     by_reference.match_equal,
     by_party.match_equal,
     by_reference.match_unequal,
+    by_difference.match_discounts,  # first, so that no sum takes a bill that is paid
     by_party.match_sums,
-    by_difference.match_discounts_and_conversions,
+    by_difference.match_conversions,
+    by_difference.match_discounted_sums,
 )
 _LATER_STEPS = (
     by_party.match_instalments,
@@ -116,6 +119,8 @@ def _match_undecided(progress: Progress, evidence: Evidence) -> None:
     for payment, outcome in progress.outcomes.items():
         if payment.cited and outcome.allocations:
             evidence.learn(payment, (progress.bills[one.document] for one in outcome.allocations))
+    for payment, bill in recurring_payees(progress):
+        evidence.learn(payment, [bill])
     for payment in progress.payments:
         evidence.recall(payment)
     for step in _SURE_STEPS:

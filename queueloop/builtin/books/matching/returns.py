@@ -12,7 +12,7 @@ from queueloop.builtin.books.matching.by_party import party_evidence
 from queueloop.builtin.books.matching.by_reference import quoted_bills
 from queueloop.builtin.books.matching.names import Tie
 from queueloop.builtin.books.matching.payments import Payment
-from queueloop.builtin.books.matching.progress import Outcome, Progress, Status
+from queueloop.builtin.books.matching.progress import Outcome, Progress
 from queueloop.builtin.books.matching.schema import Allocation
 from queueloop.builtin.books.matching.timing import USUAL, date_cost
 
@@ -46,9 +46,10 @@ def find_returns(progress: Progress) -> dict[Payment, Payment]:
 def set_aside(progress: Progress, returned: Mapping[Payment, Payment]) -> Progress:
     """A payment that came back leaves its bill open for the repeat, so it is matched on copies."""
     for original, back in returned.items():
-        progress.outcomes[original] = Outcome("no_document", f"It came back on {back.transaction.date}.")
-        status: Status = "no_document" if back.tied() else "ignored"
-        progress.outcomes[back] = Outcome(status, f"It returns the payment of {original.transaction.date}.")
+        progress.outcomes[original] = Outcome("ignored", f"It came back on {back.transaction.date}.")
+        progress.outcomes[back] = Outcome(
+            "ignored", f"It returns the payment of {original.transaction.date}."
+        )
     bills = progress.bills.values() if returned else ()
     return Progress(
         {bill.id: dataclasses.replace(bill, open=bill.total, paid=[]) for bill in bills}, returned

@@ -2,7 +2,7 @@
 
 import itertools
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from queueloop.builtin.books.matching.bank_words import listed, load_config, split_words
 
@@ -10,6 +10,7 @@ _EXPANDED = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "å": "aa", "ø":
 _VOWELS = str.maketrans("", "", "aeiou")
 _DOUBLED = re.compile(r"(.)\1+")
 _MAX_NAME = 120
+_SLIP_SIZES = range(7, 30)  # shorter words that differ in one letter are different names
 _MAX_FORM_WORDS = 5  # as in "S. de R.L."
 
 
@@ -57,10 +58,20 @@ def _brand(words: Sequence[str]) -> list[str]:
     return brand
 
 
+def brand_word(name: str) -> str:
+    """The word that says it all, as in Shell UK Oil. Smith Plumbing has none, as its trade tells it apart."""
+    words = list(itertools.dropwhile(lambda word: len(word) < 3, name_words(name)))
+    rest = ("".join(words[1:2]), "".join(words[1:3]))
+    is_plain = any(word in listed(tag) for word in rest for tag in ("corporate", "outlet", "town"))
+    return words[0] if is_plain else ""
+
+
 def short_spellings(name: str) -> Iterator[str]:
     """The brand, a trading name, and a person's name turned round or with an initial."""
     words = name_words(name)
     yield "".join(_brand(words))
+    if len(brand := brand_word(name)) > 5:
+        yield from (brand, brand + "s")
     for part in re.split(r"(?i) t/a | trading as | dba |[(),]| - ", name[:_MAX_NAME]):
         if len(named := name_words(part)) > 1 or (named and name.startswith(part)):
             yield "".join(named)
@@ -92,3 +103,23 @@ def is_shortened(short: str, long: str) -> bool:
     """Whether leaving out letters makes one of the other."""
     letters = iter(long)
     return all(letter in letters for letter in short)
+
+
+class Speller:
+    """Mends a long word of a name in which one letter is wrong, missing, added or swapped."""
+
+    def __init__(self, names: Iterable[str]) -> None:
+        self._words = {word for name in names for word in name_words(name) if len(word) in _SLIP_SIZES}
+        self._near = {slip: word for word in sorted(self._words) for slip in _slips(word)}
+
+    def mend(self, words: Iterable[str]) -> tuple[str, ...]:
+        return tuple(map(self._mend, words))
+
+    def _mend(self, word: str) -> str:
+        if len(word) + 1 not in _SLIP_SIZES or word in self._words or not word.isalpha():
+            return word
+        return next((self._near[slip] for slip in _slips(word) if slip in self._near), word)
+
+
+def _slips(word: str) -> list[str]:
+    return [word, *(word[:at] + word[at + 1 :] for at in range(1, len(word)))]

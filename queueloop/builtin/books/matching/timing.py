@@ -17,6 +17,7 @@ POSSIBLE = 3.0
 _MAX_SERIES = 200
 _NEAREST = 8  # days with bills that are tried on either side of a payment
 _ROUNDS = 6
+_FEW_DAYS = 5  # that a card or a debit takes to be booked
 
 
 class _Period(NamedTuple):
@@ -24,7 +25,7 @@ class _Period(NamedTuple):
     slack: int  # days by which weekends and short months move a regular payment
 
 
-_MONTHLY, _WEEKLY = _Period(30.44, 5), _Period(7, 1)
+QUARTERLY, _MONTHLY, _WEEKLY = _Period(91.31, 5), _Period(30.44, 5), _Period(7, 1)
 
 
 def date_cost(payment: Payment, bill: Bill) -> float:
@@ -40,8 +41,18 @@ def date_cost(payment: Payment, bill: Bill) -> float:
         return min(0.03 * payment.is_card + lag * 0.009, 0.75 + lag * 0.004)
     late = payment.day - bill.due
     if late > 0:
-        return min(late * 0.014 + payment.is_card * 0.25, 0.6 + late * 0.005)
+        return 0.25 + late * 0.03 if payment.is_card else min(late * 0.014, 0.6 + late * 0.005)
     return 0.03 + lag * 0.008 if payment.is_card else min(-late * 0.008, 0.04 + lag * 0.006)
+
+
+def is_just_after(payment: Payment, day: int | None) -> bool:
+    return day is not None and -1 <= payment.day - day <= _FEW_DAYS
+
+
+def is_on_the_spot(payment: Payment, bill: Bill) -> bool:
+    """A card statement does not say that it is one, and a restaurant's bill may be called an invoice."""
+    may_be_card = payment.is_card or (bill.due == bill.day and not payment.is_transfer)
+    return bill.is_receipt or (may_be_card and is_just_after(payment, bill.day))
 
 
 def pair_by_date(payments: Sequence[Payment], bills: Sequence[Bill]) -> tuple[list[Pair], list[Payment]]:
