@@ -470,6 +470,13 @@ def test_a_payee_that_needs_no_document_is_remembered(first, same, other):
     assert told(payments, [], {0: Decision(ignores="payee")}) == ["ignored", "ignored", "no_document"]
 
 
+def test_a_payment_that_is_short_for_no_reason_leaves_the_rest_open():
+    documents = [bill("INV-1041", "1481.40", is_total_certain=True)]
+    (found,) = run([paid("1418.40", reference="INV-1041")], documents).matches
+
+    assert [part.amount for part in found.allocations] == [D("1418.40")]
+
+
 def test_a_payment_settles_a_doubt_about_total_and_currency():
     documents = [bill("a", "38.17", currency="USD", other_totals=(D("83.17"),), other_currencies=("CAD",))]
     assert run([paid("83.17", currency="CAD")], documents).confirmed == {"a": (D("83.17"), "CAD")}

@@ -28,9 +28,7 @@ def allocate_decided(progress: Progress, payment: Payment, bills: Sequence[Bill]
             if not bill.paid and fits.in_currency_of(payment, bill) == payment.amount == total
         ]
         progress.confirmed |= {bill.id: (bill.total, payment.currency) for bill in same}
-    elif total and (
-        paid / total < 0 or (paid / total < 1 and not differences.is_close(abs(paid), abs(total)))
-    ):
+    elif total and paid / total < 1 and not differences.discount(abs(paid), abs(total), len(bills)):
         owed = _shared_out(paid, owed)
     progress.allocate(payment, list(zip(bills, owed, strict=True)), f"{evidence}.", is_decided=True)
 

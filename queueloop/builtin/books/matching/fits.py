@@ -103,6 +103,7 @@ def _explain(payment: Payment, bill: Bill, paid: Decimal, total: Decimal) -> Fit
     gap = abs(paid - total)
     part = Fit("part", paid.copy_sign(bill.open), f"it pays {paid} of {total}", cost=0.5)
     differs = f"the bank has {paid} for {total}, a difference of {gap}"
+    unexplained = part.amount if paid < total else bill.open  # if the total stands, the rest stays open
     # A bank's fee is added to money out, and taken from money in.
     fee = paid - total if payment.amount > 0 else total - paid
     if not bill.is_receipt and (percent := differences.discount(paid, total)):
@@ -123,15 +124,13 @@ def _explain(payment: Payment, bill: Bill, paid: Decimal, total: Decimal) -> Fit
     if differences.is_rounded(paid, total):
         return Fit("added", bill.open, f"{total} was rounded to {paid}", cost=0.1)
     if differences.is_misread(paid, total):
-        # If the total stands, a payment that is well short of it leaves the rest open.
-        is_short = paid < total and not differences.is_close(paid, total)
-        return Fit("misread", part.amount if is_short else bill.open, differs, cost=0.2)
+        return Fit("misread", unexplained, differs, cost=0.2)
     if may_tip and differences.is_round_tip(paid, total):
         return Fit("added", bill.open, f"a tip of {gap} was added", cost=0.2)
     if differences.is_fee(fee, total):
         return Fit("added", bill.open, f"a fee of {gap} is included", cost=0.2)
     if differences.is_close(paid, total):
-        return Fit("close", bill.open, differs, cost=0.4)
+        return Fit("close", unexplained, differs, cost=0.4)
     if bill.open > 0 and total < paid <= total * Decimal("1.26") and _may_be_tipped(payment, bill):
         return Fit("more", bill.open, f"{gap} more was paid, which may be a tip", cost=0.5)
     return part if paid < total else None
