@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from queueloop.cli.item_commands import reopen_and_finish
-from queueloop.cli.options import FOLDER, connected
+from queueloop.cli.options import FOLDER, connected, settings_from
 from queueloop.cli.text import command, printable
 from queueloop.core.formatting import counted
 from queueloop.errors import UsageError
@@ -35,6 +35,7 @@ def _choice(*values: str) -> click.Choice[str]:
 @click.option("--money-out", type=_choice("negative", "positive"), help="Likewise: the sign of a payment.")
 @click.option("--decimal-mark", type=_choice(".", ","), help="Likewise.")
 @click.option("--currency", metavar="CODE", help="For a statement that names none.")
+@click.option("--encoding", metavar="NAME", help="Of text that is not Unicode. Default: auto.")
 @click.option("--forget", multiple=True, metavar="FILE", help="Remove a statement that was given before.")
 def match(batch: str, statements: tuple[Path, ...], out: Path, forget: tuple[str, ...], **flags: Any) -> None:
     """Match bank statements to a batch's documents.
@@ -51,13 +52,14 @@ def match(batch: str, statements: tuple[Path, ...], out: Path, forget: tuple[str
     from queueloop.export.destinations import Destination, refreshed_destination, remember_matches_folder
     from queueloop.export.out_folder import check_out
 
-    with connected() as session:
+    with connected(settings_from({"encoding": flags["encoding"]})) as session:
         stored, destination = open_batch(session, batch), Destination(out)
         if not (statements or forget or stored.statements()):
             raise UsageError("Name the bank statements to match.")
         exports.check_destination(stored.versions.present, destination)
         check_out(session, batch, stored.versions.present, out, [one for one in statements if one.is_file()])
-        read = statement_list.read_paths(statements, statement_list.options_from(flags))
+        options = statement_list.options_from(flags | {"encoding": session.settings.encoding})
+        read = statement_list.read_paths(statements, options)
         statement_list.forget_statements(session, batch, forget)
         statement_list.add_statements(session, batch, read)
         with showing_progress() as watcher:

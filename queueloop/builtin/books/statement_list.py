@@ -25,6 +25,7 @@ from queueloop.builtin.books.stored_books import LATEST_STATEMENTS, STATEMENT, S
 from queueloop.builtin.invoices.field_parsers import InvalidValue, parse_field
 from queueloop.builtin.statements.read import read_statement_files
 from queueloop.builtin.statements.schema import Statement, StatementOptions
+from queueloop.core.encoding import AUTO
 from queueloop.core.formatting import counted
 from queueloop.core.job_api import Answer, Question
 from queueloop.core.paths import displayable
@@ -42,7 +43,8 @@ def options_from(flags: Mapping[str, Any]) -> StatementOptions:
         currency = flags["currency"] and parse_field("currency", flags["currency"])
     except InvalidValue as reason:
         raise UsageError(f"--currency: {reason}.") from None
-    return StatementOptions(**{**flags, "currency": currency})
+    encoding = None if flags["encoding"] == AUTO else flags["encoding"]
+    return StatementOptions(**{**flags, "currency": currency, "encoding": encoding})
 
 
 def read_paths(paths: Sequence[Path], options: StatementOptions) -> list[Statement]:

@@ -83,7 +83,7 @@ def _periods(content: bytes, name: str, options: StatementOptions) -> list[Perio
         raise ItemError("unsupported", "It is an old (.xls) or locked Excel file. Save it as xlsx or CSV.")
     if (kind := identify(content)) != "text":
         raise ItemError("unsupported", _OTHER_FILES[kind])
-    text = decode(content, ofx_codec(content))
+    text = decode(content, ofx_codec(content) or options.encoding)
     match statement_format(text):
         case "camt":
             return read_camt(text, name)

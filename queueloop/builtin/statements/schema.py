@@ -40,4 +40,5 @@ class StatementOptions:
     date_order: Literal["dmy", "mdy", "ymd"] | None = None
     money_out: Literal["negative", "positive"] | None = None
     decimal_mark: Literal[".", ","] | None = None
+    encoding: str | None = None
     currency: str | None = None

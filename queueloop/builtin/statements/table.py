@@ -37,7 +37,7 @@ def is_statement_table(rows: Sequence[Sequence[str]]) -> bool:
 
 def _find_tables(content: bytes, name: str) -> list[Table]:
     inferred: list[Table] = []
-    for sheets in sheet_readings(content, name):
+    for sheets in sheet_readings(content, name, options.encoding):
         found = [(sheet, named_tables(sheet)) for sheet in sheets]
         if tables := [table for _, named in found for table in named]:
             for sheet in (sheet for sheet, named in found if not named):

@@ -51,7 +51,7 @@ class Sheet:
         return UsageError(f"{self.place(row)}: {message}")
 
 
-def sheet_readings(content: bytes, name: str) -> Iterator[list[Sheet]]:
+def sheet_readings(content: bytes, name: str, encoding: str | None = None) -> Iterator[list[Sheet]]:
     """A workbook's sheets. For text, one sheet for each separator, the likeliest first.
 
     A long preamble can outweigh a short table, so the likeliest separator is not always the table's.
@@ -62,12 +62,12 @@ def sheet_readings(content: bytes, name: str) -> Iterator[list[Sheet]]:
             raise old_office_error(file)
         if content.startswith(ZIP_MAGIC):
             yield _workbook_sheets(file, name)
-        elif is_html_table(text := decode(content)):
+        elif is_html_table(text := decode(content, encoding)):
             yield [Sheet(name, numbered_rows(html_lines(text), is_text=False))]
         elif OTHER_FORMAT.match(content[:256]):
             raise UsageError(f"{name} is HTML, XML, PDF or gzip. Save the statement as CSV or xlsx.")
         else:
-            yield from _text_sheets(TextFile(file, name, None), name)
+            yield from _text_sheets(TextFile(file, name, encoding), name)
     except ItemError as error:
         raise UsageError(f"{name}: {error.message}") from error
 
