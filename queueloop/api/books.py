@@ -32,6 +32,8 @@ class Books(Protocol):
     def recording(self) -> AbstractContextManager[None]:
         """Records the export as handed over, unless the block fails."""
 
+    def changes_path(self, out: Path) -> Path: ...
+
     def write_files(self, out: Path) -> list[Path]:
         """Those that no report of the job writes."""
 

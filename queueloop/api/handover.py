@@ -10,7 +10,7 @@ from queueloop.core.progress import Watcher
 from queueloop.core.results import Row
 from queueloop.errors import UsageError
 from queueloop.export.destinations import Destination, remember_destination, remembered_destination
-from queueloop.export.out_folder import check_out
+from queueloop.export.out_folder import check_out, output_folder
 from queueloop.jobs.versions import stored_spec
 from queueloop.tracker.session import Session
 
@@ -39,6 +39,8 @@ def export_on_request(
     if request.only_new and not ((books and books.has_news) or any(map(is_included, completed))):
         return Exported([], notices=books.notices() if books else [])
     check_out(session, batch, stored_spec(session, batch), destination.out)
+    if books and (out := destination.out) and out.is_dir():  # or bills.csv would be written and not recorded
+        output_folder(session, batch, out).check([books.changes_path(out)])
     with books.recording() if books else nullcontext():
         exported = write_export(session, state.summary, destination, books, is_included)
         if exported.problem:  # nothing is recorded, so `only_new` exports these items again

@@ -18,23 +18,19 @@ def settle(session: Session, batch: str, watcher: Watcher) -> None:
 
     Raises UsageError if they cannot be finished and the batch's books would lack a bill.
     """
-    while (waiting := _count_being_checked(session, batch)) or reconcile(session, batch):
-        state = session.batches.state(batch)
-        if not waiting:
-            continue
-        if state.summary.stopped_by:
-            return _refuse_incomplete_books(session, batch, waiting)
-        if session.fleet.serves(batch):
+    # The count comes last, since another process may be reconciling too.
+    while reconcile(session, batch) or _count_being_checked(session, batch):
+        state, waiting = session.batches.state(batch), _count_being_checked(session, batch)
+        is_served, summary = session.fleet.serves(batch), state.summary
+        if waiting and (summary.stopped_by or (summary.left > waiting and not is_served)):
+            _refuse_incomplete_books(session, batch, waiting)
+            return
+        if is_served:
             time.sleep(_POLL_SECONDS)
-        elif state.summary.left > waiting:
-            return _refuse_incomplete_books(session, batch, waiting)
-        else:
+        elif waiting:
             outcome = work_until_done(session, batch, watcher, failures_before=state.failures_ever)
             if outcome.interrupted:
                 raise KeyboardInterrupt
-            left = outcome.summary.left
-            return _refuse_incomplete_books(session, batch, left) if left else None
-    return None
 
 
 def _count_being_checked(session: Session, batch: str) -> int:

@@ -5,8 +5,11 @@ import secrets
 
 import pytest
 
-from queueloop.api import exports, manage
+from queueloop.api import manage
+from queueloop.api.books import ExportRequest
+from queueloop.api.handover import export_on_request
 from queueloop.api.retention import apply_retention
+from queueloop.core.progress import Watcher
 from queueloop.errors import UsageError
 from queueloop.export.destinations import Destination
 from queueloop.ingest.search_index.read_cache import ReadCache
@@ -152,7 +155,7 @@ def test_a_partly_deleted_batch_is_neither_continued_nor_exported_and_its_delete
         with pytest.raises(UsageError, match="partly deleted"):
             manage.resume(session, "b")
         with pytest.raises(UsageError, match="partly deleted"):
-            exports.export_on_request(session, "b", Destination(tmp_path / "out"), only_new=False)
+            export_on_request(session, "b", Destination(tmp_path / "out"), ExportRequest(), Watcher())
         apply_retention(session)
 
         assert session.batches.names() == []

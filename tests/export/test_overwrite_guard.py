@@ -12,12 +12,15 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from queueloop.api import exports, manage
+from queueloop.api.books import ExportRequest
 from queueloop.api.exports import Destination
+from queueloop.api.handover import export_on_request
 from queueloop.builtin.books.webpage import page
 from queueloop.builtin.books.workbook import workbook
 from queueloop.builtin.books.xero import bills
 from queueloop.builtin.research.markdown_report import markdown
 from queueloop.core.atomic import ProtectedFile, replacing
+from queueloop.core.progress import Watcher
 from queueloop.core.results import Export, Row, Summary
 from queueloop.errors import UsageError
 from queueloop.export.digest_sender import DigestSender
@@ -25,6 +28,7 @@ from queueloop.export.manifest import MANIFEST_NAME
 from queueloop.export.overwrite_guard import OutputFolder
 from queueloop.export.result_files import write_results
 from queueloop.ingest.sources.folders import FolderWalker
+from tests.builtin.books.harness import export_of
 from tests.support.model_server import submit
 from tests.support.rig import Rig
 
@@ -37,7 +41,7 @@ def answer_tech(call):
 
 
 def export(rig, out, *, only_new=False):
-    return exports.export_on_request(rig.session, rig.batch, Destination(out), only_new=only_new)
+    return export_on_request(rig.session, rig.batch, Destination(out), ExportRequest(only_new), Watcher())
 
 
 def write(path, content=b"ours"):
@@ -50,7 +54,7 @@ def walked(folder):
 
 
 def export_without_manifest(out):
-    whole = Export(out, SUMMARY, {}, lambda: iter([ROW]))
+    whole = Export(out, SUMMARY, {}, lambda: iter([ROW]), export_of(out, [ROW]).books)
     paths = [
         *write_results(whole, xlsx=True),
         *(report(whole) for report in (workbook, page, bills, markdown)),
@@ -192,7 +196,7 @@ def test_an_old_part_of_the_bills_is_removed_only_if_it_is_ours(tmp_path):
     (tmp_path / "bills-part-1.csv").write_text("mine")
     write(tmp_path / "bills-part-2.csv")
     with OutputFolder(tmp_path, "b").guarding():
-        bills(Export(tmp_path, SUMMARY, {}, lambda: iter([])))
+        bills(export_of(tmp_path, []))
     assert [path.name for path in tmp_path.glob("bills-*")] == ["bills-part-1.csv"]
 
 

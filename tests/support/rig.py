@@ -7,6 +7,7 @@ import yaml
 
 from queueloop.api import plan, runs, traces
 from queueloop.api.batch_lookup import continued_plan
+from queueloop.api.books import reconcile
 from queueloop.jobs.job_file import Assignments
 from queueloop.jobs.versions import batch_rows
 from queueloop.settings import Settings
@@ -64,9 +65,12 @@ class Rig:
         return row
 
     def wait(self):
-        wait_until(
-            lambda: (now := self.summary).left == 0 or (now.stopped_by and now.running == 0), timeout=120
-        )
+        def is_done():
+            if (now := self.summary).left or now.stopped_by:
+                return now.stopped_by and now.running == 0
+            return not reconcile(self.session, self.batch) and not self.summary.left
+
+        wait_until(is_done, timeout=120)
         return self.rows
 
     @property

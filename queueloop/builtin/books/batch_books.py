@@ -32,7 +32,7 @@ class BatchBooks:
             [record.to_row() for record in stored.own.payments],
             request or ExportRequest(),
         )
-        self._batch, self._earlier = stored.own, records[batch]
+        self._batch = stored.own
         self._documents = {document.row.id: document for document in stored.own_documents}
         self._record: ExportRecord | None = None
         self._is_requested = request is not None
@@ -48,22 +48,25 @@ class BatchBooks:
 
     def recording(self) -> AbstractContextManager[None]:
         record = export_log.next_record(self.period, self._batch.versions.state.now)
-        last = self._earlier[-1] if self._earlier else None
+        last = self.period.records[-1] if self.period.records else None
         is_repeat = last and last.is_finished and (last.written, last.month) == (record.written, record.month)
         if not record.bills and (is_repeat or not (record.written or record.month)):
             return nullcontext()
         self._record = record
-        return export_log.recording(self._batch, self._earlier, record)
+        return export_log.recording(self._batch, self.period.records, record)
 
     def write_files(self, out: Path) -> list[Path]:
-        spec, present = self._batch.spec, self._batch.versions.present
-        folder = out / spec.name if spec in present.children.values() else out
-        is_due = self._is_requested and (self._earlier or self.period.difference.changes)
-        changes = [write_changes(folder, self.period.difference.changes)] if is_due else []
-        has_own = any(each.batch == self._batch.name for each in self.period.bank.statements)
-        return changes + (
-            [write_matches(out, self.period)] if has_own or (out / "matches.jsonl").is_file() else []
-        )
+        period, files = self.period, []
+        if self._is_requested and (period.records or period.difference.changes):
+            files.append(write_changes(self.changes_path(out), period.difference.changes))
+        if self._batch.has_been_matched:
+            files.append(write_matches(out, period))
+        return files
+
+    def changes_path(self, out: Path) -> Path:
+        spec = self._batch.spec
+        is_child = spec in self._batch.versions.present.children.values()
+        return (out / spec.name if is_child else out) / "changes.csv"
 
     def notices(self) -> list[str]:
         return list(notices_on(self.period, self._record, is_handover=self._is_requested))

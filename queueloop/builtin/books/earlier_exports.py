@@ -27,7 +27,7 @@ def write_again(session: Session, batch: str, number: int, out: Path) -> list[Pa
     with folder.guarding():
         files = [
             write_bills(out, (bills[bill] for bill in record.written)),
-            write_changes(out, record.changes),
+            write_changes(out / "changes.csv", record.changes),
         ]
     save(stored, record.model_copy(update={"is_finished": True}))
     return files

@@ -1,6 +1,6 @@
 """The record of a batch's exports: what each has handed over."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 
@@ -60,7 +60,7 @@ def next_record(period: Period, now: float) -> ExportRecord:
 
 
 @contextmanager
-def recording(batch: StoredBatch, earlier: list[ExportRecord], record: ExportRecord) -> Iterator[None]:
+def recording(batch: StoredBatch, earlier: Sequence[ExportRecord], record: ExportRecord) -> Iterator[None]:
     """It is recorded first. So after a crash its bills are not exported twice, and can be written again."""
     if earlier and earlier[0].number == 0:
         save(batch, earlier[0])

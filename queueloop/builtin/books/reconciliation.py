@@ -9,7 +9,7 @@ from queueloop.builtin.books.overwritten_files import merge_downloads
 from queueloop.builtin.books.payment_items import update_payment_items
 from queueloop.builtin.books.payment_questions import NEAR_MISS
 from queueloop.builtin.books.stored_books import StoredBooks
-from queueloop.builtin.invoices.duplicates import Standing
+from queueloop.builtin.invoices.duplicates import Standing, standing_of
 from queueloop.builtin.invoices.entries import ANY_REPEAT, COPY_OF, RECEIPT_OF, REPLACES
 from queueloop.ingest.originals import has_input
 from queueloop.tracker.records import ItemRecord
@@ -49,8 +49,8 @@ def _disagreeing(books: StoredBooks, bank: Bank) -> Iterator[tuple[ItemRecord, s
 
 
 def _standing(document: BookDocument, bank: Bank) -> Standing:
-    if link := document.link:
-        return Standing(duplicate_of=link.to.item, left_out_as=link.kind, question=link.question)
+    if document.link:
+        return standing_of(document.link)
     deducted = document.entry.total - (document.values.total or 0) if document.prepayments else None
     return Standing(
         deducted=deducted, question=bank.near_miss(document), from_bank=bank.settled_values(document)

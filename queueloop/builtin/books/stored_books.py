@@ -45,6 +45,10 @@ class StoredBatch:
     def company(self) -> str:
         return str(self.spec.job.options.get("company") or "")
 
+    @property
+    def has_been_matched(self) -> bool:
+        return bool(self.records.all(LATEST_STATEMENTS))
+
     def statements(self) -> list[StoredStatement]:
         latest = set(self.records.all(LATEST_STATEMENTS).get("", ()))
         stored = self.records.all(STATEMENT).items()

@@ -49,10 +49,8 @@ def write_bills(out: Path, written: Iterable[Bill]) -> Path:
     return path
 
 
-def write_changes(out: Path, changes: Iterable[Change]) -> Path:
-    _write(
-        path := out / "changes.csv", list(Change.model_fields), (change.model_dump() for change in changes)
-    )
+def write_changes(path: Path, changes: Iterable[Change]) -> Path:
+    _write(path, list(Change.model_fields), (change.model_dump() for change in changes))
     return path
 
 

@@ -12,7 +12,7 @@ from pydantic import BaseModel
 from queueloop.builtin.invoices.entries import Entry, decisions_in
 from queueloop.builtin.invoices.layout import TIME
 from queueloop.builtin.invoices.reading import MAIN_FIELDS, InvoiceReading
-from queueloop.builtin.invoices.relations import Relations, relate
+from queueloop.builtin.invoices.relations import Link, relate
 from queueloop.builtin.invoices.schema import BOOKED_TYPES, Amount, Invoice, LeftOutAs, Original
 from queueloop.core.job_api import BOOKS, Item, Question
 
@@ -29,10 +29,12 @@ class Standing(BaseModel):
     from_bank: dict[str, str] = {}  # the values that a payment has settled
 
 
-def standing_in(relations: Relations, entry: Entry) -> Standing:
-    if not (link := relations.links.get(entry)):
-        return Standing()
-    return Standing(duplicate_of=link.to.item, left_out_as=link.kind, question=link.question)
+def standing_of(link: Link | None) -> Standing:
+    return (
+        Standing(duplicate_of=link.to.item, left_out_as=link.kind, question=link.question)
+        if link
+        else Standing()
+    )
 
 
 def given_standing(item: Item) -> Standing | None:
@@ -72,7 +74,7 @@ def _standing(result: Invoice, item: Item) -> Standing:
         str(item.options.get("company") or ""),
     )
     holders = _claim_keys(own, item)
-    return given_standing(item) or standing_in(relate([*holders, own]), own)
+    return given_standing(item) or standing_of(relate([*holders, own]).links.get(own))
 
 
 def _claim_keys(own: Entry, item: Item) -> list[Entry]:

@@ -37,13 +37,11 @@ _OTHER_TEXTS = (
 )
 
 
-def read_statements(content: bytes, name: str, options: StatementOptions) -> list[Statement]:
-    """A statement for each account in the file, or in each file of a ZIP archive. Raises UsageError."""
-    return read_statement_files([(name, content)], options)
-
-
 def read_statement_files(files: Iterable[tuple[str, bytes]], options: StatementOptions) -> list[Statement]:
-    """Like `read_statements` for each name and content, and also checks balances from file to file."""
+    """A statement for each account in each file or ZIP member, with balances checked from file to file.
+
+    Raises UsageError.
+    """
     names: dict[str, int] = {}
     periods: list[Period] = []
     tables: list[Statement] = []

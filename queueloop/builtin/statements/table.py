@@ -23,7 +23,11 @@ FIRST_ROWS = 80
 
 def read_table(content: bytes, name: str, options: StatementOptions) -> list[Statement]:
     """One statement for each account or sheet. The options settle only what the file leaves open."""
-    return [each for table in _find_tables(content, name) for each in _statements(table, name, options)]
+    return [
+        each
+        for table in _find_tables(content, name, options.encoding)
+        for each in _statements(table, name, options)
+    ]
 
 
 def is_statement_table(rows: Sequence[Sequence[str]]) -> bool:
@@ -35,9 +39,9 @@ def is_statement_table(rows: Sequence[Sequence[str]]) -> bool:
     return any(map(_is_headerless_statement, inferred_tables(sheet)))
 
 
-def _find_tables(content: bytes, name: str) -> list[Table]:
+def _find_tables(content: bytes, name: str, encoding: str | None) -> list[Table]:
     inferred: list[Table] = []
-    for sheets in sheet_readings(content, name, options.encoding):
+    for sheets in sheet_readings(content, name, encoding):
         found = [(sheet, named_tables(sheet)) for sheet in sheets]
         if tables := [table for _, named in found for table in named]:
             for sheet in (sheet for sheet, named in found if not named):

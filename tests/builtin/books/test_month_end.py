@@ -1,29 +1,45 @@
-"""The books end to end: files, answers, exports and the bank, through the command line."""
+"""The books end to end: files, answers, exports and the bank, through a real worker."""
 
 import csv
 import json
 from decimal import Decimal
 
+import pytest
 from openpyxl import load_workbook
 
 from queueloop.api import manage, questions
-from queueloop.settings import Settings
-from queueloop.tracker.session import open_session
+from queueloop.api.books import ExportRequest
+from queueloop.api.handover import export_on_request
+from queueloop.api.unanswering import unanswer
+from queueloop.core.progress import Watcher
+from queueloop.errors import UsageError
+from queueloop.export.destinations import Destination
 from tests.builtin.invoices.harness import invoice
 
-RUN = (
-    "run",
-    "invoices",
-    "in",
-    "--name",
-    "b",
-    "--out",
-    "out",
-    "--model",
-    "none",
-    "--set",
-    "categories=[general]",
-)
+
+def run(rig, redo=False, **options):
+    settings, options = (
+        {"model": "none", "base_url": None, "price": None},
+        {"categories": ["general"]} | options,
+    )
+    rig.start(
+        None,
+        source=rig.files.folder / "in",
+        settings=settings,
+        redo=redo,
+        extends="invoices",
+        options=options,
+    )
+    return rig.wait()
+
+
+def cli(rig, command, *args, **how):
+    return rig.files.cli(command, rig.batch, *args, QUEUELOOP_HOME=str(rig.session.settings.home), **how)
+
+
+def export(rig, out, **request):
+    destination = Destination(rig.files.folder / out)
+    return export_on_request(rig.session, rig.batch, destination, ExportRequest(**request), Watcher())
 
 
 def bill(number, day, net=100, **more):
@@ -35,76 +51,90 @@ def bill(number, day, net=100, **more):
     )
 
 
-def table(project, path):
-    with (project.folder / path).open(encoding="utf-8", newline="") as file:
-        return list(csv.DictReader(file))
+def table(rig, path, *columns):
+    with (rig.files.folder / path).open(encoding="utf-8", newline="") as file:
+        return [tuple(line[name] for name in columns) for line in csv.DictReader(file)]
 
 
-def bills(project, out):
-    return [(line["*InvoiceNumber"], line["*UnitAmount"]) for line in table(project, f"{out}/bills.csv")]
+def bills(rig, out):
+    return table(rig, f"{out}/bills.csv", "*InvoiceNumber", "*UnitAmount")
 
 
-def changes(project, out):
-    lines = table(project, f"{out}/changes.csv")
-    return [tuple(line[name] for name in ("change", "number", "field", "old", "new")) for line in lines]
+def by_source(rig):
+    return {row.source: row for row in rig.wait()}
 
 
-def by_source(project, out="out"):
-    return {row["source"]: row for row in project.results(out)}
+def test_files_come_and_go_and_each_bill_is_handed_over_once(rig):
+    books = rig.session, rig.batch
+    rig.files.write("in/bill.txt", bill("A-1", "15 January"))
+    rig.files.write("in/other.txt", bill("A-2", "20 January", 200))
+    original, _ = run(rig)
+    questions.correct(*books, "other.txt", {"order_number": "PO-7"})
+    assert "export 1, with 2 bills" in cli(rig, "export", "--month", "2026-1", "--out", "first").stdout
 
+    rig.files.write("in/bill.txt", bill("A-3", "25 January", 300))
+    rig.files.write("in/other.txt", bill("A-2", "20 January", 200, foot="Downloaded on a later day"))
+    rig.files.write("in/copy.txt", bill("A-1", "15 January", foot="Copy"))
+    rows = run(rig, redo=True, currency="EUR")
 
-def test_files_come_and_go_and_each_bill_is_handed_over_once(project):
-    project.write("in/bill.txt", bill("A-1", "15 January"))
-    project.write("in/other.txt", bill("A-2", "20 January", 200))
-    project.cli(*RUN)
-    project.cli("correct", "b", "other.txt", "order_number=PO-7")
+    assert sorted(row.source for row in rows) == ["bill.txt", "bill.txt", "copy.txt", "other.txt"]
+    assert by_source(rig)["other.txt"].result["order_number"] == "PO-7"
+    questions.answer(*books, "copy.txt", "duplicate")
+    for item in (original.id, "other.txt"):
+        manage.dismiss(*books, item)
     assert (
-        "export 1, with 2 bills" in project.cli("export", "b", "--month", "2026-01", "--out", "first").stdout
+        "late for a month that was exported before: bill.txt"
+        in export(rig, "second", only_new=True).notices[-1]
     )
+    assert by_source(rig)["copy.txt"].result["duplicate_of"] is None
+    assert bills(rig, "second") == [("A-3", "357.00")]
+    changes = table(rig, "second/changes.csv", "change", "number", "field", "old", "new")
+    assert changes == [("withdrawn", "A-2", "total", "238.00", "0.00")]
+    assert export(rig, "third", only_new=True, month="2026-01").files == []
 
-    project.write("in/bill.txt", bill("A-3", "25 January", 300))
-    project.write("in/other.txt", bill("A-2", "20 January", 200, foot="Downloaded on a later day"))
-    project.write("in/copy.txt", bill("A-1", "15 January", foot="Copy"))
-    done = project.cli(*RUN, "--set", "currency=EUR", "--redo-outdated")
+    rig.files.write("second/changes.csv", "ticked off")
+    with pytest.raises(UsageError, match=r"changes\.csv"):
+        export(rig, "second")
+    assert bills(rig, "second") == [("A-3", "357.00")]
 
-    rows = project.results()
-    assert sorted(row["source"] for row in rows) == ["bill.txt", "bill.txt", "copy.txt", "other.txt"]
-    assert by_source(project)["other.txt"]["result"]["order_number"] == "PO-7"
-    assert "Late for a month that has been exported" in done.stdout
-    project.cli("answer", "b", "copy.txt", "duplicate")
-    (original,) = (row for row in rows if (row["source"], row["result"]["total"]) == ("bill.txt", "119.00"))
-    project.cli("dismiss", "b", original["id"])
-    project.cli("dismiss", "b", "other.txt")
-    assert by_source(project)["copy.txt"]["result"]["duplicate_of"] is None
-    project.cli("export", "b", "--new", "--out", "second")
-    assert bills(project, "second") == [("A-3", "357.00")]
-    assert changes(project, "second") == [("withdrawn", "A-2", "total", "238.00", "0.00")]
-    assert "Nothing has been" in project.cli("export", "b", "--new", "--out", "third").stdout
-
-    project.cli("export", "b", "--again", "1", "--out", "again")
-    assert (project.folder / "again/bills.csv").read_bytes() == (
-        project.folder / "first/bills.csv"
-    ).read_bytes()
-    project.cli("unanswer", "b", original["id"])
-    project.cli("unanswer", "b", "copy.txt")
-    assert by_source(project)["copy.txt"]["question"] == "Is this a duplicate of bill.txt?"
+    cli(rig, "export", "--again", "1", "--out", "again")
+    again, first = ((rig.files.folder / out / "bills.csv").read_bytes() for out in ("again", "first"))
+    assert again == first
+    for item in (original.id, "copy.txt"):
+        unanswer(*books, item)
+        rig.wait()
+    assert by_source(rig)["copy.txt"].question == "Is this a duplicate of bill.txt?"
 
 
-def test_taking_a_correction_back_undoes_what_it_taught(project):
-    project.write("in/a.txt", bill("A-1", "15 January"))
-    project.cli(*RUN)
-    project.cli("correct", "b", "a.txt", "vendor=Acorn Trading Ltd", "currency=CHF")
-    project.write("in/b.txt", bill("A-2", "15 February"))
-    project.cli(*RUN)
-    assert {row["result"]["vendor"] for row in project.results()} == {"Acorn Trading Ltd"}
+def test_taking_a_correction_back_undoes_what_it_taught(rig):
+    rig.files.write("in/a.txt", bill("A-1", "15 January"))
+    run(rig)
+    questions.correct(rig.session, rig.batch, "a.txt", {"vendor": "Acorn Trading Ltd", "currency": "CHF"})
+    rig.wait()
+    rig.files.write("in/b.txt", bill("A-2", "15 February"))
+    assert {row.result["vendor"] for row in run(rig)} == {"Acorn Trading Ltd"}
 
-    assert "currency=CHF" in project.cli("unanswer", "b", "a.txt").stdout
+    assert "currency=CHF" in cli(rig, "unanswer", "a.txt").stdout
 
-    values = {
-        (row["status"], row["result"]["vendor"], row["result"]["currency"]) for row in project.results()
-    }
+    values = {(row.status, row.result["vendor"], row.result["currency"]) for row in rig.rows}
     assert values == {("completed", "Acorn Supplies Ltd", "EUR")}
-    assert "no answer" in project.cli("unanswer", "b", "a.txt", expect=2).stderr
+    with pytest.raises(UsageError, match="no answer"):
+        unanswer(rig.session, rig.batch, "a.txt")
+
+
+def test_an_export_waits_for_a_correction_and_is_refused_while_that_cannot_be_checked(rig):
+    books = rig.session, rig.batch
+    rig.files.write("in/a.txt", bill("A-1", "15 January"))
+    run(rig)
+    manage.pause(*books)
+    questions.correct(*books, "a.txt", {"total": "120.00"})
+    with pytest.raises(UsageError, match=r"must be checked first\. It was paused"):
+        export(rig, "new")
+    manage.resume(*books)
+
+    export(rig, "new")
+
+    assert sum(Decimal(amount) for _, amount in bills(rig, "new")) == 120
 
 
 STATEMENT = """\
@@ -118,64 +148,40 @@ Date,Payee,Reference,Amount,Currency
 """
 
 
-def test_the_bank_settles_doubts_raises_them_and_remembers_answers(project):
+def test_the_bank_settles_doubts_raises_them_and_remembers_answers(rig):
     def matches():
-        lines = (project.folder / "bank/matches.jsonl").read_text().splitlines()
+        lines = (rig.files.folder / "bank/matches.jsonl").read_text().splitlines()
         return [json.loads(line) for line in lines]
 
     def outcome():
         return [(one["status"], *one["documents"]) for one in matches()]
 
-    project.write("in/a.txt", bill("A-1001", "15 January"))
-    project.write("in/near.txt", bill("A-1002", "16 January", 200))
-    project.write(
-        "in/z.txt", bill("Z-77001", "17 January", 400, vendor="Zephyr Trading Ltd").replace("€", "")
-    )
-    project.write("in/q.txt", bill("Q-5001", "25 January", 123, vendor="Quince Repairs Ltd"))
-    project.write("jan.csv", STATEMENT)
-    project.cli(*RUN)
-    assert by_source(project)["z.txt"]["status"] == "needs_review"
+    write = rig.files.write
+    write("in/a.txt", bill("A-1001", "15 January"))
+    write("in/near.txt", bill("A-1002", "16 January", 200))
+    write("in/z.txt", bill("Z-77001", "17 January", 400, vendor="Zephyr Trading Ltd").replace("€", ""))
+    write("in/q.txt", bill("Q-5001", "25 January", 123, vendor="Quince Repairs Ltd"))
+    write("jan.csv", STATEMENT)
+    run(rig)
+    assert by_source(rig)["z.txt"].status == "needs_review"
 
-    project.cli("match", "b", "jan.csv", "--out", "bank")
+    cli(rig, "match", "jan.csv", "jan.csv", "--out", "bank")
 
-    rows = by_source(project)
-    assert (rows["z.txt"]["status"], rows["z.txt"]["result"]["currency"]) == ("completed", "EUR")
-    assert (rows["near.txt"]["status"], rows["near.txt"]["options"]) == ("needs_review", ["238.00", "283.00"])
-    assert outcome() == [
-        ("matched", "a.txt"),
-        ("needs_review",),
-        ("matched", "z.txt"),
-        ("needs_review",),
-        *[("no_document",)] * 2,
-    ]
+    rows = by_source(rig)
+    assert (rows["z.txt"].status, rows["z.txt"].result["currency"]) == ("completed", "EUR")
+    assert (rows["near.txt"].status, rows["near.txt"].options) == ("needs_review", ["238.00", "283.00"])
+    asked, missing = ("needs_review",), ("no_document",)
+    assert outcome() == [("matched", "a.txt"), asked, ("matched", "z.txt"), asked, missing, missing]
     doubted, wages = matches()[3]["id"], matches()[4]["id"]
-    project.cli("review", "b", input="238.00\n1\n")
-    project.cli("payment", "b", wages, "this payee needs no document")
-    project.cli("match", "b", "jan.csv", "jan.csv", "--out", "bank")
-    assert outcome()[1:] == [
-        ("matched", "near.txt"),
-        ("matched", "z.txt"),
-        ("matched", "q.txt"),
-        *[("ignored",)] * 2,
-    ]
-    assert len(list(load_workbook(project.folder / "bank/documents.xlsx")["Paid"].values)) == 1 + 4
+    questions.answer(rig.session, rig.batch, "near.txt", "238.00")
+    questions.answer(rig.session, rig.batch, doubted, "1")
+    cli(rig, "payment", wages, "this payee needs no document")
+    paid = [("matched", f"{name}.txt") for name in ("a", "near", "z", "q")]
+    assert outcome() == [*paid, ("ignored",), ("ignored",)]
+    assert len(list(load_workbook(rig.files.folder / "bank/documents.xlsx")["Paid"].values)) == 1 + 4
 
-    project.cli("unanswer", "b", doubted)
-    assert outcome()[3] == ("needs_review",)
-    project.cli("match", "b", "--forget", "jan.csv", "--out", "bank")
-    assert (matches(), by_source(project)["z.txt"]["status"]) == ([], "needs_review")
-    assert {wages, doubted} & {row["id"] for row in project.results()} == {wages}
-
-
-def test_an_export_checks_a_correction_that_no_worker_has_taken(project):
-    project.write("in/a.txt", bill("A-1", "15 January"))
-    project.cli(*RUN)
-    with open_session(Settings(home=project.home)) as session:
-        questions.correct(session, "b", "a.txt", {"total": "120.00"})
-        manage.pause(session, "b")
-        assert "must be checked first" in project.cli("export", "b", "--out", "new", expect=2).stderr
-        manage.resume(session, "b")
-
-        project.cli("export", "b", "--out", "new")
-
-    assert sum(Decimal(amount) for _, amount in bills(project, "new")) == 120
+    unanswer(rig.session, rig.batch, doubted)
+    assert {row.id: row.status for row in rig.wait()}[doubted] == "needs_review"
+    cli(rig, "match", "--forget", "jan.csv", "--out", "bank")
+    assert (matches(), by_source(rig)["z.txt"].status) == ([], "needs_review")
+    assert {wages, doubted} & {row.id for row in rig.rows} == {wages}

@@ -132,6 +132,6 @@ def test_countries_account_and_reference():
     harness = InvoiceHarness()
     harness.read(xml.encode())
     moved = harness.read(xml.replace("HP-17", "HP-18").replace("40318822", "55500011").encode())
-    assert (moved.asked, moved.answer("no").result["bank_account"]) == (["bank_account"], "20-45-77 40318822")
+    assert (moved.asked, moved.answer("no").result["bank_account"]) == (["bank_account"], None)
     assert read(represented).result["tax_country"] == "FR"
     assert read(xml.replace("EL094", "094")).result["tax_country"] == "CH"

@@ -3,7 +3,7 @@
 from decimal import Decimal
 from xml.sax.saxutils import escape
 
-from queueloop.builtin.statements.read import read_statements
+from queueloop.builtin.statements.read import read_statement_files
 from queueloop.builtin.statements.schema import Statement, StatementOptions, Transaction
 
 OWN, OTHER = "DE89370400440532013000", "GB29NWBK60161331926819"
@@ -76,3 +76,7 @@ def ofx(*entries: str, after="") -> str:
         f"<CCACCTFROM><ACCTID>4000123412341234</CCACCTFROM><BANKTRANLIST>{''.join(entries)}</BANKTRANLIST>"
         f"{after}</CCSTMTRS></CREDITCARDMSGSRSV1></OFX>"
     )
+
+
+def read_statements(content, name, options):
+    return read_statement_files([(name, content)], options)

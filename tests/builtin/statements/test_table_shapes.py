@@ -7,9 +7,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from queueloop.builtin.statements import table_html
-from queueloop.builtin.statements.read import read_statements
 from queueloop.builtin.statements.schema import StatementOptions
 from queueloop.errors import UsageError
+from tests.builtin.statements.bank_files import read_statements
 
 HEADER = "Date,Description,Amount\n"
 BOTH_WAYS = ["2026-03-02 -12.50", "2026-03-03 80.00"]
