@@ -9,6 +9,7 @@ from queueloop.builtin.invoices.entries import ANY_REPEAT, Entry
 
 _DAYS_TO_CORRECT = 60
 _DAYS_TO_PAY = 31
+_BRAND = 4  # letters that two spellings of one vendor's name start with
 _REVISION = re.compile(r"(?<=\d)(r|rev|corr|korr|amended|v)\d?$")  # of a folded number
 
 
@@ -19,13 +20,17 @@ class EntryIndex:
         self._named = {entry.name: entry for entry in entries}
         self._by_number: defaultdict[str, list[Entry]] = defaultdict(list)
         self._by_replaced: defaultdict[str, list[Entry]] = defaultdict(list)
-        self._by_total: defaultdict[tuple[bool, bool, Decimal], list[Entry]] = defaultdict(list)
+        self._credits: defaultdict[Decimal, list[Entry]] = defaultdict(list)  # by total
+        self._invoices: defaultdict[tuple[str, Decimal, int], list[Entry]] = defaultdict(list)
         self._by_vendor: defaultdict[str, list[Entry]] = defaultdict(list)
         self._by_source: defaultdict[tuple[str, str], list[Entry]] = defaultdict(list)
         for entry in entries:
             self._by_number[entry.number].append(entry)
             self._by_replaced[entry.replaces].append(entry)
-            self._by_total[entry.is_receipt, entry.is_credit, entry.total].append(entry)
+            if entry.is_credit:
+                self._credits[entry.total].append(entry)
+            elif not entry.is_receipt and (day := entry.values.issue_date):
+                self._invoices[entry.vendor[:_BRAND], entry.total, day.toordinal()].append(entry)
             self._by_vendor[entry.vendor].append(entry)
             self._by_source[entry.item.batch, entry.item.source].append(entry)
 
@@ -42,7 +47,7 @@ class EntryIndex:
 
     def is_credited(self, invoice: Entry) -> bool:
         """Whether a credit note cancels it. Leaving it out as well would take its total off twice."""
-        credits = self._by_total.get((False, True, -invoice.total), ()) if invoice.total > 0 else ()
+        credits = self._credits.get(-invoice.total, ()) if invoice.total > 0 else ()
         return any(
             credit.has_vendor_of(invoice)
             and (
@@ -84,15 +89,13 @@ class EntryIndex:
             if not (invoice.is_receipt or invoice.is_credit) and invoice.has_currency_of(receipt)
         ]
 
-    def possibly_paid_by(self, receipt: Entry) -> list[Entry]:
+    def possibly_paid_by(self, receipt: Entry) -> Iterator[Entry]:
         """Invoices of its vendor and total from the days before it, the latest first."""
-        days = {
-            invoice: after
-            for invoice in self._by_total.get((False, False, receipt.total), ())
-            if (after := receipt.days_after(invoice)) is not None and 0 <= after <= _DAYS_TO_PAY
-        }
-        fitting = (one for one in days if one.has_vendor_of(receipt) and one.has_currency_of(receipt))
-        return sorted(fitting, key=days.__getitem__)
+        if not (day := receipt.values.issue_date):
+            return
+        for before in range(_DAYS_TO_PAY + 1):
+            alike = self._invoices.get((receipt.vendor[:_BRAND], receipt.total, day.toordinal() - before), ())
+            yield from (one for one in alike if one.has_vendor_of(receipt) and one.has_currency_of(receipt))
 
     def _is_later(self, entry: Entry, other: Entry) -> bool:
         """By date, or else by arrival. An earlier release asked by arrival alone, and its answers hold."""
