@@ -269,7 +269,7 @@ class _ItemRun:
             gathered=record.json("gathered") or {},
             row=row,
             document=document,
-            answers=stored_endings.ANSWERS.validate_json(record.fields.get("answers", "[]")),
+            answers=stored_endings.answers_in(record.fields),
         )
 
     async def _open_model(self, context: JobContext, choice: ModelChoice) -> ModelHandle:

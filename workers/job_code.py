@@ -4,6 +4,7 @@ import asyncio
 import json
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from queueloop.core.job_api import Finding, Item, Outcome, Part, Piece, Proposal, Question
@@ -34,7 +35,6 @@ class JobCode:
         self._job = context.spec.job
         self._lease = lease
         self._item = item
-        self._is_judging = False
         self.acted: dict[str, Any] | None = None
         self.gathered: Mapping[str, Any] | None = None  # in this attempt
 
@@ -66,13 +66,10 @@ class JobCode:
         # A regular expression can take for ever, and holds the GIL meanwhile.
         if not (self._job.judges_by_code or '"pattern' in json.dumps(spec.result_schema)):
             return hooks.judge(*args)
-        self._is_judging = True
         try:
             verdict: Verdict = await self._isolated("judge", *args)
         except CodeFailed as failure:
             return Verdict(None, [Finding(str(failure))])
-        finally:
-            self._is_judging = False
         return verdict
 
     async def act(self, ending: Completed | NeedsReview, *, undo: bool) -> Completed | NeedsReview:
@@ -124,20 +121,20 @@ class JobCode:
                 *args,
                 timeout=self._job.limits.tool_timeout,
                 scope=self._context.spec.scope,
-                host=self._answer_request,
+                host=partial(self._answer_request, is_judging=function == "judge"),
             )
         except (IsolatedFailure, StillStarting, UsageError) as failure:
             what = "The checks" if function == "judge" else f"`{function}`"
             raise CodeFailed(f"{what} did not run to the end. {failure}") from failure
 
-    async def _answer_request(self, request: str, args: tuple[Any, ...]) -> Any:
+    async def _answer_request(self, request: str, args: tuple[Any, ...], *, is_judging: bool = False) -> Any:
         leases, memory = self._worker.leases, self._context.spec.memory_name
         match request:
             case "get":
                 return await leases.get_memory(self._lease.batch, memory, *args)
             case "set":
                 # What `act` or a tool notes has happened, so taking an answer back must not undo it.
-                taught_by = self._item.id if self._is_judging and self._item.answers else None
+                taught_by = self._item.id if is_judging and self._item.answers else None
                 await leases.set_memory(self._lease.batch, memory, *args, taught_by=taught_by)
                 return None
             case "setdefault":

@@ -54,7 +54,7 @@ async def own_document(
         digest=own.file.blob if own.path else item.digest,
         document=own.document,
         facts={**item.facts, **own.facts},
-        answers=stored_endings.ANSWERS.validate_json(kept.get("answers", "[]")),
+        answers=stored_endings.answers_in(kept),
     )
     return OwnDocument(replace(lease, item=ItemRecord(record.id, kept)), item, own.question)
 

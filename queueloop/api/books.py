@@ -42,9 +42,7 @@ class Books(Protocol):
 
 
 def keeps_books(session: Session, batch: str) -> bool:
-    return any(
-        each.job.keeps_books for spec in JobVersions(session, batch).all.values() for each in spec.all_jobs
-    )
+    return JobVersions(session, batch).books_job is not None
 
 
 def open_books(session: Session, batch: str, request: ExportRequest | None = None) -> Books | None:

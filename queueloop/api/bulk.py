@@ -23,7 +23,7 @@ def retry(session: Session, batch: str, selection: Selection) -> int:
             raise UsageError("Only failed items and items in review can be retried.")
         records = _records(session, batch, replace(selection, status=selection.status or "failed"))
         if selection.cause != "dismissed":
-            records = (record for record in records if record.cause != "dismissed")
+            records = (record for record in records if not record.is_dismissed)
     else:
         records = _records(session, batch, selection)
     return manage.retry_items(session, batch, records, _log_detail(selection))
@@ -43,7 +43,7 @@ def accept(session: Session, batch: str, selection: Selection) -> int:
 def dismiss(session: Session, batch: str, selection: Selection) -> int:
     """Completed items stay as they are."""
     records = _records(session, batch, selection)
-    ids = (record.id for record in records if record.status != "completed" and record.cause != "dismissed")
+    ids = (record.id for record in records if record.status != "completed" and not record.is_dismissed)
     count = 0
     while part := list(islice(ids, 500)):
         count += session.batches.abandon(batch, *manage.DISMISSED, *part)

@@ -89,7 +89,7 @@ def retry(
 ) -> int:
     """Failed items get fresh attempts. The kind `needs_review` picks the items in review."""
     failed = session.batches.items(batch, "failed")
-    records = (r for r in failed if (r.cause in kinds if kinds else r.cause != "dismissed"))
+    records = (r for r in failed if (r.cause in kinds if kinds else not r.is_dismissed))
     in_review = session.batches.items(batch, "needs_review") if "needs_review" in kinds else ()
     how = [*kinds, model and f"with {model.label}", describe_limits(session, flags)]
     detail = "".join(f", {part}" for part in how if part)

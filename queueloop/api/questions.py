@@ -95,7 +95,7 @@ def give(
     given = sorted([*answers, *_corrections(values)], key=_precedence)
     fields = answered_fields(record, *given) | ({"pinned": None} if is_for_present_job else {})
     if not session.batches.reopen(batch, [record], fields):
-        raise _changed(record)
+        raise changed_meanwhile(record)
     adjust_batch(session, batch)
     if answers:
         about = ", ".join(each.question.field for each in answers if each.question.field)
@@ -119,10 +119,10 @@ def _precedence(given: Answer) -> tuple[bool, bool]:
 def _refuse_if_changed(record: ItemRecord, seen: float | None) -> None:
     """`seen` is the item's `ended` as the user saw it, so that a stale page cannot answer a new question."""
     if seen not in (None, record.json("ended")):
-        raise _changed(record)
+        raise changed_meanwhile(record)
 
 
-def _changed(record: ItemRecord) -> UsageError:
+def changed_meanwhile(record: ItemRecord) -> UsageError:
     return UsageError(f"{record.source} has just been changed by someone else. Look at it again.")
 
 

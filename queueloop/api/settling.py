@@ -18,9 +18,12 @@ def settle(session: Session, batch: str, watcher: Watcher) -> None:
 
     Raises UsageError if they cannot be finished and the batch's books would lack a bill.
     """
-    # The count comes last, since another process may be reconciling too.
-    while reconcile(session, batch) or _count_being_checked(session, batch):
-        state, waiting = session.batches.state(batch), _count_being_checked(session, batch)
+    while True:
+        # The count comes last, since another process may be reconciling too.
+        has_changed, waiting = reconcile(session, batch), _count_being_checked(session, batch)
+        if not (has_changed or waiting):
+            return
+        state = session.batches.state(batch)
         is_served, summary = session.fleet.serves(batch), state.summary
         if waiting and (summary.stopped_by or (summary.left > waiting and not is_served)):
             _refuse_incomplete_books(session, batch, waiting)

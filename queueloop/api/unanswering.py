@@ -5,12 +5,13 @@ from dataclasses import dataclass
 
 from queueloop.api.change_log import log_change
 from queueloop.api.configure import adjust_batch
-from queueloop.api.manage import DISMISSED, find_item
+from queueloop.api.manage import find_item
+from queueloop.api.questions import changed_meanwhile
 from queueloop.core.job_api import Answer
 from queueloop.errors import UsageError
 from queueloop.ingest.originals import has_input, why_missing
 from queueloop.jobs.versions import JobVersions
-from queueloop.loop.stored_endings import ANSWERS
+from queueloop.loop.stored_endings import ANSWERS, answers_in
 from queueloop.tracker.memory import forget_answers
 from queueloop.tracker.records import ItemRecord
 from queueloop.tracker.session import Session
@@ -30,10 +31,7 @@ def unanswer(session: Session, batch: str, item: str, *, everything: bool = Fals
     if record.superseded or record.status in ("pending", "running"):
         state = "has been superseded" if record.superseded else "has not ended yet"
         raise UsageError(f"{record.source} {state}, so nothing can be taken back.")
-    answers, is_dismissed = (
-        ANSWERS.validate_json(record.fields.get("answers", "[]")),
-        record.cause == DISMISSED[0],
-    )
+    answers, is_dismissed = answers_in(record.fields), record.is_dismissed
     if not (answers or is_dismissed):
         raise UsageError(f"{record.source} has no answer, correction or dismissal to take back.")
     if not has_input(session, batch, record):
@@ -48,7 +46,7 @@ def unanswer(session: Session, batch: str, item: str, *, everything: bool = Fals
         fields = {"answers": kept, "answer_starts": json.dumps(starts), "recheck": "{}"}
         fields |= {"reviewed": None, "carried": None}
     if not session.batches.reopen(batch, [record], fields):
-        raise UsageError(f"{record.source} has just been changed by someone else. Look at it again.")
+        raise changed_meanwhile(record)
     if taught_since:
         _recheck_related(session, batch, record, taught_since)
     adjust_batch(session, batch)

@@ -69,6 +69,7 @@ def export(
 def exports(batch: str) -> None:
     """List what each `export` of a batch of invoices has handed over."""
     from queueloop.builtin.books.earlier_exports import list_exports
+    from queueloop.builtin.books.handover import count_bills
     from queueloop.cli.tables import show_table
 
     with connected() as session:
@@ -84,7 +85,7 @@ def exports(batch: str) -> None:
             f"{datetime.datetime.fromtimestamp(one.time):%Y-%m-%d %H:%M}",
             " ".join(filter(None, ("--new" * one.only_new, one.month and f"--month {one.month}"))),
             len(one.written),
-            len({(change.number, change.file) for change in one.changes}),
+            count_bills(one.changes),
         ]
         for one in records
     )

@@ -29,6 +29,7 @@ from queueloop.ingest.producer import ScanReport
 from queueloop.jobs.job import Overview
 from queueloop.jobs.spec import Spec
 from queueloop.jobs.versions import JobVersions
+from queueloop.tracker.records import ItemRecord
 from queueloop.tracker.session import Session
 
 _MAX_OVERVIEW_ROWS = 50
@@ -132,7 +133,7 @@ def _report_items(session: Session, summary: Summary, only: str | None) -> None:
     def rows(set_name: str, limit: int | None) -> list[Row]:
         records = (record for record in session.batches.items(batch, set_name) if only in (None, record.id))
         records = (record for record in records if not (set_name == "order" and record.is_given))
-        return [record.to_row() for record in sorted(islice(records, limit), key=lambda r: r.count("place"))]
+        return _first_rows(records, limit)
 
     overview = spec.job.overview
     limit = _MAX_OVERVIEW_ROWS if overview else _MAX_PLAIN_ROWS
@@ -167,9 +168,13 @@ def _report_items(session: Session, summary: Summary, only: str | None) -> None:
 
 
 def report_questions(session: Session, summary: Summary) -> None:
-    records = islice(session.batches.items(summary.batch, "needs_review"), _MAX_LISTED)
-    to_review = [record.to_row() for record in sorted(records, key=lambda record: record.count("place"))]
+    to_review = _first_rows(session.batches.items(summary.batch, "needs_review"), _MAX_LISTED)
     _report_open_items(replace(summary, failed=0), to_review, [], None)
+
+
+def _first_rows(records: Iterable[ItemRecord], limit: int | None) -> list[Row]:
+    """In the input's order."""
+    return [record.to_row() for record in sorted(islice(records, limit), key=lambda r: r.count("place"))]
 
 
 def _status_of(row: Row, counts: Callable[[dict[str, Any]], bool]) -> str:

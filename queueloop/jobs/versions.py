@@ -49,6 +49,12 @@ class JobVersions:
         others = (spec for spec in self.earlier.values() if not _exports_alike(spec, self.present))
         return [self.present, *{(spec.name, spec.lineage): spec for spec in others}.values()]
 
+    @property
+    def books_job(self) -> Spec | None:
+        """The job that keeps the batch's books: the present one or its child, or else an earlier one."""
+        jobs = (each for spec in (self.present, *self.earlier.values()) for each in spec.all_jobs)
+        return next((each for each in jobs if each.job.keeps_books), None)
+
     def is_exported_by(self, record: ItemRecord, exporter: Spec) -> bool:
         own = self.batch_spec_of(record)
         if _exports_alike(own, self.present):

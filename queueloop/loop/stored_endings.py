@@ -17,6 +17,10 @@ CARRIED = TypeAdapter(EarlierAttempts)
 ANSWERS = TypeAdapter(list[Answer])
 
 
+def answers_in(fields: Mapping[str, str]) -> list[Answer]:
+    return ANSWERS.validate_json(fields.get("answers", "[]"))
+
+
 def outcome_of(
     ending: Completed | NeedsReview | Failed | Stopped, incomplete: Sequence[Incomplete]
 ) -> dict[str, Any]:

@@ -125,6 +125,10 @@ class ItemRecord:
         return self.fields.get("cause")
 
     @property
+    def is_dismissed(self) -> bool:
+        return self.cause == "dismissed"
+
+    @property
     def fingerprint(self) -> str | None:
         """Of the job and model that the item ended under. An unfinished item has one only if pinned."""
         return self.fields.get("pinned" if self.status in ("pending", "running") else "fingerprint") or None

@@ -1,7 +1,7 @@
 """An item as the books show it: its values, whether it counts, how far it is paid, and what to review."""
 
 import datetime
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
 from enum import StrEnum
@@ -14,7 +14,7 @@ from queueloop.builtin.invoices.entries import Entry
 from queueloop.builtin.invoices.relations import Link
 from queueloop.builtin.invoices.schema import Invoice
 from queueloop.core.job_api import Question
-from queueloop.core.results import Row, numbered
+from queueloop.core.results import OpenQuestion, Row, numbered
 
 
 class BookingStatus(StrEnum):
@@ -52,6 +52,11 @@ class ReviewEntry:
     source: str
     message: str
     options: Sequence[str] = ()
+
+
+def question_entries(row: Row, questions: Iterable[Question | OpenQuestion]) -> Iterator[ReviewEntry]:
+    for asked in questions:
+        yield ReviewEntry(ReviewReason.QUESTION, row.id, row.source, asked.text, numbered(asked.options))
 
 
 @dataclass(frozen=True)
@@ -153,10 +158,7 @@ class BookDocument:
         row, values = self.row, self.values
         if self.status is BookingStatus.IN_REVIEW:
             doubts = [self.link.question] if self.link and self.link.question else []
-            for asked in self.reading.questions or doubts:
-                yield ReviewEntry(
-                    ReviewReason.QUESTION, row.id, row.source, asked.text, numbered(asked.options)
-                )
+            yield from question_entries(row, self.reading.questions or doubts)
         if self.status is BookingStatus.FAILED:
             cause = f"{row.error.message} ({row.error.kind})" if row.error else "No cause was recorded."
             yield ReviewEntry(ReviewReason.FAILURE, row.id, row.source, cause)

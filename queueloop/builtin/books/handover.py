@@ -26,6 +26,10 @@ class Change(BaseModel):
     file: str
 
 
+def count_bills(changes: Iterable[Change]) -> int:
+    return len({(change.number, change.file) for change in changes})
+
+
 class ExportRecord(BaseModel):
     number: int  # within its batch
     batch: str

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from queueloop.builtin.books.documents import BookDocument
-from queueloop.builtin.books.handover import ExportRecord
+from queueloop.builtin.books.handover import ExportRecord, count_bills
 from queueloop.builtin.books.period import Period
 from queueloop.core.formatting import counted
 
@@ -13,7 +13,7 @@ _MAX_NAMED = 5
 def notices_on(period: Period, record: ExportRecord | None, *, is_handover: bool) -> Iterator[str]:
     if record:
         yield f"This is export {record.number}, with {counted(len(record.written), 'bill')}."
-    changed = counted(len({(one.number, one.file) for one in period.difference.changes}), "bill")
+    changed = counted(count_bills(period.difference.changes), "bill")
     if is_handover and period.difference.changes:
         yield f"changes.csv has {changed} to change by hand."
     elif period.difference.changes:

@@ -5,11 +5,11 @@ from collections import defaultdict
 
 from queueloop.api.manage import DISMISSED
 from queueloop.builtin.books.documents import Reading
-from queueloop.builtin.books.stored_books import StoredBooks, answers_of
+from queueloop.builtin.books.stored_books import StoredBooks
 from queueloop.builtin.invoices.entries import Entry
 from queueloop.builtin.invoices.schema import BOOKED_TYPES
 from queueloop.core.job_api import Answer
-from queueloop.loop.stored_endings import ANSWERS
+from queueloop.loop.stored_endings import ANSWERS, answers_in
 from queueloop.tracker.records import ItemRecord
 from queueloop.tracker.session import Session
 
@@ -56,7 +56,7 @@ def _is_overwritten(record: ItemRecord, records: dict[str, ItemRecord]) -> bool:
 
 
 def _held_nothing(record: ItemRecord, reading: Reading) -> bool:
-    return not reading.has_values and record.cause in (*_FAULTS_OF_THE_FILE, DISMISSED[0])
+    return not reading.has_values and (record.cause in _FAULTS_OF_THE_FILE or record.is_dismissed)
 
 
 def _is_printed_alike(old: Entry, new: Entry) -> bool:
@@ -91,19 +91,15 @@ def _take_over(session: Session, batch: str, earlier: Version, later: Version) -
     """Gives the later item the earlier one's answers and its place in the books. Safe to run twice."""
     (old, old_reading), (new, new_reading) = earlier, later
     follows = new.json("follows") or []
-    if (
-        old.id in follows
-        and "overwritten" not in new.fields
-        and new.fields.get("took_over") == old.fields["ended"]
-    ):
+    if old.id in follows and new.fields.get("took_over") == old.fields["ended"]:
         return True
     is_alike = (
         _is_printed_alike(old_reading.entry, new_reading.entry) or old_reading.entry.values.as_read is None
     )
-    carried = [answer for answer in answers_of(old) if is_alike or _holds_for_any_version(answer)]
+    carried = [answer for answer in answers_in(old.fields) if is_alike or _holds_for_any_version(answer)]
     # A file that has come back has answers of its own, from before those of the item that it follows.
     has_returned = new.id in (old.json("follows") or ())
-    answers = [*answers_of(new), *carried] if has_returned else [*carried, *answers_of(new)]
+    answers = [*answers_in(new.fields), *carried] if has_returned else [*carried, *answers_in(new.fields)]
     fields = {
         "answers": ANSWERS.dump_json(_last_of_each(answers)).decode() if answers else None,
         "answer_starts": None,
@@ -115,7 +111,7 @@ def _take_over(session: Session, batch: str, earlier: Version, later: Version) -
     }
     if not session.batches.reopen(batch, [new], fields):
         return False
-    if new.cause == DISMISSED[0] or (old.cause == DISMISSED[0] and is_alike):
+    if new.is_dismissed or (old.is_dismissed and is_alike):
         session.batches.abandon(batch, *DISMISSED, new.id, even_completed=True)
     return True
 

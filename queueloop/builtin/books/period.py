@@ -8,10 +8,16 @@ from functools import cached_property
 from queueloop.api.books import ExportRequest
 from queueloop.builtin.books.bank import Bank
 from queueloop.builtin.books.bills import Bill
-from queueloop.builtin.books.documents import BookDocument, BookingStatus, ReviewEntry, ReviewReason
+from queueloop.builtin.books.documents import (
+    BookDocument,
+    BookingStatus,
+    ReviewEntry,
+    ReviewReason,
+    question_entries,
+)
 from queueloop.builtin.books.handover import Difference, ExportRecord, handed_over
 from queueloop.builtin.books.matching.schema import Match
-from queueloop.core.results import Export, Row, numbered
+from queueloop.core.results import Export, Row
 
 
 @dataclass(frozen=True)
@@ -102,10 +108,7 @@ class Period:
         for document in documents:
             yield from document.review_entries()
         for row in self.payment_rows:
-            for asked in row.questions:
-                yield ReviewEntry(
-                    ReviewReason.QUESTION, row.id, row.source, asked.text, numbered(asked.options)
-                )
+            yield from question_entries(row, row.questions)
         for document in self.late:
             message = (
                 f"It is dated {document.values.issue_date}, and that month has been exported without it."

@@ -52,10 +52,11 @@ def _deducted(
     if final.values.invoice_kind == "prepayment" and not named:
         amounts &= {prepaid}
     order = final.values.order_number
+    of_order = [one for one in waiting if order and one.values.order_number == order]
     groups = (
         named,
-        *([one] for one in waiting if order and one.values.order_number == order),
-        [one for one in waiting if order and one.values.order_number == order],
+        *([one] for one in of_order),
+        of_order,
         *([one] for one in waiting),
         *(waiting[start:] for start in range(len(waiting))),
     )

@@ -13,7 +13,7 @@ from pydantic import TypeAdapter
 from queueloop.api.accepting import answered_fields
 from queueloop.api.change_log import log_change
 from queueloop.api.configure import adjust_batch
-from queueloop.builtin.books.bank import StoredStatement
+from queueloop.api.questions import changed_meanwhile
 from queueloop.builtin.books.payment_items import add_items, item_fields
 from queueloop.builtin.books.payment_questions import (
     PAYEE_NEEDS_NONE,
@@ -107,13 +107,13 @@ def _is_replaced(old: Statement, new: Statement) -> bool:
 
 
 def forget_statements(session: Session, batch: str, names: Sequence[str]) -> None:
-    stored = open_batch(session, batch)
-    known: list[StoredStatement] = stored.statements()
-    if missing := {Path(name).name for name in names} - {Path(each.statement.name).name for each in known}:
+    stored, wanted = open_batch(session, batch), {Path(name).name for name in names}
+    known = stored.statements() if wanted else []
+    if missing := wanted - {Path(each.statement.name).name for each in known}:
         there = ", ".join(sorted({each.statement.name for each in known})) or "none"
         raise NotFound(f"{batch} has no statement named {min(missing)}. It has: {there}.")
     for each in known:
-        if Path(each.statement.name).name in {Path(name).name for name in names}:
+        if Path(each.statement.name).name in wanted:
             stored.records.put(STATEMENT, each.key, None)
 
 
@@ -138,6 +138,6 @@ def decide(session: Session, batch: str, payment: str, text: str) -> None:
     elif "outcome" not in record.fields or not session.batches.reopen(
         batch, [record], answered_fields(record, answer)
     ):
-        raise UsageError(f"{record.source} has just been changed by someone else. Look at it again.")
+        raise changed_meanwhile(record)
     adjust_batch(session, batch)
     log_change(session, batch, "answer", "", payment)

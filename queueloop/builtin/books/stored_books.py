@@ -24,7 +24,7 @@ from queueloop.core.stored_questions import questions_in
 from queueloop.errors import NotFound, UsageError
 from queueloop.jobs.spec import Spec
 from queueloop.jobs.versions import JobVersions
-from queueloop.loop.stored_endings import ANSWERS
+from queueloop.loop.stored_endings import answers_in
 from queueloop.tracker.batch_records import BatchRecords
 from queueloop.tracker.records import ItemRecord
 from queueloop.tracker.session import Session
@@ -111,8 +111,7 @@ class StoredBooks:
 def open_batch(session: Session, batch: str) -> StoredBatch:
     """Without its items."""
     versions = JobVersions(session, batch)
-    jobs = (each for spec in (versions.present, *versions.earlier.values()) for each in spec.all_jobs)
-    if (spec := next((each for each in jobs if each.job.keeps_books), None)) is None:
+    if (spec := versions.books_job) is None:
         raise UsageError(f"{batch} is no batch of invoices or receipts.")
     return StoredBatch(batch, versions, spec, BatchRecords(session.connection, batch))
 
@@ -131,7 +130,7 @@ def reading_of(batch: StoredBatch, record: ItemRecord, outcome: Mapping[str, Any
     kept = ("dismissed", "outcome", "recheck", "reviewed") if outcome is None else ()
     outcomes = (record.json(name) for name in kept)
     outcome = outcome or next((one for one in outcomes if one and one.get("result")), None) or {}
-    answers = answers_of(record)
+    answers = answers_in(record.fields)
     item = Original(batch=batch.name, id=record.id, source=record.source)
     fields = (answer.question.field for answer in answers)
     return Reading(
@@ -150,10 +149,6 @@ def reading_of(batch: StoredBatch, record: ItemRecord, outcome: Mapping[str, Any
     )
 
 
-def answers_of(record: ItemRecord) -> list[Answer]:
-    return ANSWERS.validate_json(record.fields["answers"]) if "answers" in record.fields else []
-
-
 def _arrival(reading: Reading, record: ItemRecord) -> tuple[bool, float]:
     """An earlier release kept no time of arrival, but what it took for a duplicate came second."""
     entry = reading.entry
@@ -166,6 +161,6 @@ def _ended(record: ItemRecord) -> float:
 
 
 def _latest_answer(record: ItemRecord) -> Answer | None:
-    if record.cause == "dismissed":
+    if record.is_dismissed:
         return Answer(Question("It was dismissed."), PAYMENT_NEEDS_NONE)
-    return next(reversed(answers_of(record)), None)
+    return next(reversed(answers_in(record.fields)), None)

@@ -53,7 +53,9 @@ def add_standing(result: Invoice, reading: InvoiceReading) -> None:
 
 
 def check_duplicate(result: Invoice, item: Item) -> Question | None:
-    return _standing(result, item).question if result.duplicate_of or BOOKS in item.facts else None
+    if standing := given_standing(item):
+        return standing.question
+    return _standing(result, item).question if result.duplicate_of else None
 
 
 def _as_read(result: Invoice, reading: InvoiceReading) -> str:

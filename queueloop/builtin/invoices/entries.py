@@ -66,7 +66,7 @@ class Entry:
 
     @cached_property
     def name(self) -> str:
-        return f"{self.item.batch}/{self.item.id}"
+        return self.item.name
 
     @cached_property
     def number(self) -> str:

@@ -87,14 +87,8 @@ def _copy_keys(entry: Entry) -> Iterator[tuple[str, str]]:
         ("number", entry.number_key),
     ]
     if not is_told_apart:
-        keys.append(
-            (
-                "file",
-                f"{values.duplicate_of.batch}/{values.duplicate_of.id}"
-                if values.duplicate_of
-                else entry.name,
-            )
-        )
+        original = values.duplicate_of or entry.item
+        keys.append(("file", original.name))
     return ((kind, key) for kind, key in keys if key)
 
 

@@ -67,6 +67,10 @@ class Original(BaseModel):
     id: str
     source: str
 
+    @property
+    def name(self) -> str:
+        return f"{self.batch}/{self.id}"
+
 
 class Invoice(BaseModel):
     """An invoice, a credit note, a receipt, or a document that only looks like one."""
