@@ -7,7 +7,7 @@ from queueloop.builtin.books.matching import differences, fits
 from queueloop.builtin.books.matching.bills import Bill
 from queueloop.builtin.books.matching.by_reference import labels
 from queueloop.builtin.books.matching.payments import Payment
-from queueloop.builtin.books.matching.progress import Progress
+from queueloop.builtin.books.matching.progress import Progress, shared_out
 
 
 def allocate_decided(progress: Progress, payment: Payment, bills: Sequence[Bill]) -> None:
@@ -29,7 +29,7 @@ def allocate_decided(progress: Progress, payment: Payment, bills: Sequence[Bill]
         ]
         progress.confirmed |= {bill.id: (bill.total, payment.currency) for bill in same}
     elif total and paid / total < 1 and not differences.discount(abs(paid), abs(total), len(bills)):
-        owed = _shared_out(paid, owed)
+        owed = shared_out(paid, owed)
     progress.allocate(payment, list(zip(bills, owed, strict=True)), f"{evidence}.", is_decided=True)
 
 
@@ -48,9 +48,3 @@ def _in_their_currency(
     if fits.converted_fit(payment, whole, currency, progress.rates, progress.home):
         return whole
     return (payment.amount / Decimal(rate[0])).quantize(differences.CENT)
-
-
-def _shared_out(paid: Decimal, owed: list[Decimal]) -> list[Decimal]:
-    total = sum(owed)
-    shares = [(paid * amount / total).quantize(differences.CENT) for amount in owed[:-1]]
-    return [*shares, paid - sum(shares)]

@@ -26,6 +26,15 @@ class Outcome:
     misread: tuple[str, Decimal] | None = None  # a document, and its total as the bank has it
 
 
+def shared_out(paid: Decimal, owed: Sequence[Decimal]) -> list[Decimal]:
+    """In proportion to what is owed. The last share takes the rest, so that they add up."""
+    total = sum(owed)
+    shares = [
+        amount if total in (0, paid) else (paid * amount / total).quantize(CENT) for amount in owed[:-1]
+    ]
+    return [*shares, paid - sum(shares)]
+
+
 class Progress:
     def __init__(self, bills: dict[str, Bill], payments: Iterable[Payment]) -> None:
         self.bills = bills
@@ -73,12 +82,7 @@ class Progress:
         is_decided: bool = False,
     ) -> None:
         """The bank's amount is shared out in proportion, so that the shares add up to it."""
-        whole = sum(amount for _, amount in parts)
-        shares = [
-            amount if whole in (0, payment.amount) else (payment.amount * amount / whole).quantize(CENT)
-            for _, amount in parts[:-1]
-        ]
-        shares.append(payment.amount - sum(shares))
+        shares = shared_out(payment.amount, [amount for _, amount in parts])
         allocations = []
         for (bill, amount), share in zip(parts, shares, strict=True):
             left = bill.open - amount
