@@ -69,9 +69,9 @@ def _match_foreign_series(progress: Progress) -> None:
 
 
 def _conversion(progress: Progress, payment: Payment, bill: Bill) -> fits.Fit | None:
-    if fits.currencies_agree(bill.document.currency, payment.currency or progress.home):
+    if fits.currencies_agree(bill.document.currency, payment.currency or progress.rates.home):
         return None
-    fit = fits.unequal_fit(payment, bill, progress.rates, progress.home)
+    fit = fits.unequal_fit(payment, bill, progress.rates)
     return fit if fit and fit.kind == "converted" else None
 
 
@@ -95,7 +95,7 @@ def _options(progress: Progress, payment: Payment, kinds: tuple[str, ...]) -> It
             "converted" in kinds or ("discount" in kinds and not 0.85 < payment.amount / bill.open < 1)
         ):
             continue  # most bills, and cheaply
-        fit = fits.unequal_fit(payment, bill, progress.rates, progress.home)
+        fit = fits.unequal_fit(payment, bill, progress.rates)
         if not fit or fit.kind not in kinds or alike[bill.is_receipt] > _MAX_OPEN[fit.kind]:
             continue
         cost = date_cost(payment, bill)

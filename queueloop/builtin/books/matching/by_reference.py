@@ -171,7 +171,7 @@ def match_unequal(progress: Progress) -> None:
 
 
 def _match_unequal(progress: Progress, payment: Payment, bills: list[Bill]) -> None:
-    fit = fits.unequal_fit(payment, bills[0], progress.rates, progress.home) if len(bills) == 1 else None
+    fit = fits.unequal_fit(payment, bills[0], progress.rates) if len(bills) == 1 else None
     others = [
         bill
         for bill in progress.open_bills(
@@ -233,7 +233,7 @@ def sum_explained(progress: Progress, payment: Payment, bills: Sequence[Bill]) -
     if len(currencies) > 1 or total * payment.amount <= 0:
         return None
     if paid is None:
-        fit = fits.converted_fit(payment, total, bills[0].document.currency, progress.rates, progress.home)
+        fit = fits.converted_fit(payment, total, bills[0].document.currency, progress.rates)
         return fit.reason if fit else None
     # Credit notes are set off in full as often as not.
     credit = sum(bill.open for bill in bills if bill.open * total < 0)

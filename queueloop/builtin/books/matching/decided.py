@@ -13,9 +13,7 @@ from queueloop.builtin.books.matching.progress import Progress, shared_out
 def allocate_decided(progress: Progress, payment: Payment, bills: Sequence[Bill]) -> None:
     evidence = f"You said that it pays {labels(bills)}"
     if len(bills) == 1 and bills[0].open:
-        fit = fits.equal_fit(payment, bills[0]) or fits.unequal_fit(
-            payment, bills[0], progress.rates, progress.home
-        )
+        fit = fits.equal_fit(payment, bills[0]) or fits.unequal_fit(payment, bills[0], progress.rates)
         if fit:
             progress.settle(payment, bills[0], fit, evidence, is_decided=True)
             return
@@ -45,6 +43,6 @@ def _in_their_currency(
     rate = progress.rates.expected(currency or "", payment.currency or "", payment.day)
     if len(stated) > 1 or not rate or whole == payment.amount:
         return whole
-    if fits.converted_fit(payment, whole, currency, progress.rates, progress.home):
+    if fits.converted_fit(payment, whole, currency, progress.rates):
         return whole
     return (payment.amount / Decimal(rate[0])).quantize(differences.CENT)

@@ -93,7 +93,7 @@ def ask_weak_ties(progress: Progress) -> None:
             bill
             for bill in numbered
             if fits.equal_fit(payment, bill)
-            or (not payment.tied() and fits.unequal_fit(payment, bill, progress.rates, progress.home))
+            or (not payment.tied() and fits.unequal_fit(payment, bill, progress.rates))
         ]:
             reason = f"The reference names {numbered[0].label}, but the payee seems to be someone else."
             progress.ask(payment, ([bill] for bill in numbered), reason)

@@ -64,11 +64,9 @@ def equal_fit(payment: Payment, bill: Bill) -> Fit | None:
     return None
 
 
-def converted_fit(
-    payment: Payment, amount: Decimal, currency: str | None, rates: Rates, home: str | None
-) -> Fit | None:
-    """The payment is plausibly this foreign amount. `home` stands in if the bank names no currency."""
-    home = payment.currency or home
+def converted_fit(payment: Payment, amount: Decimal, currency: str | None, rates: Rates) -> Fit | None:
+    """The payment is plausibly this foreign amount."""
+    home = payment.currency or rates.home
     if not currency or not home or currency == home or amount * payment.amount <= 0:
         return None
     if not (expected := rates.expected(currency, home, payment.day)):
@@ -79,7 +77,7 @@ def converted_fit(
     return Fit("converted", amount, reason, cost=off * 0.6) if off <= 1 else None
 
 
-def unequal_fit(payment: Payment, bill: Bill, rates: Rates, home: str | None) -> Fit | None:
+def unequal_fit(payment: Payment, bill: Bill, rates: Rates) -> Fit | None:
     """The likeliest reason why a payment of this bill would have another amount."""
     if bill.open * payment.amount <= 0 or in_currency_of(payment, bill) == bill.open:
         return None
@@ -87,7 +85,7 @@ def unequal_fit(payment: Payment, bill: Bill, rates: Rates, home: str | None) ->
     # The same figure in another currency is a misread currency, and a stated original rules out any other.
     may_convert = not payment.transaction.foreign_amount and payment.amount != bill.open
     if stated is None:
-        return converted_fit(payment, bill.open, currency, rates, home) if may_convert else None
+        return converted_fit(payment, bill.open, currency, rates) if may_convert else None
     fit = _explain(payment, bill, abs(stated), abs(bill.open))
     if (
         payment.currency is None
@@ -95,7 +93,7 @@ def unequal_fit(payment: Payment, bill: Bill, rates: Rates, home: str | None) ->
         and not payment.originals
         and (not fit or fit.kind != "discount")
     ):
-        return converted_fit(payment, bill.open, currency, rates, home) or fit
+        return converted_fit(payment, bill.open, currency, rates) or fit
     return fit
 
 

@@ -41,9 +41,8 @@ class Progress:
         self.payments = sorted(payments, key=lambda payment: payment.day)
         self.outcomes: dict[Payment, Outcome] = {}
         self.confirmed: dict[str, tuple[Decimal, str | None]] = {}
-        self.rates = Rates()
         currencies = Counter(bill.document.currency for bill in bills.values() if bill.document.currency)
-        self.home = max(currencies, key=currencies.__getitem__, default=None)
+        self.rates = Rates(home=max(currencies, key=currencies.__getitem__, default=None))
         self._open: dict[str, list[Bill]] = {}
 
     def waiting(self) -> Iterator[Payment]:

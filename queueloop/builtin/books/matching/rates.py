@@ -19,7 +19,8 @@ def dollar_rates() -> dict[str, float]:
 
 
 class Rates:
-    def __init__(self) -> None:
+    def __init__(self, home: str | None) -> None:
+        self.home = home  # stands in if the bank names no currency
         self._seen: defaultdict[tuple[str, str], list[tuple[int, float]]] = defaultdict(list)
 
     def learn(self, foreign: str, home: str, day: int, rate: Decimal) -> None:
