@@ -4,17 +4,15 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
-from typing import Literal
 
 from queueloop.builtin.books.matching.bills import Bill, around
 from queueloop.builtin.books.matching.differences import CENT
 from queueloop.builtin.books.matching.fits import Fit, in_currency_of
 from queueloop.builtin.books.matching.payments import Payment
 from queueloop.builtin.books.matching.rates import Rates
-from queueloop.builtin.books.matching.schema import Allocation
+from queueloop.builtin.books.matching.schema import Allocation, Status
 
 MAX_CANDIDATES = 4
-Status = Literal["matched", "needs_review", "no_document", "ignored"]
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,8 @@ from typing import Literal
 
 from queueloop.builtin.statements.schema import Transaction
 
+Status = Literal["matched", "needs_review", "no_document", "ignored"]
+
 
 @dataclass(frozen=True)
 class Payable:
@@ -48,7 +50,7 @@ class Allocation:
 class Match:
     id: str
     transaction: Transaction
-    status: Literal["matched", "needs_review", "no_document", "ignored"]
+    status: Status
     reason: str  # a sentence for the bookkeeper
     allocations: tuple[Allocation, ...] = ()  # if matched
     candidates: tuple[tuple[str, ...], ...] = ()  # in review: the sets of documents that it may pay
