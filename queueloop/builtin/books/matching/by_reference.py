@@ -180,10 +180,11 @@ def _match_unequal(progress: Progress, payment: Payment, bills: list[Bill]) -> N
         if bill not in bills and date_cost(payment, bill) <= POSSIBLE
     ]
     evidence = f"The reference names {labels(bills)}"
-    if (not fit or fit.kind != "discount") and _settle_with_others(progress, payment, bills, others):
+    is_discount = fit is not None and fit.kind == "discount"
+    if not is_discount and _settle_with_others(progress, payment, bills, others):
         return
     equal = [[bill] for bill in others if date_cost(payment, bill) <= USUAL and fits.equal_fit(payment, bill)]
-    if equal and not payment.says("part") and (not fit or fit.kind != "discount"):
+    if equal and not payment.says("part") and not is_discount:
         progress.ask(
             payment, [*equal[:3], bills], f"{evidence}, but the amount is that of {equal[0][0].label}."
         )

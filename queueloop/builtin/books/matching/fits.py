@@ -79,9 +79,9 @@ def converted_fit(payment: Payment, amount: Decimal, currency: str | None, rates
 
 def unequal_fit(payment: Payment, bill: Bill, rates: Rates) -> Fit | None:
     """The likeliest reason why a payment of this bill would have another amount."""
-    if bill.open * payment.amount <= 0 or in_currency_of(payment, bill) == bill.open:
-        return None
     stated, currency = in_currency_of(payment, bill), bill.document.currency
+    if bill.open * payment.amount <= 0 or stated == bill.open:
+        return None
     # The same figure in another currency is a misread currency, and a stated original rules out any other.
     may_convert = not payment.transaction.foreign_amount and payment.amount != bill.open
     if stated is None:
