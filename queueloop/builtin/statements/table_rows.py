@@ -2,9 +2,8 @@
 
 import io
 import re
-import warnings
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import closing, suppress
+from contextlib import suppress
 from dataclasses import dataclass
 
 from queueloop.builtin.statements.table_html import html_lines, is_html_table
@@ -110,17 +109,10 @@ def _text_sheets(file: TextFile, name: str) -> Iterator[list[Sheet]]:
 
 
 def _workbook_sheets(file: io.BytesIO, name: str) -> list[Sheet]:
-    from queueloop.ingest.sources.workbooks import Workbook, check_package
+    from queueloop.ingest.sources.workbooks import open_workbook
 
-    warnings.filterwarnings("ignore", module="openpyxl")  # about styles and extensions that it drops
-    try:
-        check_package(file)
-        with closing(Workbook(file)) as workbook:
-            return [
-                Sheet(f"{name}, sheet {title}", numbered_rows(workbook.lines(title), is_text=False))
-                for title in workbook.sheets
-            ]
-    except ItemError:
-        raise
-    except Exception as error:  # openpyxl raises a dozen kinds for a damaged file
-        raise ItemError("unreadable", "The workbook is damaged. Open it and save it again.") from error
+    with open_workbook(file) as workbook:
+        return [
+            Sheet(f"{name}, sheet {title}", numbered_rows(workbook.lines(title), is_text=False))
+            for title in workbook.sheets
+        ]

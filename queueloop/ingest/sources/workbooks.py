@@ -3,7 +3,7 @@
 import re
 import warnings
 from collections.abc import Iterator
-from contextlib import closing
+from contextlib import closing, contextmanager
 from datetime import datetime, time, timedelta
 from decimal import Decimal
 from functools import cached_property, lru_cache
@@ -30,19 +30,26 @@ _FORMAT_DIGITS = re.compile(r"(0*)(?:\.(0*)#*)?[^0#?]*$")
 
 
 def workbook_rows(file: BinaryIO) -> Iterator[RowOrError]:
+    with open_workbook(file) as workbook:
+        for sheet in _sheets_with_rows(workbook):
+            yield from grid_rows(workbook.lines(sheet), cells_can_shift=False)
+
+
+@contextmanager
+def open_workbook(file: BinaryIO) -> Iterator["_Workbook"]:
+    """Sheets are read lazily, so a fault within the block also counts as damage."""
     warnings.filterwarnings("ignore", module="openpyxl")  # about styles and extensions that it drops
     try:
-        check_package(file)
-        with closing(Workbook(file)) as workbook:
-            for sheet in _sheets_with_rows(workbook):
-                yield from grid_rows(workbook.lines(sheet), cells_can_shift=False)
+        _check_package(file)
+        with closing(_Workbook(file)) as workbook:
+            yield workbook
     except ItemError:
         raise
     except Exception as error:  # openpyxl raises a dozen kinds for a damaged file
         raise ItemError("unreadable", "The workbook is damaged. Open it and save it again.") from error
 
 
-class Workbook:
+class _Workbook:
     def __init__(self, file: BinaryIO) -> None:
         self._file = file
         self._formulas = openpyxl.load_workbook(file, read_only=True, keep_links=False)
@@ -144,7 +151,7 @@ def _format_parts(number_format: str) -> tuple[int, int, bool]:
     return (len(places[1]), len(places[2] or ""), "%" in pattern) if places else (0, 0, False)
 
 
-def _sheets_with_rows(workbook: Workbook) -> list[str]:
+def _sheets_with_rows(workbook: _Workbook) -> list[str]:
     """The visible sheets that hold the table. There may be several if their headers are the same."""
     headers: dict[str, Cells] = {}
     notes = []
@@ -167,7 +174,7 @@ def _sheets_with_rows(workbook: Workbook) -> list[str]:
     return list(headers)
 
 
-def check_package(file: BinaryIO) -> None:
+def _check_package(file: BinaryIO) -> None:
     size = file.seek(0, 2)
     with ZipFile(file) as package:
         parts = package.infolist()
