@@ -17,6 +17,7 @@ from queueloop.documents.formats import identify
 from queueloop.documents.statement_formats import statement_format
 from queueloop.errors import ItemError, UsageError
 from queueloop.ingest.sources.archives import file_entries
+from queueloop.ingest.sources.tables import OLD_OFFICE_MAGIC
 
 _DOWNLOAD = "Download the transactions from the bank as CSV, xlsx, CAMT, MT940 or OFX."
 _OTHER_FILES = {
@@ -77,7 +78,7 @@ def _periods(content: bytes, name: str, options: StatementOptions) -> list[Perio
     """Empty for what may be a table."""
     if content.startswith(b"PK"):
         return []
-    if content.startswith(b"\xd0\xcf\x11\xe0"):
+    if content.startswith(OLD_OFFICE_MAGIC):
         raise ItemError("unsupported", "It is an old (.xls) or locked Excel file. Save it as xlsx or CSV.")
     if (kind := identify(content)) != "text":
         raise ItemError("unsupported", _OTHER_FILES[kind])

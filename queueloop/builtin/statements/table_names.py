@@ -14,7 +14,6 @@ GUESSED = 1000  # the rank of a role that only part of the name suggests
 
 _SIGNED = regex.compile(r"\([-+]\)")  # as in "Amount (-)"
 _LAST_PREPOSITION = regex.compile(r"(?i)[\s(](?:in|en|em|i|w)\W*$")
-_TOKEN = regex.compile(r"\p{L}*\p{Sc}|\p{L}+")
 
 
 @functools.cache
@@ -38,7 +37,7 @@ def _outline(name: str) -> str:
 def _entries(name: str) -> list[tuple[str, str, int]]:
     """Tries the whole name, then without its currency, then without a remark such as (UTC)."""
     known = _known_names()
-    bare = _TOKEN.sub(lambda token: "" if vocabulary.is_currency_word(token[0]) else token[0], name)
+    bare = vocabulary.TOKEN.sub(lambda token: "" if vocabulary.is_currency_word(token[0]) else token[0], name)
     whole, plain, short = (
         known.get(vocabulary.key(form), []) for form in (name, bare, _LAST_PREPOSITION.sub("", bare))
     )

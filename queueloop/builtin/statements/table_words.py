@@ -15,6 +15,7 @@ COMMON_CURRENCIES = ("EUR", "USD", "GBP", "CHF")  # no word is spelt like these
 MAX_PHRASE_WORDS = 6
 MAX_TEXT = 300  # characters of a cell that are searched for words
 
+TOKEN = regex.compile(r"\p{L}*\p{Sc}|\p{L}+")  # a word, or a currency sign such as US$
 _WORD = regex.compile(r"\p{L}+")
 _ACCENT = regex.compile(r"\p{M}")
 _PLAIN_LETTERS = str.maketrans("łøđı", "lodi")
@@ -86,7 +87,7 @@ def currency_named(text: str) -> str | None:
 @functools.lru_cache(maxsize=CACHE_SIZE)
 def currency_in(text: str) -> str | None:
     """The one currency that a column's name or a line of the preamble mentions."""
-    tokens = regex.findall(r"\p{L}*\p{Sc}|\p{L}+", text[:MAX_TEXT])
+    tokens = TOKEN.findall(text[:MAX_TEXT])
     found = {currency_named(token) for token in tokens if is_currency_word(token)} - {""}
     return found.pop() if len(found) == 1 else None
 
