@@ -125,6 +125,8 @@ def _charge_fees(table: Table, entries: Sequence[Entry], balances: Balances) -> 
 def _fill_dates(table: Table, entries: Sequence[Entry], balances: Balances) -> None:
     """Some banks print each day's date once. Only the balances can show that such rows are transactions."""
     column, date = table.date_column, ""
+    if not any(is_blank(entry.row.cell(column)) for entry in entries):
+        return
     amount_of = max((as_read, negated), key=balances.agreeing)
     steps = [step for step in balances.steps(amount_of) if step.holds(amount_of)]
     confirmed = {entry.row.number for step in steps for entry in step.entries}

@@ -73,14 +73,15 @@ def named_columns(names: Sequence[str], rows: Sequence[Row], *, trusts_names: bo
     _prefer_converted(columns, dated)
     if not columns.has("direction") and (found := direction_column(columns, dated)) is not None:
         roles["direction"] = [found]
-    _add_unnamed_roles(columns, [row for row in dated if any(row.cell(each) for each in columns.money)])
+    _add_unnamed_roles(columns, _with_money(columns, dated))
     return columns if columns.has(*DATE_ROLES) and columns.money else None
 
 
 def direction_column(columns: Columns, rows: Sequence[Row]) -> int | None:
     """A column of nothing but words such as D and C, whose name does not say so."""
+    with_money = _with_money(columns, rows)
     for column in range(max((len(row.cells) for row in rows), default=0)):
-        cells = [row.cell(column) for row in rows if any(row.cell(each) for each in columns.money)]
+        cells = [row.cell(column) for row in with_money]
         found = set(map(vocabulary.direction, filter(None, cells)))
         is_beside = not columns.name(column) and column - 1 in columns.money
         is_expected = is_beside or column in columns.all("type")
@@ -89,6 +90,11 @@ def direction_column(columns: Columns, rows: Sequence[Row]) -> int | None:
         if found and 0 not in found and (is_expected or is_plain):
             return column
     return None
+
+
+def _with_money(columns: Columns, rows: Sequence[Row]) -> list[Row]:
+    money = columns.money
+    return [row for row in rows if any(map(row.cell, money))]
 
 
 def _add_unnamed_roles(columns: Columns, rows: Sequence[Row]) -> None:
