@@ -18,8 +18,10 @@ from queueloop.builtin.invoices.tax_parts import (
     by_rate,
     gross_of,
     negated,
+    unsigned,
     untaxed_part,
     with_rounding,
+    withheld_from,
 )
 
 __all__ = ["Treatment", "VatRow", "bill_date", "firm_country", "tax_type", "vat_rows"]
@@ -68,9 +70,8 @@ def _parts(values: Invoice, total: Decimal, rates: Sequence[Decimal]) -> list[Ta
     tax = None if values.tax is None else abs(values.tax)
     if tax is None and values.net is not None and abs(values.net) <= total:
         tax = total - abs(values.net)
-    # Income tax that the customer withholds is taken off the total, and not off the base.
-    withheld = max(abs(values.net) + tax - total, ZERO) if values.net and tax else ZERO
-    listed = [negated(part) for part in values.taxes] if gross_of(values.taxes) < 0 else values.taxes
+    withheld = withheld_from(total, values.net, tax)
+    listed = unsigned(values.taxes)
     if len(listed) == 1 and (rate := listed[0].rate) and rate > 0 and not gross_of(listed):
         at_most = round(total * rate / (100 + rate), 2)  # the user gave only a rate
         listed = [Tax(rate=rate, amount=min(tax or at_most, at_most))]

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from decimal import Decimal
 
 from queueloop.builtin.invoices.amounts import find_rates
-from queueloop.builtin.invoices.arithmetic import CENT, sum_of
+from queueloop.builtin.invoices.arithmetic import sum_of
 from queueloop.builtin.invoices.lexicon import lexicon
 from queueloop.builtin.invoices.line_rates import rates_of_lines
 from queueloop.builtin.invoices.page_analysis import PageAnalysis
@@ -13,7 +13,14 @@ from queueloop.builtin.invoices.party_countries import find_party_countries
 from queueloop.builtin.invoices.rate_table import MAX_RATE, find_rate_table, possible_rates, stated_rates
 from queueloop.builtin.invoices.schema import Tax
 from queueloop.builtin.invoices.tax_countries import implied_rate
-from queueloop.builtin.invoices.tax_parts import MAX_ROUNDING, by_rate, gross_of, untaxed_part, with_rounding
+from queueloop.builtin.invoices.tax_parts import (
+    MAX_ROUNDING,
+    by_rate,
+    gross_of,
+    rounding_slack,
+    untaxed_part,
+    with_rounding,
+)
 from queueloop.builtin.invoices.untaxed_parts import (
     MAX_LINES,
     MAX_UNTAXED_LINES,
@@ -123,7 +130,7 @@ class _RateReader:
     def _with_printed_bases(self, given: Sequence[Tax], printed: Sequence[Tax]) -> list[Tax]:
         """A base that is worked out from a rounded tax may be off by some cents."""
         values, known = {one.abs for one in self._page.amounts.all}, {part.base for part in printed}
-        slack = min(CENT * max(len(self._page.table.lines), 2) / 2, MAX_ROUNDING)  # each line may be rounded
+        slack = rounding_slack(len(self._page.table.lines))
         parts = [part.model_copy() for part in given]
         for part in parts:
             if part.base not in known and part.rate and part.amount:

@@ -9,13 +9,13 @@ import regex
 
 from queueloop.builtin.invoices.amount_roles import PageAmount, is_item_heading
 from queueloop.builtin.invoices.amounts import currency_pattern, find_rates, parse_amount
-from queueloop.builtin.invoices.arithmetic import CENT, sum_of
+from queueloop.builtin.invoices.arithmetic import sum_of
 from queueloop.builtin.invoices.layout import PageCell
 from queueloop.builtin.invoices.lexicon import lexicon, load_config
 from queueloop.builtin.invoices.page_analysis import PageAnalysis
 from queueloop.builtin.invoices.schema import Tax, Untaxed
 from queueloop.builtin.invoices.tax_countries import implied_rate
-from queueloop.builtin.invoices.tax_parts import MAX_ROUNDING, gross_of
+from queueloop.builtin.invoices.tax_parts import MAX_ROUNDING, gross_of, rounding_slack
 from queueloop.builtin.invoices.untaxed import reason_in_row
 
 _CODE = regex.compile(r"(?<=\d[.,]\d\d\W{0,3})(?:[A-Z]{1,2}\d?|[*#]|(?<= )\d)$")
@@ -38,7 +38,7 @@ def rates_of_lines(page: PageAnalysis, total: Decimal, tax: Decimal, rates: Sequ
     if len(sums) < 2 or sum(mark.rate is None for mark in sums) > _MAX_CODES:
         return []
     possible = (Decimal(0), *rates[:_MAX_RATES_OF_A_CODE])
-    slack = max(CENT, min(CENT * len(page.table.lines) / 2, MAX_ROUNDING))  # each line may be rounded
+    slack = rounding_slack(len(page.table.lines))
     fitting: list[list[Tax]] = []
     for chosen in itertools.product(*(possible if mark.rate is None else (mark.rate,) for mark in sums)):
         for is_gross in (False, True) if tax else (False,):

@@ -13,7 +13,7 @@ from queueloop.builtin.invoices.party_countries import find_party_countries, fin
 from queueloop.builtin.invoices.rate_table import stated_rates
 from queueloop.builtin.invoices.reading import InvoiceReading
 from queueloop.builtin.invoices.schema import Invoice, Tax
-from queueloop.builtin.invoices.tax_parts import gross_of, negated, untaxed_part
+from queueloop.builtin.invoices.tax_parts import negated, unsigned, untaxed_part, withheld_from
 from queueloop.builtin.invoices.taxes import find_tax_breakdown
 from queueloop.builtin.invoices.untaxed_parts import untaxed_total
 
@@ -66,8 +66,8 @@ def reconcile_net_and_tax(result: Invoice, reading: InvoiceReading, given: Mappi
 def _divide_by_rate(result: Invoice, page: PageAnalysis, total: Decimal, *, is_answered: bool) -> None:
     """Sets `taxes`, and also net and tax where only the rates show them."""
     tax = None if result.tax is None else abs(result.tax)
-    withheld = max(abs(result.net) + tax - total, 0 * total) if result.net and tax else 0 * total
-    printed = [negated(part) for part in result.taxes] if gross_of(result.taxes) < 0 else result.taxes
+    withheld = withheld_from(total, result.net, tax)
+    printed = unsigned(result.taxes)
     untaxed = [] if is_answered and tax else untaxed_total(page, total, tax)
     parts = untaxed or ([] if tax == 0 else amounts_by_rate(page, total + withheld, tax, printed))
     if not parts:

@@ -22,6 +22,21 @@ def negated(part: Tax) -> Tax:
     return part.model_copy(update={"base": part.base and -part.base, "amount": part.amount and -part.amount})
 
 
+def unsigned(parts: list[Tax]) -> list[Tax]:
+    """A credit's parts as those of a charge."""
+    return [negated(part) for part in parts] if gross_of(parts) < 0 else parts
+
+
+def withheld_from(total: Decimal, net: Decimal | None, tax: Decimal | None) -> Decimal:
+    """Income tax that the customer withholds is taken off the total, and not off the base."""
+    return max(abs(net) + tax - total, 0 * total) if net and tax else 0 * total
+
+
+def rounding_slack(lines: int) -> Decimal:
+    """How far a tax may be off where each line is rounded."""
+    return max(CENT, min(CENT * lines / 2, MAX_ROUNDING))
+
+
 def with_rounding(parts: Sequence[Tax], rounding: Decimal) -> list[Tax]:
     """With a few cents added to the base of the largest part."""
     largest = max(parts, key=lambda part: gross_of([part]))
