@@ -87,8 +87,7 @@ def cited_in(passages: Iterable[Passage]) -> list[str]:
             first, *others = wording.codes(match)
             if not wording.shape.endswith("other ", 0, match.start()):
                 found += [first, *(code for code in others if is_of_a_series(code, first))]
-        codes = (wording.text[token.start : token.end] for token in wording.tokens if token.tag == "code")
-        found += filter(_INVOICE_PREFIX.match, codes)
+        found += filter(_INVOICE_PREFIX.match, wording.all_codes)
     return list(dict.fromkeys(found))
 
 

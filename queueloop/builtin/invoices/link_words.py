@@ -45,6 +45,10 @@ class Wording:
         """Each tag has a space after it."""
         return "".join(f"{token.tag} " for token in self.tokens)
 
+    @property
+    def all_codes(self) -> list[str]:
+        return [self.text[token.start : token.end] for token in self.tokens if token.tag == "code"]
+
     def has(self, *tags: str) -> bool:
         return any(token.tag in tags for token in self.tokens)
 

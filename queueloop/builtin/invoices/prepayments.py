@@ -77,7 +77,7 @@ def is_final(layout: Layout) -> bool:
 
 def deducted_invoices(layout: Layout, own: str | None) -> list[str]:
     rows = [read_wording(layout.row_text(cell.row)) for cell in deduction_cells(layout)]
-    codes = (row.text[token.start : token.end] for row in rows for token in row.tokens if token.tag == "code")
+    codes = (code for row in rows for code in row.all_codes)
     # Without the word "invoice", only a number with the letters of this one's series is known for one.
     alike = [code for code in codes if own and not code.isdigit() and is_of_a_series(code, own)]
     return without(own, [*cited_in(find_deductions(layout)), *alike])
