@@ -49,8 +49,7 @@ def vat_rows(values: Invoice, country: str | None) -> list[VatRow]:
     if values.total is None:
         return []
     home = country or values.customer_country
-    vendor = values.vendor_country or country_of_tax_id(values.vendor_tax_id)
-    charging = values.tax_country or country_of_tax_id(values.vendor_tax_id) or vendor
+    charging = values.tax_country or country_of_tax_id(values.vendor_tax_id) or values.vendor_country
     parts = _parts(values, abs(values.total), rates_of(charging or home))
     taxed = _treatment_of_tax(values, [part.rate for part in parts if part.rate], charging, home)
     is_charged = any(part.amount for part in parts)

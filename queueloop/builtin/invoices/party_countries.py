@@ -10,6 +10,7 @@ from babel.numbers import get_territory_currencies
 
 from queueloop.builtin.invoices.country_signs import (
     PROOF,
+    CountrySign,
     find_country_signs,
     names_customer,
     score_countries,
@@ -42,8 +43,9 @@ def find_party_countries(page: PageAnalysis) -> PartyCountries:
     parties, locale = page.parties, page.locale
     ours, theirs = _vat_countries(page)
     on_page = locale.countries if locale.strength >= PROOF else ()
-    vendor = _at_address(page, parties.vendor_cells) or _only(on_page) or _only(ours)
-    customer = _at_address(page, parties.customer_cells) or _only(theirs) or _at_home(page, vendor)
+    at_vendor, at_customer = _signs_in(page, parties.vendor_cells), _signs_in(page, parties.customer_cells)
+    vendor = _at_address(at_vendor) or _only(on_page) or _only(ours)
+    customer = _at_address(at_customer) or _only(theirs) or _at_home(at_customer, vendor)
     return PartyCountries(vendor, customer, tuple(ours))
 
 
@@ -52,17 +54,18 @@ def _only(countries: Iterable[str]) -> str | None:
     return distinct.pop() if len(distinct) == 1 else None
 
 
-def _at_address(page: PageAnalysis, cells: Collection[PageCell]) -> str | None:
-    signs = list(find_country_signs(page.layout, cells, cells)) if cells else []
+def _signs_in(page: PageAnalysis, address: Collection[PageCell]) -> list[CountrySign]:
+    return list(find_country_signs(page.layout, address, address)) if address else []
+
+
+def _at_address(signs: Iterable[CountrySign]) -> str | None:
     # A firm may have a VAT number, a domain or a bank abroad.
     scores = score_countries(sign for sign in signs if sign.kind in ("name", "places", "pattern", "forms"))
     return _only(likely_countries(scores)) if max(scores.values(), default=0) >= PROOF else None
 
 
-def _at_home(page: PageAnalysis, vendor: str | None) -> str | None:
+def _at_home(signs: Collection[CountrySign], vendor: str | None) -> str | None:
     """An address that names no country, with a postcode in the form of the vendor's, is in the vendor's."""
-    cells = page.parties.customer_cells
-    signs = list(find_country_signs(page.layout, cells, cells)) if cells and vendor else []
     has_postcode = any(sign.text.endswith("postcode") for sign in signs)
     return (
         vendor if has_postcode and all(vendor in sign.countries for sign in signs if sign.countries) else None
