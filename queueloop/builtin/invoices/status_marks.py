@@ -68,12 +68,8 @@ def mark_weight(page: StatusPage, claim: Claim, cell: PageCell) -> Weight:
 
 def cites_another(page: StatusPage, claim: Claim, cell: PageCell) -> bool:
     """Whether it names the invoice that this one replaces, or that this credit note reverses."""
-    is_cited_credit = "credit_title" in claim.tags and not page.has_title("credit_note")
-    if (
-        "this" in claim.tags
-        or "document" not in claim.tags
-        or ("credit_title" in claim.tags and not is_cited_credit)
-    ):
+    is_own_title = "credit_title" in claim.tags and page.has_title("credit_note")
+    if "this" in claim.tags or "document" not in claim.tags or is_own_title:
         return False
     beside = [one.text for one in page.layout.right(cell)[:1] if regex.fullmatch(r"\S*\d\S*", one.text)]
     numbers = regex.findall(r"[\w/-]*\d[\w/-]*", without_dates(" ".join([cell.text, *beside])))
