@@ -9,8 +9,8 @@ from pydantic import BaseModel
 
 from queueloop.builtin.books.documents import BookDocument
 from queueloop.builtin.books.sums import plain_amount, vat_label
-from queueloop.builtin.books.vat import Treatment, VatRow, bill_date, tax_type
-from queueloop.builtin.invoices.bill_options import BillOptions
+from queueloop.builtin.books.vat import VatRow, bill_date, tax_type
+from queueloop.builtin.invoices.bill_options import BillOptions, Treatment
 
 MAX_NAME_LENGTH = 200
 

@@ -12,9 +12,9 @@ from queueloop.api.memories import open_memory
 from queueloop.builtin.books.bank import Bank, StoredStatement
 from queueloop.builtin.books.bills import Firm
 from queueloop.builtin.books.documents import BookDocument, Reading, values_of
+from queueloop.builtin.books.firm_country import firm_country
 from queueloop.builtin.books.ledger import work_out
 from queueloop.builtin.books.payment_questions import PAYMENT_NEEDS_NONE
-from queueloop.builtin.books.vat import firm_country
 from queueloop.builtin.invoices.bill_options import BillOptions
 from queueloop.builtin.invoices.entries import ANY_REPEAT, Entry, are_two_firms, decisions_in
 from queueloop.builtin.invoices.field_parsers import ALIASES

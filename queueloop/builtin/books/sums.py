@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 
 from queueloop.builtin.books.documents import BookDocument, BookingStatus
-from queueloop.builtin.books.vat import Treatment
+from queueloop.builtin.invoices.bill_options import Treatment
 from queueloop.core.results import Summary
 
 NO_CATEGORY = "No category"

@@ -7,7 +7,6 @@ from decimal import Decimal
 
 from babel.numbers import get_territory_currencies
 
-from queueloop.builtin.books.firm_country import firm_country
 from queueloop.builtin.invoices.arithmetic import is_close, sum_of
 from queueloop.builtin.invoices.bill_options import BillOptions, Treatment
 from queueloop.builtin.invoices.lexicon import load_config
@@ -23,8 +22,6 @@ from queueloop.builtin.invoices.tax_parts import (
     with_rounding,
     withheld_from,
 )
-
-__all__ = ["Treatment", "VatRow", "bill_date", "firm_country", "tax_type", "vat_rows"]
 
 ZERO = Decimal(0)
 _AT_RATE_ZERO = (Treatment.ZERO_RATED, Treatment.EXEMPT, Treatment.NO_VAT)

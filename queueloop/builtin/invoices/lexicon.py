@@ -4,12 +4,12 @@ import functools
 import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from importlib import resources
 from typing import Any
 
 import regex
-import yaml
 from babel import Locale
+
+from queueloop.core.config_files import read_config
 
 # Scripts without spaces are read a character at a time. OCR reads some letters as 0 and 1.
 _WORD = regex.compile(
@@ -163,8 +163,7 @@ def _tokens(text: str) -> tuple[tuple[str, int, int], ...]:
 
 @functools.cache
 def load_config(name: str) -> Any:
-    source = resources.files("queueloop.config") / "invoices" / f"{name}.yaml"
-    return yaml.load(source.read_text(encoding="utf-8"), getattr(yaml, "CSafeLoader", yaml.SafeLoader))
+    return read_config("invoices", name)
 
 
 def phrase_lists(section: Mapping[str, str]) -> dict[str, list[str]]:

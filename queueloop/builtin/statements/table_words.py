@@ -3,12 +3,12 @@
 import functools
 import unicodedata
 from collections.abc import Iterator
-from importlib import resources
 from typing import Any
 
 import regex
-import yaml
 from babel.numbers import list_currencies
+
+from queueloop.core.config_files import read_config
 
 CACHE_SIZE = 16_384
 COMMON_CURRENCIES = ("EUR", "USD", "GBP", "CHF")  # no word is spelt like these
@@ -23,8 +23,7 @@ _PLAIN_LETTERS = str.maketrans("łøđı", "lodi")
 
 @functools.cache
 def config(name: str) -> Any:
-    source = resources.files("queueloop.config") / "statements" / f"table_{name}.yaml"
-    return yaml.load(source.read_text(encoding="utf-8"), getattr(yaml, "CSafeLoader", yaml.SafeLoader))
+    return read_config("statements", f"table_{name}")
 
 
 @functools.lru_cache(maxsize=CACHE_SIZE)

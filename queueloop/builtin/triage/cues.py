@@ -2,18 +2,16 @@
 
 import functools
 import re
-from importlib import resources
 from typing import Any
 
-import yaml
+from queueloop.core.config_files import read_config
 
 _UNSPACED = re.compile("[\u3040-\u9fff\uac00-\ud7af]")  # scripts in which no space marks the end of a word
 
 
 @functools.cache
 def load_config(name: str) -> Any:
-    source = resources.files("queueloop.config") / "triage" / f"{name}.yaml"
-    return yaml.load(source.read_text(encoding="utf-8"), getattr(yaml, "CSafeLoader", yaml.SafeLoader))
+    return read_config("triage", name)
 
 
 def split_phrases(listed: str) -> list[str]:

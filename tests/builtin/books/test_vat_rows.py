@@ -8,8 +8,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from pydantic import ValidationError
 
-from queueloop.builtin.books.vat import Treatment, VatRow, bill_date, firm_country, tax_type, vat_rows
-from queueloop.builtin.invoices.bill_options import BillOptions
+from queueloop.builtin.books.firm_country import firm_country
+from queueloop.builtin.books.vat import VatRow, bill_date, tax_type, vat_rows
+from queueloop.builtin.invoices.bill_options import BillOptions, Treatment
 from queueloop.builtin.invoices.schema import Invoice, Tax
 
 PLAIN = {"net": "100", "tax": "20", "total": "120", "taxes": [{"rate": "20", "base": "100", "amount": "20"}]}

@@ -2,12 +2,10 @@
 
 import functools
 import re
-from importlib import resources
 from typing import Any
 
-import yaml
-
 from queueloop.builtin.invoices import lexicon
+from queueloop.core.config_files import read_config
 
 MAX_TEXT = 2000  # characters that are read of a field; banks carry a few hundred at most
 # A star is kept, as it parts a processor from the merchant, or a brand from its product.
@@ -19,8 +17,7 @@ _NOT_A_NAME = ("filler", "title", "card", "invoice", "part", "returned", "refund
 
 @functools.cache
 def load_config(name: str) -> Any:
-    source = resources.files("queueloop.config") / "books" / f"{name}.yaml"
-    return yaml.safe_load(source.read_text(encoding="utf-8"))
+    return read_config("books", name)
 
 
 @functools.cache
