@@ -67,7 +67,7 @@ class WorkerContext:
         self.cpu_lock = CpuLock()
         self.clients = Clients(settings.home, self.cpu_lock, self.post_progress)
         self.draining = False
-        self._session = session
+        self.session = session  # its calls block
         self._worker = worker
         self._job_contexts: dict[_Key, JobContext] = {}
         self._last_notice = ("", 0.0)
@@ -105,7 +105,7 @@ class WorkerContext:
         if is_news or time.monotonic() - posted > 0.2:
             self._last_notice = (progress.label if progress else "", time.monotonic())
             with contextlib.suppress(QueueloopError):
-                self._session.fleet.post_progress(self._worker, progress)
+                self.session.fleet.post_progress(self._worker, progress)
 
     async def close(self) -> None:
         await asyncio.gather(*(context.close() for context in self._job_contexts.values()))
@@ -123,15 +123,15 @@ class WorkerContext:
 
     def _original(self, batch: str, record: ItemRecord) -> bytes:
         try:
-            return content_of(self._session, batch, record)
+            return content_of(self.session, batch, record)
         except FileNotFoundError:
-            if self._session.batches.state(batch).fields.get("blob_store") != blob_store_id(self._session):
+            if self.session.batches.state(batch).fields.get("blob_store") != blob_store_id(self.session):
                 raise  # this worker may be looking in the wrong store, which is no fault of the item
             raise ItemError(SOURCE_MISSING, why_missing(record)) from None
 
     def _set_up(self, batch: str, whole: Spec, child_job: str | None, pinned: str | None) -> JobContext:
         spec = whole.of(child_job)
-        job, blobs = spec.job, self._session.blobs(batch)
+        job, blobs = spec.job, self.session.blobs(batch)
         tool_registry = ToolRegistry(
             job.tools,
             job.mcp,

@@ -16,7 +16,7 @@ from queueloop.errors import BatchStop, ItemError, is_disk_full
 from queueloop.jobs.worker_proxy import MemoryProxy, ServicesProxy, report_progress
 from queueloop.loop import doubts, stored_endings, trace
 from queueloop.loop.attempt import Attempt
-from queueloop.loop.interfaces import Interrupted, ModelHandle
+from queueloop.loop.interfaces import Interrupted, ModelHandle, Parked
 from queueloop.loop.kinds import run_in_stages
 from queueloop.loop.kinds.stages import Stages
 from queueloop.loop.step_budget import StepBudget, StepNumbers
@@ -56,6 +56,9 @@ async def run_item(worker: WorkerContext, lease: Lease, before_finish: Callable[
             ending = await run.ending()
             before_finish()
             await run.finish(ending)
+        except Parked as parked:
+            before_finish()
+            await run.release(fields=parked.fields, park=parked.group)
         except Interrupted:
             await run.release()
         except BatchStop as stop:
@@ -138,12 +141,18 @@ class _ItemRun:
         log.info("attempt_ended" if held else "lease_lost", status=status, **kind)
 
     async def release(
-        self, *, fields: Mapping[str, str] | None = None, awaits: Sequence[str] | None = None
+        self,
+        *,
+        fields: Mapping[str, str] | None = None,
+        awaits: Sequence[str] | None = None,
+        park: str | None = None,
     ) -> None:
         """Back to pending at no cost in attempts. The journal carries the attempt on."""
         notes = self._journal.take_notes()
         fields = {**self._effort_fields(), **(fields or {})}
-        await self._worker.leases.finish(self._lease, "pending", fields=fields, notes=notes, awaits=awaits)
+        await self._worker.leases.finish(
+            self._lease, "pending", fields=fields, notes=notes, awaits=awaits, park=park
+        )
 
     def _effort_fields(self) -> dict[str, str]:
         steps, seconds = trace.effort_in(self._journal.entries)
@@ -232,6 +241,7 @@ class _ItemRun:
             else EarlierAttempts(),
             reviewed=stored_endings.candidate_in(record.json("reviewed")),
             goal=record.fields.get("goal", ""),
+            model_settings=spec.job.model_settings,
         )
         if spec.job.loop == "task":
             open_model = partial(self._open_model, context, model)

@@ -8,7 +8,7 @@ import secrets
 import threading
 import time
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 
 import structlog
 
@@ -21,6 +21,7 @@ from queueloop.tracker.session import Session
 from .context import WorkerContext
 from .fair_share import FairShare
 from .item_run import run_item
+from .upkeep import Upkeep
 from .waiting_tasks import WaitingTasks
 
 # Ending a task and sending the next costs as much CPU as an item. So a task runs for a minute, and ends
@@ -36,6 +37,7 @@ class TaskRunner:
         self.shares = FairShare(self.settings.worker_concurrency)
         self._standing = config.standing
         self._worker = WorkerContext(session, config.name)
+        self._upkeep = Upkeep(self._worker)
         self.waiting_tasks = WaitingTasks()
         self.stopwatch = self._worker.leases.stopwatch
         self._tasks: set[asyncio.Task[object]] = set()
@@ -61,6 +63,9 @@ class TaskRunner:
 
     def tokens(self) -> set[str]:
         return self._tokens.copy()
+
+    def start_upkeep(self, due: Mapping[str, Sequence[str]]) -> None:
+        self._loop.call_soon_threadsafe(self._upkeep.start, due)
 
     def work(self, batch: str) -> bool:
         """The Celery task: claims and runs items for a while. Returns whether there may be more to do."""
@@ -134,7 +139,8 @@ class TaskRunner:
             self.shares.taken -= Counter([batch])
 
     async def _close(self) -> None:
-        for current in self._tasks:
+        running = [*self._tasks, *self._upkeep.tasks.values()]
+        for current in running:
             current.cancel()
-        await asyncio.gather(*self._tasks, return_exceptions=True)
+        await asyncio.gather(*running, return_exceptions=True)
         await self._worker.close()

@@ -64,6 +64,8 @@ class Ticker:
             config.name, config.batch, standing=config.standing, elapsed=stopwatch.elapsed
         )
         stopwatch.restart(asked_at)
+        if due := self._fleet.upkeep_due(config.batch):
+            self._runner.start_upkeep(due)
         if self._runner.active_tasks:
             self._runner.shares.least_load = self._fleet.least_load()
         wanted = self._runner.shares.divide(self._runner.waiting_tasks.unfilled(free))

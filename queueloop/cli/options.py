@@ -39,6 +39,17 @@ model_flags = combine_options(
 )
 
 
+route_flags = combine_options(
+    click.option(
+        "--batch-api",
+        is_flag=True,
+        default=None,
+        help="Send the requests through the provider's Batch API: half the price, and up to a day's wait.",
+    ),
+    click.option("--pack", metavar="N", help="Put up to N short rows in one call. They see each other."),
+)
+
+
 limit_flags = combine_options(
     click.option("--max-cost", metavar="USD", help="The batch's cost ceiling, across restarts. Default: 5."),
     click.option("--max-tokens", metavar="N", help="The batch's token ceiling."),

@@ -14,6 +14,7 @@ from queueloop.cli.options import (
     filing_flags,
     limit_flags,
     model_flags,
+    route_flags,
     settings_from,
 )
 from queueloop.cli.text import command
@@ -41,6 +42,7 @@ _batch_arguments = combine_options(
         help="Of text that is not Unicode, such as windows-1250. Default: auto.",
     ),
     model_flags,
+    route_flags,
     limit_flags,
     click.option(
         "--redo-outdated", "redo", is_flag=True, help="Redo items that ended under another job or model."

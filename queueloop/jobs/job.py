@@ -16,6 +16,7 @@ from queueloop.core.builtin_names import from_format_2
 from queueloop.core.json_schema import check_schema
 from queueloop.core.limits import Limits
 from queueloop.jobs.templates import check_template
+from queueloop.models.settings import NO_SETTINGS, ModelSettings
 from queueloop.tools.config import Fetch, FunctionTool, McpServer, Reference
 
 Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
@@ -84,6 +85,7 @@ class Job(BaseModel):
     roles: dict[Text, Role] = Field(default_factory=dict, max_length=10)
     fallback_model: Text | None = None
     fallback_price: Text | None = None
+    model_settings: ModelSettings = NO_SETTINGS
     limits: Limits = Limits()
 
     overview: Overview | None = None

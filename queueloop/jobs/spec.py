@@ -56,6 +56,8 @@ class Spec(BaseModel):
     result_schema: dict[str, Any]
     model: ModelChoice
     fallback: ModelChoice | None = None
+    batch_api: bool = False
+    pack: int = 1  # rows in a call
     children: dict[str, "Spec"] = Field(default_factory=dict)  # flat, and set only on the top-level spec
     specialists: dict[str, Specialist] = Field(default_factory=dict)
     role_models: dict[str, ModelChoice] = Field(default_factory=dict)
@@ -88,7 +90,9 @@ class Spec(BaseModel):
             name: child.with_models_of(other.children.get(name, other))
             for name, child in self.children.items()
         }
-        models = {name: getattr(other, name) for name in ("model", "fallback", "role_models")}
+        models = {
+            name: getattr(other, name) for name in ("model", "fallback", "role_models", "batch_api", "pack")
+        }
         return self.model_copy(update=models | {"children": children})
 
     def without_indexes(self) -> "Spec":

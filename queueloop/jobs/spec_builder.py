@@ -20,7 +20,17 @@ from queueloop.settings import Settings
 
 _IMPORT_TIMEOUT_SECONDS = 120
 _MAX_JOBS = 50
-_INHERITED_KEYS = ("options", "tools", "mcp", "fetch", "memory", "limits", "fallback_model", "fallback_price")
+_INHERITED_KEYS = (
+    "options",
+    "tools",
+    "mcp",
+    "fetch",
+    "memory",
+    "limits",
+    "fallback_model",
+    "fallback_price",
+    "model_settings",
+)
 _MAX_LOCAL_ANSWER = 300  # characters; unbounded, the local model may write until its call times out
 
 

@@ -94,7 +94,7 @@ class Attempt:
             try:
                 step = await steps.run(number, self.step_budget.take(self.reserved_steps))
             except (ProviderKeepsFailing, ItemError) as cause:
-                return self._end_on_error(number, cause, steps.retries.errors)
+                return self._end_on_error(number, cause, steps.caller.retries.errors)
             coverage.add_step(
                 self.journal.get(trace.reply_name(task.attempt, number))["input"], step.observations
             )

@@ -16,6 +16,14 @@ class Interrupted(Exception):
     """The item must be released as it is: its batch has stopped, or its lease is gone."""
 
 
+class Parked(Interrupted):
+    """The item waits in this group without its lease, and goes on from its journal when it is woken."""
+
+    def __init__(self, group: str, fields: Mapping[str, str] | None = None) -> None:
+        self.group = group
+        self.fields = fields  # to store with the item
+
+
 class AtCeiling(Exception):
     """A ceiling refuses a call of an item that has budget reserved for its closing call."""
 

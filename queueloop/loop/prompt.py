@@ -17,6 +17,7 @@ from queueloop.loop.task import Task
 from queueloop.loop.toolset import ToolSchema, Toolset
 from queueloop.loop.trace import text_name
 from queueloop.models.chat import Message, Request
+from queueloop.models.settings import ModelSettings
 from queueloop.runtime.blobs import digest_of
 
 SHORTEST_VIEW = 1000  # characters of an item below which shortening it is pointless
@@ -38,6 +39,7 @@ class AssembledInput:
     output_tokens: int
     images: tuple[bytes, ...]
     item_shortened: int | None  # to this many characters
+    settings: ModelSettings
 
     @cached_property
     def request(self) -> Request:
@@ -49,6 +51,7 @@ class AssembledInput:
             tool_schema.tools,
             tool_schema.reply_schema,
             self.images,
+            self.settings,
         )
 
     @cached_property
@@ -134,7 +137,12 @@ class Prompt:
             messages += [Message("assistant", past.said), self._user_message(past.seen, positions, index)]
         limits = self.task.limits
         return AssembledInput(
-            self._tool_schema(), tuple(messages), limits.output_tokens, self.images, self._shown
+            self._tool_schema(),
+            tuple(messages),
+            limits.output_tokens,
+            self.images,
+            self._shown,
+            self.task.model_settings,
         )
 
     def _user_message(self, text: str, positions: Sequence[StepPosition], index: int) -> Message:

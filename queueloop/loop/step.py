@@ -2,8 +2,7 @@
 
 import asyncio
 import time
-from dataclasses import dataclass, replace
-from functools import partial
+from dataclasses import dataclass
 from typing import Any
 
 import structlog
@@ -11,12 +10,13 @@ import structlog
 from queueloop.errors import ItemError
 from queueloop.loop import trace
 from queueloop.loop.actions import ActionRunner, Observation, error
+from queueloop.loop.calling import Caller
 from queueloop.loop.interfaces import Journal, ModelHandle
-from queueloop.loop.prompt import AssembledInput, HistoryEntry, Prompt
+from queueloop.loop.prompt import HistoryEntry, Prompt
 from queueloop.loop.replies import Action, BadReply, parse_reply
-from queueloop.loop.retries import Retries, TooLarge
+from queueloop.loop.retries import TooLarge
 from queueloop.loop.step_budget import StepPosition
-from queueloop.models.chat import CallFailed, Reply, Request, Spend
+from queueloop.models.chat import Reply
 from queueloop.tools.outputs import render, store_output
 
 _QUOTED_REPLY = 1000  # characters of an unusable reply that stay in the history
@@ -33,7 +33,7 @@ class StepResult:
 
 class StepRunner:
     def __init__(self, prompt: Prompt, model: ModelHandle, actions: ActionRunner, journal: Journal) -> None:
-        self.retries = Retries(model.backoff)
+        self.caller = Caller(model, journal, prompt.task)
         self._task = prompt.task
         self._prompt = prompt
         self._model = model
@@ -45,12 +45,10 @@ class StepRunner:
         # After a crash the journal may hold the reply already, and it is not paid for twice.
         while (entry := self._journal.get(name)) is None:
             built = self._prompt.assemble(position, self._model.client.fits)
-            self._journal.share(*built.tool_schema.stored)
-            if not await self._reuse_earlier_reply(name, built):
-                try:
-                    await self.retries.run(built.request, partial(self._call, name, built), self._probe)
-                except TooLarge as refusal:
-                    self._shrink_prompt(refusal)
+            try:
+                await self.caller.get_reply(name, built)
+            except TooLarge as refusal:
+                self._shrink_prompt(refusal)
         if entry["input"].get("item_shortened"):
             await self._store_item()
 
@@ -64,55 +62,6 @@ class StepRunner:
             seen += await self._actions.judge(number, actions, seen)
         self._add_to_history(position, reply, actions, seen)
         return StepResult(seen, reply.finish == "truncated", round(time.monotonic() - started, 3))
-
-    async def _call(self, name: str, built: AssembledInput) -> None:
-        """One try. Its cost is booked and its reply journaled in the same transaction."""
-        call, reply = await self._reserve_and_ask(built.request)
-        facts = {name: self._journal_entry(built, reply), **self._unwritten_texts(built)}
-        # The digest leaves out the output limit, so a truncated reply must not be reused.
-        reusable = {built.digest: name} if reply.finish == "done" else {}
-        await self._model.budget.settle(call, reply.spend, facts, reusable)
-
-    async def _reserve_and_ask(self, request: Request) -> tuple[str, Reply]:
-        client, budget = self._model.client, self._model.budget
-        worst = client.worst_case(request)
-        call = await budget.reserve(worst)
-        try:
-            reply = await client.ask(request, self._model.timeout)
-        except CallFailed as failure:
-            spend = worst if failure.billed else Spend()
-            health = await budget.settle_failure(call, spend, failure, self.retries.cool_down(failure))
-            self.retries.note_failure(failure, health)
-            raise
-        log.debug("call_answered", tokens=reply.spend.tokens, seconds=reply.seconds)
-        return call, reply
-
-    async def _probe(self, request: Request) -> None:
-        """A call that only shows whether the provider is up. It is paid for, but not journaled."""
-        call, reply = await self._reserve_and_ask(request)
-        await self._model.budget.settle(call, reply.spend, {}, {})
-
-    async def _reuse_earlier_reply(self, name: str, built: AssembledInput) -> bool:
-        if not (earlier := await self._model.budget.earlier_reply(built.digest)):
-            return False
-        for key, value in self._unwritten_texts(built).items():
-            self._journal.note(key, value)
-        free = self._journal_entry(built, replace(trace.stored_reply(earlier), spend=Spend()))
-        await self._journal.record(name, free | {"troubles": [], "unpriced": False, "reused": True})
-        return True
-
-    def _journal_entry(self, built: AssembledInput, reply: Reply) -> dict[str, Any]:
-        return trace.storable_reply(reply) | {
-            "input": built.stored,
-            "model": self._model.client.label,
-            "seconds": reply.seconds,
-            "troubles": self.retries.errors,
-            "unpriced": self._model.client.pricing == "unknown",
-            "fingerprint": self._task.fingerprint,
-        }
-
-    def _unwritten_texts(self, built: AssembledInput) -> dict[str, Any]:
-        return {name: text for name, text in built.texts.items() if self._journal.get(name) is None}
 
     def _shrink_prompt(self, refusal: TooLarge) -> None:
         try:

@@ -8,6 +8,7 @@ from queueloop.core.job_api import Answer, Question
 from queueloop.core.limits import Limits
 from queueloop.core.results import Failure
 from queueloop.core.verdict import Candidate
+from queueloop.models.settings import NO_SETTINGS, ModelSettings
 
 ModelKind = Literal["none", "local", "named"]
 
@@ -40,6 +41,8 @@ class Task:
     lists_tools: bool = True  # else the local model is only decoded under the schema, and not shown it
     goal: str = ""  # of a sub-task
     briefing: str = ""  # a stage's own words; like the goal, they follow the item and are never shortened
+    model_settings: ModelSettings = NO_SETTINGS
+    wants_confidence: bool = False  # every result must state one, not only a doubtful result
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Any, Literal
 
 from queueloop.errors import QueueloopError
+from queueloop.models.settings import NO_SETTINGS, ModelSettings
 
 
 @dataclass(frozen=True)
@@ -22,12 +23,22 @@ class ToolSpec:
 
 
 @dataclass(frozen=True)
-class Message:
-    """History travels as plain text, so any model can continue what another began."""
+class NativeCall:
+    name: str
+    arguments: str  # JSON as the model wrote it, which may be broken
 
-    role: Literal["user", "assistant"]
+
+@dataclass(frozen=True)
+class Message:
+    """History names no provider and no call id, so any model can continue what another began.
+
+    An assistant's `calls` are followed by one tool message for each, in the same order.
+    """
+
+    role: Literal["user", "assistant", "tool"]
     text: str
     cached: bool = False  # ask the provider to cache the input up to here, even at a fee
+    calls: tuple[NativeCall, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -36,8 +47,9 @@ class Request:
     messages: tuple[Message, ...]
     output_tokens: int
     tools: tuple[ToolSpec, ...] = ()  # offered as native tools
-    reply_schema: dict[str, Any] | None = None  # constrains the reply's text (the local model only)
+    reply_schema: dict[str, Any] | None = None  # the reply is to be JSON that fits it
     images: tuple[bytes, ...] = ()  # JPEG, sent with the first message
+    settings: ModelSettings = NO_SETTINGS
 
 
 @dataclass(frozen=True)
@@ -47,18 +59,13 @@ class Spend:
 
 
 @dataclass(frozen=True)
-class NativeCall:
-    name: str
-    arguments: str  # JSON as the model wrote it, which may be broken
-
-
-@dataclass(frozen=True)
 class Reply:
     text: str
     calls: tuple[NativeCall, ...]
     finish: Literal["done", "truncated", "refused"]
     spend: Spend  # the call's worst case when the server reports no usage
     seconds: float = 0.0  # from sending to the reply, without any wait for a slot
+    output_tokens: int = 0  # of `spend.tokens`
 
 
 class ErrorKind(StrEnum):

@@ -6,13 +6,11 @@ import time
 from collections.abc import Callable
 from contextlib import AbstractAsyncContextManager, nullcontext
 from dataclasses import replace
-from typing import Any, cast
 from urllib.parse import urlsplit
 
 import httpx2
 from pydantic_ai.direct import model_request
 from pydantic_ai.messages import ModelResponse
-from pydantic_ai.settings import ModelSettings
 
 from queueloop.errors import BatchStop
 from queueloop.models import translate
@@ -117,11 +115,12 @@ class ModelClient:
         deadline = asyncio.timeout(timeout)
         try:
             async with deadline:
+                messages, settings, parameters = self._sdk.prepare(request)
                 response = await model_request(
                     self._sdk.model,
-                    translate.to_messages(request, cache_marks=self._sdk.cache_marks),
-                    model_settings=self._settings(request),
-                    model_request_parameters=translate.to_parameters(request),
+                    messages,
+                    model_settings=settings,
+                    model_request_parameters=parameters,
                     instrument=False,
                 )
             if _is_empty(response):
@@ -140,18 +139,6 @@ class ModelClient:
 
     async def close(self) -> None:
         await self._transport.aclose()
-
-    def _settings(self, request: Request) -> ModelSettings:
-        settings = dict(self._sdk.settings)
-        if self._sdk.cap_field is None:
-            settings["max_tokens"] = request.output_tokens
-        else:
-            body: dict[str, Any] = {self._sdk.cap_field: request.output_tokens}
-            if request.reply_schema is not None:
-                body |= {"response_format": translate.to_response_format(request.reply_schema)}
-                body |= {"temperature": 0}
-            settings["extra_body"] = body
-        return cast(ModelSettings, settings)
 
     def _spend(self, request: Request, response: ModelResponse) -> Spend:
         """Tokens that the server did not report are charged at their worst case."""

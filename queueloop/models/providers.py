@@ -4,12 +4,16 @@ import logging
 import re
 import warnings
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, cast
 
 import httpx2
 from pydantic_ai import exceptions
-from pydantic_ai.models import Model
+from pydantic_ai.messages import ModelMessage
+from pydantic_ai.models import Model, ModelRequestParameters
+from pydantic_ai.settings import ModelSettings
 
+from queueloop.models import translate
+from queueloop.models.chat import Request
 from queueloop.models.choice import ModelChoice, Provider
 
 DEFAULT_URLS = {
@@ -31,6 +35,20 @@ class SdkModel:
     # newer one. OpenAI's reasoning models reject the older one, and some servers reject both at once.
     cap_field: str | None = None
     cache_marks: bool = False  # needs explicit cache breakpoints; others find a shared prefix themselves
+
+    def prepare(self, request: Request) -> tuple[list[ModelMessage], ModelSettings, ModelRequestParameters]:
+        """The request as pydantic-ai takes it, for a call or a provider batch."""
+        settings = dict(self.settings)
+        if self.cap_field is None:
+            settings["max_tokens"] = request.output_tokens
+        else:
+            body: dict[str, Any] = {self.cap_field: request.output_tokens}
+            if request.reply_schema is not None:
+                body |= {"response_format": translate.to_response_format(request.reply_schema)}
+                body |= {"temperature": 0}
+            settings["extra_body"] = body
+        messages = translate.to_messages(request, cache_marks=self.cache_marks)
+        return messages, cast(ModelSettings, settings), translate.to_parameters(request)
 
 
 def sdk_for(choice: ModelChoice) -> Provider:

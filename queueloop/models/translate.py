@@ -17,10 +17,19 @@ def to_messages(request: Request, *, cache_marks: bool) -> list[ai.ModelMessage]
     messages: list[ai.ModelMessage] = []
     system = [ai.SystemPromptPart(sanitise(request.system))] if request.system.strip() else []
     images = [ai.BinaryContent(image, media_type="image/jpeg") for image in request.images]
-    for message in request.messages:
+    unanswered: list[ai.ToolCallPart] = []
+    for number, message in enumerate(request.messages):
         text = sanitise(message.text) if message.text.strip() else BLANK
         if message.role == "assistant":
-            messages.append(ai.ModelResponse([ai.TextPart(text)]))
+            unanswered = [
+                ai.ToolCallPart(call.name, call.arguments, f"c{number:04}{index:04}")
+                for index, call in enumerate(message.calls)
+            ]
+            said = [ai.TextPart(text)] if message.text.strip() or not unanswered else []
+            messages.append(ai.ModelResponse([*said, *unanswered]))
+        elif message.role == "tool":
+            call = unanswered.pop(0)
+            messages.append(ai.ModelRequest([ai.ToolReturnPart(call.tool_name, text, call.tool_call_id)]))
         else:
             extras: list[ai.UserContent] = (
                 [*images, ai.CachePoint()] if cache_marks and message.cached else [*images]

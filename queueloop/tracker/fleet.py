@@ -33,6 +33,10 @@ class Fleet:
         )
         return dict(wanted)
 
+    def upkeep_due(self, batch: str | None) -> dict[str, list[str]]:
+        """Each batch's kinds of work that belong to no item."""
+        return dict(self._redis.run("list_upkeep", batch=batch))
+
     def runnable_items(self, batch: str | None, rounds: int) -> int:
         """How many items could run at once, counting only slots that have `rounds` items to work on."""
         return int(self._redis.run("count_runnable_items", batch=batch, rounds=rounds))

@@ -84,6 +84,7 @@ class Leases:
         fields: Mapping[str, str] | None = None,
         notes: Mapping[str, Any] | None = None,
         awaits: Sequence[str] | None = None,
+        park: str | None = None,
     ) -> bool:
         """`ending` may also be "pending". Returns whether the lease was still held."""
         error = (outcome or {}).get("error")
@@ -98,6 +99,7 @@ class Leases:
             set=fields or {},
             notes=_values_to_json(notes),
             awaits=awaits,
+            park=park,
         )
         return held
 

@@ -14,6 +14,8 @@ for _, set in ipairs(sets) do
     for field, claim in pairs(get_hash(item_key(batch, id))) do
       if string.sub(field, 1, 6) == "claim:" then redis.call("HDEL", "ql:claims", claim) end
     end
+    local group = item_field(batch, id, "parked")
+    if group then leave_group(batch, id, group) end
     if set == "failed" then index_failure(batch, id, item_field(batch, id, "cause")) end
     redis.call("DEL", item_key(batch, id), journal_key(batch, id), batch_key(batch, "awaited:" .. id))
     redis.call("ZREM", batch_key(batch, set), id)
@@ -34,7 +36,7 @@ for _, entry in ipairs(entries) do
   end
 end
 if #entries > 0 then return "false" end
-for _, part in ipairs({"origins", "fingerprints", "scans", "texts", "specs", "replies", "records"}) do
+for _, part in ipairs({"origins", "fingerprints", "scans", "texts", "specs", "replies", "records", "asking"}) do
   redis.call("DEL", batch_key(batch, part))
 end
 for _, width in ipairs(HISTORY_WIDTHS) do redis.call("DEL", history_key(batch, width)) end

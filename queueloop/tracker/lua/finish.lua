@@ -1,6 +1,6 @@
 -- finish: running -> completed | failed | needs_review | waiting | pending. Only the lease's holder may.
 -- args: token, ending (one of the first three, or "pending"), notes, set (item fields), elapsed, and either
---       outcome, fingerprint and cause, or delay (seconds to wait), or awaits (ids of sub-tasks).
+--       outcome, fingerprint and cause, or delay (seconds to wait), or awaits (ids of sub-tasks), or park (a group).
 -- returns: whether the lease was still held.
 -- include: base, backup_lock, clock_jumps, events, journal, leases, states, stops, subtasks
 
@@ -26,6 +26,8 @@ end
 
 if args.awaits then
   await(args.awaits)
+elseif args.park then
+  park_item(batch, id, args.park)
 elseif ENDED[args.ending] and is_out_of_date(batch, id) and redis.call("HEXISTS", item_key(batch, id), "undo") == 0 then
   redo_item(batch, id)
 elseif ENDED[args.ending] then

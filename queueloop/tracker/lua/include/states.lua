@@ -1,8 +1,14 @@
 -- states: an item's state is the sorted set that holds it.
 --   pending, running, superseded      by place in the input
 --   suspect                           by place; pending items whose workers have died, which now run alone
---   waiting                           by due time, which is +inf for an item that waits for sub-tasks
+--   waiting                           by due time, which is +inf for an item that waits for sub-tasks or is parked
 --   completed, failed, needs_review   by end time
+-- A parked item waits without a lease until something outside it is done. Its field `parked` names its group:
+--   behind:ID     the item ID is asking for its reply: in a pack, or with an equal request
+--   pack:G        its request waits for others like it, to fill a pack
+--   batch_api     its request waits to go into a provider batch
+--   sent:P        its request is in the provider batch P
+--   threshold     its result waits for the threshold that decides which rows go to the strong model
 -- include: base
 
 local ENDED = {completed = true, failed = true, needs_review = true}
@@ -17,11 +23,44 @@ local function index_failure(batch, id, cause, score)
   if count > 0 then redis.call("ZADD", causes, count, cause) else redis.call("ZREM", causes, cause) end
 end
 
--- The only place where an item changes state, so the counts always add up.
-local function move_item(batch, id, to, score)
+local function parked_key(batch, group) return batch_key(batch, "parked:" .. group) end
+
+local function leave_group(batch, id, group)
+  redis.call("ZREM", parked_key(batch, group), id)
+  redis.call("HDEL", item_key(batch, id), "parked")
+  if not exists(parked_key(batch, group)) then redis.call("ZREM", batch_key(batch, "parked"), group) end
+end
+
+-- Makes the first `count` items of a group ready, or all of them. Returns their ids.
+local function wake_group(batch, group, count)
+  local ids = redis.call("ZRANGE", parked_key(batch, group), 0, (count or 0) - 1)
+  for _, id in ipairs(ids) do make_ready(batch, id) end
+  return ids
+end
+
+-- The item no longer asks for a reply, so those behind it find the reply or ask for themselves.
+local function stop_asking(batch, id, request)
+  redis.call("HDEL", item_key(batch, id), "asks")
+  if redis.call("HGET", batch_key(batch, "asking"), request) == id then
+    redis.call("HDEL", batch_key(batch, "asking"), request)
+  end
+  wake_group(batch, "behind:" .. id)
+end
+
+-- The only place where an item changes state, so the counts always add up. `group` parks it.
+local function move_item(batch, id, to, score, group)
   local key = item_key(batch, id)
-  local from, place, fingerprint, cause, owner = get_fields(key, "set", "place", "fingerprint", "cause", "owner")
+  local from, place, fingerprint, cause, owner, parked, asks = get_fields(key, "set", "place", "fingerprint", "cause",
+    "owner", "parked", "asks")
   redis.call("HSET", key, "set", to)
+  if parked then leave_group(batch, id, parked) end
+  if group then
+    redis.call("HSET", key, "parked", group)
+    redis.call("ZADD", parked_key(batch, group), place, id)
+    redis.call("ZADD", batch_key(batch, "parked"), now, group)
+  elseif asks then
+    stop_asking(batch, id, asks)
+  end
   if from then redis.call("ZREM", batch_key(batch, from), id) end
   redis.call("ZADD", batch_key(batch, to), score or place, id)
   if from == "failed" then index_failure(batch, id, cause) end
@@ -40,6 +79,8 @@ end
 function make_ready(batch, id)
   move_item(batch, id, get_number(item_key(batch, id), "lost") >= SUSPECT_AFTER and "suspect" or "pending")
 end
+
+local function park_item(batch, id, group) move_item(batch, id, "waiting", "+inf", group) end
 
 -- The item must not have ended already. `cause` is the kind of its error, if it failed.
 local function end_item(batch, id, ending, outcome, fingerprint, cause)
