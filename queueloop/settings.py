@@ -11,11 +11,10 @@ from pydantic import AfterValidator, BeforeValidator, Field, ValidationError
 from pydantic_settings import BaseSettings, EnvSettingsSource, SettingsConfigDict, SettingsError
 
 from queueloop.core.encoding import AUTO, codec_named, decode
-from queueloop.core.limits import Concurrency, Count, Seconds, Share, Usd
+from queueloop.core.limits import Concurrency, Count, Pack, Seconds, Share, Usd
 from queueloop.core.validation import explain_invalid, is_web_url
 from queueloop.errors import UsageError
 
-MAX_PACK = 200
 Folder = Annotated[Path, AfterValidator(lambda path: path.expanduser().absolute())]
 LogLevel = Annotated[
     Literal["debug", "info", "warning", "error"], BeforeValidator(lambda level: str(level).lower())
@@ -47,7 +46,7 @@ class Settings(BaseSettings):
     context_tokens: Count | None = None
     vision: bool | None = None
     batch_api: bool | None = None
-    pack: Annotated[Count, Field(le=MAX_PACK)] | None = None
+    pack: Pack | None = None
     options: dict[str, dict[str, Any]] = Field(default_factory=dict)  # by the job's name
 
     encoding: Annotated[str, AfterValidator(_check_encoding)] | None = None

@@ -1,15 +1,24 @@
 """Reserving and settling one leased item's model calls, against the ceilings and rates in the tracker."""
 
+import json
 import secrets
 import socket
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
-from queueloop.core.limits import DEFAULT_MAX_TOKENS
-from queueloop.core.money import NANO
-from queueloop.loop.interfaces import AtCeiling, ClosingReserve, Interrupted, ProviderHealth
+from queueloop.loop import trace
+from queueloop.loop.interfaces import (
+    Ask,
+    AtCeiling,
+    ClosingReserve,
+    EarlierReply,
+    Interrupted,
+    Parked,
+    ProviderHealth,
+)
 from queueloop.loop.retries import EAGER_TRIES
-from queueloop.models.chat import CallFailed, ErrorKind, Spend
+from queueloop.models.chat import CallFailed, ErrorKind, Reply, Spend
+from queueloop.routes.ceilings import worker_ceilings
 from queueloop.runtime.blobs import digest_of
 from queueloop.tracker.admission import ReserveResult
 from queueloop.tracker.leases import Lease
@@ -44,38 +53,51 @@ class ItemBudget:
         self._admission = context.admission_queues[self._model]
         self._refused_at: list[float] = []  # each 429 since this item's last reply
 
-    async def reserve(self, worst: Spend) -> str:
+    async def reserve(self, worst: Spend, ask: Ask | None, **pack: Any) -> str:
+        """`pack` has the arguments of reserve.lua for a call that is shared."""
         call, reserve = secrets.token_hex(12), self.closing_reserve
+        terms = pack | {"reuse": ask and self.reuse_terms(ask)}
         # After a 429 the call goes back to the front of the queue. After several it goes second, so that
         # another item's call shows whether the provider refuses all calls or only this one.
         position = None if not self._refused_at else 0 if len(self._refused_at) < EAGER_TRIES else 1
-        verdict = await self._admission.admit(lambda: self._reserve(call, worst, reserve), position)
+        verdict = await self._admission.admit(lambda: self._reserve(call, worst, reserve, terms), position)
         if verdict == "granted":
             if reserve:  # others may be waiting for its reserve to be freed, so it must not queue behind them
                 self._admission = self._context.admission_queues[f"{self._model} with a closing reserve"]
             return call
         if reserve and verdict in ("ceiling", "item_cost"):
             raise AtCeiling(of_item=verdict == "item_cost")
-        raise AtCeiling.as_failure() if verdict == "item_cost" else Interrupted
+        raise refusal(verdict)
 
-    async def earlier_reply(self, request: str) -> Mapping[str, Any] | None:
+    def reuse_terms(self, ask: Ask) -> dict[str, Any]:
+        """See `look_up_reply` in replies.lua."""
         fields, job = self._lease.item.fields, self._context.spec.job
-        # `retry`, and a sub-task that replaces another, want a new reply to the same request.
-        if "fresh" in fields or fields.get("replaces"):
-            return None
-        shares = job.reuse and not job.has_tools
-        return await self._worker.leases.find_reply(self._lease, self._reply_key(request), shares=shares)
+        return {
+            "request": self.reply_key(ask),
+            "name": ask.name,
+            "shares": job.reuse and not job.has_tools and not job.model_settings.varies_replies,
+            # `retry`, and a sub-task that replaces another, want a new reply to the same request.
+            "fresh": "fresh" in fields or bool(fields.get("replaces")),
+        }
 
-    async def settle(
-        self, call: str, spend: Spend, facts: Mapping[str, Any], replies: Mapping[str, str]
-    ) -> None:
+    def reply_key(self, ask: Ask) -> str:
+        return digest_of(f"{self._client.choice.key} {ask.digest}".encode())[:24]
+
+    async def settle(self, call: str, reply: Reply, ask: Ask | None, errors: Sequence[str]) -> None:
+        facts = {ask.name: trace.reply_entry(ask.entry, reply, errors), **ask.texts} if ask else {}
+        replies = ask and {self.reply_key(ask): trace.reply_pointer(ask.name, reply)}
+        await self.settle_answered(call, reply.spend, facts, replies=replies)
+
+    async def settle_answered(self, call: str, spend: Spend, facts: Mapping[str, Any], **more: Any) -> None:
         self._refused_at.clear()
-        stored = self._context.shared_texts
-        texts = {name: text for name, text in self._journal.texts.items() if name not in stored}
-        replies = {self._reply_key(request): name for request, name in replies.items()}
-        answer = await self._settle(call, spend, health="answered", facts=facts, texts=texts, replies=replies)
-        stored.update(texts)
+        texts = self.unshared_texts()
+        answer = await self._settle(call, spend, health="answered", facts=facts, texts=texts, **more)
+        self._context.shared_texts.update(texts)
         self._journal.merge_written(facts, answer)
+
+    def unshared_texts(self) -> dict[str, Any]:
+        stored = self._context.shared_texts
+        return {name: text for name, text in self._journal.texts.items() if name not in stored}
 
     async def settle_failure(
         self, call: str, spend: Spend, failure: CallFailed, cool_down: float | None
@@ -89,15 +111,13 @@ class ItemBudget:
         self._journal.merge_written({}, answer)
         return ProviderHealth(answer["now"], answer["answered"])
 
-    def _reply_key(self, request: str) -> str:
-        return digest_of(f"{self._client.choice.key} {request}".encode())[:24]
-
-    async def _reserve(self, call: str, worst: Spend, reserve: ClosingReserve | None) -> ReserveResult:
+    async def _reserve(
+        self, call: str, worst: Spend, reserve: ClosingReserve | None, terms: Mapping[str, Any]
+    ) -> ReserveResult:
         if self._worker.draining:
             raise Interrupted
         settings, pricing = self._worker.settings, self._client.pricing
-        monthly = settings.max_monthly_cost
-        return await self._worker.leases.reserve(
+        answer = await self._worker.leases.reserve(
             self._lease,
             call,
             model=self._model,
@@ -105,12 +125,14 @@ class ItemBudget:
             tokens=worst.tokens,
             unpriced=pricing == "unknown",
             slots=self._client.slots,
-            default_max_tokens=None if pricing == "priced" else DEFAULT_MAX_TOKENS,
-            max_monthly_cost=None if monthly is None else round(monthly * NANO),
             backoff=settings.backoff_seconds,
             aside=reserve and vars(reserve.spend),
             closing=reserve and reserve.closing,
+            **worker_ceilings(settings, pricing),
+            **terms,
         )
+        raise_if_not_to_ask(answer)
+        return answer["verdict"], answer.get("seconds")
 
     async def _settle(self, call: str, spend: Spend, **more: Any) -> dict[str, Any]:
         answer = await self._worker.leases.settle(
@@ -126,3 +148,15 @@ class ItemBudget:
         if self._admission is not (first := self._context.admission_queues[self._model]):
             first.call_ended()
         return answer
+
+
+def raise_if_not_to_ask(answer: Mapping[str, Any]) -> None:
+    """For the verdicts of `look_up_reply` in replies.lua."""
+    if answer["verdict"] == "reused":
+        raise EarlierReply(json.loads(answer["reply"]))
+    if answer["verdict"] == "equal":
+        raise Parked(f"behind:{answer['asker']}", {"waited": answer["waited"]})
+
+
+def refusal(verdict: str) -> Exception:
+    return AtCeiling.as_failure() if verdict == "item_cost" else Interrupted()

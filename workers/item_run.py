@@ -42,6 +42,7 @@ from .journal import ItemJournal
 from .loop_context import ItemLoopContext, kind_of
 from .pieces import own_document
 from .recheck import given_ending, rechecked
+from .routing import ItemRoute
 from .subtasks import ItemSubTasks, has_checks
 
 _STATUS = {Completed: "completed", NeedsReview: "needs_review", Failed: "failed"}
@@ -289,4 +290,7 @@ class _ItemRun:
         # A job's own `input` decides all that leaves the machine.
         has_images = "row" not in record.fields and not record.is_folder and job.input is None
         images = await reading.images_of(worker, context, record) if has_images and client.sees_images else ()
-        return ModelHandle(client, budget, job.limits.model_timeout, worker.settings.backoff_seconds, images)
+        is_routed = (context.spec.batch_api or context.spec.pack > 1) and job.loop == "task"
+        route = ItemRoute(worker, context, self._lease, self._journal, client, budget) if is_routed else None
+        timeout, backoff = job.limits.model_timeout, worker.settings.backoff_seconds
+        return ModelHandle(client, budget, timeout, backoff, images, route)

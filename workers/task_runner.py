@@ -85,7 +85,7 @@ class TaskRunner:
     def drain(self, deadline: Callable[[], float]) -> None:
         """Take nothing new, and let calls in flight end, until the deadline. That may move closer."""
         self.pause(True)
-        while self._tasks and time.monotonic() < deadline():
+        while (self._tasks or self._upkeep.tasks) and time.monotonic() < deadline():
             time.sleep(0.02)
         with contextlib.suppress(TimeoutError):
             asyncio.run_coroutine_threadsafe(self._close(), self._loop).result(timeout=8)

@@ -1,6 +1,7 @@
 """Work on a batch that belongs to no item. Any worker may do it, so each step is guarded in the tracker."""
 
 import asyncio
+import time
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 
 import structlog
@@ -10,8 +11,17 @@ from queueloop.errors import BatchStop
 
 from .context import WorkerContext
 
+
+async def _dispatch(worker: WorkerContext, batch: str) -> None:
+    from queueloop.routes.dispatcher import Dispatcher
+
+    await Dispatcher(worker.session, batch, standing=worker.serves_all).run(lambda: worker.draining)
+
+
 # By the names that list_upkeep.lua gives. Each is called again at a later tick for as long as it is due.
-_KINDS: dict[str, Callable[[WorkerContext, str], Awaitable[None]]] = {}
+_KINDS: dict[str, Callable[[WorkerContext, str], Awaitable[None]]] = {"batch_api": _dispatch}
+
+_BACKOFFS_AFTER_FAILURE = 5
 
 log = structlog.get_logger()
 
@@ -20,23 +30,26 @@ class Upkeep:
     def __init__(self, worker: WorkerContext) -> None:
         self._worker = worker
         self.tasks: dict[tuple[str, str], asyncio.Task[None]] = {}
+        self._retry_at: dict[tuple[str, str], float] = {}
 
     def start(self, due: Mapping[str, Sequence[str]]) -> None:
-        for batch, kinds in due.items():
-            for kind in kinds:
-                if (batch, kind) not in self.tasks and not self._worker.draining:
-                    self.tasks[batch, kind] = asyncio.create_task(self._run(batch, kind))
+        now = time.monotonic()
+        self._retry_at = {work: at for work, at in self._retry_at.items() if at > now}
+        for work in ((batch, kind) for batch, kinds in due.items() for kind in kinds):
+            if not (work in self.tasks or work in self._retry_at or self._worker.draining):
+                self.tasks[work] = asyncio.create_task(self._run(*work))
 
     async def _run(self, batch: str, kind: str) -> None:
         worker = self._worker
         try:
-            await _KINDS[kind](worker, batch)
+            return await _KINDS[kind](worker, batch)
         except BatchStop as stop:
             log.info("batch_stopped", batch=batch, cause=stop.cause)
             await worker.leases.stop(batch, stop, standing=worker.serves_all)
-            await asyncio.sleep(worker.settings.backoff_seconds)
         except Exception as error:  # one batch must not end the service of all
             log.error("upkeep_failed", batch=batch, cause=explain(error))
-            await asyncio.sleep(worker.settings.backoff_seconds)
         finally:
             del self.tasks[batch, kind]
+        self._retry_at[batch, kind] = (
+            time.monotonic() + _BACKOFFS_AFTER_FAILURE * worker.settings.backoff_seconds
+        )

@@ -26,6 +26,9 @@ step: This is step {step} of {steps}.
 last_step: This is step {step} of {steps}, the last. Submit now.
 more_steps: Noted, up to step {limit}. Each step after step {steps} needs progress in the one before. The hard limit is {most}.
 
+# --pack
+pack: Each line of the message is a separate item. Judge each by itself, and give one row for each, with its {id}.
+
 # research
 researcher: |-
   You research one item for this job, in rounds. A later step writes the result from your findings alone.

@@ -9,6 +9,7 @@ from queueloop.api.configure import adjust_batch, describe_limits
 from queueloop.api.job_change import origins_outside
 from queueloop.api.job_reload import reloaded_spec
 from queueloop.api.plan import BatchPlan
+from queueloop.api.provider_batches import cancel_provider_batches
 from queueloop.api.retention import erase_batch
 from queueloop.core.formatting import counted
 from queueloop.errors import NotFound, UsageError
@@ -19,6 +20,7 @@ from queueloop.tracker.records import ItemRecord
 from queueloop.tracker.session import Session
 
 DISMISSED = ("dismissed", "It was dismissed.")
+_CANCELLED = ("cancelled", "The batch was cancelled before this item ended.")
 _MIN_ID_PREFIX = 4
 
 
@@ -57,8 +59,9 @@ def resume(session: Session, batch: str, flags: Collection[str] = ()) -> None:
 def cancel(session: Session, batch: str) -> int:
     session.batches.state(batch)
     session.batches.stop(batch, "user", "It was cancelled.", quiet=True)
-    count = session.batches.abandon(batch, "cancelled", "The batch was cancelled before this item ended.")
+    count = session.batches.abandon(batch, *_CANCELLED)
     log_change(session, batch, "cancel", counted(count, "item"))
+    cancel_provider_batches(session, batch)
     return count
 
 
@@ -74,8 +77,11 @@ def dismiss(session: Session, batch: str, item: str) -> ItemRecord:
 
 
 def delete(session: Session, batch: str) -> None:
-    session.batches.state(batch)
+    state = session.batches.state(batch)
     session.batches.stop(batch, "user", "It is being deleted.", quiet=True)
+    if state.summary.provider_batches:
+        session.batches.abandon(batch, *_CANCELLED)
+        cancel_provider_batches(session, batch)
     log_change(session, batch, "delete")
     erase_batch(session, batch)
 

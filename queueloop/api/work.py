@@ -65,6 +65,7 @@ def work_until_done(
             summary = state.summary
             watcher.counts(summary)
             is_idle = summary.left == 0 or (summary.stopped_by is not None and summary.running == 0)
+            is_idle = is_idle and not state.has_cancelled_provider_batches
             is_paused = waits_out_pause and summary.stopped_by == "user" and summary.left > 0
             if is_paused and not was_paused:
                 log.warning("paused", advice="Resume it in the dashboard, or press Ctrl-C to leave.")

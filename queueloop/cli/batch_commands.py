@@ -31,6 +31,7 @@ commands = click.Group()
 def status(batch: str | None, as_json: bool) -> None:
     """Show the counts and spend of one batch, or of all."""
     from queueloop.cli.advice import advice_on_stop, counts_line
+    from queueloop.cli.route_report import route_lines
     from queueloop.models.choice import ModelChoice
 
     with connected() as session:
@@ -38,6 +39,7 @@ def status(batch: str | None, as_json: bool) -> None:
         summaries = [state.summary for state in states]
         schedules = [each for each in session.schedules.all() if batch in (None, each.name)]
         is_served = bool(batch and session.fleet.serves(batch))
+        about_routes = list(route_lines(session, summaries[0])) if batch else []
     if as_json:
         click.echo(
             json.dumps(asdict(summaries[0]) if batch else [asdict(each) for each in summaries], indent=2)
@@ -49,6 +51,8 @@ def status(batch: str | None, as_json: bool) -> None:
         spec = json.loads(states[0].fields["spec"])
         model = ModelChoice.model_validate(spec.get("retry_model") or spec["model"])
         click.echo(printable(f"It uses {model_name(model.label)}."))
+        for line in about_routes:
+            click.echo(line)
         if summary.enqueuing:
             click.echo("Its sources are not fully enqueued yet.")
         if summary.held_to:
@@ -59,7 +63,7 @@ def status(batch: str | None, as_json: bool) -> None:
             )
         if summary.stopped_by:
             click.echo(advice_on_stop(summary).replace("run the same command again", "run it again"))
-        elif summary.left and not is_served:
+        elif summary.left and not (is_served or summary.provider_batches):
             click.echo("No worker is running. Run the batch again, or start `queueloop worker`.")
     elif summaries:
         from queueloop.cli.tables import show_table
@@ -86,7 +90,10 @@ def pause(batch: str) -> None:
 
     with connected() as session:
         manage.pause(session, batch)
+        submitted = session.batches.state(batch).summary.provider_batches
     click.echo(f"Paused. To go on: {command('resume', batch)}")
+    if submitted:
+        click.echo(f"What is at the provider goes on, and is billed. To end it: {command('cancel', batch)}")
 
 
 @commands.command()
@@ -113,12 +120,16 @@ def resume(batch: str, **flags: Any) -> None:
 def cancel(batch: str) -> None:
     """Stop a batch, and end its unfinished items as cancelled."""
     from queueloop.api import manage
+    from queueloop.cli.route_report import route_lines
 
     with connected() as session:
         count = manage.cancel(session, batch)
+        about_routes = list(route_lines(session, session.batches.state(batch).summary))
     click.echo(
         f"Cancelled {counted(count, 'item')}. Results so far are kept. To undo: {command('retry', batch)}"
     )
+    for line in about_routes:
+        click.echo(line)
 
 
 @commands.command()

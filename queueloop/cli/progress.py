@@ -58,7 +58,16 @@ class _LogWatcher(Watcher):
         left = self._eta.seconds_left(summary)
         if time.monotonic() >= self._counts_due:
             self._counts_due = time.monotonic() + _LOG_SECONDS
-            names = ("batch", "completed", "failed", "needs_review", "pending", "running", "cost")
+            names = (
+                "batch",
+                "completed",
+                "failed",
+                "needs_review",
+                "pending",
+                "running",
+                "cost",
+                "provider_batches",
+            )
             log.info(
                 "progress",
                 **{name: getattr(summary, name) for name in names},
@@ -114,6 +123,7 @@ class _BarWatcher(Watcher):
                 (f"  {summary.needs_review:,} to review", "yellow" if summary.needs_review else ""),
                 f"  {summary.left:,} pending  spend {usd(summary.cost)}",
                 f"  {duration(left)} left" if left else "",
+                "  waiting for the provider's Batch API" if summary.provider_batches else "",
                 (f"  rate limit: {summary.held_to}" if summary.held_to else "", "yellow"),
             )
             grid.add_row(ProgressBar(summary.total or None, summary.total - summary.left, width=16), words)

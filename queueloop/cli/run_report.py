@@ -17,6 +17,7 @@ from queueloop.api.accepting import is_unchecked
 from queueloop.api.runs import RunResult
 from queueloop.cli.advice import advice_on_failure, advice_on_stop, counts_line
 from queueloop.cli.projection import Projection, project
+from queueloop.cli.route_report import route_lines
 from queueloop.cli.tables import show_table
 from queueloop.cli.text import command, model_name, printable
 from queueloop.core.formatting import counted, duration
@@ -43,6 +44,10 @@ def report_start(batch: str, spec: Spec, moves: Mapping[str, str] | None = None)
     label = (spec.retry_model or spec.model).label
     on_need = ", and loads it only if an item needs it" if label == "local" and spec.job.propose else ""
     echo(printable(f"{batch} uses {model_name(label)}{on_need}."))
+    if spec.batch_api:
+        echo(
+            "Its requests go to the Batch API, which can take a day. You can press Ctrl-C, and run it again later."
+        )
     if notice := _unchecked_notice(spec):
         echo(notice, err=True)
     if moves:
@@ -70,6 +75,9 @@ def report_run(session: Session, run: RunResult, *, only: str | None = None) -> 
     with contextlib.suppress(BatchStop), session.connection.short_retries():  # the cause is printed below
         _report_items(session, summary, only)
     echo(f"{printable(summary.batch)}: {counts_line(summary)}")
+    with contextlib.suppress(BatchStop), session.connection.short_retries():
+        for line in route_lines(session, summary):
+            echo(line)
     if run.scanned:
         report_scan(run.scanned.report)
         if summary.total == 0 and not summary.stopped_by and not run.outcome.interrupted:

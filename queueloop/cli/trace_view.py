@@ -83,6 +83,10 @@ def _cells(steps: list[dict[str, Any]]) -> Iterator[list[str]]:
         ]
         if step["reused"]:
             label.append("reply reused")
+        if step["packed"]:
+            label.append(f"in a pack of {step['packed']}")
+        if step["provider_batch"]:
+            label.append(f"in provider batch {step['provider_batch']}")
         saw = [f"Retried after: {printable(error, limit=200)}" for error in step["retried"]]
         saw += [_observation(action) for action in step["actions"]]
         yield [

@@ -107,7 +107,7 @@ def run(
         raise UsageError("--host and --port go with --dashboard.")
     if name is not None:
         check_batch_name(name)
-    settings = settings_from(flags)
+    settings = settings_from(flags | ({"batch_api": False} if sample else {}))  # a sample is wanted now
     targets = parse_targets(digest_to, settings, sources)
     digest_sender = DigestSender(name or job, out or (plan.DEFAULT_OUT / name if name else None), targets)
     outputs = [path for path in (out, file_to, *digest_sender.files) if path]

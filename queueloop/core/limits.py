@@ -27,6 +27,7 @@ Count = Annotated[int, Field(ge=1, le=10**14), BeforeValidator(_no_boolean)]
 Seconds = Annotated[float, Field(gt=0, le=10**9, allow_inf_nan=False), BeforeValidator(_parse_duration)]
 Share = Annotated[float, Field(ge=0, le=1, allow_inf_nan=False), BeforeValidator(_no_boolean)]
 Concurrency = Annotated[int, Field(ge=1, le=10_000), BeforeValidator(_no_boolean)]
+Pack = Annotated[int, Field(ge=1, le=200), BeforeValidator(_no_boolean)]
 
 
 class Limits(BaseModel):

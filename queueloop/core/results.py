@@ -74,6 +74,8 @@ class Summary:
     outdated: int
     enqueuing: bool  # a producer has not finished, so `total` may still grow
     held_to: str | None = None  # such as "48 calls a second", while a provider's rate limit holds it back
+    reused: int = 0  # replies that were taken from an equal request, and not paid for again
+    provider_batches: int = 0  # submitted, and not collected yet
 
     @property
     def left(self) -> int:

@@ -14,6 +14,7 @@ from queueloop.jobs.spec import Spec, Specialist
 from queueloop.jobs.templates import render
 from queueloop.loop.prompt_texts import prompt_text
 from queueloop.models.availability import check_not_retired, check_priced
+from queueloop.models.batch_api.types import has_batch_api
 from queueloop.models.choice import ModelChoice, choose_model
 from queueloop.runtime.isolation import IsolatedFailure, Isolation, Scope
 from queueloop.settings import Settings
@@ -36,6 +37,7 @@ _MAX_LOCAL_ANSWER = 300  # characters; unbounded, the local model may write unti
 
 def make_spec(settings: Settings, loaded: JobFile, model: ModelChoice) -> Spec:
     check_not_retired(model)
+    _check_routes(settings, loaded.job, model)
     builder = _SpecBuilder(settings, model, loaded.job)
     return builder.spec(loaded, None).model_copy(update={"children": builder.children})
 
@@ -80,6 +82,8 @@ class _SpecBuilder:
             model=model,
             fallback=fallback,
             role_models=roles,
+            batch_api=bool(self._settings.batch_api),
+            pack=self._settings.pack or 1,
             specialists={name: self._specialist(loaded, key, name, does) for name, does in job.team.items()},
         )
 
@@ -142,6 +146,18 @@ def _check_model_suffices(job: Job, model: ModelChoice) -> None:
         raise UsageError(
             "--model none needs a job with `propose`; this one has nothing to work with but a model."
         )
+
+
+def _check_routes(settings: Settings, job: Job, model: ModelChoice) -> None:
+    packs = (settings.pack or 1) > 1
+    if (packs or settings.batch_api) and job.loop != "task":
+        raise UsageError(f"{'--pack' if packs else '--batch-api'} does not go with `loop: {job.loop}`.")
+    if settings.batch_api and not has_batch_api(model):
+        raise UsageError(f"--batch-api needs a model of OpenAI, Anthropic or Google, not {model.label}.")
+    if packs and job.has_tools:
+        raise UsageError("--pack needs a job without tools, since each row makes calls of its own.")
+    if packs and model.provider in ("none", "local"):
+        raise UsageError("--pack needs a model that is named with --model. The local one would mix rows up.")
 
 
 def _named_model(prefix: str, name: str | None, price: str | None, model: ModelChoice) -> ModelChoice | None:

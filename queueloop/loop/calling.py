@@ -2,16 +2,15 @@
 
 from dataclasses import replace
 from functools import partial
-from typing import Any
 
 import structlog
 
 from queueloop.loop import trace
-from queueloop.loop.interfaces import Journal, ModelHandle
+from queueloop.loop.interfaces import Ask, Budget, EarlierReply, Journal, ModelHandle
 from queueloop.loop.prompt import AssembledInput
 from queueloop.loop.retries import Retries
 from queueloop.loop.task import Task
-from queueloop.models.chat import CallFailed, Reply, Request, Spend
+from queueloop.models.chat import CallFailed, Request, Spend
 
 log = structlog.get_logger()
 
@@ -24,22 +23,38 @@ class Caller:
         self._task = task
 
     async def get_reply(self, name: str, built: AssembledInput) -> None:
+        model, task = self._model, self._task
         self._journal.share(*built.tool_schema.stored)
-        if not await self._reuse_earlier_reply(name, built):
-            await self.retries.run(built.request, partial(self._call, name, built), self._probe)
+        entry = {
+            "input": built.stored,
+            "model": model.client.label,
+            "unpriced": model.client.pricing == "unknown",
+            "fingerprint": task.fingerprint,
+        }
+        texts = {key: text for key, text in built.texts.items() if self._journal.get(key) is None}
+        is_first = len(built.request.messages) == 1 and not (task.carried.errors or task.answers)
+        ask = Ask(built.request, name, built.digest, entry, texts, is_first)
+        try:
+            if model.route:
+                await model.route.send(ask, self._call)
+            else:
+                await self._call(ask.request, model.budget, ask)
+        except EarlierReply as earlier:
+            for key, text in texts.items():
+                self._journal.note(key, text)
+            free = replace(trace.stored_reply(earlier.entry), spend=Spend())
+            reused = trace.reply_entry(entry, free, ()) | {"unpriced": False, "reused": True}
+            await self._journal.record(name, reused)
 
-    async def _call(self, name: str, built: AssembledInput) -> None:
-        """One try. Its cost is booked and its reply journaled in the same transaction."""
-        call, reply = await self._reserve_and_ask(built.request)
-        facts = {name: self._journal_entry(built, reply), **self._unwritten_texts(built)}
-        # The digest leaves out the output limit, so a truncated reply must not be reused.
-        reusable = {built.digest: name} if reply.finish == "done" else {}
-        await self._model.budget.settle(call, reply.spend, facts, reusable)
+    async def _call(self, request: Request, budget: Budget, ask: Ask) -> None:
+        # A probe only shows whether the provider is up. It is paid for, but not journaled.
+        probe = partial(self._try, budget=self._model.budget, ask=None)
+        await self.retries.run(request, partial(self._try, request, budget, ask), probe)
 
-    async def _reserve_and_ask(self, request: Request) -> tuple[str, Reply]:
-        client, budget = self._model.client, self._model.budget
+    async def _try(self, request: Request, budget: Budget, ask: Ask | None) -> None:
+        client = self._model.client
         worst = client.worst_case(request)
-        call = await budget.reserve(worst)
+        call = await budget.reserve(worst, ask)
         try:
             reply = await client.ask(request, self._model.timeout)
         except CallFailed as failure:
@@ -48,31 +63,4 @@ class Caller:
             self.retries.note_failure(failure, health)
             raise
         log.debug("call_answered", tokens=reply.spend.tokens, seconds=reply.seconds)
-        return call, reply
-
-    async def _probe(self, request: Request) -> None:
-        """A call that only shows whether the provider is up. It is paid for, but not journaled."""
-        call, reply = await self._reserve_and_ask(request)
-        await self._model.budget.settle(call, reply.spend, {}, {})
-
-    async def _reuse_earlier_reply(self, name: str, built: AssembledInput) -> bool:
-        if not (earlier := await self._model.budget.earlier_reply(built.digest)):
-            return False
-        for key, value in self._unwritten_texts(built).items():
-            self._journal.note(key, value)
-        free = self._journal_entry(built, replace(trace.stored_reply(earlier), spend=Spend()))
-        await self._journal.record(name, free | {"troubles": [], "unpriced": False, "reused": True})
-        return True
-
-    def _journal_entry(self, built: AssembledInput, reply: Reply) -> dict[str, Any]:
-        return trace.storable_reply(reply) | {
-            "input": built.stored,
-            "model": self._model.client.label,
-            "seconds": reply.seconds,
-            "troubles": self.retries.errors,
-            "unpriced": self._model.client.pricing == "unknown",
-            "fingerprint": self._task.fingerprint,
-        }
-
-    def _unwritten_texts(self, built: AssembledInput) -> dict[str, Any]:
-        return {name: text for name, text in built.texts.items() if self._journal.get(name) is None}
+        await budget.settle(call, reply, ask, self.retries.errors)

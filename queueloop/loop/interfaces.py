@@ -1,6 +1,6 @@
 """What the loop needs from the worker that runs it."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
@@ -70,25 +70,36 @@ class ClosingReserve:
     closing: bool = False
 
 
+@dataclass(frozen=True)
+class Ask:
+    """A step's request, and how its reply is to be journaled."""
+
+    request: Request
+    name: str
+    digest: str
+    entry: Mapping[str, Any]  # what the reply's entry says besides the reply
+    texts: Mapping[str, Any]  # the entries that it refers to, and that are not written yet
+    is_first: bool  # the item's first request to this model, with no errors or answers in it
+
+
+class EarlierReply(Exception):
+    """An equal request has been answered. `entry` is that reply in its journal."""
+
+    def __init__(self, entry: Mapping[str, Any]) -> None:
+        self.entry = entry
+
+
 class Budget(Protocol):
     closing_reserve: ClosingReserve | None  # applies to every call until it is changed
 
-    async def reserve(self, worst: Spend) -> str:
+    async def reserve(self, worst: Spend, ask: Ask | None) -> str:
         """Wait until a call fits every ceiling and rate, and return its id.
 
-        May raise Interrupted and, given a `closing_reserve`, AtCeiling.
+        May raise Interrupted, EarlierReply and, given a `closing_reserve`, AtCeiling.
         """
 
-    async def earlier_reply(self, request: str) -> Mapping[str, Any] | None:
-        """The journal entry of this model's reply to a request with this digest, if the item may use it."""
-
-    async def settle(
-        self, call: str, spend: Spend, facts: Mapping[str, Any], replies: Mapping[str, str]
-    ) -> None:
-        """Book an answered call and journal its reply, in one step.
-
-        `replies` names the fact that answers each request, by the request's digest.
-        """
+    async def settle(self, call: str, reply: Reply, ask: Ask | None, errors: Sequence[str]) -> None:
+        """Book an answered call and journal its reply, in one step. `errors` are those of earlier tries."""
 
     async def settle_failure(
         self, call: str, spend: Spend, failure: CallFailed, cool_down: float | None
@@ -108,6 +119,18 @@ class Client(Protocol):
         """One try. Raises CallFailed."""
 
 
+class Sender(Protocol):
+    async def __call__(self, request: Request, budget: Budget, ask: Ask) -> None:
+        """Calls the model until it replies, and has `budget` journal the reply."""
+
+
+class Route(Protocol):
+    """A way for a request to travel that is cheaper than a call of its own."""
+
+    async def send(self, ask: Ask, call: Sender) -> None:
+        """Has the reply journaled, or raises as a call does. It is Parked until a reply that comes later."""
+
+
 @dataclass(frozen=True)
 class ModelHandle:
     """All that one item needs to call one model."""
@@ -117,6 +140,7 @@ class ModelHandle:
     timeout: float
     backoff: float
     images: tuple[bytes, ...] = ()  # of the item's pages, if this model may see them
+    route: Route | None = None
 
 
 class Code(Protocol):

@@ -26,6 +26,8 @@ _STOPS_THE_BATCH = {
     ErrorKind.REJECTED: ("model", "The provider rejects this job's requests"),
     ErrorKind.UNKNOWN_MODEL: ("model", "The provider does not know this model"),
 }
+ITEM_ERRORS = (ErrorKind.TOO_LARGE, ErrorKind.REFUSED)
+REJECTIONS = (ErrorKind.REJECTED, ErrorKind.FORBIDDEN)  # an item's fault only if others are answered
 _BUSY = (ErrorKind.RATE_LIMITED, ErrorKind.STARTING)
 
 Probe = Callable[[Request], Awaitable[None]]
@@ -109,15 +111,13 @@ class Retries:
 
     async def _classify(self, failure: CallFailed, request: Request, probe: Probe) -> Exception:
         kind = failure.kind
-        if kind is ErrorKind.TOO_LARGE:
-            return TooLarge(str(failure))
-        if kind is ErrorKind.REFUSED:
-            return ItemError("refused", f"The provider refused this item: {failure}")
-        if kind in (ErrorKind.REJECTED, ErrorKind.FORBIDDEN) and await self._answers_others(request, probe):
-            return ItemError("rejected", f"The provider rejected this item: {failure}")
-        if kind in _STOPS_THE_BATCH:
-            cause, message = _STOPS_THE_BATCH[kind]
-            return BatchStop(cause, f"{message}: {failure}")
+        is_of_item = kind in ITEM_ERRORS or (
+            kind in REJECTIONS and await self._answers_others(request, probe)
+        )
+        if is_of_item:
+            return item_error(failure)
+        if stop := batch_stop(failure):
+            return stop
         if (wait := failure.retry_after or 0) > LONGEST_RETRY_AFTER:
             return BatchStop(
                 "quota", f"The provider asks for a wait of {wait / 60:.0f} minutes: {failure}", wait
@@ -142,6 +142,22 @@ class Retries:
             # A rate limit says nothing about the item or an outage, so the item's own error stands.
             return failure.kind is ErrorKind.RATE_LIMITED
         return True
+
+
+def item_error(failure: CallFailed) -> Exception:
+    """For a failure that is the item's own, and that no retry mends."""
+    if failure.kind is ErrorKind.TOO_LARGE:
+        return TooLarge(str(failure))
+    kind = "refused" if failure.kind is ErrorKind.REFUSED else "rejected"
+    return ItemError(kind, f"The provider {kind} this item: {failure}")
+
+
+def batch_stop(failure: CallFailed) -> BatchStop | None:
+    """For a failure that every item would meet."""
+    if failure.kind not in _STOPS_THE_BATCH:
+        return None
+    cause, message = _STOPS_THE_BATCH[failure.kind]
+    return BatchStop(cause, f"{message}: {failure}")
 
 
 def _is_retryable(error: BaseException) -> bool:

@@ -42,6 +42,17 @@ def storable_reply(reply: Reply) -> dict[str, Any]:
     return {"text": reply.text, "calls": calls, "finish": reply.finish, **vars(reply.spend)}
 
 
+def reply_entry(about: Entries, reply: Reply, errors: Sequence[str]) -> dict[str, Any]:
+    """`about` says what was asked, and of which model. `errors` are those of earlier tries."""
+    more = {"seconds": reply.seconds, "output_tokens": reply.output_tokens, "troubles": list(errors)}
+    return {**storable_reply(reply), **about, **more}
+
+
+def reply_pointer(name: str, reply: Reply) -> str:
+    """A request's digest leaves out the output limit, so a reply that is not whole is marked as such."""
+    return name if reply.finish == "done" else f"{name} partial"
+
+
 def storable_output(output: Output) -> dict[str, Any]:
     return {name: value for name, value in vars(output).items() if value or name == "head"}
 
@@ -64,6 +75,8 @@ def steps_in(journal: Entries) -> Iterator[dict[str, Any]]:
             "retried": reply.get("troubles") or noted.get("troubles", []),
             "model": reply.get("model"),
             "reused": reply.get("reused", False),
+            "packed": reply.get("packed"),
+            "provider_batch": reply.get("provider_batch"),
             "seconds": round(reply.get("seconds", 0) + noted.get("seconds", 0), 3) if reply else None,
             "tokens": reply.get("tokens", 0),
             "cost": None if reply.get("unpriced") else reply.get("cost", 0) / NANO,

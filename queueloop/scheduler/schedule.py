@@ -15,7 +15,7 @@ from pydantic import (
     ValidationError,
 )
 
-from queueloop.core.limits import Concurrency, Count, Seconds, Share, Usd
+from queueloop.core.limits import Concurrency, Count, Pack, Seconds, Share, Usd
 from queueloop.core.validation import did_you_mean, explain_invalid
 from queueloop.errors import UsageError
 
@@ -61,6 +61,8 @@ class _SettingOverrides(BaseModel):
     model: Text | None = None
     base_url: Text | None = None
     price: Text | None = None
+    batch_api: bool | None = None
+    pack: Pack | None = None
     max_cost: Usd | None = None
     max_tokens: Count | None = None
     max_time: Seconds | None = None

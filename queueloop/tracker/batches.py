@@ -45,6 +45,12 @@ class BatchState:
         return self.resumes_at is not None
 
     @property
+    def has_cancelled_provider_batches(self) -> bool:
+        """No item waits for them, but they may have cost something, and hold reservations until they end."""
+        is_free_to_ask = self.fields.get("stop") in (None, "user")
+        return self.summary.provider_batches > 0 and not self.summary.left and is_free_to_ask
+
+    @property
     def is_partly_deleted(self) -> bool:
         return "deleting" in self.fields
 

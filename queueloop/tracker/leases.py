@@ -67,12 +67,6 @@ class Leases:
         stored: str | None = await self._with_retries(lambda: self._client.hget(key, earlier or "spec"))
         return stored
 
-    async def find_reply(self, lease: Lease, request: str, *, shares: bool) -> dict[str, Any] | None:
-        found: dict[str, Any] | None = await self._run(
-            "find_reply", batch=lease.batch, item=lease.item.id, request=request, shares=shares
-        )
-        return found
-
     async def finish(
         self,
         lease: Lease,
@@ -108,10 +102,17 @@ class Leases:
     ) -> dict[str, Any]:
         return await self._write_journal("write_journal", lease, facts, notes)
 
-    async def reserve(self, lease: Lease, call: str, **args: Any) -> tuple[str, float | None]:
+    async def reserve(self, lease: Lease, call: str, **args: Any) -> dict[str, Any]:
         """See reserve.lua for the arguments and verdicts."""
-        answer = await self._run("reserve", token=lease.token, call=call, **args)
-        return answer["verdict"], answer.get("seconds")
+        answer: dict[str, Any] = await self._run("reserve", token=lease.token, call=call, **args)
+        return answer
+
+    async def offer_request(self, lease: Lease, texts: Mapping[str, Any], **args: Any) -> dict[str, Any]:
+        """See offer_request.lua for the arguments and verdicts."""
+        answer: dict[str, Any] = await self._run(
+            "offer_request", token=lease.token, texts=_values_to_json(texts), **args
+        )
+        return answer
 
     async def settle(
         self,

@@ -44,6 +44,8 @@ def parse_summary(batch: str, found: Mapping[str, Any]) -> Summary:
         outdated=found["outdated"],
         enqueuing=found["scans"] > 0,
         held_to=fields["held_to"] if is_rate_limited else None,
+        reused=int(fields.get("reused", 0)),
+        provider_batches=found.get("provider_batches", 0),
     )
 
 

@@ -24,7 +24,7 @@ async def reserving(server):
 
     async def reserve():
         lease = await leases.claim("b")
-        return (await leases.reserve(lease, lease.token, model="m", cost=7, tokens=1, backoff=1))[0]
+        return (await leases.reserve(lease, lease.token, model="m", cost=7, tokens=1, backoff=1))["verdict"]
 
     yield reserve
     await leases.close()

@@ -194,7 +194,11 @@ def _reasons(state: BatchState, serving: Sequence[WorkerView]) -> Iterator[Reaso
         yield from _waits(state)
         if label := next((worker.preparing for worker in serving if worker.preparing), None):
             yield Reason("preparing", f"A worker is getting ready: {label}", stops=False)
-        if state.waiting and state.waiting == summary.pending:
+        if summary.provider_batches:
+            yield Reason(
+                "waiting", "It waits for the provider's Batch API, which can take a day.", stops=False
+            )
+        elif state.waiting and state.waiting == summary.pending:
             yield Reason("waiting", f"{counted(state.waiting, 'item')} will go on after a wait.", stops=False)
     if summary.enqueuing:
         yield Reason("enqueuing", "Its sources are not fully enqueued yet.", stops=False)

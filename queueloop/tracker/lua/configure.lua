@@ -16,6 +16,7 @@ redis.call("SADD", "ql:active", args.batch)
 for field, value in pairs(args.set) do redis.call("HSET", key, field, value) end
 for _, field in ipairs(args.unset) do redis.call("HDEL", key, field) end
 for fingerprint, spec in pairs(args.specs) do redis.call("HSET", batch_key(args.batch, "specs"), fingerprint, spec) end
+redis.call("HDEL", key, "batch_api")  -- what did not fit before may fit now
 if args.attends then redis.call("SET", batch_key(args.batch, "attended"), 1, "EX", 4) end
 if redis.call("HGET", key, "stop") ~= "user" and not taken_over then resume_batch(args.batch) end
 return "true"

@@ -1,11 +1,18 @@
 -- delete: removes up to 1,000 items of a batch, and the batch after the last. Its spend stays in the month's sum.
 -- args: batch.
 -- returns: whether the batch is gone. Call it until it is.
--- include: base, backup_lock, history, leases, money, states
+-- include: base, backup_lock, history, leases, money, provider_batches, states
 
 if is_locked_for_backup() then return busy_error() end
 write_even_when_full()
 local batch = args.batch
+-- A provider batch that could not be settled may be billed in full.
+for label, stored in pairs(get_hash(batch_key(batch, "provider_batches"))) do
+  local record = cjson.decode(stored)
+  release_lines(batch, label, record.billed or record.state == "creating" or record.state == "created")
+  redis.call("HSET", batch_key(batch), "deleting", 1)
+  return "false"
+end
 local sets = {"running", "pending", "suspect", "waiting", "completed", "failed", "needs_review", "superseded"}
 for _, set in ipairs(sets) do
   local ids = redis.call("ZRANGE", batch_key(batch, set), 0, 999)

@@ -27,7 +27,8 @@ end
 if args.awaits then
   await(args.awaits)
 elseif args.park then
-  park_item(batch, id, args.park)
+  local asker = string.match(args.park, "^behind:(.*)")
+  if asker and not item_field(batch, asker, "asks") then make_ready(batch, id) else park_item(batch, id, args.park) end
 elseif ENDED[args.ending] and is_out_of_date(batch, id) and redis.call("HEXISTS", item_key(batch, id), "undo") == 0 then
   redo_item(batch, id)
 elseif ENDED[args.ending] then

@@ -7,6 +7,9 @@ if is_locked_for_backup() then return busy_error() end
 local due = {}
 for _, batch in ipairs(args.batch and {args.batch} or redis.call("SMEMBERS", "ql:active")) do
   local kinds = {}
+  if exists(batch_key(batch, "parked:batch_api")) or exists(batch_key(batch, "provider_batches")) then
+    kinds[1] = "batch_api"
+  end
   if exists(batch_key(batch, "parked:threshold")) then kinds[#kinds + 1] = "threshold" end
   if #kinds > 0 then due[batch] = kinds end
 end

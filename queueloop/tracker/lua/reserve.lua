@@ -1,9 +1,12 @@
 -- reserve: reserves a call's worst case, if every ceiling and rate limit allows it.
 -- args: token, call, model, cost, tokens, unpriced, slots, default_max_tokens, max_monthly_cost, backoff, elapsed,
---       aside (see ceilings.lua), closing (this is the call that the sum was set aside for).
+--       aside (see ceilings.lua), closing (this is the call that the sum was set aside for),
+--       reuse (see replies.lua), shares (of a pack; see money.lua), item_cost (the most that this item's share is).
 -- returns: a verdict: granted, wait, stopped, ceiling, item_cost or lease_lost. The first two come with the
---          seconds until a further call may go, or with none if it must wait for another to end.
--- include: base, admission_queue, backup_lock, ceilings, clock_jumps, money, rate_limit, stops, synthesis_budget
+--          seconds until a further call may go, or with none if it must wait for another to end. Or a verdict
+--          of look_up_reply.
+-- include: base, admission_queue, backup_lock, ceilings, clock_jumps, money, rate_limit, replies, stops
+-- include: synthesis_budget
 
 if is_locked_for_backup() then return busy_error() end
 correct_for_clock_jump()
@@ -19,6 +22,9 @@ if cause and not (args.closing and CEILINGS[cause]) then
   local is_probe = lease.probing and redis.call("HEXISTS", key, "probe_at") == 1
   if not is_probe then return verdict(stopped_verdict(cause)) end
 end
+
+local found = args.reuse and not cause and look_up_reply(batch, lease.item, args.reuse)
+if found then return cjson.encode(found) end
 
 local function wait(reason, ends)
   record_wait(batch, reason, reason == "cool_down" and ends or math.max(ends or 0, now + 2))
@@ -76,6 +82,7 @@ local call_key = "ql:call:" .. args.call
 redis.call("HSET", call_key, "batch", batch, "item", lease.item, "model", args.model, "cost", args.cost,
   "tokens", args.tokens, "logged", log_call(model_key, in_flight))
 if root then redis.call("HSET", call_key, "root", root) end
+if args.shares then redis.call("HSET", call_key, "shares", args.shares) end
 if args.unpriced then redis.call("HSET", call_key, "unpriced", 1) end
 if tokens_a_minute then redis.call("HSET", call_key, "paced", 1) end
 redis.call("HSET", "ql:lease:" .. args.token, "call", args.call)

@@ -1,10 +1,10 @@
 -- settle: replaces a reservation by what the call cost, and journals its reply, even if the lease is gone.
 -- args: batch, item, token, call, model, cost, tokens, health (answered, failed, rate_limited or absent),
 --       cool_down (seconds), refused_before (when, if this call has been refused twice), elapsed, facts, notes,
---       texts (shared by the batch), replies (request's digest -> name of the fact that answers it).
+--       texts (shared by the batch), replies and deliveries (for the other rows of a pack; see replies.lua).
 -- returns: what write_journal.lua does, with `now` and when the model last `answered`. The worker keeps and
 --          compares those two and refused_before, so clock jumps are taken out of all three.
--- include: base, backup_lock, clock_jumps, journal, money, rate_limit_learning, stops
+-- include: base, backup_lock, clock_jumps, journal, money, rate_limit_learning, replies, states, stops
 
 if is_locked_for_backup() then return busy_error() end
 local jumped = correct_for_clock_jump()
@@ -35,13 +35,14 @@ if call.batch then
     if lease.probing and redis.call("HEXISTS", batch_key(args.batch), "probe_at") == 1 then resume_batch(args.batch) end
   end
 end
-if exists(batch_key(args.batch)) then
-  for digest, text in pairs(args.texts) do redis.call("HSETNX", batch_key(args.batch, "texts"), digest, text) end
-  for request, name in pairs(args.replies or {}) do
-    redis.call("HSET", batch_key(args.batch, "replies"), request, args.item .. " " .. name)
-  end
-end
 local held = lease.batch ~= nil
+if exists(batch_key(args.batch)) then
+  share_texts(args.batch, args.texts)
+  index_replies(args.batch, args.item, args.replies)
+  deliver(args.batch, args.deliveries)
+  local asks = held and args.replies and item_field(args.batch, args.item, "asks")
+  if asks then stop_asking(args.batch, args.item, asks) end
+end
 local answered = tonumber(redis.call("HGET", model_key, "answered"))
 return cjson.encode({held = held, now = now - jumped, answered = answered and answered - jumped or 0,
   earlier = add_to_journal(args.batch, args.item, held, args.facts, args.notes)})

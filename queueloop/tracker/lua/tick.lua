@@ -32,18 +32,34 @@ for _, token in ipairs(redis.call("ZRANGEBYSCORE", "ql:leases", "-inf", now, "LI
   recover_lost_lease(token)
 end
 
+-- When no more rows are coming, one row of each pack that is not full is woken to send it.
+local PACK_WAIT = 0.2
+local function send_last_packs(batch)
+  local groups = redis.call("ZRANGE", batch_key(batch, "parked"), 0, -1, "WITHSCORES")
+  for i = 1, #groups, 2 do
+    local group, size = string.match(groups[i], "^(pack:(%d+):.*)")
+    if group and math.abs(now - groups[i + 1]) > PACK_WAIT then
+      redis.call("ZADD", batch_key(batch, "parked"), now, group)
+      for _, id in ipairs(wake_group(batch, group, math.ceil(set_size(batch, "parked:" .. group) / size))) do
+        redis.call("HSET", item_key(batch, id), "leads", 1)
+      end
+    end
+  end
+end
+
 local wanted = {}
 for _, batch in ipairs(batches) do
   local key = batch_key(batch)
   for _, id in ipairs(redis.call("ZRANGEBYSCORE", batch_key(batch, "waiting"), "-inf", now, "LIMIT", 0, 1000)) do
     make_ready(batch, id)
   end
+  if set_size(batch, "pending") == 0 then send_last_packs(batch) end
   local renews_at, probe_at = get_fields(key, "renews_at", "probe_at")
   if renews_at and now >= tonumber(renews_at) then resume_batch(batch) end
   local ready = set_size(batch, "pending") + math.min(1, set_size(batch, "suspect"))
   local free = get_number(key, "concurrency") - set_size(batch, "running")
   if count_unfinished(batch) == 0 then
-    redis.call("SREM", "ql:active", batch)
+    if not exists(batch_key(batch, "provider_batches")) then redis.call("SREM", "ql:active", batch) end
     redis.call("HDEL", key, "started")
   elseif not check_stop(batch) then
     wanted[batch] = math.min(ready, free)

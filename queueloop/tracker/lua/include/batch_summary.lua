@@ -3,7 +3,8 @@
 
 local function summary_of(batch)
   local summary = {batch = get_hash(batch_key(batch)), now = now, counts = {}, outdated = 0,
-    scans = redis.call("HLEN", batch_key(batch, "scans"))}
+    scans = redis.call("HLEN", batch_key(batch, "scans")),
+    provider_batches = redis.call("HLEN", batch_key(batch, "provider_batches"))}
   for _, set in ipairs({"order", "pending", "suspect", "waiting", "running", "completed", "failed", "needs_review"}) do
     summary.counts[set] = set_size(batch, set)
   end

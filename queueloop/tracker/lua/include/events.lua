@@ -10,7 +10,7 @@ local function queue_event(batch, state)
   local summary = summary_of(batch)
   local all = summary.batch
   summary.batch = {cost = all.cost or "0", tokens = all.tokens, unpriced_tokens = all.unpriced_tokens,
-    stop = all.stop, stop_message = all.stop_message}
+    reused = all.reused, stop = all.stop, stop_message = all.stop_message}
   local id = string.sub(redis.sha1hex(table.concat({batch, state, redis_time[1], redis_time[2]}, " ")), 1, 24)
   redis.call("ZADD", "ql:events", now,
     cjson.encode({id = id, batch = batch, kind = string.match(state, "^%a+"), summary = summary}))

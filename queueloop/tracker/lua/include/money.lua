@@ -40,18 +40,31 @@ local function adjust_reserved(call, sign)
   increment("ql:model:" .. call.model, "in_flight", sign)
 end
 
+local function add_spend(key, call, cost, tokens)
+  increment(key, "cost", cost)
+  increment(key, "tokens", tokens)
+  if call.unpriced then increment(key, "unpriced_tokens", tokens) end
+end
+
+-- A pack's `shares` lists [item, fraction], with the fractions added up, so that the parts sum to the whole.
+local function book_to_items(call, cost, tokens)
+  local before = 0
+  for _, share in ipairs(call.shares and cjson.decode(call.shares) or {{call.item, 1}}) do
+    local function part(total) return math.floor(total * share[2]) - math.floor(total * before) end
+    local key = item_key(call.batch, share[1])
+    if exists(key) then add_spend(key, call, part(cost), part(tokens)) end
+    before = share[2]
+  end
+end
+
 local function book_spend(call, period, month, cost, tokens)
-  local accounts = {month}
-  if exists(item_key(call.batch, call.item)) then
-    accounts = {month, period, batch_key(call.batch), item_key(call.batch, call.item)}
-    record_history(call.batch)
-    add_to_root(call, "tasks_cost", cost)
-  end
-  for _, key in ipairs(accounts) do
-    increment(key, "cost", cost)
-    increment(key, "tokens", tokens)
-    if call.unpriced then increment(key, "unpriced_tokens", tokens) end
-  end
+  add_spend(month, call, cost, tokens)
+  if not exists(item_key(call.batch, call.item)) then return end
+  record_history(call.batch)
+  add_to_root(call, "tasks_cost", cost)
+  add_spend(period, call, cost, tokens)
+  add_spend(batch_key(call.batch), call, cost, tokens)
+  book_to_items(call, cost, tokens)
   local next_run_in = math.max(0, get_number(batch_key(call.batch), "next_firing") - now)
   redis.call("EXPIRE", period, math.ceil(next_run_in) + 2 * DAY)
 end

@@ -5,10 +5,11 @@
 --   completed, failed, needs_review   by end time
 -- A parked item waits without a lease until something outside it is done. Its field `parked` names its group:
 --   behind:ID     the item ID is asking for its reply: in a pack, or with an equal request
---   pack:G        its request waits for others like it, to fill a pack
+--   pack:N:G      its request waits for others like it, to fill a pack of N
 --   batch_api     its request waits to go into a provider batch
 --   sent:P        its request is in the provider batch P
 --   threshold     its result waits for the threshold that decides which rows go to the strong model
+-- A request that waits is in the item's field `request`.
 -- include: base
 
 local ENDED = {completed = true, failed = true, needs_review = true}
@@ -57,9 +58,10 @@ local function move_item(batch, id, to, score, group)
   if group then
     redis.call("HSET", key, "parked", group)
     redis.call("ZADD", parked_key(batch, group), place, id)
-    redis.call("ZADD", batch_key(batch, "parked"), now, group)
-  elseif asks then
-    stop_asking(batch, id, asks)
+    if not string.find(group, "^behind:") then redis.call("ZADD", batch_key(batch, "parked"), now, group) end
+  else
+    if parked then redis.call("HDEL", key, "request") end
+    if asks then stop_asking(batch, id, asks) end
   end
   if from then redis.call("ZREM", batch_key(batch, from), id) end
   redis.call("ZADD", batch_key(batch, to), score or place, id)

@@ -78,7 +78,7 @@ local function reopen_item(batch, id, set, unset)
   redis.call("HSET", key, "attempts_before", attempts, "cost_before", spent)
   move_item(batch, id, "pending")
   redis.call("HDEL", key, "outcome", "cause", "ended", "lost", "died_alone", "pruned", "undo", "recheck", "fresh",
-    "reconciled", "dismissed", unpack(unset))
+    "reconciled", "dismissed", "waited", unpack(unset))
   for field, value in pairs(set) do redis.call("HSET", key, field, value) end
 end
 
