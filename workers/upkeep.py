@@ -42,7 +42,8 @@ class Upkeep:
     async def _run(self, batch: str, kind: str) -> None:
         worker = self._worker
         try:
-            return await _KINDS[kind](worker, batch)
+            await _KINDS[kind](worker, batch)
+            return
         except BatchStop as stop:
             log.info("batch_stopped", batch=batch, cause=stop.cause)
             await worker.leases.stop(batch, stop, standing=worker.serves_all)

@@ -1,4 +1,4 @@
-"""What a command does about a batch's provider batches: tell of them, and cancel those that are not wanted."""
+"""A batch's provider batches as a command sees them, and cancelling those that are not wanted."""
 
 import asyncio
 import contextlib

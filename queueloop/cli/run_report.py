@@ -45,9 +45,7 @@ def report_start(batch: str, spec: Spec, moves: Mapping[str, str] | None = None)
     on_need = ", and loads it only if an item needs it" if label == "local" and spec.job.propose else ""
     echo(printable(f"{batch} uses {model_name(label)}{on_need}."))
     if spec.batch_api:
-        echo(
-            "Its requests go to the Batch API, which can take a day. You can press Ctrl-C, and run it again later."
-        )
+        echo("The Batch API can take a day. You can press Ctrl-C, and run this again later.")
     if notice := _unchecked_notice(spec):
         echo(notice, err=True)
     if moves:

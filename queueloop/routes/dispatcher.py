@@ -14,8 +14,8 @@ from queueloop.errors import BatchStop
 from queueloop.loop.retries import batch_stop
 from queueloop.models.batch_api.types import NotCreated, QueueFull, Status, Undecided
 from queueloop.models.chat import CallFailed, ErrorKind
-from queueloop.models.choice import ModelChoice
 from queueloop.routes.collecting import Collection
+from queueloop.routes.queued import Endpoint
 from queueloop.routes.submitting import MAX_ITEMS, Submission, Withdrawn
 from queueloop.tracker.batch_lock import BatchLock
 from queueloop.tracker.provider_batches import Notes, Overview, ProviderBatch, ProviderBatches
@@ -28,6 +28,7 @@ _TURN_SECONDS = 0.2
 # In units of the first backoff, which is 2 s unless set.
 _SHORTEST_POLL, _LONGEST_POLL = 0.25, 30
 _LISTING_DELAY = 15  # after which a provider batch that the provider does not list was never created
+_LINES_LISTED_A_BACKOFF = 200  # a provider may still be taking in a large one
 _QUIET = 15  # with no new request, after which those that wait are sent although more may come
 _LONGEST_GATHERING = 300
 _QUEUE_PROBE = 300
@@ -45,10 +46,11 @@ class Dispatcher:
         self._standing = standing
         self._tracker = ProviderBatches(session.connection, batch)
         self._backoff = session.settings.backoff_seconds
-        self._clients: dict[ModelChoice, BatchClient] = {}
+        self._clients: dict[str, BatchClient] = {}
         self._first_seen: dict[str, float] = {}  # by label; "" is the queue
         self._next_poll: dict[str, float] = {}
         self._fruitless = 0
+        self._refusals = 0  # in a row, for a full queue
         self._rests_until = 0.0
 
     async def run(self, should_end: Callable[[], bool]) -> None:
@@ -118,24 +120,26 @@ class Dispatcher:
         if submission.at_ceiling != notes.at_ceiling:
             await self._note(notes := replace(notes, at_ceiling=submission.at_ceiling))
         if not submission.lines:
-            return self._rest(self._backoff if submission.at_ceiling else 0)
+            self._rest(self._backoff if submission.at_ceiling else 0)
+            return
         try:
             await submission.create()
+            log.info("provider_batch_submitted", batch=self._batch, requests=len(submission.lines))
         except Withdrawn:
-            return None
+            log.info("provider_batch_withdrawn", batch=self._batch)
         except QueueFull:
-            return await self._on_full_queue(notes, len(submission.lines), is_alone=not overview.records)
+            await self._on_full_queue(notes, len(submission.lines), is_alone=not overview.records)
         except NotCreated as failure:
             if failure.kind is ErrorKind.UNKNOWN_MODEL:
                 raise BatchStop("model", f"This server or model has no Batch API: {failure}") from failure
-            self._count_fruitless(str(failure))
+            if failure.kind is not ErrorKind.RATE_LIMITED:
+                self._count_fruitless(str(failure))
             raise
-        log.info("provider_batch_submitted", batch=self._batch, requests=len(submission.lines))
 
     async def _tend(self, record: ProviderBatch, overview: Overview) -> None:
         if record.state in ("reserved", "closing"):  # left by a process that ended
             return await self._close(record, billed=record.billed)
-        client = await self._client(ModelChoice.model_validate_json(record.model))
+        client = await self._client(record.endpoint)
         if record.state == "creating":
             return await self._recover(client, record, overview)
         try:
@@ -162,7 +166,7 @@ class Dispatcher:
     async def _recover(self, client: "BatchClient", record: ProviderBatch, overview: Overview) -> None:
         """The reply to its creation was lost. It is submitted again only if it is surely not there."""
         known = [each.id for each in overview.records if each.id]
-        has_waited = self._waited(record.label) >= _LISTING_DELAY
+        has_waited = self._waited(record.label) >= _LISTING_DELAY + record.lines / _LINES_LISTED_A_BACKOFF
         with contextlib.suppress(Undecided):
             if handle := await client.find(record.label, since=record.since, count=record.lines, known=known):
                 await asyncio.to_thread(
@@ -190,13 +194,15 @@ class Dispatcher:
         elif not (collection.answered or collection.failed):
             self._count_fruitless(str(failure or "It expired or was cancelled at the provider."))
         else:
-            self._fruitless = 0
+            self._fruitless = self._refusals = 0
             if notes.most_lines and record.lines >= notes.most_lines:  # the queue may have emptied since
                 await self._note(replace(notes, most_lines=notes.most_lines * 3 // 2 + 1))
 
     async def _on_full_queue(self, notes: Notes, lines: int, *, is_alone: bool) -> None:
         """From now on one provider batch goes at a time, and half as large if it was too large by itself."""
         most = lines // 2 if is_alone else lines
+        self._refusals += 1
+        self._rest(self._backoff * self._refusals)
         await self._note(replace(notes, most_lines=most or None))
         if not most:
             message = "The provider's queue for its Batch API is full, and takes not even one request."
@@ -214,17 +220,19 @@ class Dispatcher:
     async def _note(self, notes: Notes) -> None:
         await asyncio.to_thread(self._tracker.note, notes)
 
-    async def _client(self, model: ModelChoice) -> "BatchClient":
-        if model not in self._clients:
-            self._clients[model] = await asyncio.to_thread(_open_client, model)
-        return self._clients[model]
+    async def _client(self, endpoint: str) -> "BatchClient":
+        if endpoint not in self._clients:
+            self._clients[endpoint] = await asyncio.to_thread(
+                _open_client, Endpoint.model_validate_json(endpoint)
+            )
+        return self._clients[endpoint]
 
     async def _close_clients(self) -> None:
         for client in self._clients.values():
             await client.close()
 
 
-def _open_client(model: ModelChoice) -> "BatchClient":
+def _open_client(endpoint: Endpoint) -> "BatchClient":
     from queueloop.models.batch_api.client import open_batch_client  # imports an SDK
 
-    return open_batch_client(model)
+    return open_batch_client(endpoint.model, endpoint.settings)

@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
-from pydantic import TypeAdapter
+from pydantic import BaseModel, TypeAdapter
 
 from queueloop.models.chat import ErrorKind, Message, Request
 from queueloop.models.choice import ModelChoice
+from queueloop.models.settings import ModelSettings
 
 
 @dataclass(frozen=True)
@@ -41,6 +43,13 @@ def setback_name(reply: str, key: str) -> str:
     return f"setback:{reply}:{key}"
 
 
+class Endpoint(BaseModel):
+    """All that is needed to reach a provider batch again, whatever becomes of the batch's spec."""
+
+    model: ModelChoice
+    settings: ModelSettings
+
+
 @dataclass(frozen=True)
 class Prefix:
     """What many requests have in common. The batch stores it once."""
@@ -49,6 +58,10 @@ class Prefix:
     request: Request  # with no messages
     pack: int
     revision: str  # so that the requests of two specs share no pack
+
+    @cached_property
+    def endpoint(self) -> str:
+        return Endpoint(model=self.model, settings=self.request.settings).model_dump_json()
 
 
 @dataclass(frozen=True)

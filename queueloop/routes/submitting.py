@@ -11,7 +11,6 @@ from typing import TYPE_CHECKING, Any
 
 from queueloop.models.batch_api.types import Line, NotCreated, QueueFull
 from queueloop.models.chat import Request
-from queueloop.models.choice import ModelChoice
 from queueloop.routes.ceilings import worker_ceilings
 from queueloop.routes.queued import PREFIX, QUEUED, Prefix, QueuedRequest
 from queueloop.routes.recipients import RECIPIENTS, Recipients, pack_of
@@ -34,12 +33,13 @@ class Withdrawn(Exception):
 class Submission:
     session: Session
     batch: str
-    open_client: Callable[[ModelChoice], Awaitable["BatchClient"]]
+    open_client: Callable[[str], Awaitable["BatchClient"]]  # for an Endpoint as JSON
     most_lines: int | None
     label: str = field(default_factory=lambda: secrets.token_hex(8))
     lines: list[Line] = field(default_factory=list)  # those that are reserved
     at_ceiling: bool = False
-    _model: ModelChoice | None = None
+    _endpoint: str = ""  # of the first request
+    _pricing: str = ""
     _prefixes: dict[str, Prefix] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
@@ -50,8 +50,7 @@ class Submission:
         unreserved: list[tuple[Line, dict[str, Any]]] = []
         numbers, size = count(), 0
         async for request, recipients in self._requests():
-            assert self._model
-            client, number = await self.open_client(self._model), next(numbers)
+            client, number = await self.open_client(self._endpoint), next(numbers)
             line = await client.encode(f"{self.label}-{number}", request)
             size += line.size
             if number and (
@@ -64,9 +63,7 @@ class Submission:
                 "shares": recipients.shares,
                 "to": RECIPIENTS.dump_json(recipients).decode(),
             }
-            unreserved.append(
-                (line, stored | ({"unpriced": True} if self._model.pricing == "unknown" else {}))
-            )
+            unreserved.append((line, stored | ({"unpriced": True} if self._pricing == "unknown" else {})))
             if len(unreserved) == _LINES_AT_ONCE and not await self._reserve(unreserved):
                 return
         if unreserved:
@@ -74,8 +71,7 @@ class Submission:
 
     async def create(self) -> None:
         """After a CallFailed other than NotCreated, the record stays `creating`, and is looked for later."""
-        assert self._model
-        client, tracker = await self.open_client(self._model), self._tracker
+        client, tracker = await self.open_client(self._endpoint), self._tracker
 
         async def before_create() -> None:
             if not await asyncio.to_thread(
@@ -96,13 +92,12 @@ class Submission:
 
     async def _reserve(self, unreserved: list[tuple[Line, dict[str, Any]]]) -> bool:
         """Returns whether there is room for more."""
-        assert self._model
         taken, self.at_ceiling = await asyncio.to_thread(
             self._tracker.add_lines,
             self.label,
-            self._model.model_dump_json(),
+            self._endpoint,
             [stored for _, stored in unreserved],
-            **worker_ceilings(self.session.settings, self._model.pricing),
+            **worker_ceilings(self.session.settings, self._pricing),
         )
         self.lines += [line for line, _ in unreserved if line.custom_id in taken]
         unreserved.clear()
@@ -115,8 +110,9 @@ class Submission:
         while (page := await asyncio.to_thread(next, pages, None)) is not None:
             for queued in map(QUEUED.validate_json, page):
                 prefix = await self._prefix(queued.prefix)
-                self._model = self._model or prefix.model
-                if prefix.model != self._model:
+                if not self._endpoint:
+                    self._endpoint, self._pricing = prefix.endpoint, prefix.model.pricing
+                if prefix.endpoint != self._endpoint:
                     continue
                 if not queued.may_pack:
                     yield await self._request_of([queued])

@@ -15,7 +15,7 @@ _PAGE_SIZE = 500
 class ProviderBatch:
     label: str
     state: State
-    model: str  # a ModelChoice as JSON
+    endpoint: str  # the model and its settings, as JSON
     lines: int  # requests
     since: float
     items: int  # that still wait for it; with none, it is no longer wanted
@@ -71,10 +71,10 @@ class ProviderBatches:
             yield list(self._run("read_requests", ids=ids[start : start + _PAGE_SIZE]))
 
     def add_lines(
-        self, label: str, model: str, lines: Sequence[Mapping[str, Any]], **ceilings: int | None
+        self, label: str, endpoint: str, lines: Sequence[Mapping[str, Any]], **ceilings: int | None
     ) -> tuple[set[str], bool]:
         """Returns the ids of the lines that were taken, and whether the provider batch is full."""
-        answer = self._run("add_provider_lines", label=label, model=model, lines=lines, **ceilings)
+        answer = self._run("add_provider_lines", label=label, endpoint=endpoint, lines=lines, **ceilings)
         return set(answer["taken"]), answer["full"]
 
     def advance(self, label: str, was: State, to: State, **fields: Any) -> bool:

@@ -52,10 +52,11 @@ class ParkingMachine(RuleBasedStateMachine):
     @rule(route=st.sampled_from(["alone", "pack", "pack", "batch_api", "batch_api"]), count=times)
     def run_an_item(self, route, count):
         if not (lease := self.driver.claim()):
-            return None
+            return
         item, token = lease["item"], lease["token"]
         if NAME in self.batches.journal("b", item):
-            return self.driver.finish(lease)
+            self.driver.finish(lease)
+            return
         reuse = {"request": key_of(item), "name": NAME, "shares": True, "fresh": False}
         group = f"pack:{PACK}:g" if route == "pack" else None
         call = {"token": token, "call": token, "model": "m", "cost": WORST, "tokens": 1, "backoff": 1}

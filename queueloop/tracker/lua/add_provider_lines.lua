@@ -1,12 +1,12 @@
 -- add_provider_lines: batch_api -> sent:P, for as many lines as fit under the ceilings. Records the provider batch.
--- args: batch, label, model, lines (each with id, cost, tokens, shares, unpriced and `to`, which is only stored),
+-- args: batch, label, endpoint, lines (each with id, cost, tokens, shares, unpriced and `to`, which is only stored),
 --       default_max_tokens, max_monthly_cost.
 -- returns: the ids of the lines that it holds, and whether it is `full`, so that no more can be added.
 -- include: base, backup_lock, ceilings, provider_batches, states, stops
 
 if is_locked_for_backup() then return busy_error() end
 local batch, label, taken = args.batch, args.label, {}
-local record = load_provider_batch(batch, label) or {state = "reserved", model = args.model, lines = 0, since = now}
+local record = load_provider_batch(batch, label) or {state = "reserved", endpoint = args.endpoint, lines = 0, since = now}
 
 local function result(full)
   if record.lines > 0 then store_provider_batch(batch, label, record) end
