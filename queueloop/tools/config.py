@@ -7,10 +7,9 @@ from urllib.parse import urlsplit
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, field_validator, model_validator
 
 from queueloop.core.builtin_names import from_format_2
-from queueloop.core.masking import SECRET_NAME
+from queueloop.core.variables import refuse_secrets
 
 RESERVED_NAMES = frozenset({"submit", "ask", "read_output"})
-VARIABLE = re.compile(r"\$\{([A-Za-z_]\w*)\}")
 _HOST = re.compile(r"(?:(?:\*\.)?[\w-]+(?:\.[\w-]+)*|\[[0-9a-f:.]+\])(?::\d{1,5})?")
 
 
@@ -77,13 +76,7 @@ class McpServer(_StrictConfig):
     @field_validator("env", "headers")
     @classmethod
     def _refuse_secrets(cls, values: dict[str, str]) -> dict[str, str]:
-        for name, value in values.items():
-            if SECRET_NAME.search(name) and not VARIABLE.search(value):
-                raise ValueError(
-                    f"{name} looks like a secret, and jobs are stored; "
-                    'put it in an environment variable and write "${THAT_VARIABLE}"'
-                )
-        return values
+        return refuse_secrets(values)
 
     @model_validator(mode="after")
     def _check_transport(self) -> Self:

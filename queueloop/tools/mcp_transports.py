@@ -2,8 +2,6 @@
 
 import asyncio
 import json
-import os
-import re
 import subprocess
 import sys
 from collections.abc import AsyncIterator, Mapping
@@ -19,9 +17,10 @@ from mcp.client.streamable_http import streamable_http_client
 from mcp.shared.message import SessionMessage
 from mcp.types import jsonrpc_message_adapter
 
+from queueloop.core.variables import expand
 from queueloop.errors import BatchStop
 from queueloop.runtime.isolation.group import ProcessGroup
-from queueloop.tools.config import VARIABLE, McpServer
+from queueloop.tools.config import McpServer
 
 _MAX_MESSAGE_BYTES = 256 * 2**20
 _EXIT_SECONDS = 2.0
@@ -139,10 +138,8 @@ class HttpTransport:
 
 def expand_variables(server: str, values: Mapping[str, str]) -> dict[str, str]:
     """Replaces each ${NAME}."""
-
-    def look_up(variable: re.Match[str]) -> str:
-        if variable[1] not in os.environ:
-            raise BatchStop("tools", f"mcp.{server} needs the environment variable {variable[1]}; set it.")
-        return os.environ[variable[1]].strip()
-
-    return {name: VARIABLE.sub(look_up, value) for name, value in values.items()}
+    try:
+        return {name: expand(value) for name, value in values.items()}
+    except KeyError as unset:
+        problem = f"mcp.{server} needs the environment variable {unset.args[0]}; set it."
+        raise BatchStop("tools", problem) from None
