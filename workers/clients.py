@@ -27,7 +27,7 @@ class Clients:
 
     async def client(self, choice: ModelChoice) -> "ModelClient":
         if choice not in self._models:
-            self._models[choice] = asyncio.ensure_future(asyncio.to_thread(self._open, choice))
+            self._models[choice] = asyncio.ensure_future(self._start(choice))
         opening = self._models[choice]
         try:
             return await asyncio.shield(opening)
@@ -41,6 +41,11 @@ class Clients:
             if opening.done() and not opening.exception():
                 await opening.result().close()
         await asyncio.to_thread(self._servers.close)
+
+    async def _start(self, choice: ModelChoice) -> "ModelClient":
+        client = await asyncio.to_thread(self._open, choice)
+        await client.learn_context()
+        return client
 
     def _open(self, choice: ModelChoice) -> "ModelClient":
         with gc_paused():

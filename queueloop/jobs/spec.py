@@ -136,6 +136,9 @@ class Spec(BaseModel):
     def _job_parts(self) -> list[Any]:
         # Exclude defaults, so that a key added in a later release does not change existing fingerprints.
         job = self.job.model_dump(mode="json", exclude=_NOT_IN_FINGERPRINT, exclude_defaults=True)
+        # Headers say how a call travels, not what it asks.
+        if settings := {key: part for key, part in job.pop("model_settings", {}).items() if key != "headers"}:
+            job["model_settings"] = settings
         job = _with_fingerprint_names(job)
         job["options"] = {
             key: value for key, value in self.job.options.items() if key not in self.job.export_options

@@ -4,10 +4,13 @@ import json
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from queueloop.errors import QueueloopError
 from queueloop.models.settings import NO_SETTINGS, ModelSettings
+
+# A date that YAML read in a job file becomes text.
+_as_json = json.JSONEncoder(ensure_ascii=False, default=str).encode
 
 
 @dataclass(frozen=True)
@@ -18,8 +21,7 @@ class ToolSpec:
 
     @cached_property
     def as_json(self) -> str:
-        """A date that YAML read in a job file becomes text."""
-        return json.dumps([self.name, self.description, self.parameters], ensure_ascii=False, default=str)
+        return _as_json([self.name, self.description, self.parameters])
 
 
 @dataclass(frozen=True)
@@ -41,6 +43,15 @@ class Message:
     calls: tuple[NativeCall, ...] = ()
 
 
+class Prefix(NamedTuple):
+    """What the requests of a batch's items share, as text, so that work on it can be cached."""
+
+    system: str
+    tools: tuple[str, ...]
+    reply_schema: str | None
+    settings: str
+
+
 @dataclass(frozen=True)
 class Request:
     system: str
@@ -50,6 +61,12 @@ class Request:
     reply_schema: dict[str, Any] | None = None  # the reply is to be JSON that fits it
     images: tuple[bytes, ...] = ()  # JPEG, sent with the first message
     settings: ModelSettings = NO_SETTINGS
+
+    @cached_property
+    def prefix(self) -> Prefix:
+        schema = None if self.reply_schema is None else _as_json(self.reply_schema)
+        tools = tuple(tool.as_json for tool in self.tools)
+        return Prefix(self.system, tools, schema, self.settings.model_dump_json())
 
 
 @dataclass(frozen=True)

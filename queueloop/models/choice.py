@@ -41,6 +41,12 @@ URL_VARIABLES: dict[Provider, str] = {
     "google": "GOOGLE_GEMINI_BASE_URL",
     "ollama": "OLLAMA_BASE_URL",
 }
+DEFAULT_URLS = {
+    "openai": "https://api.openai.com/v1",
+    "anthropic": "https://api.anthropic.com",
+    "google": "https://generativelanguage.googleapis.com",
+    "ollama": "http://localhost:11434",
+}
 UNNAMED = "default"  # a server with one model ignores the name, but the protocol wants one
 MAX_PRICE = 100_000  # USD per million tokens
 MIN_CONTEXT = 256

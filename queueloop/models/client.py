@@ -1,4 +1,4 @@
-"""The model client, which sends a call once. Retries, the budget and cool-downs belong to the caller."""
+"""The model client. Retries, the budget and cool-downs belong to the caller."""
 
 import asyncio
 import re
@@ -8,31 +8,28 @@ from contextlib import AbstractAsyncContextManager, nullcontext
 from dataclasses import replace
 from urllib.parse import urlsplit
 
-import httpx2
-from pydantic_ai.direct import model_request
-from pydantic_ai.messages import ModelResponse
-
 from queueloop.errors import BatchStop
-from queueloop.models import translate
 from queueloop.models.chat import CallFailed, ErrorKind, Reply, Request, Spend
-from queueloop.models.choice import ModelChoice, custom_url
+from queueloop.models.choice import DEFAULT_URLS, ModelChoice, custom_url
+from queueloop.models.completion_replies import Answer
 from queueloop.models.errors import classify_error
-from queueloop.models.keys import api_key, key_provider, missing_key
+from queueloop.models.features import KnownLimits, Lacking, is_rejection, rejected_feature
+from queueloop.models.keys import api_key, header_secrets, job_headers, missing_key
+from queueloop.models.ollama import OLLAMA_PORT, SIGNATURE, OllamaContext
 from queueloop.models.prices import Pricing
-from queueloop.models.providers import DEFAULT_URLS, build_sdk_model, key_header, sdk_for
+from queueloop.models.routes import Routes
 from queueloop.models.tokens import TokenCounter
-from queueloop.models.transport import HttpTrace, Transport, current_trace
+from queueloop.models.transport import HttpTrace, current_trace
 
-OLLAMA_PORT = 11434
-OLLAMA_CONTEXT = 4096  # its default, past which it silently drops input
 DEFAULT_CONTEXT = 128_000  # a guess is safe: other servers report a request that is too long
 TEXT_ONLY = re.compile(r"gpt-3|gpt-4(-0|-32k|$)|gpt-oss|o1-(mini|preview)|o3-mini|claude-2")
 # A model on this machine gets extra time to read its input, on top of the job's timeout.
 _LOCAL_CHARACTERS_PER_SECOND = 25
+_LEAST_OUTPUT_SHARE = 4  # on Ollama, the output limit may shrink to one part in this many of the context
 
 
 class ModelClient:
-    """Creating one imports an SDK, so do that off the event loop.
+    """Creating one may import an SDK, so do that off the event loop.
 
     `local` is the address, key and context size of the running local server. Each call holds `cpu_lock`.
     """
@@ -52,115 +49,150 @@ class ModelClient:
         url, self._key = local[:2] if local else (custom_url(choice), api_key(choice))
         self.choice, self.label = choice, choice.label
         self.pricing: str = choice.pricing
+        self.slots: int | None = 1 if choice.provider in ("local", "ollama") else None
         self._cpu_lock = cpu_lock
-        sdk = sdk_for(choice)
-        self._transport = Transport(
-            url or DEFAULT_URLS[choice.provider],
-            direct=local is not None,
-            only_credentials=None if key_provider(choice) == sdk else key_header(sdk, self._key),
-        )
-        http = httpx2.AsyncClient(transport=self._transport, trust_env=False, timeout=None)
-        self._sdk = build_sdk_model(choice, url, self._key, http)
+        self._service = choice.service
+        self._routes = Routes(choice, url, self._key)
+        self._limits = KnownLimits(self._routes.known_to_lack)
         self._prices = Pricing(choice.provider, choice.name, choice.price)
         self._counter = TokenCounter(
             choice.name,
             unknown_server=url is not None,
             escapes_unicode=url is not None and choice.provider == "google",
-            breaks_special_tokens=self._sdk.model.profile.get(
-                "may_tokenize_special_tokens_in_content", False
-            ),
+            breaks_special_tokens=self._routes.breaks_special_tokens,
         )
-        self._truncates_silently = not choice.in_ollama_cloud and (
-            choice.provider == "ollama" or (not local and urlsplit(url or "").port == OLLAMA_PORT)
-        )
+        # Any server may turn out to be Ollama.
+        self._perhaps_ollama = self._ollama_context(url or DEFAULT_URLS["ollama"])
+        is_ollama = choice.provider == "ollama" or urlsplit(url or "").port == OLLAMA_PORT
+        self._ollama = self._perhaps_ollama if is_ollama else None
 
         listed = self._prices.listed
-        default_context = (listed and listed.context_window) or DEFAULT_CONTEXT
-        default_context = OLLAMA_CONTEXT if self._truncates_silently else default_context
-        self.context_tokens: int = choice.context_tokens or default_context
+        self._context = choice.context_tokens or (listed and listed.context_window) or DEFAULT_CONTEXT
         if local:
-            self.context_tokens = min(local[2], choice.context_tokens or local[2])
+            self._context = min(local[2], choice.context_tokens or local[2])
         hosted = listed is not None or (url is None and choice.provider != "ollama")
         default_vision = hosted and not TEXT_ONLY.match(choice.name)
         self.sees_images: bool = default_vision if choice.vision is None else choice.vision
-        self.slots: int | None = 1 if choice.provider in ("local", "ollama") else None
+
+    @property
+    def context_tokens(self) -> int:
+        return self._ollama.tokens if self._ollama else self._context
+
+    async def learn_context(self) -> None:
+        """Asks Ollama, which may have to load the model. Until then, its default is assumed."""
+        if self._ollama:
+            await self._ollama.learn()
 
     def worst_case(self, request: Request) -> Spend:
         """The most that the provider can count for this call."""
         return self._prices.worst_case(self._counter.upper_bound(request), request.output_tokens)
 
     def fits(self, request: Request) -> bool:
-        return self._counter.likely(request) + request.output_tokens <= self.context_tokens
+        return self._room(request, self._limits.lacking(request)) >= self._least_output(request)
 
     async def ask(self, request: Request, timeout: float) -> Reply:
-        """Send one request and wait `timeout` seconds in all. Every failure is a `CallFailed`."""
+        """Get one reply, waiting `timeout` seconds in all. Every failure is a `CallFailed`."""
         if self.slots:
             length = len(request.system) + sum(len(message.text) for message in request.messages)
             timeout += length / _LOCAL_CHARACTERS_PER_SECOND
         async with self._cpu_lock():
             started = time.monotonic()
-            reply = await self._send(request, timeout)
-            return replace(reply, seconds=round(time.monotonic() - started, 3))
-
-    async def _send(self, request: Request, timeout: float) -> Reply:
-        if self._truncates_silently and not self.fits(request):
-            raise CallFailed(
-                ErrorKind.TOO_LARGE,
-                f"The input does not fit the {self.context_tokens} tokens of {self.label}. "
-                "Raise OLLAMA_CONTEXT_LENGTH on the server, and set context_tokens to match.",
-            )
-        trace = HttpTrace()
-        token = current_trace.set(trace)
-        cap_field = self._sdk.cap_field
-        deadline = asyncio.timeout(timeout)
-        try:
-            async with deadline:
-                messages, settings, parameters = self._sdk.prepare(request)
-                response = await model_request(
-                    self._sdk.model,
-                    messages,
-                    model_settings=settings,
-                    model_request_parameters=parameters,
-                    instrument=False,
-                )
-            if _is_empty(response):
-                raise ValueError("the reply is empty")
-            return translate.to_reply(response, self._spend(request, response))
-        except Exception as error:  # SDKs raise all sorts of errors on a reply that they do not expect
-            if deadline.expired():
-                trace.network_error = f"timed out after {timeout:g} s"
-            failure = classify_error(error, trace, self.choice, self._key)
-        finally:
-            current_trace.reset(token)
-        if cap_field == "max_tokens" and _rejects_max_tokens(trace):
-            self._sdk.cap_field = "max_completion_tokens"
-            failure.kind = ErrorKind.TRANSIENT
-        raise failure  # outside the handler, so that it does not carry an error that may quote the key
+            answer = await self._ask_in_any_form(request, timeout)
+            seconds = round(time.monotonic() - started, 3)
+        spend, output_tokens = self._spend(request, answer)
+        return Reply(answer.text, answer.calls, answer.finish, spend, seconds, output_tokens)
 
     async def close(self) -> None:
-        await self._transport.aclose()
+        await self._routes.close()
 
-    def _spend(self, request: Request, response: ModelResponse) -> Spend:
-        """Tokens that the server did not report are charged at their worst case."""
-        usage = response.usage
-        counts = (usage.output_tokens, usage.cache_read_tokens, usage.cache_write_tokens)
-        if usage.input_tokens <= 0 or min(counts) < 0:
-            return self.worst_case(request)
-        uncounted = bool(response.parts) or response.finish_reason == "length"
-        return self._prices.spend(
-            usage.input_tokens,
-            usage.output_tokens or (request.output_tokens if uncounted else 0),
-            cache_read=usage.cache_read_tokens,
-            cache_write=usage.cache_write_tokens,
+    async def _ask_in_any_form(self, request: Request, timeout: float) -> Answer:
+        """A rejection is not billed, so the request goes again at once without the feature that it names.
+
+        The lack is remembered only if that helps, since an error about something else may quote the
+        whole request.
+        """
+        known = lacking = self._limits.lacking(request)
+        assumed = self.context_tokens
+        deadline = asyncio.get_running_loop().time() + timeout
+        while True:
+            trace = self._new_trace(request)
+            outcome = await self._send(request, lacking, trace, deadline, timeout)
+            if not (isinstance(outcome, CallFailed) and is_rejection(outcome)):
+                break
+            if not (feature := rejected_feature(trace, self._routes.features(request, lacking))):
+                raise outcome
+            lacking |= {feature}
+        if lacking is not known:
+            self._limits.learn(request, lacking)
+        if isinstance(outcome, CallFailed):
+            raise outcome
+        if self._ollama or SIGNATURE in trace.body:
+            await self._refresh_context()
+            if self.context_tokens < assumed and self._room(request, lacking) < request.output_tokens:
+                raise self._too_large(billed=True)  # the reply may be to a part of the input
+        return outcome
+
+    async def _send(
+        self, request: Request, lacking: Lacking, trace: HttpTrace, deadline: float, timeout: float
+    ) -> Answer | CallFailed:
+        """A failure is returned, so that it does not carry an error that may quote the key."""
+        if self._ollama:
+            if (room := self._room(request, lacking)) < self._least_output(request):
+                return self._too_large(billed=False)
+            request = replace(request, output_tokens=min(request.output_tokens, room))
+        token = current_trace.set(trace)
+        limit = asyncio.timeout_at(deadline)
+        try:
+            async with limit:
+                return await self._routes.route(lacking).send(request, lacking)
+        except Exception as error:  # SDKs raise all sorts of errors on a reply that they do not expect
+            if limit.expired():
+                trace.network_error = f"timed out after {timeout:g} s"
+            return classify_error(error, trace, self.choice, self._key)
+        finally:
+            current_trace.reset(token)
+
+    def _new_trace(self, request: Request) -> HttpTrace:
+        settings = request.settings
+        if not settings.headers or self.choice.provider == "local":
+            return HttpTrace()
+        return HttpTrace(extra_headers=job_headers(settings, self._service), secrets=header_secrets(settings))
+
+    def _spend(self, request: Request, answer: Answer) -> tuple[Spend, int]:
+        """With its output tokens. Tokens that the server did not report are charged at their worst case."""
+        usage = answer.usage
+        if not usage.input:
+            return self.worst_case(request), request.output_tokens
+        has_output = answer.text or answer.calls or answer.finish == "truncated"
+        output = usage.output or (request.output_tokens if has_output else 0)
+        spend = self._prices.spend(
+            usage.input, output, cache_read=usage.cache_read, cache_write=usage.cache_write
         )
+        return spend, output
 
+    def _room(self, request: Request, lacking: Lacking) -> int:
+        return self.context_tokens - self._counter.likely(request, lacking)
 
-def _is_empty(response: ModelResponse) -> bool:
-    """Some SDKs turn any JSON object at all into a response, with nothing in it."""
-    return not (response.parts or response.finish_reason or response.usage.input_tokens)
+    def _least_output(self, request: Request) -> int:
+        if self._ollama:
+            return min(request.output_tokens, self.context_tokens // _LEAST_OUTPUT_SHARE)
+        return request.output_tokens
 
+    def _ollama_context(self, url: str) -> OllamaContext | None:
+        choice, direct = self.choice, self._routes.direct
+        if direct is None or choice.provider == "local" or choice.in_ollama_cloud:
+            return None
+        return OllamaContext(direct.transport, url, direct.headers, choice.name, choice.context_tokens)
 
-def _rejects_max_tokens(trace: HttpTrace) -> bool:
-    """A reasoning model under an alias can be recognised only by its rejecting `max_tokens`."""
-    advice = re.search(r"use \W?max_completion_tokens", trace.body[:8000], re.IGNORECASE)
-    return trace.status == 400 and advice is not None
+    async def _refresh_context(self) -> None:
+        if ollama := self._ollama or self._perhaps_ollama:
+            await ollama.refresh()
+            if ollama.is_loaded:
+                self._ollama = ollama
+            else:
+                self._perhaps_ollama = None  # a gateway in front of it does not say
+
+    def _too_large(self, *, billed: bool) -> CallFailed:
+        message = f"The input does not fit the {self.context_tokens} tokens of {self.label}."
+        advice = "Raise OLLAMA_CONTEXT_LENGTH on the server."
+        return CallFailed(ErrorKind.TOO_LARGE, f"{message} {advice}", billed=billed)

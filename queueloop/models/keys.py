@@ -4,8 +4,11 @@ import os
 import re
 from urllib.parse import urlsplit
 
+from queueloop.core.variables import VARIABLE, expand
 from queueloop.errors import UsageError
+from queueloop.models.chat import CallFailed, ErrorKind
 from queueloop.models.choice import URL_VARIABLES, ModelChoice, Provider, custom_url
+from queueloop.models.settings import HEADER_VALUE, ModelSettings
 
 KEY_VARIABLES: dict[Provider, tuple[str, ...]] = {
     "openai": ("OPENAI_API_KEY",),
@@ -14,6 +17,7 @@ KEY_VARIABLES: dict[Provider, tuple[str, ...]] = {
     "ollama": ("OLLAMA_API_KEY",),
 }
 CUSTOM_KEY_VARIABLE = "QUEUELOOP_API_KEY"
+NO_KEY = "not-set"  # the SDKs want a key even for a server that needs none, and would look for one
 
 
 def key_provider(choice: ModelChoice) -> Provider | None:
@@ -47,6 +51,43 @@ def missing_key(choice: ModelChoice) -> str | None:
     if choice.service not in (None, "ollama") and (choice.base_url or not custom_url(choice)):
         return f"{choice.label} needs a key. Set {variables} where the workers run."
     return None
+
+
+def sdk_for(choice: ModelChoice) -> Provider:
+    return choice.provider if choice.provider in ("anthropic", "google") else "openai"
+
+
+def key_header(sdk: Provider, key: str | None) -> dict[str, str]:
+    if sdk == "openai":
+        return {"authorization": f"Bearer {key or NO_KEY}"}
+    return {"x-api-key" if sdk == "anthropic" else "x-goog-api-key": key or NO_KEY}
+
+
+def job_headers(settings: ModelSettings, service: Provider | None) -> dict[str, str]:
+    """The job's headers, expanded. A provider's own `service` gets none that holds another's key."""
+    others = {
+        name for owner, names in KEY_VARIABLES.items() if service not in (None, owner) for name in names
+    }
+    headers = {}
+    for name, value in settings.headers.items():
+        if not others.isdisjoint(VARIABLE.findall(value)):
+            continue
+        try:
+            expanded = expand(value)
+        except KeyError as unset:
+            problem = f"needs the environment variable {unset.args[0]}; set it where the workers run"
+        else:
+            if HEADER_VALUE.fullmatch(expanded):
+                headers[name.lower()] = expanded
+                continue
+            problem = "gets a character from its variable that cannot be part of a header"
+        raise CallFailed(ErrorKind.AUTH, f"model_settings.headers.{name} {problem}.")
+    return headers
+
+
+def header_secrets(settings: ModelSettings) -> tuple[str, ...]:
+    names = (name for value in settings.headers.values() for name in VARIABLE.findall(value))
+    return tuple(os.environ.get(name, "").strip() for name in names)
 
 
 def _matches_url_variable(url: str, provider: Provider) -> bool:

@@ -5,15 +5,20 @@ import json
 import math
 import string
 from dataclasses import dataclass
+from functools import lru_cache
 
-from PIL import Image
-
-from queueloop.models.chat import Request
+from queueloop.models.chat import Prefix, Request
+from queueloop.models.features import NOTHING, Feature, Lacking
+from queueloop.models.history import OUTPUT_END, as_sent
+from queueloop.models.prefix import PREFIXES_KEPT, unpack
+from queueloop.models.strict import strict_for_openai
 
 TEMPLATE_TOKENS = 384  # the request's own fields, and a chat template's built-in preamble
 MESSAGE_TOKENS = 48
+CALL_TOKENS = 224  # a call's id and wrapping, in the call and in its answer
 TOOL_TOKENS = 96
-TOOL_USE_TOKENS = 1024  # the instructions that a provider adds when any tool is offered
+TOOL_USE_TOKENS = 1024  # the instructions that a provider adds when any tool or schema is offered
+SUBSCHEMA_TOKENS = 48  # what a provider's own rules add to each part of a schema
 
 PATCH_PIXELS = 28  # the finest grid on which common models cut an image, a token to each patch
 PATCH_MULTIPLIER = 2  # small OpenAI models count each patch more than once
@@ -29,37 +34,48 @@ LIKELY_RATES = (
     (bytes(range(0x80, 0x100)), 0.7),
 )
 
+_json = json.JSONEncoder(ensure_ascii=False).encode
+_escaped_json = json.JSONEncoder().encode
+
 
 @dataclass(frozen=True)
 class TokenCounter:
     model_name: str
     unknown_server: bool  # it may count anything in the request's body, an image's base64 too
     escapes_unicode: bool  # the body spells each character outside ASCII as an escape
-    breaks_special_tokens: bool  # pydantic-ai puts a three-byte joiner into text such as <|im_end|>
+    breaks_special_tokens: bool  # a three-byte joiner goes into text such as <|im_end|>
 
     def upper_bound(self, request: Request) -> int:
-        """The upper bound that ceilings rely on. A token is at least one byte, so bytes bound tokens."""
-        texts = [request.system, *(message.text for message in request.messages)]
-        sent = _json([texts, request.reply_schema], escaped=self.escapes_unicode)
-        sent += _tools_json(request, escaped=self.escapes_unicode)
-        tokens = len(sent.encode("utf-8", "surrogatepass"))
-        tokens += TEMPLATE_TOKENS + len(self.model_name.encode()) + MESSAGE_TOKENS * len(texts)
-        if request.tools:
-            tokens += TOOL_USE_TOKENS + TOOL_TOKENS * len(request.tools)
-        if self.breaks_special_tokens:
-            tokens += 3 * sum(text.count("<") + text.count("[") for text in texts)
-        return tokens + sum(self._image_upper_bound(image) for image in request.images)
+        """The upper bound that ceilings rely on, whichever form the request is sent in.
 
-    def likely(self, request: Request) -> int:
-        """A cautious estimate. The reply schema is left out, as it takes no room in the context."""
-        texts = [request.system, *(message.text for message in request.messages)]
-        tokens = 32 + sum(8 + _likely_tokens(text) for text in texts)
-        if request.tools:
-            # JSON's punctuation merges into few tokens.
-            tokens += TOOL_USE_TOKENS // 4 + len(_tools_json(request)) // 3
+        A token is at least one byte, so bytes bound tokens.
+        """
+        tokens = _prefix_bound(self, request.prefix)
+        for message in request.messages:
+            tokens += MESSAGE_TOKENS + self.size(message.text)
+            if message.role == "tool":
+                tokens += MESSAGE_TOKENS + 6 * message.text.count(OUTPUT_END)
+            for call in map(as_sent, message.calls):
+                tokens += CALL_TOKENS + 2 * len(call.name) + self.size(call.arguments)
+        return tokens + sum(map(self._image_upper_bound, request.images))
+
+    def likely(self, request: Request, lacking: Lacking = NOTHING) -> int:
+        """A cautious estimate. The reply schema takes room in the context only as part of the system text."""
+        tokens = _prefix_likely(request.prefix, lacking)
+        for message in request.messages:
+            tokens += (32 if message.role == "tool" else 8) + _likely_tokens(message.text)
+            tokens += sum(24 + _likely_tokens(call.name + call.arguments) for call in message.calls)
         return tokens + LIKELY_IMAGE_TOKENS * len(request.images)
 
+    def size(self, value: object) -> int:
+        """In bytes, as JSON."""
+        text = _escaped_json(value) if self.escapes_unicode else _json(value)
+        joiners = text.count("<") + text.count("[") if self.breaks_special_tokens else 0
+        return len(text.encode("utf-8", "surrogatepass")) + 3 * joiners
+
     def _image_upper_bound(self, image: bytes) -> int:
+        from PIL import Image
+
         as_text = 4 * math.ceil(len(image) / 3) + 2 * MESSAGE_TOKENS
         try:
             width, height = Image.open(io.BytesIO(image), formats=["JPEG"]).size  # reads the header only
@@ -73,6 +89,39 @@ class TokenCounter:
         )
 
 
+@lru_cache(maxsize=4 * PREFIXES_KEPT)
+def _prefix_bound(counter: TokenCounter, prefix: Prefix) -> int:
+    shared = unpack(prefix, NOTHING)
+    schema = shared.reply_schema
+    tools = [[tool.name, tool.description, tool.parameters] for tool in shared.tools]
+    largest = schema and max(schema, strict_for_openai(schema), key=counter.size)
+    # The tools and the schema each go in their own field or in the system text.
+    tokens = max(
+        counter.size([unpack(prefix, lacking).system, *parts])
+        for lacking, parts in (
+            (NOTHING, [tools, largest]),
+            (frozenset({Feature.TOOLS}), [largest]),
+            (frozenset({Feature.ANY_SCHEMA}), [tools]),
+            (frozenset({Feature.TOOLS, Feature.ANY_SCHEMA}), []),
+        )
+    )
+    tokens += counter.size(shared.settings.extra_body)
+    if tools or schema is not None:
+        tokens += TOOL_USE_TOKENS + TOOL_TOKENS * len(tools)
+        tokens += SUBSCHEMA_TOKENS * (prefix.reply_schema or "").count("{")
+    return tokens + TEMPLATE_TOKENS + MESSAGE_TOKENS + len(counter.model_name.encode())
+
+
+@lru_cache(maxsize=4 * PREFIXES_KEPT)
+def _prefix_likely(prefix: Prefix, lacking: Lacking) -> int:
+    """JSON's punctuation merges into few tokens."""
+    shared = unpack(prefix, lacking)
+    listed = max(0, len(shared.system) - len(prefix.system))
+    offered = sum(len(tool.as_json) for tool in shared.tools)
+    preamble = TOOL_USE_TOKENS // 4 if offered else 0
+    return 40 + _likely_tokens(prefix.system) + preamble + (listed + offered) // 3
+
+
 def _likely_tokens(text: str) -> int:
     """Digits, punctuation and line ends count as a token each."""
     rest = text.encode("utf-8", "surrogatepass")
@@ -82,12 +131,3 @@ def _likely_tokens(text: str) -> int:
         tokens += rate * (len(rest) - len(without))
         rest = without
     return math.ceil(tokens) + len(rest)
-
-
-def _tools_json(request: Request, *, escaped: bool = False) -> str:
-    text = f"[{', '.join(tool.as_json for tool in request.tools)}]"
-    return _json(json.loads(text), escaped=True) if escaped and not text.isascii() else text
-
-
-def _json(value: object, *, escaped: bool = False) -> str:
-    return json.dumps(value, ensure_ascii=escaped, default=str)

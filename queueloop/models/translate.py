@@ -1,65 +1,46 @@
 """Converting queueloop's requests and replies to and from pydantic-ai's types."""
 
 import json
-from typing import Any, Literal
+from collections.abc import Sequence
 
 from pydantic_ai import messages as ai
-from pydantic_ai.models import ModelRequestParameters
-from pydantic_ai.tools import ToolDefinition
 
-from queueloop.models.chat import NativeCall, Reply, Request, Spend
+from queueloop.models.chat import NativeCall, Reply, Spend
+from queueloop.models.completion_replies import Answer, Finish, Usage
+from queueloop.models.history import Turn
 from queueloop.models.transport import sanitise
 
-BLANK = "(empty)"  # Anthropic and Gemini reject a message with no text
 
-
-def to_messages(request: Request, *, cache_marks: bool) -> list[ai.ModelMessage]:
+def to_messages(
+    system: str, turns: Sequence[Turn], images: Sequence[bytes], *, cache_marks: bool
+) -> list[ai.ModelMessage]:
+    """The turns between two replies share a message, as Anthropic and Gemini want all results in one."""
     messages: list[ai.ModelMessage] = []
-    system = [ai.SystemPromptPart(sanitise(request.system))] if request.system.strip() else []
-    images = [ai.BinaryContent(image, media_type="image/jpeg") for image in request.images]
-    unanswered: list[ai.ToolCallPart] = []
-    for number, message in enumerate(request.messages):
-        text = sanitise(message.text) if message.text.strip() else BLANK
-        if message.role == "assistant":
-            unanswered = [
-                ai.ToolCallPart(call.name, call.arguments, f"c{number:04}{index:04}")
-                for index, call in enumerate(message.calls)
-            ]
-            said = [ai.TextPart(text)] if message.text.strip() or not unanswered else []
-            messages.append(ai.ModelResponse([*said, *unanswered]))
-        elif message.role == "tool":
-            call = unanswered.pop(0)
-            messages.append(ai.ModelRequest([ai.ToolReturnPart(call.tool_name, text, call.tool_call_id)]))
+    parts: list[ai.ModelRequestPart] = [ai.SystemPromptPart(system)] if system else []
+    unsent: list[ai.UserContent] = [ai.BinaryContent(image, media_type="image/jpeg") for image in images]
+    is_mark_due = False
+    for turn, following in zip(turns, [*turns[1:], None], strict=False):
+        if turn.role == "assistant":
+            calls = [ai.ToolCallPart(call.name, call.arguments, call.id) for call in turn.calls]
+            messages += [ai.ModelRequest(parts)] if parts else []
+            messages.append(ai.ModelResponse([ai.TextPart(turn.text), *calls] if turn.text else calls))
+            parts = []
+        elif turn.answers:
+            parts.append(ai.ToolReturnPart(turn.answers.name, turn.text, turn.answers.id))
+            is_mark_due |= cache_marks and turn.cached
+            if is_mark_due and not (following and following.answers):
+                parts.append(ai.UserPromptPart([ai.CachePoint()]))  # it lands on the last result
+                is_mark_due = False
         else:
-            extras: list[ai.UserContent] = (
-                [*images, ai.CachePoint()] if cache_marks and message.cached else [*images]
-            )
+            extras = [*unsent, ai.CachePoint()] if cache_marks and turn.cached else unsent
             # With cache marks, always send a list, so that a message is serialised alike once its mark moves
             # on.
-            messages.append(
-                ai.ModelRequest([ai.UserPromptPart([text, *extras] if extras or cache_marks else text)])
-            )
-            images = []
-    return [ai.ModelRequest(system), *messages] if system else messages
+            parts.append(ai.UserPromptPart([turn.text, *extras] if extras or cache_marks else turn.text))
+            unsent = []
+    return [*messages, ai.ModelRequest(parts)] if parts else messages
 
 
-def to_parameters(request: Request) -> ModelRequestParameters:
-    """Not strict: strict modes refuse many schemas, and the loop validates arguments itself."""
-    copies = (json.loads(sanitise(tool.as_json)) for tool in request.tools)  # SDKs edit what they are given
-    tools = [
-        ToolDefinition(name=name, description=description, parameters_json_schema=parameters, strict=False)
-        for name, description, parameters in copies
-    ]
-    return ModelRequestParameters(function_tools=tools)
-
-
-def to_response_format(schema: dict[str, Any]) -> dict[str, Any]:
-    # A copy, since SDKs edit what they are given. A date that YAML read in a job file becomes text.
-    copy = json.loads(sanitise(json.dumps(schema, ensure_ascii=False, default=str)))
-    return {"type": "json_schema", "json_schema": {"name": "reply", "schema": copy}}
-
-
-def to_reply(response: ai.ModelResponse, spend: Spend) -> Reply:
+def to_answer(response: ai.ModelResponse) -> Answer:
     text = "".join(part.content for part in response.parts if isinstance(part, ai.TextPart))
     calls = tuple(
         NativeCall(sanitise(part.tool_name), sanitise(_arguments(part)))
@@ -68,11 +49,19 @@ def to_reply(response: ai.ModelResponse, spend: Spend) -> Reply:
     )
     details = response.provider_details or {}
     if details.get("finish_reason") == "schema_enforcement_failed":
-        calls = ()  # Anthropic says to run none of them
-    return Reply(sanitise(text or str(details.get("refusal") or "")), calls, _finish_reason(response), spend)
+        text, calls = "", ()  # Anthropic says to use none of it
+    used = response.usage
+    usage = Usage(used.input_tokens, used.output_tokens, used.cache_read_tokens, used.cache_write_tokens)
+    text = sanitise(text or str(details.get("refusal") or ""))
+    return Answer(text, calls, _finish_reason(response), usage if min(usage) >= 0 else Usage())
 
 
-def _finish_reason(response: ai.ModelResponse) -> Literal["done", "truncated", "refused"]:
+def to_reply(response: ai.ModelResponse, spend: Spend) -> Reply:
+    text, calls, finish, usage = to_answer(response)
+    return Reply(text, calls, finish, spend, output_tokens=usage.output)
+
+
+def _finish_reason(response: ai.ModelResponse) -> Finish:
     if response.finish_reason == "length":
         return "truncated"
     return "refused" if response.finish_reason == "content_filter" else "done"

@@ -1,19 +1,20 @@
-"""The HTTP transport under every provider's SDK: one request per call, a size limit, and a trace.
+"""HTTP to a model's server: one request for each trace, a size limit, and no redirects.
 
-It uses aiohttp because httpx's own pool collapses at a few hundred calls. The SDKs' aiohttp adapters have no
-size limit, report a dropped connection as never made, and do not work with Gemini's SDK.
+It uses aiohttp because httpx's own pool collapses at a few hundred calls.
 """
 
 import ipaddress
 import json
 import re
+import ssl
+from collections.abc import Mapping
 from contextvars import ContextVar
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import Any
 from urllib.parse import urlsplit
 from urllib.request import getproxies, proxy_bypass
 
 import aiohttp
-import httpx2
 
 MAX_REPLY_BYTES = 16 * 2**20
 CONNECT_SECONDS = 15
@@ -26,12 +27,17 @@ ESCAPED_SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
 
 @dataclass
 class HttpTrace:
-    """What one call sent and received over HTTP, whatever error the SDK turns that into."""
+    """What one request sent and received, whatever error an SDK turns that into."""
 
     sent: bool = False
     status: int | None = None
     body: str = ""
     network_error: str | None = None  # why no complete reply arrived
+    headers: Mapping[str, str] = field(default_factory=dict)  # of the reply
+    # The job's additions to the request, and the values in them that no message may show.
+    extra_headers: Mapping[str, str] = field(default_factory=dict)
+    extra_body: Mapping[str, Any] = field(default_factory=dict)
+    secrets: tuple[str, ...] = ()
 
 
 current_trace: ContextVar[HttpTrace] = ContextVar("current_trace")
@@ -39,78 +45,69 @@ current_trace: ContextVar[HttpTrace] = ContextVar("current_trace")
 
 def sanitise(text: str) -> str:
     """Replace lone surrogates and NULs, which encoders and servers reject."""
+    if text.isascii() and "\0" not in text:
+        return text
     return INVALID_CHARACTERS.sub("\ufffd", text)
 
 
-class Transport(httpx2.AsyncBaseTransport):
-    """Talks to one server. It has no overall time limit: the caller's covers the whole call.
+class Transport:
+    """Talks to one server. It has no overall time limit: the caller's covers the whole call."""
 
-    An SDK adds headers from its provider's variables, such as an organisation or a gateway's token. With
-    `only_credentials`, the server gets those headers and the protocol's, and nothing else.
-    """
-
-    def __init__(self, url: str, *, direct: bool, only_credentials: dict[str, str] | None = None) -> None:
-        self._only_credentials = only_credentials
+    def __init__(self, url: str, *, direct: bool) -> None:
         self._proxy = None if direct else _proxy_for(url)
-        self._tls = httpx2.create_ssl_context() if url.startswith("https:") else None
+        self._tls = _tls_context() if url.startswith("https:") else None
         self._session: aiohttp.ClientSession | None = None  # made on the event loop, by the first call
 
-    async def handle_async_request(self, request: httpx2.Request) -> httpx2.Response:
+    async def send(self, method: str, url: str, headers: Mapping[str, str], body: bytes | None) -> HttpTrace:
+        """Fills in the current trace. Header names are in lower case. Raises ConnectionError."""
         trace = current_trace.get()
-        if trace.sent:  # SDKs retry or continue some calls by themselves, outside the budget
-            raise httpx2.TransportError("a call is one request")
+        self._session = self._session or self._open_session()
         try:
-            return await self._send(request, trace)
+            async with self._session.request(
+                method,
+                url,
+                headers={**headers, **trace.extra_headers, "accept-encoding": "gzip"},
+                data=body,
+                proxy=self._proxy,
+                allow_redirects=False,  # a document goes only where the user said
+            ) as response:
+                trace.status, trace.headers = response.status, response.headers
+                trace.body = _decode_body(await _read_bounded(response))
         except (aiohttp.ClientError, OSError) as error:
             trace.network_error = str(error) or type(error).__name__
-            raise httpx2.TransportError(trace.network_error) from error
+            raise ConnectionError(trace.network_error) from error
+        return trace
 
-    async def aclose(self) -> None:
+    async def close(self) -> None:
         if self._session is not None:
             await self._session.close()
 
-    async def _send(self, request: httpx2.Request, trace: HttpTrace) -> httpx2.Response:
-        self._session = self._session or self._open_session()
-        sent = dict(request.headers.items())
-        if self._only_credentials is not None:
-            sent = {name: sent[name] for name in PROTOCOL_HEADERS if name in sent} | self._only_credentials
-        async with self._session.request(
-            request.method,
-            str(request.url),
-            headers=sent | {"accept-encoding": "gzip"},
-            data=await request.aread(),
-            proxy=self._proxy,
-            allow_redirects=False,  # a document goes only where the user said
-        ) as response:
-            trace.status = response.status
-            trace.body = _decode_body(await _read_bounded(response))
-        headers = [
-            (name, value)
-            for name, value in response.raw_headers
-            if name.lower() not in (b"content-encoding", b"content-length", b"transfer-encoding")
-        ]
-        return httpx2.Response(response.status, headers=headers, content=trace.body.encode())
-
     def _open_session(self) -> aiohttp.ClientSession:
-        tracing = aiohttp.TraceConfig()
-        tracing.on_request_headers_sent.append(_mark_sent)
         return aiohttp.ClientSession(
-            connector=aiohttp.TCPConnector(
-                limit=0, keepalive_timeout=KEEPALIVE_SECONDS, ssl=self._tls or True
-            ),
+            connector=_Connector(limit=0, keepalive_timeout=KEEPALIVE_SECONDS, ssl=self._tls or True),
             timeout=aiohttp.ClientTimeout(sock_connect=CONNECT_SECONDS),
             cookie_jar=aiohttp.DummyCookieJar(),
-            trace_configs=[tracing],
         )
 
 
-async def _mark_sent(*_: object) -> None:
-    current_trace.get().sent = True
+class _Connector(aiohttp.TCPConnector):
+    """Notes the moment from which a call may be billed. aiohttp's own tracing costs more."""
+
+    async def connect(self, *args: Any, **kwargs: Any) -> aiohttp.connector.Connection:
+        connection = await super().connect(*args, **kwargs)
+        current_trace.get().sent = True
+        return connection
+
+
+def _tls_context() -> ssl.SSLContext:
+    import httpcore2  # finds the system's certificates on every platform, as the SDKs do
+
+    return httpcore2.default_ssl_context()
 
 
 async def _read_bounded(response: aiohttp.ClientResponse) -> bytearray:
     body = bytearray()
-    async for chunk in response.content.iter_chunked(2**16):
+    while chunk := await response.content.read(2**16):
         body += chunk
         if len(body) > MAX_REPLY_BYTES:
             raise aiohttp.ClientPayloadError(f"the reply is larger than {MAX_REPLY_BYTES // 2**20} MB")

@@ -1,7 +1,6 @@
 import pytest
 
-from queueloop.models import providers
-from queueloop.models.choice import URL_VARIABLES, choose_model
+from queueloop.models.choice import DEFAULT_URLS, URL_VARIABLES, choose_model
 from queueloop.models.client import ModelClient
 from queueloop.models.keys import CUSTOM_KEY_VARIABLE, KEY_VARIABLES
 from tests.models.wire_formats import KEY, NAMES
@@ -21,8 +20,8 @@ def _test_keys_only(monkeypatch):
 def server(monkeypatch):
     """Stands in for every provider's own address, so that no test can reach a real one."""
     with ScriptedModel(lambda call: say("Hi")) as scripted:
-        for provider in providers.DEFAULT_URLS:
-            monkeypatch.setitem(providers.DEFAULT_URLS, provider, scripted.url)
+        for provider in DEFAULT_URLS:
+            monkeypatch.setitem(DEFAULT_URLS, provider, scripted.url)
         yield scripted
 
 

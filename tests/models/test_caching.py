@@ -1,10 +1,12 @@
 """Cache marks in each provider's request format, and what cached tokens cost."""
 
 import json
+from collections import Counter
 from decimal import Decimal
 
 import pytest
 
+from queueloop.models.cache_keys import REQUESTS_A_MINUTE, CacheKeys
 from queueloop.models.chat import Message, Spend
 from queueloop.models.prices import Pricing
 from tests.models.wire_formats import reply, request
@@ -17,9 +19,27 @@ async def test_a_gpt_that_charges_for_writes_caches_only_up_to_the_marks(server,
     await open_model("openai").ask(request(messages=HISTORY), 30)
 
     body = server.calls[0].body
-    assert (body["prompt_cache_options"]["mode"], body["prompt_cache_key"]) == ("explicit", "queueloop")
+    assert body["prompt_cache_options"]["mode"] == "explicit"
     marked = [turn["content"][0]["text"] for turn in body["input"] if "cache_breakpoint" in json.dumps(turn)]
     assert marked == ["Be exact.", "First"]
+
+
+async def test_a_cache_key_belongs_to_one_prefix_and_stays_with_an_item(server, open_model):
+    server.script = lambda call: reply("openai", "Hi")
+    model = open_model("openai")
+    rows = [request("First"), *(request(str(n)) for n in range(20))]
+    for asked in (*rows, request(messages=HISTORY), request("First", system="Another job")):
+        await model.ask(asked, 30)
+    *keys, later_step, other_job = (call.body["prompt_cache_key"] for call in server.calls)
+    assert sorted(Counter(keys).values()) == [6, 15]
+    assert later_step == keys[0] and other_job not in keys
+
+
+@pytest.mark.parametrize(("per_minute", "count"), [(10, 1), (600, 40)])
+def test_a_prefix_gets_as_many_cache_keys_as_its_rate_needs(per_minute, count):
+    keys = CacheKeys(steps=1)
+    used = Counter(keys.key_for(str(n), n * 60 / per_minute) for n in range(3 * per_minute))
+    assert len(used) == count and max(used.values()) <= 3 * REQUESTS_A_MINUTE
 
 
 @pytest.mark.parametrize(

@@ -4,9 +4,9 @@ import json
 import pytest
 
 from queueloop.errors import BatchStop
-from queueloop.models.chat import CallFailed, ErrorKind, Message, NativeCall, Spend
+from queueloop.models.chat import CallFailed, Message, NativeCall, Spend
 from tests.models.wire_formats import KEY, NAMES, SCHEMA, SUBMIT, jpeg, reply, request
-from tests.support.model_server import ScriptedModel, hang, http_error, raw, say, submit
+from tests.support.model_server import ScriptedModel, hang, raw, say, submit
 
 every_provider = pytest.mark.parametrize("provider", NAMES)
 
@@ -20,6 +20,7 @@ async def test_a_call_carries_its_history_cap_and_key_and_returns_text_and_calls
     answer = await open_model(provider).ask(request(messages=history, tools=(SUBMIT,)), 30)
 
     assert (answer.text, answer.finish, answer.spend.tokens) == ("Here.", "done", 1050)
+    assert answer.output_tokens == 50
     assert [(call.name, json.loads(call.arguments)) for call in answer.calls] == [
         ("submit", {"day": "2026-01-02"})
     ]
@@ -161,16 +162,6 @@ async def test_a_model_knows_its_context_vision_and_slots(name, expected, open_m
     assert (model.context_tokens, model.sees_images, model.slots) == expected
 
 
-async def test_ollama_is_never_sent_what_it_would_cut_silently(server, open_model):
-    model, prose, digits = open_model("ollama"), request("the total is " * 600), request("1234567890" * 400)
-    assert model.fits(prose)
-    assert not model.fits(request("the total is " * 600, output_tokens=2048))
-    with pytest.raises(CallFailed, match="OLLAMA_CONTEXT_LENGTH") as raised:
-        await model.ask(digits, 30)
-    assert (raised.value.kind, server.calls) == (ErrorKind.TOO_LARGE, [])
-    assert open_model("ollama", context_tokens=8192).fits(digits)
-
-
 async def test_the_local_model_gets_its_schema_untouched_whatever_the_environment(
     server, open_model, monkeypatch
 ):
@@ -191,28 +182,6 @@ async def test_a_remote_server_is_reached_through_the_proxy(server, open_model, 
     monkeypatch.setenv("no_proxy", "other.invalid")
     assert (await open_model("m", "http://models.invalid/v1").ask(request(), 30)).text == "Hi"
     assert server.calls[0].headers["host"] == "models.invalid"
-
-
-async def test_openai_gets_responses_and_any_other_address_chat_completions(server, open_model, monkeypatch):
-    server.script = lambda call: reply("openai" if "input" in call.body else "compatible", "Hi")
-    await open_model("openai").ask(request(tools=(SUBMIT,)), 30)
-    monkeypatch.setenv("OPENAI_BASE_URL", server.url)
-    await open_model("openai").ask(request(tools=(SUBMIT,)), 30)
-    own, other = server.calls
-    assert (own.path, own.body["store"]) == ("/v1/responses", False)
-    assert (other.path, other.body["max_completion_tokens"]) == ("/v1/chat/completions", 300)
-    assert "max_tokens" not in other.body
-
-
-async def test_a_server_that_rejects_the_older_cap_gets_the_newer_one_next(server, open_model):
-    rejection = http_error(400, "Unsupported parameter: 'max_tokens'. Use 'max_completion_tokens' instead.")
-    server.script = lambda call: rejection if "max_tokens" in call.body else say("Hi")
-    model = open_model("compatible")
-    with pytest.raises(CallFailed) as raised:
-        await model.ask(request(), 30)
-    assert raised.value.kind is ErrorKind.TRANSIENT
-    await model.ask(request(), 30)
-    assert server.calls[1].body["max_completion_tokens"] == 300
 
 
 async def test_anthropic_caches_the_shared_prefix_and_takes_a_high_cap_unstreamed(server, open_model):

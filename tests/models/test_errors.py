@@ -1,14 +1,19 @@
 import asyncio
 import gzip
+import json
 import socket
 import time
 from dataclasses import replace
 from email.utils import formatdate
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from queueloop.models.chat import CallFailed, ErrorKind
-from queueloop.models.transport import MAX_REPLY_BYTES
+from queueloop.models.choice import choose_model
+from queueloop.models.errors import classify_error
+from queueloop.models.transport import MAX_REPLY_BYTES, HttpTrace
 from tests.models.wire_formats import KEY, NAMES, error, reply, request
 from tests.support.model_server import drop, hang, raw
 
@@ -58,6 +63,7 @@ SPEND_LIMIT = {"details": {"error_code": "enforced_spend_limit_reached"}}
         ("compatible", 400, "Too long", "exceed_context_size_error", {"code": 400}, "too_large"),
         ("compatible", 503, "Loading model", "unavailable_error", {"code": 503}, "starting"),
         ("compatible", 400, "Your credit balance is too low", "invalid_request_error", {}, "quota"),
+        ("google", 429, "Quota", "", {"details": [{"violations": [{"quotaId": "RequestsPerDay"}]}]}, "quota"),
         ("ollama", 503, "server busy, please try again", "", {}, "transient"),
         ("anthropic", 400, "You have reached your specified API usage limits", "", {}, "quota"),
         ("anthropic", 429, "Limit", "rate_limit_error", SPEND_LIMIT, "quota"),
@@ -98,6 +104,60 @@ async def test_retry_after_is_read_in_every_form(provider, server, open_model):
         assert (await failure(model)).retry_after == seconds
 
 
+@every_provider
+async def test_an_error_inside_a_200_goes_by_its_own_code(provider, server, open_model):
+    model = open_model(provider)
+    for body, kind in (
+        ({"error": {"code": 401}}, "auth"),
+        ({"error": {"code": "402", "message": "Pay"}}, "quota"),
+        ({"error": {"code": 429}, "usage": {"prompt_tokens": 0}}, "rate_limited"),
+        ({"error": {"code": "invalid_api_key"}}, "auth"),
+        ({"error": {"code": "insufficient_quota"}}, "quota"),
+        ({"error": {"type": "invalid_request_error", "code": "model_not_found"}}, "unknown_model"),
+        ({"error": {"code": 400, "message": "maximum context length is 8"}}, "too_large"),
+        ({"type": "error", "error": {"type": "rate_limit_error"}}, "rate_limited"),
+        ({"error": {"status": "UNAUTHENTICATED"}}, "auth"),
+        ({"error": "Invalid API key"}, "auth"),
+        ({"error": "upstream"}, "transient"),
+        ({"object": "error", "code": 400, "message": "No"}, "rejected"),
+        ({"code": 401, "msg": "No"}, "auth"),
+        ([{"error": {"code": 403}}], "forbidden"),
+        ({"choices": [{"message": {"content": ""}, "error": {"code": 502}}]}, "transient"),
+        ({"choices": [{"finish_reason": "error", "error": {"code": 402}}]}, "quota"),
+    ):
+        server.script = lambda call, body=body: raw(json.dumps(body))
+        failed = await failure(model)
+        assert (body, failed.kind, failed.billed) == (body, kind, False)
+
+
+async def test_a_reply_that_an_error_broke_off_is_billed_and_not_used(server, open_model):
+    message, model = {"content": '{"total": 1}'}, open_model("compatible")
+    for body in (
+        {"error": {"code": 502}, "usage": {"prompt_tokens": 9}},
+        {"choices": [{"message": message, "error": {"code": 502}}]},
+        {"choices": [{"message": message, "finish_reason": "abort"}]},
+    ):
+        server.script = lambda call, body=body: raw(json.dumps(body))
+        failed = await failure(model)
+        assert (failed.kind, failed.billed) == (ErrorKind.TRANSIENT, True)
+
+
+FIELDS = st.sampled_from(["error", "errors", "code", "type", "message", "choices", "usage", "status"])
+BODIES = st.recursive(
+    st.none() | st.booleans() | st.integers(0, 600) | st.floats() | st.text(max_size=5),
+    lambda inner: st.lists(inner, max_size=2) | st.dictionaries(FIELDS, inner, max_size=3),
+    max_leaves=6,
+)
+
+
+@settings(max_examples=100, derandomize=True, deadline=None)
+@given(BODIES, st.sampled_from([200, 400, 429, 500]), st.text(max_size=12))
+def test_any_reply_is_classified_and_no_failed_status_is_billed(body, status, wait):
+    trace = HttpTrace(True, status, json.dumps(body), headers={"retry-after": wait})
+    failed = classify_error(ValueError(), trace, choose_model("ollama:m", None, None), KEY)
+    assert str(failed).isprintable() and (status == 200 or not failed.billed)
+
+
 async def test_gemini_gives_its_delay_in_the_body(server, open_model):
     details = [{"@type": "type.googleapis.com/google.rpc.RetryInfo", "retryDelay": "12s"}]
     server.script = lambda call: error("google", 429, "Slow", "RESOURCE_EXHAUSTED", details=details)
@@ -107,7 +167,7 @@ async def test_gemini_gives_its_delay_in_the_body(server, open_model):
 @every_provider
 async def test_a_lost_or_garbled_reply_is_transient_and_may_be_billed(provider, server, open_model):
     model = open_model(provider)
-    garbled = ("", "{", "{}", "[]", "null", '{"choices": []}', '{"error": "upstream"}', "[" * 100_000)
+    garbled = ("", "{", "{}", "[]", "null", '{"choices": []}', "[" * 100_000)
     for answer in (drop(), raw("<html>", "text/html"), raw(b"\xff\0"), *map(raw, garbled)):
         server.script = lambda call, answer=answer: answer
         failed = await failure(model)

@@ -31,11 +31,10 @@ async def secrets_sent(server, model, wire):
 @pytest.mark.parametrize("provider", ["compatible", *KEY_VARIABLES])
 async def test_another_server_gets_only_its_own_key(provider, server, open_model, monkeypatch):
     name = NAMES[provider] if provider in ("compatible", "ollama") else f"{provider}:{NAMES[provider]}"
-    wire = "compatible" if provider == "openai" else provider
 
-    assert await secrets_sent(server, open_model(name, server.url), wire) == {"other-key"}
+    assert await secrets_sent(server, open_model(name, server.url), provider) == {"other-key"}
     monkeypatch.delenv("QUEUELOOP_API_KEY")
-    assert await secrets_sent(server, open_model(name, server.url), wire) == set()
+    assert await secrets_sent(server, open_model(name, server.url), provider) == set()
 
 
 async def test_the_address_in_a_variable_gets_that_providers_credentials(server, open_model, monkeypatch):
@@ -44,7 +43,7 @@ async def test_the_address_in_a_variable_gets_that_providers_credentials(server,
 
     monkeypatch.setenv(URL_VARIABLES["openai"], server.url)
     for name in ("openai", "compatible"):
-        sent = await secrets_sent(server, open_model(name), "compatible")
+        sent = await secrets_sent(server, open_model(name), name)
         assert sent == {"openai-key", "openai-org", "openai-project", "openai-header"}
 
 

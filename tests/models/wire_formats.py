@@ -6,7 +6,7 @@ from typing import Any
 
 from PIL import Image
 
-from queueloop.models.chat import Message, Request, ToolSpec
+from queueloop.models.chat import Message, NativeCall, Request, ToolSpec
 from tests.support.model_server import Raw, raw
 
 KEY = "secret-Zq81-key-0042"
@@ -32,6 +32,24 @@ SCHEMA = {
     "definitions": {"Old": {"type": ["string", "null"]}},
 }
 SUBMIT = ToolSpec("submit", "Hand in the result.", SCHEMA)
+LOOK_UP = ToolSpec(
+    "look_up", "Find a customer.", {"type": "object", "properties": {"name": {"type": "string"}}}
+)
+TICKET = {
+    "type": "object",
+    "properties": {
+        "number": {"type": "integer"},
+        "team": {"type": "string", "enum": ["billing", "tech", "sales"]},
+        "confidence": {"type": "number"},
+    },
+    "required": ["number", "team"],
+}
+ROUND = (
+    Message("user", "Who pays?"),
+    Message("assistant", "", calls=(NativeCall("look_up", '{"name": "Ann"}'), NativeCall("a.b", '{"na'))),
+    Message("tool", "Ann pays"),
+    Message("tool", "No such tool", cached=True),
+)
 
 
 def request(text: str = "Hello", **changes: Any) -> Request:

@@ -120,6 +120,7 @@ class ScriptedModel:
         self.latency = latency
         self.url = ""
         self.calls: list[Call] = []
+        self.ollama: dict[str, Callable[[], Any]] = {}  # answers by path, such as /api/ps; others get a 404
         self.input_tokens = 0
         self.output_tokens = 0
         self.in_flight = 0
@@ -153,6 +154,7 @@ class ScriptedModel:
 
     async def _start(self) -> None:
         app = web.Application(client_max_size=2**28)
+        app.router.add_route("*", "/api/{name:ps|show|generate}", self._serve_ollama)
         app.router.add_post("/{path:.*}", self._serve)
         self._runner = web.AppRunner(app, access_log=None, shutdown_timeout=0.05)
         await self._runner.setup()
@@ -165,6 +167,10 @@ class ScriptedModel:
         for task in unfinished:
             task.cancel()
         await asyncio.gather(*unfinished, return_exceptions=True)
+
+    async def _serve_ollama(self, request: web.Request) -> web.Response:
+        answer = self.ollama.get(request.path)
+        return web.json_response(answer()) if answer else web.Response(status=404)
 
     async def _serve(self, request: web.Request) -> web.Response:
         try:
@@ -186,7 +192,7 @@ class ScriptedModel:
         self.peak = max(self.peak, self.in_flight)
         try:
             await asyncio.sleep(self.latency)
-            answer = self.script(call)
+            answer = _pairing_error(call.body.get("messages", ())) or self.script(call)
             return await self._respond(request, call, await answer if inspect.isawaitable(answer) else answer)
         except Exception as error:
             self._script_errors.append(error)
@@ -241,6 +247,24 @@ class ScriptedModel:
         }
 
 
+def _pairing_error(messages: list[dict[str, Any]]) -> Raw | None:
+    """Like OpenAI, refuses a call that is not answered at once, and an answer to no call."""
+    unanswered: set[str] = set()
+    for message in [*messages, {"role": "end"}]:
+        if message["role"] == "tool":
+            if message.get("tool_call_id") not in unanswered:
+                return http_error(400, "A 'tool' message must answer a preceding message with 'tool_calls'.")
+            unanswered.remove(message["tool_call_id"])
+        elif unanswered:
+            return http_error(400, f"These tool_call_ids have no response messages: {sorted(unanswered)}")
+        else:
+            unanswered = {call["id"] for call in message.get("tool_calls") or ()}
+    return None
+
+
 def _text_of(message: dict[str, Any]) -> str:
     content = message.get("content") or ""
-    return content if isinstance(content, str) else "\n".join(part.get("text", "") for part in content)
+    texts = [content] if isinstance(content, str) else [part.get("text", "") for part in content]
+    calls = [call["function"] for call in message.get("tool_calls") or ()]
+    lines = [f'{{"tool": "{call["name"]}", "args": {call["arguments"]}}}' for call in calls]
+    return "\n".join([*filter(None, texts), *lines])
