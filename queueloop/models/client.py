@@ -25,7 +25,7 @@ DEFAULT_CONTEXT = 128_000  # a guess is safe: other servers report a request tha
 TEXT_ONLY = re.compile(r"gpt-3|gpt-4(-0|-32k|$)|gpt-oss|o1-(mini|preview)|o3-mini|claude-2")
 # A model on this machine gets extra time to read its input, on top of the job's timeout.
 _LOCAL_CHARACTERS_PER_SECOND = 25
-_LEAST_OUTPUT_SHARE = 4  # on Ollama, the output limit may shrink to one part in this many of the context
+_LEAST_OUTPUT_SHARE = 8  # on Ollama, the output limit may shrink to one part in this many of the context
 
 
 class ModelClient:

@@ -33,7 +33,7 @@ OF_THE_BATCH = {
     "403": (http_error(403, "Forbidden"), "auth"),
     "unknown model": (http_error(404, "The model does not exist", code="model_not_found"), "model"),
     "bad parameter": (http_error(400, "Unsupported parameter", "invalid_request_error"), "model"),
-    "501": (http_error(501, "tools are not supported", "not_supported_error"), "model"),
+    "501": (http_error(501, "this server does not do that", "not_supported_error"), "model"),
     "wait for days": (http_error(429, "Rate limit", headers={"Retry-After": "200000"}), "quota"),
 }
 OF_THE_ITEM = {

@@ -58,7 +58,7 @@ async def test_the_output_limit_shrinks_to_what_is_left(server, open_model):
     await model.ask(asked, 30)
     await model.ask(request(output_tokens=2048), 30)
     long, short = (call.body["max_tokens"] for call in server.calls)
-    assert 1024 <= long <= 4096 - len(PROSE) // 3 and short == 2048
+    assert 512 <= long <= 4096 - len(PROSE) // 3 and short == 2048
 
 
 async def test_what_would_be_cut_silently_is_never_sent(server, open_model):
