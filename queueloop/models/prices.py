@@ -1,11 +1,13 @@
 """Token prices: the user's --price, else those in genai-prices' bundled catalogue."""
 
 import math
+from copy import copy
 from datetime import UTC, datetime, timedelta
 from decimal import Decimal
+from typing import Self
 
 from genai_prices.data_snapshot import get_snapshot
-from genai_prices.types import ModelInfo, ModelPrice, TieredPrices
+from genai_prices.types import ModelInfo, ModelPrice, Tier, TieredPrices
 
 from queueloop.core.money import NANO
 from queueloop.models.chat import Spend
@@ -86,3 +88,42 @@ def _rate(price: Decimal | TieredPrices | None, tokens_in: int) -> Decimal:
     if isinstance(price, TieredPrices):
         return next((tier.price for tier in reversed(price.tiers) if tokens_in > tier.start), price.base)
     return price or Decimal(0)
+
+
+class BatchPricing(Pricing):
+    """The prices in a provider batch: the catalogue's own for that, or else `share` of the live ones."""
+
+    def __init__(self, provider: str, name: str, price: tuple[Decimal, ...] | None, share: float) -> None:
+        super().__init__(provider, name, price)
+        self._share = Decimal(share)
+        self._fixed = self._batch_prices(datetime.now(UTC))
+
+    def at(self, when: datetime) -> Self:
+        """With the prices listed for `when`, since results may be collected long after they were billed."""
+        dated = copy(self)
+        dated._fixed = self._batch_prices(when) if self.listed and not self._user_price else self._fixed
+        return dated
+
+    def _prices(self, when: datetime) -> ModelPrice:
+        return self._fixed
+
+    def _batch_prices(self, when: datetime) -> ModelPrice:
+        live = super()._prices(when)
+        names = ["input_mtok", "output_mtok", "cache_write_mtok"]
+        if self._user_price:
+            names.append("cache_read_mtok")  # not for a listed model, as some get no discount on it
+        elif self.listed:
+            listed = self.listed.get_prices(when, {"processing": "batch"})
+            if listed.input_mtok != live.input_mtok:
+                return listed
+        prices = copy(live)
+        vars(prices).update({name: _scaled(getattr(live, name), self._share) for name in names})
+        return prices
+
+
+def _scaled(price: Decimal | TieredPrices | None, share: Decimal) -> Decimal | TieredPrices | None:
+    if isinstance(price, TieredPrices):
+        return TieredPrices(
+            price.base * share, [Tier(tier.start, tier.price * share) for tier in price.tiers]
+        )
+    return price and price * share

@@ -1,0 +1,1 @@
+"""The Batch APIs of OpenAI, Anthropic and Gemini, which answer within a day at half the price."""

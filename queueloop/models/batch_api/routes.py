@@ -1,0 +1,41 @@
+"""Which Batch API and which encoding serve a model. Only the SDK in use is imported."""
+
+from typing import Any
+
+from queueloop.models.batch_api.connection import Connection
+from queueloop.models.batch_api.service import Service
+from queueloop.models.batch_api.types import is_openai_model
+from queueloop.models.choice import ModelChoice, custom_url
+from queueloop.models.providers import NO_KEY, SdkModel, build_sdk_model
+
+
+def build_route(choice: ModelChoice, key: str | None, connection: Connection) -> tuple[SdkModel, Service]:
+    if choice.provider not in ("anthropic", "google"):
+        return _openai_route(choice, key, connection)
+    sdk = build_sdk_model(choice, custom_url(choice), key, connection.http)
+    model: Any = sdk.model
+    if choice.provider == "anthropic":
+        from queueloop.models.batch_api.anthropic_service import AnthropicService
+
+        return sdk, AnthropicService(model.client, connection)
+    from queueloop.models.batch_api.gemini_service import GeminiService
+
+    return sdk, GeminiService(model.client, connection, choice.name)
+
+
+def _openai_route(choice: ModelChoice, key: str | None, connection: Connection) -> tuple[SdkModel, Service]:
+    from openai import AsyncOpenAI
+
+    from queueloop.models.batch_api.chat_model import BatchChatModel
+    from queueloop.models.batch_api.openai_service import OpenAIService
+
+    client = AsyncOpenAI(
+        base_url=connection.url, api_key=key or NO_KEY, max_retries=0, http_client=connection.http
+    )
+    # This model only encodes and decodes, which pydantic-ai does only for OpenAI's own address.
+    sdk = build_sdk_model(ModelChoice(provider="openai", name=choice.name), None, None, connection.http)
+    if is_openai_model(choice):
+        return sdk, OpenAIService(client, "/v1/responses")
+    return SdkModel(BatchChatModel(choice.name, connection.url)), OpenAIService(
+        client, "/v1/chat/completions"
+    )

@@ -1,0 +1,1 @@
+"""The routes and wire formats of the imitated Batch APIs."""
