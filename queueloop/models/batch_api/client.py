@@ -6,11 +6,11 @@ import time
 from collections.abc import AsyncIterator, Awaitable, Callable, Collection, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
-from typing import Any
+from typing import NamedTuple
 
 from queueloop.errors import BatchStop
-from queueloop.models.batch_api.codec import Codec, Encoded
 from queueloop.models.batch_api.connection import TRANSFER_SECONDS, Connection, Exchange
+from queueloop.models.batch_api.decoder import Decoder
 from queueloop.models.batch_api.recovery import find_by_custom_ids, find_by_label
 from queueloop.models.batch_api.result_files import download, read_lines
 from queueloop.models.batch_api.routes import build_route
@@ -25,10 +25,9 @@ from queueloop.models.batch_api.types import (
     has_batch_api,
 )
 from queueloop.models.chat import CallFailed, ErrorKind, Reply, Request, Spend
-from queueloop.models.choice import ModelChoice, custom_url
-from queueloop.models.keys import api_key, missing_key
-from queueloop.models.prices import BatchPricing, Pricing
-from queueloop.models.providers import DEFAULT_URLS
+from queueloop.models.choice import DEFAULT_URLS, ModelChoice, custom_url
+from queueloop.models.keys import api_key, job_headers, missing_key
+from queueloop.models.prices import BatchPricing
 from queueloop.models.settings import NO_SETTINGS, ModelSettings
 from queueloop.models.tokens import TokenCounter
 from queueloop.models.transport import HttpTrace
@@ -38,13 +37,21 @@ QUEUE_LIMIT = re.compile(r"queue|(token|request)_limit_exceeded|in.progress batc
 UNCERTAIN_STATUSES = (408, 409, 499)  # a gateway that gave up, or a creation that is already there
 
 
+class Encoded(NamedTuple):
+    data: bytes
+    headers: dict[str, str]  # a line has no headers, so they go with the upload and the creation
+
+
 def open_batch_client(choice: ModelChoice, settings: ModelSettings = NO_SETTINGS) -> "BatchClient":
     """Imports an SDK, so call it off the event loop. The headers in `settings` go with every request."""
     if not has_batch_api(choice):
         raise ValueError(f"model {choice.label} has no Batch API")
     if problem := missing_key(choice):
         raise BatchStop("auth", problem)
-    return BatchClient(choice, settings)
+    try:
+        return BatchClient(choice, settings)
+    except CallFailed as failure:  # a header's variable is not set
+        raise BatchStop("auth", str(failure)) from None
 
 
 class BatchClient:
@@ -54,10 +61,10 @@ class BatchClient:
 
     def __init__(self, choice: ModelChoice, settings: ModelSettings) -> None:
         url, key = custom_url(choice), api_key(choice)
-        self._connection = Connection(choice, url or DEFAULT_URLS[choice.provider], key)
-        sdk, self._service = build_route(choice, key, self._connection)
-        self._codec = Codec(sdk, self._connection)
-        self._connection.job_headers = self._codec.headers(settings)
+        self._provider_service = choice.service
+        self._connection = Connection(choice, url or DEFAULT_URLS[choice.provider], key, settings)
+        self._codec, self._service = build_route(choice, key, self._connection)
+        self._decoder = Decoder(self._service, self._codec, self._connection)
         self.max_requests = self._service.max_requests
         # The longest that the creating request can be on its way.
         self.create_seconds = TRANSFER_SECONDS if self._service.creation_holds_requests else 120.0
@@ -78,12 +85,15 @@ class BatchClient:
         )
 
     async def encode(self, custom_id: str, request: Request) -> Line:
+        headers = job_headers(request.settings, self._provider_service)
         try:
-            body, headers = await self._codec.encode(request)
+            body, betas = await self._codec.encode(request)
             data = self._service.line(custom_id, body).encode()
         except Exception as error:  # SDKs raise all sorts of errors on a request that they do not expect
             failure = self._connection.classify(HttpTrace(), error)
         else:
+            if betas:
+                headers["anthropic-beta"] = ",".join([*betas, headers.get("anthropic-beta", "")])
             return Line(custom_id, len(data) + 1, Encoded(data, headers))
         raise failure
 
@@ -126,7 +136,7 @@ class BatchClient:
 
     async def status(self, handle: Handle) -> Status:
         batch = await self._get(handle)
-        failure = self._codec.failure(batch.error) if batch.error else None
+        failure = self._decoder.failure(batch.error) if batch.error else None
         return Status(batch.ended, batch.done, failure, batch.queue_full)
 
     async def results(
@@ -146,7 +156,7 @@ class BatchClient:
                     await asyncio.sleep(0)  # decoding thousands of lines must not hold up the event loop
                     if custom_id in answered or (bound := worst(custom_id)) is None:
                         continue
-                    outcome = self._decode(custom_id, line, prices, bound)
+                    outcome = self._decoder.decode(custom_id, line, prices, bound)
                     if isinstance(outcome, Reply):
                         answered.add(custom_id)
                         yield custom_id, outcome
@@ -196,15 +206,6 @@ class BatchClient:
             with suppress(CallFailed):
                 async with self._connection.operation():
                     await self._service.delete_file(file)
-
-    def _decode(
-        self, custom_id: str, line: dict[str, Any] | None, prices: Pricing, worst: Spend
-    ) -> Reply | CallFailed | None:
-        try:
-            result = self._service.result(custom_id, line or {})
-        except (LookupError, TypeError, AttributeError):  # garbled, and perhaps paid for
-            return self._connection.classify(HttpTrace(sent=True, status=200))
-        return self._codec.decode(result, prices, worst) if result else None
 
     def _is_queue_full(self, creation: Exchange, failure: CallFailed) -> bool:
         if failure.kind is ErrorKind.RATE_LIMITED and self._service.rate_limit_means_full_queue:

@@ -4,43 +4,33 @@ The live calls' transport does not serve here, as it holds a reply in memory and
 """
 
 import asyncio
-import json
 import time
-from collections.abc import AsyncIterator, Mapping
+from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from contextvars import ContextVar
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from email.utils import parsedate_to_datetime
 
 import httpx2
-from pydantic_ai import exceptions
 
-from queueloop.models.chat import CallFailed, ErrorKind
+from queueloop.models.chat import CallFailed
 from queueloop.models.choice import ModelChoice
 from queueloop.models.errors import classify_error
-from queueloop.models.keys import key_provider
-from queueloop.models.providers import key_header, sdk_for
+from queueloop.models.keys import header_secrets, job_headers, key_header, key_provider, sdk_for
+from queueloop.models.settings import ModelSettings
 from queueloop.models.transport import CONNECT_SECONDS, PROTOCOL_HEADERS, HttpTrace, _proxy_for
 
 REQUEST_SECONDS = 60.0
 TRANSFER_SECONDS = 1800.0  # for a whole upload, download or listing
 SILENCE_SECONDS = 120.0
 FRAMING_HEADERS = ("host", "content-length", "transfer-encoding", "accept-encoding")
-ERROR_CLASSES: dict[int, type[exceptions.ModelAPIError]] = {
-    401: exceptions.ModelAuthenticationError,
-    402: exceptions.ModelQuotaExceededError,
-    404: exceptions.ModelNotFoundError,
-    429: exceptions.ModelRateLimitError,
-}
 
 
 @dataclass
 class Exchange(HttpTrace):
     """The trace of an operation's latest request."""
 
-    extra_headers: Mapping[str, str] = field(default_factory=dict)
     once: bool = False  # a second request is refused
-    wait_seconds: float | None = None  # from Retry-After
 
 
 _exchange: ContextVar[Exchange] = ContextVar("exchange")
@@ -49,9 +39,9 @@ _exchange: ContextVar[Exchange] = ContextVar("exchange")
 class Connection(httpx2.AsyncBaseTransport):
     """The transport of `http`, which is used only inside `operation`."""
 
-    def __init__(self, choice: ModelChoice, url: str, key: str | None) -> None:
+    def __init__(self, choice: ModelChoice, url: str, key: str | None, settings: ModelSettings) -> None:
         self.url, self._choice, self._key = url, choice, key
-        self.job_headers: Mapping[str, str] = {}
+        self._job_headers, self._secrets = job_headers(settings, choice.service), header_secrets(settings)
         self.clock_lead = 0.0  # seconds by which this machine's clock is ahead of the server's
         sdk = sdk_for(choice)
         self.credentials = key_header(sdk, key)
@@ -81,20 +71,12 @@ class Connection(httpx2.AsyncBaseTransport):
         finally:
             _exchange.reset(token)
         failure = self.classify(exchange)
-        failure.billed, failure.retry_after = False, exchange.wait_seconds
+        failure.billed = False
         raise failure  # outside the handlers, so that it does not carry an error that may quote the key
 
     def classify(self, trace: HttpTrace, error: Exception | None = None) -> CallFailed:
-        """`error` is what pydantic-ai raised for this answer, if it saw it."""
-        error_class = ERROR_CLASSES.get(trace.status or 0, exceptions.ModelAPIError)
-        failure = classify_error(error or error_class(self._choice.name, ""), trace, self._choice, self._key)
-        if "billing_hard_limit_reached" in trace.body and not failure.billed:  # only batches get this one
-            failure.kind = ErrorKind.QUOTA
-        return failure
-
-    def classify_answer(self, status: int, body: object, error: Exception | None = None) -> CallFailed:
-        """For an answer that came inside a provider batch's status or results."""
-        return self.classify(HttpTrace(sent=True, status=status, body=json.dumps(body)), error)
+        trace.secrets += self._secrets
+        return classify_error(error or Exception(), trace, self._choice, self._key)
 
     def is_own(self, url: httpx2.URL) -> bool:
         own = httpx2.URL(self.url)
@@ -131,17 +113,15 @@ class Connection(httpx2.AsyncBaseTransport):
             allowed = (*FRAMING_HEADERS, *PROTOCOL_HEADERS)
             kept = {name: given[name] for name in given if name in allowed or "x-goog-upload-" in name}
             headers = httpx2.Headers(kept | self.credentials)
-        headers.update(self.job_headers)
+        headers.update(self._job_headers)
         headers.update(exchange.extra_headers)
         return headers
 
     async def _record(self, response: httpx2.Response, exchange: Exchange) -> None:
-        exchange.status = response.status_code
+        exchange.status, exchange.headers = response.status_code, response.headers
         with suppress(ValueError):
             self.clock_lead = (
                 time.time() - parsedate_to_datetime(response.headers.get("date", "")).timestamp()
             )
         if response.status_code >= 300:
-            wait = response.headers.get("retry-after", "")
-            exchange.wait_seconds = float(wait) if wait.isdecimal() else None
             exchange.body = (await response.aread()).decode("utf-8", "replace")

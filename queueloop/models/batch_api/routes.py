@@ -2,14 +2,16 @@
 
 from typing import Any
 
+from queueloop.models.batch_api.codec import Codec, CompletionsCodec, HostedCodec
 from queueloop.models.batch_api.connection import Connection
 from queueloop.models.batch_api.service import Service
 from queueloop.models.batch_api.types import is_openai_model
 from queueloop.models.choice import ModelChoice, custom_url
-from queueloop.models.providers import NO_KEY, SdkModel, build_sdk_model
+from queueloop.models.keys import NO_KEY
+from queueloop.models.providers import build_sdk_model
 
 
-def build_route(choice: ModelChoice, key: str | None, connection: Connection) -> tuple[SdkModel, Service]:
+def build_route(choice: ModelChoice, key: str | None, connection: Connection) -> tuple[Codec, Service]:
     if choice.provider not in ("anthropic", "google"):
         return _openai_route(choice, key, connection)
     sdk = build_sdk_model(choice, custom_url(choice), key, connection.http)
@@ -17,16 +19,15 @@ def build_route(choice: ModelChoice, key: str | None, connection: Connection) ->
     if choice.provider == "anthropic":
         from queueloop.models.batch_api.anthropic_service import AnthropicService
 
-        return sdk, AnthropicService(model.client, connection)
+        return HostedCodec(sdk), AnthropicService(model.client, connection)
     from queueloop.models.batch_api.gemini_service import GeminiService
 
-    return sdk, GeminiService(model.client, connection, choice.name)
+    return HostedCodec(sdk), GeminiService(model.client, connection, choice.name)
 
 
-def _openai_route(choice: ModelChoice, key: str | None, connection: Connection) -> tuple[SdkModel, Service]:
+def _openai_route(choice: ModelChoice, key: str | None, connection: Connection) -> tuple[Codec, Service]:
     from openai import AsyncOpenAI
 
-    from queueloop.models.batch_api.chat_model import BatchChatModel
     from queueloop.models.batch_api.openai_service import OpenAIService
 
     client = AsyncOpenAI(
@@ -35,7 +36,5 @@ def _openai_route(choice: ModelChoice, key: str | None, connection: Connection) 
     # This model only encodes and decodes, which pydantic-ai does only for OpenAI's own address.
     sdk = build_sdk_model(ModelChoice(provider="openai", name=choice.name), None, None, connection.http)
     if is_openai_model(choice):
-        return sdk, OpenAIService(client, "/v1/responses")
-    return SdkModel(BatchChatModel(choice.name, connection.url)), OpenAIService(
-        client, "/v1/chat/completions"
-    )
+        return HostedCodec(sdk), OpenAIService(client, "/v1/responses")
+    return CompletionsCodec(choice, connection.url, key), OpenAIService(client, "/v1/chat/completions")

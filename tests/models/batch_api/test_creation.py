@@ -8,7 +8,7 @@ from queueloop.errors import BatchStop
 from queueloop.models.batch_api import connection
 from queueloop.models.batch_api.client import open_batch_client
 from queueloop.models.batch_api.types import NotCreated, QueueFull, Undecided, batch_discount, has_batch_api
-from queueloop.models.chat import CallFailed, ErrorKind, Message
+from queueloop.models.chat import CallFailed, ErrorKind
 from queueloop.models.choice import URL_VARIABLES, choose_model
 from queueloop.models.prices import BatchPricing, Pricing
 from tests.models.batch_api.steps import LABEL, collect, create, creation_path, ended, only
@@ -138,7 +138,7 @@ async def test_a_silent_server_is_given_up(service, client, monkeypatch):
 @only("openai")
 async def test_a_request_that_cannot_be_encoded_is_rejected(client):
     with pytest.raises(CallFailed) as failed:
-        await client.encode("a", request(messages=(Message("tool", "answers no call"),)))
+        await client.encode("a", request(images=(None,)))
     assert failed.value.kind is ErrorKind.REJECTED
 
 

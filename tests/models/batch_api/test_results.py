@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from queueloop.models.batch_api.client import open_batch_client
 from queueloop.models.batch_api.result_files import measure, read_lines
 from queueloop.models.chat import CallFailed, ErrorKind, Message, NativeCall, Reply, Spend
 from queueloop.models.client import ModelClient
@@ -44,20 +45,34 @@ async def test_tools_history_and_images_go_as_in_a_live_call(service, choice, cl
 
     assert reply.calls == live.calls != ()
     assert reply.spend.cost <= client.worst_case(asked).cost
-    in_batch, sent_live = service.calls
-    assert (in_batch.text, in_batch.last) == (sent_live.text, "day is missing")
-    if service.provider in ("anthropic", "google"):
-        sent_live.body.pop("stream", None)
-        assert {name: part for name, part in in_batch.body.items() if name != "model"} == {
-            name: part for name, part in sent_live.body.items() if name != "model"
-        }
+    assert service.calls[0].last == "day is missing"
+    assert_sent_alike(*service.calls)
 
 
-async def test_settings_that_a_batch_refuses_are_left_out(service, client):
-    extra = ModelSettings(extra_body={"stream": True, "service_tier": "priority"})
-    outcomes = await collect(client, await create(client, requests=[request(settings=extra)]))
-    assert outcomes[0].text == "re Hello"
-    assert not {"stream", "service_tier", "timeout"} & set(service.calls[0].body)
+async def test_the_jobs_settings_and_reply_schema_go_as_in_a_live_call(service, choice, monkeypatch):
+    monkeypatch.setenv("TEAM_TOKEN", "team-token-77")
+    job = ModelSettings(temperature=0.5, headers={"X-Team": "${TEAM_TOKEN}"}, extra_body={"own_field": 7})
+    schema = {"type": "object", "properties": {"team": {"type": "string"}}, "required": ["team"]}
+    asked = request(settings=job, reply_schema=schema)
+    client, live_client = open_batch_client(choice, job), ModelClient(choice)
+    assert (await collect(client, await create(client, requests=[asked])))[0].text == "re Hello"
+    assert {headers["x-team"] for _, _, headers in service.http_requests} == {"team-token-77"}
+    await live_client.ask(asked, 30)
+    await live_client.close()
+    assert_sent_alike(*service.calls)
+    assert service.calls[0].body["own_field"] == 7 and '"team"' in json.dumps(service.calls[0].body)
+
+    service.fail_next("/batches", http_error(403, "team-token-77 is not allowed"))
+    with pytest.raises(CallFailed, match=r"\[key\] is not allowed"):
+        await client.status({"id": service.batches[0].id})
+
+
+def assert_sent_alike(in_batch, live):
+    live_only = ("model", "stream", "service_tier", "prompt_cache_key")
+    first, second = (
+        {n: part for n, part in each.body.items() if n not in live_only} for each in (in_batch, live)
+    )
+    assert first == second
 
 
 async def test_each_request_fails_as_a_live_call_would(service, client):
