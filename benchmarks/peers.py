@@ -1,105 +1,99 @@
-"""queueloop beside its peers, on the same rows and the same scripted model."""
+"""queueloop's speed beside its peers', on the same rows and the same scripted model."""
 
 import argparse
-import json
+import functools
 import sys
-import tempfile
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from benchmarks.environments import CACHE, CLIENTS, pinned_version, python_for
-from benchmarks.processes import Usage, measure
-from benchmarks.project import Project
-from benchmarks.server import ModelServer, Stats, tokens
+from benchmarks.environments import CACHE
+from benchmarks.runs import BARE, CURATOR, DOCETL, INSTRUCTOR, QUEUELOOP, Run, Tool, Work, run
+from benchmarks.server.calls import tokens
 from benchmarks.tables import machine, table
-from benchmarks.task import INSTRUCTIONS, ticket, verify, write_task
+from benchmarks.task import ticket, verify
+
+TOOLS = (QUEUELOOP, CURATOR, DOCETL, INSTRUCTOR, BARE)
+_DOCETL_ROWS = 768  # it is slow
 
 
 @dataclass(frozen=True)
 class Case:
     title: str
-    latency: float
-    concurrency: int
-    rows: int  # a multiple of the concurrency, or the last round would be part empty
+    work: Work  # its rows are a multiple of the concurrency, or the last round would be part empty
+    tools: tuple[Tool, ...] = TOOLS
 
 
-@dataclass(frozen=True)
-class Tool:
-    name: str
-    title: str
-    package: str | None = None  # None for queueloop, which runs from this checkout
-    most_rows: int = sys.maxsize  # unless --rows is given
-
-
+_AT_64, _AT_256, _HOSTED = Work(3200, 0.2, 64), Work(3840, 1.0, 256), Work(2560, 0.2, 64)
+_CHECKING, _ON_HOSTED = (QUEUELOOP, CURATOR, INSTRUCTOR, BARE), (QUEUELOOP, INSTRUCTOR, BARE)
+_WITH_CHECK = "with a Pydantic output and a check"
 CASES = {
-    "200ms": Case("200 ms at concurrency 64", 0.2, 64, 3200),
-    "1s": Case("1 s at concurrency 256", 1.0, 256, 3840),
-    "0ms": Case("No latency, at concurrency 64", 0.0, 64, 6400),
-}
-WARM_UP = Case("Warm-up", 0.0, 2, 2)
-TOOLS = [
-    Tool("queueloop", "queueloop"),
-    Tool("curator", "Curator", "bespokelabs-curator"),
-    Tool("docetl", "DocETL", "docetl", most_rows=1024),
-    Tool("instructor", "Instructor", "instructor"),
-    Tool("aiohttp", "bare aiohttp", "aiohttp"),
-]
-# Nothing but the scripted server is to be contacted.
-_PEER_VARIABLES = {
-    "OPENAI_API_KEY": "unused",
-    "LITELLM_LOCAL_MODEL_COST_MAP": "True",
-    "LITELLM_OFFLINE_MODE": "true",
-    "TELEMETRY_ENABLED": "false",
-    "CURATOR_VIEWER": "0",
-    "HF_HUB_OFFLINE": "1",
-    "HF_HUB_DISABLE_TELEMETRY": "1",
+    "200ms": Case("200 ms at concurrency 64", _AT_64),
+    "1s": Case("1 s at concurrency 256", _AT_256),
+    "0ms": Case("No latency, at concurrency 64", Work(6400, 0.0, 64)),
+    "200ms-checked": Case(f"200 ms at 64, {_WITH_CHECK}", replace(_AT_64, checked=True), _CHECKING),
+    "1s-checked": Case(f"1 s at 256, {_WITH_CHECK}", replace(_AT_256, checked=True), _CHECKING),
+    "responses": Case("Responses, 200 ms at 64", replace(_HOSTED, protocol="responses"), _ON_HOSTED),
+    "anthropic": Case("Anthropic, 200 ms at 64", replace(_HOSTED, protocol="anthropic"), _ON_HOSTED),
 }
 
 
-def _run_queueloop(case: Case, url: str, folder: Path) -> Usage:
-    project = Project(folder, case.rows)
-    usage = project.measure("run", *project.batch_arguments(url, case.concurrency), "--out", "out")
-    verify(project.results("out"), case.rows)
-    return usage
+def _work_for(tool: Tool, case: Case, rows: int | None) -> Work:
+    """The bare client checks nothing, so one run of it serves a case with and without a check."""
+    rows = rows or (_DOCETL_ROWS if tool == DOCETL else case.work.rows)
+    return replace(case.work, rows=rows, checked=case.work.checked and tool != BARE)
 
 
-def _run_peer(tool: Tool, case: Case, url: str, folder: Path, cache: Path) -> Usage:
-    write_task(folder, case.rows)
-    command = [python_for(tool.name, cache), CLIENTS / f"with_{tool.name}.py"]
-    empty_caches = {"HOME": str(folder), "XDG_CACHE_HOME": str(folder / "cache")}
-    usage = measure([*command, url, str(case.concurrency)], folder, _PEER_VARIABLES | empty_caches)
-    numbers = {ticket(number): number for number in range(1, case.rows + 1)}
-    pairs = json.loads((folder / "results.json").read_text())
-    verify(((numbers[text], result) for text, result in pairs), case.rows)
-    return usage
+@functools.cache
+def _verified_run(tool: Tool, work: Work, cache: Path) -> Run:
+    print(f"  {tool.title}, {work.rows} rows", file=sys.stderr)
+    done = run(tool, work, cache)
+    verify(done.results, work.rows)
+    return done
 
 
-def _run(tool: Tool, case: Case, cache: Path) -> tuple[Usage, Stats]:
-    print(f"{case.title}: {tool.title}, {case.rows} rows", file=sys.stderr)
-    with tempfile.TemporaryDirectory() as name, ModelServer(case.latency) as server:
-        if tool.package:
-            usage = _run_peer(tool, case, server.url, Path(name), cache)
-        else:
-            usage = _run_queueloop(case, server.url, Path(name))
-        return usage, server.stats()
+def _warm_up(cases: list[Case], tools: list[Tool], cache: Path) -> None:
+    """Once for each protocol, as each has its own modules to read from disk."""
+    print("Warm-up", file=sys.stderr)
+    for case in cases:
+        for tool in filter(tools.__contains__, case.tools):
+            _verified_run(tool, Work(2, concurrency=2, protocol=case.work.protocol), cache)
 
 
-def _figures(tool: Tool, case: Case, usage: Usage, stats: Stats) -> dict[str, object]:
-    own_tokens = sum(tokens(INSTRUCTIONS + ticket(number)) for number in range(1, case.rows + 1))
-    share = {"Of the limit": f"{stats.rate * case.latency / case.concurrency:.1%}"} if case.latency else {}
-    return {
-        "Tool": f"{tool.title} {pinned_version(tool.name, tool.package)}" if tool.package else tool.title,
-        "Rows": f"{case.rows:,}",
-        "Rows/s, calling": f"{stats.rate:,.0f}",
-        **share,
-        "Rows/s, whole command": f"{case.rows / usage.seconds:,.0f}",
-        "First call, s": f"{stats.first_call - usage.started:.1f}",
-        "CPU, s": f"{usage.cpu_seconds:.1f}",
-        "PSS, MB": f"{usage.pss_mb:.0f}",
-        "RSS, MB": f"{usage.rss_mb:.0f}",
-        **({"Most in flight": stats.peak_in_flight} if case.latency else {}),
-        "Tokens added": round((stats.prompt_tokens - own_tokens) / case.rows),
+def _shares(rate: float, work: Work, rates: dict[Tool, float]) -> dict[str, str]:
+    wholes = {
+        "Of the limit": work.concurrency / work.latency if work.latency else 0,
+        "Of the bare client": rates.get(BARE, 0),
+        "Of the best peer": max((rates[tool] for tool in rates if tool not in (QUEUELOOP, BARE)), default=0),
     }
+    return {name: f"{rate / whole:.1%}" for name, whole in wholes.items() if whole}
+
+
+def _figures(tool: Tool, work: Work, done: Run, rates: dict[Tool, float]) -> dict[str, object]:
+    usage, stats, rows = done.usage, done.stats, len(done.results)
+    own_tokens = sum(tokens(work.instructions + ticket(number)) for number in range(1, rows + 1))
+    return {
+        "Tool": tool.label,
+        "Rows": f"{rows:,}",
+        "Rows/s, calling": f"{stats.rate:,.0f}",
+        **_shares(stats.rate, work, rates),
+        "Rows/s, whole command": f"{rows / usage.seconds:,.0f}",
+        "First call, s": f"{stats.first_call - usage.started:.1f}",
+        "CPU a row, ms": f"{1000 * usage.cpu_seconds / rows:.2f}",
+        "After the first call": f"{1000 * usage.cpu_seconds_after(stats.first_call) / rows:.2f}",
+        "PSS / RSS, MB": f"{usage.pss_mb:.0f} / {usage.rss_mb:.0f}",
+        **({"Most in flight": stats.peak_in_flight} if work.latency else {}),
+        "Tokens added": round((stats.input_tokens - own_tokens) / rows),
+    }
+
+
+def _report(case: Case, tools: list[Tool], rows: int | None, cache: Path) -> None:
+    print(case.title, file=sys.stderr)
+    work = case.work
+    runs = {tool: _verified_run(tool, _work_for(tool, case, rows), cache) for tool in tools}
+    rates = {tool: done.stats.rate for tool, done in runs.items()}
+    lines = [_figures(tool, work, done, rates) for tool, done in runs.items()]
+    limit = f" (limit {work.concurrency / work.latency:.0f} rows a second)" if work.latency else ""
+    print(f"\n**{case.title}**{limit}\n\n{table(lines)}", flush=True)
 
 
 def _options() -> argparse.Namespace:
@@ -118,17 +112,14 @@ def _options() -> argparse.Namespace:
 
 def main() -> None:
     options = _options()
-    tools = [tool for tool in TOOLS if tool.name in options.tools]
+    cases = [CASES[name] for name in options.cases]
+    chosen = [tool for tool in TOOLS if tool.name in options.tools]
     print(machine())
-    for tool in [] if options.no_warm_up else tools:
-        _run(tool, WARM_UP, options.cache)
-    for case in map(CASES.__getitem__, options.cases):
-        rows = []
-        for tool in tools:
-            sized = replace(case, rows=options.rows or min(case.rows, tool.most_rows))
-            rows.append(_figures(tool, sized, *_run(tool, sized, options.cache)))
-        limit = f" (limit {case.concurrency / case.latency:.0f} rows a second)" if case.latency else ""
-        print(f"\n**{case.title}**{limit}\n\n{table(rows)}", flush=True)
+    if not options.no_warm_up:
+        _warm_up(cases, chosen, options.cache)
+    for case in cases:
+        if tools := [tool for tool in case.tools if tool in chosen]:
+            _report(case, tools, options.rows, options.cache)
 
 
 if __name__ == "__main__":

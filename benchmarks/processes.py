@@ -1,12 +1,13 @@
 """Runs a command, and measures it together with every process that it starts."""
 
 import contextlib
+import itertools
 import os
 import subprocess
 import threading
 import time
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Self
 
@@ -25,6 +26,17 @@ class Usage:
     cpu_seconds: float = 0.0
     pss_mb: float = 0.0  # peak of the sum, with shared pages counted once; 0 except on Linux
     rss_mb: float = 0.0  # peak of the sum, with shared pages counted in each process
+    cpu_samples: list[tuple[float, float]] = field(
+        default_factory=list
+    )  # time.monotonic(), CPU seconds so far
+
+    def cpu_seconds_after(self, moment: float) -> float:
+        """Interpolated between the samples on either side."""
+        samples = [(self.started, 0.0), *self.cpu_samples, (self.started + self.seconds, self.cpu_seconds)]
+        for (start, before), (end, after) in itertools.pairwise(samples):
+            if start <= moment < end:
+                return self.cpu_seconds - before - (after - before) * (moment - start) / (end - start)
+        return 0.0
 
 
 class Measured:
@@ -100,6 +112,7 @@ class Measured:
                     self._cpu[process] = times.user + times.system
                     memory = process.memory_full_info()
                     pss, rss = pss + getattr(memory, "pss", 0), rss + memory.rss
+            self.usage.cpu_samples.append((time.monotonic(), sum(self._cpu.values())))
             self.usage.pss_mb = max(self.usage.pss_mb, pss / _MB)
             self.usage.rss_mb = max(self.usage.rss_mb, rss / _MB)
 

@@ -1,20 +1,27 @@
-"""What the peers' scripts share. Each runs in the task's folder as `python SCRIPT URL CONCURRENCY`."""
+"""What the peers' scripts share. Each runs in the task's folder, where `peer.json` says what to do."""
 
 import json
-import sys
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-URL, CONCURRENCY = sys.argv[1], int(sys.argv[2])
-MODEL = "gpt-4o-mini"  # some peers offer structured output only for a name that they know
-_JOB = json.loads(Path("job.yaml").read_text())
-INSTRUCTIONS: str = _JOB["instructions"]
-SCHEMA: dict[str, Any] = _JOB["output"]
+_SETTINGS = json.loads(Path("peer.json").read_text())
+URL: str = _SETTINGS["url"]
+MODEL: str = _SETTINGS["model"]
+PROTOCOL: str = _SETTINGS["protocol"]
+CONCURRENCY: int = _SETTINGS["concurrency"]
+INSTRUCTIONS: str = _SETTINGS["instructions"]
+SCHEMA: dict[str, Any] = _SETTINGS["schema"]
+CHECKED: bool = _SETTINGS["checked"]
+BATCH_API: bool = _SETTINGS["batch_api"]
 
 
 def read_rows() -> list[dict[str, str]]:
     return [json.loads(line) for line in Path("tickets.jsonl").read_text().splitlines()]
+
+
+def messages_for(row: Mapping[str, str]) -> list[dict[str, str]]:
+    return [{"role": "system", "content": INSTRUCTIONS}, {"role": "user", "content": row["text"]}]
 
 
 def write_results(rows: Iterable[Mapping[str, Any]]) -> None:

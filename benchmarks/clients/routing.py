@@ -1,4 +1,4 @@
-"""The task's schema, for the peers that take a Pydantic model."""
+"""The task's schema as a Pydantic model, and its check. queueloop's job names both."""
 
 from typing import Literal
 
@@ -8,3 +8,8 @@ from pydantic import BaseModel
 class Routing(BaseModel):
     number: int
     team: Literal["billing", "tech", "sales"]
+
+
+def check_number(result: Routing) -> None:
+    if result.number < 1:
+        raise ValueError("Tickets are numbered from 1.")

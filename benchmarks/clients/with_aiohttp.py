@@ -5,22 +5,56 @@ import json
 from typing import Any
 
 import aiohttp
-from files import CONCURRENCY, INSTRUCTIONS, MODEL, SCHEMA, URL, read_rows, write_results
+from files import (
+    CONCURRENCY,
+    INSTRUCTIONS,
+    MODEL,
+    PROTOCOL,
+    SCHEMA,
+    URL,
+    messages_for,
+    read_rows,
+    write_results,
+)
 
-FORMAT = {"type": "json_schema", "json_schema": {"name": "routing", "schema": SCHEMA}}
+
+async def post(session: aiohttp.ClientSession, path: str, **request: Any) -> Any:
+    async with session.post(f"{URL}/{path}", json={"model": MODEL, **request}) as response:
+        return await response.json()
+
+
+async def chat(session: aiohttp.ClientSession, row: dict[str, str]) -> Any:
+    form = {"type": "json_schema", "json_schema": {"name": "routing", "schema": SCHEMA}}
+    reply = await post(session, "chat/completions", messages=messages_for(row), response_format=form)
+    return json.loads(reply["choices"][0]["message"]["content"])
+
+
+async def responses(session: aiohttp.ClientSession, row: dict[str, str]) -> Any:
+    form = {"type": "json_schema", "name": "routing", "schema": SCHEMA}
+    reply = await post(session, "responses", input=messages_for(row), text={"format": form})
+    return json.loads(reply["output"][0]["content"][0]["text"])
+
+
+async def anthropic(session: aiohttp.ClientSession, row: dict[str, str]) -> Any:
+    reply = await post(
+        session,
+        "messages",
+        system=INSTRUCTIONS,
+        messages=[{"role": "user", "content": row["text"]}],
+        output_config={"format": {"type": "json_schema", "schema": SCHEMA}},
+        max_tokens=2048,
+    )
+    return json.loads(reply["content"][0]["text"])
 
 
 async def main() -> None:
+    ask = {"chat": chat, "responses": responses, "anthropic": anthropic}[PROTOCOL]
     rows = iter(read_rows())
     results: list[dict[str, Any]] = []
 
     async def work(session: aiohttp.ClientSession) -> None:
         for row in rows:
-            messages = [{"role": "system", "content": INSTRUCTIONS}, {"role": "user", "content": row["text"]}]
-            request = {"model": MODEL, "messages": messages, "response_format": FORMAT}
-            async with session.post(f"{URL}/chat/completions", json=request) as response:
-                reply = await response.json()
-            results.append(row | json.loads(reply["choices"][0]["message"]["content"]))
+            results.append(row | await ask(session, row))
 
     async with aiohttp.ClientSession(connector=aiohttp.TCPConnector(limit=0)) as session:
         await asyncio.gather(*(work(session) for _ in range(CONCURRENCY)))
