@@ -59,7 +59,8 @@ def _resolved(schema: Json, root: Json) -> Json:
 
 def _filled(schema: Json, known: Json, root: Json) -> Json:
     """The task's fields and whatever else is required. Strict schemas require null for what is optional."""
-    schema, filled = _resolved(schema, root), {}
+    schema = _resolved(schema, root)
+    filled: Json = {}
     for name, part in schema["properties"].items():
         if name == "result":
             filled[name] = _filled(part, known, root)
