@@ -13,6 +13,7 @@ from queueloop.cli.text import command, printable
 from queueloop.core.formatting import counted
 from queueloop.core.money import usd
 from queueloop.core.results import numbered
+from queueloop.loop.trace import message_as_text
 
 _MAX_CELL = 500  # characters
 _MAX_NODE_TEXT = 300  # characters
@@ -50,7 +51,7 @@ def show_input(step: dict[str, Any]) -> None:
     given = step["input"]
     parts = [
         ("system", given["system"]),
-        *((message["role"], message["text"]) for message in given["messages"]),
+        *((message["role"], message_as_text(message)) for message in given["messages"]),
     ]
     for name in ("tools", "reply_schema"):
         if given[name]:

@@ -58,6 +58,8 @@ def judge(job: Job, schema: Mapping[str, Any], submitted: Mapping[str, Any], ite
     try:
         if job.refine:
             result = _to_dict(_call(job.refine, item, result))
+        if item.proposal:
+            result = _without_cleared(result, submitted, schema)
         if isinstance(job.output, str):
             parsed = _load(job.output).model_validate_json(json.dumps(result))
             result = parsed.model_dump(mode="json", by_alias=True)
@@ -84,6 +86,15 @@ def judge(job: Job, schema: Mapping[str, Any], submitted: Mapping[str, Any], ite
             if ask.field or ask.key or not any(text.endswith(f" {ask.text}") for text in answered)
         ],
     )
+
+
+def _without_cleared(
+    result: dict[str, Any], submitted: Mapping[str, Any], schema: Mapping[str, Any]
+) -> dict[str, Any]:
+    """Null clears a proposed value. An optional field that cannot be null is then left out."""
+    nulls = {name for name, value in submitted.items() if value is None} - set(schema.get("required", ()))
+    cleared = {name for name in nulls if result.get(name) is None and _field_mistakes(None, name, schema)}
+    return {name: value for name, value in result.items() if name not in cleared}
 
 
 def act(job: Job, outcome: Outcome, item: Item) -> tuple[dict[str, Any], Question | None]:

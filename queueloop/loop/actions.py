@@ -8,10 +8,9 @@ from queueloop.core.job_api import Question
 from queueloop.core.verdict import Author, Candidate
 from queueloop.loop.interfaces import Code, Journal
 from queueloop.loop.prompt import bullets
-from queueloop.loop.replies import Action
 from queueloop.loop.step_budget import StepBudget
 from queueloop.loop.task import Task
-from queueloop.loop.toolset import ASK, MORE_STEPS, SUBMIT, Toolset
+from queueloop.loop.toolset import ASK, MORE_STEPS, SUBMIT, Action, Toolset
 from queueloop.runtime.blobs import Blobs, digest_of
 from queueloop.tools.outputs import Output, brief_output
 from queueloop.tools.read_output import READ_OUTPUT, read_output
@@ -50,8 +49,9 @@ class ActionRunner:
 
     async def run_tools(self, step: int, actions: list[Action]) -> list[Observation]:
         """Every call but `submit` and `ask`, side by side."""
+        if not (calls := self._by_reference(step, actions, final=False)):
+            return []
         slots = asyncio.Semaphore(self.task.limits.parallel_tools)
-        calls = self._by_reference(step, actions, final=False)
         running = [self._use_tool(ref, action, slots) for ref, action in calls]
         seen = []
         # Every call runs to its end before an interruption is passed on, so that each one is journaled.
@@ -67,7 +67,7 @@ class ActionRunner:
         if not (calls := self._by_reference(step, actions, final=True)):
             return []
         ref, action = calls[-1]
-        if len({json.dumps([each.tool, each.args], sort_keys=True) for _, each in calls}) > 1:
+        if len(calls) > 1 and len({json.dumps([a.tool, a.args], sort_keys=True) for _, a in calls}) > 1:
             seen = Observation(ref, action, error("Call submit or ask once in a step, not more."))
         elif action.tool == SUBMIT and any(observation.output.failed for observation in tools):
             seen = Observation(ref, action, error("Not taken, because a call beside it failed."))
@@ -86,8 +86,7 @@ class ActionRunner:
     async def _judge_call(self, ref: str, action: Action) -> Observation:
         args = action.args
         if validation_error := self.toolset.validation_error(action):
-            schema = f"\nThey must fit: {self.toolset.result_schema_text()}" if action.tool == SUBMIT else ""
-            return Observation(ref, action, error(validation_error + schema))
+            return Observation(ref, action, error(validation_error))
         if action.tool == ASK:
             options = [str(option) for option in args.get("options") or ()]
             question = Question(args["question"], options)

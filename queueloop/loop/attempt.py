@@ -14,11 +14,12 @@ from queueloop.loop.actions import ActionRunner, Observation, error, plain
 from queueloop.loop.interfaces import Code, CodeFailed, Journal, ModelHandle
 from queueloop.loop.prompt import Prompt, bullets
 from queueloop.loop.read_coverage import Coverage
-from queueloop.loop.replies import Action
+from queueloop.loop.repeats import Repeats
 from queueloop.loop.retries import ProviderKeepsFailing
 from queueloop.loop.step import StepRunner, note_step
 from queueloop.loop.step_budget import StepBudget, StepNumbers
 from queueloop.loop.task import Ending, NeedsReview, Task
+from queueloop.loop.toolset import Action
 from queueloop.runtime.blobs import Blobs
 from queueloop.tools.outputs import Output
 
@@ -41,6 +42,7 @@ class Attempt:
     reserved_steps: int = 0  # steps of the budget that are for later stages
     stage: str | None = None
     observations: list[Observation] = field(default_factory=list)
+    is_repeating: bool = False  # it ended because the model said the same again and again
     _best: Candidate | None = None
     _errors: list[str] = field(default_factory=list)
     _seen: set[str] = field(default_factory=set)
@@ -88,6 +90,7 @@ class Attempt:
         actions = ActionRunner(task, toolset, self.code, self.journal, self.blobs, self.step_budget)
         steps = StepRunner(prompt, model, actions, self.journal)
         coverage = Coverage(task.text, opens_input=prompt.text == task.text)
+        repeats = Repeats(task.carried.repeated)
         idle, truncated, has_heard_opinions = 0, False, False
         while self.step_budget.left > self.reserved_steps:
             number = self.numbers.for_model()
@@ -116,16 +119,23 @@ class Attempt:
                 if has_heard_opinions and _are_opinions(last.candidate):
                     return endings.give_up(task, last.candidate, Failure("stuck", last.output.head))
                 has_heard_opinions |= any(one.once for one in last.candidate.verdict.findings)
+            repeats.add(observations)
+            can_restart = not (task.is_last_attempt or task.has_fallback)
+            if repeats.is_stuck or (repeats.needs_fresh_start and can_restart):
+                self.is_repeating = repeats.is_stuck
+                return self._end_stuck("The model repeated itself", truncated, repeats)
             if idle == MAX_IDLE_STEPS:
-                break
-        why = (
-            f"{MAX_IDLE_STEPS} steps made no progress"
-            if idle == MAX_IDLE_STEPS
-            else "The step limit was reached"
-        )
+                return self._end_stuck(f"{MAX_IDLE_STEPS} steps made no progress", truncated, repeats)
+        return self._end_stuck("The step limit was reached", truncated, repeats)
+
+    def _end_stuck(self, why: str, truncated: bool, repeats: Repeats) -> Ending:
+        task = self.task
         message = f"{why}. The last error: {self._errors[-1][:600]}" if self._errors else f"{why}."
         failure = Failure("truncated" if truncated else "stuck", message)
-        return endings.retry_or_give_up(task, self._best, [*self._errors, f"{why}."], failure)
+        if self.is_repeating and not task.has_fallback:
+            return endings.give_up(task, self._best, failure)
+        repeated = [] if task.has_fallback else repeats.repeated
+        return endings.retry_or_give_up(task, self._best, [*self._errors, f"{why}."], failure, repeated)
 
     def _end_on_error(
         self, number: int, cause: ProviderKeepsFailing | ItemError, retried: list[str]

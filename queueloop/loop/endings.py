@@ -1,7 +1,7 @@
 """How an attempt ends, given its best result."""
 
 import json
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from queueloop.core.formatting import shortened
@@ -27,13 +27,15 @@ def passed(candidate: Candidate, task: Task) -> Ending:
     return Completed(candidate)
 
 
-def retry_or_give_up(task: Task, best: Candidate | None, errors: list[str], failure: Failure) -> Ending:
+def retry_or_give_up(
+    task: Task, best: Candidate | None, errors: list[str], failure: Failure, repeated: Sequence[str] = ()
+) -> Ending:
     """The next attempt, shown the errors; after the last, a question if there is one to ask."""
     if task.is_last_attempt:
         return give_up(task, best, failure)
     latest = [error[:_ERROR_LENGTH] for error in dict.fromkeys(errors)][-_CARRIED_ERRORS:]
     history = [*task.carried.errors, (task.attempt, latest or [failure.message])][-_CARRIED_ATTEMPTS:]
-    return TryAgain(EarlierAttempts(history, best), after_outage=failure.kind == "provider")
+    return TryAgain(EarlierAttempts(history, best, list(repeated)), after_outage=failure.kind == "provider")
 
 
 def give_up(task: Task, best: Candidate | None, failure: Failure) -> Ending:

@@ -2,26 +2,23 @@
 
 import asyncio
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
-import structlog
-
 from queueloop.errors import ItemError
-from queueloop.loop import trace
+from queueloop.loop import history, trace
 from queueloop.loop.actions import ActionRunner, Observation, error
 from queueloop.loop.calling import Caller
 from queueloop.loop.interfaces import Journal, ModelHandle
+from queueloop.loop.loose_json import BadReply
 from queueloop.loop.prompt import HistoryEntry, Prompt
-from queueloop.loop.replies import Action, BadReply, parse_reply
+from queueloop.loop.prompt_texts import prompt_text
+from queueloop.loop.replies import NoAnswer, ReplyReader
 from queueloop.loop.retries import TooLarge
 from queueloop.loop.step_budget import StepPosition
+from queueloop.loop.toolset import SUBMIT, Action
 from queueloop.models.chat import Reply
-from queueloop.tools.outputs import render, store_output
-
-_QUOTED_REPLY = 1000  # characters of an unusable reply that stay in the history
-
-log = structlog.get_logger()
+from queueloop.tools.outputs import store_output
 
 
 @dataclass(frozen=True)
@@ -39,8 +36,12 @@ class StepRunner:
         self._model = model
         self._actions = actions
         self._journal = journal
+        self._latest: tuple[StepPosition, Reply, list[Action], list[Observation], bool] | None = None
+        self._sources = [prompt.task.text]
 
     async def run(self, number: int, position: StepPosition) -> StepResult:
+        if self._latest:  # only now, since most items need no second step
+            self._add_to_history(*self._latest)
         name = trace.reply_name(self._task.attempt, number)
         # After a crash the journal may hold the reply already, and it is not paid for twice.
         while (entry := self._journal.get(name)) is None:
@@ -49,18 +50,18 @@ class StepRunner:
                 await self.caller.get_reply(name, built)
             except TooLarge as refusal:
                 self._shrink_prompt(refusal)
-        if entry["input"].get("item_shortened"):
+        if is_shortened := bool(entry["input"].get("item_shortened")):
             await self._store_item()
 
         reply, started = trace.stored_reply(entry), time.monotonic()
         try:
-            actions = self._actions_in(reply)
+            actions = self._actions_in(reply, is_shortened)
         except BadReply as bad:
             actions, seen = [], [Observation(f"{self._task.attempt}.{number}.1", None, error(str(bad)))]
         else:
             seen = await self._actions.run_tools(number, actions)
             seen += await self._actions.judge(number, actions, seen)
-        self._add_to_history(position, reply, actions, seen)
+        self._latest = (position, reply, actions, seen, is_shortened)
         return StepResult(seen, reply.finish == "truncated", round(time.monotonic() - started, 3))
 
     def _shrink_prompt(self, refusal: TooLarge) -> None:
@@ -69,23 +70,55 @@ class StepRunner:
         except ItemError:
             raise ItemError("too_large", f"The input is too large for the model: {refusal}") from None
 
-    def _actions_in(self, reply: Reply) -> list[Action]:
+    def _actions_in(self, reply: Reply, is_shortened: bool) -> list[Action]:
         if reply.finish == "refused":
             raise ItemError("refused", f"The model refused this item. {reply.text[:300]}".strip())
         if reply.finish == "truncated":
             limit = self._task.limits.output_tokens
             raise BadReply(f"The reply was truncated at the limit of {limit} output tokens. Be briefer.")
-        return parse_reply(reply, self._prompt.toolset.own_thought)
+        prompt = self._prompt
+        is_structured = prompt.asks_for_result(is_shortened=is_shortened)
+        proposed = prompt.proposal.result if prompt.proposal else ()
+        reader = ReplyReader(prompt.toolset, "result" if is_structured else "calls", self._sources, proposed)
+        try:
+            return reader.read(reply)
+        except NoAnswer:
+            raise BadReply(prompt_text("no_result" if is_structured else "no_call")) from None
 
     def _add_to_history(
-        self, position: StepPosition, reply: Reply, actions: list[Action], seen: list[Observation]
+        self,
+        position: StepPosition,
+        reply: Reply,
+        actions: list[Action],
+        seen: list[Observation],
+        is_shortened: bool,
     ) -> None:
-        said = "\n".join(action.as_json() for action in actions)
-        if not actions:
-            calls = "".join(f"{call.name} {call.arguments}" for call in reply.calls)
-            said = (reply.text + calls)[:_QUOTED_REPLY]
-        self._prompt.rounds.append(HistoryEntry(position, said.strip() or "(nothing)", _report(seen)))
-        self._prompt.has_more_to_read |= any(observation.output.blob for observation in seen)
+        prompt = self._prompt
+        self._sources += [each.output.head for each in seen if each.action and each.action.tool != SUBMIT]
+        if reply.finish == "done":
+            seen = [*seen[:-1], self._with_schema(seen[-1], is_shortened)]
+        if self._task.model == "local":
+            messages = history.as_text(reply, actions, seen)
+        elif prompt.asks_for_result(is_shortened=is_shortened):
+            messages = history.as_result(reply, actions, seen, prompt.toolset.result)
+        else:
+            messages = history.as_calls(reply, actions, seen)
+        prompt.rounds.append(HistoryEntry(position, messages))
+        prompt.has_more_to_read |= any(observation.output.blob for observation in seen)
+
+    def _with_schema(self, seen: Observation, is_shortened: bool) -> Observation:
+        """Some servers only decode under a schema, or ignore it. So a reply that does not fit is shown it."""
+        prompt, is_submit = self._prompt, seen.action and seen.action.tool == SUBMIT
+        if prompt.asks_for_result(is_shortened=is_shortened):
+            is_valid = seen.candidate and seen.candidate.verdict.result is not None
+            phrase = "must_fit" if (is_submit or not seen.action) and not is_valid else None
+        else:
+            is_wrong = seen.action and is_submit and prompt.toolset.validation_error(seen.action)
+            phrase = "arguments_must_fit" if is_wrong else None
+        if not phrase:
+            return seen
+        hint = prompt_text(phrase, schema=prompt.schema_text(is_shortened=is_shortened))
+        return replace(seen, output=replace(seen.output, head=f"{seen.output.head}\n{hint}"))
 
     async def _store_item(self) -> None:
         """The model was shown only the item's start, so `read_output` must be able to give it the rest."""
@@ -113,15 +146,5 @@ def note_step(
         return stored
 
     thoughts = dict.fromkeys(seen.action.thought for seen in observations if seen.action)
-    noted = {"why": " ".join(thoughts).strip(), "seen": list(map(storable, observations))}
-    journal.note(trace.step_name(attempt, step), noted | {k: v for k, v in more.items() if v is not None})
-
-
-def _report(seen: list[Observation]) -> str:
-    if len(seen) == 1:
-        return render(seen[0].output, seen[0].ref) or "(no output)"
-    return "\n\n".join(
-        f"[{observation.action.tool if observation.action else 'reply'} {observation.ref}]\n"
-        + render(observation.output, observation.ref)
-        for observation in seen
-    )
+    noted = {"why": " ".join(thoughts).strip() or None, "seen": list(map(storable, observations)), **more}
+    journal.note(trace.step_name(attempt, step), {k: v for k, v in noted.items() if v is not None})

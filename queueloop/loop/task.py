@@ -19,6 +19,7 @@ class EarlierAttempts:
 
     errors: list[tuple[int, list[str]]] = field(default_factory=list)  # by attempt
     best: Candidate | None = None
+    repeated: list[str] = field(default_factory=list)  # digests of answers that this model gave twice
 
 
 @dataclass(frozen=True)
@@ -43,6 +44,7 @@ class Task:
     briefing: str = ""  # a stage's own words; like the goal, they follow the item and are never shortened
     model_settings: ModelSettings = NO_SETTINGS
     wants_confidence: bool = False  # every result must state one, not only a doubtful result
+    may_rebut: bool = False  # it revises a result, and can answer objections beside it
 
 
 @dataclass(frozen=True)

@@ -1,15 +1,19 @@
 """The tools that a step offers, and the form in which a model is told of them."""
 
 import json
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from typing import Any
 
 from queueloop.core.json_schema import embed, schema_errors
 from queueloop.core.validation import did_you_mean
+from queueloop.loop import confidence
+from queueloop.loop.loose_json import as_object
 from queueloop.loop.prompt_texts import prompt_text
-from queueloop.loop.replies import Action
+from queueloop.loop.result_form import ARGUMENTS, CONFIDENCE, RESULT, Extras, ResultForm, result_form
+from queueloop.loop.shapes import Shape, folded
 from queueloop.loop.trace import text_name
 from queueloop.models.chat import ToolSpec
 from queueloop.tools.read_output import READ_OUTPUT
@@ -28,11 +32,11 @@ MORE_STEPS = ToolSpec(
     },
 )
 BUILT_IN = (READ_OUTPUT.name, MORE_STEPS.name)
-_CONFIDENCE = {"type": "number", "minimum": 0, "maximum": 1}
-_QUESTION = {"type": "string", "minLength": 1}
 _TEXT = {"type": "string"}
-_OPTIONS = {"type": "array", "items": _TEXT}
 _NOTHING_TO_READ = ToolSpec(READ_OUTPUT.name, "Not needed.", {"type": "object", "properties": {}})
+_DECORATED_NAME = re.compile(
+    r"\s*(?:(?:functions?|tools?|default_api)[.:/])?(.*?)(?::\d+|<\|.*)?\s*", re.DOTALL
+)
 
 
 def _object(properties: Mapping[str, Any], required: Sequence[str]) -> dict[str, Any]:
@@ -43,11 +47,14 @@ def _closed(properties: Mapping[str, Any]) -> dict[str, Any]:
     return _object(properties, list(properties)) | {"additionalProperties": False}
 
 
-# What is accepted. The result itself is judged afterwards, once it is overlaid on the proposal.
-_ACCEPTED = {
-    SUBMIT: _object({"result": {"type": "object"}, "confidence": _CONFIDENCE}, ["result"]),
-    ASK: _object({"question": _QUESTION, "options": {"type": "array"}}, ["question"]),
-}
+_ASK_ACCEPTS = _object({"question": _TEXT | {"minLength": 1}, "options": {"type": "array"}}, ["question"])
+
+
+@dataclass(frozen=True)
+class Action:
+    tool: str
+    args: dict[str, Any]
+    thought: str = ""
 
 
 @dataclass(frozen=True)
@@ -57,11 +64,14 @@ class ToolSchema:
     system: str
     tools: tuple[ToolSpec, ...] = ()
     reply_schema: dict[str, Any] | None = None
+    is_per_item: bool = False  # the reply's schema, which the item's journal then holds
 
     @cached_property
     def stored(self) -> tuple[str, dict[str, Any]]:
         """The name and the value under which a batch's traces share it."""
-        value = {"system": self.system, "tools": [asdict(tool) for tool in self.tools]}
+        value: dict[str, Any] = {"system": self.system, "tools": [asdict(tool) for tool in self.tools]}
+        if self.reply_schema and not self.is_per_item:
+            value["reply_schema"] = self.reply_schema
         return text_name(value), value
 
 
@@ -69,43 +79,67 @@ class Toolset:
     def __init__(
         self, result_schema: Mapping[str, Any], own_tools: Sequence[ToolSpec], *, can_grow: bool = False
     ) -> None:
-        self._result_schema = result_schema
+        self.result = result_form(result_schema)
         self.own_tools = tuple(own_tools)
         self.can_grow = can_grow and all(tool.name != MORE_STEPS.name for tool in own_tools)
         self._more_steps = (MORE_STEPS,) * self.can_grow
         self._own = (*own_tools, READ_OUTPUT)
         self.for_native_tools = cache(self._for_native_tools)  # the same for every item
         self.has_own_tools = bool(own_tools)
-        self._accepted = {tool.name: tool.parameters for tool in (*self._own, *self._more_steps)} | _ACCEPTED
-        self.own_thought = frozenset(
-            tool.name for tool in own_tools if "thought" in tool.parameters.get("properties", {})
-        )
+        self._accepted = {tool.name: tool.parameters for tool in (*self._own, *self._more_steps)}
+        self._accepted |= {SUBMIT: {}, ASK: _ASK_ACCEPTS}
+        self._shape = cache(lambda tool: Shape.of(self._accepted[tool]))
+
+    def name_of(self, written: str) -> str:
+        """`submit` for `functions.submit` or `Submit`. A name that means no one tool comes back as it is."""
+        if written in self._accepted or not (found := _DECORATED_NAME.fullmatch(written[:200])):
+            return written
+        meant = [name for name in self._accepted if folded(name) == folded(found[1])]
+        return found[1] if found[1] in meant else meant[0] if len(meant) == 1 else written
+
+    def has(self, written: str) -> bool:
+        return self.name_of(written) in self._accepted
+
+    def read_call(self, tool: str, args: dict[str, Any]) -> Action:
+        """A call of any tool but `submit`, read by the tool's schema."""
+        shape = self._shape(tool if tool in self._accepted else SUBMIT)
+        key = next(iter(args), "")
+        if len(args) == 1 and key in ARGUMENTS and not (shape.is_open or key in shape.fields):
+            args = args if (inner := as_object(args[key])) is None else inner
+        if "thought" in shape.fields or "thought" not in args:
+            return Action(tool, shape.read(args))
+        own = {name: value for name, value in args.items() if name != "thought"}
+        return Action(tool, shape.read(own), str(args["thought"] or ""))
+
+    def may_be_arguments(self, value: Mapping[str, Any], prose: str) -> bool:
+        """Whether an object could be meant for a tool that the prose around it names."""
+        named = (tool.name for tool in self.own_tools if tool.name in prose)
+        return any(value.keys() <= self._shape(tool).fields for tool in named)
 
     def validation_error(self, action: Action) -> str | None:
         """Why this call cannot be made, if it cannot."""
         if action.tool not in self._accepted:
             hint = did_you_mean(action.tool[:80], self._accepted)
             return f"There is no tool {action.tool[:80]!r}{hint}. The tools are {', '.join(self._accepted)}."
-        args = action.args
-        if action.tool in _ACCEPTED:  # models write null for an optional argument that they leave out
-            args = {name: value for name, value in args.items() if value is not None}
-        if wrong := schema_errors(args, self._accepted[action.tool]):
-            return f"The arguments of {action.tool} are not valid: {'; '.join(wrong)}"
-        return None
+        if action.tool == SUBMIT:
+            wrong = _submit_errors(action.args)
+        else:
+            wrong = schema_errors(action.args, self._accepted[action.tool])
+        return f"The arguments of {action.tool} are not valid: {'; '.join(wrong)}" if wrong else None
 
-    def result_schema_text(self) -> str:
-        return json.dumps(self._submit().parameters, ensure_ascii=False, separators=(",", ":"))
+    def for_result(self, instructions: str, extras: Extras, *, is_item_marked: bool) -> ToolSchema:
+        """Structured output, for a model that needs no tool."""
+        return _for_result(self.result, instructions, extras, is_item_marked)
 
-    def _for_native_tools(self, instructions: str, *, can_read: bool) -> ToolSchema:
+    def _for_native_tools(self, instructions: str, extras: Extras, *, can_read: bool) -> ToolSchema:
         """A job with tools gets all of read_output from the start: a change of tools would void the cache."""
-        ask = ToolSpec(
-            ASK, prompt_text("ask"), _object({"question": _TEXT, "options": _OPTIONS}, ["question"])
-        )
+        submit = ToolSpec(SUBMIT, prompt_text("submit"), self.result.as_parameters(extras))
+        question = _object({"question": _TEXT, "options": {"type": "array", "items": _TEXT}}, ["question"])
         read = READ_OUTPUT if can_read or self.has_own_tools else _NOTHING_TO_READ
         tools = (
-            _with_thought(self._submit()),
-            ask,
-            *map(_with_thought, self._own[:-1]),
+            submit,
+            ToolSpec(ASK, prompt_text("ask"), question),
+            *self.own_tools,
             read,
             *self._more_steps,
         )
@@ -113,7 +147,8 @@ class Toolset:
 
     def for_local_model(self, instructions: str, *, can_read: bool) -> ToolSchema:
         """For the local model, whose chat template drops native tools and which picks idle ones at random."""
-        tools = [self._submit(with_confidence=False), *(self._own if can_read else self._own[:-1])]
+        submit = ToolSpec(SUBMIT, "", self.result.as_parameters(None))
+        tools = [submit, *(self._own if can_read else self.own_tools)]
         definitions: dict[str, Any] = {}
         calls = [_call_schema(tool.name, embed(tool.parameters, tool.name, definitions)) for tool in tools]
         listing = "\n".join(
@@ -133,21 +168,24 @@ class Toolset:
     def for_submit_only(self, instructions: str, result: Mapping[str, Any]) -> ToolSchema:
         """For the local model, which tends to copy from a schema that it is shown."""
         schema = _call_schema(SUBMIT, _closed({"result": result}))
-        return ToolSchema(prompt_text("choosing", instructions=instructions), reply_schema=schema)
+        return ToolSchema(prompt_text("choosing", instructions=instructions), (), schema, is_per_item=True)
 
-    def _submit(self, *, with_confidence: bool = True) -> ToolSpec:
-        definitions: dict[str, Any] = {}
-        properties = {"result": embed(self._result_schema, "result", definitions)}
-        if with_confidence:
-            properties["confidence"] = {"type": "number"}
-        parameters = _object(properties, ["result"]) | ({"$defs": definitions} if definitions else {})
-        return ToolSpec(SUBMIT, prompt_text("submit"), parameters)
+
+@lru_cache(maxsize=256)
+def _for_result(form: ResultForm, instructions: str, extras: Extras, is_item_marked: bool) -> ToolSchema:
+    schema, guide = form.as_reply(instructions, extras)
+    closing = prompt_text("structured" if is_item_marked else "structured_bare")
+    return ToolSchema("\n".join([instructions, *guide, closing]), reply_schema=schema)
+
+
+def _submit_errors(args: Mapping[str, Any]) -> list[str]:
+    """The result itself is judged afterwards, once it is laid over the proposal."""
+    if RESULT not in args:
+        return [f"{RESULT!r} is a required property"]
+    if not isinstance(args[RESULT], dict):
+        return [f"{RESULT}: {args[RESULT]!r:.200} is not of type 'object'"]
+    return [wrong] if CONFIDENCE in args and (wrong := confidence.mistake(args[CONFIDENCE])) else []
 
 
 def _call_schema(tool: str, args: Mapping[str, Any]) -> dict[str, Any]:
     return _closed({"tool": {"const": tool}, "args": args})
-
-
-def _with_thought(tool: ToolSpec) -> ToolSpec:
-    properties = {"thought": _TEXT, **tool.parameters.get("properties", {})}
-    return ToolSpec(tool.name, tool.description, {**tool.parameters, "properties": properties})

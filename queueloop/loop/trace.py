@@ -7,7 +7,7 @@ from typing import Any
 
 from queueloop.core.money import NANO
 from queueloop.core.results import Incomplete
-from queueloop.models.chat import NativeCall, Reply, Spend
+from queueloop.models.chat import Message, NativeCall, Reply, Spend
 from queueloop.runtime.blobs import digest_of
 from queueloop.tools.outputs import Output, incomplete_notes, render
 from queueloop.tools.read_output import READ_OUTPUT
@@ -42,8 +42,20 @@ def storable_reply(reply: Reply) -> dict[str, Any]:
     return {"text": reply.text, "calls": calls, "finish": reply.finish, **vars(reply.spend)}
 
 
+def storable_message(message: Message) -> list[Any]:
+    calls = [[call.name, call.arguments] for call in message.calls]
+    return [message.role, message.text, *([calls] if calls else [])]
+
+
 def storable_output(output: Output) -> dict[str, Any]:
-    return {name: value for name, value in vars(output).items() if value or name == "head"}
+    implied = () if output.blob else ("characters", "size")  # the head is all that there is
+    return {"head": output.head} | {k: v for k, v in vars(output).items() if v and k not in implied}
+
+
+def message_as_text(message: Entries) -> str:
+    """A message of a step's input as a person reads it, with a line for each call."""
+    calls = (f"{call['name']}({call['arguments']})" for call in message["calls"])
+    return "\n".join(filter(None, (message["text"], *calls)))
 
 
 def steps_in(journal: Entries) -> Iterator[dict[str, Any]]:
@@ -143,10 +155,14 @@ def _action(seen: Entries, journal: Entries) -> dict[str, Any]:
 
 def _input(stored: Entries, journal: Entries, shared: Callable[[str], Any]) -> dict[str, Any]:
     names: Sequence[str] = stored["messages"]
-    messages = [{"role": journal[name][0], "text": journal[name][1]} for name in names]
+    offer = shared(stored["offer"])
     return {
-        **shared(stored["offer"]),
-        "messages": messages,
-        "reply_schema": journal.get(stored.get("reply_schema", "")),
+        **offer,
+        "messages": [_message(*journal[name]) for name in names],
+        "reply_schema": offer.get("reply_schema") or journal.get(stored.get("reply_schema", "")),
         "images": stored.get("images", 0),
     }
+
+
+def _message(role: str, text: str, calls: Sequence[Sequence[str]] = ()) -> dict[str, Any]:
+    return {"role": role, "text": text, "calls": [{"name": name, "arguments": args} for name, args in calls]}

@@ -28,7 +28,9 @@ def ticket(call):
 
 
 def step_of(call):
-    return int(re.search(r"step (\d+) of", call.last)[1])
+    """The first step of a job with no tools is not numbered."""
+    found = re.search(r"step (\d+) of", call.last)
+    return int(found[1]) if found else 1
 
 
 def wait_until(condition, timeout=60):

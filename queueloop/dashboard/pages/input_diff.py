@@ -6,6 +6,7 @@ from itertools import takewhile
 from typing import Any
 
 from queueloop.dashboard.pages.formats import as_text
+from queueloop.loop.trace import message_as_text
 
 Step = Mapping[str, Any]
 
@@ -48,7 +49,7 @@ def _texts(given: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
     for name in ("tools", "reply_schema"):
         if given[name]:
             yield name.replace("_", " "), as_text(given[name])
-    yield from ((message["role"], message["text"]) for message in given["messages"])
+    yield from ((message["role"], message_as_text(message)) for message in given["messages"])
 
 
 def _parts(texts: Sequence[tuple[str, str]], before: Sequence[tuple[str, str]]) -> Iterator[PartDiff]:

@@ -116,9 +116,16 @@ class Step:
 
 
 @dataclass(frozen=True)
+class StepCall:
+    name: str
+    arguments: str  # JSON
+
+
+@dataclass(frozen=True)
 class StepMessage:
     role: str
     text: str
+    calls: list[StepCall]  # of an assistant; a message with the role "tool" follows for each
 
 
 @dataclass(frozen=True)

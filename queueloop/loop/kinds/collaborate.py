@@ -58,7 +58,7 @@ async def collaborate(stages: Stages) -> Ending:
     author, briefing = peers[0], ""
     versions: list[Version] = []
     for number in count(1):
-        own = replace(_task_for(author, task), briefing=briefing)
+        own = replace(_task_for(author, task), briefing=briefing, may_rebut=bool(versions))
         writing = stages.attempt(
             replace(own, is_last_attempt=True, has_fallback=False) if versions else own,
             f"Round {number}: {author.name}",
@@ -101,7 +101,8 @@ async def collaborate(stages: Stages) -> Ending:
         objections = bullets(
             [f"{p.name}: {text}" for p, given in version.critiques for text in given.objections]
         )
-        briefing = prompt_text("revise", result=_shown(task, draft), objections=objections)
+        phrase = "revise_local" if author.model == "local" else "revise"
+        briefing = prompt_text(phrase, result=_shown(task, draft), objections=objections)
     return _without_agreement(task, versions)
 
 

@@ -9,7 +9,7 @@ from typing import Any
 from queueloop.core.formatting import shortened
 from queueloop.loop.kinds.research_state import Claim, DroppedClaim, VerifiedClaim
 from queueloop.loop.kinds.search_tools import QUERY
-from queueloop.loop.replies import Action
+from queueloop.loop.toolset import Action
 from queueloop.tools.search.index import SearchIndex
 from queueloop.tools.search.query import values_in
 from queueloop.tools.search.quotations import contains_quote, normalize_text, unsupported_terms

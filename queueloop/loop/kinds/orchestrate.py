@@ -19,9 +19,9 @@ from queueloop.loop.kinds.plans import Assignment, Plan, PlanScope, plan_form, r
 from queueloop.loop.kinds.stages import FilledForm, Stages
 from queueloop.loop.prompt import Prompt, bullets
 from queueloop.loop.prompt_texts import prompt_text
-from queueloop.loop.replies import Action
 from queueloop.loop.step_budget import StepBudget, StepPosition
 from queueloop.loop.task import Completed, Ending, Failed, NeedsReview, Stopped, Waiting
+from queueloop.loop.toolset import Action
 from queueloop.models.chat import Request, Spend
 
 _TASKS = TypeAdapter(list[SubTask])

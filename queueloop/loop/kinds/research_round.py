@@ -12,9 +12,8 @@ from queueloop.loop.kinds.research_state import DroppedClaim, Notes, ResearchSta
 from queueloop.loop.kinds.search_tools import PASSAGES, READ, SEARCH, SearchTools, listing
 from queueloop.loop.kinds.stages import FilledForm, Stages
 from queueloop.loop.prompt_texts import prompt_text
-from queueloop.loop.replies import Action
 from queueloop.loop.task import Failed, NeedsReview
-from queueloop.loop.toolset import ASK, BUILT_IN, SUBMIT
+from queueloop.loop.toolset import ASK, BUILT_IN, SUBMIT, Action
 from queueloop.tools.search.passages import Passage
 
 _MAX_STATE_CHARACTERS = 6000  # characters

@@ -15,10 +15,10 @@ from queueloop.loop.attempt import Attempt
 from queueloop.loop.interfaces import Code, Journal, ModelHandle
 from queueloop.loop.kinds.context import LoopContext
 from queueloop.loop.kinds.forms import FormCode, OwnTools, schema_of
-from queueloop.loop.replies import Action
 from queueloop.loop.step import note_step
 from queueloop.loop.step_budget import StepBudget, StepNumbers
 from queueloop.loop.task import Completed, EarlierAttempts, Ending, Failed, NeedsReview, Task
+from queueloop.loop.toolset import Action
 from queueloop.runtime.blobs import Blobs
 from queueloop.tools.outputs import Output
 
@@ -52,6 +52,7 @@ class Stages:
     blobs: Blobs
     context: LoopContext
     _models: dict[str | None, ModelHandle] = field(default_factory=dict)
+    _is_repeating: bool = False  # the model, in the latest form that it was to fill in
 
     def __post_init__(self) -> None:
         self.numbers = StepNumbers(self.journal, self.task.attempt)
@@ -107,10 +108,12 @@ class Stages:
             limits=task.limits.model_copy(update={"quality": 0}),
             is_last_attempt=True,
             has_fallback=False,
+            wants_confidence=False,
             carried=EarlierAttempts(task.carried.errors),
         )
         attempt = self.attempt(own, title, code=FormCode(self.code, own, form, check, tools), **how)
         ending = await run_without_losing_progress(attempt)
+        self._is_repeating = attempt.is_repeating
         if isinstance(ending, Failed):
             return ending
         assert isinstance(ending, Completed | NeedsReview)
@@ -124,6 +127,8 @@ class Stages:
         """The next attempt, if there is one and it could do better."""
         if failure.kind in _PERMANENT and not (self.task.has_fallback and failure.kind in _MODEL_SPECIFIC):
             return Failed(failure)
+        if self._is_repeating and not self.task.has_fallback:
+            return endings.give_up(self.task, None, failure)
         return endings.retry_or_give_up(self.task, None, [failure.message], failure)
 
     def hold_for_review(self, ending: Ending, why: str) -> Ending:
