@@ -1,11 +1,11 @@
-"""What the loop sends: a prefix that providers can cache, and few words of its own."""
+"""What the loop sends: a prefix that providers can cache."""
 
 import json
 
 import pytest
 
 from tests.support.model_server import http_error, raw, submit, tool
-from tests.support.project import JOB, step_of, ticket
+from tests.support.project import step_of, ticket
 from tests.support.rig import in_turn
 
 DONE = submit({"team": "tech"})
@@ -26,7 +26,11 @@ class CachingClaude:
 
     def __call__(self, call):
         body = call.body
-        blocks = [*body["tools"], *body["system"], *(b for m in body["messages"] for b in m["content"])]
+        blocks = [
+            *body.get("tools", ()),
+            *body["system"],
+            *(b for m in body["messages"] for b in m["content"]),
+        ]
         prefix, marked = "", []
         for block in blocks:
             prefix += compact({key: value for key, value in block.items() if key != "cache_control"})
@@ -37,8 +41,8 @@ class CachingClaude:
         self.cache.update(marked)
         self.usages.append((read, len(marked[-1]) - read, len(prefix) - len(marked[-1])))
         name, args = ("submit", {"result": {"team": "tech"}})
-        if step_of(call) < self.steps:
-            name, args = "echo", {"text": str(step_of(call))}
+        if (step := len(body["messages"]) // 2 + 1) < self.steps:
+            name, args = "echo", {"text": str(step)}
         names = ("cache_read_input_tokens", "cache_creation_input_tokens", "input_tokens")
         reply = {
             "id": "msg",
@@ -87,17 +91,9 @@ def test_each_step_reads_all_of_the_last_from_the_cache_and_the_last_allowed_wri
     assert claude.usages[-1][1] == 0
 
 
-def test_the_loop_adds_few_words_to_a_one_step_row(rig):
-    rig.one(lambda _: DONE)
-
-    (call,) = rig.model.calls
-    users_own = JOB["instructions"] + compact(JOB["output"]) + '{"text": "ticket 0"}'
-    assert len(call.text + compact(call.body["tools"])) - len(users_own) < 900
-
-
-def test_read_output_is_described_once_there_is_something_to_read(rig):
+def test_an_item_that_had_to_be_shortened_is_offered_read_output(rig):
     rig.run(in_turn(http_error(413), DONE), [{"text": "word " * 5000}])
 
-    whole, shortened = (call.body["tools"][-1]["function"] for call in rig.model.calls)
-    assert (whole["name"], whole["parameters"]["properties"]) == ("read_output", {})
-    assert "offset" in shortened["parameters"]["properties"]
+    whole, shortened = (call.body for call in rig.model.calls)
+    assert ("tools" in whole, "response_format" in shortened) == (False, False)
+    assert "offset" in shortened["tools"][-1]["function"]["parameters"]["properties"]

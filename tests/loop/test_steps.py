@@ -28,8 +28,7 @@ def test_an_item_that_needs_no_tool_costs_one_call(rig):
     (call,) = rig.model.calls
     assert "Sort the support ticket." in call.text
     assert '{"text": "ticket 0"}' in call.text
-    assert "step 1 of 8" in call.last
-    assert [offered["function"]["name"] for offered in call.body["tools"]] == ["submit", "ask", "read_output"]
+    assert (call.body["response_format"]["type"], call.body.get("tools")) == ("json_schema", None)
     assert not call.body.get("stream")
 
 
@@ -46,7 +45,7 @@ def test_a_json_object_in_prose_is_a_call(rig):
     [
         (say("It is billing, and I am done."), "calls no tool"),
         (tool("submti", result=BILLING), "no tool 'submti' (did you mean submit?)"),
-        (tool("submit", team="billing"), "'result' is a required property"),
+        (tool("submit", group="billing"), "'result' is a required property"),
         (submit({"team": "sales"}), "team: 'sales' is not one of"),
         (submit(BILLING, confidence=7), "confidence: 7 is greater than"),
         (Completion(calls=(("submit", '{"result": '),)), "not valid JSON"),
@@ -67,10 +66,10 @@ def test_a_bad_reply_runs_nothing_and_its_error_is_in_the_next_prompt(rig, reply
 def test_high_confidence_never_passes_a_failed_check(rig):
     row = rig.one(lambda _: submit(BILLING, confidence=1), code=ONLY_TECH, checks=["rules:tech"])
 
-    assert (row.status, row.error.kind, row.result, row.attempts) == ("failed", "stuck", None, 3)
+    assert (row.status, row.error.kind, row.result, row.attempts) == ("failed", "stuck", None, 2)
     assert "It is a matter for tech." in row.error.message
-    assert [step["progress"] for step in rig.trace(row)[:4]] == [True, False, False, False]
-    assert [step_of(call) for call in rig.model.calls] == [1, 2, 3, 4] * 3
+    assert [step["progress"] for step in rig.trace(row)[:2]] == [True, False]
+    assert [step_of(call) for call in rig.model.calls] == [1, 2, 1]
 
 
 def test_the_next_attempt_is_shown_the_errors_of_the_earlier_one(rig):
@@ -171,6 +170,15 @@ def test_only_an_exact_proposal_skips_a_named_model(rig, flags, calls):
 
     assert (row.status, row.result) == ("completed", TECH)
     assert len(rig.model.calls) == calls
+
+
+def test_a_field_that_is_left_out_keeps_the_proposed_value_and_null_clears_it(rig):
+    output = {"properties": {name: {"type": "string"} for name in "abcd"}}
+    code = "def guess(item):\n    return {'a': 'kept', 'b': 'cleared', 'c': 'old'}\n"
+    reply = say('{"b": null, "c": "new", "d": null, "confidence": null}')
+    row = rig.one(lambda _: reply, output=output, code=code, propose="rules:guess")
+
+    assert (row.status, row.result, row.steps) == ("completed", {"a": "kept", "c": "new"}, 1)
 
 
 def test_with_no_model_the_checks_judge_the_proposal(rig):

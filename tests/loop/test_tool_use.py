@@ -101,16 +101,21 @@ def test_no_more_calls_of_a_step_run_at_once_than_the_limit(rig):
 
 
 def test_an_effect_is_made_once_however_often_the_model_asks_and_items_get_their_own_keys(rig):
-    rows = rig.run(lambda _: tool("pay", amount=5), rows=2, limits={"attempts": 2}, **JOB)
+    rows = rig.run(lambda _: tool("pay", amount=5), rows=2, limits={"attempts": 2, "steps": 2}, **JOB)
 
-    assert [row.steps for row in rows] == [8, 8]
+    assert [row.steps for row in rows] == [4, 4]
     keys = (rig.files.folder / "ledger").read_text().split()
     assert len(keys) == len(set(keys)) == 2
 
 
 def test_an_effect_whose_outcome_is_unknown_is_not_made_again(rig):
     slow = [{"function": "rules:pay_slowly", "effects": True}]
-    rig.run(lambda _: tool("pay_slowly"), code=CODE, tools=slow, limits={"tool_timeout": 1, "attempts": 2})
+    rig.run(
+        lambda _: tool("pay_slowly"),
+        code=CODE,
+        tools=slow,
+        limits={"tool_timeout": 1, "attempts": 2, "steps": 2},
+    )
 
     assert (rig.files.folder / "ledger").read_text() == "slow\n"
 
@@ -138,10 +143,10 @@ def test_history_is_compacted_in_whole_rounds_and_what_is_left_out_stays_readabl
     assert row.status == "completed"
     late = rig.model.calls[6]
     roles = [message["role"] for message in late.body["messages"]]
-    assert roles == ["system", "user"] + ["assistant", "user"] * (len(roles) // 2 - 1)
+    assert roles == ["system", "user"] + ["assistant", "tool"] * (len(roles) // 2 - 1)
     assert "ticket 0" in late.text
     assert "are left out" in late.text
-    assert '"size": 3001' not in late.text
+    assert "3001" not in str(late.body["messages"])
     assert "x" * 2995 + "needle" in rig.model.calls[7].last
 
 

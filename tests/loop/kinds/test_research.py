@@ -159,14 +159,14 @@ def dear(call):
 def test_a_run_that_a_ceiling_stops_still_reports_and_later_goes_on(rig):
     job = library(rig.files)
     for _ in range(2):  # the same ceiling again costs nothing
-        row = rig.one(dear, rows=QUESTION, settings={"max_cost": 0.028}, **job)
+        row = rig.one(dear, rows=QUESTION, settings={"max_cost": 0.025}, **job)
         assert (rig.summary.stopped_by, row.status, stages(rig.model)) == (
             "cost",
             "pending",
             ["round", "result"],
         )
         assert (row.result["answer"], row.result["open_questions"]) == ("Rye costs £22.40.", ["Butter?"])
-        assert (row.result["stopped_by"], rig.summary.cost <= 0.028) == ("ceiling", True)
+        assert (row.result["stopped_by"], rig.summary.cost <= 0.025) == ("ceiling", True)
     row = rig.one(dear, rows=QUESTION, settings={"max_cost": 1}, **job)
     assert (row.status, row.attempts, len(row.result["findings"])) == ("completed", 1, 3)
     assert stages(rig.model) == ["round", "result", "round", "round", "result"]
