@@ -39,13 +39,13 @@ def as_result(
 ) -> list[Message]:
     """For structured output. A result is repeated in the form that was asked for, whichever it came in."""
     if any(action.tool != SUBMIT for action in actions):
-        return as_calls(reply, actions, seen)
+        return as_text(reply, actions, seen)
     said = "\n".join(_json(form.reply_for(action.args)) for action in actions if action.args)
     return _exchange(said or _quoted(reply), seen)
 
 
 def as_text(reply: Reply, actions: Sequence[Action], seen: Sequence[Observation]) -> list[Message]:
-    """For the local model, whose chat template has no tool messages."""
+    """For a request with no native tools, such as the local model's."""
     return _exchange("\n".join(map(_written, actions)) or _quoted(reply), seen)
 
 

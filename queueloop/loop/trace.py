@@ -54,7 +54,7 @@ def storable_output(output: Output) -> dict[str, Any]:
 
 def message_as_text(message: Entries) -> str:
     """A message of a step's input as a person reads it, with a line for each call."""
-    calls = (f"{call['name']}({call['arguments']})" for call in message["calls"])
+    calls = (f"{call['name']}({call['arguments']})" for call in message.get("calls", ()))
     return "\n".join(filter(None, (message["text"], *calls)))
 
 

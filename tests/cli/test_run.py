@@ -121,7 +121,7 @@ def test_show_prints_the_three_logs_and_a_steps_exact_input(project, provider):
     ):
         assert words in shown
     assert "\x1b" not in shown
-    assert all((message.get("content") or "") in exact for message in provider.calls[1].body["messages"])
+    assert all(message["content"] in exact for message in provider.calls[1].body["messages"])
     assert len(json.loads(project.cli("show", "b", "rows.jsonl:1", "--json").stdout)["trace"]) == 2
     assert "no item" in project.cli("show", "b", "nothing", expect=2).stderr
     assert "no batch" in project.cli("status", "c", expect=2).stderr

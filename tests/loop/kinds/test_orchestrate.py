@@ -125,7 +125,7 @@ def test_sub_tasks_spend_their_parents_ceiling_on_one_item(rig):
 
 @pytest.mark.parametrize(
     ("limit", "status"),
-    [({"item_cost": 0.022}, "needs_review"), ({"cost": 0.022}, "pending"), ({"tokens": 15_000}, "pending")],
+    [({"item_cost": 0.022}, "needs_review"), ({"cost": 0.022}, "pending"), ({"tokens": 16_500}, "pending")],
 )
 def test_a_ceiling_that_refuses_the_planner_leaves_enough_for_the_synthesis(rig, limit, status):
     def costly(call):
