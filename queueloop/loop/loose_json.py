@@ -24,6 +24,8 @@ class BadReply(ValueError):
 class RespelledFloat(float):
     """A number that Python would not write as the model did, such as 1.10."""
 
+    written: str
+
 
 def value_at(text: str, start: int) -> tuple[Any, int]:
     """The value that starts there, and where it ends. Raises ValueError."""
@@ -50,6 +52,19 @@ def loads(text: str) -> Any:
     if end < len(text):
         raise ValueError(f"there is more after the value, at character {end}")
     return value
+
+
+def dumps(value: Any) -> str:
+    """JSON that spells each number as the model did."""
+    if isinstance(value, dict):
+        return "{" + ",".join(f"{dumps(key)}:{dumps(part)}" for key, part in value.items()) + "}"
+    if isinstance(value, list):
+        return f"[{','.join(map(dumps, value))}]"
+    return (
+        value.written
+        if isinstance(value, RespelledFloat)
+        else json.dumps(storable(value), ensure_ascii=False)
+    )
 
 
 def as_object(value: Any) -> dict[str, Any] | None:
@@ -109,7 +124,11 @@ def _mended(text: str, position: int) -> tuple[str, int] | None:
 
 def _float(text: str) -> float:
     value = float(text)
-    return value if repr(value) == text else RespelledFloat(value)
+    if repr(value) == text:
+        return value
+    respelled = RespelledFloat(value)
+    respelled.written = text
+    return respelled
 
 
 def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

@@ -8,7 +8,9 @@ from dataclasses import replace
 from itertools import count, islice
 from typing import Any
 
+from queueloop.loop import loose_json
 from queueloop.loop.prompt_texts import prompt_text
+from queueloop.loop.reply_text import answer_in
 from queueloop.models.chat import Message, Reply, Request
 
 MAX_ROW_BYTES = 4000  # a longer row saves little in a pack, and distracts from the others
@@ -16,7 +18,7 @@ _OUTPUT_TOKENS_A_ROW = 256
 _MAX_OUTPUT_TOKENS = 16_000  # which every current model can write
 _FIRST_ID = 701
 _ROWS = "rows"
-_OPENING = re.compile(r'\s*\{\s*"rows"\s*:\s*\[')
+_OPENING = re.compile(r'\s*\{\s*"rows"\s*:\s*\[\s*')
 _SEPARATOR = re.compile(r"[\s,]*")
 
 
@@ -64,34 +66,49 @@ def id_field_of(pack: Request) -> str:
 
 def unpacked(reply: Reply, id_field: str) -> dict[int, str]:
     """Each row's part as JSON, by its id. An id that comes twice has no clear answer, and is left out."""
-    rows = [row for row in _rows_in(reply) if isinstance(row, dict)]
-    ids = [str(row.pop(id_field, "")).strip() for row in rows]
-    times = Counter(ids)
-    return {
-        int(number): json.dumps(row)
-        for number, row in zip(ids, rows, strict=True)
-        if times[number] == 1 and re.fullmatch("[0-9]{1,9}", number)
-    }
+    try:
+        rows = list(_rows_in(_values_in(reply), id_field))
+        ids = [str(row.pop(id_field)).strip() for row in rows]
+        times = Counter(ids)
+        return {
+            int(number): loose_json.dumps(row)
+            for number, row in zip(ids, rows, strict=True)
+            if times[number] == 1 and re.fullmatch("[0-9]{1,9}", number)
+        }
+    except (ValueError, RecursionError):
+        return {}
 
 
-def _rows_in(reply: Reply) -> list[Any]:
+def _values_in(reply: Reply) -> list[Any]:
     if reply.finish != "done":
         return list(_whole_rows(reply.text)) if reply.finish == "truncated" else []
-    try:
-        value = json.loads(reply.calls[0].arguments if reply.calls else reply.text)
-    except ValueError:
+    answer = answer_in(reply.text)
+    if answer.broken:
         return []
-    rows = value.get(_ROWS) if isinstance(value, dict) else value
-    return rows if isinstance(rows, list) else []
+    return [
+        *(loose_json.loads(call.arguments) for call in reply.calls),
+        *(each.value for each in answer.written),
+    ]
+
+
+def _rows_in(value: Any, id_field: str) -> Iterator[dict[str, Any]]:
+    """The objects that have an id, whatever stands around them."""
+    if isinstance(value, dict) and id_field in value:
+        yield value
+    elif isinstance(value, dict | list):
+        for part in value.values() if isinstance(value, dict) else value:
+            yield from _rows_in(part, id_field)
+    elif isinstance(value, str) and value.lstrip().startswith(("{", "[{")):
+        yield from _rows_in(loose_json.loads(value), id_field)
 
 
 def _whole_rows(text: str) -> Iterator[Any]:
     """Those before the cut are paid for. Text that opens in any other way may be reasoning."""
-    decoder, found = json.JSONDecoder(), _OPENING.match(text)
-    while found and (found := _SEPARATOR.match(text, found.end())):
+    found = _OPENING.match(text)
+    while found:
         try:
-            row, end = decoder.raw_decode(text, found.end())
-        except (ValueError, RecursionError):
+            row, end = loose_json.value_at(text, found.end())
+        except ValueError:
             return
         yield row
         found = _SEPARATOR.match(text, end)

@@ -61,7 +61,7 @@ def test_rows_go_in_one_provider_batch_at_half_price_although_its_creation_gets_
     assert sizes(service) == [12]
     assert sum(row.cost for row in rows) == half_price(service) == rig.summary.cost
     assert rig.trace(rows[0])[0]["provider_batch"] == service.batches[0].id
-    wait_until(lambda: service.provider == "google" or not service.files)
+    wait_until(lambda: service.batches[0].deleted or not service.files)
 
 
 def test_a_creation_that_never_arrived_is_sent_again(rig, service):

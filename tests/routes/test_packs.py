@@ -78,7 +78,7 @@ def test_no_rows_are_packed_by_default(rig):
 
 def test_a_job_with_tools_cannot_be_packed(rig):
     with pytest.raises(UsageError, match="--pack needs a job without tools"):
-        rig.start(right_answers, settings={"pack": 5}, fetch={"allow": ["example.com"]})
+        rig.start(right_answers, settings={"pack": 5}, fetch={"hosts": ["example.com"]})
 
 
 @pytest.mark.parametrize(
@@ -99,6 +99,11 @@ def test_a_pack_may_be_answered_by_a_call():
     assert unpacked("", calls=(NativeCall("submit", ROWS),)) == BOTH
 
 
+def test_a_row_keeps_the_spelling_of_its_numbers():
+    reply = Reply('{"rows": [{"id": 701, "version": 1.10}]}', (), "done", Spend())
+    assert packing.unpacked(reply, "id") == {701: '{"version":1.10}'}
+
+
 def test_two_answers_for_a_pack_are_no_answer():
     assert unpacked(f"{ROWS}\nOr rather:\n{ROWS.replace('tech', 'billing')}") == {}
 
@@ -117,7 +122,7 @@ def test_a_job_with_a_field_called_id_keeps_it():
     pack = packing.packed(Request("", (), 100, reply_schema=schema), {701: "a"})
     assert pack.reply_schema["$defs"] == schema["$defs"]
     reply = Reply('{"rows": [{"row_id": 701, "id": 5}]}', (), "done", Spend())
-    assert packing.unpacked(reply, packing.id_field_of(pack)) == {701: '{"id": 5}'}
+    assert packing.unpacked(reply, packing.id_field_of(pack)) == {701: '{"id":5}'}
 
 
 @settings(derandomize=True, max_examples=60, deadline=None, database=None)
