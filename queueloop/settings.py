@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal
 
 import platformdirs
 from pydantic import AfterValidator, BeforeValidator, Field, ValidationError
-from pydantic_settings import BaseSettings, EnvSettingsSource, SettingsConfigDict, SettingsError
+from pydantic_settings import BaseSettings, EnvSettingsSource, NoDecode, SettingsConfigDict, SettingsError
 
 from queueloop.core.encoding import AUTO, codec_named, decode
 from queueloop.core.limits import Concurrency, Count, Seconds, Share, Usd
@@ -16,6 +16,7 @@ from queueloop.core.validation import explain_invalid, is_web_url
 from queueloop.errors import UsageError
 
 MAX_PACK = 200
+_OF_ESCALATION = ("escalate_to", "escalate_price", "agreement", "agree_on")
 Folder = Annotated[Path, AfterValidator(lambda path: path.expanduser().absolute())]
 LogLevel = Annotated[
     Literal["debug", "info", "warning", "error"], BeforeValidator(lambda level: str(level).lower())
@@ -30,6 +31,10 @@ def _check_web_url(url: str) -> str:
 
 def _check_encoding(name: str) -> str:
     return AUTO if name.strip().lower() == AUTO else codec_named(name)
+
+
+def _as_names(given: Any) -> Any:
+    return [name.strip() for name in given.split(",")] if isinstance(given, str) else given
 
 
 class Settings(BaseSettings):
@@ -48,6 +53,10 @@ class Settings(BaseSettings):
     vision: bool | None = None
     batch_api: bool | None = None
     pack: Annotated[Count, Field(le=MAX_PACK)] | None = None
+    escalate_to: str | None = None
+    escalate_price: str | None = None
+    agreement: Annotated[float, Field(gt=0, lt=1)] | None = None
+    agree_on: Annotated[tuple[str, ...] | None, NoDecode, BeforeValidator(_as_names)] = None
     options: dict[str, dict[str, Any]] = Field(default_factory=dict)  # by the job's name
 
     encoding: Annotated[str, AfterValidator(_check_encoding)] | None = None
@@ -126,7 +135,9 @@ def _merge_layers(*layers: Mapping[str, Any]) -> dict[str, Any]:
         # the model. Otherwise `--model local` could send documents to the server in queueloop.toml.
         if "model" in layer and ("model" in merged or layer["model"] in ("local", "none")):
             replaced = merged.get("model") != layer["model"]
-            merged |= dict.fromkeys(("base_url", "price") if replaced else ())
+            merged |= dict.fromkeys(("base_url", "price", *_OF_ESCALATION) if replaced else ())
+        if merged.get("escalate_to") and layer.get("escalate_to") not in (None, merged["escalate_to"]):
+            merged["escalate_price"] = None
         merged |= layer
     return merged
 

@@ -57,6 +57,16 @@ def test_a_mistake_is_named_where_it_was_made(tmp_path, monkeypatch):
         assert named in str(raised.value)
 
 
+def test_escalation_belongs_to_the_model_beside_it(tmp_path, monkeypatch):
+    (tmp_path / "queueloop.toml").write_text('model = "a"\nescalate_to = "b"\nescalate_price = "1,2"\n')
+    monkeypatch.setenv("QUEUELOOP_AGREE_ON", "team, urgent")
+
+    assert load_settings().agree_on == ("team", "urgent")
+    assert load_settings({"escalate_to": "b"}).escalate_price == "1,2"
+    assert load_settings({"escalate_to": "c"}).escalate_price is None
+    assert load_settings({"model": "local"}).escalate_to is None
+
+
 def test_the_example_file_shows_every_setting_with_a_valid_value(tmp_path):
     example = (files("queueloop.config") / "queueloop.example.toml").read_text()
     uncommented = re.sub(r"^# (?=\w+ = |\[)", "", example, flags=re.MULTILINE)

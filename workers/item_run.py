@@ -37,6 +37,7 @@ from queueloop.tracker.leases import Lease
 from . import reading
 from .budget import ItemBudget
 from .context import JobContext, WorkerContext
+from .escalation import EscalatedAttempt
 from .job_code import JobCode
 from .journal import ItemJournal
 from .loop_context import ItemLoopContext, kind_of
@@ -215,11 +216,18 @@ class _ItemRun:
         spec, record = context.spec, self._record
         # An attempt that goes on under another model still rests on the old one's replies.
         first_reply = self._journal.get(trace.reply_name(self.attempt, 1)) or {}
-        self._fingerprint = first_reply.get("fingerprint", context.fingerprint)
+        if first_reply.get("model") != spec.model.label:
+            self._fingerprint = first_reply.get("fingerprint", context.fingerprint)
         rank = self.attempt - record.count("attempts_before")
         asked_for = spec.retry_model if "retried" in record.fields else None
         later = asked_for or spec.fallback or spec.model
         model = later if rank > 1 else asked_for or spec.model
+        escalated = None
+        if spec.escalation and not asked_for:
+            escalated = EscalatedAttempt(
+                spec.escalation, context, self._worker.leases, self._lease, self._journal, self.attempt
+            )
+            model = later = escalated.model
         render = partial(reading.text_of, spec.job, item)
         may_loop = "{%" in (spec.job.input or "")  # any other template is quicker than a switch of threads
         task = Task(
@@ -244,9 +252,11 @@ class _ItemRun:
             model_settings=spec.job.model_settings,
         )
         if spec.job.loop == "task":
+            task = escalated.adjusted(task) if escalated else task
             open_model = partial(self._open_model, context, model)
             numbers, steps = StepNumbers(self._journal, self.attempt), StepBudget.of(task.limits)
-            ending = await Attempt(task, code, self._journal, context.blobs, open_model, numbers, steps).run()
+            attempt = Attempt(task, code, self._journal, context.blobs, open_model, numbers, steps).run()
+            ending = await (escalated.ending(attempt, task) if escalated else attempt)
         else:
             subtasks = ItemSubTasks(self._worker, context, self._lease, item, code, self._journal)
             loop_context = ItemLoopContext(

@@ -7,11 +7,14 @@ import structlog
 
 from queueloop.core.tracebacks import explain
 from queueloop.errors import BatchStop
+from queueloop.tracker import threshold_steps
 
 from .context import WorkerContext
 
 # By the names that list_upkeep.lua gives. Each is called again at a later tick for as long as it is due.
-_KINDS: dict[str, Callable[[WorkerContext, str], Awaitable[None]]] = {}
+_KINDS: dict[str, Callable[[WorkerContext, str], Awaitable[None]]] = {
+    "threshold": lambda worker, batch: threshold_steps.advance(worker.leases.threshold_groups, batch),
+}
 
 log = structlog.get_logger()
 

@@ -10,7 +10,8 @@ from queueloop.api.configure import has_home_moved, is_same_job
 from queueloop.api.moved_files import MoveFinder, Moves, is_within
 from queueloop.api.plan import BatchPlan, slug
 from queueloop.ingest.identity import UPLOADS
-from queueloop.jobs.spec import Spec
+from queueloop.jobs.escalation import chosen_escalation, with_escalation
+from queueloop.jobs.spec import Escalation, Spec
 from queueloop.models.choice import ModelChoice, parse_price
 from queueloop.settings import Settings
 from queueloop.tracker.batches import BatchState
@@ -39,8 +40,13 @@ def continued_plan(
     first = _find_by_name(session, plan, finder)
     found = [first] if first else _find_by_sources(session, plan, finder)
     if not found:
+        plan = _escalating(session.settings, plan, None)
         return plan.named(_free_name(session, plan.default_name)) if plan.default_name else plan
     resumed = _inherit_from(session.settings, plan, found[0], keeps_model)
+    # Like its price, a model's escalation stays, so that a forgotten flag lets no unchecked result through.
+    is_named_in_full = not keeps_model or (by_version and session.settings.model)
+    stays = not is_named_in_full and resumed.spec.model.key == found[0].spec.model.key
+    resumed = _escalating(session.settings, resumed, found[0].spec.escalation if stays else None)
     if not (by_version and plan.default_name) or _is_same_version(resumed.spec, found[0].spec):
         return resumed
     for other in _find_by_sources(session, plan, finder):
@@ -127,6 +133,10 @@ def _inherit_from(settings: Settings, plan: BatchPlan, found: _Candidate, keeps_
     if not settings.encoding:  # or a run without --encoding would undo an earlier fix
         plan = replace(plan, spec=plan.spec.model_copy(update={"encoding": found.spec.encoding}))
     return replace(plan.named(found.name), moves=found.moves)
+
+
+def _escalating(settings: Settings, plan: BatchPlan, stored: Escalation | None) -> BatchPlan:
+    return replace(plan, spec=with_escalation(plan.spec, chosen_escalation(settings, plan.spec, stored)))
 
 
 def _inherited_model(settings: Settings, asked: ModelChoice, stored: ModelChoice) -> ModelChoice:

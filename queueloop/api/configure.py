@@ -194,6 +194,8 @@ def _store(
         "revision": digest_of("".join([text, *sorted(specs.values())]).encode())[:12],
         "fingerprint": spec.fingerprint,
         "one_slot": "1" if spec.model.provider in ("local", "ollama") else None,
+        "agreement": str(spec.escalation.agreement) if spec.escalation else None,
+        "samples_all": "1" if spec.escalation and spec.escalation.samples_all else None,
         "blob_store": blob_store_id(session),
         **extra_fields,
     }

@@ -6,6 +6,7 @@ import structlog
 
 from queueloop.api.plan import make_batch_spec
 from queueloop.api.search_indexes import indexed_spec
+from queueloop.jobs.escalation import with_escalation
 from queueloop.jobs.job_file import Assignments, load_job
 from queueloop.jobs.spec import Spec
 from queueloop.tracker.session import Session
@@ -28,7 +29,7 @@ def reloaded_spec(session: Session, batch: str, stored: Spec) -> Spec:
     )
     job = spec.job.model_copy(update={"memory": spec.memory_after(stored)})
     kept = {name: getattr(stored, name) for name in ("lineage", "server", "encoding")}
-    spec = spec.model_copy(update={"job": job, **kept})
+    spec = with_escalation(spec.model_copy(update={"job": job, **kept}), stored.escalation)
     return indexed_spec(session, batch, spec, exclude=[session.settings.home], refresh=False)
 
 

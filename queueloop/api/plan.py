@@ -61,6 +61,11 @@ class BatchPlan:
             return self
         return replace(self, spec=make_batch_spec(settings, self.job_file, model))
 
+    def as_sample(self) -> "BatchPlan":
+        """A sample is too small for a threshold, so under --escalate-to both models do all its rows."""
+        escalation = self.spec.escalation and self.spec.escalation.model_copy(update={"samples_all": True})
+        return replace(self, spec=self.spec.model_copy(update={"escalation": escalation}))
+
     def entries_on_disk(self, paths: Sequence[Path] | None = None) -> Iterator[ScanEvent]:
         job, paths = self.spec.job, paths or self.sources
         if job.folders == "whole":

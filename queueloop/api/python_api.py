@@ -33,6 +33,12 @@ def run(
     model: str | None = None,
     base_url: str | None = None,
     price: tuple[float, float] | None = None,
+    batch_api: bool | None = None,
+    pack: int | None = None,
+    escalate_to: str | None = None,
+    escalate_price: tuple[float, float] | None = None,
+    agreement: float | None = None,
+    agree_on: Sequence[str] | None = None,
     max_cost: float | None = None,
     concurrency: int | None = None,
     options: Mapping[str, Any] | None = None,
@@ -44,7 +50,10 @@ def run(
     Files are written only when `out` is given. Raises UsageError before anything is queued.
     """
     flags = {"model": model, "base_url": base_url, "max_cost": max_cost, "concurrency": concurrency}
-    settings = load_settings(flags | {"price": price and ",".join(map(str, price))})
+    routes = {"batch_api": batch_api, "pack": pack, "escalate_to": escalate_to, "agreement": agreement}
+    prices = {"price": price, "escalate_price": escalate_price}
+    texts = {flag: given and ",".join(map(str, given)) for flag, given in prices.items()}
+    settings = load_settings({**flags, **routes, **texts, "agree_on": agree_on})
     settings = settings.model_copy(update={"log_level": settings.log_level or "warning"})
     if not structlog.is_configured():
         configure_logs(settings.log_level or "warning", terminal=True, capture_libraries=False)

@@ -98,7 +98,7 @@ def run(
             raise UsageError(
                 f"--sample: {batch} already has {before.summary.left} items queued. Use another --name."
             )
-        plan = with_indexes(session, plan, watcher.progress)
+        plan = with_indexes(session, plan.as_sample() if sample else plan, watcher.progress)
         watcher.progress(None)
         set_up_batch(
             session, plan, daily=watch or plan.has_mailbox, due_run=due_run, heartbeat=due_run is None

@@ -31,6 +31,7 @@ commands = click.Group()
 def status(batch: str | None, as_json: bool) -> None:
     """Show the counts and spend of one batch, or of all."""
     from queueloop.cli.advice import advice_on_stop, counts_line
+    from queueloop.cli.escalation_view import escalation_lines
     from queueloop.models.choice import ModelChoice
 
     with connected() as session:
@@ -49,6 +50,8 @@ def status(batch: str | None, as_json: bool) -> None:
         spec = json.loads(states[0].fields["spec"])
         model = ModelChoice.model_validate(spec.get("retry_model") or spec["model"])
         click.echo(printable(f"It uses {model_name(model.label)}."))
+        for line in escalation_lines(summary.escalation):
+            click.echo(line)
         if summary.enqueuing:
             click.echo("Its sources are not fully enqueued yet.")
         if summary.held_to:

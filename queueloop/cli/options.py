@@ -47,6 +47,22 @@ route_flags = combine_options(
         help="Send the requests through the provider's Batch API: half the price, and up to a day's wait.",
     ),
     click.option("--pack", metavar="N", help="Put up to N short rows in one call. They see each other."),
+    click.option(
+        "--escalate-to",
+        metavar="MODEL",
+        help="A stronger model, for a sample and for the rows that --model is unsure of. none ends that.",
+    ),
+    click.option("--escalate-price", metavar="IN,OUT[,CACHED]", help="That model's price."),
+    click.option(
+        "--agreement", metavar="SHARE", help="Of the results, with the stronger model's. Default: 0.95."
+    ),
+    click.option(
+        "--agree-on",
+        multiple=True,
+        metavar="FIELD",
+        callback=lambda _context, _option, fields: fields or None,
+        help="A field that must agree. Default: all but free text.",
+    ),
 )
 
 

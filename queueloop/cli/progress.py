@@ -108,6 +108,7 @@ class _BarWatcher(Watcher):
         grid = Table.grid(padding=(0, 2))
         if summary := self._summary:
             left = self._eta.seconds_left(summary)
+            waiting = summary.escalation.waiting if summary.escalation else 0
             words = Text.assemble(
                 (f"{summary.completed:,} completed", "green"),
                 (f"  {summary.failed:,} failed", "red" if summary.failed else ""),
@@ -115,6 +116,7 @@ class _BarWatcher(Watcher):
                 f"  {summary.left:,} pending  spend {usd(summary.cost)}",
                 f"  {duration(left)} left" if left else "",
                 (f"  rate limit: {summary.held_to}" if summary.held_to else "", "yellow"),
+                f"  {waiting:,} await the threshold" if waiting else "",
             )
             grid.add_row(ProgressBar(summary.total or None, summary.total - summary.left, width=16), words)
         if progress := self._progress:

@@ -16,6 +16,7 @@ from queueloop.api import exports
 from queueloop.api.accepting import is_unchecked
 from queueloop.api.runs import RunResult
 from queueloop.cli.advice import advice_on_failure, advice_on_stop, counts_line
+from queueloop.cli.escalation_view import escalation_lines, start_line
 from queueloop.cli.projection import Projection, project
 from queueloop.cli.tables import show_table
 from queueloop.cli.text import command, model_name, printable
@@ -43,6 +44,8 @@ def report_start(batch: str, spec: Spec, moves: Mapping[str, str] | None = None)
     label = (spec.retry_model or spec.model).label
     on_need = ", and loads it only if an item needs it" if label == "local" and spec.job.propose else ""
     echo(printable(f"{batch} uses {model_name(label)}{on_need}."))
+    if spec.escalation:
+        echo(start_line(spec.escalation))
     if notice := _unchecked_notice(spec):
         echo(notice, err=True)
     if moves:
@@ -55,6 +58,7 @@ def _unchecked_notice(spec: Spec) -> str | None:
     plain = {each.job for job in spec.all_jobs for each in job.specialists.values() if each.is_plain}
     for job in (spec, *(child for name, child in spec.children.items() if name not in plain)):
         models = (job.model, job.fallback, *job.role_models.values())
+        models = (job.escalation.model,) if job.escalation else models
         if not job.job.checks and any(model and model.provider == "local" for model in models):
             name = "This job" if job is spec else f"The job {job.name}"
             return (
@@ -70,6 +74,8 @@ def report_run(session: Session, run: RunResult, *, only: str | None = None) -> 
     with contextlib.suppress(BatchStop), session.connection.short_retries():  # the cause is printed below
         _report_items(session, summary, only)
     echo(f"{printable(summary.batch)}: {counts_line(summary)}")
+    for line in escalation_lines(summary.escalation):
+        echo(line)
     if run.scanned:
         report_scan(run.scanned.report)
         if summary.total == 0 and not summary.stopped_by and not run.outcome.interrupted:

@@ -59,6 +59,20 @@ class Row:
 
 
 @dataclass(frozen=True)
+class Escalated:
+    """Under --escalate-to: where the rows went, since the batch got its present job, models and rate."""
+
+    agreement: float  # the rate that was asked for
+    waiting: int  # for the threshold; they count as pending
+    kept: int  # the cheap model's result stands
+    sampled: int
+    agreed: int  # of those sampled
+    under_threshold: int
+    failed: int  # the cheap model failed, or its result would have gone to review
+    threshold: float | None  # the lowest confidence that the latest threshold lets stand
+
+
+@dataclass(frozen=True)
 class Summary:
     batch: str
     total: int
@@ -74,6 +88,7 @@ class Summary:
     outdated: int
     enqueuing: bool  # a producer has not finished, so `total` may still grow
     held_to: str | None = None  # such as "48 calls a second", while a provider's rate limit holds it back
+    escalation: Escalated | None = None
 
     @property
     def left(self) -> int:

@@ -44,6 +44,16 @@ class StoredIndex(BaseModel):
     content: str  # a digest of what it holds
 
 
+class Escalation(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+    model: ModelChoice  # the strong one
+    agreement: float
+    fields: tuple[str, ...]  # that are compared; none stands for all that a result has
+    has_named_fields: bool = False  # the user chose them, so an edit of the job leaves them alone
+    samples_all: bool = False  # for `run --sample`
+
+
 class Spec(BaseModel):
     model_config = ConfigDict(frozen=True)
 
@@ -58,6 +68,7 @@ class Spec(BaseModel):
     fallback: ModelChoice | None = None
     batch_api: bool = False
     pack: int = 1  # rows in a call
+    escalation: Escalation | None = None
     children: dict[str, "Spec"] = Field(default_factory=dict)  # flat, and set only on the top-level spec
     specialists: dict[str, Specialist] = Field(default_factory=dict)
     role_models: dict[str, ModelChoice] = Field(default_factory=dict)
@@ -93,7 +104,7 @@ class Spec(BaseModel):
         models = {
             name: getattr(other, name) for name in ("model", "fallback", "role_models", "batch_api", "pack")
         }
-        return self.model_copy(update=models | {"children": children})
+        return self.model_copy(update=models | {"children": children, "escalation": other.escalation})
 
     def without_indexes(self) -> "Spec":
         children = {name: child.without_indexes() for name, child in self.children.items()}
@@ -116,7 +127,8 @@ class Spec(BaseModel):
     @property
     def models(self) -> list[ModelChoice]:
         named = ((spec.model, spec.fallback, *spec.role_models.values()) for spec in self.all_jobs)
-        return [model for models in named for model in models if model]
+        strong = [self.escalation.model] if self.escalation else []
+        return [model for models in named for model in models if model] + strong
 
     @property
     def scope(self) -> Scope:
@@ -130,6 +142,8 @@ class Spec(BaseModel):
     def fingerprint(self) -> str:
         """Of the job and its model."""
         model = [self.model.provider, self.model.name, *filter(None, [self.server])]
+        if strong := self.escalation:
+            model += [strong.model.provider, strong.model.name, str(strong.agreement), *sorted(strong.fields)]
         return _digest([*self._job_parts, *model, *(child.fingerprint for child in self.children.values())])
 
     @property

@@ -16,6 +16,7 @@ from queueloop.tracker.pipeline import Pipeline
 from queueloop.tracker.records import ItemRecord
 from queueloop.tracker.scripts import cannot_persist, encode, is_transient, storable, to_batch_stop
 from queueloop.tracker.stopwatch import Stopwatch
+from queueloop.tracker.threshold_groups import ThresholdGroups
 
 _MAX_RELATED = 5000  # items in review that one answer is compared with
 _WORKER_SPECIFIC_CAUSES = ("auth", "quota", "job", "tools")  # may be due to one worker's environment
@@ -43,6 +44,7 @@ class Leases:
         self._client = RedisAddress(url).async_client()
         self._pipeline = Pipeline(self._client)
         self.stopwatch = Stopwatch()  # the worker's tick restarts it
+        self.threshold_groups = ThresholdGroups(self._run)
         self._worker = worker
         self._lease_seconds = lease_seconds
 

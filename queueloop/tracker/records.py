@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any, cast
 
 from queueloop.core.money import NANO
-from queueloop.core.results import Failure, Incomplete, OpenQuestion, Row, Status, Summary
+from queueloop.core.results import Escalated, Failure, Incomplete, OpenQuestion, Row, Status, Summary
 from queueloop.core.stored_questions import questions_in
 
 POSITIONS_PER_ORIGIN = (
@@ -44,6 +44,20 @@ def parse_summary(batch: str, found: Mapping[str, Any]) -> Summary:
         outdated=found["outdated"],
         enqueuing=found["scans"] > 0,
         held_to=fields["held_to"] if is_rate_limited else None,
+        escalation=_escalated(found["escalation"]) if "escalation" in found else None,
+    )
+
+
+def _escalated(totals: Mapping[str, Any]) -> Escalated:
+    return Escalated(
+        agreement=totals["agreement"],
+        waiting=totals["waiting"],
+        kept=totals.get("kept", 0),
+        sampled=totals.get("sample", 0),
+        agreed=totals.get("agreed", 0),
+        under_threshold=totals.get("threshold", 0),
+        failed=totals.get("failed", 0),
+        threshold=totals.get("confidence"),
     )
 
 

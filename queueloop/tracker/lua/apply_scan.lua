@@ -14,7 +14,7 @@ if args.scan then redis.call("HSET", scans, args.scan, now) end
 
 local function rework(id, how)
   local set, outcome, cause = get_fields(item_key(batch, id), "set", "outcome", "cause")
-  if set == "running" then
+  if set == "running" or item_field(batch, id, "parked") then
     revoke_lease(batch, id)
     make_ready(batch, id)
   end

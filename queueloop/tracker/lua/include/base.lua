@@ -13,6 +13,8 @@
 --   b:B:parked:G       zset    the items that are parked in the group G, by place
 --   b:B:parked         zset    those groups, by when an item last joined each
 --   b:B:asking         hash    digest of a request -> the item that is asking for its reply
+--   b:B:threshold      hash    the group of rows that waits for one threshold: its seed, round and decision
+--   b:B:threshold:rows zset    its rows, by confidence
 --   b:B:failed:K       zset    the items that failed with the kind of error K, by end time
 --   b:B:causes         zset    those kinds, by how many items each has
 --   b:B:history:W      list    the batch's totals at the start of recent intervals of W seconds

@@ -1,5 +1,5 @@
 -- batch_summary: a batch's fields and counts, for summary.lua and for events.
--- include: base
+-- include: base, escalation
 
 local function summary_of(batch)
   local summary = {batch = get_hash(batch_key(batch)), now = now, counts = {}, outdated = 0,
@@ -10,5 +10,6 @@ local function summary_of(batch)
   for fingerprint, count in pairs(get_hash(batch_key(batch, "fingerprints"))) do
     if fingerprint ~= summary.batch.fingerprint then summary.outdated = summary.outdated + count end
   end
+  summary.escalation = escalation_totals(batch, summary.batch)
   return summary
 end

@@ -8,7 +8,8 @@
 --   pack:G        its request waits for others like it, to fill a pack
 --   batch_api     its request waits to go into a provider batch
 --   sent:P        its request is in the provider batch P
---   threshold     its result waits for the threshold that decides which rows go to the strong model
+--   threshold     its result waits for the threshold that decides which rows go to the strong model;
+--                 escalation.lua moves it on to threshold:joined
 -- include: base
 
 local ENDED = {completed = true, failed = true, needs_review = true}
@@ -58,9 +59,8 @@ local function move_item(batch, id, to, score, group)
     redis.call("HSET", key, "parked", group)
     redis.call("ZADD", parked_key(batch, group), place, id)
     redis.call("ZADD", batch_key(batch, "parked"), now, group)
-  elseif asks then
-    stop_asking(batch, id, asks)
   end
+  if asks and (not group or group == "threshold") then stop_asking(batch, id, asks) end
   if from then redis.call("ZREM", batch_key(batch, from), id) end
   redis.call("ZADD", batch_key(batch, to), score or place, id)
   if from == "failed" then index_failure(batch, id, cause) end
