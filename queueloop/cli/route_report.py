@@ -1,8 +1,9 @@
-"""What `status` and `run` say about reused replies and provider batches."""
+"""What `status` and `run` say about escalation, reused replies and provider batches."""
 
 from collections.abc import Iterator
 
 from queueloop.api.provider_batches import overview_of
+from queueloop.cli.escalation_view import escalation_lines
 from queueloop.cli.text import command, printable
 from queueloop.core.formatting import counted, duration
 from queueloop.core.results import Summary
@@ -11,6 +12,7 @@ from queueloop.tracker.session import Session
 
 
 def route_lines(session: Session, summary: Summary) -> Iterator[str]:
+    yield from escalation_lines(summary.escalation)
     if summary.reused:
         yield f"{counted(summary.reused, 'request')} had an equal one's reply, and cost nothing."
     if not (summary.left or summary.provider_batches):

@@ -59,6 +59,20 @@ class Row:
 
 
 @dataclass(frozen=True)
+class Escalated:
+    """Under --escalate-to: where the rows went, since the batch got its present job, models and rate."""
+
+    agreement: float  # the rate that was asked for
+    waiting: int  # for the threshold; they count as pending
+    kept: int  # the cheap model's result stands
+    sampled: int
+    agreed: int  # of those sampled
+    under_threshold: int
+    failed: int  # the cheap model failed, or its result would have gone to review
+    threshold: float | None  # the lowest confidence that the latest threshold lets stand
+
+
+@dataclass(frozen=True)
 class Summary:
     batch: str
     total: int
@@ -76,6 +90,7 @@ class Summary:
     held_to: str | None = None  # such as "48 calls a second", while a provider's rate limit holds it back
     reused: int = 0  # replies that were taken from an equal request, and not paid for again
     provider_batches: int = 0  # submitted, and not collected yet
+    escalation: Escalated | None = None
 
     @property
     def left(self) -> int:

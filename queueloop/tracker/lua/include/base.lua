@@ -15,6 +15,8 @@
 --   b:B:asking         hash    digest of a request -> the item that is asking for its reply
 --   b:B:provider_batches  hash  label -> a provider batch that is not settled yet (see provider_batches.lua)
 --   b:B:lines:P        hash    custom id -> the reservation and the items of one request in the provider batch P
+--   b:B:threshold      hash    the group of rows that waits for one threshold: its seed, round and decision
+--   b:B:threshold:rows zset    its rows, by confidence
 --   b:B:failed:K       zset    the items that failed with the kind of error K, by end time
 --   b:B:causes         zset    those kinds, by how many items each has
 --   b:B:history:W      list    the batch's totals at the start of recent intervals of W seconds

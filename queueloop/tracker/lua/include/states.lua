@@ -8,7 +8,8 @@
 --   pack:N:G      its request waits for others like it, to fill a pack of N
 --   batch_api     its request waits to go into a provider batch
 --   sent:P        its request is in the provider batch P
---   threshold     its result waits for the threshold that decides which rows go to the strong model
+--   threshold     its result waits for the threshold that decides which rows go to the strong model;
+--                 escalation.lua moves it on to threshold:joined
 -- A request that waits is in the item's field `request`.
 -- include: base
 
@@ -59,10 +60,10 @@ local function move_item(batch, id, to, score, group)
     redis.call("HSET", key, "parked", group)
     redis.call("ZADD", parked_key(batch, group), place, id)
     if not string.find(group, "^behind:") then redis.call("ZADD", batch_key(batch, "parked"), now, group) end
-  else
-    if parked then redis.call("HDEL", key, "request") end
-    if asks then stop_asking(batch, id, asks) end
+  elseif parked then
+    redis.call("HDEL", key, "request")
   end
+  if asks and (not group or group == "threshold") then stop_asking(batch, id, asks) end
   if from then redis.call("ZREM", batch_key(batch, from), id) end
   redis.call("ZADD", batch_key(batch, to), score or place, id)
   if from == "failed" then index_failure(batch, id, cause) end
