@@ -17,7 +17,8 @@ from queueloop.api.accepting import is_unchecked
 from queueloop.api.runs import RunResult
 from queueloop.cli.advice import advice_on_failure, advice_on_stop, counts_line
 from queueloop.cli.escalation_view import start_line
-from queueloop.cli.projection import Projection, project
+from queueloop.cli.projection import Projection, RouteCost, project
+from queueloop.cli.route_costs import Route
 from queueloop.cli.route_report import route_lines
 from queueloop.cli.tables import show_table
 from queueloop.cli.text import command, model_name, printable
@@ -262,4 +263,22 @@ def _report_projection(whole: Projection) -> None:
     )
     if whole.cost and whole.cost > whole.max_cost:
         echo(f"That is over the ceiling of {usd(whole.max_cost)}, which --max-cost raises.")
+    _report_routes(whole.routes)
     echo("Run the same command without --sample for the rest; the sample is not paid for again.")
+
+
+def _report_routes(routes: Mapping[Route, RouteCost]) -> None:
+    def cells(cost: RouteCost) -> list[str]:
+        if not cost.escalated:
+            return [usd(cost.alone)]
+        return [usd(cost.alone), " to ".join(map(usd, cost.escalated)), usd(cost.strong)]
+
+    escalates = any(cost.escalated for cost in routes.values())
+    if len(routes) > 1 or escalates:
+        header = ["cheap model", "with --escalate-to", "strong model"] if escalates else ["cost"]
+        rows = ([route.flags or "one call a row", *cells(cost)] for route, cost in routes.items())
+        show_table(["route", *header], rows, right=header)
+    if any(route.pack > 1 for route in routes):
+        echo("Packed rows see each other, which can change results. --sample with --pack shows them.")
+    if len(routes) > 1 and not escalates:
+        echo("To project a cheap model that a strong one checks, add --escalate-to MODEL.")

@@ -91,6 +91,7 @@ def steps_in(journal: Entries) -> Iterator[dict[str, Any]]:
             "provider_batch": reply.get("provider_batch"),
             "seconds": round(reply.get("seconds", 0) + noted.get("seconds", 0), 3) if reply else None,
             "tokens": reply.get("tokens", 0),
+            "output_tokens": reply.get("output_tokens", 0),
             "cost": None if reply.get("unpriced") else reply.get("cost", 0) / NANO,
         }
 

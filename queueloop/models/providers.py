@@ -17,15 +17,19 @@ NO_TIMEOUT = 7 * 86400.0  # with its default, Anthropic's SDK refuses or streams
 
 
 def build_sdk_model(
-    choice: ModelChoice, custom_url: str | None, key: str | None, http: httpx2.AsyncClient
+    choice: ModelChoice,
+    custom_url: str | None,
+    key: str | None,
+    http: httpx2.AsyncClient,
+    headers: dict[str, str] | None = None,
 ) -> SdkModel:
-    """Any model that is not Anthropic's or Google's is called through Responses."""
+    """Any model that is not Anthropic's or Google's uses Responses. `headers` are for Anthropic."""
     url = custom_url or DEFAULT_URLS[choice.provider]
     key = key or NO_KEY
     _silence_sdks()
     match choice.provider:
         case "anthropic":
-            built = _anthropic(choice.name, url.removesuffix("/v1"), key, http)
+            built = _anthropic(choice.name, url.removesuffix("/v1"), key, http, headers)
         case "google":
             built = _google(choice.name, url.removesuffix("/v1beta"), key, http)
         case _:
@@ -65,12 +69,21 @@ def _without_type_walk(create: Callable[..., Any]) -> Any:
     return create_quickly
 
 
-def _anthropic(name: str, url: str, key: str, http: httpx2.AsyncClient) -> SdkModel:
+def _anthropic(
+    name: str, url: str, key: str, http: httpx2.AsyncClient, headers: dict[str, str] | None
+) -> SdkModel:
     from anthropic import AsyncAnthropic
     from pydantic_ai.models.anthropic import AnthropicModel
     from pydantic_ai.providers.anthropic import AnthropicProvider
 
-    sdk = AsyncAnthropic(base_url=url, api_key=key, max_retries=0, timeout=NO_TIMEOUT, http_client=http)
+    sdk = AsyncAnthropic(
+        base_url=url,
+        api_key=key,
+        max_retries=0,
+        timeout=NO_TIMEOUT,
+        http_client=http,
+        default_headers=headers,
+    )
     _ = sdk.beta.messages
     provider = AnthropicProvider(anthropic_client=sdk)
     model = AnthropicModel(name, provider=provider, profile={"json_schema_transformer": None})

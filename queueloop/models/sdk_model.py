@@ -75,13 +75,20 @@ class SdkModel:
             given |= self._for_older_claude(job, output_tokens)
         return {name: value for name, value in given.items() if value is not None}
 
+    def version_header(self, job: ModelSettings) -> dict[str, str]:
+        """Older Claude models take a temperature, but only in the older API."""
+        sets_sampling = job.temperature is not None or job.extra_body.keys() & {"top_p", "top_k"}
+        takes_it = self.sdk == "anthropic" and not self.model.profile.get(
+            "anthropic_disallows_sampling_settings"
+        )
+        return {"anthropic-version": SAMPLING_VERSION} if sets_sampling and takes_it else {}
+
     def _for_older_claude(self, job: ModelSettings, output_tokens: int) -> dict[str, Any]:
-        """These models take a temperature, but only in the older API, and think on a budget."""
+        """These models think on a budget."""
         profile, effort = self.model.profile, job.reasoning_effort or "none"
         given: dict[str, Any] = {}
-        sets_sampling = job.temperature is not None or job.extra_body.keys() & {"top_p", "top_k"}
-        if sets_sampling and not profile.get("anthropic_disallows_sampling_settings"):
-            given["extra_headers"] = {"anthropic-version": SAMPLING_VERSION} | job_headers(job, self.service)
+        if version := self.version_header(job):
+            given["extra_headers"] = version | job_headers(job, self.service)
         if effort != "none" and not profile.get("anthropic_supports_adaptive_thinking"):
             budget = min(THINKING_BUDGETS.get(effort, output_tokens), output_tokens // 2)
             given["thinking"] = False

@@ -32,7 +32,7 @@ class SdkTransport(httpx2.AsyncBaseTransport):
             raise httpx2.TransportError("a call is one request")
         body = await request.aread()
         if trace.extra_body:
-            body = json.dumps(_merged(json.loads(body), trace.extra_body), ensure_ascii=False).encode()
+            body = json.dumps(merged(json.loads(body), trace.extra_body), ensure_ascii=False).encode()
         try:
             await self._transport.send(request.method, str(request.url), self._headers(request), body)
         except ConnectionError as error:
@@ -55,7 +55,7 @@ class SdkTransport(httpx2.AsyncBaseTransport):
         return {name: sent[name] for name in PROTOCOL_HEADERS if name in sent} | self._only_credentials
 
 
-def _merged(body: Any, extra: Any) -> Any:
+def merged(body: Any, extra: Any) -> Any:
     if not (isinstance(body, Mapping) and isinstance(extra, Mapping)):
         return extra
-    return {**body, **{name: _merged(body.get(name), part) for name, part in extra.items()}}
+    return {**body, **{name: merged(body.get(name), part) for name, part in extra.items()}}

@@ -54,7 +54,7 @@ class Transport:
     """Talks to one server. It has no overall time limit: the caller's covers the whole call."""
 
     def __init__(self, url: str, *, direct: bool) -> None:
-        self._proxy = None if direct else _proxy_for(url)
+        self._proxy = None if direct else proxy_for(url)
         self._tls = _tls_context() if url.startswith("https:") else None
         self._session: aiohttp.ClientSession | None = None  # made on the event loop, by the first call
 
@@ -125,7 +125,7 @@ def _decode_body(body: bytearray) -> str:
         return text
 
 
-def _proxy_for(url: str) -> str | None:
+def proxy_for(url: str) -> str | None:
     parts = urlsplit(url)
     if _is_loopback(parts.hostname or "") or proxy_bypass(parts.netloc):
         return None

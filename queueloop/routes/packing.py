@@ -39,7 +39,9 @@ def packed(prefix: Request, rows: Mapping[int, str]) -> Request:
     """Each row is a JSON string, so that no text in it can pass for the start of another."""
     assert prefix.reply_schema
     schema = dict(prefix.reply_schema)
-    definitions = {name: schema.pop(name) for name in ("$defs", "definitions") if name in schema}
+    definitions: dict[str, Any] = {
+        name: schema.pop(name) for name in ("$defs", "definitions") if name in schema
+    }
     id_field = _id_field(schema)
     schema["properties"] = {id_field: {"type": "integer"}, **schema["properties"]}
     schema["required"] = [id_field, *schema.get("required", ())]

@@ -187,6 +187,21 @@ def test_without_the_flag_the_rest_goes_live_and_what_was_submitted_is_still_col
     assert [call.in_batch for call in service.calls] == [True, True, False, False, False]
 
 
+@pytest.mark.parametrize("job", [{}, {"input": "{{ text }}"}], ids=["seen", "unseen"])
+def test_a_column_that_is_added_meanwhile_is_asked_about_only_if_the_model_sees_it(rig, service, job):
+    def script(call):
+        return say('{"team": "tech"}') if "urgent" in call.text else say('{"team": "billing"}')
+
+    service.hold = True
+    rows = [{"text": f"ticket {n}"} for n in range(3)]
+    start(rig, rows, script, **job)
+    submitted(rig)
+    start(rig, [row | {"flag": "urgent"} for row in rows], script, **job)
+    service.hold = False
+    assert [row.result["team"] for row in rig.wait()] == ["billing" if job else "tech"] * 3
+    assert len(service.batches) == (1 if job else 2)
+
+
 def test_a_provider_batch_that_cannot_be_found_is_not_submitted_again(rig, service):
     service.hold = True
     start(rig, 2)

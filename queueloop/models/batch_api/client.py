@@ -63,7 +63,7 @@ class BatchClient:
         url, key = custom_url(choice), api_key(choice)
         self._provider_service = choice.service
         self._connection = Connection(choice, url or DEFAULT_URLS[choice.provider], key, settings)
-        self._codec, self._service = build_route(choice, key, self._connection)
+        self._codec, self._service = build_route(choice, settings, key, self._connection)
         self._decoder = Decoder(self._service, self._codec, self._connection)
         self.max_requests = self._service.max_requests
         # The longest that the creating request can be on its way.

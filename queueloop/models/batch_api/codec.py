@@ -12,7 +12,7 @@ from queueloop.models.chat import Request
 from queueloop.models.completion_replies import Answer, parse_completion
 from queueloop.models.completions import Completions
 from queueloop.models.sdk_model import SdkModel
-from queueloop.models.sdk_transport import _merged
+from queueloop.models.sdk_transport import merged
 
 LIVE_ONLY = ("timeout", "openai_service_tier", "extra_headers")  # settings that a provider batch refuses
 ANY_REQUEST = BatchRequest(custom_id="", messages=[])  # decoding depends on nothing that we send
@@ -46,7 +46,7 @@ class HostedCodec:
             )
         )
         body = (
-            json.dumps(_merged(json.loads(encoded.body), unsent), ensure_ascii=False)
+            json.dumps(merged(json.loads(encoded.body), unsent), ensure_ascii=False)
             if unsent
             else encoded.body
         )

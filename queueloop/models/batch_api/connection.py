@@ -18,7 +18,7 @@ from queueloop.models.choice import ModelChoice
 from queueloop.models.errors import classify_error
 from queueloop.models.keys import header_secrets, job_headers, key_header, key_provider, sdk_for
 from queueloop.models.settings import ModelSettings
-from queueloop.models.transport import CONNECT_SECONDS, PROTOCOL_HEADERS, HttpTrace, _proxy_for
+from queueloop.models.transport import CONNECT_SECONDS, PROTOCOL_HEADERS, HttpTrace, proxy_for
 
 REQUEST_SECONDS = 60.0
 TRANSFER_SECONDS = 1800.0  # for a whole upload, download or listing
@@ -48,7 +48,7 @@ class Connection(httpx2.AsyncBaseTransport):
         self._is_keys_provider = key_provider(choice) == sdk
         # On a reused connection that the server has closed, a creation would look as if it had been sent.
         limits = httpx2.Limits(max_keepalive_connections=0)
-        self._network = httpx2.AsyncHTTPTransport(proxy=_proxy_for(url), limits=limits)
+        self._network = httpx2.AsyncHTTPTransport(proxy=proxy_for(url), limits=limits)
         self.http = httpx2.AsyncClient(transport=self, trust_env=False, timeout=None)
 
     @asynccontextmanager

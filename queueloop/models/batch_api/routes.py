@@ -9,12 +9,17 @@ from queueloop.models.batch_api.types import is_openai_model
 from queueloop.models.choice import ModelChoice, custom_url
 from queueloop.models.keys import NO_KEY
 from queueloop.models.providers import build_sdk_model
+from queueloop.models.settings import ModelSettings
 
 
-def build_route(choice: ModelChoice, key: str | None, connection: Connection) -> tuple[Codec, Service]:
+def build_route(
+    choice: ModelChoice, settings: ModelSettings, key: str | None, connection: Connection
+) -> tuple[Codec, Service]:
     if choice.provider not in ("anthropic", "google"):
         return _openai_route(choice, key, connection)
     sdk = build_sdk_model(choice, custom_url(choice), key, connection.http)
+    if version := sdk.version_header(settings):  # a line has no headers, so the whole client needs it
+        sdk = build_sdk_model(choice, custom_url(choice), key, connection.http, version)
     model: Any = sdk.model
     if choice.provider == "anthropic":
         from queueloop.models.batch_api.anthropic_service import AnthropicService

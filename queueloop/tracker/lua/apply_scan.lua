@@ -13,20 +13,23 @@ if not exists(batch_key(batch)) then return '"deleted"' end
 if args.scan then redis.call("HSET", scans, args.scan, now) end
 
 local function rework(id, how)
-  local set, outcome, cause = get_fields(item_key(batch, id), "set", "outcome", "cause")
-  if set == "running" or item_field(batch, id, "parked") then
+  local key = item_key(batch, id)
+  local set, outcome, cause, parked = get_fields(key, "set", "outcome", "cause", "parked")
+  local is_abandoned = cause == "dismissed" or cause == "cancelled"
+  -- A reply that a provider batch is to bring still serves if only the checks see the change.
+  if set == "running" or parked and (how == "redo" or not string.find(parked, "^sent:")) then
     revoke_lease(batch, id)
     make_ready(batch, id)
   end
-  if not ENDED[set] then
-    -- Its journal answers the old input, so a new attempt begins.
-    local key = item_key(batch, id)
-    if how == "redo"
-      and redis.call("HEXISTS", journal_key(batch, id), "reply:" .. (get_number(key, "attempts") + 1) .. ".1") == 1 then
+  if not ENDED[set] or is_abandoned then
+    -- Its journal, or a reply that is on its way, answers the old input, so a new attempt begins.
+    local has_asked = set == "running" or parked or exists(batch_key(batch, "provider_batches"))
+      or redis.call("HEXISTS", journal_key(batch, id), "reply:" .. (get_number(key, "attempts") + 1) .. ".1") == 1
+    if how == "redo" and has_asked then
       increment(key, "attempts", 1)
       increment(key, "attempts_before", 1)
     end
-  elseif how == "redo" and cause ~= "dismissed" and cause ~= "cancelled" then
+  elseif how == "redo" then
     reopen_item(batch, id, {}, {"carried", "reviewed", "rests_on", "pinned", "planned_under"})
   elseif how == "recheck" and set ~= "failed" then
     reopen_item(batch, id, {recheck = outcome}, {"carried"})
