@@ -46,6 +46,8 @@ _SEPARATOR = re.compile(rb"(\x1b\$[^\x1b]*)|[,;\t]")
 # and the Turkish one, which differs from it only in six letters.
 _PRIOR = {"cp1252": 1.25, "cp1254": 1.25}
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x19\x1c-\x1f]")
+# What may make valid UTF-8 something else: the bytes of UTF-16 or ISO 2022, or a declaration.
+_OTHER_THAN_UTF8 = re.compile(rb"[\x00-\x08\x0e-\x1f]|charset|coding", re.I)
 
 
 def decode(content: bytes, named: str | None = None) -> str:
@@ -58,10 +60,26 @@ def encoding_of(file: BinaryIO, named: str | None = None, code_pages: Sequence[s
 
     Other text is hardly ever valid Unicode, whereas declarations go stale and folders mix encodings.
     """
+    sample = _sample(file)
+    if named not in _LOOKS_LIKE_ASCII and _is_plain_utf8(sample):
+        return "utf-8-sig" if sample.startswith(codecs.BOM_UTF8) else "utf-8"
+    return _detected(sample, named, code_pages)
+
+
+def _is_plain_utf8(sample: bytes) -> bool:
+    """Most files are, and chardet's models take 30 MB."""
+    try:
+        codecs.getincrementaldecoder("utf-8")().decode(sample, final=len(sample) < _SAMPLE_BYTES)
+    except UnicodeDecodeError:
+        return False
+    return not _OTHER_THAN_UTF8.search(sample)
+
+
+def _detected(sample: bytes, named: str | None, code_pages: Sequence[str]) -> str:
     import chardet
 
     found = chardet.detect_all(
-        _sample(file), ignore_threshold=True, include_encodings=(*_UNICODE, *code_pages), compat_names=False
+        sample, ignore_threshold=True, include_encodings=(*_UNICODE, *code_pages), compat_names=False
     )
     best = max(found, key=lambda each: each["confidence"] * _PRIOR.get(each["encoding"] or "", 1))
     encoding = best["encoding"]
