@@ -1,3 +1,5 @@
+import compileall
+
 import pytest
 import structlog
 
@@ -11,6 +13,13 @@ from tests.support.rig import Rig
 from tests.support.smtp_server import smtp
 
 __all__ = ["account", "dovecot", "smtp"]
+
+
+def pytest_configure(config):
+    """Under PYTHONDONTWRITEBYTECODE, each process of each command would compile queueloop again."""
+    if not hasattr(config, "workerinput"):
+        for package in ("queueloop", "workers"):
+            compileall.compile_dir(config.rootpath / package, quiet=2)
 
 
 @pytest.fixture
