@@ -17,8 +17,6 @@ from queueloop.jobs.worker_proxy import MemoryProxy, ServicesProxy, report_progr
 from queueloop.loop import doubts, stored_endings, trace
 from queueloop.loop.attempt import Attempt
 from queueloop.loop.interfaces import Interrupted, ModelHandle, Parked
-from queueloop.loop.kinds import run_in_stages
-from queueloop.loop.kinds.stages import Stages
 from queueloop.loop.step_budget import StepBudget, StepNumbers
 from queueloop.loop.task import (
     Completed,
@@ -36,13 +34,11 @@ from queueloop.tracker.leases import Lease
 
 from . import reading
 from .budget import ItemBudget
-from .context import JobContext, WorkerContext
+from .context import JobContext, WorkerContext, has_checks, kind_of
 from .job_code import JobCode
 from .journal import ItemJournal
-from .loop_context import ItemLoopContext, kind_of
 from .pieces import own_document
 from .recheck import given_ending, rechecked
-from .subtasks import ItemSubTasks, has_checks
 
 _STATUS = {Completed: "completed", NeedsReview: "needs_review", Failed: "failed"}
 
@@ -248,6 +244,12 @@ class _ItemRun:
             numbers, steps = StepNumbers(self._journal, self.attempt), StepBudget.of(task.limits)
             ending = await Attempt(task, code, self._journal, context.blobs, open_model, numbers, steps).run()
         else:
+            from queueloop.loop.kinds import run_in_stages  # slow to import
+            from queueloop.loop.kinds.stages import Stages
+
+            from .loop_context import ItemLoopContext
+            from .subtasks import ItemSubTasks
+
             subtasks = ItemSubTasks(self._worker, context, self._lease, item, code, self._journal)
             loop_context = ItemLoopContext(
                 context, item, code, subtasks, model, partial(self._open_model, context)

@@ -42,32 +42,29 @@ class JobCode:
         self.gathered, self._item = gathered, replace(self._item, gathered=gathered)
 
     async def split(self) -> list[Piece]:
-        pieces: list[Piece] = await self._isolated("split", self._job, self._item) if self._job.split else []
+        pieces: list[Piece] = await self._isolated("split", self._item) if self._job.split else []
         return pieces
 
     async def plan(self, parts: Sequence[Part]) -> list[dict[str, Any]] | None:
-        tasks: list[dict[str, Any]] | None = await self._isolated(
-            "plan", self._job, replace(self._item, parts=parts)
-        )
+        tasks: list[dict[str, Any]] | None = await self._isolated("plan", replace(self._item, parts=parts))
         return tasks
 
     async def propose(self) -> Proposal | None:
         if self._job.propose is None:
             return None
-        proposal: Proposal | None = await self._isolated("propose", self._job, self._item)
+        proposal: Proposal | None = await self._isolated("propose", self._item)
         self._item = replace(self._item, proposal=proposal)
         return proposal
 
     async def judge(self, submitted: Mapping[str, Any], author: Author) -> Verdict:
-        spec = self._context.spec
-        hidden = spec.read_only_fields
+        shared = self._context.code
+        hidden = shared.read_only_fields
         writable = {name: value for name, value in submitted.items() if name not in hidden}
-        args = (self._job, spec.result_schema, writable, replace(self._item, author=author))
-        # A regular expression can take for ever, and holds the GIL meanwhile.
-        if not (self._job.judges_by_code or '"pattern' in json.dumps(spec.result_schema)):
-            return hooks.judge(*args)
+        item = replace(self._item, author=author)
+        if not shared.judges_in_isolation:
+            return hooks.judge(self._job, self._context.spec.result_schema, writable, item)
         try:
-            verdict: Verdict = await self._isolated("judge", *args)
+            verdict: Verdict = await self._isolated("judge", shared.schema, writable, item)
         except CodeFailed as failure:
             return Verdict(None, [Finding(str(failure))])
         return verdict
@@ -81,7 +78,7 @@ class JobCode:
             best.verdict.result, isinstance(ending, Completed), self._lease.item.json("acted"), undo
         )
         try:
-            result, question = await self._isolated("act", self._job, outcome, self._item)
+            result, question = await self._isolated("act", outcome, self._item)
         except CodeFailed as failure:
             result, question = (
                 outcome.result,
@@ -115,12 +112,14 @@ class JobCode:
         )
 
     async def _isolated(self, function: str, *args: Any) -> Any:
+        """Calls a function of `hooks` with the job and these arguments."""
         try:
             return await self._worker.isolation.call(
                 f"{hooks.__name__}:{function}",
+                self._context.code.job,
                 *args,
                 timeout=self._job.limits.tool_timeout,
-                scope=self._context.spec.scope,
+                scope=self._context.code.scope,
                 host=partial(self._answer_request, is_judging=function == "judge"),
             )
         except (IsolatedFailure, StillStarting, UsageError) as failure:

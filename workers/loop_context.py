@@ -12,19 +12,14 @@ from queueloop.core.document import Document, Page
 from queueloop.core.job_api import Item
 from queueloop.loop.interfaces import ModelHandle
 from queueloop.loop.kinds.context import Peer
-from queueloop.loop.task import ModelKind
 from queueloop.models.choice import ModelChoice
 from queueloop.tools.search.index import SearchIndex
 from queueloop.tools.search.writer import IndexWriter
 
 from . import reading
-from .context import JobContext
+from .context import JobContext, kind_of
 from .job_code import JobCode
 from .subtasks import ItemSubTasks
-
-
-def kind_of(model: ModelChoice) -> ModelKind:
-    return "none" if model.provider == "none" else "local" if model.provider == "local" else "named"
 
 
 @dataclass

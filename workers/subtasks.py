@@ -19,17 +19,12 @@ from queueloop.tracker.leases import Lease
 from queueloop.tracker.records import ItemRecord
 
 from . import reading
-from .context import JobContext, WorkerContext
+from .context import JobContext, WorkerContext, has_checks
 from .job_code import JobCode
 
 _PARTS = TypeAdapter(list[Part])
 _LONGEST_PART = 6000  # characters
 _START = 160  # characters of a part that a planner sees
-
-
-def has_checks(context: JobContext, record: ItemRecord) -> bool:
-    """A plain sub-task counts as checked when the result that it feeds into is."""
-    return bool(context.spec.job.checks or record.fields.get("checked_above"))
 
 
 class ItemSubTasks:

@@ -43,8 +43,10 @@ def schema_errors(value: Any, schema: Mapping[str, Any]) -> list[str]:
 
 def string_format_errors(value: Any, schema: Mapping[str, Any]) -> list[str]:
     """Checks only `format`, in a pydantic model's dump: pydantic ignores the `format` of a `str`."""
+    if '"format"' not in (schema_text := json.dumps(schema)):
+        return []
     texts = json.loads(json.dumps(value, default=lambda _: None, skipkeys=True))
-    return _error_messages(_format_errors(_validator(json.dumps(schema)).iter_errors(texts)))
+    return _error_messages(_format_errors(_validator(schema_text).iter_errors(texts)))
 
 
 def check_schema(schema: Mapping[str, Any]) -> None:

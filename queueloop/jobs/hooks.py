@@ -49,6 +49,13 @@ def plan(job: Job, item: Item) -> Any:
     return to_jsonable_python(_call(job.plan, item))
 
 
+def load_checks(job: Job) -> None:
+    """Imports what `judge` will need."""
+    for reference in (job.output, job.refine, *job.checks):
+        if isinstance(reference, str):
+            _load(reference)
+
+
 def judge(job: Job, schema: Mapping[str, Any], submitted: Mapping[str, Any], item: Item) -> Verdict:
     """Judge the proposal, overlaid with what the model submitted and then with the user's answers."""
     result = {**(item.proposal.result if item.proposal else {}), **submitted}

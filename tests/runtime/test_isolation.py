@@ -10,7 +10,7 @@ import pytest
 
 from queueloop import ItemError, StillStarting, UsageError
 from queueloop.errors import BatchStop
-from queueloop.runtime.isolation import IsolatedFailure, Isolation, Scope
+from queueloop.runtime.isolation import Constant, IsolatedFailure, Isolation, Scope
 from queueloop.runtime.isolation import pool as isolation_module
 
 CODE = """
@@ -39,6 +39,7 @@ def abort_leaving_a_fork():
     if os.fork() == 0: time.sleep(600)
     os.abort()
 def leak(): kept.append(b"x" * 2**25); time.sleep(0.06)
+def is_same(value): kept.append(value); return value is kept[0], value
 def fork(): return os.fork() != 0
 def shout(): print("x" * 10**6); print("y" * 10**6, file=sys.stderr); return "done"
 def corrupt(): raise ItemError("unreadable", "It is torn.")
@@ -89,6 +90,12 @@ def gone(pid):
 async def pids_in(path):
     await eventually(path.exists)
     return [int(pid) for pid in path.read_text().split()]
+
+
+async def test_a_constant_arrives_as_its_value_and_is_unpickled_once(pool, scope):
+    first, other = Constant({"a": [1]}), Constant({"a": [2]})
+    seen = [await pool.call("work:is_same", each, timeout=30, scope=scope) for each in (first, first, other)]
+    assert seen == [(True, {"a": [1]}), (True, {"a": [1]}), (False, {"a": [2]})]
 
 
 async def test_a_process_is_reused_even_after_an_exception(pool, scope):

@@ -20,7 +20,7 @@ from queueloop.core.masking import describe_error, masked
 from queueloop.core.tracebacks import log_traceback, traceback_of
 from queueloop.errors import QueueloopError, UsageError
 from queueloop.runtime.isolation.process import LENGTH, IsolatedFailure
-from queueloop.runtime.isolation.usage import resident_mb
+from queueloop.runtime.isolation.usage import own_resident_mb
 
 
 class _ParentConnection:
@@ -110,11 +110,12 @@ def _handle_request(request: bytes) -> bytes:
     started = time.monotonic()
 
     def reply(outcome: str, value: Any) -> bytes:
-        return pickle.dumps((outcome, value, time.monotonic() - started, resident_mb(os.getpid())))
+        return pickle.dumps((outcome, value, time.monotonic() - started, own_resident_mb()))
 
     try:
-        function, args = pickle.loads(request)
-        return reply("returned", await_if_needed(resolve(function)(*args)))
+        reference, args = pickle.loads(request)
+        function = resolve(reference)  # first, so that the modules which `args` need count as its import
+        return reply("returned", await_if_needed(function(*pickle.loads(args))))
     except QueueloopError as error:
         # The parent cannot import a subclass that the job's own code defines.
         kind = next(kind for kind in type(error).__mro__ if kind.__module__.startswith("queueloop."))

@@ -15,6 +15,7 @@ _TICK_SECONDS = 0.05
 _IDLE_SECONDS = 60.0
 _QUICK_SECONDS = 0.005  # for a function this quick, waiting is faster than starting a process
 _LONG_SECONDS = 0.1  # unless its current call has already taken this long
+_IMPORT_SECONDS = 1.0  # an import is waited for this long, since a new process would have to import too
 _STUCK_SECONDS = 3.0
 
 
@@ -71,7 +72,7 @@ class Isolation:
         host: Host | None = None,
     ) -> Any:
         """Run "module:name". Time spent waiting for a process, an import or `host` is not counted."""
-        request = pickle.dumps((function, args))
+        request = pickle.dumps((function, pickle.dumps(args)))
         slot = await self._acquire(_Target(scope, function))
         try:
             return await slot.process.call(request, timeout, host)
@@ -169,7 +170,8 @@ class Isolation:
         slots = self._slots_of(target.scope)
         for slot in slots:
             quick = slot.target and self._last_seconds.get(slot.target, 0) < _QUICK_SECONDS
-            if slot.starting or (quick and now - slot.since < _LONG_SECONDS):
+            seconds = now - slot.since - min(slot.process.import_seconds, _IMPORT_SECONDS)
+            if slot.starting or (quick and seconds < _LONG_SECONDS):
                 return 0
         peers = [slot for slot in slots if slot.target == target]
         computing = sum(slot.process.usage.is_computing for slot in peers)

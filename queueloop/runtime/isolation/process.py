@@ -55,7 +55,7 @@ class IsolatedProcess:
         self._importing = False
         self._retained_mb = 0.0  # the memory still in use after its last call
         self._start_clock(_START_SECONDS)
-        self.last_call_seconds = 0.0  # by the process's own clock
+        self.last_call_seconds = 0.0  # by the process's own clock, without imports
 
     @property
     def is_busy(self) -> bool:
@@ -106,7 +106,8 @@ class IsolatedProcess:
                 self._send(pickle.dumps(await host(*message[1:])))
                 self._update_clock()
                 self._waiting_for_host = False
-        outcome, value, self.last_call_seconds, own_mb = message
+        outcome, value, seconds, own_mb = message
+        self.last_call_seconds = seconds - self.import_seconds
         self._retained_mb = own_mb + self.usage.descendants_mb
         self._is_ready = outcome != "failed" or value.kind == "raised"
         if outcome == "returned":
@@ -148,14 +149,14 @@ class IsolatedProcess:
 
     def _start_clock(self, timeout: float) -> None:
         self._timeout = timeout
-        self.seconds_used = self._import_seconds = 0.0
+        self.seconds_used = self.import_seconds = 0.0
         self._clock_updated_at = time.monotonic()
 
     def _update_clock(self) -> None:
         now = time.monotonic()
         elapsed, self._clock_updated_at = min(now - self._clock_updated_at, _MAX_CLOCK_STEP), now
-        if self._importing and self._import_seconds < _FREE_IMPORT_SECONDS:
-            self._import_seconds += elapsed
+        if self._importing and self.import_seconds < _FREE_IMPORT_SECONDS:
+            self.import_seconds += elapsed
         elif not self._waiting_for_host:
             self.seconds_used += elapsed
 

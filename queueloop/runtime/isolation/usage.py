@@ -6,6 +6,8 @@ import time
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import cache
+from typing import Any
 
 _SEARCH_SECONDS = 0.5  # between two searches for descendants, each of which reads every process
 
@@ -43,7 +45,18 @@ class UsageMonitor:
             self._running[work] = asyncio.get_running_loop().run_in_executor(None, work, usages)
 
 
-def resident_mb(pid: int) -> float:
+def own_resident_mb() -> float:
+    return float(_own_process().memory_info().rss / 2**20)
+
+
+@cache
+def _own_process() -> Any:
+    import psutil
+
+    return psutil.Process()
+
+
+def _resident_mb(pid: int) -> float:
     """Resident memory, since numerical libraries reserve far more address space than they use."""
     import psutil
 
@@ -57,8 +70,8 @@ def _measure(usages: Sequence[Usage]) -> None:
     import psutil
 
     for usage in usages:
-        usage.own_mb = resident_mb(usage.pid)
-        usage.descendants_mb = sum(map(resident_mb, usage.descendants))
+        usage.own_mb = _resident_mb(usage.pid)
+        usage.descendants_mb = sum(map(_resident_mb, usage.descendants))
         with contextlib.suppress(psutil.Error):
             usage.is_computing = psutil.Process(usage.pid).status() in ("running", "disk-sleep")
 
