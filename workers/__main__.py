@@ -1,122 +1,16 @@
-"""A worker process. Its supervisor sends its config on standard input, and it ends when that closes."""
+"""Starts a worker process. Its imports are most of the time before a batch's first call."""
 
-import contextlib
-import gc
-import json
-import os
-import resource
-import signal
 import sys
-import threading
-import time
+from typing import Any
 
-import psutil
-import structlog
-
-from queueloop.core.logs import configure_logs
-from queueloop.core.tracebacks import log_unexpected, traceback_of
-from queueloop.errors import QueueloopError
-from queueloop.runtime.worker_process import EXIT_RESTART, WorkerConfig
-from queueloop.settings import Settings
-from queueloop.tracker.session import Session, open_session
-
-from .celery_app import Broker
-from .log_buffer import LogBuffer
-from .task_runner import TaskRunner
-from .ticker import Ticker
-
-_ORPHAN_GRACE = 1.0  # seconds left to calls in flight once the supervisor is gone
-
-log = structlog.get_logger()
-
-
-class _Exit:
-    """The first reason to end, and how long calls in flight may still take."""
-
-    def __init__(self) -> None:
-        self.status: int | None = None
-        self.deadline = float("inf")
-
-    def request(self, status: int, grace: float) -> None:
-        self.deadline = min(self.deadline, time.monotonic() + grace)
-        self.status = status if self.status is None else self.status
-
-
-def serve(session: Session, config: WorkerConfig, ending: _Exit) -> None:
-    runner = TaskRunner(session, config)
-    broker = Broker(session.connection.address, config.batch, runner.work)
-    grace = session.settings.shutdown_seconds
-    ticker = Ticker(
-        session.fleet, config, runner, broker, on_consumer_stalled=lambda: ending.request(EXIT_RESTART, grace)
-    )
-
-    def consume() -> None:
-        try:
-            broker.consume(config.name, runner.shares.slots)
-        except BaseException as error:
-            log.warning("celery_ended", exception=traceback_of(error))
-        ending.request(EXIT_RESTART, grace)
-
-    for job in (consume, ticker.tick_for_ever, ticker.renew_for_ever):
-        threading.Thread(target=job, daemon=True).start()
-    log.info("worker_started", worker=config.name, pid=os.getpid())
-    supervisor = psutil.Process(os.getppid())
-    while ending.status is None:
-        if (is_suspended := _is_suspended(supervisor)) != ticker.is_suspended:
-            runner.pause(is_suspended)
-            ticker.is_suspended = is_suspended
-            log.info("worker_suspended" if is_suspended else "worker_continued", worker=config.name)
-        time.sleep(0.02)
-    runner.drain(lambda: ending.deadline)
-    session.fleet.deregister([config.name])
-
-
-def main() -> None:
-    gc.set_threshold(20_000)  # items in flight hold many objects, and frequent collection finds few to free
-    message = json.loads(sys.stdin.buffer.readline())
-    config, settings = WorkerConfig(**message["config"]), Settings(**message["settings"])
-    sys.stderr = logs = LogBuffer(sys.stderr)
-    configure_logs(config.log_level, terminal=config.terminal)
-    _allow_many_connections()
-    ending = _Exit()
-    signal.signal(signal.SIGTERM, lambda *_: ending.request(0, settings.shutdown_seconds))
-    signal.signal(signal.SIGINT, lambda *_: ending.request(0, 0))
-
-    def watch_supervisor() -> None:
-        while os.read(0, 1):
-            pass
-        ending.request(0, _ORPHAN_GRACE)
-        time.sleep(_ORPHAN_GRACE + 10)
-        os._exit(1)  # nobody is left to kill a worker that hangs on its way out
-
-    threading.Thread(target=watch_supervisor, daemon=True).start()
-    try:
-        with open_session(settings, waits=True) as session:
-            serve(session, config, ending)
-    except QueueloopError as error:
-        log.error("worker_cannot_run", cause=str(error))
-        ending.request(EXIT_RESTART, 0)
-    except Exception as error:
-        log.error("worker_failed", fault=log_unexpected(error))
-        ending.request(1, 0)
-    logs.drain(1)
-    os._exit(ending.status or 0)  # Celery's threads would keep the process alive
-
-
-def _is_suspended(supervisor: psutil.Process) -> bool:
-    """Ctrl-Z does not reach a worker's own session, and would freeze its calls in flight if it did."""
-    try:
-        return supervisor.status() == psutil.STATUS_STOPPED
-    except psutil.Error:
-        return False  # it is gone, and the worker is about to end
-
-
-def _allow_many_connections() -> None:
-    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
-    wanted = 10_240 if hard == resource.RLIM_INFINITY else min(10_240, hard)
-    with contextlib.suppress(ValueError, OSError):
-        resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, wanted), hard))
-
+from .gc_pause import gc_paused
 
 if __name__ == "__main__":
+    modules: dict[str, Any] = sys.modules
+    with gc_paused():
+        modules["rich"] = None  # structlog would import it, for tracebacks that a worker never draws
+        import structlog  # noqa: F401
+
+        del modules["rich"]
+        from .process import main
     main()

@@ -18,12 +18,14 @@ from queueloop.export.destinations import Destination
 from queueloop.jobs.job_file import Assignments, built_in_jobs
 from queueloop.jobs.spec import Spec
 from queueloop.jobs.versions import batch_rows
+from queueloop.runtime.spare_worker import spare_worker
 from queueloop.settings import load_settings
 from queueloop.tracker.session import open_session
 
 PathLike = str | os.PathLike[str]
 
 
+@spare_worker()
 def run(
     job: PathLike,
     sources: PathLike | Sequence[PathLike],

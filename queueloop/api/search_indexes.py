@@ -6,7 +6,6 @@ from pathlib import Path
 
 from queueloop.api.plan import BatchPlan
 from queueloop.core.progress import OnProgress
-from queueloop.ingest.search_index.index_builder import build_index
 from queueloop.jobs.spec import Spec, StoredIndex
 from queueloop.tracker.session import Session
 
@@ -32,6 +31,8 @@ def indexed_spec(
     """
     if not any(spec.job.search_sources for spec in whole.all_jobs):
         return whole
+    from queueloop.ingest.search_index.index_builder import build_index  # slow to import
+
     blobs, state = session.blobs(batch), session.batches.find(batch)
     before = Spec.model_validate_json(state.fields["spec"]).all_jobs if state else []
     by_places = {tuple(s.job.search_sources): s.index for s in before if s.index and blobs.has(s.index.blob)}

@@ -21,7 +21,8 @@ from queueloop.runtime.worker_pool import WorkerPool
 from queueloop.runtime.worker_process import ALL_BATCHES_PREFIX
 from queueloop.tracker.session import Session
 
-_POLL_SECONDS = 0.05
+# The pool's workers say when they run out of work or exit. Polls are for the progress, and for others' work.
+_FIRST_POLL_SECONDS, _POLL_SECONDS = 0.01, 0.25
 _RETENTION_SECONDS = 3600
 _BOOKS_SECONDS = 2
 
@@ -55,6 +56,9 @@ def work_until_done(
     pool = WorkerPool(session.settings, session.fleet, batch, standing=when_idle is not None)
     state = session.batches.state(batch)
     handled: Summary | None = None
+    pause = _FIRST_POLL_SECONDS  # the first items are about to be queued
+    if scanner:
+        scanner.outcome.add_done_callback(lambda _: pool.changed.set())
     try:
         while True:
             # Read before the counts, or the scan could end between the two with its last items unseen.
@@ -80,7 +84,8 @@ def work_until_done(
                 pool.supervise()
                 watcher.progress(session.fleet.progress_of(pool.workers[0].name))
             session.fleet.check_writable()
-            time.sleep(_POLL_SECONDS)
+            pool.wait(pause)
+            pause = min(1.5 * pause, _POLL_SECONDS)
     except KeyboardInterrupt:
         interrupted = True
         watcher.stopping()
@@ -123,7 +128,7 @@ def serve(session: Session, alongside: contextlib.AbstractContextManager[None]) 
                 if time.monotonic() >= books_due:
                     books_due = time.monotonic() + _BOOKS_SECONDS
                     _reconcile_changed(session, reconciled)
-            time.sleep(_POLL_SECONDS)
+            pool.wait(_POLL_SECONDS)
 
 
 def _reconcile_changed(session: Session, reconciled: dict[str, Summary]) -> None:

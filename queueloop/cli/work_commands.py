@@ -89,6 +89,11 @@ def run(
     JOB is invoices, receipts, triage, research or a job file's path. A SOURCE is a folder, a file, a table
     or a mailbox (imaps://USER@HOST/INBOX). For research it holds questions; - is one on standard input.
     """
+    from queueloop.runtime.spare_worker import spare_worker
+
+    if not dashboard:  # which first takes its tokens out of the environment that a worker inherits
+        click.get_current_context().with_resource(spare_worker())
+
     from queueloop.api import exports, plan, runs
     from queueloop.api.batch_lookup import continued_plan
     from queueloop.cli.progress import showing_progress

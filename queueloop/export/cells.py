@@ -29,7 +29,7 @@ _EXCEL_ESCAPE = re.compile(r"_(?=x[0-9A-Fa-f]{4}_)")
 
 def csv_cell(value: object) -> str:
     """Text that a spreadsheet would compute gets an apostrophe in front, also in the middle of a cell."""
-    text = _FORMULA_AFTER_BREAK.sub(r"\g<0>'", as_text(value))
+    text = _FORMULA_AFTER_BREAK.sub(lambda found: found[0] + "'", as_text(value))
     if _FORMULA_START.match(text) and not _NEGATIVE_NUMBER.fullmatch(text):
         return "'" + text
     return text

@@ -12,7 +12,6 @@ from queueloop.errors import ItemError
 from queueloop.ingest.entries import Entry
 from queueloop.ingest.sources.archives import file_entries
 from queueloop.ingest.sources.bundles import bundle_entries, unpack
-from queueloop.ingest.sources.scan import scan
 from queueloop.runtime.blobs import digest_of
 from queueloop.tracker.records import ItemRecord, PieceFile
 from queueloop.tracker.session import Session
@@ -86,6 +85,8 @@ def _restore(session: Session, batch: str, record: ItemRecord) -> None:
 
 
 def _contents_at_origin(session: Session, batch: str, record: ItemRecord) -> Iterator[bytes]:
+    from queueloop.ingest.sources.scan import scan  # slow to import
+
     origin = Path(session.batches.origins(batch)[record.origin])
     if record.is_folder:
         found = bundle_entries([origin], exclude=[session.settings.home])

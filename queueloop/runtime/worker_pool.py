@@ -1,6 +1,7 @@
 """The pool of a command's worker processes: scaled to the demand, restarted when they exit or hang."""
 
 import math
+import threading
 import time
 from collections.abc import Iterable
 from functools import partial
@@ -10,6 +11,7 @@ import structlog
 
 from queueloop.errors import QueueloopError
 from queueloop.runtime.cpu import usable_cores
+from queueloop.runtime.cpu_load import CpuSample, sample_cpu
 from queueloop.runtime.worker_process import EXIT_RESTART, WorkerProcess, stop_workers
 from queueloop.settings import Settings
 
@@ -17,6 +19,7 @@ _POLL_SECONDS = 1.0
 _HUNG_AFTER_LEASES = 8  # a worker that has not ticked for this many lease times is killed and replaced
 _MIN_ITEMS_PER_SLOT = 8  # with fewer items per slot, the work ends before another process has started
 _MAX_PROCESSES = 8  # one Redis cannot keep more busy
+_WARM_UP_SECONDS = 3.0  # until then a worker is busy with imports, which another would not shorten
 _SCALE_DOWN_AFTER_SECONDS = 60.0
 _MAX_FAILED_STARTS = 3
 
@@ -24,7 +27,7 @@ log = structlog.get_logger()
 
 
 def processes_for(runnable_items: int, cores: int) -> int:
-    """Two for 64 items at once, four for 256: a high concurrency mostly means slow calls."""
+    """The most that could be of use: two for 64 items at once, and four for 256."""
     return max(1, min(math.isqrt(runnable_items // 16), cores, _MAX_PROCESSES))
 
 
@@ -47,7 +50,11 @@ class WorkerPool:
         self._settings = settings
         self._fleet = fleet
         self._batch = batch
-        self._start_worker = partial(WorkerProcess, settings, batch, standing=standing)
+        self.changed = threading.Event()  # set when a worker runs out of work, or exits
+        self._start_worker = partial(
+            WorkerProcess, settings, batch, standing=standing, on_change=self.changed.set
+        )
+        self._cpu: CpuSample | None = None
         self.workers: list[WorkerProcess] = []
         self._draining: list[WorkerProcess] = []
         self._silent_polls: dict[str, int] = {}
@@ -64,13 +71,18 @@ class WorkerPool:
                 self.workers[index] = self._restart(worker, status)
                 log.warning("worker_restarted", exit_status=status)
                 self._fleet.deregister_dead(worker.name)
-        if self._cores > 1:
-            self._scale_to_demand()
         if time.monotonic() - self._polled_at >= _POLL_SECONDS:
             self._polled_at = time.monotonic()
+            if self._cores > 1:
+                self._scale_to_demand()
             self._kill_hung_workers()
             if self._batch:
                 self._fleet.heartbeat(self._batch)
+
+    def wait(self, seconds: float) -> None:
+        """Returns early when `changed` is set."""
+        self.changed.wait(seconds)
+        self.changed.clear()
 
     def stop(self) -> None:
         workers = [*self.workers, *self._draining]
@@ -91,7 +103,7 @@ class WorkerPool:
         wanted = processes_for(self._fleet.runnable_items(self._batch, _MIN_ITEMS_PER_SLOT), self._cores)
         if wanted >= len(self.workers):
             self._all_needed_at = time.monotonic()
-        while wanted > len(self.workers):
+        if self._is_short_of_cpu() and wanted > len(self.workers):
             self.workers.append(self._start_worker())
         if time.monotonic() - self._all_needed_at > _SCALE_DOWN_AFTER_SECONDS:
             surplus = self.workers.pop()
@@ -100,6 +112,12 @@ class WorkerPool:
         for exited in [worker for worker in self._draining if worker.exit_status is not None]:
             exited.close()
             self._draining.remove(exited)
+
+    def _is_short_of_cpu(self) -> bool:
+        if any(time.monotonic() - worker.started < _WARM_UP_SECONDS for worker in self.workers):
+            return False
+        earlier, self._cpu = self._cpu, sample_cpu([worker.pid for worker in self.workers])
+        return earlier is not None and self._cpu.needs_process(earlier)
 
     def _kill_hung_workers(self) -> None:
         # Count polls rather than elapsed time: after an outage or a laptop's sleep every worker looks silent,

@@ -5,18 +5,18 @@ import json
 import secrets
 import signal
 import socket
-import subprocess
 import sys
 import threading
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass
-from typing import IO
 
+from queueloop.runtime.spare_worker import take_worker
 from queueloop.settings import Settings
 
 EXIT_RESTART = 75  # the exit status of a worker that asks for a fresh process
 ALL_BATCHES_PREFIX = "worker-"  # the name prefix of a worker that serves every batch
+IDLE_LINE = "\0\n"  # in a worker's output: its last task has ended
 
 
 @dataclass(frozen=True)
@@ -29,19 +29,17 @@ class WorkerConfig:
 
 
 class WorkerProcess:
-    def __init__(self, settings: Settings, batch: str | None, *, standing: bool) -> None:
+    def __init__(
+        self, settings: Settings, batch: str | None, *, standing: bool, on_change: Callable[[], None]
+    ) -> None:
+        """`on_change` is called, in another thread, when the worker runs out of work and when it exits."""
+        self._on_change = on_change
         self.name = f"{'run-' if batch else ALL_BATCHES_PREFIX}{socket.gethostname()}-{secrets.token_hex(4)}"
         terminal = sys.stderr.isatty()
         level = settings.log_level or ("warning" if terminal and batch else "info")
         config = WorkerConfig(self.name, batch, standing, level, terminal)
-        # In its own session a terminal's Ctrl-C does not reach it, so we can shut it down gracefully.
-        self._process = subprocess.Popen(
-            [sys.executable, "-P", "-m", "queueloop.workers"],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-            start_new_session=True,
-        )
+        self._process = take_worker()
+        self.pid = self._process.pid
         self.started = time.monotonic()
         self.failed_starts = 0  # in a row, of the workers that it replaces
         assert self._process.stdin
@@ -50,7 +48,7 @@ class WorkerProcess:
         with contextlib.suppress(BrokenPipeError):
             self._process.stdin.write(json.dumps(message).encode() + b"\n")
             self._process.stdin.flush()
-        self._forwarder = threading.Thread(target=_forward_output, args=(self._process.stdout,), daemon=True)
+        self._forwarder = threading.Thread(target=self._forward_output, daemon=True)
         self._forwarder.start()
 
     @property
@@ -75,6 +73,20 @@ class WorkerProcess:
             self._process.stdin.close()
         self._forwarder.join(1)
 
+    def _forward_output(self) -> None:
+        """Copies its output to our stderr, so a progress bar stays intact and a notebook shows it."""
+        assert self._process.stdout
+        with self._process.stdout as output:
+            for line in output:
+                text = line.decode(errors="replace")
+                if text.endswith(IDLE_LINE):
+                    self._on_change()
+                with contextlib.suppress(OSError, ValueError):
+                    sys.stderr.write(text.removesuffix(IDLE_LINE))
+                    sys.stderr.flush()
+        self._process.wait()
+        self._on_change()
+
 
 def stop_workers(workers: Sequence[WorkerProcess], grace: float) -> None:
     """Waits for the calls in flight. A second Ctrl-C abandons them."""
@@ -95,12 +107,3 @@ def stop_workers(workers: Sequence[WorkerProcess], grace: float) -> None:
     finally:
         for worker in workers:
             worker.close()
-
-
-def _forward_output(output: IO[bytes]) -> None:
-    """Copies a worker's output to our stderr, so a progress bar stays intact and a notebook shows it."""
-    with output:
-        for line in output:
-            with contextlib.suppress(OSError, ValueError):
-                sys.stderr.write(line.decode(errors="replace"))
-                sys.stderr.flush()

@@ -15,7 +15,6 @@ from queueloop.ingest.entries import EmptySource, Entry, Skipped
 from queueloop.ingest.sources import limits
 from queueloop.ingest.sources.archives import ZIP_ERRORS
 from queueloop.ingest.sources.names import natural_order, unique_name
-from queueloop.ingest.sources.scan import scan
 
 VERSION = 1
 MAX_MEMBERS = 1000
@@ -54,6 +53,8 @@ def unpack(content: bytes) -> Iterator[Member]:
 
 
 def _bundle(path: Path, exclude: Sequence[Path], encoding: str | None) -> Entry | Skipped | EmptySource:
+    from queueloop.ingest.sources.scan import scan  # slow to import, and a worker only unpacks
+
     source = displayable(path.name or str(path))
     entries: list[Entry] = []
     size = 0
