@@ -64,15 +64,22 @@ class RedisAddress:
         tls = {"ssl": True, **self.tls} if self.tls else {}
         return {"socket_timeout": 1, "socket_connect_timeout": 1, **login, **tls}
 
+    @property
+    def reply_seconds(self) -> float:
+        """How long a round trip may take, with finding the master and connecting."""
+        return float(max(_TIMEOUTS["socket_timeout"], self.options.get("socket_timeout", 0)))
+
     def client(self) -> Any:
         return self._client(redis, ConfirmedRedis, Retry)
 
     def async_client(self) -> Any:
-        return self._client(redis.asyncio, AsyncConfirmedRedis, AsyncRetry)
+        """Its user applies `reply_seconds`: redis-py would set a timer for each reply, at some cost."""
+        return self._client(redis.asyncio, AsyncConfirmedRedis, AsyncRetry, socket_timeout=None)
 
-    def _client(self, library: Any, sentinel_client_class: Any, retry: Any) -> Any:
+    def _client(self, library: Any, sentinel_client_class: Any, retry: Any, **defaults: Any) -> Any:
         options = {"decode_responses": True, "retry": retry(NoBackoff(), 0), "max_connections": 2**20}
-        options |= (_TIMEOUTS if "path" in self.options else TCP_OPTIONS) | self.options | (self.tls or {})
+        options |= _TIMEOUTS if "path" in self.options else TCP_OPTIONS
+        options |= defaults | self.options | (self.tls or {})
         if not self.master:
             pool = library.ConnectionPool(connection_class=self._connection_class(library), **options)
             return library.Redis.from_pool(pool)

@@ -40,8 +40,9 @@ class NewPiece:
 
 class Leases:
     def __init__(self, url: str, worker: str, lease_seconds: float) -> None:
-        self._client = RedisAddress(url).async_client()
-        self._pipeline = Pipeline(self._client)
+        address = RedisAddress(url)
+        self._client = address.async_client()
+        self._pipeline = Pipeline(self._client, address.reply_seconds)
         self.stopwatch = Stopwatch()  # the worker's tick restarts it
         self._worker = worker
         self._lease_seconds = lease_seconds
@@ -64,7 +65,9 @@ class Leases:
     async def spec(self, batch: str, earlier: str | None = None) -> str | None:
         """The batch's current spec, or an earlier one if `earlier` gives its fingerprint."""
         key = f"ql:b:{batch}:specs" if earlier else f"ql:b:{batch}"
-        stored: str | None = await self._with_retries(lambda: self._client.hget(key, earlier or "spec"))
+        stored: str | None = await self._with_retries(
+            lambda: self._pipeline.in_time(self._client.hget(key, earlier or "spec"))
+        )
         return stored
 
     async def finish(

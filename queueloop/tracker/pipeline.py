@@ -5,9 +5,10 @@ import hashlib
 import heapq
 import itertools
 import json
+from collections.abc import Awaitable
 from dataclasses import dataclass
 from functools import cache
-from typing import Any
+from typing import Any, TypeVar
 
 from redis import exceptions
 
@@ -17,6 +18,7 @@ from queueloop.tracker.scripts import source_of
 # Small enough that the first items continue while Redis is still serving later ones.
 _MAX_PER_ROUND_TRIP = 64
 _REPLY_PRIORITY = {"reserve": 0, "claim": 1, "finish": 1}  # what leads to a model call soonest goes first
+T = TypeVar("T")
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,8 +29,9 @@ class _ScriptCall:
 
 
 class Pipeline:
-    def __init__(self, client: Any) -> None:
+    def __init__(self, client: Any, reply_seconds: float) -> None:
         self._client = client
+        self._reply_seconds = reply_seconds
         self._replicas = Replicas(client)
         self._unsent: list[_ScriptCall] = []
         self._undelivered: list[tuple[int, int, asyncio.Future[str], str | Exception]] = []  # a heap
@@ -39,8 +42,16 @@ class Pipeline:
         try:
             return await self._enqueue(script, payload)
         except exceptions.NoScriptError:  # a restart has emptied the script cache
-            await self._client.script_load(source_of(script))
+            await self.in_time(self._client.script_load(source_of(script)))
             return await self.run(script, payload)
+
+    async def in_time(self, command: Awaitable[T]) -> T:
+        """Every command of the client goes through this, since it has no timeout of its own."""
+        try:
+            async with asyncio.timeout(self._reply_seconds):
+                return await command
+        except TimeoutError:  # redis-py has dropped the connection
+            raise exceptions.TimeoutError("it does not answer.") from None
 
     def _enqueue(self, script: str, payload: str) -> asyncio.Future[str]:
         loop = asyncio.get_running_loop()
@@ -78,7 +89,7 @@ class Pipeline:
         for command in checks:
             pipeline.execute_command(*command)
         try:
-            replies = await pipeline.execute(raise_on_error=False)
+            replies = await self.in_time(pipeline.execute(raise_on_error=False))
             if any(isinstance(reply, exceptions.ReadOnlyError) for reply in replies):
                 # After a failover, the address leads a new connection to the new master.
                 await self._client.connection_pool.disconnect(inuse_connections=False)
