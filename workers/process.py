@@ -5,6 +5,7 @@ import gc
 import importlib
 import json
 import os
+import queue
 import resource
 import select
 import signal
@@ -46,10 +47,16 @@ class _Exit:
     def __init__(self) -> None:
         self.status: int | None = None
         self.deadline = float("inf")
+        self._requests: queue.SimpleQueue[None] = queue.SimpleQueue()  # an Event is unsafe in a signal handler
 
     def request(self, status: int, grace: float) -> None:
         self.deadline = min(self.deadline, time.monotonic() + grace)
         self.status = status if self.status is None else self.status
+        self._requests.put(None)
+
+    def wait(self, seconds: float) -> None:
+        with contextlib.suppress(queue.Empty):
+            self._requests.get(timeout=seconds)
 
 
 def serve(session: Session, config: WorkerConfig, ending: _Exit) -> None:
@@ -83,7 +90,7 @@ def serve(session: Session, config: WorkerConfig, ending: _Exit) -> None:
             runner.pause(is_suspended)
             ticker.is_suspended = is_suspended
             log.info("worker_suspended" if is_suspended else "worker_continued", worker=config.name)
-        time.sleep(0.02)
+        ending.wait(0.1)
     runner.drain(lambda: ending.deadline)
     session.fleet.deregister([config.name])
 

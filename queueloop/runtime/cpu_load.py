@@ -5,8 +5,8 @@ import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-_BUSY_SHARE = 0.8  # of one core, which is all that a Python process can use
-_FREE_CORES = 0.7
+_BUSY_SHARE = 0.7  # of one core, which is all that a Python process can use
+_FREE_CORES = 0.3  # of two cores, a busy worker and its Redis leave about half of one
 
 
 @dataclass(frozen=True)
@@ -16,7 +16,7 @@ class CpuSample:
     idle: float  # seconds so far, summed over the cores that this process may use
 
     def needs_process(self, earlier: "CpuSample") -> bool:
-        """Whether the same processes have been short of CPU since then, while a core was free."""
+        """Whether the same processes have been short of CPU since then, while there was some to spare."""
         if not self.used or self.used.keys() != earlier.used.keys():
             return False
         seconds = self.time - earlier.time

@@ -28,7 +28,7 @@ def test_processes_follow_the_demand_up_to_the_cores(demand, cores, processes):
 
 @pytest.mark.parametrize(
     ("busy", "free_cores", "runnable", "processes"),
-    [(1, 1, 256, 4), (1, 1, 64, 2), (1, 1, 8, 1), (0.4, 1.5, 256, 1), (1, 0.3, 256, 1)],
+    [(1, 1, 256, 4), (1, 1, 64, 2), (1, 1, 8, 1), (0.4, 1.5, 256, 1), (1, 0.1, 256, 1)],
 )
 def test_a_process_is_added_only_while_the_others_are_busy_and_a_core_is_free(
     monkeypatch, busy, free_cores, runnable, processes
