@@ -5,6 +5,7 @@ import subprocess
 import sys
 from collections.abc import Iterator
 
+from queueloop.runtime.cpu import usable_cores
 from queueloop.runtime.locks import require_unix
 
 _spares: list[subprocess.Popen[bytes]] = []
@@ -14,6 +15,9 @@ _spares: list[subprocess.Popen[bytes]] = []
 def spare_worker() -> Iterator[None]:
     """The spare touches nothing until it gets its config. It is killed if the block has not taken it."""
     require_unix()
+    if usable_cores() == 1:  # it would gain nothing, and delay an error
+        yield
+        return
     _spares.append(spare := _spawn())
     try:
         yield

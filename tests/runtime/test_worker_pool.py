@@ -58,7 +58,8 @@ def test_cpu_time_is_sampled_for_each_process():
     assert sample_cpu([os.getpid()]).used[os.getpid()] >= before - 0.05 > 0
 
 
-def test_a_spare_worker_ends_with_its_block_unless_it_was_taken():
+def test_a_spare_worker_ends_with_its_block_unless_it_was_taken(monkeypatch):
+    monkeypatch.setattr("queueloop.runtime.spare_worker.usable_cores", lambda: 2)
     children = set(psutil.Process().children())
     with spare_worker():
         (unused,) = set(psutil.Process().children()) - children
