@@ -47,7 +47,7 @@ class _Exit:
     def __init__(self) -> None:
         self.status: int | None = None
         self.deadline = float("inf")
-        self._requests: queue.SimpleQueue[None] = queue.SimpleQueue()  # an Event is unsafe in a signal handler
+        self._requests: queue.SimpleQueue[None] = queue.SimpleQueue()  # unlike an Event, safe in signals
 
     def request(self, status: int, grace: float) -> None:
         self.deadline = min(self.deadline, time.monotonic() + grace)
