@@ -8,6 +8,7 @@ import structlog
 
 from queueloop.core.tracebacks import explain
 from queueloop.errors import BatchStop
+from queueloop.tracker import threshold_steps
 
 from .context import WorkerContext
 
@@ -19,8 +20,10 @@ async def _dispatch(worker: WorkerContext, batch: str) -> None:
 
 
 # By the names that list_upkeep.lua gives. Each is called again at a later tick for as long as it is due.
-_KINDS: dict[str, Callable[[WorkerContext, str], Awaitable[None]]] = {"batch_api": _dispatch}
-
+_KINDS: dict[str, Callable[[WorkerContext, str], Awaitable[None]]] = {
+    "batch_api": _dispatch,
+    "threshold": lambda worker, batch: threshold_steps.advance(worker.leases.threshold_groups, batch),
+}
 _BACKOFFS_AFTER_FAILURE = 5
 
 log = structlog.get_logger()
@@ -42,7 +45,8 @@ class Upkeep:
     async def _run(self, batch: str, kind: str) -> None:
         worker = self._worker
         try:
-            return await _KINDS[kind](worker, batch)
+            await _KINDS[kind](worker, batch)
+            return
         except BatchStop as stop:
             log.info("batch_stopped", batch=batch, cause=stop.cause)
             await worker.leases.stop(batch, stop, standing=worker.serves_all)

@@ -117,6 +117,7 @@ class _BarWatcher(Watcher):
         grid = Table.grid(padding=(0, 2))
         if summary := self._summary:
             left = self._eta.seconds_left(summary)
+            waiting = summary.escalation.waiting if summary.escalation else 0
             words = Text.assemble(
                 (f"{summary.completed:,} completed", "green"),
                 (f"  {summary.failed:,} failed", "red" if summary.failed else ""),
@@ -125,6 +126,7 @@ class _BarWatcher(Watcher):
                 f"  {duration(left)} left" if left else "",
                 "  waiting for the provider's Batch API" if summary.provider_batches else "",
                 (f"  rate limit: {summary.held_to}" if summary.held_to else "", "yellow"),
+                f"  {waiting:,} await the threshold" if waiting else "",
             )
             grid.add_row(ProgressBar(summary.total or None, summary.total - summary.left, width=16), words)
         if progress := self._progress:

@@ -16,6 +16,7 @@ from queueloop.api import exports
 from queueloop.api.accepting import is_unchecked
 from queueloop.api.runs import RunResult
 from queueloop.cli.advice import advice_on_failure, advice_on_stop, counts_line
+from queueloop.cli.escalation_view import start_line
 from queueloop.cli.projection import Projection, project
 from queueloop.cli.route_report import route_lines
 from queueloop.cli.tables import show_table
@@ -45,9 +46,9 @@ def report_start(batch: str, spec: Spec, moves: Mapping[str, str] | None = None)
     on_need = ", and loads it only if an item needs it" if label == "local" and spec.job.propose else ""
     echo(printable(f"{batch} uses {model_name(label)}{on_need}."))
     if spec.batch_api:
-        echo(
-            "Its requests go to the Batch API, which can take a day. You can press Ctrl-C, and run it again later."
-        )
+        echo("The Batch API can take a day. You can press Ctrl-C, and run this again later.")
+    if spec.escalation:
+        echo(start_line(spec.escalation))
     if notice := _unchecked_notice(spec):
         echo(notice, err=True)
     if moves:
@@ -60,6 +61,7 @@ def _unchecked_notice(spec: Spec) -> str | None:
     plain = {each.job for job in spec.all_jobs for each in job.specialists.values() if each.is_plain}
     for job in (spec, *(child for name, child in spec.children.items() if name not in plain)):
         models = (job.model, job.fallback, *job.role_models.values())
+        models = (job.escalation.model,) if job.escalation else models
         if not job.job.checks and any(model and model.provider == "local" for model in models):
             name = "This job" if job is spec else f"The job {job.name}"
             return (
