@@ -25,13 +25,13 @@ class RespelledFloat(float):
     """A number that Python would not write as the model did, such as 1.10."""
 
 
-def value_at(text: str, start: int) -> tuple[Any, int]:
+def value_at(text: str, start: int, *, mends: bool = True) -> tuple[Any, int]:
     """The value that starts there, and where it ends. Raises ValueError."""
     try:
         try:
             return _DECODER.raw_decode(text, start)
         except json.JSONDecodeError as error:
-            if not (mended := _mended(text, start)):
+            if not (mends and (mended := _mended(text, start))):
                 raise
             try:
                 return _DECODER.decode(mended[0]), mended[1]

@@ -10,6 +10,7 @@ from queueloop.loop import loose_json
 from queueloop.loop.loose_json import BadReply
 
 _MAX_FALSE_STARTS = 200
+_MAX_MENDED = 300_000  # characters in all: each false start may run to the end of the text
 _REASONING = (
     r"(?:\w+:)?(?:think(?:ing)?|thoughts?|reasoning(?:_content)?|reflection|analysis|scratch_?pad"
     r"|inner_monologue|draft)"
@@ -17,7 +18,8 @@ _REASONING = (
 _MARK = re.compile(
     rf"""(?P<json>(?:\[\s*)?\{{\s*(?:["'}}]|//|/\*|\w+\s*:))
     |(?P<closes></\s*{_REASONING}\s*>|\[/{_REASONING}\]|◁/think▷|<\|(?:end_(?:of_)?|/){_REASONING}\|>|<channel\|>
-        |(?P<to>\bto=[\w.-]+\s*)?<\|channel\|>\s*(?:final|commentary)|assistant(?:final|commentary))
+        |(?P<to>\bto=[\w.-]+\s*)?<\|channel\|>\s*(?:final(?:<\|message\|>)?|commentary)
+        |assistant(?:final|commentary))
     |(?P<opens><{_REASONING}(?:\s[^<>]{{0,200}}(?<!/))?>|\[(?:think(?:ing)?|reasoning)\]|◁think▷
         |<\|(?:begin_of_|start_)?{_REASONING}\|>|<\|channel\|?>\s*(?:analysis|thought)|\A(?-i:analysis(?=[A-Z])))
     |(?P<fence>```{_REASONING}[ ]*\n)
@@ -71,11 +73,16 @@ class Answer:
 
 def answer_in(text: str) -> Answer:
     """Only what follows the last of the reasoning counts. A tag inside a JSON string is just text."""
+    return _whole(text) or _scan(text)
+
+
+def _whole(text: str) -> Answer | None:
+    """For a text that is one value or call, and nothing else."""
     try:
-        whole = loose_json.loads(text)
+        value = loose_json.loads(text)
     except ValueError:
-        return _python_calls(text) or _scan(text)
-    return answer_in(whole) if isinstance(whole, str) else Answer([Written(whole, text)])
+        return _python_calls(text)
+    return answer_in(value) if isinstance(value, str) else Answer([Written(value, text)])
 
 
 def _scan(text: str) -> Answer:
@@ -84,8 +91,11 @@ def _scan(text: str) -> Answer:
     while mark := _MARK.search(text, position):
         position = mark.end()
         if mark["json"] or (mark["tagged"] and not reasoning):
+            mends = false_starts * len(text) < _MAX_MENDED
             try:
-                written, start, position = _json(text, mark, taken) if mark["json"] else _tagged(text, mark)
+                written, start, position = (
+                    _json(text, mark, taken, mends) if mark["json"] else _tagged(text, mark)
+                )
             except ValueError as error:
                 position, false_starts = mark.start() + 1, false_starts + 1
                 if false_starts > _MAX_FALSE_STARTS:
@@ -107,7 +117,7 @@ def _scan(text: str) -> Answer:
     if reasoning:
         return Answer(follows_reasoning=True)
     answer.around.append(text[taken:])
-    return (_python_calls(text[begins:]) if begins else None) or answer
+    return (_whole(text[begins:]) if begins else None) or answer
 
 
 def _end_of_fence(text: str, position: int) -> int:
@@ -124,8 +134,8 @@ def _family(tag: str) -> str:
     return "channel" if name == ["assistant"] or tag == "analysis" else "".join(name) or "other"
 
 
-def _json(text: str, mark: re.Match[str], taken: int) -> tuple[Written, int, int]:
-    value, end = loose_json.value_at(text, mark.start())
+def _json(text: str, mark: re.Match[str], taken: int, mends: bool) -> tuple[Written, int, int]:
+    value, end = loose_json.value_at(text, mark.start(), mends=mends)
     named = _NAME_BEFORE.search(text, max(taken, mark.start() - 200), mark.start())
     start = named.start() if named else mark.start()
     return Written(value, text[start:end], named and (named["name"] or named["called"])), start, end

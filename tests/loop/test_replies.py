@@ -48,6 +48,7 @@ FORMS = [
     "```JSON\nRESULT\n```",
     "Sure! It is {this}:\n```json\nRESULT\n```\nAnything else?",
     "[RESULT]",
+    "QUOTED",
     '{"result": RESULT}',
     '{"result": [RESULT], "reasoning": "Plain."}',
     '{"answer": RESULT}',
