@@ -101,9 +101,10 @@ class Attempt:
             coverage.add_step(
                 self.journal.get(trace.reply_name(task.attempt, number))["input"], step.observations
             )
+            unread = coverage.doubts()
             observations = [
-                replace(seen, candidate=doubts.added(seen.candidate, coverage.doubts()))
-                if seen.candidate
+                replace(seen, candidate=doubts.added(seen.candidate, unread))
+                if seen.candidate and unread
                 else seen
                 for seen in step.observations
             ]

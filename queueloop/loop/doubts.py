@@ -20,7 +20,8 @@ def accepts(answer: Answer) -> bool:
 
 
 def added(candidate: Candidate, doubts: Iterable[str]) -> Candidate:
-    new = (doubt for doubt in doubts if doubt not in candidate.accepted)
+    if not (new := [doubt for doubt in doubts if doubt not in candidate.accepted]):
+        return candidate
     return replace(candidate, doubts=tuple(dict.fromkeys((*candidate.doubts, *new))))
 
 

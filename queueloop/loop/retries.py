@@ -53,7 +53,7 @@ class Retries:
         """Repeat `call` until it succeeds. `probe` sends another request, to see if the provider is up."""
         self._failures, self.errors = [], []
         try:
-            await self._retrying()(call)
+            await self._until_answered(call)
         except CallFailed as failure:
             error = await self._classify(failure, request, probe)
             if not isinstance(error, ProviderKeepsFailing):
@@ -73,6 +73,19 @@ class Retries:
         if failure.retry_after and _is_retryable(failure):
             return failure.retry_after if failure.retry_after <= LONGEST_RETRY_AFTER else None
         return self._backoff / 2 if failure.kind is ErrorKind.STARTING else None
+
+    async def _until_answered(self, call: Callable[[], Awaitable[None]]) -> None:
+        """Setting tenacity up costs a twentieth of a row's CPU, so it is done only after a failure."""
+        try:
+            await call()
+            return
+        except CallFailed as failure:
+            first = failure
+        async for attempt in self._retrying():
+            with attempt:
+                if attempt.retry_state.attempt_number == 1:
+                    raise first
+                await call()
 
     def _retrying(self) -> AsyncRetrying:
         backoff = wait_exponential_jitter(

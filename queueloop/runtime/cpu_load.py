@@ -5,7 +5,7 @@ import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-_BUSY_SHARE = 0.7  # of one core, which is all that a Python process can use
+_BUSY_SHARE = 0.85  # of one core, which is all that a Python process can use
 _FREE_CORES = 0.3  # of two cores, a busy worker and its Redis leave about half of one
 
 

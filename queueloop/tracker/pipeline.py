@@ -17,6 +17,7 @@ from queueloop.tracker.scripts import source_of
 
 # Small enough that the first items continue while Redis is still serving later ones.
 _MAX_PER_ROUND_TRIP = 64
+_DELIVERED_A_PASS = 8
 _REPLY_PRIORITY = {"reserve": 0, "claim": 1, "finish": 1}  # what leads to a model call soonest goes first
 T = TypeVar("T")
 
@@ -65,21 +66,22 @@ class Pipeline:
             del self._unsent[:_MAX_PER_ROUND_TRIP]
             for call, reply in zip(calls, await self._send(calls), strict=True):
                 if not self._undelivered:
-                    asyncio.get_running_loop().call_soon(self._deliver_one)
+                    asyncio.get_running_loop().call_soon(self._deliver_some)
                 priority = _REPLY_PRIORITY.get(call.script, 2)
                 heapq.heappush(self._undelivered, (priority, next(self._arrivals), call.reply, reply))
 
-    def _deliver_one(self) -> None:
-        """One reply per event-loop pass, or all items would move in lockstep and wait for the slowest."""
-        _, _, future, reply = heapq.heappop(self._undelivered)
+    def _deliver_some(self) -> None:
+        """A few replies per event-loop pass, or all items would move in lockstep and wait for the slowest."""
+        for _ in range(min(_DELIVERED_A_PASS, len(self._undelivered))):
+            _, _, future, reply = heapq.heappop(self._undelivered)
+            if future.done():
+                continue  # its item was cancelled
+            if isinstance(reply, Exception):
+                future.set_exception(reply)
+            else:
+                future.set_result(reply)
         if self._undelivered:
-            asyncio.get_running_loop().call_soon(self._deliver_one)
-        if future.done():
-            return  # its item was cancelled
-        if isinstance(reply, Exception):
-            future.set_exception(reply)
-        else:
-            future.set_result(reply)
+            asyncio.get_running_loop().call_soon(self._deliver_some)
 
     async def _send(self, calls: list[_ScriptCall]) -> list[str | Exception]:
         pipeline = self._client.pipeline(transaction=False)

@@ -13,7 +13,7 @@ RECENT_SECONDS = 3600  # an older file is not checked for open handles
 
 
 class WriteDetector:
-    """Use one for each scan. It sleeps at most once, however many files are new."""
+    """Use one for each scan. It sleeps QUIET_SECONDS at most, however many files are new."""
 
     def __init__(self) -> None:
         self._started = time.monotonic()
@@ -23,8 +23,9 @@ class WriteDetector:
     def is_being_written(self, path: Path, descriptor: int) -> bool:
         before = os.fstat(descriptor)
         if _was_just_modified(before):
-            # Sleep until QUIET_SECONDS into the scan. By then any file finished before it began looks quiet.
-            time.sleep(max(0.0, self._started + QUIET_SECONDS - time.monotonic()))
+            # At most until QUIET_SECONDS into the scan. Any file finished before it began is quiet by then.
+            until_quiet = before.st_mtime + QUIET_SECONDS + 0.01 - time.time()
+            time.sleep(max(0.0, min(until_quiet, self._started + QUIET_SECONDS - time.monotonic())))
             if has_changed(descriptor, before) or _was_just_modified(before):
                 return True
         return time.time() - before.st_ctime < RECENT_SECONDS and self._is_open_for_writing(path)

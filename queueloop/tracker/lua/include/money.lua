@@ -33,10 +33,10 @@ end
 -- `sign` is 1 to make the call's reservation, and -1 to release it.
 local function adjust_reserved(call, sign)
   add_to_root(call, "tasks_held", sign * call.cost)
-  for _, key in ipairs({batch_key(call.batch), "ql:held", "ql:model:" .. call.model}) do
-    increment(key, "held_cost", sign * call.cost)
-    increment(key, "held_tokens", sign * call.tokens)
-  end
+  increment(batch_key(call.batch), "held_cost", sign * call.cost)
+  increment(batch_key(call.batch), "held_tokens", sign * call.tokens)
+  increment("ql:held", "held_cost", sign * call.cost)
+  increment("ql:model:" .. call.model, "held_tokens", sign * call.tokens)
   increment("ql:model:" .. call.model, "in_flight", sign)
 end
 
