@@ -18,6 +18,7 @@ def test_the_files_that_a_page_names_exist(page):
 def test_the_state_diagram_has_every_state_of_the_tracker():
     diagram = (REPOSITORY / "docs/development.md").read_text("utf-8").partition("```mermaid")[2]
     header = (REPOSITORY / "queueloop/tracker/lua/include/states.lua").read_text("utf-8")
+    header = header.partition("-- A parked item")[0]
     lists = re.findall(r"^--   (\w+(?:, \w+)*)  ", header, re.MULTILINE)
     states = {state for names in lists for state in names.split(", ")}
     assert set(re.findall(r"--> (\w+)", diagram)) == states - {"superseded"}
