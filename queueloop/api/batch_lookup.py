@@ -46,7 +46,9 @@ def continued_plan(
     # Like its price, a model's escalation stays, so that a forgotten flag lets no unchecked result through.
     is_named_in_full = not keeps_model or (by_version and session.settings.model)
     stays = not is_named_in_full and resumed.spec.model.key == found[0].spec.model.key
-    resumed = _escalating(session.settings, resumed, found[0].spec.escalation if stays else None)
+    stored = found[0].spec.escalation
+    was_only_sampled = stored and stored.samples_all
+    resumed = _escalating(session.settings, resumed, stored if stays and not was_only_sampled else None)
     if not (by_version and plan.default_name) or _is_same_version(resumed.spec, found[0].spec):
         return resumed
     for other in _find_by_sources(session, plan, finder):

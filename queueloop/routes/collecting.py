@@ -5,7 +5,7 @@ import json
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
-from queueloop.loop.retries import REJECTIONS, batch_stop
+from queueloop.loop.retries import ITEM_ERRORS, REJECTIONS, batch_stop
 from queueloop.models.chat import CallFailed, Reply, Spend
 from queueloop.routes.recipients import RECIPIENTS
 from queueloop.tracker.provider_batches import ProviderBatch, ProviderBatches
@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from queueloop.models.batch_api.client import BatchClient
 
 _ITEMS_AT_ONCE = 500
+_MANY = 10  # when so many requests fail and none is answered, the provider has changed since it answered
 
 
 @dataclass
@@ -31,21 +32,19 @@ class Collection:
 
     async def run(self, client: "BatchClient") -> None:
         self._lines = await asyncio.to_thread(self.tracker.unsettled_lines, self.record.label)
-        rejected: dict[str, CallFailed] = {}
+        doubtful: dict[str, CallFailed] = {}  # an item's own fault only if other requests are answered
         async for custom_id, result in client.results(json.loads(self.record.handle), self._worst):
-            if isinstance(result, CallFailed) and result.kind in REJECTIONS:
-                rejected[custom_id] = result
-            elif isinstance(result, CallFailed) and batch_stop(result):
+            if isinstance(result, Reply) or result.billed or result.kind in ITEM_ERRORS:
+                await self._settle(custom_id, result)
+            elif batch_stop(result) and result.kind not in REJECTIONS:
                 self.fault_of_batch = result
             else:
-                await self._settle(custom_id, result)
-        await self._write()
-        # A rejection is the item's own only if the provider takes this job's other requests.
-        if rejected and not await asyncio.to_thread(self.tracker.has_answers):
-            self.fault_of_batch = self.fault_of_batch or next(iter(rejected.values()))
-            return
-        for custom_id, failure in rejected.items():
-            await self._settle(custom_id, failure)
+                doubtful[custom_id] = result
+        if doubtful and not (self.answered or (self.record.accepted and len(doubtful) < _MANY)):
+            self.fault_of_batch = self.fault_of_batch or next(iter(doubtful.values()))
+        else:
+            for custom_id, failure in doubtful.items():
+                await self._settle(custom_id, failure)
         await self._write()
 
     def _worst(self, custom_id: str) -> Spend | None:

@@ -109,6 +109,8 @@ class Dispatcher:
             return False
         if overview.records and (notes.most_lines or notes.at_ceiling):
             return False  # there is no room before one of those has ended
+        if not all(record.items for record in overview.records):
+            return False  # one that is being cancelled may yet bring replies for these
         is_complete = not (overview.busy or overview.scanning) or overview.quiet > _QUIET * self._backoff
         return is_complete or overview.queued >= MAX_ITEMS or self._waited("") > _LONGEST_GATHERING
 

@@ -97,6 +97,7 @@ class Submission:
             self.label,
             self._endpoint,
             [stored for _, stored in unreserved],
+            len(self.lines),
             **worker_ceilings(self.session.settings, self._pricing),
         )
         self.lines += [line for line, _ in unreserved if line.custom_id in taken]

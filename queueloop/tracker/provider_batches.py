@@ -19,6 +19,8 @@ class ProviderBatch:
     lines: int  # requests
     since: float
     items: int  # that still wait for it; with none, it is no longer wanted
+    revision: str  # of the batch's spec
+    accepted: bool  # its model has answered a request of that spec
     handle: str = "{}"  # JSON
     done: int = 0  # requests that the provider has finished, when it was last asked
     billed: bool = False  # its lines without a result are booked at their worst case
@@ -71,10 +73,17 @@ class ProviderBatches:
             yield list(self._run("read_requests", ids=ids[start : start + _PAGE_SIZE]))
 
     def add_lines(
-        self, label: str, endpoint: str, lines: Sequence[Mapping[str, Any]], **ceilings: int | None
+        self,
+        label: str,
+        endpoint: str,
+        lines: Sequence[Mapping[str, Any]],
+        taken: int,
+        **ceilings: int | None,
     ) -> tuple[set[str], bool]:
-        """Returns the ids of the lines that were taken, and whether the provider batch is full."""
-        answer = self._run("add_provider_lines", label=label, endpoint=endpoint, lines=lines, **ceilings)
+        """`taken` counts its lines so far. Returns the ids of those now taken, and whether it is full."""
+        answer = self._run(
+            "add_provider_lines", label=label, endpoint=endpoint, lines=lines, taken=taken, **ceilings
+        )
         return set(answer["taken"]), answer["full"]
 
     def advance(self, label: str, was: State, to: State, **fields: Any) -> bool:
@@ -87,12 +96,6 @@ class ProviderBatches:
 
     def settle(self, label: str, lines: Sequence[Mapping[str, Any]]) -> None:
         self._run("settle_provider_lines", label=label, lines=lines)
-
-    def has_answers(self) -> bool:
-        """Whether a provider batch has answered any request of the present job and model."""
-        key = f"ql:b:{self._batch}"
-        accepted, present = self._redis.do(lambda client: client.hmget(key, "accepted", "fingerprint"))
-        return bool(accepted == present)
 
     def close(self, label: str, was: State, *, billed: bool = False) -> None:
         """Its items that have no result are queued again. Does nothing unless it is still as it `was`."""

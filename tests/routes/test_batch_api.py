@@ -9,7 +9,7 @@ from queueloop.cli.route_report import route_lines
 from queueloop.errors import UsageError
 from tests.support.batch_apis import BatchService
 from tests.support.model_server import drop, http_error, say, tool
-from tests.support.project import wait_until
+from tests.support.project import JOB, wait_until
 from tests.support.tickets import are_right, right_answers, tickets_in
 
 PROVIDERS = ["openai", "anthropic", "google"]
@@ -118,12 +118,44 @@ def test_each_error_costs_its_own_row_and_a_passing_one_only_a_round(rig, servic
 
 @pytest.mark.parametrize(
     ("error", "cause"),
-    [(http_error(400, "Unknown parameter"), "model"), (http_error(429, "", "insufficient_quota"), "quota")],
+    [
+        (http_error(400, "Unknown parameter"), "model"),
+        (http_error(429, "", "insufficient_quota"), "quota"),
+        (http_error(500, "Oops"), "outage"),
+    ],
 )
 def test_an_error_that_every_row_gets_stops_the_batch_and_fails_none(rig, service, error, cause):
     run(rig, 3, lambda call: error)
     assert (rig.summary.stopped_by, rig.summary.pending) == (cause, 3)
     assert are_right(run(rig, 3))
+
+
+def test_a_strong_model_that_rejects_every_request_stops_the_batch(rig, service):
+    def script(call):
+        return http_error(400, "Unknown parameter") if "terra" in call.body["model"] else right_answers(call)
+
+    run(rig, 4, script, {"escalate_to": "openai:gpt-6.1-terra"})
+    assert (rig.summary.stopped_by, rig.summary.pending) == ("model", 4)
+
+
+@pytest.mark.parametrize("instructions", [JOB["instructions"], "Everything is tech."], ids=["same", "edited"])
+def test_a_retry_waits_for_what_a_cancelled_provider_batch_still_brings(rig, service, instructions):
+    def script(call):
+        return say('{"team": "tech"}' if "Everything" in call.text else '{"team": "billing"}')
+
+    service.hold, service.run_before_cancel = True, 2
+    rows = [{"text": f"ticket {n % 3}"} for n in range(6)]
+    start(rig, rows, script)
+    submitted(rig)
+    rig.session.batches.abandon(rig.batch, "cancelled", "")
+    wait_until(lambda: service.batches[0].cancelling)
+    rig.files.job(instructions=instructions)
+    manage.retry(rig.session, rig.batch)
+    wait_until(lambda: overview_of(rig.session, rig.batch).queued == 3)
+    service.hold = False
+    is_edited = instructions != JOB["instructions"]
+    assert [row.result["team"] for row in rig.wait()] == ["tech" if is_edited else "billing"] * 6
+    assert sizes(service) == [3, 3 if is_edited else 1]
 
 
 def test_only_what_fits_under_the_ceiling_is_submitted(rig, service):

@@ -1,4 +1,6 @@
+import asyncio
 import json
+import threading
 from collections import Counter
 
 import pytest
@@ -52,6 +54,25 @@ def test_one_row_that_spoils_a_pack_fails_alone(rig, failure):
         lambda call: failure if 2 in tickets_in(call) else right_answers(call), 4, settings={"pack": 4}
     )
     assert [row.status for row in rows] == ["completed", "completed", "failed", "completed"]
+
+
+def test_rows_that_change_while_their_pack_is_in_flight_do_not_take_its_reply(rig):
+    released = threading.Event()
+
+    async def script(call):
+        while not released.is_set():
+            await asyncio.sleep(0.01)
+        team = "tech" if "urgent" in call.text else "billing"
+        return say(
+            json.dumps({"rows": [{"id": id, "team": team} for id, _ in rows_in(call)]} | {"team": team})
+        )
+
+    rows = [{"text": f"ticket {n}"} for n in range(6)]
+    rig.start(script, rows, settings={"pack": 10})
+    rig.model.wait_for(lambda: rig.model.in_flight)
+    rig.start(script, [row | {"flag": "urgent"} for row in rows], settings={"pack": 10})
+    released.set()
+    assert [row.result["team"] for row in rig.wait()] == ["tech"] * 6
 
 
 def test_a_long_row_goes_alone(rig):

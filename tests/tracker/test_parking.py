@@ -111,7 +111,7 @@ class ParkingMachine(RuleBasedStateMachine):
             {"id": f"{label}-{n}", "cost": WORST, "tokens": 1, "shares": shares_of(rows), "to": rows}
             for n, rows in enumerate(packs)
         ]
-        taken = [self.provider.add_lines(label, "{}", lines)[0] for _ in range(count)]
+        taken = [self.provider.add_lines(label, "{}", lines, 0)[0] for _ in range(count)]
         assert taken[0] == taken[-1] == set(self.provider.unsettled_lines(label))
         if reaches != "reserved" and self.provider.advance(label, "reserved", "creating"):
             self.provider.advance(label, "creating", reaches)
@@ -206,3 +206,28 @@ def test_no_order_of_transitions_strands_an_item_or_a_reservation(clock):
         suppress_health_check=list(HealthCheck),
     )
     run_state_machine_as_test(lambda: ParkingMachine(clock), settings=quick)
+
+
+def test_a_provider_batch_that_was_given_up_takes_no_more_lines(clock):
+    driver, provider = TrackerDriver(clock, 2), ProviderBatches(clock, "b")
+    lines = []
+    while lease := driver.claim():
+        driver.run("finish", token=lease["token"], ending="pending", set={}, park="batch_api")
+        lines.append({"id": lease["item"], "cost": 1, "tokens": 1, "shares": shares_of([lease["item"]])})
+    assert provider.add_lines("p", "{}", lines[:1], 0) == ({"i0001"}, False)
+    provider.close("p", "reserved")
+    assert provider.add_lines("p", "{}", lines[1:], 1) == (set(), True)
+    assert not provider.advance("p", "reserved", "creating")
+
+
+def test_more_equal_rows_than_one_script_wakes_are_woken_by_the_tick(clock):
+    driver = TrackerDriver(clock, 2100)
+    asker, reuse = driver.claim(), {"request": "k", "name": NAME, "shares": True}
+    assert driver.reserve(asker, 1, reuse=reuse) == "granted"
+    while lease := driver.claim():
+        driver.run("finish", token=lease["token"], ending="pending", set={}, park=f"behind:{asker['item']}")
+    driver.finish(asker)
+    assert driver.batches.state("b").waiting == 99
+    clock.client.delete("ql:b:b:pending")  # as if they were done
+    driver.tick()
+    assert driver.batches.state("b").waiting == 0

@@ -1,12 +1,14 @@
 -- add_provider_lines: batch_api -> sent:P, for as many lines as fit under the ceilings. Records the provider batch.
 -- args: batch, label, endpoint, lines (each with id, cost, tokens, shares, unpriced and `to`, which is only stored),
---       default_max_tokens, max_monthly_cost.
+--       taken (lines so far), default_max_tokens, max_monthly_cost.
 -- returns: the ids of the lines that it holds, and whether it is `full`, so that no more can be added.
 -- include: base, backup_lock, ceilings, provider_batches, states, stops
 
 if is_locked_for_backup() then return busy_error() end
 local batch, label, taken = args.batch, args.label, {}
-local record = load_provider_batch(batch, label) or {state = "reserved", endpoint = args.endpoint, lines = 0, since = now}
+local record = load_provider_batch(batch, label)
+  or {state = "reserved", endpoint = args.endpoint, lines = 0, since = now,
+  revision = redis.call("HGET", batch_key(batch), "revision")}
 
 local function result(full)
   if record.lines > 0 then store_provider_batch(batch, label, record) end
@@ -28,7 +30,8 @@ local function fits(line)
   return true
 end
 
-if record.state ~= "reserved" or check_stop(batch) then return result(true) end
+-- With fewer lines than the caller has had taken, another worker has given it up meanwhile.
+if record.state ~= "reserved" or record.lines < args.taken or check_stop(batch) then return result(true) end
 for _, line in ipairs(args.lines) do
   local shares, is_queued = cjson.decode(line.shares), true
   for _, share in ipairs(shares) do is_queued = is_queued and item_field(batch, share[1], "parked") == "batch_api" end

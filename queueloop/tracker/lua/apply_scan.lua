@@ -23,8 +23,8 @@ local function rework(id, how)
   end
   if not ENDED[set] or is_abandoned then
     -- Its journal, or a reply that is on its way, answers the old input, so a new attempt begins.
-    local has_asked = set == "running" or parked or exists(batch_key(batch, "provider_batches"))
-      or redis.call("HEXISTS", journal_key(batch, id), "reply:" .. (get_number(key, "attempts") + 1) .. ".1") == 1
+    local steps, lost = get_fields(key, "steps", "lost")
+    local has_asked = set == "running" or steps or lost or exists(journal_key(batch, id))
     if how == "redo" and has_asked then
       increment(key, "attempts", 1)
       increment(key, "attempts_before", 1)

@@ -4,7 +4,7 @@
 --       texts (shared by the batch), replies and deliveries (for the other rows of a pack; see replies.lua).
 -- returns: what write_journal.lua does, with `now` and when the model last `answered`. The worker keeps and
 --          compares those two and refused_before, so clock jumps are taken out of all three.
--- include: base, backup_lock, clock_jumps, journal, money, rate_limit_learning, replies, states, stops
+-- include: base, backup_lock, clock_jumps, money, rate_limit_learning, replies, states, stops
 
 if is_locked_for_backup() then return busy_error() end
 local jumped = correct_for_clock_jump()
@@ -38,11 +38,10 @@ end
 local held = lease.batch ~= nil
 if exists(batch_key(args.batch)) then
   share_texts(args.batch, args.texts)
-  index_replies(args.batch, args.item, args.replies)
   deliver(args.batch, args.deliveries)
   local asks = held and args.replies and item_field(args.batch, args.item, "asks")
   if asks then stop_asking(args.batch, args.item, asks) end
 end
 local answered = tonumber(redis.call("HGET", model_key, "answered"))
 return cjson.encode({held = held, now = now - jumped, answered = answered and answered - jumped or 0,
-  earlier = add_to_journal(args.batch, args.item, held, args.facts, args.notes)})
+  earlier = journal_replies(args.batch, args.item, held, args)})

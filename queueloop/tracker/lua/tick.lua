@@ -33,10 +33,12 @@ for _, token in ipairs(redis.call("ZRANGEBYSCORE", "ql:leases", "-inf", now, "LI
 end
 
 -- When no more rows are coming, one row of each pack that is not full is woken to send it.
+-- So are the rows that wake_behind had no time for.
 local PACK_WAIT = 0.2
-local function send_last_packs(batch)
-  local groups = redis.call("ZRANGE", batch_key(batch, "parked"), 0, -1, "WITHSCORES")
+local function wake_parked(batch)
+  local groups = redis.call("ZRANGE", batch_key(batch, "parked"), 0, 999, "WITHSCORES")
   for i = 1, #groups, 2 do
+    if string.find(groups[i], "^behind:") then wake_behind(batch, groups[i]) end
     local group, size = string.match(groups[i], "^(pack:(%d+):.*)")
     if group and math.abs(now - groups[i + 1]) > PACK_WAIT then
       redis.call("ZADD", batch_key(batch, "parked"), now, group)
@@ -53,7 +55,7 @@ for _, batch in ipairs(batches) do
   for _, id in ipairs(redis.call("ZRANGEBYSCORE", batch_key(batch, "waiting"), "-inf", now, "LIMIT", 0, 1000)) do
     make_ready(batch, id)
   end
-  if set_size(batch, "pending") == 0 then send_last_packs(batch) end
+  if set_size(batch, "pending") == 0 then wake_parked(batch) end
   local renews_at, probe_at = get_fields(key, "renews_at", "probe_at")
   if renews_at and now >= tonumber(renews_at) then resume_batch(batch) end
   local ready = set_size(batch, "pending") + math.min(1, set_size(batch, "suspect"))

@@ -11,7 +11,7 @@
 --   b:B:order          zset    every item that is not superseded, by place
 --   b:B:awaited:ID     set     the unfinished sub-tasks that an item waits for
 --   b:B:parked:G       zset    the items that are parked in the group G, by place
---   b:B:parked         zset    those groups but `behind:ID`, by when an item last joined each
+--   b:B:parked         zset    those groups, by when an item last joined each; `behind:ID` only once it is due
 --   b:B:asking         hash    digest of a request -> the item that is asking for its reply
 --   b:B:provider_batches  hash  label -> a provider batch that is not settled yet (see provider_batches.lua)
 --   b:B:lines:P        hash    custom id -> the reservation and the items of one request in the provider batch P

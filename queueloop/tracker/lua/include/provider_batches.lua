@@ -8,6 +8,9 @@
 
 local function lines_key(batch, label) return batch_key(batch, "lines:" .. label) end
 
+-- The batch's field with the revision of its spec under which this model last answered a request.
+local function accepted_field(record) return "accepted:" .. redis.sha1hex(record.endpoint) end
+
 local function load_provider_batch(batch, label)
   local stored = redis.call("HGET", batch_key(batch, "provider_batches"), label)
   return stored and cjson.decode(stored)

@@ -56,19 +56,20 @@ local function look_up_reply(batch, item, reuse)
 end
 
 -- `replies` maps a request's digest to its reply's name, followed by " partial" for one that was cut off or
--- refused. Only the items that waited for such a reply take it.
-local function index_replies(batch, item, replies)
-  for request, name in pairs(replies or {}) do
-    redis.call("HSET", batch_key(batch, "replies"), request, item .. " " .. name)
+-- refused. Only the items that waited for such a reply take it. Returns what add_to_journal does.
+local function journal_replies(batch, item, held, given)
+  local earlier = add_to_journal(batch, item, held, given.facts, given.notes)
+  for request, name in pairs(exists(item_key(batch, item)) and given.replies or {}) do
+    -- A late reply to another request may have taken the name.
+    local is_written = not earlier[string.match(name, "^%S+")]
+    if is_written then redis.call("HSET", batch_key(batch, "replies"), request, item .. " " .. name) end
   end
+  return earlier
 end
 
 -- Journals what a call has brought for items that hold no lease. Each delivery has an item, facts, notes and replies.
 local function deliver(batch, deliveries)
-  for _, each in ipairs(deliveries or {}) do
-    add_to_journal(batch, each.item, true, each.facts, each.notes)
-    if exists(item_key(batch, each.item)) then index_replies(batch, each.item, each.replies) end
-  end
+  for _, each in ipairs(deliveries or {}) do journal_replies(batch, each.item, true, each) end
 end
 
 local function share_texts(batch, texts)

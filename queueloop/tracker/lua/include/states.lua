@@ -33,11 +33,22 @@ local function leave_group(batch, id, group)
   if not exists(parked_key(batch, group)) then redis.call("ZREM", batch_key(batch, "parked"), group) end
 end
 
--- Makes the first `count` items of a group ready, or all of them. Returns their ids.
+-- Makes the first `count` items of a group ready. Returns their ids.
 local function wake_group(batch, group, count)
-  local ids = redis.call("ZRANGE", parked_key(batch, group), 0, (count or 0) - 1)
+  local ids = redis.call("ZRANGE", parked_key(batch, group), 0, count - 1)
   for _, id in ipairs(ids) do make_ready(batch, id) end
   return ids
+end
+
+-- Those that one script has no time for are woken by later ticks, which find their group in `parked`.
+local wakes_left = 2000
+local function wake_behind(batch, group)
+  local count = math.min(wakes_left, redis.call("ZCARD", parked_key(batch, group)))
+  wakes_left = wakes_left - count
+  if count > 0 then wake_group(batch, group, count) end
+  if wakes_left == 0 and exists(parked_key(batch, group)) then
+    redis.call("ZADD", batch_key(batch, "parked"), now, group)
+  end
 end
 
 -- The item no longer asks for a reply, so those behind it find the reply or ask for themselves.
@@ -46,7 +57,7 @@ local function stop_asking(batch, id, request)
   if redis.call("HGET", batch_key(batch, "asking"), request) == id then
     redis.call("HDEL", batch_key(batch, "asking"), request)
   end
-  wake_group(batch, "behind:" .. id)
+  wake_behind(batch, "behind:" .. id)
 end
 
 -- The only place where an item changes state, so the counts always add up. `group` parks it.

@@ -71,7 +71,8 @@ local function reopen_item(batch, id, set, unset)
   if ENDED[state] and fingerprint and fingerprint ~= "" then redis.call("HSET", key, "pinned", fingerprint) end
   local attempts = get_number(key, "attempts")
   -- An attempt that was cut short goes on from its journal, unless another model is to make it.
-  if set.retried and redis.call("HEXISTS", journal_key(batch, id), "reply:" .. (attempts + 1) .. ".1") == 1 then
+  if set.retried and (exists(batch_key(batch, "provider_batches"))
+    or redis.call("HEXISTS", journal_key(batch, id), "reply:" .. (attempts + 1) .. ".1") == 1) then
     attempts = redis.call("HINCRBY", key, "attempts", 1)
   end
   local spent = string.format("%.0f", get_number(key, "cost") + get_number(key, "tasks_cost"))
