@@ -75,6 +75,7 @@ class ItemBudget:
         return {
             "request": self.reply_key(ask),
             "name": ask.name,
+            "output_tokens": ask.request.output_tokens,
             "shares": job.reuse and not job.has_tools and not job.model_settings.varies_replies,
             # `retry`, and a sub-task that replaces another, want a new reply to the same request.
             "fresh": "fresh" in fields or bool(fields.get("replaces")),
@@ -85,7 +86,9 @@ class ItemBudget:
 
     async def settle(self, call: str, reply: Reply, ask: Ask | None, errors: Sequence[str]) -> None:
         facts = {ask.name: trace.reply_entry(ask.entry, reply, errors), **ask.texts} if ask else {}
-        replies = ask and {self.reply_key(ask): trace.reply_pointer(ask.name, reply)}
+        replies = ask and {
+            self.reply_key(ask): trace.reply_pointer(ask.name, reply, ask.request.output_tokens)
+        }
         await self.settle_answered(call, reply.spend, facts, replies=replies)
 
     async def settle_answered(self, call: str, spend: Spend, facts: Mapping[str, Any], **more: Any) -> None:

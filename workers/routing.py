@@ -94,7 +94,13 @@ class ItemRoute:
         setback = SETBACK.validate_python(self.journal.get(setback_name(ask.name, key)) or {})
         # By their worst cases, so that no row's share of a pack can pass the ceiling on one item.
         return Recipient(
-            self.lease.item.id, ask.name, key, dict(ask.entry), worst.cost or worst.tokens, setback
+            self.lease.item.id,
+            ask.name,
+            key,
+            dict(ask.entry),
+            ask.request.output_tokens,
+            worst.cost or worst.tokens,
+            setback,
         )
 
     async def _queued(self, ask: Ask, to: Recipient, *, may_pack: bool) -> QueuedRequest:

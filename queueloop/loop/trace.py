@@ -48,9 +48,9 @@ def reply_entry(about: Entries, reply: Reply, errors: Sequence[str]) -> dict[str
     return {**storable_reply(reply), **about, **more}
 
 
-def reply_pointer(name: str, reply: Reply) -> str:
-    """A request's digest leaves out the output limit, so a reply that is not whole is marked as such."""
-    return name if reply.finish == "done" else f"{name} partial"
+def reply_pointer(name: str, reply: Reply, output_tokens: int) -> str:
+    """A request's digest leaves out the output limit, so a reply that is not whole is marked with it."""
+    return name if reply.finish == "done" else f"{name} {output_tokens}"
 
 
 def storable_message(message: Message) -> list[Any]:

@@ -30,6 +30,7 @@ class Recipient:
     name: str
     key: str  # equal for equal requests to one model
     entry: dict[str, Any]
+    output_tokens: int  # its own request's limit
     weight: int  # for dividing the cost of a pack
     setback: Setback
     row: int = 0  # its id in a pack

@@ -94,7 +94,9 @@ def pack_of(prefix: Request, queued: Sequence[QueuedRequest]) -> tuple[Request, 
 
 def _with_reply(to: Recipient, reply: Reply, errors: Sequence[str], about: Mapping[str, Any]) -> Delivery:
     entry = trace.reply_entry({**to.entry, **about}, reply, [*to.setback.errors, *errors])
-    return Delivery(to.item, {to.name: entry}, {}, {to.key: trace.reply_pointer(to.name, reply)})
+    return Delivery(
+        to.item, {to.name: entry}, {}, {to.key: trace.reply_pointer(to.name, reply, to.output_tokens)}
+    )
 
 
 def _with_setback(to: Recipient, error: str, **changes: Any) -> Delivery:

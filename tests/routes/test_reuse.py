@@ -2,6 +2,7 @@ from collections import Counter
 
 import pytest
 
+from queueloop.api import manage
 from tests.support.model_server import http_error, say
 from tests.support.project import ticket
 from tests.support.tickets import right_answers, team_of, tickets_in
@@ -39,6 +40,17 @@ def test_rows_that_waited_share_a_refusal(rig):
     rows = rig.run(lambda call: say("No.", "content_filter"), ROWS[:1] * 6)
     assert [row.error.kind for row in rows] == ["refused"] * 6
     assert len(rig.model.calls) == 1
+
+
+@pytest.mark.parametrize(
+    "reply", [say('{"team": "te', "length"), say('{"team": "sales"}')], ids=["cut", "wrong"]
+)
+def test_equal_rows_that_fail_cost_what_one_does_and_retry_asks_again(rig, reply):
+    rows = rig.run(lambda call: reply, ROWS[:1] * 12, settings={"concurrency": 4})
+    assert ({row.status for row in rows}, len(rig.model.calls)) == ({"failed"}, 3)
+    rig.model.script = right_answers
+    manage.retry(rig.session, rig.batch)
+    assert {row.status for row in rig.wait()} == {"completed"}
 
 
 def test_rows_go_on_when_the_one_that_asked_gets_no_reply(rig):

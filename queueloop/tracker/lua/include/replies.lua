@@ -7,20 +7,20 @@ local MAX_TURNS = 3
 local function earlier_reply(batch, item, reuse, has_waited)
   local pointer = redis.call("HGET", batch_key(batch, "replies"), reuse.request)
   if not pointer then return end
-  local id, name, attempt, partial = string.match(pointer, "^(%S+) (reply:(%d+)%.%d+)(.*)$")
+  local id, name, attempt, limit = string.match(pointer, "^(%S+) (reply:(%d+)%.%d+) ?(%d*)$")
   local set, was, before = get_fields(item_key(batch, id), "set", "was", "attempts_before")
   local usable
-  if has_waited and id ~= item then
-    usable = true
-  elseif reuse.fresh or partial ~= "" then
+  if limit ~= "" and (id == item or tonumber(limit) ~= reuse.output_tokens) then
     usable = false
+  elseif reuse.fresh then
+    usable = has_waited and id ~= item
   elseif id == item then
     -- Only from before it was reopened: two critics that are asked the same must give two opinions.
     usable = tonumber(attempt) <= (tonumber(before) or 0)
   elseif set == "superseded" then
     usable = was ~= "failed"
   else
-    usable = reuse.shares and set ~= "failed"
+    usable = reuse.shares
   end
   return usable and redis.call("HGET", journal_key(batch, id), name)
 end
@@ -30,7 +30,7 @@ local function start_asking(batch, item, request)
 end
 
 -- `reuse` has the request's digest, the `name` of its reply in the journal, whether the item `shares` replies
--- with other live items, and whether it wants a `fresh` one.
+-- with other live items, whether it wants a `fresh` one, and the request's limit on `output_tokens`.
 -- Returns the verdict "reused" with a reply, or "equal" with the item to wait behind. Otherwise this item is to ask.
 local function look_up_reply(batch, item, reuse)
   local waited, counted, asks = get_fields(item_key(batch, item), "waited", "reused", "asks")
@@ -55,8 +55,8 @@ local function look_up_reply(batch, item, reuse)
   end
 end
 
--- `replies` maps a request's digest to its reply's name, followed by " partial" for one that was cut off or
--- refused. Only the items that waited for such a reply take it. Returns what add_to_journal does.
+-- `replies` maps a request's digest to its reply's name. One that was cut off or refused is followed by the request's
+-- limit on output tokens, and serves only under that limit. Returns what add_to_journal does.
 local function journal_replies(batch, item, held, given)
   local earlier = add_to_journal(batch, item, held, given.facts, given.notes)
   for request, name in pairs(exists(item_key(batch, item)) and given.replies or {}) do
