@@ -3,11 +3,11 @@
 import sys
 from typing import Any
 
-from .gc_pause import gc_paused
+from queueloop.core.slow_imports import slow_imports
 
 if __name__ == "__main__":
     modules: dict[str, Any] = sys.modules
-    with gc_paused():
+    with slow_imports():
         modules["rich"] = None  # structlog would import it, for tracebacks that a worker never draws
         import structlog  # noqa: F401
 

@@ -7,11 +7,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from queueloop.core.progress import Progress
+from queueloop.core.slow_imports import slow_imports
 from queueloop.errors import BatchStop
 from queueloop.models.choice import ModelChoice
 
 from .cpu_lock import CpuLock
-from .gc_pause import gc_paused
 
 if TYPE_CHECKING:
     from queueloop.models.client import ModelClient
@@ -48,7 +48,7 @@ class Clients:
         return client
 
     def _open(self, choice: ModelChoice) -> "ModelClient":
-        with gc_paused():
+        with slow_imports():
             if choice.needs_price:  # a batch of an earlier release, or a worker with an older catalogue
                 raise BatchStop(
                     "model",
@@ -57,7 +57,7 @@ class Clients:
             from queueloop.models.client import ModelClient
 
         local = self._serve(choice.name) if choice.provider == "local" else None
-        with gc_paused():
+        with slow_imports():
             return ModelClient(
                 choice, local=local, cpu_lock=self._cpu_lock.exclusive if local else contextlib.nullcontext
             )

@@ -17,6 +17,7 @@ import psutil
 import structlog
 
 from queueloop.core.logs import configure_logs
+from queueloop.core.slow_imports import slow_imports
 from queueloop.core.tracebacks import log_unexpected, traceback_of
 from queueloop.errors import QueueloopError
 from queueloop.runtime.worker_process import EXIT_RESTART, IDLE_LINE, WorkerConfig
@@ -24,7 +25,6 @@ from queueloop.settings import Settings
 from queueloop.tracker.session import Session, open_session
 
 from .celery_app import Broker
-from .gc_pause import gc_paused
 from .log_buffer import LogBuffer
 from .task_runner import TaskRunner
 from .ticker import Ticker
@@ -132,7 +132,7 @@ def main() -> None:
 
 def _import_while_waiting() -> None:
     """A worker that was spawned early has time to spare until its config comes."""
-    with gc_paused(), contextlib.suppress(Exception):  # whatever needs a broken module reports it
+    with slow_imports(), contextlib.suppress(Exception):  # whatever needs a broken module reports it
         for module in _NEEDED_SOON:
             if not select.select([sys.stdin], [], [], 0)[0]:
                 importlib.import_module(module)

@@ -41,7 +41,7 @@ class ItemRoute:
         if to.setback.kind:
             raise item_error(CallFailed(to.setback.kind, to.setback.errors[-1]))
         if to.setback.tries >= _MAX_ROUNDS:
-            raise ProviderKeepsFailing(to.setback.errors[-1])
+            raise ItemError("provider", f"The provider kept failing on this item: {to.setback.errors[-1]}")
         may_pack = spec.pack > 1 and ask.is_first and not to.setback.alone and packing.may_pack(ask.request)
         # Someone who has answered a question should not wait a day for the result.
         if spec.batch_api and has_batch_api(self.client.choice) and "answers" not in self.lease.item.fields:

@@ -18,6 +18,7 @@ from queueloop.jobs.spec import Spec
 from queueloop.jobs.versions import JobVersions
 from queueloop.runtime.blobs import digest_of
 from queueloop.tracker.batches import BatchState
+from queueloop.tracker.provider_batches import ProviderBatches
 from queueloop.tracker.schedules import DueRun
 from queueloop.tracker.session import Session
 
@@ -203,4 +204,14 @@ def _store(
         _, field, unit = LIMITS[name]
         fields[field] = None if value is None else f"{round(value * unit, 6 if unit == 1 else 0):.15g}"
     replaces = before.state.fields["revision"] if before else ""
-    return session.batches.configure(batch, fields, specs=specs, replaces=replaces, heartbeat=heartbeat)
+    if not session.batches.configure(batch, fields, specs=specs, replaces=replaces, heartbeat=heartbeat):
+        return False
+    if before and before.state.summary.provider_batches and _prompt_of(before.present) != _prompt_of(spec):
+        log.warning("provider_batches_obsolete", advice="The prompt has changed, so they are cancelled.")
+        ProviderBatches(session.connection, batch).leave_all()
+    return True
+
+
+def _prompt_of(spec: Spec) -> tuple[Any, ...]:
+    """With any of these changed, the replies that are awaited would answer no request."""
+    return spec.instructions, spec.writable_schema, spec.job.input

@@ -15,7 +15,7 @@ log = structlog.get_logger()
 
 
 def reloaded_spec(session: Session, batch: str, stored: Spec) -> Spec:
-    """Keeps the batch's model and the options that the user set. Without the file, returns `stored`."""
+    """Keeps the batch's model and routes, and the user's options. Without the file, returns `stored`."""
     if not (file := _file_of(stored)):
         if stored.file:
             advice = "The job is used as it was stored. To take an edit, first `run` the moved file."
@@ -24,8 +24,11 @@ def reloaded_spec(session: Session, batch: str, stored: Spec) -> Spec:
     declared = load_job(str(file), {}, Assignments()).job.options
     names = stored.job.options if stored.set_options is None else stored.set_options
     values = {name: stored.job.options[name] for name in names if name in declared}
+    routes = {"batch_api": stored.batch_api, "pack": stored.pack}
     spec = make_batch_spec(
-        session.settings, load_job(str(file), {}, Assignments(values=values)), stored.model
+        session.settings.model_copy(update=routes),
+        load_job(str(file), {}, Assignments(values=values)),
+        stored.model,
     )
     job = spec.job.model_copy(update={"memory": spec.memory_after(stored)})
     kept = {name: getattr(stored, name) for name in ("lineage", "server", "encoding")}

@@ -4,12 +4,14 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from itertools import chain, islice
 
+import structlog
+
 from queueloop.api.change_log import log_change
 from queueloop.api.configure import adjust_batch, describe_limits
 from queueloop.api.job_change import origins_outside
 from queueloop.api.job_reload import reloaded_spec
 from queueloop.api.plan import BatchPlan
-from queueloop.api.provider_batches import cancel_provider_batches
+from queueloop.api.provider_batches import cancel_provider_batches, overview_of
 from queueloop.api.retention import erase_batch
 from queueloop.core.formatting import counted
 from queueloop.errors import NotFound, UsageError
@@ -22,6 +24,8 @@ from queueloop.tracker.session import Session
 DISMISSED = ("dismissed", "It was dismissed.")
 _CANCELLED = ("cancelled", "The batch was cancelled before this item ended.")
 _MIN_ID_PREFIX = 4
+
+log = structlog.get_logger()
 
 
 def find_item(session: Session, batch: str, item: str) -> ItemRecord:
@@ -82,6 +86,11 @@ def delete(session: Session, batch: str) -> None:
     if state.summary.provider_batches:
         session.batches.abandon(batch, *_CANCELLED)
         cancel_provider_batches(session, batch)
+        for left in overview_of(session, batch).records:
+            advice = "It may be billed, and its files stay. Cancel and delete it in the provider's console."
+            log.warning(
+                "provider_batch_left_open", id=left.id or "unknown", requests=left.lines, advice=advice
+            )
     log_change(session, batch, "delete")
     erase_batch(session, batch)
 

@@ -47,7 +47,7 @@ class RunResult:
             return 130
         is_sample = self.scanned is not None and self.scanned.population is not None
         if (
-            summary.left
+            (summary.left and not self.outcome.left_to_provider)
             or summary.stopped_by not in (None, "user")
             or self.problem
             or self.delivered.problems
@@ -127,10 +127,14 @@ def run(
         return replace(finished, delivered=digest_sender.report(session, finished.summary, finished.problem))
 
 
-def finish_work(session: Session, batch: str, watcher: Watcher, failures_before: int) -> RunResult:
+def finish_work(
+    session: Session, batch: str, watcher: Watcher, failures_before: int, *, waits_for_provider: bool = False
+) -> RunResult:
     """After items were reopened: work on them, and refresh the exports of the batch's last run."""
     with sending_events(session, batch, holds_endings=True):
-        outcome = work_until_done(session, batch, watcher, failures_before=failures_before)
+        outcome = work_until_done(
+            session, batch, watcher, failures_before=failures_before, waits_for_provider=waits_for_provider
+        )
         return _export_and_clean_up(session, outcome, refreshed_destination(session, batch), None)
 
 

@@ -34,6 +34,7 @@ class WorkOutcome:
     summary: Summary
     failed: int  # during this run
     interrupted: bool
+    left_to_provider: bool = False  # all that is left, and the command was not to wait for it
 
 
 def work_until_done(
@@ -46,6 +47,7 @@ def work_until_done(
     when_idle: Callable[[], Any] | None = None,
     is_served: bool = False,
     waits_out_pause: bool = False,
+    waits_for_provider: bool = True,
 ) -> WorkOutcome:
     """With `when_idle`, runs until interrupted, and calls it each time that the work runs out.
 
@@ -69,7 +71,10 @@ def work_until_done(
             summary = state.summary
             watcher.counts(summary)
             is_idle = summary.left == 0 or (summary.stopped_by is not None and summary.running == 0)
-            is_idle = is_idle and not state.has_cancelled_provider_batches
+            if waits_for_provider:
+                is_idle = is_idle and not state.has_cancelled_provider_batches
+            else:
+                is_idle = is_idle or state.waits_only_for_provider
             is_paused = waits_out_pause and summary.stopped_by == "user" and summary.left > 0
             if is_paused and not was_paused:
                 log.warning("paused", advice="Resume it in the dashboard, or press Ctrl-C to leave.")
@@ -105,7 +110,8 @@ def work_until_done(
     if failure:
         summary = replace(summary, stopped_by=failure.cause, stop_message=failure.message)
     watcher.counts(summary)
-    return WorkOutcome(summary, state.failures_ever - failures_before, interrupted)
+    left_to_provider = not waits_for_provider and state.waits_only_for_provider
+    return WorkOutcome(summary, state.failures_ever - failures_before, interrupted, left_to_provider)
 
 
 def serve(session: Session, alongside: contextlib.AbstractContextManager[None]) -> None:

@@ -38,7 +38,7 @@ def counts_line(summary: Summary) -> str:
 def advice_on_stop(summary: Summary) -> str:
     cause, message = summary.stopped_by or "", printable(summary.stop_message).rstrip(".")
     if cause == "user":
-        advice = f"To go on: {command('resume', summary.batch)}"
+        advice = f"To go on: {command('retry' if 'cancelled' in message else 'resume', summary.batch)}"
     elif "monthly" in message and cause == "cost":
         advice = f"To continue, raise max_monthly_cost in the settings and {_AGAIN}."
     else:

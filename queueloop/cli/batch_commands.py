@@ -168,7 +168,7 @@ def retry(batch: str, kinds: tuple[str, ...], **flags: Any) -> int:
             return 0
         report_start(batch, stored_spec(session, batch))
         with showing_progress() as watcher:
-            finished = runs.finish_work(session, batch, watcher, failures)
+            finished = runs.finish_work(session, batch, watcher, failures, waits_for_provider=True)
         report_run(session, finished)
     return finished.exit_status
 

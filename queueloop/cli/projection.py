@@ -36,7 +36,8 @@ class Projection:
     routes: dict[Route, RouteCost]
 
 
-def project(session: Session, sample: Summary, population: int) -> Projection:
+def project(session: Session, sample: Summary, population: int, *, batch_api: bool = False) -> Projection:
+    """`batch_api` is whether the rest will take that route, which the sample has not."""
     batch = sample.batch
     # A child's cost counts towards its parent's, so children are not counted as sampled items.
     sampled = sum(not record.is_child for record in session.batches.items(batch))
@@ -58,12 +59,14 @@ def project(session: Session, sample: Summary, population: int) -> Projection:
             times.append(60 * used / float(fields[rate]))
     share = projected_strong_share(session, batch, population)
     routes = _route_costs(session, batch, spec, timed, (sample.cost or 0) * scale, share)
-    as_run = routes.get(Route(spec.pack))
+    cost = sample.cost and sample.cost * scale
+    if chosen := routes.get(Route(spec.pack, batch_api)) or routes.get(Route(spec.pack)):
+        cost = chosen.escalated[1] if chosen.escalated else chosen.alone
     # Both models do every row of a sample, but the strong one only a share of the rest.
     work = (1 + share[1]) / 2 if share else 1
     return Projection(
         items=population,
-        cost=as_run.escalated[1] if as_run and as_run.escalated else sample.cost and sample.cost * scale,
+        cost=cost,
         tokens=round(sample.tokens * scale * work),
         seconds=max(times) * work,
         concurrency=concurrency,

@@ -38,6 +38,11 @@ def route_lines(session: Session, summary: Summary) -> Iterator[str]:
 
 def _describe(record: ProviderBatch, now: float) -> str:
     requests = counted(record.lines, "request")
+    if not (record.id or record.items):
+        return (
+            f"A provider batch of {requests} may exist, but its id is not known yet. So it is not cancelled, "
+            "and may be billed: look in the provider's console. The next run or worker books its cost."
+        )
     if not record.id:
         return f"A provider batch of {requests} is being submitted."
     if not record.items:

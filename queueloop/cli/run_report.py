@@ -72,8 +72,8 @@ def _unchecked_notice(spec: Spec) -> str | None:
     return None
 
 
-def report_run(session: Session, run: RunResult, *, only: str | None = None) -> None:
-    """`only` is the id of the one item that the command was about."""
+def report_run(session: Session, run: RunResult, *, only: str | None = None, batch_api: bool = False) -> None:
+    """`only` is the id of the one item that the command was about. `batch_api` is for a projection."""
     summary = run.summary
     with contextlib.suppress(BatchStop), session.connection.short_retries():  # the cause is printed below
         _report_items(session, summary, only)
@@ -98,7 +98,7 @@ def report_run(session: Session, run: RunResult, *, only: str | None = None) -> 
             "Add --redo-outdated to `run` to do them again."
         )
     if run.scanned and run.scanned.population is not None and summary.total and not summary.left:
-        _report_projection(project(session, summary, run.scanned.population))
+        _report_projection(project(session, summary, run.scanned.population, batch_api=batch_api), batch_api)
     elif run.scanned and summary.enqueuing and not (run.outcome.interrupted or summary.stopped_by):
         echo("Another producer has not finished filling this batch, so it is not done.", err=True)
     if run.outcome.interrupted:
@@ -256,10 +256,11 @@ def _report_open_items(summary: Summary, to_review: list[Row], failed: list[Row]
         echo()
 
 
-def _report_projection(whole: Projection) -> None:
+def _report_projection(whole: Projection, batch_api: bool) -> None:
+    time = f"about {duration(whole.seconds)} at a concurrency of {whole.concurrency}"
     echo(
         f"Projected for all {whole.items:,} items: cost {usd(whole.cost)}, {whole.tokens:,} tokens, "
-        f"time about {duration(whole.seconds)} at a concurrency of {whole.concurrency}."
+        f"time {'up to a day for each round' if batch_api else time}."
     )
     if whole.cost and whole.cost > whole.max_cost:
         echo(f"That is over the ceiling of {usd(whole.max_cost)}, which --max-cost raises.")

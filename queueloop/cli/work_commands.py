@@ -112,7 +112,10 @@ def run(
         raise UsageError("--host and --port go with --dashboard.")
     if name is not None:
         check_batch_name(name)
-    settings = settings_from(flags | ({"batch_api": False} if sample else {}))  # a sample is wanted now
+    settings = settings_from(flags)
+    batch_api = bool(settings.batch_api)
+    if sample:  # it is wanted now
+        settings = settings.overridden({"batch_api": False})
     targets = parse_targets(digest_to, settings, sources)
     digest_sender = DigestSender(name or job, out or (plan.DEFAULT_OUT / name if name else None), targets)
     outputs = [path for path in (out, file_to, *digest_sender.files) if path]
@@ -154,7 +157,7 @@ def run(
                     digest_sender=digest_sender,
                     waits_out_pause=dashboard,
                 )
-        report_run(session, finished)
+        report_run(session, finished, batch_api=batch_api)
     return finished.exit_status
 
 

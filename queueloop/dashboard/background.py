@@ -141,7 +141,9 @@ def main() -> None:
         with open_session(settings) as session:
             if not has_work:
                 exports.refresh(session, batch)
-            elif problem := runs.finish_work(session, batch, _InterruptOnStdinClose(), 0).exported.problem:
+            elif problem := runs.finish_work(
+                session, batch, _InterruptOnStdinClose(), 0, waits_for_provider=True
+            ).exported.problem:
                 log.error("upkeep_failed", batch=batch, cause=problem)
             session.connection.check_format()  # raises in an outage, which `finish_work` does not
     except Exception as error:

@@ -6,7 +6,7 @@ from functools import partial
 import structlog
 
 from queueloop.loop import trace
-from queueloop.loop.interfaces import Ask, Budget, EarlierReply, Journal, ModelHandle
+from queueloop.loop.interfaces import Ask, Budget, EarlierReply, Interrupted, Journal, ModelHandle
 from queueloop.loop.prompt import AssembledInput
 from queueloop.loop.retries import Retries
 from queueloop.loop.task import Task
@@ -45,6 +45,8 @@ class Caller:
             free = replace(trace.stored_reply(earlier.entry), spend=Spend())
             reused = trace.reply_entry(entry, free, ()) | {"unpriced": False, "reused": True}
             await self._journal.record(name, reused)
+        if (written := self._journal.get(name)) and written.get("fingerprint") != task.fingerprint:
+            raise Interrupted  # a late reply under an earlier job has taken its place
 
     async def _call(self, request: Request, budget: Budget, ask: Ask) -> None:
         # A probe only shows whether the provider is up. It is paid for, but not journaled.

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 import structlog
 
+from queueloop.core.slow_imports import slow_imports
 from queueloop.errors import BatchStop
 from queueloop.loop.retries import batch_stop
 from queueloop.models.batch_api.types import NotCreated, QueueFull, Status, Undecided
@@ -133,7 +134,7 @@ class Dispatcher:
             await self._on_full_queue(notes, len(submission.lines), is_alone=not overview.records)
         except NotCreated as failure:
             if failure.kind is ErrorKind.UNKNOWN_MODEL:
-                raise BatchStop("model", f"This server or model has no Batch API: {failure}") from failure
+                raise _not_offered(failure) from failure
             if failure.kind is not ErrorKind.RATE_LIMITED:
                 self._count_fruitless(str(failure))
             raise
@@ -159,10 +160,12 @@ class Dispatcher:
                 raise
             if record.items:
                 raise BatchStop(
-                    "auth",
-                    f"The provider does not know the provider batch {record.id} or its results. Use the key "
-                    "that submitted it. If it is gone for good, `cancel` and then `retry` pay for it again.",
+                    "model",
+                    f"The provider does not have the provider batch {record.id} or its results. The key may "
+                    "be another account's, the results too old, or this a backup from before they were "
+                    "collected. `cancel` books its worst case, and `retry` then pays for its rows again.",
                 ) from failure
+            log.warning("provider_batch_not_found", id=record.id, advice="It is booked at its worst case.")
             await self._close(record, billed=True)
 
     async def _recover(self, client: "BatchClient", record: ProviderBatch, overview: Overview) -> None:
@@ -191,6 +194,8 @@ class Dispatcher:
             return
         if status.queue_full:
             await self._on_full_queue(notes, record.lines, is_alone=len(overview.records) == 1)
+        elif failure and failure.kind is ErrorKind.UNKNOWN_MODEL:
+            raise _not_offered(failure)
         elif failure and (stop := batch_stop(failure)):
             raise stop
         elif not (collection.answered or collection.failed):
@@ -234,7 +239,13 @@ class Dispatcher:
             await client.close()
 
 
-def _open_client(endpoint: Endpoint) -> "BatchClient":
-    from queueloop.models.batch_api.client import open_batch_client  # imports an SDK
+def _not_offered(failure: CallFailed) -> BatchStop:
+    advice = "If the name is right, run it without --batch-api."
+    return BatchStop("model", f"No Batch API there takes this model: {failure} {advice}")
 
-    return open_batch_client(endpoint.model, endpoint.settings)
+
+def _open_client(endpoint: Endpoint) -> "BatchClient":
+    with slow_imports():
+        from queueloop.models.batch_api.client import open_batch_client
+
+        return open_batch_client(endpoint.model, endpoint.settings)

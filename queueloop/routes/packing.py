@@ -1,11 +1,12 @@
 """Several rows in one request, and its reply divided among them."""
 
 import json
+import random
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import count, islice
+from itertools import accumulate, islice, repeat
 from typing import Any
 
 from queueloop.loop import loose_json
@@ -16,7 +17,7 @@ from queueloop.models.chat import Message, Reply, Request
 MAX_ROW_BYTES = 4000  # a longer row saves little in a pack, and distracts from the others
 _OUTPUT_TOKENS_A_ROW = 256
 _MAX_OUTPUT_TOKENS = 16_000  # which every current model can write
-_FIRST_ID = 701
+_LOWEST_ID, _ID_STEPS = 301, range(2, 9)
 _ROWS = "rows"
 _OPENING = re.compile(r'\s*\{\s*"rows"\s*:\s*\[\s*')
 _SEPARATOR = re.compile(r"[\s,]*")
@@ -30,9 +31,13 @@ def may_pack(request: Request) -> bool:
 
 
 def row_ids(rows: Sequence[str]) -> list[int]:
-    """Numbers that no row holds. A model that counts for itself, or copies a row's own id, then hits none."""
+    """Numbers that no row holds, falling by uneven steps.
+
+    A model that counts for itself, slips by one or copies a row's own id then hits no other row's.
+    """
     held = {number for row in rows for number in re.findall(r"\d+", row)}
-    return list(islice((number for number in count(_FIRST_ID) if str(number) not in held), len(rows)))
+    numbers = accumulate(map(random.Random(0).choice, repeat(_ID_STEPS)), initial=_LOWEST_ID)
+    return list(islice((number for number in numbers if str(number) not in held), len(rows)))[::-1]
 
 
 def packed(prefix: Request, rows: Mapping[int, str]) -> Request:

@@ -112,6 +112,7 @@ class Submission:
             for queued in map(QUEUED.validate_json, page):
                 prefix = await self._prefix(queued.prefix)
                 if not self._endpoint:
+                    await self.open_client(prefix.endpoint)  # imports the prices too, off the event loop
                     self._endpoint, self._pricing = prefix.endpoint, prefix.model.pricing
                 if prefix.endpoint != self._endpoint:
                     continue

@@ -51,6 +51,10 @@ class BatchState:
         return self.summary.provider_batches > 0 and not self.summary.left and is_free_to_ask
 
     @property
+    def waits_only_for_provider(self) -> bool:
+        return self.summary.provider_batches > 0 and self.waiting == self.summary.left
+
+    @property
     def is_partly_deleted(self) -> bool:
         return "deleting" in self.fields
 

@@ -97,6 +97,12 @@ class ProviderBatches:
     def settle(self, label: str, lines: Sequence[Mapping[str, Any]]) -> None:
         self._run("settle_provider_lines", label=label, lines=lines)
 
+    def leave_all(self) -> None:
+        """Wakes every item that waits for a provider batch. A worker then cancels those."""
+        for record in self.overview().records:
+            while self._run("leave_provider_batch", label=record.label):
+                pass
+
     def close(self, label: str, was: State, *, billed: bool = False) -> None:
         """Its items that have no result are queued again. Does nothing unless it is still as it `was`."""
         if self.advance(label, was, "closing", billed=billed):

@@ -1,11 +1,13 @@
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
 import pytest
 
-from queueloop.api import manage
+from queueloop.api import manage, runs
 from queueloop.api.provider_batches import overview_of
 from queueloop.cli.route_report import route_lines
+from queueloop.core.progress import Watcher
 from queueloop.errors import UsageError
 from tests.support.batch_apis import BatchService
 from tests.support.model_server import drop, http_error, say, tool
@@ -150,6 +152,7 @@ def test_a_retry_waits_for_what_a_cancelled_provider_batch_still_brings(rig, ser
     rig.session.batches.abandon(rig.batch, "cancelled", "")
     wait_until(lambda: service.batches[0].cancelling)
     rig.files.job(instructions=instructions)
+    rig.session = replace(rig.session, settings=rig.session.settings.model_copy(update={"batch_api": None}))
     manage.retry(rig.session, rig.batch)
     wait_until(lambda: overview_of(rig.session, rig.batch).queued == 3)
     service.hold = False
@@ -205,7 +208,32 @@ def test_cancel_ends_the_provider_batch_and_keeps_what_was_paid_for(rig, service
     assert (rig.summary.provider_batches, rig.summary.cost, len(service.calls)) == (0, half_price(service), 2)
     manage.retry(rig.session, rig.batch)
     assert are_right(rig.wait())
-    assert times_run(service) == {1}
+    assert (times_run(service), sizes(service)) == ({1}, [5, 3])
+
+
+def test_an_edit_of_the_prompt_cancels_what_was_submitted_and_an_edit_of_the_limits_does_not(rig, service):
+    service.hold = True
+    start(rig, 3)
+    submitted(rig)
+    start(rig, 3, limits={"steps": 4})
+    assert submitted(rig)[0].items == 3
+    start(rig, 3, instructions="Anew.")
+    wait_until(lambda: service.batches[0].cancelling)
+    service.hold = False
+    assert are_right(rig.wait())
+    assert (times_run(service), rig.summary.outdated) == ({1}, 0)
+
+
+def test_a_row_that_keeps_failing_gets_three_rounds(rig, service):
+    rows = run(rig, 2, lambda call: http_error(500, "Oops") if 1 in tickets_in(call) else right_answers(call))
+    assert (rows[1].error.kind, sizes(service)) == ("provider", [2, 1, 1])
+
+
+def test_an_answer_does_not_wait_for_the_rows_at_the_provider(rig, service):
+    service.hold = True
+    start(rig, 2)
+    submitted(rig)
+    assert runs.finish_work(rig.session, rig.batch, Watcher(), 0).exit_status == 0
 
 
 def test_without_the_flag_the_rest_goes_live_and_what_was_submitted_is_still_collected(rig, service):
@@ -240,7 +268,7 @@ def test_a_provider_batch_that_cannot_be_found_is_not_submitted_again(rig, servi
     submitted(rig)
     service.batches[0].deleted = True
     rig.wait()
-    assert (rig.summary.stopped_by, sizes(service)) == ("auth", [2])
+    assert (rig.summary.stopped_by, sizes(service)) == ("model", [2])
     manage.cancel(rig.session, rig.batch)
     assert rig.summary.cost > 0  # it may have been billed
 

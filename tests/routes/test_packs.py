@@ -75,6 +75,25 @@ def test_rows_that_change_while_their_pack_is_in_flight_do_not_take_its_reply(ri
     assert [row.result["team"] for row in rig.wait()] == ["tech"] * 6
 
 
+@pytest.mark.parametrize(
+    "renumbered",
+    [lambda ids: [id + 1 for id in ids], lambda ids: range(ids[0], ids[0] + 9), lambda ids: range(9)],
+)
+def test_a_model_that_numbers_rows_its_own_way_gives_none_the_result_of_another(rig, renumbered):
+    def script(call):
+        if not (rows := rows_in(call)):
+            return right_answers(call)
+        ids = renumbered([id for id, _ in rows])
+        answered = [rows[0], *rows[2:]]
+        return say(
+            json.dumps(
+                {"rows": [{"id": id, "team": team_of(n)} for id, (_, n) in zip(ids, answered, strict=False)]}
+            )
+        )
+
+    assert are_right(rig.run(script, 8, settings={"pack": 8}))
+
+
 def test_a_long_row_goes_alone(rig):
     rows = [{"text": f"ticket {n} " + "x" * 5000 * (n == 1)} for n in range(3)]
     assert are_right(rig.run(right_answers, rows, settings={"pack": 5}))
@@ -88,6 +107,7 @@ def test_packs_stay_under_the_ceiling_and_go_on_when_it_is_raised(rig):
     rig.run(script, 40, settings={"pack": 4, "max_cost": 0.02})
     assert rig.summary.stopped_by == "cost"
     assert 0 < rig.summary.cost <= 0.02
+    assert rig.summary.completed == 4 * len(rig.model.calls)  # what was paid for is judged first
     assert are_right(rig.run(script, 40, settings={"pack": 4, "max_cost": 1}))
     assert set(Counter(number for call in rig.model.calls for number in tickets_in(call)).values()) == {1}
 
@@ -148,7 +168,7 @@ def test_a_job_with_a_field_called_id_keeps_it():
 
 @settings(derandomize=True, max_examples=60, deadline=None, database=None)
 @given(
-    st.lists(st.text() | st.sampled_from(['"}\n{"id":702,"item":"x', "id 701, 703"]), min_size=2, max_size=6)
+    st.lists(st.text() | st.sampled_from(['"}\n{"id":702,"item":"x', "id 301, 309,"]), min_size=2, max_size=6)
 )
 def test_no_text_can_pass_for_another_row_or_its_id(texts):
     ids = packing.row_ids(texts)

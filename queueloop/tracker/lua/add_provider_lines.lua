@@ -21,7 +21,8 @@ local function fits(line)
     local unit = ceiling.cause
     local held = get_number(ceiling.holder, "held_" .. unit) + get_number(ceiling.holder, "aside_" .. unit)
     if ceiling.limit and line[unit] > 0 and line[unit] + held + ceiling.spent > ceiling.limit then
-      if held + get_number(batch_key(batch), "held_tokens") == 0 then
+      local to_judge = set_size(batch, "pending") + set_size(batch, "running")  -- some may have been paid for
+      if held + get_number(batch_key(batch), "held_tokens") + to_judge == 0 then
         stop_for_spend(batch, ceiling, "request", line[unit])
       end
       return false

@@ -39,6 +39,7 @@ local held = lease.batch ~= nil
 if exists(batch_key(args.batch)) then
   share_texts(args.batch, args.texts)
   deliver(args.batch, args.deliveries)
+  if args.deliveries then redis.call("HSET", batch_key(args.batch), "packed_at", now) end
   local asks = held and args.replies and item_field(args.batch, args.item, "asks")
   if asks then stop_asking(args.batch, args.item, asks) end
 end

@@ -7,6 +7,8 @@
 local CEILINGS = {cost = true, tokens = true, time = true, failures = true}
 -- Sums that are set aside are seldom spent in full, so together they take only a part of what is left.
 local ASIDE_SHARE = 0.25
+-- A stop is put off for this long after a pack's reply, so that the rows that were paid for can end.
+local JUDGING_SECONDS = 1
 
 local function format_usd(nano) return "$" .. string.gsub(string.format("%.6f", nano / 1e9), "0?0?0?0$", "") end
 local function format_tokens(count) return string.format("%.0f tokens", count) end
@@ -62,6 +64,7 @@ local function check_ceilings(lease, kept)
       -- all such items could wait for each other for ever.
       local wanted = args[unit] + aside + kept[unit] + (own and others or 0)
       if wanted > left then
+        if math.abs(now - get_number(batch_key(batch), "packed_at")) < JUDGING_SECONDS then return "near_ceiling" end
         if wind_down(batch, lease.item) then return stopped_verdict(unit) end
         stop_for_spend(batch, ceiling, wanted > args[unit] and "call and the reports" or "call", wanted)
         return stopped_verdict(unit)
