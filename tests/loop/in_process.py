@@ -88,14 +88,12 @@ class Loop:
         self.requests.append(request)
         return self.replies[min(len(self.requests), len(self.replies)) - 1]
 
-    async def reserve(self, worst):
+    async def reserve(self, worst, ask):
+        self.digests.append(ask.digest)
         return "call"
 
-    async def earlier_reply(self, request):
-        self.digests.append(request)
-
-    async def settle(self, call, spend, facts, replies):
-        self.entries |= facts
+    async def settle(self, call, reply, ask, errors):
+        self.entries |= {ask.name: trace.reply_entry(ask.entry, reply, errors), **ask.texts}
 
     async def propose(self):
         return None

@@ -5,7 +5,8 @@ import json
 import pytest
 
 from benchmarks import task as benchmark
-from benchmarks.server import prompt_tokens, tokens
+from benchmarks.server import chat
+from benchmarks.server.calls import tokens
 from queueloop.core.json_schema import schema_errors
 from queueloop.core.limits import Limits
 from queueloop.loop.task import Completed, Failed, NeedsReview
@@ -52,7 +53,7 @@ def test_it_adds_few_tokens_to_a_row_of_the_benchmark(more, most):
             "json_schema": {"name": "r", "schema": request.reply_schema},
         },
     }
-    assert prompt_tokens(sent) - tokens(instructions + text) <= most
+    assert chat.read(sent).tokens - tokens(instructions + text) <= most
 
 
 def test_what_a_server_would_not_show_of_the_schema_is_in_the_system_text_once():
