@@ -18,6 +18,7 @@ from queueloop.core.masking import describe_error, masked
 from queueloop.core.verdict import Verdict
 from queueloop.errors import BatchStop, QueueloopError
 from queueloop.jobs.job import Job
+from queueloop.jobs.lost_values import lost_values
 from queueloop.runtime.isolation import await_if_needed, log_in_parent, resolve
 
 _MAX_FINDING_LENGTH = 2000
@@ -62,6 +63,7 @@ def judge(job: Job, schema: Mapping[str, Any], submitted: Mapping[str, Any], ite
     for answer in item.answers:
         if field := answer.question.field:
             result[field] = _parse_answer(answer.text, field, schema)
+    lost: list[Finding] = []
     try:
         if job.refine:
             result = _to_dict(_call(job.refine, item, result))
@@ -69,17 +71,18 @@ def judge(job: Job, schema: Mapping[str, Any], submitted: Mapping[str, Any], ite
             result = _without_cleared(result, submitted, schema)
         if isinstance(job.output, str):
             parsed = _load(job.output).model_validate_json(json.dumps(result))
+            lost += lost_values({name: result[name] for name in submitted if name in result}, parsed)
             result = parsed.model_dump(mode="json", by_alias=True)
             wrong = string_format_errors(parsed.model_dump(by_alias=True), schema)
         else:
             wrong = schema_errors(result, schema)
-        if wrong:
+        if wrong := wrong + [finding.message for finding in lost if not finding.once]:
             return Verdict(None, [Finding(mistake) for mistake in wrong])
     except ValidationError as error:
         wrong = [f"{'.'.join(map(str, mistake['loc']))}: {mistake['msg']}" for mistake in error.errors()]
         return Verdict(None, [Finding(mistake.removeprefix(": ")) for mistake in wrong[:_MAX_FINDINGS]])
 
-    remarks = [remark for check in job.checks for remark in _run_check(check, result, item)]
+    remarks = [*lost, *(remark for check in job.checks for remark in _run_check(check, result, item))]
     # A check cannot look up the answer to a question without a field or key, so drop such a question here
     # once it is answered. Compare by suffix, since the loop may have prefixed its own doubts.
     answered = [f" {answer.question.text}" for answer in item.answers]

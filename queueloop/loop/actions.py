@@ -68,7 +68,7 @@ class ActionRunner:
             return []
         ref, action = calls[-1]
         if len(calls) > 1 and len({json.dumps([a.tool, a.args], sort_keys=True) for _, a in calls}) > 1:
-            seen = Observation(ref, action, error("Call submit or ask once in a step, not more."))
+            seen = Observation(ref, action, error("The reply gives different answers. Give only one."))
         elif action.tool == SUBMIT and any(observation.output.failed for observation in tools):
             seen = Observation(ref, action, error("Not taken, because a call beside it failed."))
         else:

@@ -11,6 +11,11 @@ _IN_PROSE = re.compile(
     rf"({_LOW}|[0-9]*[.,]?[0-9]+(?:\s*%|\s*(?:/|out of)\s*[0-9]+)?)|\b({_LOW}|[0-9.]{{1,6}}\s*%)[ -]confiden",
     re.IGNORECASE,
 )
+_OF_ANOTHER = re.compile(
+    r"\b(?:(?:customer|user|client|sender|writer|author)(?:'s|s'?)?|they|their|he|his|she|her)"
+    r"(?: (?:has|have|had|is|are|shows?|expresse[sd]|reports?))? \Z",
+    re.IGNORECASE,
+)
 
 
 def lowest(stated: Iterable[Any]) -> Any:
@@ -21,7 +26,12 @@ def lowest(stated: Iterable[Any]) -> Any:
 
 
 def in_prose(text: str) -> list[str]:
-    return [after or before for after, before in _IN_PROSE.findall(text)]
+    """Any that is not plainly someone else's, as in "the customer has low confidence in us"."""
+    return [
+        found[1] or found[2]
+        for found in _IN_PROSE.finditer(text)
+        if not _OF_ANOTHER.search(text, max(0, found.start() - 30), found.start())
+    ]
 
 
 def mistake(confidence: Any) -> str | None:

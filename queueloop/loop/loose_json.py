@@ -9,8 +9,8 @@ MAX_DEPTH = 64
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _FENCED = re.compile(r"```(?:json)?(.*)```", re.DOTALL | re.IGNORECASE)
 _TOKEN = re.compile(
-    r"""\s*+(?:(?P<comment>//[^\n]*|/\*.*?\*/)|(?P<single>'(?:[^'\\]|\\.)*+')|(?P<key>[^\W\d]\w*+(?=\s*:))"""
-    r"""|(?P<other>"(?:[^"\\]|\\.)*+"|[-+.\w]+|[][{}:,]))""",
+    r"""\s*+(?:(?P<comment>//[^\n]*|/\*.*?\*/)|(?P<key>[^\W\d]\w*+(?=\s*:))"""
+    r"""|(?P<text>'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+"|“(?:[^“”"\\]|\\.)*+”)|(?P<other>[-+.\w]+|[][{}:,]))""",
     re.DOTALL,
 )
 _CONSTANTS = {"True": "true", "False": "false", "None": "null"}
@@ -49,7 +49,8 @@ def loads(text: str) -> Any:
     if fenced := _FENCED.fullmatch(text):
         text = fenced[1].strip()
     value, end = value_at(text, 0)
-    if end < len(text):
+    # Some servers send a call's arguments twice.
+    if end < len(text) and not (isinstance(value, dict) and text[end:].lstrip() == text[:end]):
         raise ValueError(f"there is more after the value, at character {end}")
     return value
 
@@ -110,7 +111,7 @@ def _mended(text: str, position: int) -> tuple[str, int] | None:
             continue
         if kind == "key":
             token = f'"{token}"'
-        elif kind == "single":
+        elif kind == "text":
             inner = re.sub(r'\\.|"', lambda each: _REQUOTED.get(each[0], each[0]), token[1:-1])
             token = f'"{inner}"'
         elif token in ("}", "]") and tokens[-1:] == [","]:

@@ -5,11 +5,11 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from queueloop.loop import confidence, loose_json
+from queueloop.loop import confidence, loose_json, surroundings
 from queueloop.loop.loose_json import BadReply, as_object, storable
 from queueloop.loop.reply_text import Answer, Written, answer_in
 from queueloop.loop.result_form import ARGUMENTS, CONFIDENCE, RESULT, TWO_MEANINGS, Submission
-from queueloop.loop.toolset import ASK, SUBMIT, Action, Toolset
+from queueloop.loop.toolset import SUBMIT, Action, Toolset
 from queueloop.models.chat import Reply
 
 MAX_CALLS = 64
@@ -43,36 +43,70 @@ class ReplyReader:
             answer = answer_in(reply.text) if reply.text else Answer()
             prose = answer.prose
             if reply.calls:
-                calls = [_Call(call.name, call.arguments) for call in reply.calls]
+                calls = [_Call(self._native_name(call.name), call.arguments) for call in reply.calls]
             else:
                 calls = self._written_calls(answer, prose)
             if len(calls) > MAX_CALLS:
                 raise BadReply(f"The reply makes {len(calls)} calls. Make at most {MAX_CALLS} in a step.")
-            actions = [self._action(call, Answer() if reply.calls else answer, prose) for call in calls]
+            actions = [self._action(call, answer, prose) for call in calls]
             if reply.calls and answer.written and (answer.follows_reasoning or not prose):
                 self._require_same_result(actions, answer)
         except RecursionError:
             raise BadReply("The reply is nested too deep.") from None
         return actions
 
+    def _native_name(self, name: str) -> str:
+        """Some gateways get structured output through a tool of their own."""
+        return SUBMIT if name in ("json", "json_tool_call") and not self.toolset.has_own_tools else name
+
     def _written_calls(self, answer: Answer, prose: str) -> list[_Call]:
         if answer.broken:
             raise BadReply(f"The reply is not valid JSON: {answer.broken}")
         is_alone = len(answer.written) == 1 and not prose
-        found = [(each, calls) for each in answer.written if (calls := self._calls(each, is_alone))]
+        found = {
+            at: calls for at, each in enumerate(answer.written) if (calls := self._calls(each, is_alone))
+        }
         if found and not is_alone:
-            is_own = [not self._is_quoted(each) for each, _ in found]
-            if not is_own[-1]:  # the model may mean it, or only mention it
+            if self._is_quoted(answer.written[max(found)]):  # the model may mean it, or only mention it
                 raise BadReply("The reply's last JSON is copied from the input. Reply with your own alone.")
-            found = [pair for pair, own in zip(found, is_own, strict=True) if own]
-        calls = [call for _, some in found for call in some]
-        if any(not call.is_bare and self.toolset.name_of(call.name) not in (SUBMIT, ASK) for call in calls):
-            calls = [call for call in calls if not call.is_bare]  # what it expects of the tools is no result
-        if not calls:
+            found = {at: calls for at, calls in found.items() if not self._is_quoted(answer.written[at])}
+        if found and answer.around:
+            found = self._meant(answer, found)
+        if not (calls := [call for some in found.values() for call in some]):
             raise NoAnswer
-        if any(call.is_bare and self.toolset.may_be_arguments(call.arguments, prose) for call in calls):
+        bare = [call.arguments for call in calls if call.is_bare]
+        if bare and not self._are_results(calls):
+            raise BadReply("The reply holds both a call and a result. Give one of them alone.")
+        if any(self.toolset.may_be_arguments(value, prose) for value in bare):
             raise BadReply(TWO_MEANINGS)
         return calls
+
+    def _meant(self, answer: Answer, found: dict[int, list[_Call]]) -> dict[int, list[_Call]]:
+        """Without the drafts before a final answer. Raises BadReply if the rest may only be mentioned."""
+        final, last = surroundings.first_final(answer), max(found)
+        is_clear = (
+            final <= last
+            and surroundings.is_last_word(answer, last)
+            and all(_is_only_confidence(each.value) for each in answer.written[last + 1 :])
+            and all(
+                self._are_results(calls) or (at >= final and surroundings.stands_apart(answer, at))
+                for at, calls in found.items()
+            )
+        )
+        if not is_clear or self._is_disputed(found[last][-1], surroundings.text_after(answer, last)):
+            raise BadReply("It is not clear that the JSON is your answer. Reply with one JSON object alone.")
+        return {at: calls for at, calls in found.items() if at >= final}
+
+    def _are_results(self, calls: Sequence[_Call]) -> bool:
+        return all(self.toolset.name_of(call.name) == SUBMIT for call in calls)
+
+    def _is_disputed(self, call: _Call, remark: str) -> bool:
+        if not (remark.strip("`\n ") and self._are_results([call])):
+            return False
+        result, shape = self._action(call, Answer(), "").args.get(RESULT), self.toolset.result.shape
+        return isinstance(result, dict) and surroundings.disagrees(
+            remark, result, shape.fields, shape.choices
+        )
 
     def _is_quoted(self, written: Written) -> bool:
         words = _SPELLING.sub("", written.source)
@@ -177,7 +211,7 @@ class ReplyReader:
         if not self._is_result(given) or not (is_bare or given.is_marked or given.result):
             return Action(SUBMIT, {}, given.remark)  # the model is then told that it lacks a result
         args = {RESULT: form.read(given.result, self.proposed)}
-        if answer.around and not (given.confidences or form.is_field(CONFIDENCE)):
+        if not (given.confidences or form.is_field(CONFIDENCE)):
             apart = [each.source for each in answer.written if _is_only_confidence(each.value)]
             given.confidences += confidence.in_prose(" ".join(answer.around + apart))
         if (lowest := confidence.lowest(given.confidences)) is not None:

@@ -16,7 +16,7 @@ _REASONING = (
     r"|inner_monologue|draft)"
 )
 _MARK = re.compile(
-    rf"""(?P<json>(?:\[\s*)?\{{\s*(?:["'}}]|//|/\*|\w+\s*:))
+    rf"""(?P<json>(?:\[\s*)?\{{\s*(?:["'“}}]|//|/\*|\w+\s*:))
     |(?P<closes></\s*{_REASONING}\s*>|\[/{_REASONING}\]|◁/think▷|<\|(?:end_(?:of_)?|/){_REASONING}\|>|<channel\|>
         |(?P<to>\bto=[\w.-]+\s*)?<\|channel\|>\s*(?:final(?:<\|message\|>)?|commentary)
         |assistant(?:final|commentary))
@@ -44,6 +44,7 @@ _NAME_BEFORE = re.compile(
 _MARKUP = re.compile(r"```\w*|</?\|?[\w:]+\|?>(?:assistant)?|\[TOOL_CALLS\]|\Ajson\b")
 _FENCE_LINE = re.compile(r"^ *```(\w*) *$", re.MULTILINE)
 _PATTERN = re.compile(r"\{[^{}]*(?:\.\.\.|…|:\s*<)[^{}]*\}")  # such as {"team": ...}
+_PLACEHOLDER = re.compile(r"""\{\s*"[^"]*"\s*:\s*"(?:\.\.\.|…)"[^{}]*\}""")  # the same, as valid JSON
 _PYTHON_CALLS = re.compile(
     r"(?:```(?:python|tool_code)?)?\s*(\[?[\w.]+\(\s*(?:\w+\s*=.*)?\)\]?)\s*(?:```)?", re.DOTALL
 )
@@ -90,6 +91,8 @@ def _scan(text: str) -> Answer:
     position = begins = taken = false_starts = 0
     while mark := _MARK.search(text, position):
         position = mark.end()
+        if mark["json"] and _PLACEHOLDER.match(text, mark.start()):
+            continue
         if mark["json"] or (mark["tagged"] and not reasoning):
             mends = false_starts * len(text) < _MAX_MENDED
             try:
@@ -161,13 +164,17 @@ def _python_calls(text: str) -> Answer | None:
         return None
     try:
         body = ast.parse(found[1], mode="eval").body
-        return Answer([_python_call(call) for call in (body.elts if isinstance(body, ast.List) else [body])])
+        calls = body.elts if isinstance(body, ast.List) else [body]
+        return Answer([_python_call(call, found[1]) for call in calls])
     except (SyntaxError, ValueError, TypeError, RecursionError, MemoryError):
         return None
 
 
-def _python_call(call: ast.expr) -> Written:
+def _python_call(call: ast.expr, source: str) -> Written:
     if not isinstance(call, ast.Call) or call.args:
         raise ValueError("not a call with named arguments")
-    pairs = (f"{json.dumps(each.arg or '')}: {ast.unparse(each.value)}" for each in call.keywords)
+    pairs = (
+        f"{json.dumps(each.arg or '')}: {ast.get_source_segment(source, each.value)}"
+        for each in call.keywords
+    )
     return Written(loose_json.loads(f"{{{', '.join(pairs)}}}"), ast.unparse(call), ast.unparse(call.func))

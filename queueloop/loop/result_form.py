@@ -1,6 +1,7 @@
 """The form in which a job's result is asked for, and the forms in which it is accepted."""
 
 import json
+import re
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -9,7 +10,7 @@ from typing import Any, NoReturn
 from queueloop.core.json_schema import embed
 from queueloop.loop.field_guide import FieldGuide
 from queueloop.loop.loose_json import BadReply, as_object
-from queueloop.loop.shapes import Shape, folded
+from queueloop.loop.shapes import Shape, field_key, folded
 
 RESULT, CONFIDENCE, REBUTTAL = "result", "confidence", "rebuttal"
 REMARKS = ("thought", REBUTTAL)  # where a model may say why, beside its result
@@ -30,6 +31,9 @@ _WRAPPERS = {
     *ARGUMENTS,
 }
 _PLAIN_KEYWORDS = {"type", "properties", "required", "additionalProperties", "description", "examples"}
+_NO_WRAPPER = re.compile(
+    r"reject|draft|example|sample|wrong|incorrect|invalid|error|guess|previous|original|think|reason|^(?:not|old)"
+)
 TWO_MEANINGS = "The reply can be read in two ways."
 
 
@@ -69,7 +73,7 @@ class ResultForm:
     def __init__(self, schema: Mapping[str, Any]) -> None:
         self._schema = schema
         self.shape = Shape.of(schema)
-        self._fields = frozenset(map(folded, self.shape.fields))
+        self._fields = frozenset(map(field_key, self.shape.fields))
         is_plain = embed(schema, "d", {}).keys() <= _PLAIN_KEYWORDS and not self.shape.is_open
         # Else the confidence could be taken for one of the job's fields, and the result goes under `result`.
         self.is_flat = is_plain and not self._fields & {CONFIDENCE, REBUTTAL}
@@ -96,7 +100,7 @@ class ResultForm:
         return result | rest if self.is_flat and isinstance(result, dict) else dict(arguments)
 
     def is_field(self, name: str) -> bool:
-        return folded(name) in self._fields
+        return field_key(name) in self._fields
 
     def has_only_fields(self, value: Mapping[str, Any]) -> bool:
         return all(self.is_field(name) or self._is_aside(name) for name in value)
@@ -126,18 +130,25 @@ class ResultForm:
         read = self.shape.read(result)
         if read is result or not (proposed and isinstance(result, dict)):
             return read
-        nulls = {folded(name) for name, value in result.items() if value is None}
-        return {name: None for name in proposed if folded(name) in nulls} | read
+        nulls = {field_key(name) for name, value in result.items() if value is None}
+        return {name: None for name in proposed if field_key(name) in nulls} | read
 
     def _is_aside(self, name: str) -> bool:
         return folded(name) in _ASIDES and not self.is_field(name)
 
     def _wrapper_in(self, value: dict[str, Any]) -> str | None:
         keys = [name for name in value if not self._is_aside(name)]
-        if len(keys) == 1 and folded(keys[0]) in _WRAPPERS and not self.is_field(keys[0]):
+        if "properties" in keys and set(keys) <= _PLAIN_KEYWORDS and not any(map(self.is_field, keys)):
+            return "properties"  # the schema, filled in
+        if len(keys) == 1 and not self.is_field(keys[0]) and self._wraps(folded(keys[0]), value[keys[0]]):
             return keys[0]
         has_fields = any(self.is_field(name) and name != CONFIDENCE for name in keys)
         return RESULT if RESULT in value and not (has_fields and as_object(value[RESULT]) is None) else None
+
+    def _wraps(self, key: str, inner: Any) -> bool:
+        if key in _WRAPPERS:
+            return True
+        return self.recognises(inner) and self.has_only_fields(inner) and not _NO_WRAPPER.search(key)
 
     def _is_wrapper(self, value: dict[str, Any], is_wrapped: bool | None) -> bool:
         """For a job whose result may have a `result` of its own. Only the form asked for settles a tie."""

@@ -25,10 +25,16 @@ _TYPES: dict[str, tuple[type, ...]] = {
 _WORDS = {"true": True, "false": False, "yes": True, "no": False, "null": None}
 _INTEGER = re.compile(r"(-?(?:0|[1-9][0-9]{0,99}))(?:\.00?)?")  # "1.000" may be a thousand
 _FRACTION = re.compile(r"-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?(?:[eE][-+]?[0-9]+)?")
+_WORD_BREAK = re.compile(r"(?<=[a-z])[ _-](?=[a-z0-9])")
 
 
 def folded(name: str) -> str:
     return name.strip().casefold()
+
+
+def field_key(name: str) -> str:
+    """The same for each spelling of a field's name, such as `due_date`, `dueDate` and `Due date`."""
+    return folded(name) if name.isalnum() else _WORD_BREAK.sub("", folded(name))
 
 
 class Shape:
@@ -61,6 +67,7 @@ class Shape:
         self._others = Shape(others, named) if others and not is_patterned else None
         self._is_map = is_patterned or bool(others)
         self._is_closed = given.get("additionalProperties") is False and not is_patterned
+        self._is_time = keyword("format", str) in ("date", "date-time", "time")
         self._first_items = shapes("prefixItems", "items")
         self._items = Shape(items, named) if (items := keyword("items", dict)) else None
         self._options = shapes("anyOf", "oneOf")
@@ -77,8 +84,17 @@ class Shape:
         """Whether an object's names are the model's to choose."""
         return not self.fields or any(shape._is_map for shape in self._branches())
 
+    @cached_property
+    def choices(self) -> frozenset[str]:
+        """The texts that any enum offers, at any depth."""
+        found = [self]
+        for shape in found:
+            inner = (*shape._properties.values(), *shape._first_items, shape._items, shape._others)
+            found.extend({each for each in (*inner, *shape._branches()) if each and each not in found})
+        return frozenset(each for shape in found for each in shape._choices if isinstance(each, str))
+
     def fits(self, value: Any) -> bool:
-        if not self._is_of_kind(value):
+        if not self._is_of_kind(value) or (self._options and self._for_options(value) is not value):
             return False
         if isinstance(value, dict):
             if not self._fits_object(value):
@@ -94,6 +110,8 @@ class Shape:
     def read(self, value: Any) -> Any:
         if self.fits(value):
             return value
+        if self._options:
+            value = self._for_options(value)
         if not self._is_of_kind(value):
             value = _the_one([other for other in self._meanings(value) if self._is_of_kind(other)], value)
         if isinstance(value, dict):
@@ -109,7 +127,26 @@ class Shape:
             value = _the_one(fitting or [read for _, read in readings if read != value], value)
         return value
 
+    def _for_options(self, value: Any) -> Any:
+        """What fits one option, but would still be wrong to pass on as it is."""
+        if isinstance(value, loose_json.RespelledFloat) and "e" not in value.written.lower():
+            kinds = {kind for option in self._options if not option._choices for kind in option._types}
+            is_decimal = {float, str} <= kinds  # pydantic's schema of a Decimal, whose digits a float loses
+            return value.written if is_decimal else value
+        if isinstance(value, dict) and (
+            unset := [k for k in value if value[k] is None and self._is_unset(k)]
+        ):
+            return {name: part for name, part in value.items() if name not in unset}
+        return value
+
+    def _is_unset(self, name: str) -> bool:
+        """Whether null can only mean that the field belongs to another option."""
+        shapes = [branch._properties[name] for branch in self._branches() if name in branch._properties]
+        return bool(shapes) and not any(shape.fits(None) for shape in shapes)
+
     def _is_of_kind(self, value: Any) -> bool:
+        if self._is_time and value == "null":
+            return False
         if self._types and type(value) not in self._types:
             return int in self._types and isinstance(value, float) and value.is_integer()
         return not self._choices or value in self._choices
@@ -133,37 +170,36 @@ class Shape:
                 yield from [inner] if self._is_of_kind(inner) else self._meanings(inner)
         elif type(value) in (int, float):
             yield str(value)
-        elif isinstance(value, list) and len(value) == 1 and isinstance(value[0], dict):
-            yield value[0]
+        elif isinstance(value, list) and len(value) == 1 and isinstance(value[0], dict | str):
+            yield from value if self._is_of_kind(value[0]) else self._meanings(value[0])
 
     def _fits_object(self, value: dict[str, Any]) -> bool:
         for name, part in value.items():
             if shape := self._properties.get(name, self._others):
                 if not shape.fits(part):
                     return False
-            elif self._is_closed or self._name_meant(name, value) != name:
+            elif self._is_closed or self._name_meant(name) != name:
                 return False
         return self._required <= value.keys()
 
     def _read_object(self, value: dict[str, Any]) -> dict[str, Any]:
-        read = {}
+        read: dict[str, Any] = {}
         for written, part in value.items():
-            name = self._name_meant(written, value)
+            name = self._name_meant(written)
             if shape := self._properties.get(name, self._others):
                 part = shape.read(part)
                 is_optional = name in self._properties and name not in self._required
                 if part is None and is_optional and not shape.fits(None):
                     continue
-            read[name] = part
+            if read.setdefault(name, part) is not part and read[name] != part:
+                raise loose_json.BadReply(f"{name[:80]!r} has two values.")
         return read
 
-    def _name_meant(self, name: str, value: dict[str, Any]) -> str:
+    def _name_meant(self, name: str) -> str:
         if name in self._properties or self._is_map:
             return name
-        meant, written = (
-            [each for each in names if folded(each) == folded(name)] for names in (self._properties, value)
-        )
-        return meant[0] if len(meant) == len(written) == 1 else name
+        meant = [each for each in self._properties if field_key(each) == field_key(name)]
+        return meant[0] if len(meant) == 1 else name
 
     def _with_shapes(self, value: list[Any]) -> Iterator[tuple["Shape | None", Any]]:
         first = self._first_items

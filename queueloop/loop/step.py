@@ -10,7 +10,7 @@ from queueloop.loop import history, trace
 from queueloop.loop.actions import ActionRunner, Observation, error
 from queueloop.loop.calling import Caller
 from queueloop.loop.interfaces import Journal, ModelHandle
-from queueloop.loop.loose_json import BadReply
+from queueloop.loop.loose_json import BadReply, as_object
 from queueloop.loop.prompt import HistoryEntry, Prompt
 from queueloop.loop.prompt_texts import prompt_text
 from queueloop.loop.replies import NoAnswer, ReplyReader
@@ -53,7 +53,7 @@ class StepRunner:
         if is_shortened := bool(entry["input"].get("item_shortened")):
             await self._store_item()
 
-        reply, started = trace.stored_reply(entry), time.monotonic()
+        reply, started = _whole_if_padded(trace.stored_reply(entry)), time.monotonic()
         try:
             actions = self._actions_in(reply, is_shortened)
         except BadReply as bad:
@@ -133,6 +133,12 @@ class StepRunner:
             )
             self._actions.outputs["item"] = output
             self._journal.note("output:item", trace.storable_output(output))
+
+
+def _whole_if_padded(reply: Reply) -> Reply:
+    """Under a schema, some models follow a complete object with white space up to the output limit."""
+    is_padded = reply.finish == "truncated" and not reply.calls and reply.text[-1:].isspace()
+    return replace(reply, finish="done") if is_padded and as_object(reply.text) else reply
 
 
 def note_step(

@@ -11,6 +11,7 @@ from typing import Any
 from queueloop.loop import loose_json
 from queueloop.loop.prompt_texts import prompt_text
 from queueloop.loop.reply_text import answer_in
+from queueloop.loop.surroundings import is_last_word
 from queueloop.models.chat import Message, Reply, Request
 
 MAX_ROW_BYTES = 4000  # a longer row saves little in a pack, and distracts from the others
@@ -85,7 +86,7 @@ def _values_in(reply: Reply) -> list[Any]:
     if reply.finish != "done":
         return list(_whole_rows(reply.text)) if reply.finish == "truncated" else []
     answer = answer_in(reply.text)
-    if answer.broken:
+    if answer.broken or (answer.written and not is_last_word(answer, len(answer.written) - 1)):
         return []
     return [
         *(loose_json.loads(call.arguments) for call in reply.calls),

@@ -49,7 +49,7 @@ def test_a_json_object_in_prose_is_a_call(rig):
         (submit({"team": "sales"}), "team: 'sales' is not one of"),
         (submit(BILLING, confidence=7), "confidence: 7 is greater than"),
         (Completion(calls=(("submit", '{"result": '),)), "not valid JSON"),
-        (tools(submit(BILLING), submit(TECH)), "once in a step"),
+        (tools(submit(BILLING), submit(TECH)), "Give only one"),
         (tools(tool("echo"), submit(BILLING)), "a call beside it failed"),
     ],
 )
