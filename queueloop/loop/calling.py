@@ -58,7 +58,7 @@ class Caller:
         try:
             reply = await client.ask(request, self._model.timeout)
         except CallFailed as failure:
-            spend = worst if failure.billed else Spend()
+            spend = failure.booked(worst)
             health = await budget.settle_failure(call, spend, failure, self.retries.cool_down(failure))
             self.retries.note_failure(failure, health)
             raise

@@ -30,7 +30,7 @@ def as_calls(reply: Reply, actions: Sequence[Action], seen: Sequence[Observation
         answers = [seen[-1]] * len(calls)
     else:
         return as_text(reply, actions, seen)
-    results = (Message("tool", render(answer.output, answer.ref)) for answer in answers)
+    results = (Message("tool", render(each.output, each.ref), failed=each.output.failed) for each in answers)
     return [Message("assistant", said, calls=tuple(calls)), *results]
 
 

@@ -55,7 +55,8 @@ def reply_pointer(name: str, reply: Reply) -> str:
 
 def storable_message(message: Message) -> list[Any]:
     calls = [[call.name, call.arguments] for call in message.calls]
-    return [message.role, message.text, *([calls] if calls else [])]
+    more = [calls, True] if message.failed else [calls] if calls else []
+    return [message.role, message.text, *more]
 
 
 def storable_output(output: Output) -> dict[str, Any]:
@@ -178,5 +179,8 @@ def _input(stored: Entries, journal: Entries, shared: Callable[[str], Any]) -> d
     }
 
 
-def _message(role: str, text: str, calls: Sequence[Sequence[str]] = ()) -> dict[str, Any]:
-    return {"role": role, "text": text, "calls": [{"name": name, "arguments": args} for name, args in calls]}
+def _message(
+    role: str, text: str, calls: Sequence[Sequence[str]] = (), failed: bool = False
+) -> dict[str, Any]:
+    called = [{"name": name, "arguments": args} for name, args in calls]
+    return {"role": role, "text": text, "calls": called} | ({"failed": True} if failed else {})

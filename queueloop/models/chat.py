@@ -41,6 +41,7 @@ class Message:
     text: str
     cached: bool = False  # ask the provider to cache the input up to here, even at a fee
     calls: tuple[NativeCall, ...] = ()
+    failed: bool = False  # of a tool message
 
 
 class Prefix(NamedTuple):
@@ -108,3 +109,7 @@ class CallFailed(QueueloopError):
         self.kind = kind
         self.billed = billed  # the provider may have charged for it
         self.retry_after = retry_after
+        self.spend: Spend | None = None  # by the tokens that the failed reply itself counts
+
+    def booked(self, worst: Spend) -> Spend:
+        return (self.spend or worst) if self.billed else Spend()

@@ -12,12 +12,14 @@ from queueloop.errors import BatchStop
 from queueloop.models.chat import CallFailed, ErrorKind, Reply, Request, Spend
 from queueloop.models.choice import DEFAULT_URLS, ModelChoice, custom_url
 from queueloop.models.completion_replies import Answer
+from queueloop.models.error_replies import counted_spend, reported_error
 from queueloop.models.errors import classify_error
 from queueloop.models.features import KnownLimits, Lacking, is_rejection, rejected_feature
 from queueloop.models.keys import api_key, header_secrets, job_headers, missing_key
 from queueloop.models.ollama import OLLAMA_PORT, SIGNATURE, OllamaContext
 from queueloop.models.prices import Pricing
 from queueloop.models.routes import Routes
+from queueloop.models.sizes import Sizes
 from queueloop.models.tokens import TokenCounter
 from queueloop.models.transport import HttpTrace, current_trace
 
@@ -26,6 +28,7 @@ TEXT_ONLY = re.compile(r"gpt-3|gpt-4(-0|-32k|$)|gpt-oss|o1-(mini|preview)|o3-min
 # A model on this machine gets extra time to read its input, on top of the job's timeout.
 _LOCAL_CHARACTERS_PER_SECOND = 25
 _LEAST_OUTPUT_SHARE = 8  # on Ollama, the output limit may shrink to one part in this many of the context
+_MAY_STATE_SIZES = (ErrorKind.TOO_LARGE, ErrorKind.REJECTED)
 
 
 class ModelClient:
@@ -54,6 +57,7 @@ class ModelClient:
         self._service = choice.service
         self._routes = Routes(choice, url, self._key)
         self._limits = KnownLimits(self._routes.known_to_lack)
+        self._sizes = Sizes()
         self._prices = Pricing(choice.provider, choice.name, choice.price)
         self._counter = TokenCounter(
             choice.name,
@@ -106,40 +110,66 @@ class ModelClient:
         await self._routes.close()
 
     async def _ask_in_any_form(self, request: Request, timeout: float) -> Answer:
-        """A rejection is not billed, so the request goes again at once without the feature that it names.
+        """A rejection is not billed, so the request goes again at once, without the feature that it names
+        or with a lower output limit.
 
-        The lack is remembered only if that helps, since an error about something else may quote the
+        What it says is remembered only if that helps, since an error about something else may quote the
         whole request.
         """
         known = lacking = self._limits.lacking(request)
-        assumed = self.context_tokens
+        assumed, sizes, limit = self.context_tokens, None, request.output_tokens
         deadline = asyncio.get_running_loop().time() + timeout
         while True:
             trace = self._new_trace(request)
-            outcome = await self._send(request, lacking, trace, deadline, timeout)
-            if not (isinstance(outcome, CallFailed) and is_rejection(outcome)):
+            sent = self._fitted(request, lacking, limit)
+            outcome = await self._send(sent, lacking, trace, deadline, timeout)
+            if not isinstance(outcome, CallFailed):
                 break
-            if not (feature := rejected_feature(trace, self._routes.features(request, lacking))):
+            is_rejected = is_rejection(outcome)
+            if is_rejected and (feature := rejected_feature(trace, self._routes.features(request, lacking))):
+                lacking |= {feature}
+            elif lower := self._lower_limit(sent, lacking, outcome, trace, sizes or self._sizes):
+                sizes, limit = lower
+            elif is_rejected:
                 raise outcome
-            lacking |= {feature}
+            else:
+                break
         if lacking is not known:
             self._limits.learn(request, lacking)
         if isinstance(outcome, CallFailed):
             raise outcome
+        self._sizes = sizes or self._sizes
         if self._ollama or SIGNATURE in trace.body:
             await self._refresh_context()
             if self.context_tokens < assumed and self._room(request, lacking) < request.output_tokens:
-                raise self._too_large(billed=True)  # the reply may be to a part of the input
+                failure = self._too_large(billed=True)  # the reply may be to a part of the input
+                failure.spend, _ = self._spend(request, outcome)
+                raise failure
         return outcome
+
+    def _fitted(self, request: Request, lacking: Lacking, limit: int) -> Request:
+        """With an output limit of at most `limit`, and no more than the server is known to have room for."""
+        sizes = self._sizes
+        if self._ollama:
+            if self._room(request, lacking) < self._least_output(request):
+                raise self._too_large(billed=False)
+            sizes = replace(sizes, context=self.context_tokens, cuts_silently=True)
+        likely = self._counter.likely(request, lacking, sizes.context) if sizes.context else 0
+        limit = sizes.output_limit(limit, likely)
+        return request if limit == request.output_tokens else replace(request, output_tokens=limit)
+
+    def _lower_limit(
+        self, sent: Request, lacking: Lacking, failure: CallFailed, trace: HttpTrace, sizes: Sizes
+    ) -> tuple[Sizes, int] | None:
+        if failure.billed or failure.kind not in _MAY_STATE_SIZES or not (error := reported_error(trace)):
+            return None
+        likely = self._counter.likely(sent, lacking, sizes.context or self.context_tokens)
+        return sizes.after_rejection(error.whole, sent.output_tokens, likely)
 
     async def _send(
         self, request: Request, lacking: Lacking, trace: HttpTrace, deadline: float, timeout: float
     ) -> Answer | CallFailed:
         """A failure is returned, so that it does not carry an error that may quote the key."""
-        if self._ollama:
-            if (room := self._room(request, lacking)) < self._least_output(request):
-                return self._too_large(billed=False)
-            request = replace(request, output_tokens=min(request.output_tokens, room))
         token = current_trace.set(trace)
         limit = asyncio.timeout_at(deadline)
         try:
@@ -148,7 +178,9 @@ class ModelClient:
         except Exception as error:  # SDKs raise all sorts of errors on a reply that they do not expect
             if limit.expired():
                 trace.network_error = f"timed out after {timeout:g} s"
-            return classify_error(error, trace, self.choice, self._key)
+            failure = classify_error(error, trace, self.choice, self._key)
+            failure.spend = counted_spend(trace.body, self._prices) if failure.billed else None
+            return failure
         finally:
             current_trace.reset(token)
 
@@ -171,7 +203,7 @@ class ModelClient:
         return spend, output
 
     def _room(self, request: Request, lacking: Lacking) -> int:
-        return self.context_tokens - self._counter.likely(request, lacking)
+        return self.context_tokens - self._counter.likely(request, lacking, self.context_tokens)
 
     def _least_output(self, request: Request) -> int:
         if self._ollama:

@@ -4,10 +4,12 @@ A reply has been paid for, so a field that we never read must not be the reason 
 """
 
 import json
+from collections.abc import Sequence
 from typing import Any, Literal, NamedTuple
 
 from queueloop.models.chat import NativeCall
 from queueloop.models.transport import sanitise
+from queueloop.models.usage import Usage, usage_in
 
 Finish = Literal["done", "truncated", "refused"]
 
@@ -16,15 +18,8 @@ _FINISHES: dict[str, Finish] = {
     **dict.fromkeys(("content_filter", "refusal", "safety"), "refused"),
 }
 _BROKEN_OFF = ("error", "abort", "insufficient_system_resource")
-
-
-class Usage(NamedTuple):
-    """0 for a count that the server did not report. `input` includes the cached tokens."""
-
-    input: int = 0
-    output: int = 0
-    cache_read: int = 0
-    cache_write: int = 0
+_TEXT_TYPES = ("text", "output_text")
+_THOUGHTS = ("thought", "thinking", "reasoning")
 
 
 class Answer(NamedTuple):
@@ -46,7 +41,7 @@ def parse_completion(body: str) -> Answer:
     message = choice.get("message") or {} if reason in _FINISHES else choice["message"]
     functions = [call["function"] for call in message.get("tool_calls") or ()]
     calls = tuple(map(_call, functions or filter(None, [message.get("function_call")])))
-    text, usage = _text(message.get("content")), _usage(sent.get("usage"))
+    text, usage = _text(message), usage_in(sent)
     if refusal := message.get("refusal"):
         return Answer(sanitise(str(refusal)), (), "refused", usage)
     if not (text or calls or reason or usage.input):
@@ -54,11 +49,27 @@ def parse_completion(body: str) -> Answer:
     return Answer(sanitise(text), calls, _FINISHES.get(reason, "done"), usage)
 
 
-def _text(content: Any) -> str:
-    if isinstance(content, list):
-        parts = ({"text": part} if isinstance(part, str) else part for part in content)
-        return "".join(part["text"] for part in parts if part.get("type", "text") in ("text", "output_text"))
-    return _as_text(content)
+def final_text(parts: Sequence[tuple[object, str]]) -> str:
+    """From each part's phase and text. Commentary may hold a draft, so it never counts."""
+    final = [text for phase, text in parts if phase == "final_answer"]
+    return "".join(final or (text for phase, text in parts if phase != "commentary"))
+
+
+def _text(message: dict[str, Any]) -> str:
+    content: Any = message.get("content")
+    if not isinstance(content, list):
+        is_part = isinstance(content, dict) and content.keys() & {"text", "thinking", "reasoning"}
+        content = [] if is_part and _is_thought(content) else [_as_text(content)]
+    parts = ({"text": part} if isinstance(part, str) else part for part in content)
+    said = (part for part in parts if part.get("type", "text") in _TEXT_TYPES and not _is_thought(part))
+    return final_text([(part.get("phase") or message.get("phase"), part["text"]) for part in said])
+
+
+def _is_thought(part: dict[str, Any]) -> bool:
+    if "text" not in part and "type" not in part:
+        return part.keys() <= {*_THOUGHTS, "signature"}
+    is_marked = any(part.get(name) is True for name in _THOUGHTS)
+    return is_marked or str(part.get("type")).startswith(_THOUGHTS)
 
 
 def _call(function: dict[str, Any]) -> NativeCall:
@@ -69,18 +80,3 @@ def _call(function: dict[str, Any]) -> NativeCall:
 def _as_text(value: Any) -> str:
     """Some servers parse the JSON that the model wrote."""
     return value if isinstance(value, str) else "" if value is None else json.dumps(value, ensure_ascii=False)
-
-
-def _usage(usage: Any) -> Usage:
-    prompt = _count(usage, "prompt_tokens")
-    if not prompt:
-        return Usage()
-    # Some servers count reasoning only in the total.
-    completion = max(_count(usage, "completion_tokens"), _count(usage, "total_tokens") - prompt)
-    details = usage.get("prompt_tokens_details")
-    return Usage(prompt, completion, _count(details, "cached_tokens"), _count(details, "cache_write_tokens"))
-
-
-def _count(counts: object, name: str) -> int:
-    count = counts.get(name) if isinstance(counts, dict) else None
-    return count if type(count) is int and count > 0 else 0

@@ -10,7 +10,10 @@ from datetime import UTC
 from email.utils import parsedate_to_datetime
 from typing import Any, NamedTuple
 
+from queueloop.models.chat import Spend
+from queueloop.models.prices import Pricing
 from queueloop.models.transport import HttpTrace
+from queueloop.models.usage import field_of, usage_in
 
 _CODE_FIELDS = ("code", "status", "status_code", "http_code", "http_status", "statusCode", "type")
 # For an error that gives no number. Its code and type are tried first, then its message.
@@ -58,16 +61,28 @@ def reported_error(trace: HttpTrace) -> Reported | None:
     return Reported(status, str(error)[:8000], str(sentence), _shows_work(body))
 
 
+def counted_spend(failed_reply: str, prices: Pricing) -> Spend | None:
+    """None if the reply leaves its input, or something that the model wrote, uncounted."""
+    try:
+        body = json.loads(failed_reply, strict=False)
+    except (ValueError, RecursionError):
+        return None
+    used = usage_in(body)
+    if not used.input or (not used.output and _holds_output(body)):
+        return None
+    return prices.spend(used.input, used.output, cache_read=used.cache_read, cache_write=used.cache_write)
+
+
 def retry_after(trace: HttpTrace) -> float | None:
     return next((seconds for seconds in _waits(trace) if 0 <= seconds < math.inf), None)
 
 
 def _error_in(body: Any) -> Any:
     choice = _first_choice(body)
-    for holder in (body, choice, _field(choice, "message")):
-        if error := _field(holder, "error"):
+    for holder in (body, choice, field_of(choice, "message")):
+        if error := field_of(holder, "error"):
             return body if error is True else error
-    if isinstance(errors := _field(body, "errors"), list) and errors:
+    if isinstance(errors := field_of(body, "errors"), list) and errors:
         return errors[0]
     # Some servers send an error's fields with nothing around them.
     if not isinstance(body, dict) or any(map(body.get, ("choices", "content", "output", "candidates"))):
@@ -93,25 +108,28 @@ def _numeric_status(parts: list[Any]) -> int | None:
 
 
 def _codes(parts: list[Any]) -> list[str]:
-    return [str(code)[:200] for part in parts for name in _CODE_FIELDS if (code := _field(part, name))]
+    return [str(code)[:200] for part in parts for name in _CODE_FIELDS if (code := field_of(part, name))]
 
 
 def _shows_work(body: Any) -> bool:
     """Whether the model ran: tokens were counted or, with no counts, something was written."""
-    usage = _field(body, "usage") or _field(body, "usageMetadata")
+    usage = field_of(body, "usage") or field_of(body, "usageMetadata")
     if isinstance(usage, dict):
         return any(isinstance(count, int | float) and count > 0 for count in usage.values())
-    message = _field(_first_choice(body), "message")
-    return bool(_field(message, "content") or _field(message, "tool_calls"))
+    return _holds_output(body)
+
+
+def _holds_output(body: Any) -> bool:
+    message = field_of(_first_choice(body), "message")
+    written = [
+        field_of(message, name) for name in ("content", "tool_calls", "reasoning", "reasoning_content")
+    ]
+    return any(written) or any(field_of(body, name) for name in ("content", "output", "candidates"))
 
 
 def _first_choice(body: Any) -> Any:
-    choices = _field(body, "choices")
+    choices = field_of(body, "choices")
     return choices[0] if isinstance(choices, list) and choices else None
-
-
-def _field(holder: Any, name: str) -> Any:
-    return holder.get(name) if isinstance(holder, dict) else None
 
 
 def _waits(trace: HttpTrace) -> Iterator[float]:

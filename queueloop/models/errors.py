@@ -34,7 +34,7 @@ BY_TEXT: tuple[tuple[ErrorKind, range | tuple[int, ...], str], ...] = (
         r"|(prompt|input) is too long|exceeds?\b.{0,40}context (size|length|window|limit)"
         r"|context size has been exceeded|image exceeds|reduce the length of the messages"
         r"|exceeded max context length|input token count|number of tokens allowed"
-        r"|longer than the maximum model",
+        r"|longer than the maximum model|`inputs` (tokens \+|must have less than)",
     ),
     (
         ErrorKind.REFUSED,

@@ -26,6 +26,7 @@ class Turn(NamedTuple):
     cached: bool = False
     calls: tuple[SentCall, ...] = ()
     answers: SentCall | None = None  # of a tool message
+    failed: bool = False  # likewise
 
 
 def turns_of(request: Request, lacking: Lacking) -> list[Turn]:
@@ -64,7 +65,7 @@ def _native(messages: Sequence[Message]) -> list[Turn]:
         calls = tuple(as_sent(call, number, index) for index, call in enumerate(message.calls))
         text = sanitise(message.text) if message.text.strip() else "" if calls else BLANK
         answers = unanswered.pop(0) if message.role == "tool" else None
-        turns.append(Turn(message.role, text, message.cached, calls, answers))
+        turns.append(Turn(message.role, text, message.cached, calls, answers, message.failed))
         unanswered += calls
     return turns
 

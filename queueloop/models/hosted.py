@@ -62,10 +62,7 @@ class Hosted:
             model_request_parameters=parameters,
             instrument=False,
         )
-        # Some SDKs turn any JSON object at all into a response, with nothing in it.
-        if not (response.parts or response.finish_reason or response.usage.input_tokens):
-            raise ValueError("the reply is empty")
-        return translate.to_answer(response)
+        return translate.to_answer(response, trace.body)
 
     async def close(self) -> None:
         await self._transport.aclose()

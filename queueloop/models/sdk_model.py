@@ -59,7 +59,10 @@ class SdkModel:
         if self.sdk == "anthropic" and _thinks_on_a_budget(settings):
             lacking |= {Feature.TOOL_MESSAGES}  # a native call must then follow its signed thinking
         turns, marks = turns_of(request, lacking), self.cache_marks and has_options
-        messages = translate.to_messages(system, turns, request.images, cache_marks=marks)
+        # OpenAI has no field for a failure, and pydantic-ai would wrap the output in more JSON.
+        messages = translate.to_messages(
+            system, turns, request.images, cache_marks=marks, error_marks=self.sdk != "openai"
+        )
         return messages, cast(SdkSettings, settings), parameters
 
     def _job_settings(self, job: ModelSettings, output_tokens: int) -> dict[str, Any]:

@@ -3,6 +3,7 @@
 import io
 import json
 import math
+import re
 import string
 from dataclasses import dataclass
 from functools import lru_cache
@@ -33,6 +34,15 @@ LIKELY_RATES = (
     (b" ", 0.15),
     (bytes(range(0x80, 0x100)), 0.7),
 )
+# Every tokenizer has learned English best. A line is English if these are a quarter of its plain words.
+_COMMON_WORDS = (
+    "the and of to that this with for from are is was be by it you your our we they not have has will or "
+    "which if in on at as"
+)
+_ENGLISH = frozenset(_COMMON_WORDS.split())
+_ENGLISH_RATE = 0.3  # for each letter of such a word, with its space, and at least one token
+_PLAIN_WORD = re.compile(r" ([a-z]{1,12})\b")
+_SMALL_CONTEXT = 32_768  # in a larger one, the room gained is not worth the time that words take
 
 _json = json.JSONEncoder(ensure_ascii=False).encode
 _escaped_json = json.JSONEncoder().encode
@@ -59,12 +69,13 @@ class TokenCounter:
                 tokens += CALL_TOKENS + 2 * len(call.name) + self.size(call.arguments)
         return tokens + sum(map(self._image_upper_bound, request.images))
 
-    def likely(self, request: Request, lacking: Lacking = NOTHING) -> int:
+    def likely(self, request: Request, lacking: Lacking, context: int) -> int:
         """A cautious estimate. The reply schema takes room in the context only as part of the system text."""
         tokens = _prefix_likely(request.prefix, lacking)
+        count = _likely_by_words if context <= _SMALL_CONTEXT else _likely_by_bytes
         for message in request.messages:
-            tokens += (32 if message.role == "tool" else 8) + _likely_tokens(message.text)
-            tokens += sum(24 + _likely_tokens(call.name + call.arguments) for call in message.calls)
+            tokens += (32 if message.role == "tool" else 8) + count(message.text)
+            tokens += sum(24 + count(call.name + call.arguments) for call in message.calls)
         return tokens + LIKELY_IMAGE_TOKENS * len(request.images)
 
     def size(self, value: object) -> int:
@@ -119,10 +130,22 @@ def _prefix_likely(prefix: Prefix, lacking: Lacking) -> int:
     listed = max(0, len(shared.system) - len(prefix.system))
     offered = sum(len(tool.as_json) for tool in shared.tools)
     preamble = TOOL_USE_TOKENS // 4 if offered else 0
-    return 40 + _likely_tokens(prefix.system) + preamble + (listed + offered) // 3
+    return 40 + _likely_by_words(prefix.system) + preamble + (listed + offered) // 3
 
 
-def _likely_tokens(text: str) -> int:
+def _likely_by_words(text: str) -> int:
+    tokens, others = 0.0, []
+    for line in text.splitlines(keepends=True):
+        words = _PLAIN_WORD.findall(line)
+        common = [word for word in words if word in _ENGLISH]
+        if 4 * len(common) >= len(words) and len(set(common)) >= 3:
+            tokens += sum(max(1, _ENGLISH_RATE * len(word)) for word in words)
+            line = _PLAIN_WORD.sub("", line)
+        others.append(line)
+    return math.ceil(tokens) + _likely_by_bytes("".join(others))
+
+
+def _likely_by_bytes(text: str) -> int:
     """Digits, punctuation and line ends count as a token each."""
     rest = text.encode("utf-8", "surrogatepass")
     tokens = 0.0

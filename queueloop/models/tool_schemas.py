@@ -22,7 +22,8 @@ def with_object_root(tool: ToolSpec) -> ToolSpec:
     kept = {key: value for key, value in schema.items() if key in ("$defs", "definitions", "description")}
     merged = {name: parts[0] if len(parts) == 1 else {"anyOf": parts} for name, parts in properties.items()}
     flat = {"type": "object", "properties": merged, "required": required, **kept}
-    return ToolSpec(tool.name, tool.description + _alternatives(schema), _without_dead_references(flat, flat))
+    description = _followed_by(tool.description, _alternatives(schema))
+    return ToolSpec(tool.name, description, _without_dead_references(flat, flat))
 
 
 def _fields(part: Any, root: dict[str, Any], depth: int) -> Fields:
@@ -45,7 +46,14 @@ def _alternatives(schema: dict[str, Any]) -> str:
     """Says in words what the merged schema no longer does."""
     branches = [_fields(branch, schema, 1) for branch in schema.get("anyOf") or schema.get("oneOf") or ()]
     groups = dict.fromkeys(json.dumps(names, ensure_ascii=False) for _, names in branches)
-    return f" Give the arguments {' or '.join(groups)}." if len(groups) > 1 and "[]" not in groups else ""
+    return f"Give the arguments {' or '.join(groups)}." if len(groups) > 1 and "[]" not in groups else ""
+
+
+def _followed_by(text: str, sentence: str) -> str:
+    if not (sentence and (start := text.rstrip())):
+        return sentence or text
+    has_ended = start.rstrip("\"')]").endswith((*".!?:\u3002\uff01\uff1f",))
+    return f"{start} {sentence}" if has_ended else f"{start}. {sentence}"
 
 
 def _target(root: Any, reference: str) -> Any:

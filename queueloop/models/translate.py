@@ -2,17 +2,20 @@
 
 import json
 from collections.abc import Sequence
+from typing import Literal
 
 from pydantic_ai import messages as ai
 
-from queueloop.models.chat import NativeCall, Reply, Spend
-from queueloop.models.completion_replies import Answer, Finish, Usage
+from queueloop.models.chat import NativeCall
+from queueloop.models.completion_replies import Answer, Finish, final_text
+from queueloop.models.error_replies import reported_error
 from queueloop.models.history import Turn
-from queueloop.models.transport import sanitise
+from queueloop.models.transport import HttpTrace, sanitise
+from queueloop.models.usage import Usage
 
 
 def to_messages(
-    system: str, turns: Sequence[Turn], images: Sequence[bytes], *, cache_marks: bool
+    system: str, turns: Sequence[Turn], images: Sequence[bytes], *, cache_marks: bool, error_marks: bool
 ) -> list[ai.ModelMessage]:
     """The turns between two replies share a message, as Anthropic and Gemini want all results in one."""
     messages: list[ai.ModelMessage] = []
@@ -26,7 +29,8 @@ def to_messages(
             messages.append(ai.ModelResponse([ai.TextPart(turn.text), *calls] if turn.text else calls))
             parts = []
         elif turn.answers:
-            parts.append(ai.ToolReturnPart(turn.answers.name, turn.text, turn.answers.id))
+            outcome: Literal["failed", "success"] = "failed" if turn.failed and error_marks else "success"
+            parts.append(ai.ToolReturnPart(turn.answers.name, turn.text, turn.answers.id, outcome=outcome))
             is_mark_due |= cache_marks and turn.cached
             if is_mark_due and not (following and following.answers):
                 parts.append(ai.UserPromptPart([ai.CachePoint()]))  # it lands on the last result
@@ -40,8 +44,14 @@ def to_messages(
     return [*messages, ai.ModelRequest(parts)] if parts else messages
 
 
-def to_answer(response: ai.ModelResponse) -> Answer:
-    text = "".join(part.content for part in response.parts if isinstance(part, ai.TextPart))
+def to_answer(response: ai.ModelResponse, body: str) -> Answer:
+    """Some SDKs turn any JSON object at all into a response, also one that holds an error."""
+    if reported_error(HttpTrace(status=200, body=body)):
+        raise ValueError("the reply is an error")
+    if not (response.parts or response.finish_reason or response.usage.input_tokens):
+        raise ValueError("the reply is empty")
+    written = (part for part in response.parts if isinstance(part, ai.TextPart))
+    text = final_text([((part.provider_details or {}).get("phase"), part.content) for part in written])
     calls = tuple(
         NativeCall(sanitise(part.tool_name), sanitise(_arguments(part)))
         for part in response.parts
@@ -54,11 +64,6 @@ def to_answer(response: ai.ModelResponse) -> Answer:
     usage = Usage(used.input_tokens, used.output_tokens, used.cache_read_tokens, used.cache_write_tokens)
     text = sanitise(text or str(details.get("refusal") or ""))
     return Answer(text, calls, _finish_reason(response), usage if min(usage) >= 0 else Usage())
-
-
-def to_reply(response: ai.ModelResponse, spend: Spend) -> Reply:
-    text, calls, finish, usage = to_answer(response)
-    return Reply(text, calls, finish, spend, output_tokens=usage.output)
 
 
 def _finish_reason(response: ai.ModelResponse) -> Finish:

@@ -60,7 +60,7 @@ class Collection:
             spend, deliveries = result.spend, recipients.answered(result, provider_batch=self.record.id)
         else:
             self.failed += 1
-            spend, deliveries = worst if result.billed else Spend(), recipients.failed(result)
+            spend, deliveries = result.booked(worst), recipients.failed(result)
         stored = {"id": custom_id, **vars(spend), "deliveries": [each.stored for each in deliveries]}
         self._unwritten.append(stored | {"answered": isinstance(result, Reply)})
         self._unwritten_items += len(deliveries)

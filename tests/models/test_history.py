@@ -114,3 +114,12 @@ def test_any_history_is_sent_with_every_call_answered_and_nothing_blank(messages
         assert all(isinstance(json.loads(call.arguments), dict) for call in turn.calls)
         unanswered += turn.calls
     assert unanswered == []
+
+
+async def test_a_failed_call_is_marked_where_the_provider_has_a_field_for_it(sent):
+    messages = (*ROUND[:3], Message("tool", "No such tool", failed=True))
+    results = (await sent("anthropic", messages=messages))["messages"][-1]["content"]
+    assert [block["is_error"] for block in results] == [False, True]
+    parts = (await sent("google", messages=messages))["contents"][-1]["parts"]
+    assert ["error" in part["functionResponse"]["response"] for part in parts] == [False, True]
+    assert (await sent("openai", messages=messages))["input"][-1]["output"] == "No such tool"

@@ -10,6 +10,7 @@ from pydantic_ai.profiles.openai import OpenAIJsonSchemaTransformer
 
 from queueloop.models.chat import ToolSpec
 from queueloop.models.strict import strict_for_openai
+from queueloop.models.tool_schemas import with_object_root
 from tests.models.wire_formats import NAMES, TICKET, reply, request
 from tests.support.model_server import http_error
 
@@ -182,3 +183,11 @@ async def test_a_union_at_the_root_of_a_tool_is_merged_into_one_object(provider,
         Draft202012Validator(flat).validate(arguments)
         assert arguments.keys() <= flat["properties"].keys()
     assert '["id", "kind"] or ["name", "kind"]' in tool["description"]
+
+
+@pytest.mark.parametrize(
+    ("given", "start"), [("Find", "Find. "), ("Find.\n", "Find. "), ("Who?", "Who? "), ("", "")]
+)
+def test_the_alternatives_are_a_sentence_of_their_own(given, start):
+    tool = ToolSpec("find", given, {"anyOf": [{"required": ["a"]}, {"required": ["b"]}]})
+    assert with_object_root(tool).description == f'{start}Give the arguments ["a"] or ["b"].'

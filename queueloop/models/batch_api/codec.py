@@ -54,9 +54,7 @@ class HostedCodec:
 
     def answer(self, result: BatchResult) -> Answer:
         response = self._sdk.model.batch_decode(result, ANY_REQUEST)
-        if not (response.parts or response.finish_reason or response.usage.input_tokens):
-            raise ValueError("the reply is empty")
-        return translate.to_answer(response)
+        return translate.to_answer(response, result.body or "")
 
     def error(self, result: BatchResult) -> tuple[int, object]:
         try:

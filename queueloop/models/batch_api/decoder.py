@@ -10,6 +10,7 @@ from queueloop.models.batch_api.connection import Connection
 from queueloop.models.batch_api.service import Service
 from queueloop.models.chat import CallFailed, Reply, Spend
 from queueloop.models.completion_replies import Answer
+from queueloop.models.error_replies import counted_spend
 from queueloop.models.prices import Pricing
 from queueloop.models.transport import HttpTrace
 
@@ -31,7 +32,9 @@ class Decoder:
             return _reply(self._codec.answer(result), prices, worst)
         except Exception:  # garbled, or an error inside a 200
             body = (result.body if result else None) or ""
-            return self._connection.classify(HttpTrace(sent=True, status=200, body=body))
+            failure = self._connection.classify(HttpTrace(sent=True, status=200, body=body))
+            failure.spend = counted_spend(body, prices)
+            return failure
 
     def failure(self, result: BatchResult) -> CallFailed:
         status, body = self._codec.error(result)

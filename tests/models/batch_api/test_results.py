@@ -12,7 +12,7 @@ from queueloop.models.chat import CallFailed, ErrorKind, Message, NativeCall, Re
 from queueloop.models.client import ModelClient
 from queueloop.models.settings import ModelSettings
 from tests.models.batch_api.steps import WORST, collect, create, ended, only, result_file, results_path
-from tests.models.wire_formats import SUBMIT, jpeg, request
+from tests.models.wire_formats import SUBMIT, jpeg, reply, request
 from tests.support.batch_apis import KEY
 from tests.support.model_server import Raw, drop, http_error, raw, say, submit
 
@@ -38,13 +38,13 @@ async def test_tools_history_and_images_go_as_in_a_live_call(service, choice, cl
     call = Message("assistant", "", calls=(NativeCall("submit", "{}"),))
     history = (Message("user", "Read it"), call, Message("tool", "day is missing"))
     asked = request(messages=history, tools=(SUBMIT,), images=(jpeg(16, 16),))
-    [reply] = (await collect(client, await create(client, requests=[asked]))).values()
+    [batched] = (await collect(client, await create(client, requests=[asked]))).values()
     live_client = ModelClient(choice)
     live = await live_client.ask(asked, 30)
     await live_client.close()
 
-    assert reply.calls == live.calls != ()
-    assert reply.spend.cost <= client.worst_case(asked).cost
+    assert batched.calls == live.calls != ()
+    assert batched.spend.cost <= client.worst_case(asked).cost
     assert service.calls[0].last == "day is missing"
     assert_sent_alike(*service.calls)
 
@@ -176,3 +176,20 @@ def test_a_file_is_whole_only_with_every_line(texts, cut):
     assert measure(io.BytesIO(content)).is_whole(len(lines))
     assert [line for _, line in read_lines(io.BytesIO(content))] == lines
     assert not measure(io.BytesIO(content[:-cut])).is_whole(len(lines))
+
+
+@only("compatible")
+async def test_an_error_inside_a_200_costs_what_it_counts(service, client):
+    usage = {"prompt_tokens": 100, "completion_tokens": 10}
+    service.script = lambda prompt: raw(json.dumps({"error": {"code": 502}, "usage": usage}))
+    [failure] = (await collect(client, await create(client, 1))).values()
+    assert failure.booked(WORST).tokens == 110
+
+
+@only("openai")
+async def test_commentary_is_left_out_as_in_a_live_call(service, client):
+    body = json.loads(reply("openai", "right").body)
+    draft = json.loads(reply("openai", "draft").body)["output"][0] | {"phase": "commentary"}
+    body["output"] = [draft, body["output"][0] | {"phase": "final_answer"}]
+    service.script = lambda prompt: raw(json.dumps(body))
+    assert (await collect(client, await create(client, 1)))[0].text == "right"
