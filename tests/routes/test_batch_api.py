@@ -23,6 +23,7 @@ TOOL = 'def look(text: str) -> str:\n    """Look it up."""\n    return "found it
 def service(request, rig):
     with BatchService(getattr(request, "param", "openai"), right_answers) as rig.model:
         yield rig.model
+        rig.model.hold = False
         manage.delete(rig.session, rig.batch)  # while the provider is still there
 
 
