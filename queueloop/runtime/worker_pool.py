@@ -17,7 +17,7 @@ from queueloop.settings import Settings
 
 _POLL_SECONDS = 1.0
 _HUNG_AFTER_LEASES = 8  # a worker that has not ticked for this many lease times is killed and replaced
-_MIN_ITEMS_PER_SLOT = 8  # with fewer items per slot, the work ends before another process has started
+_MIN_ITEMS_PER_SLOT = 200  # with fewer, starting another process costs more CPU than it gains
 _MAX_PROCESSES = 8  # one Redis cannot keep more busy
 _WARM_UP_SECONDS = 2.0  # until then a worker is busy with imports, which another would not shorten
 _SCALE_DOWN_AFTER_SECONDS = 60.0

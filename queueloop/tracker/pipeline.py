@@ -17,7 +17,7 @@ from queueloop.tracker.scripts import source_of
 
 # Small enough that the first items continue while Redis is still serving later ones.
 _MAX_PER_ROUND_TRIP = 64
-_DELIVERED_A_PASS = 8
+_DELIVERED_A_PASS = 2
 _REPLY_PRIORITY = {"reserve": 0, "claim": 1, "finish": 1}  # what leads to a model call soonest goes first
 T = TypeVar("T")
 
