@@ -15,8 +15,9 @@ from redis import exceptions
 from queueloop.tracker.replicas import Replicas
 from queueloop.tracker.scripts import source_of
 
-# Small enough that the first items continue while Redis is still serving later ones.
-_MAX_PER_ROUND_TRIP = 64
+# Small enough that the first items continue while Redis is still serving later ones. A long backlog, as
+# with a slow disk, goes in larger parts.
+_USUAL_ROUND_TRIP, _LARGEST_ROUND_TRIP = 16, 64
 _DELIVERED_A_PASS = 2
 _REPLY_PRIORITY = {"reserve": 0, "claim": 1, "finish": 1}  # what leads to a model call soonest goes first
 T = TypeVar("T")
@@ -62,8 +63,9 @@ class Pipeline:
         return call.reply
 
     async def _send_all(self) -> None:
-        while calls := self._unsent[:_MAX_PER_ROUND_TRIP]:
-            del self._unsent[:_MAX_PER_ROUND_TRIP]
+        while self._unsent:
+            size = min(max(_USUAL_ROUND_TRIP, len(self._unsent) // 4), _LARGEST_ROUND_TRIP)
+            calls, self._unsent = self._unsent[:size], self._unsent[size:]
             for call, reply in zip(calls, await self._send(calls), strict=True):
                 if not self._undelivered:
                     asyncio.get_running_loop().call_soon(self._deliver_some)

@@ -32,7 +32,7 @@ class Scene:
         self.concurrency = rng.choice(concurrencies)
         self.items = self.concurrency * 2 + rng.randint(2, 10)
         if self.concurrency == 64 and rng.random() < 0.3:
-            self.items += 450  # enough for a second worker process
+            self.items += 450  # so that the fault may land late in a long run
         self.hold_from = rng.randint(1, self.items)
         self.released = threading.Event()
         self.held = 0
