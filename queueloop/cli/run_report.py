@@ -17,13 +17,12 @@ from queueloop.api.accepting import is_unchecked
 from queueloop.api.runs import RunResult
 from queueloop.cli.advice import advice_on_failure, advice_on_stop, counts_line
 from queueloop.cli.escalation_view import start_line
-from queueloop.cli.projection import Projection, RouteCost, project
-from queueloop.cli.route_costs import Route
+from queueloop.cli.projection import project
+from queueloop.cli.projection_report import report_projection
 from queueloop.cli.route_report import route_lines
 from queueloop.cli.tables import show_table
 from queueloop.cli.text import command, model_name, printable
-from queueloop.core.formatting import counted, duration
-from queueloop.core.money import usd
+from queueloop.core.formatting import counted
 from queueloop.core.results import Row, Summary, numbered
 from queueloop.errors import BatchStop
 from queueloop.export.destinations import Destination
@@ -98,7 +97,7 @@ def report_run(session: Session, run: RunResult, *, only: str | None = None, bat
             "Add --redo-outdated to `run` to do them again."
         )
     if run.scanned and run.scanned.population is not None and summary.total and not summary.left:
-        _report_projection(project(session, summary, run.scanned.population, batch_api=batch_api), batch_api)
+        report_projection(project(session, summary, run.scanned.population, batch_api=batch_api), batch_api)
     elif run.scanned and summary.enqueuing and not (run.outcome.interrupted or summary.stopped_by):
         echo("Another producer has not finished filling this batch, so it is not done.", err=True)
     if run.outcome.interrupted:
@@ -254,32 +253,3 @@ def _report_open_items(summary: Summary, to_review: list[Row], failed: list[Row]
         echo(f"{summary.failed - len(failed):,} more failed; results.csv gives each cause.")
     if to_review or failed:
         echo()
-
-
-def _report_projection(whole: Projection, batch_api: bool) -> None:
-    time = f"about {duration(whole.seconds)} at a concurrency of {whole.concurrency}"
-    echo(
-        f"Projected for all {whole.items:,} items: cost {usd(whole.cost)}, {whole.tokens:,} tokens, "
-        f"time {'up to a day for each round' if batch_api else time}."
-    )
-    if whole.cost and whole.cost > whole.max_cost:
-        echo(f"That is over the ceiling of {usd(whole.max_cost)}, which --max-cost raises.")
-    _report_routes(whole.routes)
-    echo("Run the same command without --sample for the rest; the sample is not paid for again.")
-
-
-def _report_routes(routes: Mapping[Route, RouteCost]) -> None:
-    def cells(cost: RouteCost) -> list[str]:
-        if not cost.escalated:
-            return [usd(cost.alone)]
-        return [usd(cost.alone), " to ".join(map(usd, cost.escalated)), usd(cost.strong)]
-
-    escalates = any(cost.escalated for cost in routes.values())
-    if len(routes) > 1 or escalates:
-        header = ["cheap model", "with --escalate-to", "strong model"] if escalates else ["cost"]
-        rows = ([route.flags or "one call a row", *cells(cost)] for route, cost in routes.items())
-        show_table(["route", *header], rows, right=header)
-    if any(route.pack > 1 for route in routes):
-        echo("Packed rows see each other, which can change results. --sample with --pack shows them.")
-    if len(routes) > 1 and not escalates:
-        echo("To project a cheap model that a strong one checks, add --escalate-to MODEL.")
