@@ -37,7 +37,8 @@ class ItemRoute:
 
     async def send(self, ask: Ask, call: Sender) -> None:
         spec = self.context.spec
-        to = self._recipient(ask)
+        worst = self.client.worst_case(ask.request)
+        to = self._recipient(ask, worst)
         if to.setback.kind:
             raise item_error(CallFailed(to.setback.kind, to.setback.errors[-1]))
         if to.setback.tries >= _MAX_ROUNDS:
@@ -46,33 +47,41 @@ class ItemRoute:
         # Someone who has answered a question should not wait a day for the result.
         if spec.batch_api and has_batch_api(self.client.choice) and "answers" not in self.lease.item.fields:
             queued = await self._queued(ask, to, may_pack=may_pack)
-            await self._offer(ask, batch_discount(self.client.choice))
+            await self._offer(ask, worst.cost * batch_discount(self.client.choice))
             raise self._parked("batch_api", ask, queued)
         if may_pack:
-            await self._join_pack(ask, await self._queued(ask, to, may_pack=True), call)
+            await self._join_pack(ask, await self._queued(ask, to, may_pack=True), worst, call)
         else:
             await call(ask.request, self.budget, ask)
 
-    async def _join_pack(self, ask: Ask, own: QueuedRequest, call: Sender) -> None:
+    async def _join_pack(self, ask: Ask, own: QueuedRequest, worst: Spend, call: Sender) -> None:
         """The row that fills a pack sends it, under its own lease."""
         size = self.context.spec.pack
         group = f"pack:{size}:{own.prefix}"
-        answer = await self._offer(ask, 1, group=group, size=size)
+        answer = await self._offer(ask, worst.cost, group=group, size=size)
         if answer["verdict"] == "park":
             raise self._parked(group, ask, own)
         rows = [own, *map(QUEUED.validate_json, answer["requests"])]
-        while len(rows) > 1 and not self.client.fits(pack_of(ask.request, rows)[0]):
-            del rows[len(rows) * 3 // 4 :]  # these are woken with the others, and join another pack
-        if len(rows) == 1:
+        pack = self._fitting_pack(ask.request, rows)
+        if pack is None:
             return await call(ask.request, self.budget, ask)
-        request, recipients = pack_of(ask.request, rows)
-        budget = _PackBudget(self.budget, self.journal, recipients, self.client.worst_case(ask.request))
+        request, recipients = pack
+        budget = _PackBudget(self.budget, self.journal, recipients, worst)
         try:
             await call(request, budget, ask)
         except (TooLarge, ItemError, ProviderKeepsFailing) as error:
             await budget.deliver("", Spend(), recipients.sent_back_alone(str(error)), ask)
 
-    async def _offer(self, ask: Ask, discount: float, **pack: Any) -> dict[str, Any]:
+    def _fitting_pack(self, own: Request, rows: list[QueuedRequest]) -> tuple[Request, Recipients] | None:
+        """None if no other row fits. Rows left out are woken with the others, and join another pack."""
+        while len(rows) > 1:
+            request, recipients = pack_of(own, rows)
+            if self.client.fits(request):
+                return request, recipients
+            rows = rows[: len(rows) * 3 // 4]
+        return None
+
+    async def _offer(self, ask: Ask, cost: float, **pack: Any) -> dict[str, Any]:
         if self.worker.draining:
             raise Interrupted
         texts = self.budget.unshared_texts()
@@ -80,7 +89,7 @@ class ItemRoute:
             self.lease,
             texts,
             reuse=self.budget.reuse_terms(ask),
-            cost=self.client.worst_case(ask.request).cost * discount,
+            cost=cost,
             **pack,
         )
         raise_if_not_to_ask(answer)
@@ -89,8 +98,8 @@ class ItemRoute:
         self.context.shared_texts.update(texts)
         return answer
 
-    def _recipient(self, ask: Ask) -> Recipient:
-        key, worst = self.budget.reply_key(ask), self.client.worst_case(ask.request)
+    def _recipient(self, ask: Ask, worst: Spend) -> Recipient:
+        key = self.budget.reply_key(ask)
         setback = SETBACK.validate_python(self.journal.get(setback_name(ask.name, key)) or {})
         # By their worst cases, so that no row's share of a pack can pass the ceiling on one item.
         return Recipient(

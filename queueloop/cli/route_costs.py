@@ -10,7 +10,7 @@ from typing import Any
 from queueloop.core.money import NANO
 from queueloop.jobs.spec import Spec
 from queueloop.loop.trace import read_trace
-from queueloop.models.batch_api.types import batch_discount, has_batch_api
+from queueloop.models.batch_api.types import batch_discount
 from queueloop.models.choice import ModelChoice
 from queueloop.models.prices import Pricing
 from queueloop.routes.packing import MAX_ROW_BYTES
@@ -37,7 +37,7 @@ def routes_for(spec: Spec) -> list[Route]:
         return [Route()]
     can_pack = not spec.job.has_tools and spec.model.provider not in ("none", "local")
     packs = [1, *([spec.pack if spec.pack > 1 else _USUAL_PACK] * can_pack)]
-    has_discount = has_batch_api(spec.model) and batch_discount(spec.model) < 1
+    has_discount = batch_discount(spec.model) < 1
     return [Route(pack, batch_api) for pack in packs for batch_api in (False, True)[: 1 + has_discount]]
 
 
@@ -79,5 +79,4 @@ def _cost(step: Mapping[str, Any], route: Route, model: ModelChoice, pricing: Pr
     (input_was, output_was), (input_now, output_now) = sizes(was), sizes(route.pack if may_pack else was)
     output_cost = min(step["cost"], pricing.spend(0, step["output_tokens"]).cost / NANO)
     cost = (step["cost"] - output_cost) * input_now / input_was + output_cost * output_now / output_was
-    discount = batch_discount(model) if has_batch_api(model) else 1
-    return float(cost * discount ** (route.batch_api - bool(step["provider_batch"])))
+    return float(cost * batch_discount(model) ** (route.batch_api - bool(step["provider_batch"])))

@@ -10,6 +10,8 @@ import regex
 from jsonschema import Draft202012Validator, FormatChecker, SchemaError, ValidationError, validators
 from referencing import Registry
 
+from queueloop.core.json_pointer import follow_pointer
+
 _DATA_KEYWORDS = ("const", "default", "enum", "examples")
 _SCHEMA_MAP_KEYWORDS = ("properties", "patternProperties", "$defs", "definitions", "dependentSchemas")
 # Every standard format, with an example to show in the error message.
@@ -99,12 +101,7 @@ def _subschemas(schema: Any) -> Iterator[dict[str, Any]]:
 def _resolve(schema: Mapping[str, Any], reference: Any) -> Any:
     if not isinstance(reference, str) or not (reference == "#" or reference.startswith("#/")):
         return None
-    target: Any = schema
-    for step in reference.split("/")[1:]:
-        if isinstance(target, list):
-            target = {str(index): part for index, part in enumerate(target)}
-        target = target.get(step.replace("~1", "/").replace("~0", "~")) if isinstance(target, dict) else None
-    return target
+    return follow_pointer(schema, reference)
 
 
 def _error_messages(errors: Iterable[ValidationError]) -> list[str]:

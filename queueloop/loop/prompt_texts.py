@@ -1,14 +1,13 @@
 """The loop's own words to a model, which are data in config/prompts."""
 
 from functools import cache
-from importlib.resources import files
 
-import yaml
+from queueloop.core.config_files import read_config
 
 
 @cache
 def _phrases() -> dict[str, str]:
-    return dict(yaml.safe_load((files("queueloop.config") / "prompts" / "prompts.yaml").read_text("utf-8")))
+    return dict(read_config("prompts", "prompts"))
 
 
 def prompt_text(phrase: str, **values: object) -> str:

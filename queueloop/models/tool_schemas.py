@@ -3,6 +3,7 @@
 import json
 from typing import Any
 
+from queueloop.core.json_pointer import follow_pointer
 from queueloop.models.chat import ToolSpec
 
 _NOT_AT_ROOT = ("anyOf", "oneOf", "allOf", "not", "enum", "const", "$ref")
@@ -31,7 +32,7 @@ def _fields(part: Any, root: dict[str, Any], depth: int) -> Fields:
         return {}, []
     properties = {name: [schema] for name, schema in part.get("properties", {}).items()}
     required = list(part.get("required", ()))
-    together = [*part.get("allOf", ()), *([_target(root, part["$ref"])] if "$ref" in part else [])]
+    together = [*part.get("allOf", ()), *([follow_pointer(root, part["$ref"])] if "$ref" in part else [])]
     for group in [[each] for each in together] + [part.get("anyOf"), part.get("oneOf")]:
         branches = [_fields(branch, root, depth + 1) for branch in group or ()]
         for more, names in branches:
@@ -56,13 +57,6 @@ def _followed_by(text: str, sentence: str) -> str:
     return f"{start} {sentence}" if has_ended else f"{start}. {sentence}"
 
 
-def _target(root: Any, reference: str) -> Any:
-    for step in reference.split("/")[1:]:
-        parts = {str(index): each for index, each in enumerate(root)} if isinstance(root, list) else root
-        root = parts.get(step.replace("~1", "/").replace("~0", "~")) if isinstance(parts, dict) else None
-    return root
-
-
 def _without_dead_references(part: Any, root: dict[str, Any]) -> Any:
     """A reference into an alternative points at nothing once they are merged."""
     if isinstance(part, list):
@@ -72,5 +66,5 @@ def _without_dead_references(part: Any, root: dict[str, Any]) -> Any:
     return {
         key: _without_dead_references(value, root)
         for key, value in part.items()
-        if not (key == "$ref" and isinstance(value, str) and _target(root, value) is None)
+        if not (key == "$ref" and isinstance(value, str) and follow_pointer(root, value) is None)
     }

@@ -3,17 +3,16 @@
 import itertools
 import json
 
-from hypothesis import HealthCheck, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import (
     RuleBasedStateMachine,
     invariant,
     precondition,
     rule,
-    run_state_machine_as_test,
 )
 
 from queueloop.tracker.provider_batches import ProviderBatches
+from tests.support.state_machines import run_seeded
 from tests.tracker.driver import TrackerDriver
 
 CEILING, WORST, ITEMS, PACK = 200, 30, 7, 3
@@ -197,15 +196,7 @@ class ParkingMachine(RuleBasedStateMachine):
 
 
 def test_no_order_of_transitions_strands_an_item_or_a_reservation(clock):
-    quick = settings(
-        derandomize=True,
-        max_examples=30,
-        stateful_step_count=40,
-        deadline=None,
-        database=None,
-        suppress_health_check=list(HealthCheck),
-    )
-    run_state_machine_as_test(lambda: ParkingMachine(clock), settings=quick)
+    run_seeded(lambda: ParkingMachine(clock), examples=30, steps=40)
 
 
 def test_a_provider_batch_that_was_given_up_takes_no_more_lines(clock):

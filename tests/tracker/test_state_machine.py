@@ -5,7 +5,6 @@ import json
 from collections import Counter
 from dataclasses import dataclass
 
-from hypothesis import HealthCheck, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import (
     RuleBasedStateMachine,
@@ -13,7 +12,6 @@ from hypothesis.stateful import (
     invariant,
     precondition,
     rule,
-    run_state_machine_as_test,
 )
 
 from queueloop.core.money import NANO
@@ -23,6 +21,7 @@ from queueloop.tracker.batches import Batches, ScanPart
 from queueloop.tracker.events import Events
 from queueloop.tracker.fleet import Fleet
 from queueloop.tracker.session import Session
+from tests.support.state_machines import run_seeded
 
 CEILING, WINDOW, ITEMS = 100, 3, [f"i{n}" for n in range(6)]
 ENDINGS = ("completed", "failed", "needs_review")
@@ -319,12 +318,4 @@ class TrackerMachine(RuleBasedStateMachine):
 
 
 def test_no_order_of_transitions_breaks_an_invariant(clock):
-    quick = settings(
-        derandomize=True,
-        max_examples=40,
-        stateful_step_count=50,
-        deadline=None,
-        database=None,
-        suppress_health_check=list(HealthCheck),
-    )
-    run_state_machine_as_test(lambda: TrackerMachine(clock), settings=quick)
+    run_seeded(lambda: TrackerMachine(clock), examples=40, steps=50)

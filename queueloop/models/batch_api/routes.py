@@ -38,8 +38,8 @@ def _openai_route(choice: ModelChoice, key: str | None, connection: Connection) 
     client = AsyncOpenAI(
         base_url=connection.url, api_key=key or NO_KEY, max_retries=0, http_client=connection.http
     )
+    if not is_openai_model(choice):
+        return CompletionsCodec(choice, connection.url, key), OpenAIService(client, "/v1/chat/completions")
     # This model only encodes and decodes, which pydantic-ai does only for OpenAI's own address.
     sdk = build_sdk_model(ModelChoice(provider="openai", name=choice.name), None, None, connection.http)
-    if is_openai_model(choice):
-        return HostedCodec(sdk), OpenAIService(client, "/v1/responses")
-    return CompletionsCodec(choice, connection.url, key), OpenAIService(client, "/v1/chat/completions")
+    return HostedCodec(sdk), OpenAIService(client, "/v1/responses")
