@@ -20,6 +20,7 @@ class Entry:
     identity: str | None = None  # replaces the content's digest where storage alters the bytes (mail)
     key: str | None = None  # items that share a key, such as a mail's thread, run one at a time
     facts: dict[str, Any] | None = None  # metadata from the source; becomes `Item.facts`
+    given_id: str | None = None  # the user's own id for a row, which is then its source too
 
 
 @dataclass(frozen=True)

@@ -267,6 +267,8 @@ def _fields_of(entry: Entry) -> dict[str, str]:
             fields["blob"], content = content, entry.identity
     if entry.key:
         fields["key"] = entry.key
+    if entry.given_id:
+        fields["given_id"] = entry.given_id
     if entry.facts:
         fields["facts"] = json.dumps(entry.facts)
     return fields | {"content": content}

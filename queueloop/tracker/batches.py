@@ -201,6 +201,11 @@ class Batches:
         fields = self._redis.do(lambda client: client.hgetall(f"ql:b:{batch}:item:{storable(item)}"))
         return ItemRecord(item, fields) if fields else None
 
+    def item_with_given_id(self, batch: str, given_id: str) -> ItemRecord | None:
+        item = self._redis.do(lambda client: client.hget(f"ql:b:{batch}:ids", storable(given_id)))
+        record = item and self.item(batch, item)
+        return record if record and not record.superseded and record.given_id == given_id else None
+
     def tasks(self, batch: str, item: str) -> list[ItemRecord]:
         """An item's sub-tasks, each followed by the children that it added."""
         return [ItemRecord(**each) for each in self._redis.run("list_subtasks", batch=batch, item=item)]

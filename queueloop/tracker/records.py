@@ -92,6 +92,11 @@ class ItemRecord:
         return self.fields["source"]
 
     @property
+    def given_id(self) -> str | None:
+        """The user's own id for a row."""
+        return self.fields.get("given_id")
+
+    @property
     def blob(self) -> str:
         """The digest of the file's bytes. It equals `content`, the item's identity, except for a mail."""
         return self.fields.get("blob") or self.fields["content"]

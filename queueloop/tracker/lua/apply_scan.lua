@@ -47,6 +47,8 @@ for _, item in ipairs(args.items) do
   local set, content = get_fields(key, "set", "content")
   redis.call("HSET", key, "place", item.place, unpack(item.fields))
   if set then redis.call("HDEL", key, "detached", "overwritten") end
+  local given_id = redis.call("HGET", key, "given_id")
+  if given_id then redis.call("HSET", batch_key(batch, "ids"), given_id, item.id) end
   redis.call("ZADD", batch_key(batch, "order"), item.place, item.id)
   if not set then
     move_item(batch, item.id, "pending")

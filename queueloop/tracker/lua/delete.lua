@@ -46,7 +46,7 @@ if #entries > 0 then return "false" end
 for _, part in ipairs({"origins", "fingerprints", "scans", "texts", "specs", "replies", "records", "asking"}) do
   redis.call("DEL", batch_key(batch, part))
 end
-redis.call("UNLINK", batch_key(batch, "threshold"), batch_key(batch, "threshold:rows"))
+redis.call("UNLINK", batch_key(batch, "ids"), batch_key(batch, "threshold"), batch_key(batch, "threshold:rows"))
 for _, width in ipairs(HISTORY_WIDTHS) do redis.call("DEL", history_key(batch, width)) end
 redis.call("HDEL", "ql:listeners", batch)
 redis.call("DEL", batch_key(batch), period_key(batch))
