@@ -38,7 +38,7 @@ def counts_in_sums(spec: Spec) -> Callable[[dict[str, Any]], bool]:
 
 def load_job_function(spec: Spec, reference: str) -> Callable[[Any], Any]:
     """Reports run in the user's own process, since they stream the batch and write to the user's disk."""
-    function = _import_from_job_folder(spec.scope, reference) if spec.folder else resolve(reference)
+    function = _import_from_job_folder(spec.scope, reference) if spec.scope.folder else resolve(reference)
 
     def call(argument: Any) -> Any:
         try:

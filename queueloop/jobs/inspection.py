@@ -1,4 +1,4 @@
-"""Importing everything that a job names, before anything is queued. This runs in a killable process."""
+"""Importing everything that a job names, before anything is queued. Own code needs a killable process."""
 
 import re
 import sys
@@ -9,6 +9,7 @@ from typing import Any
 
 from pydantic import BaseModel, ValidationError
 
+from queueloop.core.builtin_names import PREFIX
 from queueloop.core.validation import explain_invalid
 from queueloop.errors import UsageError
 from queueloop.jobs.code_digests import imported_file_digests
@@ -26,8 +27,11 @@ class Inspection:
     files: dict[str, str] = field(default_factory=dict)
 
 
-def references_code(job: Job) -> bool:
-    return bool(job.tools or any(_references(job)))
+def has_own_code(job: Job) -> bool:
+    """Whether it names any code that is not built in."""
+    named = [reference for _, reference in _references(job)]
+    named += [name for tool in job.tools for name in (tool.function, tool.verify) if name]
+    return not all(reference.startswith(PREFIX) for reference in named)
 
 
 def inspect_job(job: Job, folder: str | None) -> Inspection:

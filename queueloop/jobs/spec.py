@@ -10,6 +10,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from queueloop.core.builtin_names import for_fingerprint
 from queueloop.errors import ItemError
 from queueloop.jobs.code_digests import digests_here
+from queueloop.jobs.inspection import has_own_code
 from queueloop.jobs.job import SEARCH, Job
 from queueloop.models.choice import ModelChoice
 from queueloop.runtime.blobs import digest_of
@@ -132,6 +133,8 @@ class Spec(BaseModel):
 
     @property
     def scope(self) -> Scope:
+        if not (self.job.mcp or has_own_code(self.job)):
+            return Scope()  # built-in code shares its processes, wherever the job's file is
         return Scope(self.folder, self.code + "".join(self.files.values()))
 
     @property

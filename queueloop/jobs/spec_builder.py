@@ -6,8 +6,9 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 from queueloop.core.formatting import shortened
+from queueloop.core.masking import masked
 from queueloop.errors import UsageError
-from queueloop.jobs.inspection import Inspection, inspect_job, references_code
+from queueloop.jobs.inspection import Inspection, has_own_code, inspect_job
 from queueloop.jobs.job import PLAIN, Job
 from queueloop.jobs.job_file import Assignments, JobFile, built_in_jobs, load_job
 from queueloop.jobs.spec import Spec, Specialist
@@ -181,16 +182,16 @@ def _named_model(prefix: str, name: str | None, price: str | None, model: ModelC
 
 
 async def _inspect(settings: Settings, loaded: JobFile, folder: str | None) -> Inspection:
-    if not references_code(loaded.job):
-        return Inspection(loaded.job.output)
     isolation = Isolation(processes=1, memory_mb=settings.process_memory_mb)
     function = f"{inspect_job.__module__}:{inspect_job.__name__}"
     try:
+        if not has_own_code(loaded.job):  # a second process would only repeat the imports
+            return inspect_job(loaded.job, None)
         inspection: Inspection = await isolation.call(
             function, loaded.job, folder, timeout=_IMPORT_TIMEOUT_SECONDS, scope=Scope(folder)
         )
     except (UsageError, IsolatedFailure) as error:
-        raise UsageError(f"{loaded.path or loaded.name}: {error}") from error
+        raise UsageError(f"{loaded.path or loaded.name}: {masked(str(error))}") from error
     finally:
         await isolation.close()
     return inspection
