@@ -18,6 +18,7 @@ KEY = "sk-test-0123456789abcdefghijklmnop"
 def test_a_run_writes_the_contracts_files_and_leaves_no_process(project, provider):
     replies = {1: say("", finish="content_filter"), 2: tool("ask", question="Which one?", options=["a", "b"])}
     provider.script = lambda call: replies.get(ticket(call), DONE)
+    project.forks = False  # so that each of these commands does its own imports
     project.job()
     project.tickets(3)
 

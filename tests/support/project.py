@@ -13,6 +13,7 @@ import psutil
 import yaml
 
 from queueloop.runtime.downloads import default_cache
+from tests.support import forked
 
 REPOSITORY = Path(__file__).parents[2]
 COMMAND = [sys.executable, "-P", "-m", "queueloop"]
@@ -62,6 +63,7 @@ class Project:
             "XDG_CONFIG_HOME": str(folder / "no-config"),
             "STARTED_BY_TEST": str(folder),
         }
+        self.forks = not os.environ.get("FRESH_COMMANDS")  # else each `cli` starts an interpreter
         self._started = []
 
     def write(self, name, content):
@@ -84,14 +86,13 @@ class Project:
         return [command, "job.yaml", source, *flags, *(["--price", price] if price else []), *more]
 
     def cli(self, *args, expect=0, input="", **env):
-        done = subprocess.run(
-            [*COMMAND, *map(str, args)],
-            cwd=self.folder,
-            env=self.env | env,
-            input=input,
-            capture_output=True,
-            text=True,
-        )
+        args, env = list(map(str, args)), self.env | env
+        if self.forks and not input and forked.suits(env):
+            done = forked.run(args, self.folder, env)
+        else:
+            done = subprocess.run(
+                [*COMMAND, *args], cwd=self.folder, env=env, input=input, capture_output=True, text=True
+            )
         assert "Traceback" not in done.stderr, done.stderr
         assert done.returncode == expect, done.stdout + done.stderr[-3000:]
         return done
