@@ -1,4 +1,7 @@
 import compileall
+import gc
+import os
+import zlib
 
 import pytest
 import structlog
@@ -16,10 +19,30 @@ __all__ = ["account", "dovecot", "smtp"]
 
 
 def pytest_configure(config):
-    """Under PYTHONDONTWRITEBYTECODE, each process of each command would compile queueloop again."""
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its threads spin in each process that imports numpy
+    gc.set_threshold(20_000)  # as in a command
+    # Under PYTHONDONTWRITEBYTECODE, each process of each command would compile queueloop again.
     if not hasattr(config, "workerinput"):
         for package in ("queueloop", "workers"):
             compileall.compile_dir(config.rootpath / package, quiet=2)
+
+
+def pytest_collection_modifyitems(config, items):
+    """In a parallel run the slow files go first, so that no process is left with one at the end.
+
+    They are shuffled, always alike, so that files that compute run beside files that wait.
+    """
+    if hasattr(config, "workerinput"):
+        slow = {
+            item.path: zlib.crc32(item.path.name.encode())
+            for item in items
+            if {"project", "rig"} & set(item.fixturenames) or item.path.parent.name == "workers"
+        }
+        items.sort(key=lambda item: (item.path not in slow, slow.get(item.path, 0), item.path))
+
+
+def pytest_collection_finish():
+    gc.freeze()  # or each full collection would walk all the modules and tests
 
 
 @pytest.fixture
