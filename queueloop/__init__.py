@@ -8,32 +8,62 @@ from queueloop.core.results import Digest, Export, Row, Summary
 from queueloop.errors import ItemError, QueueloopError, StillStarting, UsageError
 
 if TYPE_CHECKING:
-    from queueloop.api.python_api import rows, run, status
+    from queueloop.api.projection import Projection
+    from queueloop.python_api.batch import Batch
+    from queueloop.python_api.batch_rows import BatchRow
+    from queueloop.python_api.functions import rows, run, status
+    from queueloop.python_api.job import Job
+    from queueloop.python_api.keep_alive import shutdown
+    from queueloop.python_api.stream import Stream
 
 __all__ = [
+    "Batch",
+    "BatchRow",
     "Digest",
     "Export",
     "Finding",
     "Item",
     "ItemError",
+    "Job",
     "Outcome",
     "Piece",
+    "Projection",
     "Proposal",
     "Question",
     "QueueloopError",
     "Row",
     "StillStarting",
+    "Stream",
     "Summary",
     "ToolOutput",
     "UsageError",
     "rows",
     "run",
+    "shutdown",
     "status",
 ]
 
+# Loaded on first use, so that a job's code and `--help` do not pay for the whole package.
+_MODULES = {
+    "Batch": "python_api.batch",
+    "BatchRow": "python_api.batch_rows",
+    "Job": "python_api.job",
+    "Projection": "api.projection",
+    "Stream": "python_api.stream",
+    "rows": "python_api.functions",
+    "run": "python_api.functions",
+    "shutdown": "python_api.keep_alive",
+    "status": "python_api.functions",
+}
 
-def __getattr__(name: str) -> Any:
-    # Loaded on first use, so that a job's code and `--help` do not pay for the whole package.
-    if name in ("rows", "run", "status"):
-        return getattr(importlib.import_module("queueloop.api.python_api"), name)
-    raise AttributeError(f"module 'queueloop' has no attribute {name!r}")
+
+def __dir__() -> list[str]:
+    return __all__
+
+
+if not TYPE_CHECKING:  # or a misspelled name would pass a type check
+
+    def __getattr__(name: str) -> Any:
+        if name in _MODULES:
+            return getattr(importlib.import_module(f"queueloop.{_MODULES[name]}"), name)
+        raise AttributeError(f"module 'queueloop' has no attribute {name!r}")

@@ -17,11 +17,11 @@ _TASK = "queueloop.work"
 
 
 class Broker:
-    def __init__(self, address: RedisAddress, batch: str | None, work: Callable[[str], bool]) -> None:
+    def __init__(self, address: RedisAddress, queue: str, work: Callable[[str], bool]) -> None:
         """`work` works on a batch for a while, and says whether there is more to do."""
         for name in [name for name in os.environ if name.startswith("CELERY_")]:
             del os.environ[name]  # another application's broker would win over ours
-        self._queue = f"batch.{batch}" if batch else "all"
+        self._queue = queue
         self._app: Any = Celery("queueloop", broker=_broker_url(address), set_as_current=False, fixups=[])
         self._app.conf.update(
             task_default_queue=self._queue,

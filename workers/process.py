@@ -3,7 +3,6 @@
 import contextlib
 import gc
 import importlib
-import json
 import os
 import queue
 import resource
@@ -12,6 +11,8 @@ import signal
 import sys
 import threading
 import time
+from collections import deque
+from typing import NamedTuple
 
 import psutil
 import structlog
@@ -20,7 +21,8 @@ from queueloop.core.logs import configure_logs
 from queueloop.core.slow_imports import slow_imports
 from queueloop.core.tracebacks import log_unexpected, traceback_of
 from queueloop.errors import QueueloopError
-from queueloop.runtime.worker_process import EXIT_RESTART, IDLE_LINE, WorkerConfig
+from queueloop.runtime.script_code import ScriptCode
+from queueloop.runtime.worker_process import EXIT_RESTART, IDLE_LINE, WorkerConfig, receive
 from queueloop.settings import Settings
 from queueloop.tracker.session import Session, open_session
 
@@ -41,6 +43,12 @@ _NEEDED_SOON = (
 log = structlog.get_logger()
 
 
+class _Assignment(NamedTuple):
+    batch: str | None
+    scripts: list[ScriptCode]  # held here for the isolated processes that ask for them
+    is_idle: bool = False
+
+
 class _Exit:
     """The first reason to end, and how long calls in flight may still take."""
 
@@ -52,6 +60,9 @@ class _Exit:
     def request(self, status: int, grace: float) -> None:
         self.deadline = min(self.deadline, time.monotonic() + grace)
         self.status = status if self.status is None else self.status
+        self.wake()
+
+    def wake(self) -> None:
         self._requests.put(None)
 
     def wait(self, seconds: float) -> None:
@@ -59,16 +70,17 @@ class _Exit:
             self._requests.get(timeout=seconds)
 
 
-def serve(session: Session, config: WorkerConfig, ending: _Exit) -> None:
+def serve(session: Session, config: WorkerConfig, ending: _Exit, assignments: deque[_Assignment]) -> None:
     runner = TaskRunner(session, config)
 
     def work(batch: str) -> bool:
-        has_more = runner.work(batch)
+        has_more = ticker.batch in (None, batch) and runner.work(batch)
         if not (has_more or runner.active_tasks):
             sys.stderr.write(IDLE_LINE)
         return has_more
 
-    broker = Broker(session.connection.address, config.batch, work)
+    queue_name = config.own_queue or (f"batch.{config.batch}" if config.batch else "all")
+    broker = Broker(session.connection.address, queue_name, work)
     grace = session.settings.shutdown_seconds
     ticker = Ticker(
         session.fleet, config, runner, broker, on_consumer_stalled=lambda: ending.request(EXIT_RESTART, grace)
@@ -81,27 +93,47 @@ def serve(session: Session, config: WorkerConfig, ending: _Exit) -> None:
             log.warning("celery_ended", exception=traceback_of(error))
         ending.request(EXIT_RESTART, grace)
 
+    def leave_batch() -> None:
+        ticker.leave_batch()
+        deadline = time.monotonic() + grace
+        if runner.finish_tasks(lambda: min(deadline, ending.deadline)):
+            session.fleet.deregister([config.name])
+        else:
+            ending.request(EXIT_RESTART, 0)
+
     for job in (consume, ticker.tick_for_ever, ticker.renew_for_ever):
         threading.Thread(target=job, daemon=True).start()
     log.info("worker_started", worker=config.name, pid=os.getpid())
     supervisor = psutil.Process(os.getppid())
     while ending.status is None:
+        while len(assignments) > 1:
+            assignments.popleft()
+            if batch := assignments[0].batch:
+                runner.pause(False)
+                ticker.take_batch(batch)
+            else:
+                leave_batch()
         if (is_suspended := _is_suspended(supervisor)) != ticker.is_suspended:
-            runner.pause(is_suspended)
+            runner.pause(is_suspended or assignments[0].is_idle)
             ticker.is_suspended = is_suspended
             log.info("worker_suspended" if is_suspended else "worker_continued", worker=config.name)
         ending.wait(0.1)
     runner.drain(lambda: ending.deadline)
+    if config.own_queue:
+        ticker.leave_batch()
+        session.fleet.drop_queue(config.own_queue)
     session.fleet.deregister([config.name])
 
 
 def main() -> None:
     gc.set_threshold(20_000)  # items in flight hold many objects, and frequent collection finds few to free
     _import_while_waiting()
-    if not (line := sys.stdin.buffer.readline()):
+    if not (received := receive(sys.stdin.buffer)):
         return  # the command ended before it had any work
-    message = json.loads(line)
+    message = received[0]
     config, settings = WorkerConfig(**message["config"]), Settings(**message["settings"])
+    assignments = deque([_Assignment(config.batch, received[1])])  # the present one is first
+    sys.path += [folder for folder in message["path"] if folder not in sys.path]
     sys.stderr = logs = LogBuffer(sys.stderr)
     configure_logs(config.log_level, terminal=config.terminal)
     _allow_many_connections()
@@ -110,8 +142,10 @@ def main() -> None:
     signal.signal(signal.SIGINT, lambda *_: ending.request(0, 0))
 
     def watch_supervisor() -> None:
-        while os.read(0, 1):
-            pass
+        while later := receive(sys.stdin.buffer):
+            batch = later[0]["batch"]
+            assignments.append(_Assignment(batch, later[1], is_idle=batch is None))
+            ending.wake()
         ending.request(0, _ORPHAN_GRACE)
         time.sleep(_ORPHAN_GRACE + 10)
         os._exit(1)  # nobody is left to kill a worker that hangs on its way out
@@ -119,7 +153,7 @@ def main() -> None:
     threading.Thread(target=watch_supervisor, daemon=True).start()
     try:
         with open_session(settings, waits=True) as session:
-            serve(session, config, ending)
+            serve(session, config, ending, assignments)
     except QueueloopError as error:
         log.error("worker_cannot_run", cause=str(error))
         ending.request(EXIT_RESTART, 0)

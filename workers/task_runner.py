@@ -82,11 +82,15 @@ class TaskRunner:
         finally:
             self.waiting_tasks.leave(task)
 
-    def drain(self, deadline: Callable[[], float]) -> None:
-        """Take nothing new, and let calls in flight end, until the deadline. That may move closer."""
+    def finish_tasks(self, deadline: Callable[[], float]) -> bool:
+        """Takes nothing new, and says whether the calls in flight ended by the deadline. That may move."""
         self.pause(True)
-        while (self._tasks or self._upkeep.tasks) and time.monotonic() < deadline():
-            time.sleep(0.02)
+        while (is_busy := bool(self._tasks or self._upkeep.tasks)) and time.monotonic() < deadline():
+            time.sleep(0.01)
+        return not is_busy
+
+    def drain(self, deadline: Callable[[], float]) -> None:
+        self.finish_tasks(deadline)
         with contextlib.suppress(TimeoutError):
             asyncio.run_coroutine_threadsafe(self._close(), self._loop).result(timeout=8)
 

@@ -1,6 +1,7 @@
 """The two threads that keep a worker going: the tick, and the renewal of its leases."""
 
 import contextlib
+import threading
 import time
 from collections.abc import Callable
 
@@ -36,20 +37,36 @@ class Ticker:
         self._on_consumer_stalled = on_consumer_stalled
         self._stalled_ticks = 0
         self.is_suspended = False
+        self.batch = config.batch
+        self._has_left = False
+        self._ticking = threading.Lock()
+        self._due = threading.Event()
+
+    def leave_batch(self) -> None:
+        """No tick follows until `take_batch`."""
+        with self._ticking:
+            self._has_left = True
+
+    def take_batch(self, batch: str) -> None:
+        self.batch, self._has_left = batch, False
+        self._due.set()
 
     def tick_for_ever(self) -> None:
         is_failing = False
         while True:
             try:
-                if not self.is_suspended:  # so that nobody counts on this worker
-                    self._tick()
+                with self._ticking:
+                    if not (self.is_suspended or self._has_left):  # so that nobody counts on this worker
+                        self._tick()
                 is_failing = False
             except Exception as error:  # the thread must live to tick again
                 cause = explain(error)
                 if not is_failing:
                     log.warning("tick_failed", cause=cause)
                 is_failing = True
-            time.sleep(_IDLE_TICK if self._config.standing and not self._runner.active_tasks else _BUSY_TICK)
+            is_idle = self._has_left or (self._config.standing and not self._runner.active_tasks)
+            if self._due.wait(_IDLE_TICK if is_idle else _BUSY_TICK):
+                self._due.clear()
 
     def renew_for_ever(self) -> None:
         while True:
@@ -60,11 +77,9 @@ class Ticker:
 
     def _tick(self) -> None:
         config, stopwatch, asked_at = self._config, self._runner.stopwatch, time.monotonic()
-        free = self._fleet.tick(
-            config.name, config.batch, standing=config.standing, elapsed=stopwatch.elapsed
-        )
+        free = self._fleet.tick(config.name, self.batch, standing=config.standing, elapsed=stopwatch.elapsed)
         stopwatch.restart(asked_at)
-        if due := self._fleet.upkeep_due(config.batch):
+        if due := self._fleet.upkeep_due(self.batch):
             self._runner.start_upkeep(due)
         if self._runner.active_tasks:
             self._runner.shares.least_load = self._fleet.least_load()

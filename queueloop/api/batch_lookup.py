@@ -9,7 +9,8 @@ from pathlib import Path
 from queueloop.api.configure import has_home_moved, is_same_job
 from queueloop.api.moved_files import MoveFinder, Moves, is_within
 from queueloop.api.plan import BatchPlan, slug
-from queueloop.ingest.identity import UPLOADS
+from queueloop.api.row_batches import batch_for_rows
+from queueloop.ingest.identity import PYTHON_ROWS, UPLOADS
 from queueloop.jobs.escalation import chosen_escalation, with_escalation
 from queueloop.jobs.spec import Escalation, Spec
 from queueloop.models.choice import ModelChoice, parse_price
@@ -36,6 +37,10 @@ def continued_plan(
 
     With `by_version`, and without a name, each version of the job and each model has a batch of its own.
     """
+    if plan.rows and plan.default_name:
+        asked = _escalating(session.settings, plan, None)
+        name = batch_for_rows(session, asked, plan.rows, by_version=by_version)
+        plan = replace(plan.named(name), default_name=None)
     finder = MoveFinder(session, plan)
     first = _find_by_name(session, plan, finder)
     found = [first] if first else _find_by_sources(session, plan, finder)
@@ -123,7 +128,7 @@ def _is_upload(path: str) -> bool:
 
 def _is_gone(session: Session, state: BatchState, path: str) -> bool:
     """If the home was moved or copied, files count as gone, though the originals may still exist."""
-    is_file = not (_is_upload(path) or is_within(path, [Path("/imaps:")]))
+    is_file = not (_is_upload(path) or is_within(path, [Path("/imaps:"), PYTHON_ROWS]))
     return is_file and (has_home_moved(session, state) or not os.path.lexists(path))
 
 

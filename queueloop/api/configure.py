@@ -194,6 +194,7 @@ def _store(
         "spec": text,
         "revision": digest_of("".join([text, *sorted(specs.values())]).encode())[:12],
         "fingerprint": spec.fingerprint,
+        "script": spec.script,
         "one_slot": "1" if spec.model.provider in ("local", "ollama") else None,
         "agreement": str(spec.escalation.agreement) if spec.escalation else None,
         "samples_all": "1" if spec.escalation and spec.escalation.samples_all else None,

@@ -5,6 +5,7 @@ import os
 import re
 import shutil
 import sys
+from collections import deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import islice
@@ -15,11 +16,14 @@ from queueloop.core.encoding import AUTO
 from queueloop.core.validation import check_batch_name
 from queueloop.errors import UsageError
 from queueloop.ingest.entries import Entry, ScanEvent
+from queueloop.ingest.given_ids import with_given_ids
+from queueloop.ingest.identity import PYTHON_ROWS
+from queueloop.ingest.python_rows import PythonRows
 from queueloop.ingest.sources.bundles import bundle_entries
 from queueloop.ingest.sources.piped import save_piped
 from queueloop.ingest.sources.scan import check_sources, scan
 from queueloop.jobs.job import Job
-from queueloop.jobs.job_file import Assignments, JobFile, load_job
+from queueloop.jobs.job_file import Assignments, JobFile, PythonJob, load_job
 from queueloop.jobs.spec import Spec
 from queueloop.jobs.spec_builder import make_spec
 from queueloop.jobs.templates import render_input, row_values
@@ -44,6 +48,8 @@ class BatchPlan:
     since: datetime.date | None = None
     default_name: str | None = None  # generated from the job and the sources, if no name was given
     moves: Mapping[str, str] = field(default_factory=dict)  # old path -> new, of the batch's moved files
+    rows: PythonRows | None = None  # in place of sources
+    id_column: str | None = None  # of the tables among the sources
 
     @property
     def has_mailbox(self) -> bool:
@@ -51,6 +57,8 @@ class BatchPlan:
 
     @property
     def origins(self) -> list[Path]:
+        if self.rows:
+            return [PYTHON_ROWS]
         return [*self.sources, *(mailbox.origin for mailbox in self.mailboxes)]
 
     def named(self, batch: str) -> "BatchPlan":
@@ -79,7 +87,8 @@ class BatchPlan:
         )
 
     def entries(self, bookmark_of: Callable[[Path], Any]) -> Iterator[ScanEvent]:
-        yield from self.entries_on_disk()
+        found = self.rows.entries() if self.rows else self.entries_on_disk()
+        yield from with_given_ids(found, self.id_column) if self.id_column else found
         for mailbox in self.mailboxes:
             from queueloop.ingest.sources.imap import mailbox_entries
 
@@ -88,9 +97,11 @@ class BatchPlan:
 
 def make_plan(
     settings: Settings,
-    job: str,
+    job: str | PythonJob,
     sources: Sequence[str],
     *,
+    rows: PythonRows | None = None,
+    id_column: str | None = None,
     name: str | None = None,
     assignments: Assignments,
     outputs: Sequence[Path] = (),
@@ -99,11 +110,13 @@ def make_plan(
     """`outputs` are the folders that the command writes to."""
     loaded = load_job(job, settings.options, assignments)
     _check_search(loaded.job)
-    if loaded.job.tables == "lines":
+    if rows and rows.count and (loaded.job.tables == "files" or loaded.job.folders == "whole"):
+        raise UsageError(f"The job {loaded.name} reads files, not rows. Give their paths, or a folder.")
+    if loaded.job.tables == "lines" and not rows:
         sources = _with_standard_input(sources, settings)
     paths = check_sources([source for source in sources if not is_mailbox(source)])
     mailboxes = list(dict.fromkeys(map(parse_mailbox, filter(is_mailbox, sources))))
-    if not (paths or mailboxes):
+    if not (paths or mailboxes or rows):
         raise UsageError("SOURCE: give at least one file, folder or mailbox.")
     if since and not mailboxes:
         raise UsageError("--since goes with a mailbox, such as imaps://user@host/INBOX.")
@@ -118,7 +131,8 @@ def make_plan(
     # Exclude only folders that hold an export: the user may have sources in a folder called `results`.
     earlier = [path.parent for path in DEFAULT_OUT.glob("*/summary.json")]
     own = [settings.home, Path(settings.blob_location), *outputs, *earlier, loaded.path, settings_file()]
-    batch = name or _default_name(loaded, [*paths, *(mailbox.origin for mailbox in mailboxes)])
+    origins = [PYTHON_ROWS] if rows else [*paths, *(mailbox.origin for mailbox in mailboxes)]
+    batch = name or _default_name(loaded, origins)
     own_paths = [path.resolve() for path in (*own, DEFAULT_OUT / batch) if path]
     plan = BatchPlan(
         batch,
@@ -129,8 +143,12 @@ def make_plan(
         mailboxes,
         _parse_since(since) if since else None,
         None if name else batch,
+        rows=rows,
+        id_column=id_column,
     )
     _check_input_template(plan)
+    if id_column:
+        deque(with_given_ids(plan.entries_on_disk(), id_column), maxlen=0)
     return plan
 
 
@@ -216,7 +234,8 @@ def _check_input_template(plan: BatchPlan) -> None:
     job, errors = plan.spec.job, []
     if job.input is None or job.tables == "files" or job.folders == "whole":
         return
-    for entry in islice(plan.entries_on_disk(), _TEMPLATE_TEST_ROWS):
+    entries = plan.rows.entries_so_far() if plan.rows else plan.entries_on_disk()
+    for entry in islice(entries, _TEMPLATE_TEST_ROWS):
         if isinstance(entry, Entry) and not entry.error:
             try:
                 if entry.row is not None:

@@ -1,18 +1,21 @@
 """Answering an item's open questions, and correcting its result. Either reopens the item."""
 
+import json
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 from queueloop.api.accepting import answered_fields, open_questions
 from queueloop.api.change_log import log_change
 from queueloop.api.configure import adjust_batch
 from queueloop.api.manage import find_item
 from queueloop.api.option_numbers import meant_by
-from queueloop.core.formatting import counted
+from queueloop.core.formatting import as_text, counted
 from queueloop.core.job_api import Answer, Question
 from queueloop.core.validation import did_you_mean
 from queueloop.core.verdict import CORRECTION
-from queueloop.errors import UsageError
+from queueloop.errors import ItemError, UsageError
 from queueloop.ingest.originals import has_input, why_missing
+from queueloop.ingest.python_values import json_row
 from queueloop.jobs.hooks import answer_mistakes
 from queueloop.jobs.spec import Spec
 from queueloop.jobs.versions import JobVersions
@@ -51,7 +54,7 @@ def answer_each(
 
 
 def correct(
-    session: Session, batch: str, item: str, values: Mapping[str, str], seen: float | None = None
+    session: Session, batch: str, item: str, values: Mapping[str, Any], seen: float | None = None
 ) -> ItemRecord:
     record = find_item(session, batch, item)
     if record.is_given:
@@ -71,7 +74,7 @@ def answer_to(question: Question, text: str) -> Answer:
 
 
 def check(
-    session: Session, batch: str, record: ItemRecord, answers: Sequence[Answer], values: Mapping[str, str]
+    session: Session, batch: str, record: ItemRecord, answers: Sequence[Answer], values: Mapping[str, Any]
 ) -> bool:
     """Raises UsageError if `give` would refuse them. Returns whether only the edited job accepts them."""
     given = [*answers, *_corrections(values)]
@@ -87,7 +90,7 @@ def give(
     batch: str,
     record: ItemRecord,
     answers: Sequence[Answer],
-    values: Mapping[str, str] | None = None,
+    values: Mapping[str, Any] | None = None,
 ) -> None:
     """Reopens the item with answers and corrected `values`, unless it has changed since it was read."""
     values = values or {}
@@ -104,11 +107,24 @@ def give(
         log_change(session, batch, "correct", ", ".join(values), record.id)
 
 
-def _corrections(values: Mapping[str, str]) -> list[Answer]:
-    return [
-        Answer(Question(f"What is the right {field}?", field=field, key=CORRECTION), text.strip())
-        for field, text in values.items()
-    ]
+def _corrections(values: Mapping[str, Any]) -> list[Answer]:
+    """Python gives values of any type. As text, None or a list could pass for a string."""
+    corrections = []
+    for field, given in values.items():
+        value = json_value(given, field)
+        question = Question(f"What is the right {field}?", field=field, key=CORRECTION)
+        is_json = isinstance(value, list | dict | None)
+        corrections.append(
+            Answer(question, json.dumps(value) if is_json else as_text(value).strip(), is_json)
+        )
+    return corrections
+
+
+def json_value(given: Any, field: str) -> Any:
+    try:
+        return json_row({field: given})[field]
+    except ItemError as error:
+        raise UsageError(error.message) from None
 
 
 def _precedence(given: Answer) -> tuple[bool, bool]:
@@ -146,11 +162,7 @@ def _answer_error(spec: Spec, answers: list[Answer]) -> str | None:
         if given.question.key == CORRECTION and field and fields and field not in fields:
             return f"The result has no field {field!r}{did_you_mean(field, fields)}."
         # A job with `refine` may know other spellings, so its own code judges the answer.
-        if (
-            field
-            and not spec.job.refine
-            and (wrong := answer_mistakes(given.text, field, spec.result_schema))
-        ):
+        if field and not spec.job.refine and (wrong := answer_mistakes(given, field, spec.result_schema)):
             return f"That cannot be used. {'; '.join(wrong)}"
     return None
 

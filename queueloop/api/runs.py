@@ -91,8 +91,9 @@ def run(
         sending_events(session, batch, holds_endings=not watch),
         BatchLock(session.connection, batch, session.settings.lease_seconds) as lock,
     ):
-        if not (due_run or watch) and (digest_sender.is_wanted or session.schedules.find(batch)):
-            lock.acquire()
+        # Two runs with rows from Python would each supersede the other's.
+        if not (due_run or watch) and (plan.rows or digest_sender.is_wanted or session.schedules.find(batch)):
+            lock.acquire(lambda: watcher.progress(None))
         before = session.batches.find(batch)
         if sample and before and before.summary.left > sample:
             raise UsageError(

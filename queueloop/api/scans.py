@@ -73,6 +73,7 @@ class SourceScanner:
             streams,
             restore=self._redo and self._session.batches.state(batch).summary.outdated > 0,
             job=self._plan.spec.job,
+            rows=self._plan.rows,
         )
 
     def _entries(self) -> Iterator[ScanEvent]:

@@ -7,6 +7,7 @@ from queueloop.api.work import work_until_done
 from queueloop.core.formatting import counted
 from queueloop.core.progress import Watcher
 from queueloop.errors import UsageError
+from queueloop.runtime.script_code import held_script
 from queueloop.tracker.records import PENDING_SETS
 from queueloop.tracker.session import Session
 
@@ -25,7 +26,8 @@ def settle(session: Session, batch: str, watcher: Watcher) -> None:
             return
         state = session.batches.state(batch)
         is_served, summary = session.fleet.serves(batch), state.summary
-        if waiting and (summary.stopped_by or (summary.left > waiting and not is_served)):
+        can_start = summary.left <= waiting and (not state.script or held_script(state.script))
+        if waiting and (summary.stopped_by or not (is_served or can_start)):
             _refuse_incomplete_books(session, batch, waiting)
             return
         if is_served:

@@ -17,6 +17,8 @@ from queueloop.core.results import Summary
 from queueloop.core.tracebacks import explain
 from queueloop.errors import BatchStop
 from queueloop.export.webhook import sending_events
+from queueloop.jobs.versions import JobVersions
+from queueloop.runtime.script_code import NEEDS_SCRIPT, held_script
 from queueloop.runtime.worker_pool import WorkerPool
 from queueloop.runtime.worker_process import ALL_BATCHES_PREFIX
 from queueloop.tracker.session import Session
@@ -57,7 +59,13 @@ def work_until_done(
     interrupted, failure, was_paused = False, None, False
     pool = WorkerPool(session.settings, session.fleet, batch, standing=when_idle is not None)
     state = session.batches.state(batch)
+    if state.script:
+        specs = JobVersions(session, batch).all.values()
+        pool.scripts = list(filter(None, map(held_script, {spec.script for spec in specs})))
+    lacks_script = bool(state.script and not held_script(state.script))
+    watcher.wakes(pool.changed.set)
     handled: Summary | None = None
+    has_ended = False
     pause = _FIRST_POLL_SECONDS  # the first items are about to be queued
     if scanner:
         scanner.outcome.add_done_callback(lambda _: pool.changed.set())
@@ -84,9 +92,16 @@ def work_until_done(
                     handled = summary
                     when_idle()
             elif is_idle and (scan_ended or when_idle) and not is_paused and not reconcile(session, batch):
+                has_ended = True
+                break
+            elif lacks_script and not session.fleet.serves(batch):
+                log.warning("work_left", batch=batch, advice=NEEDS_SCRIPT)
                 break
             # `answer` and `retry` leave the work to a standing worker, which may be the one with the keys.
-            if pool.workers or not (is_idle or is_served or (not scanner and has_standing_worker(session))):
+            is_left_to_others = (
+                is_served or lacks_script or (not scanner and has_standing_worker(session, batch))
+            )
+            if pool.workers or not (is_idle or is_left_to_others):
                 pool.supervise()
                 watcher.progress(session.fleet.progress_of(pool.workers[0].name))
             session.fleet.check_writable()
@@ -103,7 +118,7 @@ def work_until_done(
     finally:
         if scanner:
             scanner.cancel()
-        pool.stop()
+        pool.stop(is_idle=has_ended)
     with contextlib.suppress(BatchStop), session.connection.short_retries():
         state = session.batches.state(batch)
     summary = state.summary
@@ -153,8 +168,8 @@ def _reconcile_changed(session: Session, reconciled: dict[str, Summary]) -> None
         reconciled[summary.batch] = summary
 
 
-def has_standing_worker(session: Session) -> bool:
-    return any(
+def has_standing_worker(session: Session, batch: str) -> bool:
+    return not session.batches.state(batch).script and any(
         name.startswith(ALL_BATCHES_PREFIX) and seconds < 2
         for name, seconds in session.fleet.seconds_since_tick().items()
     )

@@ -1,6 +1,7 @@
 """The messages that tell a user what to do about a stopped batch or a failed item."""
 
-from queueloop.cli.text import command, printable
+from queueloop.cli.text import command
+from queueloop.core.formatting import printable
 from queueloop.core.money import usd
 from queueloop.core.results import Summary
 

@@ -8,8 +8,8 @@ import click
 
 from queueloop.cli.item_commands import reopen_and_finish
 from queueloop.cli.options import FOLDER, connected, settings_from
-from queueloop.cli.text import command, printable
-from queueloop.core.formatting import counted
+from queueloop.cli.text import command
+from queueloop.core.formatting import counted, printable
 from queueloop.errors import UsageError
 
 if TYPE_CHECKING:
@@ -44,10 +44,10 @@ def match(batch: str, statements: tuple[Path, ...], out: Path, forget: tuple[str
     none, matches.jsonl lists all that it has.
     """
     from queueloop.api import exports, settling
+    from queueloop.api.progress import showing_progress
     from queueloop.builtin.books import statement_list
     from queueloop.builtin.books.batch_books import BatchBooks
     from queueloop.builtin.books.stored_books import open_batch
-    from queueloop.cli.progress import showing_progress
     from queueloop.cli.run_report import report_export, report_questions
     from queueloop.export.destinations import Destination, refreshed_destination, remember_matches_folder
     from queueloop.export.out_folder import check_out

@@ -15,8 +15,8 @@ from queueloop.cli.options import (
     model_flags,
     settings_from,
 )
-from queueloop.cli.text import command, model_name, printable
-from queueloop.core.formatting import counted
+from queueloop.cli.text import command, model_name
+from queueloop.core.formatting import counted, printable
 from queueloop.core.money import usd
 from queueloop.errors import UsageError
 
@@ -142,8 +142,8 @@ def cancel(batch: str) -> None:
 def retry(batch: str, kinds: tuple[str, ...], **flags: Any) -> int:
     """Give failed items fresh attempts, and finish them."""
     from queueloop.api import exports, manage, plan, runs
+    from queueloop.api.progress import showing_progress
     from queueloop.api.work import has_standing_worker
-    from queueloop.cli.progress import showing_progress
     from queueloop.cli.run_report import report_run, report_start
     from queueloop.jobs.versions import stored_spec
     from queueloop.models import availability
@@ -157,7 +157,7 @@ def retry(batch: str, kinds: tuple[str, ...], **flags: Any) -> int:
         availability.check_priced(given_flags(flags), *models, stored=not model)
         exports.check_refresh(session, batch)
         failures = session.batches.state(batch).failures_ever
-        if not has_standing_worker(session):
+        if not has_standing_worker(session, batch):
             plan.check_keys(model)
         count = manage.retry(session, batch, kinds, model, given_flags(flags))
         if not session.batches.state(batch).summary.left and not count:

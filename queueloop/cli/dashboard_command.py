@@ -41,7 +41,7 @@ def serving_dashboard(
     settings: "Settings", host: str | None, port: int | None, *, beside_run: bool = False
 ) -> Iterator["RunningServer"]:
     """Prints the dashboard's links. Beside a run, it takes any free port if the default one is in use."""
-    from queueloop.cli.progress import showing_progress
+    from queueloop.api.progress import showing_progress
     from queueloop.dashboard.server import serving
 
     with contextlib.ExitStack() as stack:

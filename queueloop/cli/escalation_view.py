@@ -2,8 +2,8 @@
 
 from typing import TYPE_CHECKING
 
-from queueloop.cli.text import model_name, printable
-from queueloop.core.formatting import counted
+from queueloop.cli.text import model_name
+from queueloop.core.formatting import counted, printable
 from queueloop.core.results import Escalated
 
 if TYPE_CHECKING:

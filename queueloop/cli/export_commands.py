@@ -40,7 +40,7 @@ def export(
     """Write a batch's results as they are now. Bills count as handed over from then on."""
     from queueloop.api import exports, handover
     from queueloop.api.books import ExportRequest
-    from queueloop.cli.progress import showing_progress
+    from queueloop.api.progress import showing_progress
     from queueloop.cli.run_report import report_export
     from queueloop.export.destinations import Destination
     from queueloop.jobs.versions import stored_spec

@@ -13,6 +13,7 @@ from urllib.parse import quote
 import click
 
 from queueloop.cli import text
+from queueloop.core.formatting import printable
 from queueloop.errors import BatchStop, UsageError
 from queueloop.mailbox.address import Mailbox, is_plain_address, parse_mailbox
 from queueloop.mailbox.credentials import Secret, imap_secret
@@ -183,7 +184,7 @@ def _test_login(mailbox: Mailbox, secret: Secret | None) -> None:
             FolderReader(mailbox, connection)
     except BatchStop as stop:
         raise UsageError(f"{stop} Nothing was written; --no-login writes the settings anyway.") from stop
-    click.echo(f"Logged in to {mailbox.host}, and opened {text.printable(mailbox.folder)}.")
+    click.echo(f"Logged in to {mailbox.host}, and opened {printable(mailbox.folder)}.")
 
 
 def _render_settings(

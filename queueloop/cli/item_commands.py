@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 import click
 
 from queueloop.cli.options import assignments_in, connected
-from queueloop.cli.text import command, printable
-from queueloop.core.formatting import counted
+from queueloop.cli.text import command
+from queueloop.core.formatting import counted, printable
 from queueloop.errors import UsageError
 
 if TYPE_CHECKING:
@@ -109,7 +109,7 @@ def dismiss(batch: str, item: str) -> None:
     It stays in the results, as failed with the kind `dismissed`.
     """
     from queueloop.api import books, exports, manage, settling
-    from queueloop.cli.progress import showing_progress
+    from queueloop.api.progress import showing_progress
 
     with connected() as session:
         record = manage.dismiss(session, batch, item)
@@ -174,7 +174,7 @@ def review(batch: str | None) -> int:
 def reopen_and_finish(batch: str, reopen: Callable[["Session"], str | None]) -> int:
     """`reopen` returns the id of the item, if the command is about one."""
     from queueloop.api import runs
-    from queueloop.cli.progress import showing_progress
+    from queueloop.api.progress import showing_progress
     from queueloop.cli.run_report import report_run, report_start
     from queueloop.jobs.versions import stored_spec
 

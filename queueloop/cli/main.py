@@ -19,7 +19,7 @@ from queueloop.cli import (
     supplier_commands,
     work_commands,
 )
-from queueloop.cli.text import printable
+from queueloop.core.formatting import printable
 from queueloop.errors import BatchStop, QueueloopError, UsageError, is_disk_full
 
 

@@ -108,7 +108,7 @@ def settings_from(flags: dict[str, Any] | None = None) -> "Settings":
 
 @contextlib.contextmanager
 def connected(settings: "Settings | None" = None, *, waits: bool = False) -> Iterator["Session"]:
-    from queueloop.cli.progress import showing_progress
+    from queueloop.api.progress import showing_progress
     from queueloop.tracker.session import open_session
 
     with contextlib.ExitStack() as stack:

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 
 from click import echo
 
-from queueloop.cli.projection import Projection, RouteCost
-from queueloop.cli.route_costs import Route
+from queueloop.api.projection import Projection, RouteCost
+from queueloop.api.route_costs import Route
 from queueloop.cli.tables import show_table
 from queueloop.core.formatting import duration
 from queueloop.core.money import usd

@@ -6,10 +6,9 @@ from dataclasses import dataclass, field
 import click
 
 from queueloop.api import accepting, manage, questions, runs
-from queueloop.cli.progress import showing_progress
+from queueloop.api.progress import showing_progress
 from queueloop.cli.run_report import report_run, report_start
-from queueloop.cli.text import printable
-from queueloop.core.formatting import counted
+from queueloop.core.formatting import counted, printable
 from queueloop.core.job_api import Answer, Question
 from queueloop.core.results import numbered
 from queueloop.errors import UsageError

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from queueloop.api.provider_batches import overview_of
 from queueloop.cli.escalation_view import escalation_lines
-from queueloop.cli.text import command, printable
-from queueloop.core.formatting import counted, duration
+from queueloop.cli.text import command
+from queueloop.core.formatting import counted, duration, printable
 from queueloop.core.results import Summary
 from queueloop.tracker.provider_batches import ProviderBatch
 from queueloop.tracker.session import Session

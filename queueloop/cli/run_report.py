@@ -14,15 +14,15 @@ from click import echo
 
 from queueloop.api import exports
 from queueloop.api.accepting import is_unchecked
+from queueloop.api.projection import project
 from queueloop.api.runs import RunResult
 from queueloop.cli.advice import advice_on_failure, advice_on_stop, counts_line
 from queueloop.cli.escalation_view import start_line
-from queueloop.cli.projection import project
 from queueloop.cli.projection_report import report_projection
 from queueloop.cli.route_report import route_lines
 from queueloop.cli.tables import show_table
-from queueloop.cli.text import command, model_name, printable
-from queueloop.core.formatting import counted
+from queueloop.cli.text import command, model_name
+from queueloop.core.formatting import counted, printable
 from queueloop.core.results import Row, Summary, numbered
 from queueloop.errors import BatchStop
 from queueloop.export.destinations import Destination

@@ -7,7 +7,7 @@ from zoneinfo import ZoneInfo
 from click import echo
 
 from queueloop.cli.tables import show_table
-from queueloop.cli.text import printable
+from queueloop.core.formatting import printable
 from queueloop.tracker.schedules import ScheduleState
 
 

@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from queueloop.cli.options import connected, model_flags, settings_from
-from queueloop.cli.text import command, printable
-from queueloop.core.formatting import counted
+from queueloop.cli.text import command
+from queueloop.core.formatting import counted, printable
 from queueloop.errors import UsageError
 
 if TYPE_CHECKING:
@@ -61,7 +61,7 @@ def init(path: Path) -> None:
 def doctor(repair: bool, **flags: Any) -> int:
     """Check Redis, workers, the model and its key. A named model gets one tiny call."""
     from queueloop.api.doctor import diagnose
-    from queueloop.cli.progress import showing_progress
+    from queueloop.api.progress import showing_progress
 
     with showing_progress() as watcher:
         found = list(diagnose(settings_from(flags), watcher.progress, repairs=repair))
@@ -75,7 +75,7 @@ def doctor(repair: bool, **flags: Any) -> int:
 def backup(file: Path) -> int:
     """Write every batch, with its files, to FILE. Workers may go on running."""
     from queueloop.api.backup import back_up
-    from queueloop.cli.progress import showing_progress
+    from queueloop.api.progress import showing_progress
 
     with connected() as session, showing_progress() as watcher:
         made = back_up(session, file, watcher.progress)
@@ -95,7 +95,7 @@ def backup(file: Path) -> int:
 def restore(file: Path, replace: bool) -> None:
     """Verify the backup FILE, and restore it into a home that has no batches."""
     from queueloop.api import backup as backups
-    from queueloop.cli.progress import showing_progress
+    from queueloop.api.progress import showing_progress
 
     with showing_progress() as watcher:
         restored = backups.restore(settings_from(), file, watcher.progress, replace=replace)

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING
 import click
 
 from queueloop.cli.options import assignments_in, combine_options, connected
-from queueloop.cli.text import command, printable
-from queueloop.core.formatting import counted
+from queueloop.cli.text import command
+from queueloop.core.formatting import counted, printable
 
 if TYPE_CHECKING:
     from queueloop.builtin.invoices.supplier_list import Supplier, SupplierList

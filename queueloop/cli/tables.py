@@ -8,7 +8,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from queueloop.cli.text import printable
+from queueloop.core.formatting import printable
 
 _PIPE_WIDTH = 200
 

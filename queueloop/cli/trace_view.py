@@ -9,8 +9,8 @@ from click import echo
 
 from queueloop.api.item_tree import Node
 from queueloop.cli.tables import show_table
-from queueloop.cli.text import command, printable
-from queueloop.core.formatting import counted
+from queueloop.cli.text import command
+from queueloop.core.formatting import counted, printable
 from queueloop.core.money import usd
 from queueloop.core.results import numbered
 from queueloop.loop.trace import message_as_text

@@ -96,7 +96,7 @@ def run(
 
     from queueloop.api import exports, plan, runs
     from queueloop.api.batch_lookup import continued_plan
-    from queueloop.cli.progress import showing_progress
+    from queueloop.api.progress import showing_progress
     from queueloop.cli.run_report import report_run, report_start
     from queueloop.core.validation import check_batch_name
     from queueloop.export.destinations import Destination

@@ -34,6 +34,7 @@ class Finding:
 class Answer:
     question: Question
     text: str
+    is_json: bool = False  # the text is the value's JSON, as for a correction to null
 
 
 @dataclass(frozen=True)

@@ -33,7 +33,9 @@ def configure_logs(level: str, *, terminal: bool, capture_libraries: bool = True
     renderer: Any = structlog.processors.JSONRenderer()
     if terminal:
         renderer = structlog.dev.ConsoleRenderer(
-            pad_event_to=20, exception_formatter=structlog.dev.plain_traceback
+            pad_event_to=20,
+            colors=bool(sys.stderr and sys.stderr.isatty()),
+            exception_formatter=structlog.dev.plain_traceback,
         )
     structlog.configure(
         processors=[

@@ -23,5 +23,8 @@ class Watcher:
 
     def progress(self, progress: Progress | None) -> None: ...
 
+    def wakes(self, wake: Callable[[], None]) -> None:
+        """`wake` has `counts` called at once, which may raise KeyboardInterrupt to stop the run."""
+
     def stopping(self) -> None:
         """The run is stopping, and waits for the calls in flight."""

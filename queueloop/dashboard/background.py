@@ -114,8 +114,8 @@ class BackgroundWork:
 
 
 def _has_work(session: Session, batch: str) -> bool:
-    summary = session.batches.state(batch).summary
-    return summary.left > 0 and summary.stopped_by is None
+    state = session.batches.state(batch)
+    return state.summary.left > 0 and state.summary.stopped_by is None and not state.script
 
 
 class _InterruptOnStdinClose(Watcher):

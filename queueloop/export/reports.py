@@ -7,12 +7,15 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+import structlog
+
 from queueloop.core.masking import describe_error
 from queueloop.core.results import Export, Row
 from queueloop.core.tracebacks import log_unexpected
 from queueloop.errors import QueueloopError
 from queueloop.jobs.spec import Spec
 from queueloop.runtime.isolation import Scope, resolve
+from queueloop.runtime.script_code import held_script, parse_script_reference
 
 # The modules that were imported from beside a job file, with that job's folder and version.
 _imported: dict[str, Scope] = {}
@@ -28,12 +31,26 @@ def write_reports(spec: Spec, job: str | None, whole: Export, reports: Sequence[
         return []
     out = whole.out / spec.name if job else whole.out
     own = replace(whole, out=out, options=spec.job.options, rows=own_rows)
-    return [Path(path) for report in reports if (path := load_job_function(spec, report)(own))]
+    return [
+        Path(path)
+        for report in reports
+        if _is_here(report) and (path := load_job_function(spec, report)(own))
+    ]
 
 
 def counts_in_sums(spec: Spec) -> Callable[[dict[str, Any]], bool]:
     reference = spec.job.overview and spec.job.overview.counts_if
-    return load_job_function(spec, reference) if reference else lambda _: True
+    return load_job_function(spec, reference) if reference and _is_here(reference) else lambda _: True
+
+
+def _is_here(reference: str) -> bool:
+    """A batch's results open without the script that defines its code."""
+    in_script = parse_script_reference(reference)
+    if in_script and not held_script(in_script[0]):
+        advice = "It is defined in a script or notebook, and only that can run it."
+        structlog.get_logger().warning("function_left_out", function=in_script[1], advice=advice)
+        return False
+    return True
 
 
 def load_job_function(spec: Spec, reference: str) -> Callable[[Any], Any]:

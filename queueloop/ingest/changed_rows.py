@@ -26,7 +26,7 @@ Rework = Literal["nothing", "recheck", "redo", "new item"]
 _MAX_COLUMN_SETS = 16
 _MAX_CANDIDATES = 1000  # how many new rows a corrected row is compared with
 _SCHEMA = """
-CREATE TABLE new (position INTEGER PRIMARY KEY, source TEXT, row TEXT, item TEXT, edited INT);
+CREATE TABLE new (position INTEGER PRIMARY KEY, source TEXT, row TEXT, item TEXT, edited INT, given_id TEXT);
 CREATE TABLE missing (item TEXT PRIMARY KEY, row TEXT, answered INT, paired INT);
 CREATE TABLE keys (key TEXT, position INT, PRIMARY KEY (key, position)) WITHOUT ROWID;
 CREATE INDEX keys_by_row ON keys (position);
@@ -55,8 +55,8 @@ class ChangedRows:
         self._db.close()
 
     def add(self, entry: Entry) -> None:
-        values = (entry.position, entry.source, json.dumps(entry.row))
-        self._db.execute("INSERT INTO new VALUES (?, ?, ?, NULL, 0)", values)
+        values = (entry.position, entry.source, json.dumps(entry.row), entry.given_id)
+        self._db.execute("INSERT INTO new VALUES (?, ?, ?, NULL, 0, ?)", values)
 
     def paired(
         self, missing: Iterable[tuple[str, str, bool]], *, is_whole: bool
@@ -72,13 +72,13 @@ class ChangedRows:
                 self._pair(_values, _values)
             if is_whole and self._job.input is not None:
                 self._pair(self._model_input, self._model_input, edited=True)
-        for position, source, text, item, before, answered, edited in self._db.execute(
-            "SELECT position, source, new.row, item, missing.row, answered, edited "
+        for position, source, text, item, before, answered, edited, given_id in self._db.execute(
+            "SELECT position, source, new.row, item, missing.row, answered, edited, given_id "
             "FROM new LEFT JOIN missing USING (item) ORDER BY position"
         ):
             row = json.loads(text)
             earlier = item and OldItem(item, bool(answered), self._rework(json.loads(before), row, edited))
-            yield Entry(source, self._origin, position, row=row), earlier
+            yield Entry(source, self._origin, position, row=row, given_id=given_id), earlier
 
     def _rework(self, old: Row, new: Row, edited: bool) -> Rework:
         job = self._job

@@ -20,7 +20,7 @@ class Entry:
     identity: str | None = None  # replaces the content's digest where storage alters the bytes (mail)
     key: str | None = None  # items that share a key, such as a mail's thread, run one at a time
     facts: dict[str, Any] | None = None  # metadata from the source; becomes `Item.facts`
-    given_id: str | None = None  # the user's own id for a row, which is then its source too
+    given_id: str | None = None  # the user's own id for a row
 
 
 @dataclass(frozen=True)
@@ -46,4 +46,9 @@ class Bookmark:
     value: dict[str, Any]
 
 
-ScanEvent = Entry | Skipped | EmptySource | Bookmark
+@dataclass(frozen=True)
+class Lull:
+    """The source has no more for now, so what it has given should not wait for the rest."""
+
+
+ScanEvent = Entry | Skipped | EmptySource | Bookmark | Lull

@@ -29,6 +29,7 @@ CREATE TABLE used_ids (id TEXT PRIMARY KEY) WITHOUT ROWID;
 CREATE TABLE ranks (stem TEXT PRIMARY KEY, next INT) WITHOUT ROWID;
 """
 UPLOADS = Path("/upload:")  # the made-up parent of uploads' origins; it exists on no disk
+PYTHON_ROWS = Path("/python:")  # likewise, the origin of the rows that a Python program gives
 _FIND = """
 SELECT id, pruned, place, source, superseded OR detached OR lacks_file, completed, mark FROM unseen WHERE
 """
@@ -58,7 +59,7 @@ class KnownItems:
         vanished = {
             number
             for number, path in origins.items()
-            if not (os.path.lexists(path) or self.is_stream(Path(path)))
+            if not (os.path.lexists(path) or self.is_stream(Path(path)) or Path(path) == PYTHON_ROWS)
         }
         self._db = sqlite3.connect("")  # a temporary file, gone when it is closed
         self._db.executescript(_SCHEMA)
@@ -116,7 +117,8 @@ class KnownItems:
         if self.is_stream(entry.origin):
             place = self._next_place(origin) if is_upload and old_source else old_place
         has_moved = (old_place, old_source) != (place, entry.source)
-        has_changed = bool(was_missing or (not is_upload and (has_moved or entry.facts)))
+        has_more = entry.facts or entry.given_id not in (None, entry.source)
+        has_changed = bool(was_missing or (not is_upload and (has_moved or has_more)))
         return Match(item, place, False, has_changed, bool(pruned), bool(completed))
 
     def new(self, entry: Entry, content: str, origin: int) -> Match:

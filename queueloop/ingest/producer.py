@@ -14,12 +14,14 @@ from pathlib import Path
 
 from queueloop.core.paths import displayable
 from queueloop.ingest.changed_rows import ChangedRows, OldItem
-from queueloop.ingest.entries import Bookmark, EmptySource, Entry, ScanEvent, Skipped
+from queueloop.ingest.entries import Bookmark, EmptySource, Entry, Lull, ScanEvent, Skipped
 from queueloop.ingest.identity import KnownItems, Match
 from queueloop.ingest.mounts import inspect_folder
+from queueloop.ingest.python_rows import PythonRows
 from queueloop.jobs.job import Job
 from queueloop.runtime.blobs import Blobs, digest_of
 from queueloop.tracker.batches import Batches, ScanPart
+from queueloop.tracker.records import POSITIONS_PER_ORIGIN
 
 _PART_ITEMS = 500
 _PART_BYTES = 2_000_000
@@ -51,8 +53,11 @@ class Producer:
         *,
         restore: bool,
         job: Job,
+        rows: PythonRows | None = None,
     ) -> None:
-        """`restore` stores again the files that retention has dropped."""
+        """`restore` stores again the files that retention has dropped. `rows` is told each row's item."""
+        self._rows = rows
+        self._row_items: list[tuple[int, str]] = []
         self._restore = restore
         self._job = job
         self._changed_rows: ChangedRows | None = None  # of the table that is being read
@@ -89,6 +94,10 @@ class Producer:
                 if cancelled():
                     self._wait_for_flush()
                     return self._report
+                if isinstance(entry, Lull):
+                    if self._row_items:
+                        self._flush_in_background()
+                    continue
                 if isinstance(entry, Bookmark):
                     self._part.bookmarks[self._origin_number(known, entry.origin)] = json.dumps(entry.value)
                     continue
@@ -142,6 +151,8 @@ class Producer:
 
     def _begin_file(self, known: KnownItems, first: Entry) -> None:
         self._mark_source_nonempty(first.origin)
+        if self._rows and self._rows.is_open_ended:
+            return  # changed rows would wait for the last row
         if first.position and next(known.unseen_rows(self._origin_number(known, first.origin)), None):
             self._changed_rows = ChangedRows(self._job, first.origin)
 
@@ -182,6 +193,8 @@ class Producer:
 
     def _buffer(self, match: Match, fields: dict[str, str], rework: str | None = None) -> None:
         self._report.added += match.is_new
+        if self._rows:
+            self._row_items.append((match.place % POSITIONS_PER_ORIGIN, match.id))
         if match.has_changed:
             self._part.put(match.id, match.place, fields, rework)
             self._part_bytes += len(fields.get("row", ""))
@@ -233,11 +246,14 @@ class Producer:
     def _flush_in_background(self, *, finished: bool = False) -> None:
         """Sends the buffered part in a thread, so that the scan reads on while Redis applies it."""
         self._wait_for_flush()
-        part, applying = self._part, Future[None]()
+        part, row_items, applying = self._part, self._row_items, Future[None]()
+        self._row_items = []
 
         def apply() -> None:
             try:
                 self._batches.apply_scan(self._batch, self._scan_id, part, finished=finished)
+                if self._rows:
+                    self._rows.note_items(row_items)
             except BaseException as error:
                 applying.set_exception(error)
             else:

@@ -1,11 +1,12 @@
 """Python's, pandas' and Arrow's values as the JSON row that an item stores, and the ids that users give."""
 
+import contextlib
 import dataclasses
 import datetime
 import enum
 import math
 import re
-from collections.abc import Mapping, Set
+from collections.abc import Iterator, Mapping, Set
 from decimal import Decimal
 from typing import Any
 
@@ -16,7 +17,8 @@ from queueloop.errors import ItemError
 from queueloop.ingest.sources import limits
 
 MAX_ID_LENGTH = 200
-_MISSING_TYPES = ("NAType", "NaTType")  # of pandas, which is not imported
+_MISSING_TYPES = ("NoneType", "NAType", "NaTType")  # by name, since pandas is not imported
+_TEXT_TYPES = ("Period", "Interval")
 _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f\ud800-\udfff]")
 
 
@@ -24,7 +26,7 @@ def json_row(given: Any) -> dict[str, Any]:
     """A text becomes the column `text`. Raises ItemError for what is no row, or holds what JSON cannot."""
     if isinstance(given, str):
         return {"text": _text(given)}
-    fields = _fields_of(given)
+    fields = fields_of(given)
     if fields is None:
         raise ItemError("unreadable", f"A row is a dict, a pydantic model or a text, not {_kind(given)}.")
     if len(fields) > limits.COLUMNS:
@@ -44,12 +46,16 @@ def given_id(value: Any) -> str:
     return text
 
 
-def _fields_of(value: Any) -> Mapping[Any, Any] | None:
+def is_missing(value: Any) -> bool:
+    return math.isnan(value) if isinstance(value, float) else type(value).__name__ in _MISSING_TYPES
+
+
+def fields_of(value: Any) -> Mapping[Any, Any] | None:
     if isinstance(value, Mapping):
         return value
     if isinstance(value, BaseModel):
         try:
-            return _fields_of(value.model_dump())
+            return fields_of(value.model_dump())
         except PydanticSerializationError as error:
             raise ItemError("unreadable", f"pydantic cannot dump it: {error}") from error
     if dataclasses.is_dataclass(value) and not isinstance(value, type):
@@ -79,17 +85,17 @@ def _value(value: Any, column: str, depth: int) -> Any:
         return _value(value.value, column, depth)
     if isinstance(value, str):
         return _text(value)
-    if value is None or isinstance(value, bool | int):
+    if is_missing(value):
+        return None
+    if isinstance(value, bool | int):
         return value
     if isinstance(value, float):
-        return None if math.isnan(value) else float(value) if math.isfinite(value) else str(float(value))
-    if type(value).__name__ in _MISSING_TYPES:
-        return None
+        return float(value) if math.isfinite(value) else str(float(value))
     if isinstance(value, Decimal):
         return None if value.is_nan() else str(value)
     if isinstance(value, datetime.date | datetime.time):
         return value.isoformat()
-    if (fields := _fields_of(value)) is not None:
+    if (fields := fields_of(value)) is not None:
         return _object(fields, column, depth)
     if isinstance(value, list | tuple | Set):
         parts = [_value(part, column, depth + 1) for part in value]
@@ -98,11 +104,13 @@ def _value(value: Any, column: str, depth: int) -> Any:
         return _value(_from_numpy(value), column, depth + 1)
     if hasattr(value, "to_list"):  # a list in a polars frame
         return _value(value.to_list(), column, depth + 1)
-    try:
-        return to_jsonable_python(value)
-    except (PydanticSerializationError, ValueError):
-        message = f"{column!r} holds {_kind(value)}, which is no text, number or date. Convert or drop it."
-        raise ItemError("unsupported", message) from None
+    if type(value).__name__ in _TEXT_TYPES:
+        return str(value)
+    if not isinstance(value, Iterator):  # reading it would use it up
+        with contextlib.suppress(PydanticSerializationError, ValueError):
+            return to_jsonable_python(value)
+    message = f"{column!r} holds {_kind(value)}, which is no text, number or date. Convert or drop it."
+    raise ItemError("unsupported", message)
 
 
 def _from_numpy(value: Any) -> Any:

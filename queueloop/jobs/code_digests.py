@@ -1,4 +1,4 @@
-"""Digests of a job's Python files. Code is never sent to workers, so each checks its own copy by them."""
+"""Digests of a job's Python files. Files are never sent to workers, so each checks its own copy by them."""
 
 import importlib.util
 import socket
@@ -13,7 +13,7 @@ from queueloop.runtime.blobs import digest_of
 
 def imported_file_digests(packages: Collection[str], folder: str | None) -> dict[str, str]:
     """The digest of each file that this process has imported from these top-level packages and modules."""
-    own = set(packages) - {"queueloop", *sys.stdlib_module_names}
+    own = set(packages) - {"queueloop", "__main__", *sys.stdlib_module_names}
     files = [
         name.replace(".", "/") + ("/__init__.py" if hasattr(module, "__path__") else ".py")
         for name, module in sorted(sys.modules.items())

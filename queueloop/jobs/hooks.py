@@ -1,5 +1,6 @@
 """Calling a job's `split`, `propose`, `plan`, `refine`, checks and `act`. Its own code runs in isolation."""
 
+import contextlib
 import copy
 import inspect
 import json
@@ -12,7 +13,7 @@ from typing import Any
 from pydantic import BaseModel, ValidationError
 from pydantic_core import to_jsonable_python
 
-from queueloop.core.job_api import Finding, Item, Outcome, Piece, Proposal, Question
+from queueloop.core.job_api import Answer, Finding, Item, Outcome, Piece, Proposal, Question
 from queueloop.core.json_schema import schema_errors, string_format_errors
 from queueloop.core.masking import describe_error, masked
 from queueloop.core.verdict import Verdict
@@ -62,8 +63,9 @@ def judge(job: Job, schema: Mapping[str, Any], submitted: Mapping[str, Any], ite
     result = {**(item.proposal.result if item.proposal else {}), **submitted}
     for answer in item.answers:
         if field := answer.question.field:
-            result[field] = _parse_answer(answer.text, field, schema)
+            result[field] = _parse_answer(answer, field, schema)
     lost: list[Finding] = []
+    parsed: BaseModel | None = None
     try:
         if job.refine:
             result = _to_dict(_call(job.refine, item, result))
@@ -82,7 +84,7 @@ def judge(job: Job, schema: Mapping[str, Any], submitted: Mapping[str, Any], ite
         wrong = [f"{'.'.join(map(str, mistake['loc']))}: {mistake['msg']}" for mistake in error.errors()]
         return Verdict(None, [Finding(mistake.removeprefix(": ")) for mistake in wrong[:_MAX_FINDINGS]])
 
-    remarks = [*lost, *(remark for check in job.checks for remark in _run_check(check, result, item))]
+    remarks = [*lost, *(remark for check in job.checks for remark in _run_check(check, result, parsed, item))]
     # A check cannot look up the answer to a question without a field or key, so drop such a question here
     # once it is answered. Compare by suffix, since the loop may have prefixed its own doubts.
     answered = [f" {answer.question.text}" for answer in item.answers]
@@ -124,10 +126,12 @@ def check_parameters(function: Callable[..., Any], *, takes_result: bool) -> Non
         raise TypeError(f"{getattr(function, '__name__', function)} must take {wanted}") from None
 
 
-def _run_check(check: str, result: dict[str, Any], item: Item) -> Iterator[Finding | Question]:
+def _run_check(
+    check: str, result: dict[str, Any], parsed: BaseModel | None, item: Item
+) -> Iterator[Finding | Question]:
     name = check.rpartition(":")[2].rpartition(".")[2]
     try:
-        returned = _call(check, item, result)
+        returned = _call(check, item, result, parsed)
         is_many = isinstance(returned, Iterable) and not isinstance(returned, str | Mapping)
         remarks = list(returned) if is_many else [returned]
     except QueueloopError:
@@ -160,10 +164,39 @@ def _stringify(question: Question) -> Question:
     )
 
 
-def _call(reference: str, item: Item, result: dict[str, Any] | Outcome | None = None) -> Any:
+class _Result(dict[str, Any]):
+    """For a check with no annotation, such as a lambda: `result["team"]` and `result.team` both work."""
+
+    parsed: BaseModel
+
+    def __getattr__(self, name: str) -> Any:
+        if name == "parsed" or name.startswith("__"):
+            raise AttributeError(name)
+        return copy.deepcopy(getattr(self.parsed, name))
+
+
+def _argument(
+    result: dict[str, Any] | Outcome, model: type[BaseModel] | None, parsed: BaseModel | None
+) -> Any:
+    if model:
+        # Parsing a dump would run its validators a second time.
+        return parsed.model_copy(deep=True) if isinstance(parsed, model) else model.model_validate(result)
+    if parsed is None or isinstance(result, Outcome):
+        return copy.deepcopy(result)
+    both = _Result(copy.deepcopy(result))
+    both.parsed = parsed
+    return both
+
+
+def _call(
+    reference: str,
+    item: Item,
+    result: dict[str, Any] | Outcome | None = None,
+    parsed: BaseModel | None = None,
+) -> Any:
     function = _load(reference)
     wants_item, model = _parameters(function)
-    positional = [] if result is None else [model.model_validate(result) if model else copy.deepcopy(result)]
+    positional = [] if result is None else [_argument(result, model, parsed)]
     returned = function(*positional, **({"item": item} if wants_item else {}))
     return await_if_needed(returned)
 
@@ -179,10 +212,10 @@ def _load(reference: str) -> Any:
 @cache
 def _parameters(function: Callable[..., Any]) -> tuple[bool, type[BaseModel] | None]:
     names = list(inspect.signature(function).parameters)
-    try:
-        hint = typing.get_type_hints(function).get(names[0]) if names else None
-    except (NameError, TypeError):
-        hint = None
+    hint: Any = next((each.annotation for each in inspect.signature(function).parameters.values()), None)
+    if isinstance(hint, str):
+        with contextlib.suppress(NameError, TypeError):
+            hint = typing.get_type_hints(function).get(names[0])
     is_model = isinstance(hint, type) and issubclass(hint, BaseModel)
     return "item" in names, hint if is_model else None
 
@@ -194,8 +227,8 @@ def _to_dict(value: Any) -> dict[str, Any]:
     return plain
 
 
-def answer_mistakes(text: str, field: str, schema: Mapping[str, Any]) -> list[str]:
-    return _field_mistakes(_parse_answer(text, field, schema), field, schema)
+def answer_mistakes(answer: Answer, field: str, schema: Mapping[str, Any]) -> list[str]:
+    return _field_mistakes(_parse_answer(answer, field, schema), field, schema)
 
 
 def _field_mistakes(value: Any, field: str, schema: Mapping[str, Any]) -> list[str]:
@@ -204,8 +237,11 @@ def _field_mistakes(value: Any, field: str, schema: Mapping[str, Any]) -> list[s
     )
 
 
-def _parse_answer(text: str, field: str, schema: Mapping[str, Any]) -> Any:
+def _parse_answer(answer: Answer, field: str, schema: Mapping[str, Any]) -> Any:
     """Parses an answer as JSON only if the field rejects it as text and accepts the parsed value."""
+    text = answer.text
+    if answer.is_json:
+        return json.loads(text)
     try:
         parsed = json.loads(text, parse_constant=str)
     except (ValueError, RecursionError):

@@ -17,6 +17,7 @@ from queueloop.core.validation import did_you_mean, explain_invalid
 from queueloop.errors import UsageError
 from queueloop.jobs.job import SEARCH, Job
 from queueloop.runtime.blobs import digest_of
+from queueloop.runtime.script_code import ScriptCode
 
 MAX_BYTES = 1_000_000
 MAX_VALUES = 100_000  # counted with aliases expanded
@@ -30,8 +31,18 @@ _CODE_KEYS = {*_HOOK_KEYS, "tools", "mcp", "options_schema"}
 class JobFile:
     job: Job
     name: str
-    path: Path | None  # None for a built-in job
+    path: Path | None  # None for a built-in job, and for one that is defined in Python
     folder: Path | None  # where its modules are looked up
+    script: ScriptCode | None = None
+
+
+@dataclass(frozen=True)
+class PythonJob:
+    """A job that a Python program gives. Its keys may hold classes and functions."""
+
+    name: str
+    keys: Mapping[str, Any]
+    folder: Path  # the working folder when it was made, which `extends` is relative to
 
 
 @dataclass(frozen=True)
@@ -72,8 +83,14 @@ def built_in_jobs() -> dict[str, Path]:
     return {path.stem: path for path in sorted(folder.glob("*.yaml"))}
 
 
-def load_job(job: str, saved: Mapping[str, Mapping[str, Any]], assignments: Assignments) -> JobFile:
-    """`saved` holds the settings' options by job name."""
+def load_job(
+    job: str | PythonJob,
+    saved: Mapping[str, Mapping[str, Any]],
+    assignments: Assignments,
+    *,
+    with_script: bool = True,
+) -> JobFile:
+    """`saved` holds the settings' options by job name. Without its script, a job can only be looked at."""
     chain = _extends_chain(job)
     keys: dict[str, Any] = {}
     for _, written in reversed(chain):
@@ -85,6 +102,20 @@ def load_job(job: str, saved: Mapping[str, Mapping[str, Any]], assignments: Assi
     keys.setdefault(
         "memory", f"{root.stem}-{digest_of(bytes(root))[:8]}" if root in user_files else root.stem
     )
+    in_python = chain[0][0] if isinstance(job, PythonJob) and set(job.keys) != {"extends"} else None
+    if isinstance(job, PythonJob) and not in_python:  # it only names a job
+        user_files, chain = user_files[1:], chain[1:]
+    # The job's modules are looked up beside the first file in the chain that refers to code.
+    with_code = [path for path, written in chain if _refers_to_code(written) and path != in_python]
+    code_file = next((path for path in (*with_code, *user_files) if path in user_files), None)
+    folder, script = code_file and code_file.parent, None
+    if isinstance(job, PythonJob):
+        from queueloop.jobs.job_objects import script_folder, with_references  # slow to import
+
+        referenced = with_references(keys, None if code_file == in_python else folder, with_script)
+        keys, script = referenced.keys, referenced.script
+        if in_python and code_file == in_python:
+            folder = referenced.folder or script_folder()
     if keys.get("loop") == "research" and isinstance(given := keys.setdefault("options", {}), dict):
         base_folder = next(
             (path.parent for path, written in chain if SEARCH in (written.get("options") or ())), Path()
@@ -94,12 +125,13 @@ def load_job(job: str, saved: Mapping[str, Mapping[str, Any]], assignments: Assi
         loaded = Job.model_validate(keys)
     except ValidationError as error:
         known = [*Job.model_fields, *Limits.model_fields, "extends"]
-        raise UsageError(explain_invalid(error, known, lambda key: f"{job}: {key}")) from error
+        where = job if isinstance(job, str) else "Job" if in_python else job.keys["extends"]
+        raise UsageError(explain_invalid(error, known, lambda key: f"{where}: {key}")) from error
 
     options = dict(loaded.options)
-    for path, _ in reversed(chain):
-        for key, value in saved.get(path.stem, {}).items():
-            options[_require_option(key, options, f"options.{path.stem}")] = value
+    for name in reversed([path.stem for path, _ in chain]):
+        for key, value in saved.get(name, {}).items():
+            options[_require_option(key, options, f"options.{name}")] = value
     for key, value in assignments.values.items():
         options[_require_option(key, options, "options")] = value
     for assignment in assignments.texts:
@@ -109,27 +141,24 @@ def load_job(job: str, saved: Mapping[str, Mapping[str, Any]], assignments: Assi
         options[key] = _option_value(text, loaded.options[_require_option(key, options, "--set")])
     if loaded.loop == "research":
         options[SEARCH] = _search_sources(options[SEARCH], Path())
-    # The job's modules are looked up beside the first file in the chain that refers to code.
-    with_code = [path for path, written in chain if _refers_to_code(written)]
-    folder = next((path.parent for path in (*with_code, *user_files) if path in user_files), None)
-    return JobFile(
-        loaded.model_copy(update={"options": options}),
-        chain[0][0].stem,
-        user_files[0] if user_files else None,
-        folder,
-    )
+    path = user_files[0] if user_files and not in_python else None
+    return JobFile(loaded.model_copy(update={"options": options}), chain[0][0].stem, path, folder, script)
 
 
 def _refers_to_code(keys: Mapping[str, Any]) -> bool:
     return bool(keys.keys() & _CODE_KEYS) or isinstance(keys.get("output"), str)
 
 
-def _extends_chain(job: str) -> list[tuple[Path, dict[str, Any]]]:
-    """The job's file, then the files that it extends."""
+def _extends_chain(job: str | PythonJob) -> list[tuple[Path, dict[str, Any]]]:
+    """The job's file, then the files that it extends. Keys from Python stand for a file that is not there."""
     chain: list[tuple[Path, dict[str, Any]]] = []
     name: Any = job
+    if isinstance(job, PythonJob):
+        own = {key: value for key, value in job.keys.items() if value is not None}
+        name = own.pop("extends", None)
+        chain.append((job.folder / f"{job.name}.py", own))
     while name is not None:
-        where = f"{chain[-1][0]}: extends" if chain else "JOB"
+        where = f"{chain[-1][0]}: extends" if len(chain) > isinstance(job, PythonJob) else "JOB"
         if not isinstance(name, str):
             raise UsageError(f"{where}: give the name of one job.")
         if len(chain) > MAX_EXTENDS:

@@ -62,6 +62,7 @@ class Spec(BaseModel):
     folder: str | None  # where the job's modules are looked up
     code: str  # a digest of those modules
     files: dict[str, str] = Field(default_factory=dict)  # a digest for each module, installed ones too
+    script: str | None = None  # a digest of the code that is defined in a script or notebook
     instructions: str  # rendered with the options
     result_schema: dict[str, Any]
     model: ModelChoice
@@ -76,7 +77,7 @@ class Spec(BaseModel):
     encoding: str | None = None  # of the sources that are not Unicode; None detects it
     # For the items that `retry --model` reopened, until the next `run`.
     retry_model: ModelChoice | None = None
-    file: str | None = None  # the job's file; None for a built-in job
+    file: str | None = None  # the job's file; None for a built-in job, and for one defined in Python
     set_options: list[str] | None = None  # those that the user set, which an edit of the file leaves alone
     lineage: str = ""  # an id shared by all versions of one job within a batch
     server: str | None = None  # the address of an unnamed model, which is all that identifies it

@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from queueloop.core.formatting import shortened
 from queueloop.errors import UsageError
+from queueloop.jobs.code_digests import digests_here
 from queueloop.jobs.inspection import Inspection, inspect_job, references_code
 from queueloop.jobs.job import PLAIN, Job
 from queueloop.jobs.job_file import Assignments, JobFile, built_in_jobs, load_job
@@ -33,6 +34,8 @@ _INHERITED_KEYS = (
     "model_settings",
 )
 _MAX_LOCAL_ANSWER = 300  # characters; unbounded, the local model may write until its call times out
+
+_inspections: dict[tuple[str, str | None], Inspection] = {}
 
 
 def make_spec(settings: Settings, loaded: JobFile, model: ModelChoice) -> Spec:
@@ -65,9 +68,7 @@ class _SpecBuilder:
         }
         check_priced(given, fallback, *roles.values())
         folder = str(loaded.folder.resolve()) if loaded.folder else None
-        # In a thread of its own, because the caller's may have an event loop running, as in a notebook.
-        with ThreadPoolExecutor(1) as thread:
-            inspection = thread.submit(asyncio.run, _inspect(self._settings, loaded, folder)).result()
+        inspection = _inspection(self._settings, loaded, folder)
         for name in job.children:
             if self._add_child("children", loaded, name).job.children:
                 raise UsageError(f"children: {name} has children of its own, and jobs nest one deep.")
@@ -77,6 +78,7 @@ class _SpecBuilder:
             folder=folder,
             code=inspection.code,
             files=inspection.files,
+            script=loaded.script and loaded.script.digest,
             instructions=_instructions(job),
             result_schema=inspection.result_schema,
             model=model,
@@ -180,9 +182,22 @@ def _named_model(prefix: str, name: str | None, price: str | None, model: ModelC
     return named
 
 
-async def _inspect(settings: Settings, loaded: JobFile, folder: str | None) -> Inspection:
+def _inspection(settings: Settings, loaded: JobFile, folder: str | None) -> Inspection:
+    """It takes a process, so it is done again only when the job's code, schema or options have changed."""
     if not references_code(loaded.job):
         return Inspection(loaded.job.output)
+    key = loaded.job.model_dump_json(exclude={"instructions", "input", "limits", "model_settings"}), folder
+    known = _inspections.get(key)
+    if not (known and digests_here(known.files, folder) == known.files):
+        # In a thread of its own, because the caller's may have an event loop running, as in a notebook.
+        with ThreadPoolExecutor(1) as thread:
+            known = _inspections[key] = thread.submit(
+                asyncio.run, _inspect(settings, loaded, folder)
+            ).result()
+    return known
+
+
+async def _inspect(settings: Settings, loaded: JobFile, folder: str | None) -> Inspection:
     isolation = Isolation(processes=1, memory_mb=settings.process_memory_mb)
     function = f"{inspect_job.__module__}:{inspect_job.__name__}"
     try:

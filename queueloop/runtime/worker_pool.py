@@ -1,10 +1,10 @@
 """The pool of a command's worker processes: scaled to the demand, restarted when they exit or hang."""
 
 import math
+import secrets
 import threading
 import time
 from collections.abc import Iterable
-from functools import partial
 from typing import Protocol
 
 import structlog
@@ -12,6 +12,8 @@ import structlog
 from queueloop.errors import QueueloopError
 from queueloop.runtime.cpu import usable_cores
 from queueloop.runtime.cpu_load import CpuSample, sample_cpu
+from queueloop.runtime.kept_worker import KEPT_WORKER, start_conditions
+from queueloop.runtime.script_code import ScriptCode
 from queueloop.runtime.worker_process import EXIT_RESTART, WorkerProcess, stop_workers
 from queueloop.settings import Settings
 
@@ -50,10 +52,12 @@ class WorkerPool:
         self._settings = settings
         self._fleet = fleet
         self._batch = batch
+        self._standing = standing
+        self.scripts: list[ScriptCode] = []  # of the batch's jobs; each worker is sent them
         self.changed = threading.Event()  # set when a worker runs out of work, or exits
-        self._start_worker = partial(
-            WorkerProcess, settings, batch, standing=standing, on_change=self.changed.set
-        )
+        self._keeps_one = KEPT_WORKER.is_enabled and batch is not None and not standing
+        self._own_queue = f"caller.{secrets.token_hex(8)}" if self._keeps_one else None
+        self._conditions = start_conditions(settings) if self._keeps_one else None
         self._cpu: CpuSample | None = None
         self.workers: list[WorkerProcess] = []
         self._draining: list[WorkerProcess] = []
@@ -65,7 +69,7 @@ class WorkerPool:
 
     def supervise(self) -> None:
         if not self.workers:
-            self.workers.append(self._start_worker())
+            self.workers.append(self._kept_worker() or self._start_worker())
         for index, worker in enumerate(self.workers):
             if (status := worker.exit_status) is not None:
                 self.workers[index] = self._restart(worker, status)
@@ -84,10 +88,28 @@ class WorkerPool:
         self.changed.wait(seconds)
         self.changed.clear()
 
-    def stop(self) -> None:
+    def stop(self, *, is_idle: bool = False) -> None:
+        if is_idle and self._keeps_one and self.workers:
+            KEPT_WORKER.keep(self.workers.pop(0), self._conditions)
         workers = [*self.workers, *self._draining]
         stop_workers(workers, self._settings.shutdown_seconds)
         self._fleet.deregister(worker.name for worker in workers)
+
+    def _start_worker(self) -> WorkerProcess:
+        return WorkerProcess(
+            self._settings,
+            self._batch,
+            standing=self._standing,
+            on_change=self.changed.set,
+            scripts=self.scripts,
+            own_queue=self._own_queue,
+        )
+
+    def _kept_worker(self) -> WorkerProcess | None:
+        if worker := KEPT_WORKER.take(self._settings) if self._keeps_one else None:
+            self._own_queue = worker.own_queue
+            worker.assign(self._batch, self.scripts, self.changed.set)
+        return worker
 
     def _restart(self, ended: WorkerProcess, status: int) -> WorkerProcess:
         ended.close()

@@ -4,6 +4,7 @@ import contextlib
 import secrets
 import threading
 import time
+from collections.abc import Callable
 from typing import Self
 
 import structlog
@@ -45,11 +46,12 @@ class BatchLock:
             self._renewal.start()
         return acquired
 
-    def acquire(self) -> None:
+    def acquire(self, while_waiting: Callable[[], None] = lambda: None) -> None:
         if not self.try_acquire():
             log.warning("waiting_for_another_run", batch=self._batch)
             while not self.try_acquire():
-                time.sleep(self.poll_seconds)
+                while_waiting()
+                time.sleep(self.poll_seconds / 4)
 
     def _lock_or_renew(self) -> bool:
         return bool(self._redis.run("lock_batch", batch=self._batch, token=self.token, seconds=self._seconds))

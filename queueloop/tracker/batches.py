@@ -3,7 +3,7 @@
 import json
 import math
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
@@ -53,6 +53,11 @@ class BatchState:
     @property
     def waits_only_for_provider(self) -> bool:
         return self.summary.provider_batches > 0 and self.waiting == self.summary.left
+
+    @property
+    def script(self) -> str | None:
+        """The digest of the job's code, if that is defined in a script or notebook."""
+        return self.fields.get("script")
 
     @property
     def is_partly_deleted(self) -> bool:
@@ -200,6 +205,31 @@ class Batches:
     def item(self, batch: str, item: str) -> ItemRecord | None:
         fields = self._redis.do(lambda client: client.hgetall(f"ql:b:{batch}:item:{storable(item)}"))
         return ItemRecord(item, fields) if fields else None
+
+    def items_named(self, batch: str, items: Sequence[str]) -> list[ItemRecord | None]:
+        """In one round trip. None stands for an item that has been deleted."""
+        found = self._pipelined("HGETALL", [[f"ql:b:{batch}:item:{item}"] for item in items])
+        return [
+            ItemRecord(item, fields) if fields else None for item, fields in zip(items, found, strict=True)
+        ]
+
+    def items_at(self, batch: str, ranks: Iterable[int]) -> list[ItemRecord]:
+        """By their rank in the input's order, from 0."""
+        found = self._pipelined("ZRANGE", [[f"ql:b:{batch}:order", rank, rank] for rank in ranks])
+        return list(filter(None, self.items_named(batch, [ids[0] for ids in found if ids])))
+
+    def newest_first(self, names: Sequence[str]) -> list[str]:
+        times = self._pipelined("HGET", [[f"ql:b:{batch}", "created"] for batch in names])
+        return [name for _, name in sorted(zip((-float(time or 0) for time in times), names, strict=True))]
+
+    def _pipelined(self, command: str, arguments: Sequence[Sequence[object]]) -> list[Any]:
+        def send(client: Any) -> Any:
+            pipeline = client.pipeline(False)
+            for each in arguments:
+                pipeline.execute_command(command, *each)
+            return pipeline.execute()
+
+        return list(self._redis.do(send))
 
     def item_with_given_id(self, batch: str, given_id: str) -> ItemRecord | None:
         item = self._redis.do(lambda client: client.hget(f"ql:b:{batch}:ids", storable(given_id)))

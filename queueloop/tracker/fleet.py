@@ -72,7 +72,15 @@ class Fleet:
         ]
 
     def serves(self, batch: str) -> bool:
-        return any(self.batch_and_load(worker)[0] in (None, batch) for worker in self.live_workers())
+        """A standing worker does not serve a batch whose code is in a script."""
+        has_script = self._redis.do(lambda client: client.hexists(f"ql:b:{batch}", "script"))
+        served = {self.batch_and_load(worker)[0] for worker in self.live_workers()}
+        return batch in served or (None in served and not has_script)
+
+    def drop_queue(self, queue: str) -> None:
+        keys = (f"{BROKER_PREFIX}{queue}", f"{BROKER_PREFIX}_kombu.binding.{queue}")
+        with contextlib.suppress(BatchStop), self._redis.short_retries():
+            self._redis.do(lambda client: client.delete(*keys))
 
     def batch_and_load(self, worker: str) -> tuple[str | None, int]:
         """The worker's batch (None if it serves all), and how many items it holds."""

@@ -1,7 +1,7 @@
 import pytest
 
-from queueloop.cli.projection import project
-from queueloop.cli.route_costs import Route
+from queueloop.api.projection import project
+from queueloop.api.route_costs import Route
 from tests.support.batch_apis import BatchService
 from tests.support.tickets import right_answers
 

@@ -9,6 +9,7 @@ from queueloop.api.ceilings import Ceiling, ceilings_of, limits_of
 from queueloop.core.formatting import counted
 from queueloop.core.results import Summary
 from queueloop.models.choice import ModelChoice
+from queueloop.runtime.script_code import NEEDS_SCRIPT
 from queueloop.tracker.activity import Activity, read_activity
 from queueloop.tracker.batches import BatchState
 from queueloop.tracker.session import Session
@@ -138,7 +139,8 @@ def _view(session: Session, state: BatchState, fleet: Sequence[WorkerView]) -> B
     spec = json.loads(state.fields["spec"])  # validating all of it would take longer than the rest
     model = ModelChoice.model_validate(spec["model"])
     activity = read_activity(session.connection, summary.batch, 1, _RATE_SECONDS + 1 if summary.left else 1)
-    serving = [worker for worker in fleet if worker.alive and worker.batch in (None, summary.batch)]
+    served = (summary.batch,) if state.script else (None, summary.batch)
+    serving = [worker for worker in fleet if worker.alive and worker.batch in served]
     rate = _rate(state, activity) if summary.left and serving and not summary.stopped_by else None
     shown = spec["job"]["overview"]
     return BatchView(
@@ -189,7 +191,7 @@ def _reasons(state: BatchState, serving: Sequence[WorkerView]) -> Iterator[Reaso
     # If a person must resume the batch, a missing worker is no problem: resuming starts one.
     if summary.left and not serving and (state.resumes_by_itself or not summary.stopped_by):
         advice = "No worker is running. Run the batch again, or start `queueloop worker`."
-        yield Reason("no_workers", advice, stops=True)
+        yield Reason("no_workers", NEEDS_SCRIPT if state.script else advice, stops=True)
     elif summary.left and not summary.stopped_by:
         yield from _waits(state)
         if label := next((worker.preparing for worker in serving if worker.preparing), None):

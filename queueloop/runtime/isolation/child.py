@@ -1,6 +1,7 @@
 """The child side of an isolated process: it imports and calls the functions that its parent asks for."""
 
 import asyncio
+import contextlib
 import importlib
 import inspect
 import os
@@ -9,6 +10,7 @@ import socket
 import sys
 import threading
 import time
+from collections.abc import Iterator
 from functools import cache, reduce
 from importlib import machinery
 from pathlib import Path
@@ -21,6 +23,7 @@ from queueloop.core.tracebacks import log_traceback, traceback_of
 from queueloop.errors import QueueloopError, UsageError
 from queueloop.runtime.isolation.process import LENGTH, IsolatedFailure
 from queueloop.runtime.isolation.usage import own_resident_mb
+from queueloop.runtime.script_code import ScriptCode, held_script, parse_script_reference
 
 
 class _ParentConnection:
@@ -42,6 +45,7 @@ class _ParentConnection:
 
 
 _parent: _ParentConnection | None = None
+_scripts: list[ScriptCode] = []
 
 
 def ask_host(name: str, *args: Any) -> Any:
@@ -60,7 +64,9 @@ def log_in_parent(error: BaseException) -> None:
 
 
 def resolve(reference: str) -> Any:
-    """Imports "module:name", or built-in code by its stable name. Raises UsageError."""
+    """Imports "module:name", built-in code by its stable name, or a script's code. Raises UsageError."""
+    if in_script := parse_script_reference(reference):
+        return _script_object(*in_script)
     module_name, _, name = module_path(reference).partition(":")
     if not module_name or not name:
         raise UsageError(f'"{reference}" must have the form "module:name".')
@@ -80,14 +86,42 @@ def resolve(reference: str) -> Any:
         raise UsageError(f'"{reference}": {place} does not define {name}.') from None
 
 
+def is_isolated() -> bool:
+    return _parent is not None
+
+
 def _import(name: str) -> ModuleType:
-    if _parent is None or name in sys.modules:
+    with contextlib.nullcontext() if name in sys.modules else _importing():
         return importlib.import_module(name)
-    _parent.send_and_receive(pickle.dumps(("importing", True)))
+
+
+@contextlib.contextmanager
+def _importing() -> Iterator[None]:
+    """The parent does not count this time against the call."""
+    if _parent:
+        _parent.send_and_receive(pickle.dumps(("importing", True)))
     try:
-        return importlib.import_module(name)
+        yield
     finally:
-        _parent.send_and_receive(pickle.dumps(("importing", False)))
+        if _parent:
+            _parent.send_and_receive(pickle.dumps(("importing", False)))
+
+
+def _script_object(digest: str, name: str) -> Any:
+    with _importing():
+        if (code := held_script(digest) or _script_from_parent(digest)) is None:
+            raise UsageError(f"{name} is defined in a script or notebook, and only that can run it.")
+        try:
+            return code.object_named(name)
+        except Exception as error:  # unpickling imports the modules that the code uses
+            raise UsageError(f"{name} cannot be loaded in a worker: {describe_error(error)}") from error
+
+
+def _script_from_parent(digest: str) -> ScriptCode | None:
+    if not (pickled := _parent and _parent.send_and_receive(pickle.dumps(("script", digest)))):
+        return None
+    _scripts.append(ScriptCode(digest, pickled))
+    return _scripts[-1]
 
 
 def await_if_needed(value: Any) -> Any:

@@ -14,6 +14,7 @@ from queueloop.core.tracebacks import log_traceback
 from queueloop.errors import QueueloopError
 from queueloop.runtime.isolation.group import ProcessGroup
 from queueloop.runtime.isolation.usage import Usage
+from queueloop.runtime.script_code import held_script
 
 Host = Callable[[str, tuple[Any, ...]], Awaitable[Any]]
 FailureKind = Literal["timeout", "crashed", "memory", "raised"]
@@ -91,11 +92,13 @@ class IsolatedProcess:
         self._group.clear_stderr()
         self._start_clock(timeout)
         self._send(request)
-        while (message := await self._receive())[0] in ("ask", "importing", "traceback"):
+        while (message := await self._receive())[0] in ("ask", "importing", "script", "traceback"):
             self._update_clock()
             if message[0] == "importing":
                 self._importing = message[1]
                 self._send(b"")
+            elif message[0] == "script":
+                self._send(code.pickled if (code := held_script(message[1])) else b"")
             elif message[0] == "traceback":
                 log_traceback(message[1])
                 self._send(b"")

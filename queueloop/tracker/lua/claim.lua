@@ -21,6 +21,7 @@ local repeated = redis.call("HGET", lease_key, "item")
 if repeated then return claimed(repeated) end
 
 if exists(batch_key(batch, "barred:" .. args.worker)) then return "null" end
+if needs_script(batch) and redis.call("GET", "ql:serves:" .. args.worker) ~= batch then return "null" end
 local probing = check_stop(batch)
 if probing then
   local due = tonumber(redis.call("HGET", key, "probe_at"))

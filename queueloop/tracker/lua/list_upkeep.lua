@@ -11,6 +11,6 @@ for _, batch in ipairs(args.batch and {args.batch} or redis.call("SMEMBERS", "ql
     kinds[1] = "batch_api"
   end
   if is_threshold_due(batch) then kinds[#kinds + 1] = "threshold" end
-  if #kinds > 0 then due[batch] = kinds end
+  if #kinds > 0 and (args.batch or not needs_script(batch)) then due[batch] = kinds end
 end
 return cjson.encode(due)

@@ -63,6 +63,8 @@ for _, batch in ipairs(batches) do
   if count_unfinished(batch) == 0 then
     if not exists(batch_key(batch, "provider_batches")) then redis.call("SREM", "ql:active", batch) end
     redis.call("HDEL", key, "started")
+  elseif not args.batch and needs_script(batch) then
+    wanted[batch] = nil
   elseif not check_stop(batch) then
     wanted[batch] = math.min(ready, free)
   elseif args.standing and probe_at and now >= tonumber(probe_at) and set_size(batch, "running") == 0 then

@@ -90,6 +90,9 @@ end
 -- ones. So scripts that store paid work or free memory begin by deleting a key that never exists.
 local function write_even_when_full() redis.call("DEL", "ql:nothing") end
 
+-- Code that is defined in a script reaches only the workers that the script starts, each for that one batch.
+local function needs_script(batch) return redis.call("HEXISTS", batch_key(batch), "script") == 1 end
+
 local function count_unfinished(batch)
   return set_size(batch, "pending") + set_size(batch, "suspect")
     + set_size(batch, "waiting") + set_size(batch, "running")

@@ -8,8 +8,7 @@ from collections.abc import Iterator
 
 import structlog
 
-from queueloop.cli.text import printable
-from queueloop.core.formatting import duration
+from queueloop.core.formatting import duration, printable
 from queueloop.core.money import usd
 from queueloop.core.progress import Progress, Watcher
 from queueloop.core.results import Summary
@@ -25,14 +24,14 @@ def showing_progress() -> Iterator[Watcher]:
     if not sys.stderr.isatty():
         yield _LogWatcher()
         return
-    bars = _BarWatcher()
+    bars = BarWatcher()
     try:
         yield bars
     finally:
         bars.close()
 
 
-class _EtaEstimator:
+class EtaEstimator:
     """Estimates the time left from the rate of the last minute."""
 
     def __init__(self) -> None:
@@ -50,7 +49,7 @@ class _EtaEstimator:
 
 class _LogWatcher(Watcher):
     def __init__(self) -> None:
-        self._eta = _EtaEstimator()
+        self._eta = EtaEstimator()
         self._counts_due = time.monotonic() + _LOG_SECONDS
         self._progress_due, self._label = 0.0, ""
 
@@ -83,13 +82,13 @@ class _LogWatcher(Watcher):
         log.info("stopping")
 
 
-class _BarWatcher(Watcher):
+class BarWatcher(Watcher):
     def __init__(self) -> None:
         from rich.console import Console
         from rich.live import Live
 
-        self._live = Live(console=Console(stderr=True), transient=True, redirect_stdout=False)
-        self._eta = _EtaEstimator()
+        self._live = Live(console=Console(stderr=True), transient=True, redirect_stdout=sys.stdout.isatty())
+        self._eta = EtaEstimator()
         self._summary: Summary | None = None
         self._progress: Progress | None = None
         self._note = ""

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import islice
 
+from queueloop.api.route_costs import Route, costs_by_route
 from queueloop.api.strong_share import projected_strong_share
-from queueloop.cli.route_costs import Route, costs_by_route
 from queueloop.core.money import NANO
 from queueloop.core.results import Summary
 from queueloop.jobs.spec import Spec

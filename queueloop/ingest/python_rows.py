@@ -1,0 +1,172 @@
+"""The rows that a Python program gives, on their way to the scan and then beside their items.
+
+They lie in a temporary database, so memory stays flat. The caller's thread writes them, since a generator
+may be bound to it, and the scan's thread reads them as they come.
+"""
+
+import io
+import json
+import pickle
+import sqlite3
+import threading
+import weakref
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, NamedTuple
+
+from queueloop.errors import ItemError
+from queueloop.ingest.entries import EmptySource, Entry, Lull, ScanEvent
+from queueloop.ingest.given_ids import id_in, repeated_id
+from queueloop.ingest.identity import PYTHON_ROWS
+from queueloop.ingest.python_values import json_row
+from queueloop.ingest.sources import limits
+
+_PAGE = 200
+_LULL_SECONDS = 0.05
+_SCHEMA = """
+CREATE TABLE rows (position INTEGER PRIMARY KEY, given_id TEXT UNIQUE, row TEXT, error TEXT, original BLOB);
+CREATE TABLE items (position INTEGER PRIMARY KEY, item TEXT);
+"""
+
+
+class StoredRow(NamedTuple):
+    position: int  # from 1
+    item: str
+    original: Any
+
+
+class PythonRows:
+    def __init__(self, id_column: str | None, originals: Sequence[Any] | None = None) -> None:
+        """Without `originals`, each row is pickled, so that it can be given back with its types."""
+        self.id_column = id_column
+        self.count = 0
+        self.is_complete = False
+        self.is_open_ended = False  # its end may never come
+        self._originals = originals
+        self._classes: dict[int, type] = {}
+        self._db = sqlite3.connect("", check_same_thread=False)
+        self._db.executescript(_SCHEMA)
+        weakref.finalize(self, self._db.close)
+        self._changed = threading.Condition()
+
+    def add(self, original: Any) -> None:
+        """Raises UsageError for a missing or repeated id. A row that cannot be read fails alone."""
+        position, own_id, row, error = self.count + 1, None, None, None
+        try:
+            columns = json_row(original)
+        except ItemError as refusal:
+            error = json.dumps([refusal.kind, refusal.message])
+        else:
+            own_id = id_in(columns, self.id_column, f"row {position}") if self.id_column else None
+            if len(row := json.dumps(columns)) > limits.ROW_CHARACTERS:
+                row, error = None, json.dumps(limits.row_too_large().args)
+        pickled = self._pickled(original) if self._originals is None else None
+        with self._changed:
+            try:
+                self._db.execute(
+                    "INSERT INTO rows VALUES (?, ?, ?, ?, ?)", (position, own_id, row, error, pickled)
+                )
+            except sqlite3.IntegrityError:
+                ((first,),) = self._db.execute("SELECT position FROM rows WHERE given_id = ?", (own_id,))
+                raise repeated_id(str(own_id), f"row {first}", f"row {position}") from None
+            self.count = position
+            if position == 1:
+                self._changed.notify_all()
+
+    def finish(self) -> None:
+        with self._changed:
+            self.is_complete = True
+            self._changed.notify_all()
+
+    def wait_for(self, count: int, seconds: float) -> bool:
+        """Whether that many rows have come, or the last."""
+        with self._changed:
+            return self._changed.wait_for(lambda: self.is_complete or self.count >= count, seconds)
+
+    def entries(self) -> Iterator[ScanEvent]:
+        """To the last row, waiting for those that have not come yet."""
+        position = 0
+        while not (self.is_complete and position == self.count):
+            if position == self.count:
+                yield Lull()
+                self.wait_for(position + 1, _LULL_SECONDS)
+            for entry in self.entries_so_far(position):
+                position = entry.position
+                yield entry
+        if not position:
+            yield EmptySource(PYTHON_ROWS)
+
+    def entries_so_far(self, after: int = 0) -> Iterator[Entry]:
+        query = "SELECT position, given_id, row, error FROM rows WHERE position > ? ORDER BY position LIMIT ?"
+        for position, own_id, row, error in self._pages(query, after):
+            yield Entry(
+                own_id or f"row:{position}",
+                PYTHON_ROWS,
+                position,
+                row=row and json.loads(row),
+                error=error and ItemError(*json.loads(error)),
+                given_id=own_id,
+            )
+
+    def note_items(self, items: Iterable[tuple[int, str]]) -> None:
+        """The position and the item of rows that the tracker now holds."""
+        with self._changed:
+            self._db.executemany("INSERT OR REPLACE INTO items VALUES (?, ?)", items)
+
+    def stored(self, after: int = 0) -> Iterator[StoredRow]:
+        query = (
+            "SELECT position, item, original FROM items JOIN rows USING (position) WHERE position > ? "
+            "ORDER BY position LIMIT ?"
+        )
+        return (self._stored_row(*found) for found in self._pages(query, after))
+
+    def stored_at(self, position: int) -> StoredRow | None:
+        query = "SELECT position, item, original FROM items JOIN rows USING (position) WHERE position = ?"
+        with self._changed:
+            found = self._db.execute(query, (position,)).fetchone()
+        return found and self._stored_row(*found)
+
+    def _pages(self, query: str, after: int) -> Iterator[tuple[Any, ...]]:
+        while True:
+            with self._changed:
+                page = self._db.execute(query, (after, _PAGE)).fetchall()
+            if not page:
+                return
+            yield from page
+            after = page[-1][0]
+
+    def _stored_row(self, position: int, item: str, pickled: bytes | None) -> StoredRow:
+        if self._originals is not None:
+            return StoredRow(position, item, self._originals[position - 1])
+        return StoredRow(position, item, pickled and _Unpickler(pickled, self._classes).load())
+
+    def _pickled(self, original: Any) -> bytes | None:
+        for form in (lambda: original, lambda: json_row(original)):
+            try:
+                _Pickler(output := io.BytesIO(), self._classes).dump(form())
+            except Exception:  # such as a row of sqlite3, which is given back as a dict
+                continue
+            return output.getvalue()
+        return None
+
+
+class _Pickler(pickle.Pickler):
+    """Keeps classes in memory: a name would not find one that is local, or that a notebook has redefined."""
+
+    def __init__(self, output: io.BytesIO, classes: dict[int, type]) -> None:
+        super().__init__(output)
+        self._classes = classes
+
+    def persistent_id(self, value: Any) -> int | None:
+        if not isinstance(value, type):
+            return None
+        self._classes[id(value)] = value
+        return id(value)
+
+
+class _Unpickler(pickle.Unpickler):
+    def __init__(self, pickled: bytes, classes: dict[int, type]) -> None:
+        super().__init__(io.BytesIO(pickled))
+        self._classes = classes
+
+    def persistent_load(self, key: Any) -> type:
+        return self._classes[key]

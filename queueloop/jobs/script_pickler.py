@@ -1,0 +1,111 @@
+"""Pickles code by value where a worker could not import it, or would run a script again by importing it."""
+
+import contextlib
+import functools
+import inspect
+import io
+import sys
+import threading
+import typing
+from collections.abc import Callable
+from importlib.machinery import ModuleSpec
+from types import FunctionType, ModuleType
+from typing import Any, Self
+
+import cloudpickle
+
+_CachedFunction = type(functools.cache(lambda: None))
+_registry_lock = threading.RLock()  # cloudpickle has one list of by-value modules for the whole process
+
+
+def is_importable(module_name: str | None) -> bool:
+    """False also for a module whose top level is running now."""
+    name = module_name or "__main__"
+    top = name.partition(".")[0]
+    if top == "__main__" or name not in sys.modules or top not in sys.modules:
+        return False
+    if top in ("queueloop", *sys.stdlib_module_names) and top not in ("test", "__main__"):
+        return True
+    if getattr(getattr(sys.modules[name], "__spec__", None), "_initializing", False):
+        return False
+    found: ModuleSpec | None = next(filter(None, (each.find_spec(top, None) for each in sys.meta_path)), None)
+    return found is not None and getattr(sys.modules[top], "__file__", None) in (None, found.origin)
+
+
+class ScriptPickler(cloudpickle.Pickler):  # type: ignore[misc]
+    """Use it in a `with` block, for one `dumps`."""
+
+    def __init__(self) -> None:
+        self._output = io.BytesIO()
+        super().__init__(self._output)
+        self._seen_modules: set[str | None] = set()
+        self._registered = contextlib.ExitStack()
+
+    def __enter__(self) -> Self:
+        self._registered.enter_context(_registry_lock)
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._registered.close()
+
+    def dumps(self, value: Any) -> bytes:
+        self.dump(value)
+        return self._output.getvalue()
+
+    def reducer_override(self, value: Any) -> Any:
+        if isinstance(value, FunctionType | type):
+            self._send_by_value_if_needed(value.__module__)
+        elif isinstance(value, ModuleType):
+            self._send_by_value_if_needed(value.__name__)
+        elif wrapper := _reduced_wrapper(value):
+            return wrapper
+        reduced = super().reducer_override(value)
+        if isinstance(value, FunctionType) and reduced is not NotImplemented:
+            reduced[2][1]["__annotations__"] = _evaluated_annotations(value)
+        elif isinstance(value, type) and reduced is not NotImplemented and len(reduced) > 2:
+            # Every local variable of the function that defined the class.
+            reduced[2][0].pop("__pydantic_parent_namespace__", None)
+        return reduced
+
+    def _send_by_value_if_needed(self, name: str | None) -> None:
+        if name in self._seen_modules:
+            return
+        self._seen_modules.add(name)
+        module = sys.modules.get(name or "__main__")
+        is_registered = name in cloudpickle.list_registry_pickle_by_value()
+        if module and module.__name__ == name != "__main__" and not (is_registered or is_importable(name)):
+            cloudpickle.register_pickle_by_value(module)
+            self._registered.callback(cloudpickle.unregister_pickle_by_value, module)
+
+
+def _reduced_wrapper(value: Any) -> tuple[Any, ...] | None:
+    """For what pickle would look up by name in the script, or refuse."""
+    if isinstance(value, functools.cached_property):
+        return functools.cached_property, (value.func,), {"attrname": value.attrname}
+    kind = "cached" if isinstance(value, _CachedFunction) else type(value).__name__
+    if kind not in ("cached", "TypeAliasType", "NewType") or is_importable(value.__module__):
+        return None
+    if kind == "cached":
+        return _cached, (value.__wrapped__, dict(value.cache_parameters()))
+    if kind == "NewType":
+        return type(value), (value.__name__, value.__supertype__)
+    alias = functools.partial(type(value), type_params=value.__type_params__)
+    return alias, (value.__name__, value.__value__)
+
+
+def _cached(function: Callable[..., Any], parameters: dict[str, Any]) -> Any:
+    return functools.lru_cache(**parameters)(function)
+
+
+def _evaluated_annotations(function: FunctionType) -> dict[str, Any]:
+    """An annotation that is text names something in the script, which the worker has no other way to find."""
+    evaluated = dict(inspect.get_annotations(function))
+    for name, annotation in evaluated.items():
+        holder = ModuleType("annotation")
+        holder.__annotations__ = {name: annotation}
+        with contextlib.suppress(Exception):  # such as a name that is imported for type checkers only
+            namespace = getattr(inspect.unwrap(function), "__globals__", {})
+            evaluated[name] = (
+                annotation and typing.get_type_hints(holder, namespace, include_extras=True)[name]
+            )
+    return evaluated

@@ -1,0 +1,114 @@
+"""Tells paths from rows among what a Python program gives, and reads the rows as far as they are needed."""
+
+import os
+import time
+from collections.abc import AsyncIterable, AsyncIterator, Iterable, Iterator, Mapping, Sized
+from dataclasses import dataclass, field
+from itertools import islice
+from typing import Any
+
+from pydantic import BaseModel
+
+from queueloop.errors import UsageError
+from queueloop.ingest.python_rows import PythonRows
+from queueloop.mailbox.address import is_mailbox
+from queueloop.python_api.frames import frame_rows, is_frame, snapshot
+
+Source = str | os.PathLike[str] | Iterable[Any]
+
+_SLICE_SECONDS = 0.02
+_KINDS = "Give a path, a frame, or an iterable of dicts, pydantic models or texts."
+
+
+@dataclass
+class Inputs:
+    paths: list[str] = field(default_factory=list)
+    rows: PythonRows | None = None
+    frame: Any = None  # as it was when it was given
+    is_finite: bool = True  # known to be, and quick to read
+    _remaining: Iterator[Any] | AsyncIterator[Any] | None = None
+
+    @property
+    def is_read(self) -> bool:
+        return self.rows is None or self.rows.is_complete
+
+    def read_some(self) -> None:
+        """For a moment, or for as long as one row takes."""
+        if not isinstance(self._remaining, Iterator):
+            raise UsageError("An async iterable goes with `await job.arun` or `async for`.")
+        assert self.rows
+        deadline = time.monotonic() + _SLICE_SECONDS
+        for row in self._remaining:
+            self._add(row)
+            if time.monotonic() >= deadline:
+                return
+        self.rows.finish()
+
+    async def aread_some(self) -> None:
+        if not isinstance(self._remaining, AsyncIterator):
+            self.read_some()
+            return
+        assert self.rows
+        try:
+            self._add(await anext(self._remaining))
+        except StopAsyncIteration:
+            self.rows.finish()
+
+    def _add(self, row: Any) -> None:
+        assert self.rows
+        for each in frame_rows(row) if is_frame(row) else (row,):  # as from `read_csv(chunksize=...)`
+            self.rows.add(each)
+
+
+def inputs_of(given: Source | AsyncIterable[Any], id_column: str | None, *, reads_files: bool) -> Inputs:
+    """`reads_files` is for a job whose items are files, to which a text can only be a path."""
+    if isinstance(given, str | os.PathLike):
+        return Inputs([os.fspath(given)])
+    if is_frame(given):
+        frame = snapshot(given)
+        return Inputs(rows=PythonRows(id_column), frame=frame, _remaining=frame_rows(frame))
+    if isinstance(given, Mapping | BaseModel):
+        raise UsageError("That is one row, not rows. Put it in a list.")
+    if isinstance(given, AsyncIterable):
+        return Inputs(rows=PythonRows(id_column), is_finite=False, _remaining=aiter(given))
+    if isinstance(given, bytes | bytearray) or not isinstance(given, Iterable):
+        raise UsageError(f"A value of the type {type(given).__name__} holds no rows. {_KINDS}")
+    if isinstance(given, list | tuple | set | frozenset):
+        listed = list(given)
+        if any(isinstance(each, os.PathLike) for each in listed) or (reads_files and _are_texts(listed)):
+            return _paths(listed)
+        _refuse_file_names(listed)
+        originals = None if any(map(is_frame, listed[:1])) else listed
+        return Inputs(rows=PythonRows(id_column, originals), _remaining=iter(listed))
+    remaining = iter(given)
+    first = list(islice(remaining, 1))
+    if first and (isinstance(first[0], os.PathLike) or (reads_files and _are_texts(first))):
+        return _paths([*first, *remaining])
+    rows = Inputs(rows=PythonRows(id_column), is_finite=isinstance(given, Sized), _remaining=remaining)
+    for row in first:
+        rows._add(row)
+    return rows
+
+
+def _are_texts(values: list[Any]) -> bool:
+    return bool(values) and all(isinstance(each, str) for each in values)
+
+
+def _paths(values: list[Any]) -> Inputs:
+    if not all(isinstance(each, str | os.PathLike) for each in values):
+        raise UsageError("Give either paths or rows, not both.")
+    return Inputs([os.fspath(each) for each in values])
+
+
+def _refuse_file_names(values: list[Any]) -> None:
+    """The model would be sent the names. Reading the files is no safer, since a text may be anyone's."""
+
+    def names_a_source(text: str) -> bool:
+        looks_like_path = bool(os.path.splitext(text)[1]) or os.sep in text  # noqa: PTH122
+        return is_mailbox(text) or (looks_like_path and os.path.exists(text))  # noqa: PTH110
+
+    if _are_texts(values) and all(map(names_a_source, values)):
+        raise UsageError(
+            f"{values[0]!r} could be a text or a file. For files give `pathlib.Path` values, and for texts "
+            '`{"text": ...}`.'
+        )
