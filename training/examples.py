@@ -22,7 +22,7 @@ from queueloop.core.document import Cell, Document, Line, Page
 from queueloop.core.job_api import Item, Memory
 from queueloop.documents.plain import text_pages
 from queueloop.documents.read import read_document
-from queueloop.export.evaluation import matches
+from queueloop.export.matching import matches
 from training.invented import invent
 
 FIELDS = ("vendor", "invoice_number", "issue_date", "total")

@@ -15,7 +15,7 @@ import yaml
 from queueloop.builtin.invoices.company_names import names_agree
 from queueloop.builtin.invoices.lexicon import fold
 from queueloop.builtin.invoices.ranking import weigh
-from queueloop.export.evaluation import matches
+from queueloop.export.matching import matches
 from training.examples import (
     FIELDS,
     INVENTED,

@@ -27,6 +27,11 @@ def combine_options(*decorators: Decorator) -> Decorator:
     return apply
 
 
+encoding_flag = click.option(
+    "--encoding", metavar="NAME", help="Of text that is not Unicode, such as windows-1250. Default: auto."
+)
+
+
 model_flags = combine_options(
     click.option(
         "--model",

@@ -1,11 +1,9 @@
-"""Set-up and maintenance commands: init, doctor, backup, restore, eval."""
+"""Set-up and maintenance commands: init, doctor, backup, restore."""
 
-import json
 import time
-from dataclasses import asdict
 from importlib.resources import files
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
@@ -13,9 +11,6 @@ from queueloop.cli.options import connected, model_flags, settings_from
 from queueloop.cli.text import command, printable
 from queueloop.core.formatting import counted
 from queueloop.errors import UsageError
-
-if TYPE_CHECKING:
-    from queueloop.export.evaluation import Figures
 
 commands = click.Group()
 
@@ -113,48 +108,3 @@ def restore(file: Path, replace: bool) -> None:
 
 def _batches(names: list[str]) -> str:
     return f"the batch {names[0]}" if len(names) == 1 else f"{len(names):,} batches"
-
-
-@commands.command("eval")
-@click.argument("results", type=click.Path(path_type=Path))
-@click.argument("truth", type=click.Path(path_type=Path))
-@click.option("--misses", is_flag=True, help="List each wrong field.")
-@click.option("--json", "as_json", is_flag=True, help="Print the scores and misses as JSON.")
-def evaluate(results: Path, truth: Path, misses: bool, as_json: bool) -> None:
-    """Score RESULTS (a results.jsonl) against TRUTH."""
-    from queueloop.cli.tables import show_table
-    from queueloop.export import evaluation
-
-    scored = evaluation.evaluate(results, truth)
-    if as_json:
-        click.echo(json.dumps(asdict(scored), indent=2, default=str))
-        return
-    scores = [*scored.fields.items(), ("all fields", scored.overall)]
-    cells = ([name, score.right, score.scored, f"{score.accuracy:.1%}"] for name, score in scores)
-    show_table(["field", "right", "of", "accuracy"], cells, right=["right", "of", "accuracy"])
-    click.echo()
-    _show_figures(scored)
-    for title, part in (
-        ("A known supplier's later documents", scored.later_documents),
-        ("Read with a supplier's profile", scored.from_profile),
-    ):
-        if part:
-            click.echo(f"\n{title}:")
-            _show_figures(part, indent="  ")
-    if misses and scored.misses:
-        click.echo()
-        wrong = ([m.source, m.status, m.field, str(m.expected), m.got and str(m.got)] for m in scored.misses)
-        show_table(["source", "status", "field", "expected", "got"], wrong)
-
-
-def _show_figures(figures: "Figures", indent: str = "") -> None:
-    for name, part, whole in (
-        ("Fields right", figures.overall.right, figures.overall.scored),
-        ("Completed", figures.completed, figures.items),
-        ("Completed but wrong", figures.completed_wrong, figures.completed),
-        ("Asked, though all was right", figures.asked_though_right, figures.items),
-        ("Right with no question", figures.right_without_question, figures.items),
-    ):
-        click.echo(f"{indent}{name}: {part} of {whole} ({part / (whole or 1):.1%})")
-    if figures.seconds_per_item is not None:
-        click.echo(f"{indent}Seconds an item: {figures.seconds_per_item:.2f}")

@@ -11,6 +11,7 @@ from queueloop.cli.options import (
     FOLDER,
     combine_options,
     connected,
+    encoding_flag,
     filing_flags,
     limit_flags,
     model_flags,
@@ -36,11 +37,7 @@ _batch_arguments = combine_options(
     click.option(
         "--since", metavar="DATE|Nd", help="Take a mailbox's mail from this day on. Default: 7d at first."
     ),
-    click.option(
-        "--encoding",
-        metavar="NAME",
-        help="Of text that is not Unicode, such as windows-1250. Default: auto.",
-    ),
+    encoding_flag,
     model_flags,
     route_flags,
     limit_flags,

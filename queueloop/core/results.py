@@ -56,6 +56,7 @@ class Row:
     job_version: str | None = None  # a digest of the job that it ended under
     outdated: bool = False  # it ended under another job or model than the batch has now
     questions: list[OpenQuestion] = field(default_factory=list)  # all that an item in review asks
+    answered: bool = False  # a person has answered, accepted or corrected it
 
 
 @dataclass(frozen=True)

@@ -6,13 +6,12 @@ import re
 import shlex
 import time
 from dataclasses import astuple
-from importlib.resources import files
+from functools import partial
 from pathlib import Path
-
-import jinja2
 
 from queueloop.core.atomic import replacing
 from queueloop.core.results import Digest, Export, Row
+from queueloop.export.report_templates import report_template
 
 MAX_LISTED = 50  # for each status
 FRESH_SECONDS = 12 * 3600  # a digest file younger than this is assumed to be unread
@@ -37,8 +36,8 @@ def default_digest(export: Export) -> Digest:
     totals = ", ".join(f"{count:,} {words[status]}" for status, count in counts.items() if count)
     subject = f"{export.summary.batch}: {totals or 'nothing new'}"
     values = {"subject": subject, "summary": export.summary, "counts": counts, "listed": listed}
-    environment = _environment()
-    text, page = (environment.get_template(f"digest.{kind}.j2").render(values) for kind in ("txt", "html"))
+    template = partial(report_template, quote=shlex.quote, line=_single_line)
+    text, page = (template(f"digest.{kind}.j2").render(values) for kind in ("txt", "html"))
     return Digest(subject, text, page)
 
 
@@ -85,20 +84,6 @@ def _add_html_banner(cause: str, page: str) -> str:
     body = re.search(r"<body\b[^>]*>", page, re.IGNORECASE) or re.match(r"\s*<!doctype[^>]*>", page, re.I)
     start = body.end() if body else 0
     return page[:start] + banner + page[start:]
-
-
-def _environment() -> jinja2.Environment:
-    folder = files("queueloop.config") / "reports"
-    environment = jinja2.Environment(
-        loader=jinja2.FunctionLoader(lambda name: (folder / name).read_text("utf-8")),
-        autoescape=jinja2.select_autoescape(["html.j2"]),
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-        keep_trailing_newline=True,
-    )
-    environment.filters.update(quote=shlex.quote, line=_single_line, number="{:,}".format)
-    return environment
 
 
 def _single_line(text: str | None) -> str:

@@ -4,20 +4,19 @@ import json
 import re
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from decimal import Decimal, InvalidOperation
 from pathlib import Path
 from typing import Any
 
+from queueloop.core.significance import Interval, wilson_interval
 from queueloop.errors import UsageError
+from queueloop.export.matching import Rule, matches, normalized, number_in
 
-NAME_FIELDS = ("vendor", "merchant", "customer", "name")
-MAX_NAME_RATIO = 3
 SCORED_STATUSES = ("completed", "needs_review")
+MISSING: dict[str, Any] = {"status": "missing"}  # stands for the result of an item that has none
 
-_ACCENTS = re.compile("[\u0300-\u036f]")
-_STROKED_LETTERS = str.maketrans("øłđħı", "oldhi")  # Unicode does not split these into letter and accent
+_ORDER = "results.jsonl comes first, then the truth. A labelled table needs --label COLUMN."
 
 JsonObject = dict[str, Any]
 
@@ -30,6 +29,10 @@ class Score:
     @property
     def accuracy(self) -> float:
         return _share(self.right, self.scored)
+
+    @property
+    def interval(self) -> Interval:
+        return wilson_interval(self.right, self.scored)
 
 
 @dataclass(frozen=True)
@@ -61,13 +64,16 @@ class Figures:
 @dataclass(frozen=True)
 class Evaluation(Figures):
     fields: dict[str, Score]
+    intervals: dict[str, Interval]  # of each field's accuracy
+    interval_right_without_question: Interval
+    notes: list[str]  # what a reader must know before trusting the figures
     misses: list[Miss]
     from_profile: Figures | None  # the items of which a supplier's profile settled a field
     later_documents: Figures | None  # those, and the items of a supplier that an earlier row has
 
 
 @dataclass(frozen=True)
-class _Scored:
+class ScoredItem:
     expected: JsonObject
     row: JsonObject
     misses: list[Miss]
@@ -80,30 +86,52 @@ class _Scored:
     def supplier(self) -> str:
         """By the truth where it says, so that a misread name does not make a supplier new."""
         named = self.expected.get("vendor") or self.expected.get("merchant")
-        return _normalized(named or (self.row.get("result") or {}).get("supplier") or "")
+        return normalized(named or (self.row.get("result") or {}).get("supplier") or "")
 
 
 def evaluate(results: Path, truth: Path) -> Evaluation:
-    rows, items = _index_results(results), []
-    for where, answer in _read_jsonl(truth, {"file": str, "expect": dict}):
-        row = _row_for(answer["file"], rows, where)
-        items.append(_Scored(answer["expect"], row, _find_misses(answer, row)))
-    scored = Counter(field for item in items for field in item.expected)
-    if not scored:
+    rows = index_by_source(read_results(results))
+    items = [
+        score_item(answer["file"], answer["expect"], row_for(answer["file"], rows, where))
+        for where, answer in _read_jsonl(truth, {"file": str, "expect": dict})
+    ]
+    if not any(item.expected for item in items):
         raise UsageError(f'{truth} has nothing to score. Give lines like {{"file": ..., "expect": {{...}}}}.')
+    return evaluation_of(items)
+
+
+def score_item(source: str, expected: JsonObject, row: JsonObject, rule: Rule = matches) -> ScoredItem:
+    """`row` is a line of the results."""
+    has_answer = row["status"] in SCORED_STATUSES
+    result = row.get("result") or {}
+    misses = [
+        Miss(source, field, value, result.get(field), row["status"])
+        for field, value in expected.items()
+        if not (has_answer and rule(field, value, result.get(field)))
+    ]
+    return ScoredItem(expected, row, misses)
+
+
+def evaluation_of(items: list[ScoredItem], notes: Sequence[str] = ()) -> Evaluation:
+    scored = Counter(field for item in items for field in item.expected)
     misses = [miss for item in items for miss in item.misses]
     wrong = Counter(miss.field for miss in misses)
     from_profile, later = [item for item in items if item.is_from_profile], list(_later_documents(items))
+    figures = _figures(items)
+    fields = {field: Score(count - wrong[field], count) for field, count in scored.items()}
     return Evaluation(
-        **vars(_figures(items)),
-        fields={field: Score(count - wrong[field], count) for field, count in scored.items()},
+        **vars(figures),
+        fields=fields,
+        intervals={field: score.interval for field, score in fields.items()},
+        interval_right_without_question=wilson_interval(figures.right_without_question, figures.items),
+        notes=list(notes),
         misses=misses,
         from_profile=_figures(from_profile) if from_profile else None,
         later_documents=_figures(later) if later else None,
     )
 
 
-def _later_documents(items: list[_Scored]) -> Iterator[_Scored]:
+def _later_documents(items: list[ScoredItem]) -> Iterator[ScoredItem]:
     seen: set[str] = set()
     for item in items:
         if item.is_from_profile or item.supplier in seen:
@@ -112,11 +140,11 @@ def _later_documents(items: list[_Scored]) -> Iterator[_Scored]:
             seen.add(item.supplier)
 
 
-def _figures(items: list[_Scored]) -> Figures:
+def _figures(items: list[ScoredItem]) -> Figures:
     counts = Counter((item.row["status"], not item.misses) for item in items)
     right, wrong, asked = counts["completed", True], counts["completed", False], counts["needs_review", True]
     fields = sum(len(item.expected) for item in items)
-    seconds = [float(time) for item in items if (time := _number(item.row.get("seconds"))) is not None]
+    seconds = [float(time) for item in items if (time := number_in(item.row.get("seconds"))) is not None]
     return Figures(
         overall=Score(fields - sum(len(item.misses) for item in items), fields),
         items=len(items),
@@ -132,70 +160,17 @@ def _figures(items: list[_Scored]) -> Figures:
     )
 
 
-def matches(field: str, expected: object, got: object) -> bool:
-    if expected is None or got is None:
-        return expected is got
-    if isinstance(expected, list):
-        return isinstance(got, list) and _same_members(field, expected, got)
-    if isinstance(expected, dict):
-        return isinstance(got, dict) and all(matches(key, expected[key], got.get(key)) for key in expected)
-    if isinstance(got, list | dict):
-        return False
-    kind = field.rpartition("_")[2]
-    if (expected_number := _number(expected)) is not None:
-        got_number = _number(got)
-        if kind == "total":
-            return got_number is not None and expected_number.copy_abs() == got_number.copy_abs()
-        if not isinstance(expected, str):  # a number's point is not punctuation
-            return expected_number == got_number
-    shorter, longer = sorted((_normalized(expected), _normalized(got)), key=len)
-    if not longer:
-        return expected == got
-    if kind in NAME_FIELDS:
-        return shorter in longer and len(longer) <= MAX_NAME_RATIO * len(shorter)
-    return shorter == longer
-
-
-def _same_members(field: str, expected: list[object], got: list[object]) -> bool:
-    left = list(got)
-    for member in expected:
-        index = next((index for index, other in enumerate(left) if matches(field, member, other)), None)
-        if index is None:
-            return False
-        del left[index]
-    return not left
-
-
-def _number(value: object) -> Decimal | None:
-    try:
-        number = Decimal(str(value))
-    except InvalidOperation:
-        return None
-    return number if number.is_finite() else None
-
-
-def _normalized(value: object) -> str:
-    """Letters and digits only. Marks other than accents stay: in many scripts they are the vowels."""
-    text = _ACCENTS.sub("", unicodedata.normalize("NFKD", str(value)).casefold()).translate(_STROKED_LETTERS)
-    return "".join(character for character in text if unicodedata.category(character)[0] in "LMN")
-
-
-def _find_misses(answer: JsonObject, row: JsonObject) -> list[Miss]:
-    has_answer = row["status"] in SCORED_STATUSES
-    result = row.get("result") or {}
-    return [
-        Miss(answer["file"], field, expected, result.get(field), row["status"])
-        for field, expected in answer["expect"].items()
-        if not (has_answer and matches(field, expected, result.get(field)))
-    ]
-
-
-def _index_results(results: Path) -> dict[str, list[JsonObject]]:
-    """Each row under its source, and under `/` plus each shorter path that its source ends with."""
-    rows = defaultdict(list)
+def read_results(results: Path) -> Iterator[JsonObject]:
     for where, row in _read_jsonl(results, {"source": str, "status": str}):
         if not isinstance(row.get("result"), dict | None):
             raise UsageError(f"{where}: `result` must be an object or null.")
+        yield row
+
+
+def index_by_source(results: Iterable[JsonObject]) -> dict[str, list[JsonObject]]:
+    """Each row under its source, and under `/` plus each shorter path that its source ends with."""
+    rows = defaultdict(list)
+    for row in results:
         row.pop("input", None)
         source = unicodedata.normalize("NFC", row["source"])
         for key in (source, *(source[slash.start() :] for slash in re.finditer("/", source))):
@@ -203,7 +178,7 @@ def _index_results(results: Path) -> dict[str, list[JsonObject]]:
     return rows
 
 
-def _row_for(file: str, rows: dict[str, list[JsonObject]], where: str) -> JsonObject:
+def row_for(file: str, rows: dict[str, list[JsonObject]], where: str) -> JsonObject:
     name = unicodedata.normalize("NFC", file).removeprefix("./")
     # A file of several mails is labelled by its first.
     for key in (name, f"/{name}", f"{name}:1", f"/{name}:1"):
@@ -215,7 +190,7 @@ def _row_for(file: str, rows: dict[str, list[JsonObject]], where: str) -> JsonOb
             )
         if found:
             return found[0]
-    return {"status": "missing"}
+    return MISSING
 
 
 def _read_jsonl(path: Path, required: dict[str, type]) -> Iterator[tuple[str, JsonObject]]:
@@ -234,17 +209,14 @@ def _parse(line: bytes, required: dict[str, type], where: str) -> JsonObject:
     try:
         record = json.loads(line.decode("utf-8-sig"))
     except UnicodeDecodeError as error:
-        raise UsageError(f"{where}: this is not UTF-8. Save the file as UTF-8.") from error
+        raise UsageError(f"{where}: this is not UTF-8. Save the file as UTF-8. {_ORDER}") from error
     except (ValueError, RecursionError) as error:
-        raise UsageError(f"{where}: this is not JSON. Each line must hold one JSON object.") from error
+        raise UsageError(f"{where}: this is not JSON. Each line must hold one object. {_ORDER}") from error
     if not isinstance(record, dict):
         raise UsageError(f"{where}: each line must hold one JSON object.")
     for key, kind in required.items():
         if not isinstance(record.get(key), kind):
-            raise UsageError(
-                f"{where}: `{key}` must be {'an object' if kind is dict else 'text'}. "
-                "The results come first on the command line, then the truth."
-            )
+            raise UsageError(f"{where}: `{key}` must be {'an object' if kind is dict else 'text'}. {_ORDER}")
     return record
 
 

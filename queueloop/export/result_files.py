@@ -73,6 +73,8 @@ def _result_line(row: Row) -> ResultLine:
         "job_version": row.job_version,
         "outdated": row.outdated,
     }
+    if row.answered:
+        record["answered"] = True
     if row.parent:
         record |= {"parent": row.parent, "job": row.job}
     return record if row.input is None else record | {"input": row.input}

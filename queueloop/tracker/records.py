@@ -180,6 +180,13 @@ class ItemRecord:
         """Whether it has ended before, and waits to be judged again after a person's change."""
         return self.status in ("pending", "running") and bool(self.fields.keys() & _CHECKED_AGAIN)
 
+    @property
+    def unaided_outcome(self) -> str | None:
+        """Its outcome before any person answered, accepted or corrected it."""
+        if "answers" not in self.fields:
+            return self.fields.get("outcome")
+        return self.fields.get("unaided") or self.fields.get("reviewed")
+
     def count(self, field: str) -> int:
         return int(self.fields.get(field, 0))
 
@@ -207,4 +214,5 @@ class ItemRecord:
             job=self.job,
             ended=self.json("ended"),
             model=self.fields.get("model"),
+            answered="answers" in self.fields,
         )

@@ -3,7 +3,8 @@ import json
 import pytest
 
 from queueloop.errors import UsageError
-from queueloop.export.evaluation import Miss, Score, evaluate, matches
+from queueloop.export.evaluation import Miss, Score, evaluate
+from queueloop.export.matching import matches
 
 
 def write(path, *records):

@@ -6,16 +6,14 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Decimal
-from importlib.resources import files
 from pathlib import Path
-
-import jinja2
 
 from queueloop.builtin.books.documents import ReviewEntry, ReviewReason
 from queueloop.builtin.books.period import Period
 from queueloop.builtin.books.sums import NO_CURRENCY, NO_DATE, Sum, Sums, batch_warnings, decimal_places
 from queueloop.core.atomic import replacing
 from queueloop.core.results import Export
+from queueloop.export.report_templates import report_template
 
 MAX_LISTED = 5  # for each review reason; the workbook lists them all
 MAX_ROWS = 100  # of each list of documents or payments
@@ -46,7 +44,10 @@ def page(export: Export) -> Path:
         goes_on = entry.reason is ReviewReason.QUESTION and shown and shown[-1].item == entry.item
         if len(shown) < MAX_LISTED or goes_on:
             shown.append(entry)
-    html = _template().render(
+    template = report_template(
+        "page.html.j2", money=_money, category_bars=_category_bars, month_bars=_month_bars
+    )
+    html = template.render(
         batch=export.summary.batch,
         quoted_batch=shlex.quote(export.summary.batch),
         month=period.request.month and _month_name(period.request.month),
@@ -67,21 +68,6 @@ def page(export: Export) -> Path:
     with replacing(path) as file:
         file.write(html.encode("utf-8", "backslashreplace"))
     return path
-
-
-def _template() -> jinja2.Template:
-    folder = files("queueloop.config") / "reports"
-    environment = jinja2.Environment(
-        loader=jinja2.FunctionLoader(lambda name: (folder / name).read_text("utf-8")),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    environment.filters.update(
-        money=_money, number="{:,}".format, category_bars=_category_bars, month_bars=_month_bars
-    )
-    return environment.get_template("page.html.j2")
 
 
 def _money(amount: Decimal) -> str:
