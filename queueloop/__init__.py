@@ -9,6 +9,8 @@ from queueloop.errors import ItemError, QueueloopError, StillStarting, UsageErro
 
 if TYPE_CHECKING:
     from queueloop.api.projection import Projection
+    from queueloop.comparison.from_python import compare
+    from queueloop.comparison.result import Comparison
     from queueloop.python_api.batch import Batch
     from queueloop.python_api.batch_rows import BatchRow
     from queueloop.python_api.functions import rows, run, status
@@ -19,6 +21,7 @@ if TYPE_CHECKING:
 __all__ = [
     "Batch",
     "BatchRow",
+    "Comparison",
     "Digest",
     "Export",
     "Finding",
@@ -37,6 +40,7 @@ __all__ = [
     "Summary",
     "ToolOutput",
     "UsageError",
+    "compare",
     "rows",
     "run",
     "shutdown",
@@ -47,9 +51,11 @@ __all__ = [
 _MODULES = {
     "Batch": "python_api.batch",
     "BatchRow": "python_api.batch_rows",
+    "Comparison": "comparison.result",
     "Job": "python_api.job",
     "Projection": "api.projection",
     "Stream": "python_api.stream",
+    "compare": "comparison.from_python",
     "rows": "python_api.functions",
     "run": "python_api.functions",
     "shutdown": "python_api.keep_alive",

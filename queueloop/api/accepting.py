@@ -104,6 +104,7 @@ def answered_fields(record: ItemRecord, *answers: Answer) -> dict[str, str | Non
         "answers": _answers_with(record, *answers),
         "answer_starts": json.dumps(starts),
         "reviewed": record.fields["outcome"],
+        "unaided": record.unaided_outcome if "answers" in record.fields else None,  # `reviewed` had it so far
         "carried": None,
     }
 

@@ -38,13 +38,15 @@ def counts_line(summary: Summary) -> str:
 
 def advice_on_stop(summary: Summary) -> str:
     cause, message = summary.stopped_by or "", printable(summary.stop_message).rstrip(".")
+    return f"Stopped by {cause}: {message}. {how_to_continue(summary.batch, cause, message)}"
+
+
+def how_to_continue(batch: str, cause: str, message: str) -> str:
     if cause == "user":
-        advice = f"To go on: {command('retry' if 'cancelled' in message else 'resume', summary.batch)}"
-    elif "monthly" in message and cause == "cost":
-        advice = f"To continue, raise max_monthly_cost in the settings and {_AGAIN}."
-    else:
-        advice = _ON_STOP.get(cause, f"Once that is mended, {_AGAIN} to continue.")
-    return f"Stopped by {cause}: {message}. {advice}"
+        return f"To go on: {command('retry' if 'cancelled' in message else 'resume', batch)}"
+    if "monthly" in message and cause == "cost":
+        return f"To continue, raise max_monthly_cost in the settings and {_AGAIN}."
+    return _ON_STOP.get(cause, f"Once that is mended, {_AGAIN} to continue.")
 
 
 def advice_on_failure(batch: str, item: str, kind: str) -> str:

@@ -7,13 +7,16 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from queueloop.cli.options import Decorator, encoding_flag, settings_from
-from queueloop.cli.text import printable
+from queueloop.cli.advice import how_to_continue
+from queueloop.cli.options import FOLDER, Decorator, encoding_flag, limit_flags, settings_from
+from queueloop.core.formatting import printable
 
 if TYPE_CHECKING:
     from queueloop.export.evaluation import Evaluation, Figures
 
 commands = click.Group()
+
+_PER_MODEL = "Once for all models, or once for each, with - for none."
 
 
 def _label_flag(*, required: bool) -> Decorator:
@@ -25,6 +28,79 @@ def _label_flag(*, required: bool) -> Decorator:
         metavar="COLUMN[=FIELD]",
         help="A column of right answers, for the result's field of that name or FIELD. May be repeated.",
     )
+
+
+@commands.command()
+@click.argument("jobs", nargs=-1, required=True, metavar="JOB...")
+@click.argument("table")
+@_label_flag(required=True)
+@click.option("--model", "models", multiple=True, metavar="NAME", help="As for `run`. May be repeated.")
+@click.option(
+    "--base-url", "base_urls", multiple=True, metavar="URL", help=f"An OpenAI-compatible server. {_PER_MODEL}"
+)
+@click.option(
+    "--price",
+    "prices",
+    multiple=True,
+    metavar="IN,OUT[,CACHED]",
+    help=f"USD per million tokens. {_PER_MODEL}",
+)
+@click.option("--sample", type=click.IntRange(min=1), metavar="N", help="Compare on N of the labelled rows.")
+@click.option("--out", type=FOLDER, metavar="DIR", help="Where the files go. Default: results/compare-TABLE.")
+@click.option("--json", "as_json", is_flag=True, help="Print the scores and the rows that differ as JSON.")
+@encoding_flag
+@limit_flags
+def compare(
+    jobs: tuple[str, ...],
+    table: str,
+    labels: tuple[str, ...],
+    models: tuple[str, ...],
+    base_urls: tuple[str, ...],
+    prices: tuple[str, ...],
+    sample: int | None,
+    out: Path | None,
+    as_json: bool,
+    **flags: Any,
+) -> int:
+    """Run each JOB with each model on a labelled TABLE, and compare accuracy, cost and time.
+
+    The label columns never reach a job, and no job acts. Running it again pays only for what is new.
+    --max-cost holds for all the candidates together, and the other limits for each.
+    """
+    from queueloop.runtime.spare_worker import spare_worker
+
+    click.get_current_context().with_resource(spare_worker())
+
+    from queueloop.api.plan import DEFAULT_OUT, slug
+    from queueloop.api.progress import showing_progress
+    from queueloop.comparison.candidates import plan_candidates, settings_per_model
+    from queueloop.comparison.labelled_table import read_labelled_file
+    from queueloop.comparison.result import check_out
+    from queueloop.comparison.running import run_candidates
+    from queueloop.export.result_files import json_line
+    from queueloop.python_api.keep_alive import connected, shutdown
+
+    settings = settings_from(flags)
+    per_model = settings_per_model(flags, models, base_urls, prices)
+    labelled = read_labelled_file(table, labels, settings.encoding)
+    rows = labelled.sample(sample)
+    candidates = plan_candidates([(None, job) for job in jobs], per_model, labelled, rows)
+    check_out(out := out or DEFAULT_OUT / f"compare-{slug(Path(labelled.name).stem)}")
+    click.get_current_context().call_on_close(shutdown)  # one worker is kept for all the candidates
+    with showing_progress() as watcher, connected(settings, watcher.progress) as session:
+        compared = run_candidates(session, candidates, labelled, rows, watcher)
+    click.echo(
+        json_line(compared.to_dict(), indent=2) if as_json else f"{printable(str(compared), lines=True)}\n",
+        nl=False,
+    )
+    page, differences, _ = compared.write(out)
+    click.echo(printable(f"\nThe page: {page}\nAll rows that differ: {differences}", lines=True), err=as_json)
+    stopped = (each for each in compared.candidates if each.unfinished)
+    for advice in dict.fromkeys(
+        how_to_continue(s.batch, s.stopped_by or "", s.stop_message or "") for s in stopped
+    ):
+        click.echo(advice, err=True)
+    return 0 if compared.is_complete else 3
 
 
 @commands.command("eval")

@@ -1,8 +1,9 @@
 """A table whose rows are split into what a model may see and the labels that it must not."""
 
 import json
+import re
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -13,6 +14,7 @@ from queueloop.core.paths import displayable
 from queueloop.core.validation import did_you_mean
 from queueloop.errors import UsageError
 from queueloop.export.evaluation import JsonObject, ScoredItem, score_item
+from queueloop.export.matching import normalized
 from queueloop.ingest.entries import Entry
 from queueloop.ingest.sources.scan import check_sources
 from queueloop.ingest.sources.tables import is_table, table_entries
@@ -40,6 +42,7 @@ class LabelledTable:
     fields: dict[str, str]  # for each label column, the result's field
     columns: dict[str, LabelColumn]
     notes: list[str]
+    path: Path | None = None
 
     @property
     def labelled(self) -> list[LabelledRow]:
@@ -90,16 +93,15 @@ def row_key(row: JsonObject) -> str:
     return json.dumps(row, sort_keys=True)
 
 
-def table_path(given: str) -> Path:
+def read_labelled_file(given: str, labels: Labels, encoding: str | None = None) -> LabelledTable:
     (path,) = check_sources([given])
     if path.is_dir() or not is_table(path.name):
         raise UsageError(f"{given} is not a table. Give a CSV, xlsx, JSONL or Parquet file with the labels.")
-    return path
-
-
-def entries_in(path: Path, encoding: str | None = None) -> Iterator[Entry]:
     with path.open("rb") as file:
-        yield from table_entries(file, displayable(path.name), path, None if encoding == AUTO else encoding)
+        entries = table_entries(
+            file, name := displayable(path.name), path, None if encoding == AUTO else encoding
+        )
+        return replace(read_labelled(name, entries, labels), path=path)
 
 
 def read_labelled(name: str, entries: Iterable[Entry], labels: Labels) -> LabelledTable:
@@ -115,13 +117,14 @@ def read_labelled(name: str, entries: Iterable[Entry], labels: Labels) -> Labell
     # In JSON, each row has keys of its own, so one column may be spelled in several ways.
     spellings = {each: label for each in columns for label in fields if _is_among(each, [label])}
     spellings |= {label: label for label in fields}
-    rows = [_split(number, source, row, spellings) for number, (source, row) in cells.items()]
+    copies = _repeated_labels(fields, columns, [row for _, row in cells.values()])
+    rows = [_split(number, source, row, spellings, copies) for number, (source, row) in cells.items()]
     for column in fields:
         if not any(column in row.labels for row in rows):
             raise UsageError(
                 f"--label: the column {column} of {name} is empty, so there is nothing to score."
             )
-    notes = []
+    notes = [f"The column {column} repeats a label column, and is left out." for column in copies]
     if unreadable:
         first = f"{unreadable[0].source}: {unreadable[0].error}"
         notes.append(f"Left out as unreadable: {counted(len(unreadable), 'row')}, such as {first}")
@@ -131,12 +134,30 @@ def read_labelled(name: str, entries: Iterable[Entry], labels: Labels) -> Labell
     return LabelledTable(name, rows, fields, readers, notes)
 
 
-def _split(number: int, source: str, row: JsonObject, spellings: Mapping[str, str]) -> LabelledRow:
-    given = {column: value for column, value in row.items() if column not in spellings}
+def _split(
+    number: int, source: str, row: JsonObject, spellings: Mapping[str, str], copies: Collection[str]
+) -> LabelledRow:
+    given = {
+        column: value for column, value in row.items() if column not in spellings and column not in copies
+    }
     labels = {
         spellings[name]: value for name, value in row.items() if name in spellings and not is_blank(value)
     }
     return LabelledRow(number, source, given, labels)
+
+
+def _repeated_labels(
+    labels: Collection[str], columns: Sequence[str], rows: Sequence[JsonObject]
+) -> list[str]:
+    """A header that stands twice is read as `team` and `team_2`, or by pandas as `team.1`."""
+
+    def repeats(label: str, column: str) -> bool:
+        if column in labels or not re.fullmatch(rf"{re.escape(label)}[_.]\d+", column):
+            return False
+        filled = [row for row in rows if not is_blank(row.get(label)) and not is_blank(row.get(column))]
+        return 2 * sum(normalized(row[label]) == normalized(row[column]) for row in filled) > len(filled)
+
+    return [column for column in columns if any(repeats(label, column) for label in labels)]
 
 
 def _label_fields(name: str, labels: Labels, columns: Sequence[str]) -> dict[str, str]:

@@ -10,10 +10,8 @@ from queueloop.comparison.labelled_table import (
     LabelledRow,
     LabelledTable,
     Labels,
-    entries_in,
-    read_labelled,
+    read_labelled_file,
     row_key,
-    table_path,
 )
 from queueloop.comparison.labels import is_blank
 from queueloop.core.formatting import as_text, counted
@@ -38,7 +36,7 @@ Paired = dict[int, JsonObject]  # the result of each row that has one, by the ro
 
 def evaluate_table(results: Path, truth: Path, labels: Labels, encoding: str | None = None) -> Evaluation:
     lines = list(read_results(results))
-    table = read_labelled(str(truth), entries_in(table_path(str(truth)), encoding), labels)
+    table = read_labelled_file(str(truth), labels, encoding)
     if known := dict.fromkeys(field for line in lines for field in line.get("result") or ()):
         table = table.with_fields_of(str(results), known)
     notes = [*_label_leaks(table, lines), *table.notes]

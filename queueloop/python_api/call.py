@@ -22,7 +22,7 @@ from queueloop.export.digest_targets import parse_targets
 from queueloop.ingest.python_rows import PythonRows
 from queueloop.jobs.job_file import Assignments, PythonJob, built_in_jobs
 from queueloop.jobs.spec import Spec
-from queueloop.python_api.background import BackgroundRun
+from queueloop.python_api.background import BackgroundRun, T
 from queueloop.python_api.display import counts_text, showing
 from queueloop.python_api.inputs import Inputs
 from queueloop.python_api.keep_alive import connected
@@ -170,8 +170,8 @@ class Call:
 
 @contextlib.contextmanager
 def attending(
-    run: BackgroundRun[Finished], options: Mapping[str, Any]
-) -> Iterator[tuple[BackgroundRun[Finished], Callable[[], None]]]:
+    run: BackgroundRun[T], options: Mapping[str, Any]
+) -> Iterator[tuple[BackgroundRun[T], Callable[[], None]]]:
     """However the block is left, the run has stopped by then."""
     with contextlib.ExitStack() as stack:
         stack.callback(run.stop)

@@ -1,0 +1,135 @@
+"""The candidates of a comparison: each job with each model, checked in full before anything is spent."""
+
+import json
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from queueloop.api.plan import BatchPlan, check_runnable, make_plan, slug
+from queueloop.comparison.label_leaks import refuse_leaks
+from queueloop.comparison.labelled_table import LabelledRow, LabelledTable
+from queueloop.core.json_pointer import follow_pointer
+from queueloop.errors import UsageError
+from queueloop.ingest.python_rows import PythonRows
+from queueloop.jobs.job_file import Assignments, PythonJob, load_job
+from queueloop.jobs.spec import Spec
+from queueloop.runtime.blobs import digest_of
+from queueloop.settings import Settings, load_settings
+
+_MAX_SCHEMA_DEPTH = 4
+NOT_GIVEN = "-"  # holds a model's place among the addresses or prices
+# Each of these would have a row's result, cost or time depend on something other than the candidate.
+_PLAIN_ROUTE = {"batch_api": False, "pack": 1, "escalate_to": None, "webhook_url": None}
+
+
+@dataclass(frozen=True)
+class Candidate:
+    name: str
+    settings: Settings
+    plan: BatchPlan
+    table: LabelledTable  # with the fields as this job spells them
+
+
+def settings_per_model(
+    flags: Mapping[str, Any],
+    models: Sequence[str],
+    base_urls: Sequence[str | None],
+    prices: Sequence[str | None],
+) -> list[Settings]:
+    """An address or a price is given once for all the models, or once for each."""
+    each: list[dict[str, Any]] = [{"model": model} for model in models] or [{}]
+    for name, values in (("base_url", base_urls), ("price", prices)):
+        if len(values) not in (0, 1, len(each)):
+            raise UsageError(
+                f"Give --{name.replace('_', '-')} once for all, or once for each --model in their order, "
+                f"with {NOT_GIVEN} for a model that needs none."
+            )
+        for own, value in zip(each, list(values) * len(each), strict=False):
+            own[name] = None if value == NOT_GIVEN else value
+    return [load_settings({**flags, **own}).model_copy(update=_PLAIN_ROUTE) for own in each]
+
+
+def plan_candidates(
+    jobs: Sequence[tuple[str | None, str | PythonJob]],
+    models: Sequence[Settings],
+    table: LabelledTable,
+    rows: Sequence[LabelledRow],
+) -> list[Candidate]:
+    """Each job may come with a name to show."""
+    if not table.input_columns:
+        raise UsageError(f"{table.name} has only labels, and no column for the model to work on.")
+    planned = [_candidate(name, job, settings, table, rows) for name, job in jobs for settings in models]
+    stems = [each.name for each in planned[:: len(models)]]
+    paths = [job if isinstance(job, str) and not name else None for name, job in jobs]
+    job_names = _distinct(
+        [path if path and stems.count(stem) > 1 else stem for stem, path in zip(stems, paths, strict=True)]
+    )
+    chosen = [each.plan.spec.model for each in planned[: len(models)]]
+    labels = [model.label for model in chosen]
+    short = [label.partition(" at ")[0] for label in labels]
+    model_names = _distinct(short if len(set(short)) == len(short) else labels)
+    if len({model.key for model in chosen}) < len(chosen):
+        raise UsageError("--model: the same model is given twice.")
+    names = [
+        job if len(models) == 1 else model if len(jobs) == 1 else f"{job} / {model}"
+        for job in job_names
+        for model in model_names
+    ]
+    return [replace(each, name=name) for each, name in zip(planned, names, strict=True)]
+
+
+def _candidate(
+    name: str | None,
+    job: str | PythonJob,
+    settings: Settings,
+    table: LabelledTable,
+    rows: Sequence[LabelledRow],
+) -> Candidate:
+    refuse_leaks(load_job(job, settings.options, Assignments(), with_script=False), table)
+    given = PythonRows(None, inputs := [row.input for row in rows])
+    for row in inputs:
+        given.add(row)
+    given.finish()
+    plan = make_plan(settings, job, [], rows=given, assignments=Assignments())
+    check_runnable(plan.spec)
+    if fields := _fields_in(plan.spec.result_schema, plan.spec.result_schema):
+        table = table.with_fields_of(f"the result of {plan.spec.name}", fields)
+    for column, field in table.fields.items():
+        if '"format": "date"' in json.dumps(fields.get(field)):
+            table.columns[column].check_dates()
+    batch = _batch_name(_for_trial(plan.spec, None), table)
+    plan = replace(plan.named(batch), spec=_for_trial(plan.spec, batch), default_name=None)
+    return Candidate(name or plan.spec.name, settings, plan, table)
+
+
+def _fields_in(root: Mapping[str, Any], schema: Any, depth: int = 0) -> dict[str, Any]:
+    """With those of the schemas that it refers to or combines. Empty if it allows any field."""
+    if not isinstance(schema, Mapping) or depth > _MAX_SCHEMA_DEPTH:
+        return {}
+    parts = [part for key in ("allOf", "anyOf", "oneOf") for part in schema.get(key, ())]
+    if "$ref" in schema:
+        parts.append(follow_pointer(root, schema["$ref"]))
+    inherited = {name: field for part in parts for name, field in _fields_in(root, part, depth + 1).items()}
+    return inherited | dict(schema.get("properties", {}))
+
+
+def _for_trial(spec: Spec, memory: str | None) -> Spec:
+    """It does not act, and its memory is its own, so it neither learns from real runs nor teaches them.
+
+    It also names no file, from which `retry` would read the actions again.
+    """
+    job = spec.job.model_copy(update={"act": None, "memory": memory})
+    children = {name: _for_trial(child, memory) for name, child in spec.children.items()}
+    return spec.model_copy(update={"job": job, "children": children, "file": None, "set_options": []})
+
+
+def _batch_name(spec: Spec, table: LabelledTable) -> str:
+    """Not by the table's path, so that a mended copy finds the rows that are paid for."""
+    parts = [spec.name, spec.fingerprint, [model.key for model in spec.models], sorted(table.input_columns)]
+    return f"compare-{slug(spec.name)}-{digest_of(json.dumps(parts).encode())[:10]}"
+
+
+def _distinct(names: Sequence[str]) -> list[str]:
+    counts = Counter(names)
+    return [name if counts[name] == 1 else f"{name} #{number}" for number, name in enumerate(names, 1)]
