@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -18,6 +18,7 @@ from queueloop.runtime.blobs import digest_of
 from queueloop.settings import Settings, load_settings
 
 _MAX_SCHEMA_DEPTH = 4
+_CEILINGS = {"cost", "tokens", "time", "failures", "per", "concurrency"}
 NOT_GIVEN = "-"  # holds a model's place among the addresses or prices
 # Each of these would have a row's result, cost or time depend on something other than the candidate.
 _PLAIN_ROUTE = {"batch_api": False, "pack": 1, "escalate_to": None, "webhook_url": None}
@@ -76,7 +77,10 @@ def plan_candidates(
         for job in job_names
         for model in model_names
     ]
-    return [replace(each, name=name) for each, name in zip(planned, names, strict=True)]
+    plans = _in_own_batches([each.plan for each in planned], table)
+    return [
+        replace(each, name=name, plan=plan) for each, name, plan in zip(planned, names, plans, strict=True)
+    ]
 
 
 def _candidate(
@@ -98,8 +102,6 @@ def _candidate(
     for column, field in table.fields.items():
         if '"format": "date"' in json.dumps(fields.get(field)):
             table.columns[column].check_dates()
-    batch = _batch_name(_for_trial(plan.spec, None), table)
-    plan = replace(plan.named(batch), spec=_for_trial(plan.spec, batch), default_name=None)
     return Candidate(name or plan.spec.name, settings, plan, table)
 
 
@@ -114,6 +116,15 @@ def _fields_in(root: Mapping[str, Any], schema: Any, depth: int = 0) -> dict[str
     return inherited | dict(schema.get("properties", {}))
 
 
+def _in_own_batches(plans: Sequence[BatchPlan], table: LabelledTable) -> Iterator[BatchPlan]:
+    """A job that is given twice runs twice, which shows how much its answers vary."""
+    seen = Counter[str]()
+    for plan in plans:
+        seen[name := _batch_name(_for_trial(plan.spec, None), table)] += 1
+        batch = name if seen[name] == 1 else f"{name}-{seen[name]}"
+        yield replace(plan.named(batch), spec=_for_trial(plan.spec, batch), default_name=None)
+
+
 def _for_trial(spec: Spec, memory: str | None) -> Spec:
     """It does not act, and its memory is its own, so it neither learns from real runs nor teaches them.
 
@@ -126,7 +137,10 @@ def _for_trial(spec: Spec, memory: str | None) -> Spec:
 
 def _batch_name(spec: Spec, table: LabelledTable) -> str:
     """Not by the table's path, so that a mended copy finds the rows that are paid for."""
-    parts = [spec.name, spec.fingerprint, [model.key for model in spec.models], sorted(table.input_columns)]
+    # The fingerprint leaves out limits such as `attempts`, which change a score.
+    limits = spec.job.limits.model_dump(exclude=_CEILINGS, exclude_defaults=True)
+    models = [model.key for model in spec.models]
+    parts = [spec.name, spec.fingerprint, limits, spec.job.reuse, models, sorted(table.input_columns)]
     return f"compare-{slug(spec.name)}-{digest_of(json.dumps(parts).encode())[:10]}"
 
 

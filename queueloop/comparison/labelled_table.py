@@ -59,7 +59,7 @@ class LabelledTable:
         """Spells each field as `owner` does, or refuses one that it lacks."""
         fields = {}
         for column, field in self.fields.items():
-            if (found := _find(field, known)) is None:
+            if (found := find_name(field, known)) is None:
                 raise UsageError(
                     f"--label: {owner} has no field {field!r}{did_you_mean(field, known)}. "
                     f"It has {_listed(known)}. Map a column to one with --label '{column}=FIELD'."
@@ -169,8 +169,8 @@ def _label_fields(name: str, labels: Labels, columns: Sequence[str]) -> dict[str
         raise UsageError("--label: name the column that holds the right answers.")
     found = []
     for wanted, field in pairs:
-        if (column := _find(wanted, columns)) is None:
-            hint = ", and it takes COLUMN=FIELD in that order" if _find(field, columns) else ""
+        if (column := find_name(wanted, columns)) is None:
+            hint = ", and it takes COLUMN=FIELD in that order" if find_name(field, columns) else ""
             raise UsageError(
                 f"--label: {name} has no column {wanted!r}{did_you_mean(wanted, columns)}{hint}. "
                 f"Its columns are {_listed(columns)}."
@@ -186,7 +186,7 @@ def _pair(text: str, columns: Collection[str]) -> tuple[str, str]:
     return (column.strip(), field.strip()) if equals and text not in columns else (text, text)
 
 
-def _find(wanted: str, names: Collection[str]) -> str | None:
+def find_name(wanted: str, names: Collection[str]) -> str | None:
     """A header such as `Due date` finds the field `due_date`."""
     return wanted if wanted in names else next((name for name in names if _is_among(name, [wanted])), None)
 

@@ -4,6 +4,7 @@ import contextlib
 import datetime
 import json
 import re
+import unicodedata
 from collections.abc import Iterable
 from decimal import Decimal
 from typing import Any
@@ -18,7 +19,10 @@ _TRUTH_VALUES = {
     **dict.fromkeys(("false", "f", "no", "n", "falsch", "nein", "faux", "non", "falso"), False),
 }
 _NOTHING = ("null", "none")
-_NUMBER = re.compile(r"([-+]?)[$€£¥]? ?([-+]?)([\d.,' ]{1,40}?) ?([$€£¥%]?)")
+_NO_LABEL = re.compile(
+    r"|NaN|#N/A|#(?:DIV/0|VALUE|REF|NUM|NULL)!|#NAME\?"
+)  # as programs write a missing value
+_NUMBER = re.compile(r"([-+(]?)[$€£¥]? ?([-+]?)([\d.,' ]{1,40}?) ?[$€£¥%]?([-)]?)")
 _PLAIN_NUMBER = re.compile(r"-?(?:0|[1-9]\d*)(?:\.\d+)?")
 _MIDNIGHT = r"(?:[T ]0?0:00(?::00(?:\.0+)?)?(?:Z|\+00:00)?)?"
 _YEAR_FIRST = re.compile(r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)" + _MIDNIGHT)
@@ -90,6 +94,8 @@ class LabelColumn:
         return [] if number is None else [number, number / 100] if text.endswith("%") else [number]
 
     def _date_in(self, text: str) -> datetime.date | None:
+        if re.fullmatch(r"\d{5}", text):  # a spreadsheet's count of days
+            return datetime.date(1899, 12, 30) + datetime.timedelta(int(text))
         readings = _date_readings(text)
         if len(set(readings.values())) > 1:
             self.check_dates()
@@ -98,11 +104,11 @@ class LabelColumn:
 
 
 def is_blank(label: Any) -> bool:
-    return label is None or (isinstance(label, str) and not label.strip())
+    return label is None or (isinstance(label, str) and bool(_NO_LABEL.fullmatch(label.strip())))
 
 
 def _cleaned(text: str) -> str:
-    return " ".join(text.replace("−", "-").replace("’", "'").split())
+    return " ".join(unicodedata.normalize("NFKC", text).replace("−", "-").replace("’", "'").split())
 
 
 def _number_readings(text: str) -> dict[str, Decimal]:
@@ -111,7 +117,8 @@ def _number_readings(text: str) -> dict[str, Decimal]:
     readings = read_digits(found[3])
     if re.match(r"0[.,]", found[3]):  # no thousands begin with a zero
         readings = {mark: value for mark, value in readings.items() if mark == found[3][1]}
-    return {mark: -value if "-" in found[1] + found[2] else value for mark, value in readings.items()}
+    signs = found[1] + found[2] + found[4]
+    return {mark: -value if "-" in signs or signs == "()" else value for mark, value in readings.items()}
 
 
 def _date_readings(text: str) -> dict[str, datetime.date]:

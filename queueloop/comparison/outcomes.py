@@ -6,8 +6,11 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from queueloop.comparison.scoring import RowOutcome
+from queueloop.core.money import NANO
 from queueloop.core.stored_questions import questions_in
 from queueloop.jobs.spec import Spec
+from queueloop.loop.trace import steps_in
+from queueloop.models.choice import ModelChoice
 from queueloop.tracker.records import ItemRecord, cost_in_usd
 from queueloop.tracker.session import Session
 
@@ -34,8 +37,8 @@ def families(records: Iterable[ItemRecord]) -> list[list[ItemRecord]]:
     ]
 
 
-def outcome_of(family: list[ItemRecord], spec: Spec) -> RowOutcome:
-    costs = [cost_in_usd(record.fields) for record in family]
+def outcome_of(session: Session, batch: str, family: list[ItemRecord], spec: Spec) -> RowOutcome:
+    costs = [_cost_of(session, batch, record, spec.model) for record in family]
     return replace(
         _ending_of(family[0], spec),
         item=family[0].id,
@@ -44,6 +47,20 @@ def outcome_of(family: list[ItemRecord], spec: Spec) -> RowOutcome:
         has_asked=any(record.count("steps") for record in family),
         is_reused=any("reused" in record.fields for record in family),
         is_answered="answers" in family[0].fields,
+    )
+
+
+def _cost_of(session: Session, batch: str, record: ItemRecord, model: ModelChoice) -> float | None:
+    """Replies from before the user gave a price are priced now, from their tokens."""
+    if (cost := cost_in_usd(record.fields)) is not None or not model.price:
+        return cost
+    steps = [step for step in steps_in(session.batches.journal(batch, record.id)) if step["cost"] is None]
+    if {step["model"] for step in steps} != {model.label}:
+        return None
+    tokens, output = (sum(step[name] for step in steps) for name in ("tokens", "output_tokens"))
+    return (
+        record.count("cost") / NANO
+        + float((tokens - output) * model.price[0] + output * model.price[1]) / 1e6
     )
 
 

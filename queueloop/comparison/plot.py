@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from queueloop.comparison.scores import CandidateScore
 
 _LOG_SCALE_FROM = 10  # the dearest candidate's cost over the cheapest's
-_LEAST_GAP = 8  # between the centres of two points on a phone, in per cent
-_DODGE_PIXELS = 22
+_LEAST_GAP = 4  # between two points' bars, in per cent
+_DODGE_PIXELS = 16
 
 
 @dataclass(frozen=True)
@@ -20,7 +20,7 @@ class Point:
     y: float
     top: float
     bottom: float
-    dodge: float  # pixels to the right, so that it covers no other point
+    dodge: float  # pixels to the right, so that it covers no other point or bar
 
 
 @dataclass(frozen=True)
@@ -48,12 +48,8 @@ def plot_of(scores: Sequence[CandidateScore]) -> Plot | None:
     points: list[Point] = []
     for (number, (score, interval)), value in zip(shown.items(), values, strict=True):
         x, y = x_of(value), y_of(score.accuracy or 0)
-        near = {
-            each.dodge for each in points if abs(each.x - x) < _LEAST_GAP and abs(each.y - y) < _LEAST_GAP
-        }
-        step = _DODGE_PIXELS if x < 50 else -_DODGE_PIXELS
-        dodge = next(step * count for count in range(len(near) + 1) if step * count not in near)
-        points.append(Point(number, score, x, y, y_of(interval.high), y_of(interval.low), dodge))
+        top, bottom = y_of(interval.high), y_of(interval.low)
+        points.append(Point(number, score, x, y, top, bottom, _dodge(points, x, top, bottom)))
     title = "Cost of 1,000 rows" if is_by_cost else "Seconds a row"
     return Plot(
         is_by_cost,
@@ -62,6 +58,13 @@ def plot_of(scores: Sequence[CandidateScore]) -> Plot | None:
         [(y_of(tick), f"{_plain(100 * tick)}%") for tick in y_ticks],
         points,
     )
+
+
+def _dodge(points: Sequence[Point], x: float, top: float, bottom: float) -> float:
+    beside = (each for each in points if each.top - _LEAST_GAP < bottom and top < each.bottom + _LEAST_GAP)
+    taken = {each.dodge for each in beside if abs(each.x - x) < _LEAST_GAP}
+    step = _DODGE_PIXELS if x < 50 else -_DODGE_PIXELS
+    return next(step * count for count in range(len(taken) + 1) if step * count not in taken)
 
 
 def _scale(ticks: Sequence[float], transform: Callable[[float], float]) -> Callable[[float], float]:

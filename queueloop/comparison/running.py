@@ -89,7 +89,8 @@ def _run(
     if finished.problem:
         raise QueueloopError(finished.problem)
     by_item = {
-        family[0].id: outcome_of(family, plan.spec) for family in families(all_records(session, plan.batch))
+        family[0].id: outcome_of(session, plan.batch, family, plan.spec)
+        for family in families(all_records(session, plan.batch))
     }
     items = {stored.position: stored.item for stored in plan.rows.stored()}
     outcomes = [by_item.pop(items.get(number, ""), RowOutcome("pending")) for number in range(1, count + 1)]

@@ -10,6 +10,7 @@ from queueloop.comparison.labelled_table import (
     LabelledRow,
     LabelledTable,
     Labels,
+    find_name,
     read_labelled_file,
     row_key,
 )
@@ -69,7 +70,9 @@ def _label_leaks(table: LabelledTable, lines: Sequence[JsonObject]) -> list[str]
 
 
 def _pair(table: LabelledTable, lines: list[JsonObject]) -> Paired:
-    lines_of_rows = [line for line in lines if _input_of(line) and not line.get("parent")]
+    lines_of_rows = _spelled_as_in(
+        table, [line for line in lines if _input_of(line) and not line.get("parent")]
+    )
     theirs = {column for line in lines_of_rows for column in line["input"]}
     if shared := [column for column in table.input_columns if column in theirs]:
         return _pair_by_cells(table, lines_of_rows, shared, [name for name in table.fields if name in theirs])
@@ -82,6 +85,14 @@ def _pair(table: LabelledTable, lines: list[JsonObject]) -> Paired:
     index = index_by_source(lines)
     found = {row.number: row_for(as_text(row.input.get(column)), index, row.source) for row in table.labelled}
     return {number: line for number, line in found.items() if line is not MISSING}
+
+
+def _spelled_as_in(table: LabelledTable, lines: list[JsonObject]) -> list[JsonObject]:
+    """The lines, with their input's columns in the table's case and spacing."""
+    theirs = {column for line in lines for column in line["input"]}
+    others = [column for column in (*table.input_columns, *table.fields) if column not in theirs]
+    names = {column: find_name(column, others) or column for column in theirs}
+    return [line | {"input": {names[name]: value for name, value in line["input"].items()}} for line in lines]
 
 
 def _pair_by_cells(

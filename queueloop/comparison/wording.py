@@ -64,7 +64,8 @@ def candidate_notes(score: CandidateScore) -> list[str]:
         f"{counted(score.answered, 'row')} answered or corrected by a person, and scored as before "
         "that.": score.answered,
         f"{counted(score.failed, 'row')} failed. To try again: queueloop retry {score.batch}": score.failed,
-        "its price is unknown, so no cost ceiling holds for it.": score.cost is None,
+        "its price is unknown, so no cost ceiling holds for it. Give one to see its cost.": score.cost
+        is None,
     }
     return [f"{score.name}: {note}" for note, applies in notes.items() if applies]
 

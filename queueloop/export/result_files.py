@@ -72,9 +72,8 @@ def _result_line(row: Row) -> ResultLine:
         "model": row.model,
         "job_version": row.job_version,
         "outdated": row.outdated,
+        "answered": row.answered,
     }
-    if row.answered:
-        record["answered"] = True
     if row.parent:
         record |= {"parent": row.parent, "job": row.job}
     return record if row.input is None else record | {"input": row.input}

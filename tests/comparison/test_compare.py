@@ -195,3 +195,14 @@ def test_jobs_may_be_objects_under_names_of_one_s_own(trial):
     found = trial.compare(jobs, iter([{"text": f"ticket {n}", "team": "tech"} for n in range(1, 15, 2)]))
     assert (found.best.name, found["lazy"].against_best.is_significant) == ("good", True)
     assert found["lazy"].against_best.p_value == pytest.approx(2 / 2**7)
+
+
+def test_jobs_of_one_name_never_share_results_and_a_late_price_is_applied(trial):
+    jobs = [queueloop.Job("Sort.", output=JOB["output"], limits={"attempts": count}) for count in (1, 2, 2)]
+    unpriced = trial.compare(jobs, ROWS[:2], price=None)
+    assert "Accuracy against time" in unpriced.to_html()
+
+    priced = trial.compare(jobs, ROWS[:2])
+
+    assert (len(trial.calls), unpriced["job #1"].cost) == (6, None)
+    assert [each.cost for each in priced.candidates] == [2 * CALL] * 3

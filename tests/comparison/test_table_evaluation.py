@@ -42,7 +42,9 @@ def test_rows_find_their_results_by_content_and_only_the_model_s_own_count(tmp_p
         ({"id": 4, "text": "d"}, "tech", {"answered": True}),
         ({"id": 5, "text": "e"}, "tech"),
     )
-    table = csv(tmp_path, "Gold;text;id\ntech;d;4\n;e;5\nbilling;;3\nBilling;b;2\nTECH;'=a;1\ntech;new;6\n")
+    table = csv(
+        tmp_path, "Gold;Text;ID\ntech;d;4\n#N/A;e;5\nbilling;;3\nBilling;b;2\nTECH;'=a;1\ntech;new;6\n"
+    )
 
     found = evaluate_table(ran, table, ["gold=team"])
 
