@@ -92,8 +92,9 @@ def work_until_done(
                     handled = summary
                     when_idle()
             elif is_idle and (scan_ended or when_idle) and not is_paused and not reconcile(session, batch):
-                has_ended = True
-                break
+                # Another process may have reconciled the books, and reopened an item, since the count.
+                if has_ended := session.batches.state(batch).summary.left <= summary.left:
+                    break
             elif lacks_script and not session.fleet.serves(batch):
                 log.warning("work_left", batch=batch, advice=NEEDS_SCRIPT)
                 break

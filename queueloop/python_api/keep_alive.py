@@ -20,6 +20,7 @@ class _KeepAlive:
     def __init__(self) -> None:
         self.lock = threading.RLock()
         self.stoppers: set[Callable[[], None]] = set()  # each ends a run that is under way
+        self.sessions: set[contextlib.ExitStack] = set()
         self._redis = contextlib.ExitStack()
         self._home: object = None
         self._timer: threading.Timer | None = None
@@ -44,7 +45,8 @@ class _KeepAlive:
                 self._timer.cancel()
             self._timer = threading.Timer(_IDLE_SECONDS, self.release)
             self._timer.daemon = True
-            self._timer.start()
+            with contextlib.suppress(RuntimeError):  # no thread starts while Python exits
+                self._timer.start()
 
     def release(self) -> None:
         with self.lock:
@@ -75,13 +77,14 @@ def connected(settings: Settings, on_progress: OnProgress = lambda _: None) -> I
     refuse_in_worker()
     KEPT_WORKER.is_enabled = True
     _keep_alive.release_if_other(settings)
-    with open_session(settings, on_progress) as session:
+    sessions = _keep_alive.sessions
+    with contextlib.ExitStack() as stack:
+        sessions.add(stack)
+        stack.callback(sessions.discard, stack)
+        session = stack.enter_context(open_session(settings, on_progress))
         _keep_alive.hold(settings)
-        try:
-            yield session
-        finally:
-            with contextlib.suppress(RuntimeError):  # no thread starts while Python exits
-                _keep_alive.restart_timer()
+        stack.callback(_keep_alive.restart_timer)
+        yield session
 
 
 def refuse_in_worker() -> None:
@@ -108,11 +111,18 @@ def shutdown() -> None:
     _keep_alive.release()
 
 
+def _at_exit() -> None:
+    """An unfinished loop over a batch holds a session. Closing it needs threads, which are about to stop."""
+    shutdown()
+    for session in list(_keep_alive.sessions):
+        session.close()
+
+
 def _forget() -> None:
     global _keep_alive
     _of_parents.append(_keep_alive)
     _keep_alive = _KeepAlive()
 
 
-atexit.register(shutdown)
+atexit.register(_at_exit)
 os.register_at_fork(after_in_child=_forget)

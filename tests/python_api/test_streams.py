@@ -120,3 +120,18 @@ def test_ctrl_c_stops_a_standing_worker_too_and_leaves_no_process(script, projec
     assert (summary["stopped_by"], summary["completed"]) == ("interrupted", len(provider.calls))
     standing.terminate()
     wait_until(lambda: not project.processes())
+
+
+def test_a_script_exits_with_a_stream_and_a_loop_unfinished(script, project, provider):
+    provider.latency = 0.05
+    text = f"""
+        import queueloop
+        job = queueloop.Job("Sort.", output={TEAMS})
+        stream = job.stream([f"ticket {{n}}" for n in range(2000)], **ON)
+        print(next(stream).status)
+        rows = iter(stream.batch)
+        print(next(rows).input)
+    """
+
+    assert script(text) == "completed\nticket 0\n"
+    assert (project.processes(), len(provider.calls) < 2000) == ([], True)
