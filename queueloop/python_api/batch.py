@@ -47,7 +47,7 @@ class Batch(Generic[T]):
 
     def __init__(self, name: str) -> None:
         self._set_up(name, settings_for({}), None, JobCode(None))
-        self._read(lambda session: session.batches.state(name))
+        self._with_session(lambda session: session.batches.state(name))
 
     def _set_up(self, name: str, settings: Settings, output: type[T] | None, code: JobCode) -> None:
         self.name = name
@@ -79,7 +79,7 @@ class Batch(Generic[T]):
     @property
     def summary(self) -> Summary:
         """The counts and the spend now."""
-        return self._read(lambda session: session.batches.state(self.name).summary)
+        return self._with_session(lambda session: session.batches.state(self.name).summary)
 
     def __iter__(self) -> Iterator[BatchRow[T]]:
         """In the input's order."""
@@ -88,7 +88,7 @@ class Batch(Generic[T]):
             yield from (reader.row(record, stored) for record, stored in reader.records())
 
     def __len__(self) -> int:
-        return self._read(lambda session: self._reader(session).count())
+        return self._with_session(lambda session: self._reader(session).count())
 
     def get(self, row: RowOrId) -> BatchRow[T]:
         with connected(self._settings) as session:
@@ -160,6 +160,10 @@ class Batch(Generic[T]):
         self._change(accept)
         return self
 
+    def cancel(self) -> None:
+        """Ends the unfinished rows as cancelled, with their provider batches. `retry` undoes it."""
+        self._with_session(lambda session: manage.cancel(session, self.name))
+
     def __repr__(self) -> str:
         return f"<Batch {self.name}: {counts_text(self.summary)}>"
 
@@ -174,7 +178,7 @@ class Batch(Generic[T]):
         header = "<tr><th>id</th><th>input</th><th>status</th><th>result</th></tr>"
         return f"<p>{html.escape(repr(self)[1:-1])}</p><table>{header}{rows}</table>"
 
-    def _read(self, read: Callable[[Session], U]) -> U:
+    def _with_session(self, read: Callable[[Session], U]) -> U:
         with connected(self._settings) as session:
             return read(session)
 
