@@ -1,4 +1,4 @@
-"""`Job.run` and `Job.stream` on a generator: the caller's memory as the rows grow, and a second call's time."""
+"""A script that calls `Job.run` or `Job.stream`: its memory as the rows grow, and a second call's time."""
 
 import argparse
 import json

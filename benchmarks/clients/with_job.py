@@ -1,4 +1,4 @@
-"""A user's script, with its class and its check in `__main__`: ROWS from a generator, by `run` or `stream`."""
+"""A user's script, with its class and its check in `__main__`, on rows from a generator."""
 
 import json
 import resource

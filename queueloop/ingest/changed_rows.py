@@ -5,7 +5,6 @@ further down.
 """
 
 import json
-import sqlite3
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
@@ -13,6 +12,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any, Literal
 
+from queueloop.core.temporary_database import temporary_database
 from queueloop.ingest.entries import Entry
 from queueloop.jobs.job import Job
 from queueloop.jobs.templates import render_input, row_values
@@ -48,8 +48,7 @@ class ChangedRows:
     def __init__(self, job: Job, origin: Path) -> None:
         self._job = job
         self._origin = origin
-        self._db = sqlite3.connect("")
-        self._db.executescript(_SCHEMA)
+        self._db = temporary_database(_SCHEMA)
 
     def close(self) -> None:
         self._db.close()

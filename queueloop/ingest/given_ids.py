@@ -1,11 +1,11 @@
 """The ids that a user names among a table's columns."""
 
 import contextlib
-import sqlite3
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import Any
 
+from queueloop.core.temporary_database import temporary_database
 from queueloop.core.validation import did_you_mean
 from queueloop.errors import ItemError, UsageError
 from queueloop.ingest.entries import Entry, ScanEvent
@@ -31,8 +31,8 @@ def repeated_id(own_id: str, first: str, second: str) -> UsageError:
 
 def with_given_ids(events: Iterable[ScanEvent], column: str) -> Iterator[ScanEvent]:
     """For tables in files. Raises UsageError for a missing or repeated id."""
-    with contextlib.closing(sqlite3.connect("", check_same_thread=False)) as seen:
-        seen.execute("CREATE TABLE ids (id TEXT PRIMARY KEY, source TEXT) WITHOUT ROWID")
+    schema = "CREATE TABLE ids (id TEXT PRIMARY KEY, source TEXT) WITHOUT ROWID"
+    with contextlib.closing(temporary_database(schema)) as seen:
         for event in events:
             if isinstance(event, Entry) and event.row is not None:
                 own_id = id_in(event.row, column, event.source)

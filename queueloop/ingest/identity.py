@@ -1,13 +1,13 @@
 """Matching scanned files and rows to a batch's items. The index is on disk, so memory stays flat."""
 
 import os
-import sqlite3
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from queueloop.core.temporary_database import temporary_database
 from queueloop.ingest.entries import Entry
 from queueloop.runtime.blobs import digest_of
 from queueloop.tracker.records import POSITIONS_PER_ORIGIN, SOURCE_MISSING, ItemRecord
@@ -61,8 +61,7 @@ class KnownItems:
             for number, path in origins.items()
             if not (os.path.lexists(path) or self.is_stream(Path(path)) or Path(path) == PYTHON_ROWS)
         }
-        self._db = sqlite3.connect("")  # a temporary file, gone when it is closed
-        self._db.executescript(_SCHEMA)
+        self._db = temporary_database(_SCHEMA)
         rows = (
             (
                 r.id,

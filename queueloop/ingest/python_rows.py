@@ -13,6 +13,7 @@ import weakref
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
+from queueloop.core.temporary_database import temporary_database
 from queueloop.errors import ItemError
 from queueloop.ingest.entries import EmptySource, Entry, Lull, ScanEvent
 from queueloop.ingest.given_ids import id_in, repeated_id
@@ -43,8 +44,7 @@ class PythonRows:
         self.is_open_ended = False  # its end may never come
         self._originals = originals
         self._classes: dict[int, type] = {}
-        self._db = sqlite3.connect("", check_same_thread=False)
-        self._db.executescript(_SCHEMA)
+        self._db = temporary_database(_SCHEMA)
         weakref.finalize(self, self._db.close)
         self._changed = threading.Condition()
 

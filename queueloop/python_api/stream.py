@@ -2,13 +2,13 @@
 
 import asyncio
 import contextlib
-import sqlite3
 import time
 import weakref
 from collections.abc import AsyncGenerator, Callable, Generator, Iterator
 from itertools import islice
 from typing import Generic, TypeVar
 
+from queueloop.core.temporary_database import temporary_database
 from queueloop.errors import UsageError
 from queueloop.ingest.python_rows import StoredRow
 from queueloop.python_api.background import BackgroundRun
@@ -200,8 +200,7 @@ class _IdSet:
 
     def __init__(self) -> None:
         self.count = 0
-        self._db = sqlite3.connect("", check_same_thread=False)
-        self._db.execute("CREATE TABLE ids (id TEXT PRIMARY KEY) WITHOUT ROWID")
+        self._db = temporary_database("CREATE TABLE ids (id TEXT PRIMARY KEY) WITHOUT ROWID")
         weakref.finalize(self, self._db.close)
 
     def add(self, item: str) -> None:
