@@ -2,7 +2,8 @@
 
 import os
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 
@@ -13,8 +14,10 @@ from queueloop.api.configure import refuse_partly_deleted
 from queueloop.core.atomic import ProtectedFile
 from queueloop.core.results import Export, Summary
 from queueloop.errors import UsageError
+from queueloop.export.column_types import column_types
 from queueloop.export.destinations import (
     Destination,
+    check_unprotected,
     matches_folder,
     refreshed_destination,
     remember_destination,
@@ -22,9 +25,9 @@ from queueloop.export.destinations import (
 )
 from queueloop.export.filing import FilingReport, OriginalFile, file_documents, undo_filing
 from queueloop.export.filing_names import check_template
-from queueloop.export.out_folder import check_out, other_batch_in_folder, output_folder, reads_workbooks
+from queueloop.export.out_folder import default_formats, other_batch_in_folder, output_folder
 from queueloop.export.reports import counts_in_sums, write_reports
-from queueloop.export.result_files import write_results
+from queueloop.export.result_files import write_result_file, write_results
 from queueloop.ingest.originals import document_content_of
 from queueloop.jobs.spec import Spec
 from queueloop.jobs.versions import JobVersions, RowFilter, batch_rows, stored_spec
@@ -43,7 +46,12 @@ class Exported:
 
 
 def check_destination(spec: Spec, destination: Destination) -> None:
-    for flag, folder in (("--out", destination.out), ("--file-to", destination.file_to)):
+    beside_file = destination.file and destination.file.parent
+    for flag, folder in (
+        ("--out", destination.out),
+        ("--out", beside_file),
+        ("--file-to", destination.file_to),
+    ):
         existing = folder and next(
             path for path in (folder, *folder.absolute().parents) if os.path.lexists(path)
         )
@@ -60,9 +68,9 @@ def check_destination(spec: Spec, destination: Destination) -> None:
 
 def check_refresh(session: Session, batch: str) -> None:
     """Fails early, before paying for work whose results could not be written."""
-    out = remembered_destination(session, batch).out
-    if out and not other_batch_in_folder(batch, out):
-        check_out(session, batch, stored_spec(session, batch), out)
+    last = remembered_destination(session, batch)
+    if last.out and not other_batch_in_folder(batch, last.out):
+        check_unprotected(session, batch, stored_spec(session, batch), last)
 
 
 def export(session: Session, summary: Summary, destination: Destination) -> Exported:
@@ -81,12 +89,13 @@ def write_export(
     refuse_partly_deleted(session.batches.state(batch))
     files: list[Path] = []
     kept: dict[Path, str] = {}
+    rows = partial(batch_rows, session, batch, only=only)
     if out := destination.out:
-        whole = Export(out, summary, spec.job.options, partial(batch_rows, session, batch, only=only))
-        from_workbook = reads_workbooks(spec, session.batches.origins(batch).values())
+        whole = Export(out, summary, spec.job.options, rows)
+        formats = {*destination.formats, *default_formats(session, batch, spec, out)}
         folder = output_folder(session, batch, out)
         with folder.guarding():
-            files = write_results(whole, xlsx=from_workbook)
+            files = write_results(whole, formats, column_types(session, batch))
             kept |= folder.kept
             for write in _reports(session, summary, out, books, only):
                 try:
@@ -94,6 +103,12 @@ def write_export(
                 except ProtectedFile as refusal:
                     kept |= refusal.reasons
             folder.adopt(files)
+    if file := destination.file:
+        folder = output_folder(session, batch, file.parent)
+        with folder.guarding(), suppress(ProtectedFile):
+            whole = Export(file.parent, summary, spec.job.options, rows)
+            files.append(write_result_file(whole, file, column_types(session, batch)))
+        kept |= folder.kept
     filing = _file_batch(session, batch, destination) if destination.file_to else None
     return Exported(
         files, filing, str(ProtectedFile(kept)) if kept else None, books.notices() if books else []
@@ -158,7 +173,8 @@ def unfile(session: Session, batch: str, folder: Path | None) -> FilingReport:
     if not (folder := folder or last.file_to):
         raise UsageError(f"{batch} has not been filed. If it was, name the folder with --from DIR.")
     if last.file_to and last.file_to.resolve() == folder.resolve():
-        remember_destination(session, batch, Destination(last.out))  # or the next answer would file it again
+        # Or the next answer would file it again.
+        remember_destination(session, batch, replace(last, file_to=None, move=False))
     return undo_filing(batch, folder)
 
 

@@ -9,9 +9,14 @@ from queueloop.api.settling import settle
 from queueloop.core.progress import Watcher
 from queueloop.core.results import Row
 from queueloop.errors import UsageError
-from queueloop.export.destinations import Destination, remember_destination, remembered_destination
-from queueloop.export.out_folder import check_out, output_folder
-from queueloop.jobs.versions import stored_spec
+from queueloop.export.destinations import (
+    Destination,
+    check_unprotected,
+    remember_destination,
+    remembered_destination,
+)
+from queueloop.export.out_folder import output_folder
+from queueloop.jobs.versions import JobVersions, stored_spec
 from queueloop.tracker.session import Session
 
 
@@ -22,6 +27,10 @@ def export_on_request(
     check_destination(stored_spec(session, batch), destination)
     settle(session, batch, watcher)
     state = session.batches.state(batch)
+    # One file holds no bills, so it must not count as handing them over.
+    leaves_out_bills = destination.file and JobVersions(session, batch).books_job
+    if leaves_out_bills and (request.only_new or request.month):
+        raise UsageError("For a batch with invoices, --new and --month need a folder as --out.")
     books = open_books(session, batch, request) if destination.out else None
     if request.month and not books:
         raise UsageError("--month goes with a batch of invoices or receipts.")
@@ -38,16 +47,18 @@ def export_on_request(
     )
     if request.only_new and not ((books and books.has_news) or any(map(is_included, completed))):
         return Exported([], notices=books.notices() if books else [])
-    check_out(session, batch, stored_spec(session, batch), destination.out)
+    check_unprotected(session, batch, stored_spec(session, batch), destination)
     if books and (out := destination.out) and out.is_dir():  # or bills.csv would be written and not recorded
         output_folder(session, batch, out).check([books.changes_path(out)])
     with books.recording() if books else nullcontext():
         exported = write_export(session, state.summary, destination, books, is_included)
         if exported.problem:  # nothing is recorded, so `only_new` exports these items again
             raise UsageError(exported.problem)
-    if destination.out and not request.month:
+    if (destination.out or (destination.file and not leaves_out_bills)) and not request.month:
         session.batches.set_field(batch, "exported_at", repr(state.now))
     if destination.file_to:
-        out = remembered_destination(session, batch).out
-        remember_destination(session, batch, replace(destination, out=out))
+        last = remembered_destination(session, batch)
+        remember_destination(
+            session, batch, replace(last, file_to=destination.file_to, move=destination.move)
+        )
     return exported

@@ -13,9 +13,13 @@ from queueloop.api.work import WorkOutcome, work_until_done
 from queueloop.core.progress import Watcher
 from queueloop.core.results import Summary
 from queueloop.errors import BatchStop, UsageError
-from queueloop.export.destinations import Destination, refreshed_destination, remember_destination
+from queueloop.export.destinations import (
+    Destination,
+    check_unprotected,
+    refreshed_destination,
+    remember_destination,
+)
 from queueloop.export.digest_sender import DeliveryReport, DigestSender
-from queueloop.export.out_folder import check_out
 from queueloop.export.webhook import sending_events
 from queueloop.tracker.batch_lock import BatchLock
 from queueloop.tracker.schedules import DueRun
@@ -85,7 +89,7 @@ def run(
     batch = plan.batch
     digest_sender = digest_sender or DigestSender(batch, destination.out)
     digest_sender.use_plan(batch, plan.spec, plan.sources, destination.out)
-    check_out(session, batch, plan.spec, destination.out, plan.sources)
+    check_unprotected(session, batch, plan.spec, destination, plan.sources)
     digest_sender.check(session, plan.spec)
     with (
         sending_events(session, batch, holds_endings=not watch),

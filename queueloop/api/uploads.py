@@ -12,6 +12,7 @@ from queueloop.core.formatting import counted
 from queueloop.errors import UsageError
 from queueloop.ingest.entries import Entry
 from queueloop.ingest.identity import UPLOADS
+from queueloop.ingest.input_types import storing_types
 from queueloop.ingest.producer import Producer
 from queueloop.ingest.sources.limits import FILE_BYTES, MB
 from queueloop.ingest.sources.names import PARTIAL_SUFFIXES, is_junk_file, is_junk_folder
@@ -48,13 +49,13 @@ def add_files(session: Session, batch: str, files: Sequence[tuple[str, BinaryIO]
         nonlocal found
         for name, file in kept:
             file.seek(0)
-            read = reader_of(name, split_tables=tables != "files", split_lines=tables == "lines")
+            read = reader_of(name, file, split_tables=tables != "files", split_lines=tables == "lines")
             for entry in read(file, name, UPLOADS / name, spec.encoding):
                 found += 1
                 yield entry
 
     producer = Producer(session.batches, session.blobs(batch), batch, [], restore=True, job=job)
-    added = producer.add(entries()).added
+    added = producer.add(storing_types(session, batch, entries())).added
     if added:
         adjust_batch(session, batch)
         log_change(session, batch, "files", f"{counted(len(kept), 'file')}, {counted(added, 'new item')}")

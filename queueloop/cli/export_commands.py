@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from queueloop.cli.options import FOLDER, connected, filing_flags
+from queueloop.cli.options import FOLDER, connected, filing_flags, format_flag
 from queueloop.cli.text import command
 from queueloop.errors import UsageError
 
@@ -23,7 +23,10 @@ def _month(_: click.Context, __: click.Parameter, given: str | None) -> str | No
 
 @commands.command()
 @click.argument("batch")
-@click.option("--out", type=FOLDER, metavar="DIR", help="Where the results go.")
+@click.option(
+    "--out", type=FOLDER, metavar="DIR", help="A folder for the results, or one file such as a.parquet."
+)
+@format_flag
 @click.option("--new", "only_new", is_flag=True, help="Leave out what an earlier `export` has handed over.")
 @click.option("--month", metavar="YYYY-MM", callback=_month, help="Only the documents of this month.")
 @click.option("--again", type=int, metavar="N", help="Write export N's bills and changes as they were.")
@@ -31,6 +34,7 @@ def _month(_: click.Context, __: click.Parameter, given: str | None) -> str | No
 def export(
     batch: str,
     out: Path | None,
+    formats: tuple[str, ...],
     only_new: bool,
     month: str | None,
     again: int | None,
@@ -42,14 +46,14 @@ def export(
     from queueloop.api.books import ExportRequest
     from queueloop.cli.progress import showing_progress
     from queueloop.cli.run_report import report_export
-    from queueloop.export.destinations import Destination
+    from queueloop.export.destinations import destination_at
     from queueloop.jobs.versions import stored_spec
 
-    if not (out or (file_to and again is None and not month)):
+    if not (out or (file_to and again is None and not (month or formats))):
         raise UsageError("Give --out DIR, the folder for the results.")
-    if again is not None and (only_new or month or file_to):
-        raise UsageError("--again goes with --out alone.")
-    destination = Destination(out, file_to, move)
+    destination = destination_at(out, formats, file_to, move)
+    if again is not None and (only_new or month or file_to or formats or destination.file):
+        raise UsageError("--again goes with --out DIR alone.")
     with connected() as session, showing_progress() as watcher:
         if out and again is not None:
             from queueloop.builtin.books.earlier_exports import write_again

@@ -78,6 +78,15 @@ limit_flags = combine_options(
 )
 
 
+format_flag = click.option(
+    "--format",
+    "formats",
+    type=click.Choice(["parquet", "xlsx", "csv", "jsonl"], case_sensitive=False),
+    multiple=True,
+    help="Also write the results in this format. CSV, JSONL and that of the source are written anyway.",
+)
+
+
 filing_flags = combine_options(
     click.option(
         "--file-to", type=FOLDER, metavar="DIR", help="File a copy of each completed document here."

@@ -120,8 +120,10 @@ def report_scan(report: ScanReport) -> None:
 
 
 def report_export(exported: exports.Exported, destination: Destination) -> None:
-    if exported.files and destination.out:
-        names = ", ".join(os.path.relpath(path, destination.out) for path in exported.files)
+    if destination.file and destination.file in exported.files:
+        echo(printable(f"Results are in {_relative_to_cwd(destination.file)}"))
+    if destination.out and (files := [path for path in exported.files if path != destination.file]):
+        names = ", ".join(os.path.relpath(path, destination.out) for path in files)
         echo(printable(f"Results are in {_relative_to_cwd(destination.out)}: {names}"))
     for notice in exported.notices:
         echo(printable(notice))

@@ -1,6 +1,7 @@
 """The commands that enqueue and process work: run, enqueue, worker."""
 
 import contextlib
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +13,7 @@ from queueloop.cli.options import (
     combine_options,
     connected,
     filing_flags,
+    format_flag,
     limit_flags,
     model_flags,
     route_flags,
@@ -52,7 +54,13 @@ _batch_arguments = combine_options(
 
 @commands.command()
 @_batch_arguments
-@click.option("--out", type=FOLDER, metavar="DIR", help="Where the results go. Default: results/BATCH.")
+@click.option(
+    "--out",
+    type=FOLDER,
+    metavar="DIR",
+    help="Where the results go, or a file such as a.parquet. Default: results/BATCH.",
+)
+@format_flag
 @click.option(
     "--sample", type=click.IntRange(min=1), metavar="N", help="Work on N items, and project cost and time."
 )
@@ -74,6 +82,7 @@ def run(
     since: str | None,
     redo: bool,
     out: Path | None,
+    formats: tuple[str, ...],
     sample: int | None,
     watch: bool,
     digest_to: tuple[str, ...],
@@ -99,7 +108,7 @@ def run(
     from queueloop.cli.progress import showing_progress
     from queueloop.cli.run_report import report_run, report_start
     from queueloop.core.validation import check_batch_name
-    from queueloop.export.destinations import Destination
+    from queueloop.export.destinations import Destination, destination_at
     from queueloop.export.digest_sender import DigestSender
     from queueloop.export.digest_targets import parse_targets
     from queueloop.jobs.job_file import Assignments
@@ -117,11 +126,14 @@ def run(
     if sample:  # it is wanted now
         settings = settings.overridden({"batch_api": False})
     targets = parse_targets(digest_to, settings, sources)
-    digest_sender = DigestSender(name or job, out or (plan.DEFAULT_OUT / name if name else None), targets)
+    asked = destination_at(out, formats, file_to, move)
+    digest_sender = DigestSender(
+        name or job, asked.out or (plan.DEFAULT_OUT / name if name else None), targets
+    )
     outputs = [path for path in (out, file_to, *digest_sender.files) if path]
 
     def checked(planned: plan.BatchPlan) -> Destination:
-        destination = Destination(out or plan.DEFAULT_OUT / planned.batch, file_to, move)
+        destination = replace(asked, out=asked.out or plan.DEFAULT_OUT / planned.batch)
         digest_sender.use_plan(planned.batch, planned.spec, planned.sources, destination.out)
         plan.check_runnable(planned.spec)
         exports.check_destination(planned.spec, destination)

@@ -59,7 +59,7 @@ def check_schema(schema: Mapping[str, Any]) -> None:
         where = _location(error) or "its top"
         raise ValueError(f"not a valid JSON Schema at {where}: {_shortened(error)}") from None
     for part in _subschemas(schema):
-        if "$ref" in part and _resolve(schema, part["$ref"]) is None:
+        if "$ref" in part and resolve_reference(schema, part["$ref"]) is None:
             raise ValueError(f"$ref {part['$ref']!r} must point at a part of this schema")
 
 
@@ -75,7 +75,7 @@ def embed(schema: Mapping[str, Any], name: str, definitions: dict[str, Any]) -> 
         for inner in _subschemas(copy):
             if isinstance(inner.get("title"), str):
                 del inner["title"]  # pydantic repeats each name as a title, which only costs tokens
-            if (target := _resolve(schema, reference := inner.get("$ref", ""))) is not None:
+            if (target := resolve_reference(schema, reference := inner.get("$ref", ""))) is not None:
                 if reference not in names:
                     names[reference] = f"{name}_{len(names)}"
                     definitions[names[reference]] = copy_of(target) if isinstance(target, dict) else target
@@ -98,7 +98,7 @@ def _subschemas(schema: Any) -> Iterator[dict[str, Any]]:
                 yield from _subschemas(value)
 
 
-def _resolve(schema: Mapping[str, Any], reference: Any) -> Any:
+def resolve_reference(schema: Mapping[str, Any], reference: Any) -> Any:
     if not isinstance(reference, str) or not (reference == "#" or reference.startswith("#/")):
         return None
     return follow_pointer(schema, reference)

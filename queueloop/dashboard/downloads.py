@@ -15,11 +15,12 @@ from queueloop.api.settling import settle
 from queueloop.core.progress import Watcher
 from queueloop.core.results import Export
 from queueloop.errors import NotFound, QueueloopError
+from queueloop.export.column_types import column_types
 from queueloop.export.destinations import Destination
 from queueloop.export.manifest import MANIFEST_NAME
 from queueloop.export.out_folder import BUILT_IN_REPORTS
 from queueloop.export.reports import write_reports
-from queueloop.export.result_files import write_results, write_summary
+from queueloop.export.result_files import write_result_file, write_summary
 from queueloop.jobs.spec import Spec
 from queueloop.jobs.versions import batch_rows, stored_spec
 from queueloop.runtime.isolation import IsolatedFailure, Isolation
@@ -28,13 +29,14 @@ from queueloop.tracker.session import Session, open_session
 
 _ARCHIVE_NAME = "all.zip"
 _EXPORT_SECONDS = 3600
-_STANDARD_EXPORTS = ("results.csv", "results.xlsx", "results.jsonl", "summary.json")
+_STANDARD_EXPORTS = ("results.csv", "results.xlsx", "results.parquet", "results.jsonl", "summary.json")
 _MEDIA_TYPES = {
     ".csv": "text/csv",
     ".html": "text/html",
     ".json": "application/json",
     ".jsonl": "application/x-ndjson",
     ".md": "text/markdown",
+    ".parquet": "application/vnd.apache.parquet",
     ".xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
     ".zip": "application/zip",
 }
@@ -85,7 +87,7 @@ def _write(session: Session, batch: str, spec: Spec, name: str, out: Path) -> Pa
     elif name == "summary.json":
         write_summary(whole)
     else:
-        write_results(whole, xlsx=name == "results.xlsx")
+        write_result_file(whole, out / name, column_types(session, batch))
     return out / name
 
 

@@ -23,6 +23,9 @@ _PDF = re.compile(rb"\A\s*%PDF-|%PDF-\d\.\d.{0,2000}?\d\s+obj", re.DOTALL)
 _PDF_SEARCH_BYTES = 16_384
 _UNSPLIT_ENVELOPE = re.compile(rb"\x30[\x81-\x84]")  # one of indefinite length splits its content up
 
+# Its first page or its footer follows, in binary, so a table whose first column is named PAR1 is none.
+_PARQUET = re.compile(rb"PAR[1E].{0,3}[\x00-\x08\x0e-\x1f]", re.DOTALL)
+
 _AS_PDF = "Save it as a PDF."
 _UNPACK = "Unpack it, and use the files in it."
 _LEAVE_OUT = "Leave it out."
@@ -62,6 +65,12 @@ def identify(content: bytes) -> Literal["pdf", "image", "mail", "text"]:
         )
     if not content:
         raise ItemError("unreadable", "The file is empty. Get a new copy of it.")
+    if is_parquet(content):
+        raise ItemError(
+            "unsupported",
+            "The file is a Parquet table, not a document. A job that works on rows reads it, "
+            "unless it is inside an archive or a mail.",
+        )
     if image_type(content):
         return "image"
     if mail_format(content):
@@ -73,6 +82,10 @@ def identify(content: bytes) -> Literal["pdf", "image", "mail", "text"]:
     if other:
         raise unsupported(*other)
     return "text"
+
+
+def is_parquet(content: bytes) -> bool:
+    return bool(_PARQUET.match(content))
 
 
 def image_type(content: bytes) -> str | None:

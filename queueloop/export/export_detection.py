@@ -14,6 +14,9 @@ from zipfile import BadZipFile, ZipFile
 
 from queueloop.core.formatting import as_text
 
+PARQUET_MARK = "queueloop.results"
+
+_MAX_FOOTER_BYTES = 2**26
 _SUMMARY_KEYS = {"batch", "total", "completed", "failed", "needs_review", "pending", "running", "stopped_by"}
 _REPORTS = ("documents.xlsx", "bills.csv", "bills-part-*.csv", "report.html", "report.md")
 _KNOWN_NAMES = ("results.*", "summary.json", "digest.html", "digest.txt", *_REPORTS)
@@ -50,6 +53,7 @@ def detect_export(folder: Path) -> tuple[DetectedExport | None, list[Path]]:
         paths += _files_where(lambda _: True, summary)
         paths += _files_where(_is_result, folder / "results.jsonl", folder / "results.csv")
         paths += _files_where(_is_workbook, folder / "results.xlsx")
+        paths += _files_where(partial(_is_parquet, export=export), folder / "results.parquet")
         for within in ("", "*/"):  # a child's reports
             paths += _files_where(_is_workbook, *folder.glob(within + "documents.xlsx"))
             bills = (*folder.glob(within + "bills.csv"), *folder.glob(within + "bills-part-*.csv"))
@@ -99,6 +103,15 @@ def _is_workbook(path: Path) -> bool:
     with ZipFile(path) as book, book.open("xl/worksheets/sheet1.xml") as sheet:
         head = sheet.read(4096)
     return b"<dimension" not in head and b'state="frozen"' in head
+
+
+def _is_parquet(path: Path, export: DetectedExport) -> bool:
+    """Our mark is among the footer's keys, which pandas, polars and Spark drop on saving."""
+    with path.open("rb") as file:
+        file.seek(-8, os.SEEK_END)
+        length = min(int.from_bytes(file.read(4), "little"), _MAX_FOOTER_BYTES)
+        file.seek(-8 - length, os.SEEK_END)
+        return PARQUET_MARK.encode() in file.read() and export.covers_mtime(path)
 
 
 def _is_result(path: Path) -> bool:

@@ -1,52 +1,94 @@
-"""Writing the result files: results.jsonl, results.csv, results.xlsx and summary.json."""
+"""Writing the result files: results.jsonl, the same as a CSV, xlsx or Parquet table, and summary.json."""
 
 import json
 import os
 import re
-from collections.abc import Iterator
+import tempfile
+from collections.abc import Collection, Iterator
 from contextlib import ExitStack, suppress
 from dataclasses import asdict
+from functools import partial
 from pathlib import Path
 from typing import BinaryIO
 
 from queueloop.core.atomic import ProtectedFile, replacing
 from queueloop.core.results import Export, Row
+from queueloop.export.column_types import ColumnTypes
 from queueloop.export.table import ResultColumns, ResultLine, write_csv, write_xlsx
 
+OPTIONAL_FORMATS = ("xlsx", "parquet")
+FORMATS = ("jsonl", "csv", *OPTIONAL_FORMATS)
+PARQUET_SUFFIXES = (".parquet", ".pq", ".parq")
+
+_PART_BYTES = 2**20
 _UNICODE_LINE_END = re.compile("[\x85\u2028\u2029]")
+_NO_TYPES = ColumnTypes()
 
 
-def result_paths(out: Path, *, xlsx: bool) -> list[Path]:
-    names = ("results.jsonl", "results.csv", "summary.json", *(["results.xlsx"] if xlsx else []))
-    return [out / name for name in names]
+def format_of(path: str | Path) -> str | None:
+    suffix = Path(path).suffix.lower()
+    return "parquet" if suffix in PARQUET_SUFFIXES else suffix[1:] if suffix[1:] in FORMATS else None
 
 
-def write_results(export: Export, *, xlsx: bool = False) -> list[Path]:
+def result_paths(out: Path, formats: Collection[str]) -> list[Path]:
+    optional = (f"results.{each}" for each in OPTIONAL_FORMATS if each in formats)
+    return [out / name for name in ("results.jsonl", "results.csv", "summary.json", *optional)]
+
+
+def write_results(
+    export: Export, formats: Collection[str] = (), types: ColumnTypes = _NO_TYPES
+) -> list[Path]:
     """Returns the paths written. A protected file is skipped, and the others are still written."""
-    jsonl, csv, _, workbook = result_paths(export.out, xlsx=True)
-    columns, written = ResultColumns(), []
+    jsonl, *others = result_paths(export.out, formats)
+    written = []
     with ExitStack() as stack:
         with suppress(ProtectedFile):
             with replacing(jsonl) as file:
-                for row in export.rows():
-                    record = _result_line(row)
-                    columns.include(record)
-                    file.write(json_line(record))
+                columns = _write_lines(export, file)
                 # Build the tables from this file. A second query of a running batch could give other rows.
                 lines = stack.enter_context(os.fdopen(os.dup(file.fileno()), "rb"))
             written.append(jsonl)
-        with suppress(ProtectedFile):
-            with replacing(csv) as file:
-                write_csv(file, columns.header(), _table_rows(lines, columns))
-            written.append(csv)
-        with suppress(ProtectedFile):
-            written.append(write_summary(export))
-        if xlsx:
+        for path in others:
             with suppress(ProtectedFile):
-                with replacing(workbook) as file:
-                    write_xlsx(file, columns.header(), _table_rows(lines, columns))
-                written.append(workbook)
+                if path.name == "summary.json":
+                    write_summary(export)
+                else:
+                    with replacing(path) as file:
+                        _write_table(file, format_of(path), lines, columns, types)
+                written.append(path)
     return written
+
+
+def write_result_file(export: Export, path: Path, types: ColumnTypes) -> Path:
+    """The results as this one file, in the format of its suffix."""
+    with replacing(path) as file:
+        if format_of(path) == "jsonl":
+            _write_lines(export, file)
+        else:
+            with tempfile.TemporaryFile() as lines:
+                _write_table(file, format_of(path), lines, _write_lines(export, lines), types)
+    return path
+
+
+def _write_lines(export: Export, file: BinaryIO) -> ResultColumns:
+    columns = ResultColumns()
+    for row in export.rows():
+        record = _result_line(row)
+        columns.include(record)
+        file.write(json_line(record))
+    return columns
+
+
+def _write_table(
+    file: BinaryIO, file_format: str | None, lines: BinaryIO, columns: ResultColumns, types: ColumnTypes
+) -> None:
+    if file_format == "parquet":
+        from queueloop.export.parquet import write_parquet
+
+        write_parquet(file, columns, partial(_parts, lines), types)
+    else:
+        rows = (columns.values(record) for part in _parts(lines) for record in part)
+        (write_xlsx if file_format == "xlsx" else write_csv)(file, columns.header(), rows)
 
 
 def write_summary(export: Export) -> Path:
@@ -78,9 +120,10 @@ def _result_line(row: Row) -> ResultLine:
     return record if row.input is None else record | {"input": row.input}
 
 
-def _table_rows(lines: BinaryIO, columns: ResultColumns) -> Iterator[list[object]]:
+def _parts(lines: BinaryIO) -> Iterator[list[ResultLine]]:
     lines.seek(0)
-    return (columns.values(json.loads(line)) for line in lines)
+    while part := lines.readlines(_PART_BYTES):
+        yield list(map(json.loads, part))
 
 
 def json_line(value: object, indent: int | None = None) -> bytes:

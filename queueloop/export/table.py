@@ -1,6 +1,7 @@
 """The results as one flat table, and that table as a CSV or xlsx file."""
 
 import codecs
+import copy
 import csv
 from collections.abc import Iterable, Iterator
 from decimal import Decimal
@@ -22,12 +23,18 @@ class ResultColumns:
     """The input's columns, then the results' fields, each in the order first seen, then queueloop's own."""
 
     def __init__(self) -> None:
-        self._inputs: dict[str, None] = {}
-        self._fields: dict[str, None] = {}
+        self.inputs: dict[str, None] = {}
+        self.fields: dict[str, None] = {}
 
     def include(self, record: ResultLine) -> None:
-        self._inputs.update(dict.fromkeys(record.get("input") or ()))
-        self._fields.update(dict.fromkeys(record["result"] or ()))
+        self.inputs.update(dict.fromkeys(record.get("input") or ()))
+        self.fields.update(dict.fromkeys(record["result"] or ()))
+
+    def with_fields(self, names: Iterable[str]) -> "ResultColumns":
+        """Also has these fields, whether or not a result does."""
+        wider = copy.copy(self)
+        wider.fields = self.fields | dict.fromkeys(names)
+        return wider
 
     def header(self) -> list[str]:
         """On a clash the column that claims its name first keeps it, and the other gets a prefix."""
@@ -39,21 +46,27 @@ class ResultColumns:
             taken.add(csv_cell(name))
             return name
 
-        inputs = [claim(name, "input") for name in self._inputs]
+        inputs = [claim(name, "input") for name in self.inputs]
         own = [claim(name, "queueloop") for name in OWN_COLUMNS]
-        fields = [claim(name, "result") for name in self._fields]
+        fields = [claim(name, "result") for name in self.fields]
         return [*inputs, *fields, *own, *(claim(name, "queueloop") for name in PROVENANCE_COLUMNS)]
 
     def values(self, record: ResultLine) -> list[object]:
-        error, cost = record["error"], record["cost"]
+        """For a spreadsheet, where a cost must not show as 1e-06."""
+        cost = record["cost"]
+        return self.typed_values(
+            record | {"cost": None if cost is None else f"{Decimal(str(round(cost, 9))):f}"}
+        )
+
+    def typed_values(self, record: ResultLine) -> list[object]:
+        error, parts = record["error"], record["incomplete"]
         own = record | {
             "error": error and f"{error['kind']}: {error['message']}",
-            "incomplete": "; ".join(f"{part['kind']}: {part['message']}" for part in record["incomplete"]),
-            "cost": None if cost is None else f"{Decimal(str(round(cost, 9))):f}",
+            "incomplete": "; ".join(f"{part['kind']}: {part['message']}" for part in parts) or None,
         }
         return [
-            *map((record.get("input") or {}).get, self._inputs),
-            *map((record["result"] or {}).get, self._fields),
+            *map((record.get("input") or {}).get, self.inputs),
+            *map((record["result"] or {}).get, self.fields),
             *(own[name] for name in (*OWN_COLUMNS, *PROVENANCE_COLUMNS)),
         ]
 

@@ -1,5 +1,6 @@
 """What a scan yields: an entry for each file, row or mail, and notes on what it skipped or found empty."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -21,6 +22,7 @@ class Entry:
     key: str | None = None  # items that share a key, such as a mail's thread, run one at a time
     facts: dict[str, Any] | None = None  # metadata from the source; becomes `Item.facts`
     given_id: str | None = None  # the user's own id for a row, which is then its source too
+    column_types: Mapping[str, str] | None = None  # of a typed table; one object for all its rows
 
 
 @dataclass(frozen=True)

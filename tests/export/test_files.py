@@ -36,7 +36,7 @@ OWN = [
 
 def export(out, *rows, xlsx=False):
     with OutputFolder(out, "b").guarding():
-        return write_results(Export(out, SUMMARY, {}, lambda: iter(rows)), xlsx=xlsx)
+        return write_results(Export(out, SUMMARY, {}, lambda: iter(rows)), ["xlsx"] * xlsx)
 
 
 def row(columns=None, result=None, **rest):

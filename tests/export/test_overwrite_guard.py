@@ -56,7 +56,7 @@ def walked(folder):
 def export_without_manifest(out):
     whole = Export(out, SUMMARY, {}, lambda: iter([ROW]), export_of(out, [ROW]).books)
     paths = [
-        *write_results(whole, xlsx=True),
+        *write_results(whole, ["xlsx"]),
         *(report(whole) for report in (workbook, page, bills, markdown)),
     ]
     for name in ("own.txt", "digest.html", "digest.txt"):

@@ -16,7 +16,7 @@ CountsInSums = Callable[[dict[str, Any]], bool]
 
 _RESULT_LINE_START = re.compile(rb'\{"id": "[^"]*", "source": ".*?", "status": "\w+", "result": ')
 _OTHER_EXPORT = re.compile(
-    r"results\.(?:csv|xlsx)|summary\.json|documents\.xlsx|report\.(?:html|md)|bills(?:-part-\d+)?\.csv"
+    r"results\.(?:csv|xlsx|parquet)|summary\.json|documents\.xlsx|report\.(?:html|md)|bills(?:-part-\d+)?\.csv"
 )
 _THREE_PLACES = re.compile(r"-?[1-9][0-9]{0,2}\.[0-9]{3}")
 _WHY_NO_RESULT = {"failed": "It failed.", "needs_review": "It waits for a review."}

@@ -46,13 +46,17 @@ class FolderWalker:
                 yield child
 
     def _children(self, folder: Path, prefix: str) -> Iterator[FoundFile | Entry | Skipped]:
+        own_source = prefix.rstrip("/") or displayable(folder.name)
         try:
             with os.scandir(folder) as listing:
                 names = {child.name for child in listing}
         except OSError as error:
             message = f"The folder cannot be read: {error.strerror}. Check its permissions."
-            source = prefix.rstrip("/") or displayable(folder.name)
-            yield Entry(source, folder, error=ItemError("unreadable", message))
+            yield Entry(own_source, folder, error=ItemError("unreadable", message))
+            return
+        if names & {"_delta_log", ".hoodie"}:
+            message = "The files of a Delta or Hudi table also hold its deleted rows. Export it as Parquet."
+            yield Entry(own_source, folder, error=ItemError("unsupported", message))
             return
         if is_maildir(folder):
             names = {name for name in names if not is_maildir_metadata(name)}
@@ -61,6 +65,8 @@ class FolderWalker:
             if os.path.isdir(path):  # noqa: PTH112
                 if name.endswith(".download"):  # Safari downloads into a folder
                     yield Skipped(source, "it is still being downloaded")
+                elif name == "_temporary" and os.path.isdir(path / "0"):  # noqa: PTH112
+                    yield Skipped(source, "Spark has not finished writing it")
                 elif (not is_junk_folder(name) or is_subfolder(path)) and self._may_enter(path):
                     yield FoundFile(source + "/", path)
             elif (

@@ -18,10 +18,22 @@ JSON_DEPTH = 100
 SHEET_ROWS = 1_048_576
 SHEET_CELLS = 200_000_000
 WORKBOOK_TEXT_BYTES = 512 * MB  # unpacked; unlike the sheets, it is held in memory
+PARQUET_ROWS = 250_000_000  # an origin has 2**28 positions
+PARQUET_RATIO_FROM_BYTES = 1024 * MB  # its dictionaries pack repeated values far better than ZIP does
+PARQUET_CHUNK_BYTES = ARCHIVE_RATIO_FROM_BYTES  # the same for one column of a row group
 
 
 def max_unpacked(packed_bytes: int) -> int:
     return min(max(packed_bytes * ARCHIVE_RATIO, ARCHIVE_RATIO_FROM_BYTES), ARCHIVE_BYTES)
+
+
+def max_unpacked_parquet(packed_bytes: int) -> int:
+    return max(packed_bytes * ARCHIVE_RATIO, PARQUET_RATIO_FROM_BYTES)
+
+
+def parquet_too_large() -> ItemError:
+    message = f"The Parquet file unpacks to more than {ARCHIVE_RATIO} times its size."
+    return ItemError("too_large", f"{message} If you trust it, split it or save it as JSONL.")
 
 
 def row_too_large() -> ItemError:

@@ -18,7 +18,9 @@ SUFFIXES = (".txt", ".md", ".text", "")
 LINE_CHARACTERS = limits.MB
 TEXT_BYTES = 10 * limits.MB  # unlike a table, the file is held in memory
 
-_FORMAT_ADVICE = "Give a .txt or .md file with one entry on each line, or a table (CSV, xlsx or JSONL)."
+_FORMAT_ADVICE = (
+    "Give a .txt or .md file with one entry on each line, or a table (CSV, xlsx, JSONL or Parquet)."
+)
 _OTHER_FORMAT = re.compile(rb"%PDF-|PK[\x03\x05\x07]|\xd0\xcf\x11\xe0|\x1f\x8b|\x89PNG|\xff\xd8\xff")
 _MARKUP = re.compile(r"\s*(?:\{\\rtf|<(?:!doctype|html|\?xml))", re.I)
 _INVISIBLE = re.compile(r"\x1b\[[0-9;]*m|[\x01-\x08\x0e-\x1b\u200b\ufeff]")  # also terminal colours

@@ -6,7 +6,11 @@ from collections import Counter
 PARTIAL_SUFFIXES = (".part", ".partial", ".filepart", ".crdownload", ".opdownload", ".download", ".tmp")
 
 _JUNK_FILES = frozenset({"thumbs.db", "ehthumbs.db", "desktop.ini", "icon\r"})
-_JUNK_FOLDERS = frozenset({"__macosx", "$recycle.bin", "system volume information", "@eadir", "lost+found"})
+_JUNK_FOLDERS = frozenset(
+    {"__macosx", "$recycle.bin", "system volume information", "@eadir", "lost+found", "_spark_metadata"}
+)
+# What Spark, Dask and Databricks keep beside a table's part files.
+_TABLE_MARKER = re.compile(r"_success|_(?:common_)?metadata|_(?:started|committed)_(?:vacuum)?[0-9]+")
 _DOCUMENT_SUFFIX = re.compile(r"\.(pdf|jpe?g|png|webp|hei[cf]|tiff?|eml|msg|zip|docx|xlsx|[ct]sv|icloud)$")
 _DIGITS = re.compile("([0-9]{1,100})")
 
@@ -35,4 +39,4 @@ def is_junk_file(name: str) -> bool:
     name = name.lower()
     if name in _JUNK_FILES or name.startswith(("._", "~$")) or name.endswith("zone.identifier"):
         return True
-    return name.startswith(".") and not _DOCUMENT_SUFFIX.search(name)
+    return bool(_TABLE_MARKER.fullmatch(name)) or (name.startswith(".") and not _DOCUMENT_SUFFIX.search(name))

@@ -14,7 +14,7 @@ from queueloop.ingest.sources.folders import FolderWalker, FoundFile, is_reached
 from queueloop.ingest.sources.lines import line_entries
 from queueloop.ingest.sources.maildir import is_in_maildir, maildir_entries
 from queueloop.ingest.sources.names import is_junk_file
-from queueloop.ingest.sources.tables import is_table, table_entries
+from queueloop.ingest.sources.tables import holds_parquet, is_table, table_entries
 from queueloop.ingest.sources.write_detection import WriteDetector, has_changed
 
 Reader = Callable[[BinaryIO, str, Path, str | None], Iterator[Entry]]
@@ -49,11 +49,11 @@ def scan(
         if not isinstance(found, FoundFile):
             yield found
             continue
-        read = reader_of(found.source, split_tables=split_tables, split_lines=split_lines)
-        if is_in_maildir(found.path) and not split_lines:
-            read = maildir_entries
         try:
             with _open(found.path) as file:
+                read = reader_of(found.source, file, split_tables=split_tables, split_lines=split_lines)
+                if is_in_maildir(found.path) and not split_lines:
+                    read = maildir_entries
                 yield from _read(file, found, detector, read, encoding)
         except ItemError as error:
             yield Entry(found.source, found.path, error=error)
@@ -65,8 +65,10 @@ def scan(
             yield Entry(found.source, found.path, error=ItemError("unreadable", message))
 
 
-def reader_of(name: str, *, split_tables: bool, split_lines: bool) -> Reader:
-    return table_entries if split_tables and is_table(name) else line_entries if split_lines else file_entries
+def reader_of(name: str, file: BinaryIO, *, split_tables: bool, split_lines: bool) -> Reader:
+    if split_tables and (is_table(name) or holds_parquet(file)):
+        return table_entries
+    return line_entries if split_lines else file_entries
 
 
 def _check_source(source: str) -> Path:
