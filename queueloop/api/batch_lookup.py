@@ -9,7 +9,8 @@ from pathlib import Path
 from queueloop.api.configure import has_home_moved, is_same_job
 from queueloop.api.moved_files import MoveFinder, Moves, is_within
 from queueloop.api.plan import BatchPlan, slug
-from queueloop.ingest.identity import UPLOADS
+from queueloop.api.selection import WHERE_FIELD
+from queueloop.ingest.identity import BATCHES, UPLOADS
 from queueloop.jobs.escalation import chosen_escalation, with_escalation
 from queueloop.jobs.spec import Escalation, Spec
 from queueloop.models.choice import ModelChoice, parse_price
@@ -94,6 +95,7 @@ def _may_have_moved(session: Session, plan: BatchPlan, state: BatchState) -> boo
     paths = [path for path in session.batches.origins(state.summary.batch).values() if not _is_upload(path)]
     return (
         spec.name == plan.spec.name
+        and state.fields.get(WHERE_FIELD) == plan.selection.stored_where
         and is_same_job(session, state, spec, plan.spec)
         and all(os.path.isabs(place) and _is_gone(session, state, place) for place in search_sources)  # noqa: PTH117
         and all(is_within(path, here) or _is_gone(session, state, path) for path in paths)
@@ -123,7 +125,7 @@ def _is_upload(path: str) -> bool:
 
 def _is_gone(session: Session, state: BatchState, path: str) -> bool:
     """If the home was moved or copied, files count as gone, though the originals may still exist."""
-    is_file = not (_is_upload(path) or is_within(path, [Path("/imaps:")]))
+    is_file = not (_is_upload(path) or is_within(path, [Path("/imaps:"), BATCHES]))
     return is_file and (has_home_moved(session, state) or not os.path.lexists(path))
 
 

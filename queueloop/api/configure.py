@@ -10,6 +10,8 @@ import structlog
 from queueloop.api.change_log import log_change
 from queueloop.api.job_change import origins_outside, refuse_other_job, refuse_while_running
 from queueloop.api.plan import BatchPlan
+from queueloop.api.selection import WHERE_FIELD
+from queueloop.api.selection_checks import check_selection
 from queueloop.core.limits import DEFAULT_MAX_TOKENS
 from queueloop.core.money import NANO
 from queueloop.errors import UsageError
@@ -59,6 +61,7 @@ def set_up_batch(
 ) -> None:
     """Creates or continues a batch. A command that stays to work on it passes `heartbeat`."""
     batch, spec = plan.batch, plan.spec
+    check_selection(session, plan, is_scheduled=due_run is not None)
     warn_of_data_loss(session)
     if spec.model.pricing == "unknown":
         tokens = session.settings.max_tokens or spec.job.limits.tokens or DEFAULT_MAX_TOKENS
@@ -81,7 +84,7 @@ def _try_set_up(
     is_new_run = due_run and state and state.fields.get("firing") != due_run.id
     limits = _changed_limits(before.present if before and not is_new_run else None, spec)
     limits |= _given_limits(session)
-    fields = {"home": _home_digest(session)} | (
+    fields = {"home": _home_digest(session), WHERE_FIELD: plan.selection.stored_where} | (
         {"default_name": plan.default_name} if plan.default_name else {}
     )
     period: dict[str, str | None] = {}

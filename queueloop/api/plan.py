@@ -5,12 +5,13 @@ import os
 import re
 import shutil
 import sys
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
+from queueloop.api.selection import Selection, split_selection
 from queueloop.core.encoding import AUTO
 from queueloop.core.validation import check_batch_name
 from queueloop.errors import UsageError
@@ -44,6 +45,7 @@ class BatchPlan:
     since: datetime.date | None = None
     default_name: str | None = None  # generated from the job and the sources, if no name was given
     moves: Mapping[str, str] = field(default_factory=dict)  # old path -> new, of the batch's moved files
+    selection: Selection = field(default_factory=Selection)  # other batches as sources, and --where
 
     @property
     def has_mailbox(self) -> bool:
@@ -51,7 +53,7 @@ class BatchPlan:
 
     @property
     def origins(self) -> list[Path]:
-        return [*self.sources, *(mailbox.origin for mailbox in self.mailboxes)]
+        return [*self.sources, *(mailbox.origin for mailbox in self.mailboxes), *self.selection.origins]
 
     def named(self, batch: str) -> "BatchPlan":
         return replace(self, batch=batch, own_paths=[*self.own_paths, (DEFAULT_OUT / batch).resolve()])
@@ -95,15 +97,17 @@ def make_plan(
     assignments: Assignments,
     outputs: Sequence[Path] = (),
     since: str | None = None,
+    where: Sequence[str] = (),
 ) -> BatchPlan:
     """`outputs` are the folders that the command writes to."""
     loaded = load_job(job, settings.options, assignments)
     _check_search(loaded.job)
     if loaded.job.tables == "lines":
         sources = _with_standard_input(sources, settings)
+    selection, sources = split_selection(loaded.job, sources, where)
     paths = check_sources([source for source in sources if not is_mailbox(source)])
     mailboxes = list(dict.fromkeys(map(parse_mailbox, filter(is_mailbox, sources))))
-    if not (paths or mailboxes):
+    if not (paths or mailboxes or selection.batches):
         raise UsageError("SOURCE: give at least one file, folder or mailbox.")
     if since and not mailboxes:
         raise UsageError("--since goes with a mailbox, such as imaps://user@host/INBOX.")
@@ -118,7 +122,7 @@ def make_plan(
     # Exclude only folders that hold an export: the user may have sources in a folder called `results`.
     earlier = [path.parent for path in DEFAULT_OUT.glob("*/summary.json")]
     own = [settings.home, Path(settings.blob_location), *outputs, *earlier, loaded.path, settings_file()]
-    batch = name or _default_name(loaded, [*paths, *(mailbox.origin for mailbox in mailboxes)])
+    batch = name or _default_name(loaded, [*paths, *(mailbox.origin for mailbox in mailboxes)], selection)
     own_paths = [path.resolve() for path in (*own, DEFAULT_OUT / batch) if path]
     plan = BatchPlan(
         batch,
@@ -129,8 +133,9 @@ def make_plan(
         mailboxes,
         _parse_since(since) if since else None,
         None if name else batch,
+        selection=selection,
     )
-    _check_input_template(plan)
+    check_input_template(plan.spec.job, plan.entries_on_disk())
     return plan
 
 
@@ -211,12 +216,12 @@ def _with_standard_input(sources: Sequence[str], settings: Settings) -> list[str
     ]
 
 
-def _check_input_template(plan: BatchPlan) -> None:
+def check_input_template(job: Job, entries: Iterable[ScanEvent]) -> None:
     """Fails if the `input` template cannot be rendered for any of the first rows."""
-    job, errors = plan.spec.job, []
+    errors = []
     if job.input is None or job.tables == "files" or job.folders == "whole":
         return
-    for entry in islice(plan.entries_on_disk(), _TEMPLATE_TEST_ROWS):
+    for entry in islice(entries, _TEMPLATE_TEST_ROWS):
         if isinstance(entry, Entry) and not entry.error:
             try:
                 if entry.row is not None:
@@ -238,9 +243,11 @@ def check_runnable(spec: Spec) -> None:
             raise UsageError(f"mcp.{name}.command: there is no program {command}.")
 
 
-def _default_name(loaded: JobFile, sources: Sequence[Path]) -> str:
+def _default_name(loaded: JobFile, sources: Sequence[Path], selection: Selection) -> str:
+    sources, where = [*sources, *selection.origins], map(str, selection.where.conditions)
     job = loaded.path.resolve() if loaded.path else loaded.name
-    suffix = digest_of(b"\0".join(map(os.fsencode, (job, *sorted(sources), *loaded.job.search_sources))))[:6]
+    parts: list[str | Path] = [job, *sorted(sources), *loaded.job.search_sources, *where]
+    suffix = digest_of(b"\0".join(map(os.fsencode, parts)))[:6]
     words = map(slug, (loaded.name, min(sources).stem))
     return "-".join(filter(None, dict.fromkeys((*words, suffix))))
 

@@ -6,11 +6,11 @@ import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 
 from queueloop.api.manage import redo_outdated
 from queueloop.api.plan import BatchPlan
+from queueloop.api.selected_entries import selected_entries, source_batches_hash
 from queueloop.ingest.entries import Entry, ScanEvent
 from queueloop.ingest.producer import Producer, ScanReport
 from queueloop.tracker.session import Session
@@ -37,6 +37,7 @@ class SourceScanner:
         self._sample = sample
         self._redo = redo
         self._watch = watch
+        self._notes: list[str] = []
         self._cancelled = threading.Event()
         self._producer().begin()
         self._thread = threading.Thread(target=self._run, daemon=True)
@@ -60,6 +61,7 @@ class SourceScanner:
         except BaseException as error:
             self.outcome.set_exception(error)
         else:
+            self.latest.report.notes = self._notes
             self.outcome.set_result(self.latest)
 
     def _producer(self) -> Producer:
@@ -69,14 +71,14 @@ class SourceScanner:
             self._session.batches,
             self._session.blobs(batch),
             batch,
-            self._plan.sources,
+            [*self._plan.sources, *self._plan.selection.origins],
             streams,
             restore=self._redo and self._session.batches.state(batch).summary.outdated > 0,
             job=self._plan.spec.job,
         )
 
     def _entries(self) -> Iterator[ScanEvent]:
-        return self._plan.entries(partial(self._session.batches.bookmark, self._plan.batch))
+        return selected_entries(self._session, self._plan, self._notes)
 
     def _scan(self) -> ScanResult:
         return ScanResult(self._producer().enqueue(self._entries(), cancelled=self._cancelled.is_set))
@@ -95,8 +97,9 @@ class SourceScanner:
         return (entry for entry in self._entries() if isinstance(entry, Entry) and not entry.error)
 
     def _sources_hash(self) -> int:
-        """Changes when a file's size or ctime does, and once a minute if a source is a mailbox."""
-        minute = int(time.monotonic() / 60) if self._plan.has_mailbox else 0
+        """Changes when a file's size or ctime does, and once a minute if a source is a mailbox or a batch."""
+        minute = int(time.monotonic() / 60) if self._plan.has_mailbox or self._plan.selection.batches else 0
+        minute += source_batches_hash(self._session, self._plan)
         return minute + sum(map(hash, _file_stats(self._plan.sources, self._plan.own_paths.__contains__)))
 
 

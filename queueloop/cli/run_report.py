@@ -107,6 +107,8 @@ def report_run(session: Session, run: RunResult, *, only: str | None = None, bat
 
 
 def report_scan(report: ScanReport) -> None:
+    for note in report.notes:
+        echo(printable(note), err=note.startswith("Warning"))
     if report.superseded:
         echo(f"Set aside {counted(report.superseded, 'item')} whose file or row was edited or removed.")
     if report.problem:

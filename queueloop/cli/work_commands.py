@@ -39,6 +39,12 @@ _batch_arguments = combine_options(
         "--since", metavar="DATE|Nd", help="Take a mailbox's mail from this day on. Default: 7d at first."
     ),
     click.option(
+        "--where",
+        multiple=True,
+        metavar="FIELD=VALUE",
+        help="Take only the rows with this value, or with != those without it. It may repeat.",
+    ),
+    click.option(
         "--encoding",
         metavar="NAME",
         help="Of text that is not Unicode, such as windows-1250. Default: auto.",
@@ -80,6 +86,7 @@ def run(
     name: str | None,
     assignments: tuple[str, ...],
     since: str | None,
+    where: tuple[str, ...],
     redo: bool,
     out: Path | None,
     formats: tuple[str, ...],
@@ -95,8 +102,9 @@ def run(
 ) -> int:
     """Enqueue, work and export. Running it again continues the batch.
 
-    JOB is invoices, receipts, triage, research or a job file's path. A SOURCE is a folder, a file, a table
-    or a mailbox (imaps://USER@HOST/INBOX). For research it holds questions; - is one on standard input.
+    JOB is invoices, receipts, triage, research or a job file's path. A SOURCE is a folder, a file, a table,
+    a mailbox (imaps://USER@HOST/INBOX) or another batch's inputs and results (batch:NAME). For research it
+    holds questions; - is one on standard input.
     """
     from queueloop.runtime.spare_worker import spare_worker
 
@@ -149,6 +157,7 @@ def run(
                 assignments=Assignments(assignments),
                 outputs=outputs,
                 since=since,
+                where=where,
             )
             checked(planned)  # also before Redis is started, which may need a download
             if dashboard:
@@ -181,6 +190,7 @@ def enqueue(
     name: str | None,
     assignments: tuple[str, ...],
     since: str | None,
+    where: tuple[str, ...],
     redo: bool,
     **flags: Any,
 ) -> int:
@@ -193,7 +203,7 @@ def enqueue(
 
     settings = settings_from(flags)
     planned = plan.make_plan(
-        settings, job, sources, name=name, assignments=Assignments(assignments), since=since
+        settings, job, sources, name=name, assignments=Assignments(assignments), since=since, where=where
     )
     with connected(settings) as session:
         planned = continued_plan(session, planned)

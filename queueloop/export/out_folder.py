@@ -75,7 +75,7 @@ def default_formats(
         for each in OPTIONAL_FORMATS
         if manifest.is_unchanged(name := f"results.{each}") and manifest.files[name].batch in owners
     }
-    return earlier | of_sources.intersection(OPTIONAL_FORMATS)
+    return earlier | {each for each in OPTIONAL_FORMATS if each in of_sources}
 
 
 def batch_in_folder(out: Path, name: str = "results.jsonl") -> str | None:

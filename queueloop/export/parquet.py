@@ -53,7 +53,7 @@ def _declared_types(columns: ResultColumns, known: ColumnTypes) -> list[pa.DataT
 def _column_types(
     declared: list[pa.DataType | None], cells: Callable[[], Iterator[list[Sequence[Any]]]]
 ) -> list[pa.DataType]:
-    """For each column, the first that holds all its values: the declared type, that of its values, or text."""
+    """Each column's first that holds all its values: the declared type, that of its values, or text."""
     kinds = _that_fit(declared, cells)
     shapes: dict[int, Shape] = {at: "null" for at, kind in enumerate(kinds) if kind is None}
     for part in cells() if shapes else ():

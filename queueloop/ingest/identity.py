@@ -29,6 +29,7 @@ CREATE TABLE used_ids (id TEXT PRIMARY KEY) WITHOUT ROWID;
 CREATE TABLE ranks (stem TEXT PRIMARY KEY, next INT) WITHOUT ROWID;
 """
 UPLOADS = Path("/upload:")  # the made-up parent of uploads' origins; it exists on no disk
+BATCHES = Path("/batch:")  # likewise, of the batches that are sources
 _FIND = """
 SELECT id, pruned, place, source, superseded OR detached OR lacks_file, completed, mark FROM unseen WHERE
 """
@@ -58,7 +59,7 @@ class KnownItems:
         vanished = {
             number
             for number, path in origins.items()
-            if not (os.path.lexists(path) or self.is_stream(Path(path)))
+            if not (os.path.lexists(path) or self.is_stream(Path(path)) or Path(path).parent == BATCHES)
         }
         self._db = sqlite3.connect("")  # a temporary file, gone when it is closed
         self._db.executescript(_SCHEMA)

@@ -33,6 +33,7 @@ class ScanReport:
     skipped: list[Skipped] = field(default_factory=list)
     replaced: list[Path] = field(default_factory=list)  # source folders swapped for an empty one
     unmounted: list[Path] = field(default_factory=list)  # source folders whose disk is not mounted
+    notes: list[str] = field(default_factory=list)  # what --where and a source batch left out
 
     @property
     def problem(self) -> str | None:

@@ -82,6 +82,7 @@ class Schedule(_SettingOverrides):
     file_to: Text | None = None
     digest_to: Texts = Field(default_factory=list, repr=False)
     since: Annotated[str, BeforeValidator(str)] | None = None  # TOML reads a bare date as a date
+    where: Texts = Field(default_factory=list)
     options: dict[str, Any] = Field(default_factory=dict)
 
     @property

@@ -7,7 +7,7 @@ import re
 import sys
 import threading
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from queueloop.api import runs
@@ -19,9 +19,10 @@ from queueloop.core.progress import Watcher
 from queueloop.core.tracebacks import explain
 from queueloop.core.validation import check_batch_name
 from queueloop.errors import BatchStop, UsageError
-from queueloop.export.destinations import Destination
+from queueloop.export.destinations import Destination, destination_at
 from queueloop.export.digest_sender import DigestSender
 from queueloop.export.digest_targets import parse_targets
+from queueloop.ingest.sources.batch import PREFIX
 from queueloop.jobs.job_file import Assignments, built_in_jobs, load_job
 from queueloop.mailbox.address import is_mailbox
 from queueloop.scheduler.schedule import Schedule
@@ -50,8 +51,10 @@ class ScheduledRun:
 
     @property
     def destination(self) -> Destination:
-        out, file_to = self.schedule.out or str(DEFAULT_OUT / self.name), self.schedule.file_to
-        return Destination(_resolve(self.folder, out), _resolve(self.folder, file_to) if file_to else None)
+        given = (self.schedule.out, self.schedule.file_to)
+        out, file_to = (_resolve(self.folder, path) if path else None for path in given)
+        asked = destination_at(out, file_to=file_to)
+        return replace(asked, out=asked.out or _resolve(self.folder, str(DEFAULT_OUT / self.name)))
 
     def digest_sender(self) -> DigestSender:
         targets = parse_targets(self.schedule.digest_to, self.settings, self.schedule.sources, self.folder)
@@ -65,7 +68,8 @@ class ScheduledRun:
             load_job(self._job, self.settings.options, Assignments(values=self.schedule.options))
         with self._errors_as_settings_keys("model"):
             check_keys(model_of(self.settings))
-        absent = [source for source in self._sources if not (is_mailbox(source) or os.path.exists(source))]  # noqa: PTH110
+        paths = [source for source in self._sources if not (is_mailbox(source) or source.startswith(PREFIX))]
+        absent = [source for source in paths if not os.path.exists(source)]  # noqa: PTH110
         with self._errors_as_settings_keys("digest_to"):
             digest_sender = self.digest_sender()
         if not absent:
@@ -109,18 +113,23 @@ class ScheduledRun:
     @property
     def _sources(self) -> list[str]:
         given = self.schedule.sources
-        return [text if "://" in text else str(_resolve(self.folder, text)) for text in given]
+        return [
+            text if "://" in text or text.startswith(PREFIX) else str(_resolve(self.folder, text))
+            for text in given
+        ]
 
     def _plan(self, digest_sender: DigestSender) -> BatchPlan:
         destination = self.destination
+        outputs = (destination.out, destination.file, destination.file_to, *digest_sender.files)
         plan = make_plan(
             self.settings,
             self._job,
             self._sources,
             name=self.name,
             assignments=Assignments(values=self.schedule.options),
-            outputs=[path for path in (destination.out, destination.file_to, *digest_sender.files) if path],
+            outputs=[path for path in outputs if path],
             since=self.schedule.since,
+            where=self.schedule.where,
         )
         digest_sender.use_plan(plan.batch, plan.spec, plan.sources, destination.out)
         check_keys(*plan.spec.models)

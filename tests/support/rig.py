@@ -42,7 +42,7 @@ class Rig:
     def scripted(self):
         return {"model": "scripted", "base_url": self.model.url, "price": "1,2"}
 
-    def enqueue(self, job, source, *, settings, named=True, redo=False):
+    def enqueue(self, job, source, *, settings, named=True, redo=False, where=()):
         """With these settings alone. Unless it is `named`, the rig follows the batch that queueloop picks."""
         shared = self.session
         self.session = Session(
@@ -50,7 +50,7 @@ class Rig:
         )
         name = self.batch if named else None
         planned = plan.make_plan(
-            self.session.settings, str(job), [str(source)], name=name, assignments=Assignments()
+            self.session.settings, str(job), [str(source)], name=name, assignments=Assignments(), where=where
         )
         self.plan = continued_plan(self.session, planned)
         self.batch = self.plan.batch

@@ -100,7 +100,7 @@ def _chunks(file: BinaryIO, metadata: pq.FileMetaData, group: int) -> list[_Chun
 
 
 def _page_bytes(file: BinaryIO, offset: int) -> int:
-    """A page's unpacked size, which pyarrow does not tell. It is the header's second field, a zigzag varint."""
+    """A page's unpacked size, which pyarrow does not tell: its header's second field, a zigzag varint."""
     file.seek(max(offset, 0))
     number = 0
     for place, byte in enumerate(file.read(8)[3:]):
