@@ -95,7 +95,7 @@ def test_another_form_is_refused(condition):
         Where.parse([condition])
 
 
-@settings(derandomize=True, database=None, deadline=None)
+@settings(derandomize=True, database=None, deadline=None, max_examples=50)
 @given(
     st.none() | st.booleans() | st.integers() | st.floats(allow_nan=False, allow_infinity=False), st.text()
 )

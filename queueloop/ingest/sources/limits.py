@@ -20,7 +20,6 @@ SHEET_CELLS = 200_000_000
 WORKBOOK_TEXT_BYTES = 512 * MB  # unpacked; unlike the sheets, it is held in memory
 PARQUET_ROWS = 250_000_000  # an origin has 2**28 positions
 PARQUET_RATIO_FROM_BYTES = 1024 * MB  # its dictionaries pack repeated values far better than ZIP does
-PARQUET_CHUNK_BYTES = ARCHIVE_RATIO_FROM_BYTES  # the same for one column of a row group
 
 
 def max_unpacked(packed_bytes: int) -> int:

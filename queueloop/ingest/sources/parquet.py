@@ -17,6 +17,7 @@ from queueloop.ingest.sources import limits
 from queueloop.ingest.sources.arrow_cells import cells_of, unpacked_bytes
 from queueloop.ingest.sources.grid import RowOrError, unique_column_names
 from queueloop.ingest.sources.parquet_batches import open_parquet, record_batches
+from queueloop.ingest.sources.parquet_sizes import encrypted_error
 from queueloop.ingest.sources.text import clean_text
 
 _UNNAMED_INDEX = re.compile(r"__index_level_\d+__")  # of pandas
@@ -111,7 +112,7 @@ def _as_item_errors() -> Iterator[None]:
 def _item_error(error: Exception) -> ItemError:
     text = str(error).lower()
     if re.search("encrypt|decrypt", text):
-        return ItemError("needs_password", "The Parquet file is encrypted. Save a copy without encryption.")
+        return encrypted_error()
     if re.search("depth|deep|size limit", text):
         return ItemError("too_large", "The Parquet file's schema is too large, or nested too deep.")
     if isinstance(error, pa.ArrowNotImplementedError) or re.search("not yet implemented|not supported", text):

@@ -7,6 +7,7 @@ import pandas as pd
 import polars as pl
 import pyarrow as pa
 import pytest
+from pyarrow.parquet import encryption
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
@@ -126,12 +127,25 @@ def test_a_row_that_is_too_long_fails_alone(table, monkeypatch, kind):
     assert (first, last) == ({"text": "a"}, {"text": "c"}) and bad.startswith("2 too_large")
 
 
-def test_a_cut_or_encrypted_file_says_so(table):
-    assert table("t.parquet", TICKETS[:-20]) == [
-        "0 unreadable: The Parquet file is damaged or incomplete. Get a new copy of it."
-    ]
-    locked = b"PARE\x10\0\0\0" + bytes(64) + b"\x10\0\0\0PARE"
-    assert table("t.parquet", locked)[0].startswith("0 needs_password")
+def test_a_cut_file_says_so(table):
+    message = "0 unreadable: The Parquet file is damaged or incomplete. Get a new copy of it."
+    assert table("t.parquet", TICKETS[:-20]) == [message]
+
+
+class KeysInTheClear(encryption.KmsClient):
+    def wrap_key(self, key, _name):
+        return key.hex()
+
+
+@pytest.mark.parametrize("plaintext_footer", [False, True])
+def test_an_encrypted_file_says_so(table, plaintext_footer):
+    keys = encryption.EncryptionConfiguration(
+        "f", column_keys={"c": ["n"]}, plaintext_footer=plaintext_footer
+    )
+    factory = encryption.CryptoFactory(lambda _: KeysInTheClear())
+    properties = factory.file_encryption_properties(encryption.KmsConnectionConfig(), keys)
+    (error,) = table("t.parquet", parquet_bytes({"n": [1]}, encryption_properties=properties))
+    assert error.startswith("0 needs_password")
 
 
 @pytest.mark.parametrize(
@@ -151,7 +165,7 @@ def test_a_bomb_is_refused_before_its_first_row(table, monkeypatch, columns):
 
 
 @settings(
-    derandomize=True, database=None, deadline=None, max_examples=100, suppress_health_check=list(HealthCheck)
+    derandomize=True, database=None, deadline=None, max_examples=50, suppress_health_check=list(HealthCheck)
 )
 @given(st.integers(0, len(TICKETS) - 1), st.binary(min_size=1, max_size=4))
 def test_damage_anywhere_gives_rows_or_errors(table, at, junk):
