@@ -30,10 +30,12 @@ class _RowFilter:
     where: Where
     kept: int = 0
     left_out: int = 0
+    near_misses: int = 0
     files: int = 0  # that are no tables, and so have no fields
     values: dict[str, dict[str, None]] = field(default_factory=dict)
 
     def keeps(self, row: Mapping[str, Any]) -> bool:
+        self.near_misses += any(each.differs_only_in_case(row) for each in self.where.conditions)
         if self.where.matches(row):
             self.kept += 1
             return True
@@ -50,6 +52,9 @@ class _RowFilter:
         elif self.where:
             seen = (f" {name} has values such as: {', '.join(each)}." for name, each in self.values.items())
             yield f"Warning: no row matches {self.where}.{''.join(seen)}"
+        if self.near_misses:
+            rows = counted(self.near_misses, "row")
+            yield f"Warning: in {rows}, a value differs from that of --where only in its case or spaces."
         if self.files:
             yield f"Left out {counted(self.files, 'file')}: --where keeps only rows of tables."
 

@@ -13,7 +13,7 @@ from queueloop.export.parquet_types import TEXT, Shape, decoded_type, schema_typ
 from queueloop.export.parquet_values import exact_array, valid_text
 from queueloop.export.table import OWN_COLUMNS, PROVENANCE_COLUMNS, ResultColumns, ResultLine
 
-_ROW_GROUP_BYTES = 32 * 2**20
+_ROW_GROUP_BYTES = 8 * 2**20
 _OWN_TYPES = {"cost": pa.float64(), "outdated": pa.bool_()}
 
 Parts = Callable[[], Iterator[list[ResultLine]]]  # each call streams the results again, some at a time

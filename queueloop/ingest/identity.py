@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from queueloop.ingest.entries import Entry
+from queueloop.ingest.sources.names import is_part_file
 from queueloop.runtime.blobs import digest_of
 from queueloop.tracker.records import POSITIONS_PER_ORIGIN, SOURCE_MISSING, ItemRecord
 
@@ -87,6 +88,7 @@ class KnownItems:
             "INSERT OR REPLACE INTO unseen VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", rows
         )
         self._last_places = dict(self._db.execute("SELECT origin, max(place) FROM unseen GROUP BY origin"))
+        self._orphans_before = self._orphan_counts()
         self._returned: Counter[str] = Counter()  # for each mark, how many files came back unchanged
         self._has_items = self._db.execute("INSERT INTO used_ids SELECT id FROM unseen").rowcount > 0
 
@@ -160,6 +162,21 @@ class KnownItems:
             self._db.execute(f"UPDATE unseen SET superseded = 1 WHERE {where}", (mark,))
             self._db.execute("UPDATE unseen SET detached = 0 WHERE mark = ?", (mark,))  # gets a new mark
         return edited
+
+    def rewritten_parts(self, folder: Path) -> list[Path]:
+        """After a full scan: the folder's part files that are gone, if half of their rows are in new ones.
+
+        Writing such a table again renames all its files, so the other rows were edited or deleted.
+        """
+        gone = {n: Path(path) for path, n in self._numbers.items() if n in self._orphans_before}
+        parts = {n: path for n, path in gone.items() if is_part_file(path.name) and folder in path.parents}
+        left = self._orphan_counts() if parts else {}
+        is_rewritten = 2 * sum(left.get(n, 0) for n in parts) <= sum(self._orphans_before[n] for n in parts)
+        return list(parts.values()) if is_rewritten else []
+
+    def _orphan_counts(self) -> dict[int, int]:
+        where = "orphaned AND NOT superseded AND NOT detached"
+        return dict(self._db.execute(f"SELECT origin, count(*) FROM unseen WHERE {where} GROUP BY origin"))
 
     def removed_files(self, folder: Path) -> list[str]:
         """After a full scan: the items from this folder whose file was found nowhere."""

@@ -199,6 +199,8 @@ class Producer:
             self._set_aside(item, was_error=False)
         for source, folder in folders.items():
             if folder:
+                for part in known.rewritten_parts(source):
+                    self._supersede(known, part, readable=True)
                 mark = folder.mark_of_absent_files or secrets.token_hex(4)
                 batches.detach(batch, known.removed_files(source), mark)
                 if folder.is_replaced:

@@ -17,7 +17,10 @@ NO_PARENT = object()  # and where a null or an empty list ends it early
 
 _CONDITION = re.compile(r"\s*(?P<field>[^=]*?)\s*(?P<operator>!=|==?)\s*(?P<value>.*?)\s*", re.S)
 _QUOTED = re.compile(r"""(["'])(.*)\1""", re.S)
-_NUMBER = re.compile(r"[-+]?(?:(?:0|[1-9][0-9]*)(?:\.[0-9]+)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?")  # not 007
+# As text, 007 and 12e3 are more likely codes than numbers, and 1,234 could be either of two numbers.
+_NUMBER = re.compile(r"[-+]?(?:(?:0|[1-9][0-9]*)(?:\.[0-9]+)?|\.[0-9]+)(?:[eE][-+][0-9]+)?")
+_COMMA_GROUPS = re.compile(r"[-+]?[0-9]{1,3}(?:(?:,[0-9]{3})+\.[0-9]+|(?:,[0-9]{3}){2,})")
+_DECIMAL_COMMA = re.compile(r"[-+]?(?:[0-9]{1,3}(?:\.[0-9]{3})+,[0-9]+|[0-9]+,(?![0-9]{3}$)[0-9]+)")
 _TRUTH = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 
 
@@ -47,11 +50,13 @@ class Condition:
             return _TRUTH.get(word) is cell
         if word in ("true", "false"):
             return isinstance(cell, str) and cell.lower() == word  # a spreadsheet writes TRUE
-        if self._number is None or isinstance(cell, dict):
-            return False
-        # As text, 12e3 is more likely a code than a number.
-        is_code = isinstance(cell, str) and "e" in cell.lower() + word
-        return not is_code and _number_in(str(cell)) == self._number
+        return self._number is not None and _number_in(str(cell)) == self._number
+
+    def differs_only_in_case(self, row: Mapping[str, Any]) -> bool:
+        texts = (cell for cell in cells_at(row, self.field) if isinstance(cell, str))
+        return any(
+            text.strip().casefold() == self.value.casefold() and not self._equals(text) for text in texts
+        )
 
     @cached_property
     def _number(self) -> Decimal | None:
@@ -127,6 +132,10 @@ def _composed(text: str) -> str:
 
 
 def _number_in(text: str) -> Decimal | None:
+    if _COMMA_GROUPS.fullmatch(text):
+        text = text.replace(",", "")
+    elif _DECIMAL_COMMA.fullmatch(text):
+        text = text.replace(".", "").replace(",", ".")
     try:
         return Decimal(text) if _NUMBER.fullmatch(text) else None
     except InvalidOperation:  # an exponent past its limit

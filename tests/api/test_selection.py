@@ -117,6 +117,11 @@ def test_a_table_whose_rows_no_longer_match_gives_them_up(rig, draft):
     assert second.report.notes[-1] == "Left out 1 file: --where keeps only rows of tables."
 
 
+def test_a_value_in_another_case_is_left_out_with_a_warning(rig, draft):
+    second = draft(rig.files.write("t.csv", "text,team\nticket 1,tech\nticket 2,Tech\n"), "team=tech")
+    assert texts(second) == ["ticket 1"] and second.report.notes[1].startswith("Warning: in 1 row, a value")
+
+
 def test_mistakes_are_refused_before_the_batch_exists(rig, draft):
     rig.run(answers, [{"text": "ticket 0", "who": {"name": "Al"}}])
     source = f"batch:{rig.batch}"

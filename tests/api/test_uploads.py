@@ -138,7 +138,7 @@ def test_each_download_is_what_export_writes_and_nothing_is_left_on_disk(rig, tm
             got[name] = download.file.read()
         assert len(got[name]) == download.size > 0
 
-    assert got.keys() == {path.name for path in written} | {"results.xlsx", "all.zip"}
+    assert got.keys() == {path.name for path in written} | {"results.xlsx", "results.parquet", "all.zip"}
     assert set(zipfile.ZipFile(io.BytesIO(got["all.zip"])).namelist()) == {path.name for path in written}
     for name in ("results.csv", "results.jsonl", "summary.json", "bills.csv"):
         assert got[name] == (out / name).read_bytes()

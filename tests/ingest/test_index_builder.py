@@ -1,6 +1,7 @@
 import io
 import json
 import zipfile
+from decimal import Decimal
 
 import pytest
 from structlog.testing import capture_logs
@@ -13,6 +14,7 @@ from queueloop.tools.search.index import SearchIndex
 from tests.support.mails import mail, mbox
 from tests.support.model_server import submit
 from tests.support.pages import text_pdf
+from tests.support.parquet import parquet_bytes
 
 
 @pytest.fixture
@@ -118,3 +120,8 @@ def test_sources_that_hold_nothing_are_refused(project, build):
         build("some-batch")
     with pytest.raises(UsageError, match=r"(?s)nothing to search.*empty\.txt: The file is empty"):
         build(project.write("in/empty.txt", "").parent)
+
+
+def test_a_parquet_decimal_is_a_number_whatever_its_digits(project, build):
+    index, _ = build(project.write("t.parquet", parquet_bytes({"kg": [Decimal("1.234"), Decimal("2.500")]})))
+    assert index.query("SELECT sum(kg) AS s FROM t_parquet", seconds=5) == "s: 3.734"

@@ -75,11 +75,21 @@ def test_these_match(condition):
         "who=Zoë",
         "lines.sku=z",
         "big=9007199254740992",
-        "count=1e99999999999999999999",
+        "count=1e+99999999999999999999",
     ],
 )
 def test_these_do_not(condition):
     assert not Where.parse([condition]).matches(ROW)
+
+
+@pytest.mark.parametrize("cell", ["1234.50", "1234,5", "1,234.50", "1.234,50", "1.2345E+03"])
+def test_a_number_matches_however_a_spreadsheet_spells_it(cell):
+    assert Where.parse(["n=1234.5"]).matches({"n": cell})
+
+
+def test_an_ambiguous_number_is_text():
+    matched = [Where.parse([f"n={value}"]).matches({"n": "1,234"}) for value in ("1234", "1.234", "1,234")]
+    assert matched == [False, False, True]
 
 
 def test_all_fields_must_match_and_one_value_of_each():

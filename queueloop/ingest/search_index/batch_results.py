@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Callable, Mapping, Sequence
 from decimal import Decimal
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -68,6 +69,21 @@ def repeats_results(path: Path, roots: Sequence[Path]) -> bool:
     is_report = not path.name.startswith(("results.", "summary."))
     candidates = (folder / RESULTS_FILE for folder in path.parents[: 2 if is_report else 1])
     return any(exported_batch(each) and any(map(each.is_relative_to, roots)) for each in candidates)
+
+
+def with_typed_decimals(row: Mapping[str, Any], types: Mapping[str, str]) -> dict[str, Any]:
+    """A Parquet file's decimals are text in its rows, but their point cannot be a thousands separator."""
+    return {
+        name: _with_decimals(cell) if name in types and _has_decimals(types[name]) else cell
+        for name, cell in row.items()
+    }
+
+
+@lru_cache(maxsize=256)
+def _has_decimals(column_type: str) -> bool:
+    from queueloop.export.parquet_types import decoded_type
+
+    return bool(re.search(r"decimal\d+\(", str(decoded_type(column_type))))
 
 
 def _with_decimals(value: Any) -> Any:

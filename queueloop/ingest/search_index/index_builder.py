@@ -26,6 +26,7 @@ from queueloop.ingest.search_index.batch_results import (
     exported_batch,
     is_result_line,
     repeats_results,
+    with_typed_decimals,
 )
 from queueloop.ingest.search_index.document_reader import DocumentOrError, StartReading, document_reader
 from queueloop.ingest.search_index.read_cache import ReadCache
@@ -145,7 +146,8 @@ class _IndexBuilder:
             if len(self._pending_reads) > _READ_AHEAD:
                 self._add_next_document()
         elif not (batch := self._exported_batch(entry.origin)):
-            self._writer.add_row(_file_of(entry), entry.source, entry.row)
+            row = with_typed_decimals(entry.row, entry.column_types) if entry.column_types else entry.row
+            self._writer.add_row(_file_of(entry), entry.source, row)
         elif self._batches.setdefault(batch, entry.origin) != entry.origin:
             if entry.position == 1:
                 self._writer.add_gap(_file_of(entry), f"It is left out, because {batch} is indexed already.")

@@ -11,6 +11,7 @@ _JUNK_FOLDERS = frozenset(
 )
 # What Spark, Dask and Databricks keep beside a table's part files.
 _TABLE_MARKER = re.compile(r"_success|_(?:common_)?metadata|_(?:started|committed)_(?:vacuum)?[0-9]+")
+_PART_FILE = re.compile(r"(?:part[-._].*|[0-9a-f-]{32}.*|[0-9]{8})\.parquet")
 _DOCUMENT_SUFFIX = re.compile(r"\.(pdf|jpe?g|png|webp|hei[cf]|tiff?|eml|msg|zip|docx|xlsx|[ct]sv|icloud)$")
 _DIGITS = re.compile("([0-9]{1,100})")
 
@@ -29,6 +30,11 @@ def unique_name(name: str, seen: Counter[str]) -> str:
         unique = f"{name} ({seen[name]})"
     seen[unique] = 1
     return unique
+
+
+def is_part_file(name: str) -> bool:
+    """Named by Spark, Dask, pandas or polars as one part of a table, which is the folder."""
+    return bool(_PART_FILE.fullmatch(name))
 
 
 def is_junk_folder(name: str) -> bool:

@@ -1,5 +1,6 @@
 import datetime as dt
 import io
+import shutil
 import subprocess
 import sys
 
@@ -7,15 +8,16 @@ import pandas as pd
 import polars as pl
 import pyarrow as pa
 import pytest
-from pyarrow.parquet import encryption
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
+from pyarrow.parquet import encryption
 
 from queueloop.documents.formats import identify
 from queueloop.errors import ItemError
 from queueloop.ingest.entries import EmptySource, Skipped
 from queueloop.ingest.sources import limits, parquet_batches
 from tests.support.parquet import TYPED_COLUMNS, parquet_bytes
+from tests.support.tickets import right_answers
 
 TICKETS = parquet_bytes({"n": range(40), "text": [f"ticket {n}" for n in range(40)]}, row_group_size=10)
 
@@ -96,6 +98,21 @@ def test_a_spark_folder_gives_its_rows_with_their_partitions(tmp_path, entries):
 
     (tmp_path / "_delta_log").mkdir()
     assert [entry.error.kind for entry in entries(tmp_path, split_tables=True)] == ["unsupported"]
+
+
+def test_a_folder_that_is_written_again_keeps_only_its_present_rows(rig):
+    folder = rig.files.folder / "table"
+
+    def write(run, *parts):
+        shutil.rmtree(folder, ignore_errors=True)
+        for at, numbers in enumerate(parts):
+            content = parquet_bytes({"text": [f"ticket {n}" for n in numbers]})
+            rig.files.write(f"table/part-{at}-{run}.parquet", content)
+        return sorted(int(row.input["text"][7:]) for row in rig.run(right_answers, source=folder))
+
+    write("a", [1, 2], [3, 4])
+    assert write("b", [1, 3], [2, 5]) == [1, 2, 3, 5] and len(rig.model.calls) == 5
+    assert write("c", [6]) == [1, 2, 3, 5, 6]
 
 
 def test_a_table_without_rows_is_an_empty_source(tmp_path, entries):
