@@ -5,6 +5,7 @@ import os
 import re
 import shutil
 import sys
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import islice
@@ -16,11 +17,14 @@ from queueloop.core.encoding import AUTO
 from queueloop.core.validation import check_batch_name
 from queueloop.errors import UsageError
 from queueloop.ingest.entries import Entry, ScanEvent
+from queueloop.ingest.given_ids import with_given_ids
+from queueloop.ingest.identity import PYTHON_ROWS
+from queueloop.ingest.python_rows import PythonRows
 from queueloop.ingest.sources.bundles import bundle_entries
 from queueloop.ingest.sources.piped import save_piped
 from queueloop.ingest.sources.scan import check_sources, scan
 from queueloop.jobs.job import Job
-from queueloop.jobs.job_file import Assignments, JobFile, load_job
+from queueloop.jobs.job_file import Assignments, JobFile, PythonJob, load_job
 from queueloop.jobs.spec import Spec
 from queueloop.jobs.spec_builder import make_spec
 from queueloop.jobs.templates import render_input, row_values
@@ -46,6 +50,8 @@ class BatchPlan:
     default_name: str | None = None  # generated from the job and the sources, if no name was given
     moves: Mapping[str, str] = field(default_factory=dict)  # old path -> new, of the batch's moved files
     selection: Selection = field(default_factory=Selection)  # other batches as sources, and --where
+    rows: PythonRows | None = None  # in place of sources
+    id_column: str | None = None  # of the tables among the sources
 
     @property
     def has_mailbox(self) -> bool:
@@ -53,6 +59,8 @@ class BatchPlan:
 
     @property
     def origins(self) -> list[Path]:
+        if self.rows:
+            return [PYTHON_ROWS]
         return [*self.sources, *(mailbox.origin for mailbox in self.mailboxes), *self.selection.origins]
 
     def named(self, batch: str) -> "BatchPlan":
@@ -81,7 +89,8 @@ class BatchPlan:
         )
 
     def entries(self, bookmark_of: Callable[[Path], Any]) -> Iterator[ScanEvent]:
-        yield from self.entries_on_disk()
+        found = self.rows.entries() if self.rows else self.entries_on_disk()
+        yield from with_given_ids(found, self.id_column) if self.id_column else found
         for mailbox in self.mailboxes:
             from queueloop.ingest.sources.imap import mailbox_entries
 
@@ -90,9 +99,11 @@ class BatchPlan:
 
 def make_plan(
     settings: Settings,
-    job: str,
+    job: str | PythonJob,
     sources: Sequence[str],
     *,
+    rows: PythonRows | None = None,
+    id_column: str | None = None,
     name: str | None = None,
     assignments: Assignments,
     outputs: Sequence[Path] = (),
@@ -102,12 +113,16 @@ def make_plan(
     """`outputs` are the folders that the command writes to."""
     loaded = load_job(job, settings.options, assignments)
     _check_search(loaded.job)
-    if loaded.job.tables == "lines":
+    if rows and rows.count and (loaded.job.tables == "files" or loaded.job.folders == "whole"):
+        raise UsageError(f"The job {loaded.name} reads files, not rows. Give their paths, or a folder.")
+    if loaded.job.tables == "lines" and not rows:
         sources = _with_standard_input(sources, settings)
     selection, sources = split_selection(loaded.job, sources, where)
     paths = check_sources([source for source in sources if not is_mailbox(source)])
     mailboxes = list(dict.fromkeys(map(parse_mailbox, filter(is_mailbox, sources))))
-    if not (paths or mailboxes or selection.batches):
+    if rows and where:
+        raise UsageError("`where` chooses rows of a file or a batch. Filter these rows before you give them.")
+    if not (paths or mailboxes or rows or selection.batches):
         raise UsageError("SOURCE: give at least one file, folder or mailbox.")
     if since and not mailboxes:
         raise UsageError("--since goes with a mailbox, such as imaps://user@host/INBOX.")
@@ -122,7 +137,8 @@ def make_plan(
     # Exclude only folders that hold an export: the user may have sources in a folder called `results`.
     earlier = [path.parent for path in DEFAULT_OUT.glob("*/summary.json")]
     own = [settings.home, Path(settings.blob_location), *outputs, *earlier, loaded.path, settings_file()]
-    batch = name or _default_name(loaded, [*paths, *(mailbox.origin for mailbox in mailboxes)], selection)
+    origins = [PYTHON_ROWS] if rows else [*paths, *(mailbox.origin for mailbox in mailboxes)]
+    batch = name or _default_name(loaded, origins, selection)
     own_paths = [path.resolve() for path in (*own, DEFAULT_OUT / batch) if path]
     plan = BatchPlan(
         batch,
@@ -134,8 +150,12 @@ def make_plan(
         _parse_since(since) if since else None,
         None if name else batch,
         selection=selection,
+        rows=rows,
+        id_column=id_column,
     )
-    check_input_template(plan.spec.job, plan.entries_on_disk())
+    check_input_template(plan.spec.job, rows.entries_so_far() if rows else plan.entries_on_disk())
+    if id_column:
+        deque(with_given_ids(plan.entries_on_disk(), id_column), maxlen=0)
     return plan
 
 

@@ -10,6 +10,7 @@ from typing import Any
 from queueloop.api.plan import BatchPlan
 from queueloop.core.formatting import as_text, counted
 from queueloop.ingest.entries import EmptySource, Entry, ScanEvent, Skipped
+from queueloop.ingest.given_ids import with_given_ids
 from queueloop.ingest.identity import BATCHES
 from queueloop.ingest.input_types import storing_types
 from queueloop.ingest.sources.batch import PREFIX, rows_of_batch
@@ -66,7 +67,8 @@ def selected_entries(session: Session, plan: BatchPlan, notes: list[str]) -> Ite
     events = plan.entries(partial(session.batches.bookmark, plan.batch))
     yield from storing_types(session, plan.batch, _filtered(events, chosen) if chosen.where else events)
     for name in plan.selection.batches:
-        yield from storing_types(session, plan.batch, _batch_entries(session, name, chosen, found))
+        events = storing_types(session, plan.batch, _batch_entries(session, name, chosen, found))
+        yield from with_given_ids(events, plan.id_column) if plan.id_column else events
     notes[:] = [*found, *chosen.notes()]
 
 

@@ -1,6 +1,7 @@
 """Checks a plan's source batches and its --where, before anything is queued."""
 
 import os
+from collections import deque
 from collections.abc import Iterator, Mapping
 from itertools import islice
 from typing import Any
@@ -10,6 +11,7 @@ from queueloop.api.selection import WHERE_FIELD
 from queueloop.core.validation import did_you_mean
 from queueloop.errors import NotFound, UsageError
 from queueloop.ingest.entries import Entry
+from queueloop.ingest.given_ids import with_given_ids
 from queueloop.ingest.sources.batch import PREFIX, batches_read_by, rows_of_batch
 from queueloop.ingest.where import ABSENT, NO_PARENT, cells_at, paths_in
 from queueloop.tracker.session import Session
@@ -27,10 +29,14 @@ def check_selection(session: Session, plan: BatchPlan, *, is_scheduled: bool) ->
     if plan.selection.where:
         _check_fields(session, plan)
     for name in plan.selection.batches:
-        rows = (row for row in rows_of_batch(session, name) if row.status == "completed")
-        check_input_template(
-            plan.spec.job, (row.entry for row in rows if plan.selection.where.matches(row.fields))
-        )
+        check_input_template(plan.spec.job, _chosen_entries(session, plan, name))
+        if plan.id_column:
+            deque(with_given_ids(_chosen_entries(session, plan, name), plan.id_column), maxlen=0)
+
+
+def _chosen_entries(session: Session, plan: BatchPlan, name: str) -> Iterator[Entry]:
+    rows = (row for row in rows_of_batch(session, name) if row.status == "completed")
+    return (row.entry for row in rows if plan.selection.where.matches(row.fields))
 
 
 def _check_source_batch(session: Session, batch: str, name: str) -> None:

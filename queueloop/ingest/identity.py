@@ -30,7 +30,8 @@ CREATE TABLE used_ids (id TEXT PRIMARY KEY) WITHOUT ROWID;
 CREATE TABLE ranks (stem TEXT PRIMARY KEY, next INT) WITHOUT ROWID;
 """
 UPLOADS = Path("/upload:")  # the made-up parent of uploads' origins; it exists on no disk
-BATCHES = Path("/batch:")  # likewise, of the batches that are sources
+PYTHON_ROWS = Path("/python:")  # likewise, the origin of the rows that a Python program gives
+BATCHES = Path("/batch:")  # likewise, the parent of the batches that are sources
 _FIND = """
 SELECT id, pruned, place, source, superseded OR detached OR lacks_file, completed, mark FROM unseen WHERE
 """
@@ -50,6 +51,10 @@ def _is_upload(origin: Path) -> bool:
     return origin.parts[1:2] == UPLOADS.parts[1:]
 
 
+def _is_rows(origin: Path) -> bool:
+    return origin == PYTHON_ROWS or origin.parent == BATCHES
+
+
 class KnownItems:
     def __init__(
         self, origins: Mapping[int, str], records: Iterable[ItemRecord], streams: Collection[Path]
@@ -60,7 +65,7 @@ class KnownItems:
         vanished = {
             number
             for number, path in origins.items()
-            if not (os.path.lexists(path) or self.is_stream(Path(path)) or Path(path).parent == BATCHES)
+            if not (os.path.lexists(path) or self.is_stream(Path(path)) or _is_rows(Path(path)))
         }
         self._db = sqlite3.connect("")  # a temporary file, gone when it is closed
         self._db.executescript(_SCHEMA)
@@ -119,7 +124,8 @@ class KnownItems:
         if self.is_stream(entry.origin):
             place = self._next_place(origin) if is_upload and old_source else old_place
         has_moved = (old_place, old_source) != (place, entry.source)
-        has_changed = bool(was_missing or (not is_upload and (has_moved or entry.facts)))
+        has_more = entry.facts or entry.given_id not in (None, entry.source)
+        has_changed = bool(was_missing or (not is_upload and (has_moved or has_more)))
         return Match(item, place, False, has_changed, bool(pruned), bool(completed))
 
     def new(self, entry: Entry, content: str, origin: int) -> Match:
