@@ -9,11 +9,11 @@ from typing import Any
 
 from queueloop.api.plan import BatchPlan
 from queueloop.core.formatting import as_text, counted
+from queueloop.ingest.batch_source import PREFIX, rows_of_batch
 from queueloop.ingest.entries import EmptySource, Entry, ScanEvent, Skipped
 from queueloop.ingest.given_ids import with_given_ids
 from queueloop.ingest.identity import BATCHES
 from queueloop.ingest.input_types import storing_types
-from queueloop.ingest.sources.batch import PREFIX, rows_of_batch
 from queueloop.ingest.where import ABSENT, NO_PARENT, Where, cells_at
 from queueloop.tracker.session import Session
 

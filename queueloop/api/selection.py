@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from queueloop.errors import UsageError
+from queueloop.ingest.batch_source import batch_named_in, is_batch
 from queueloop.ingest.identity import BATCHES
-from queueloop.ingest.sources.batch import batch_named_in, is_batch
 from queueloop.ingest.where import Where
 from queueloop.jobs.job import Job
 from queueloop.mailbox.address import is_mailbox

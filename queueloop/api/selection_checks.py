@@ -10,9 +10,9 @@ from queueloop.api.plan import BatchPlan, check_input_template
 from queueloop.api.selection import WHERE_FIELD
 from queueloop.core.validation import did_you_mean
 from queueloop.errors import NotFound, UsageError
+from queueloop.ingest.batch_source import PREFIX, batches_read_by, rows_of_batch
 from queueloop.ingest.entries import Entry
 from queueloop.ingest.given_ids import with_given_ids
-from queueloop.ingest.sources.batch import PREFIX, batches_read_by, rows_of_batch
 from queueloop.ingest.where import ABSENT, NO_PARENT, cells_at, paths_in
 from queueloop.tracker.session import Session
 

@@ -22,7 +22,7 @@ from queueloop.errors import BatchStop, UsageError
 from queueloop.export.destinations import Destination, destination_at
 from queueloop.export.digest_sender import DigestSender
 from queueloop.export.digest_targets import parse_targets
-from queueloop.ingest.sources.batch import PREFIX
+from queueloop.ingest.batch_source import PREFIX
 from queueloop.jobs.job_file import Assignments, built_in_jobs, load_job
 from queueloop.mailbox.address import is_mailbox
 from queueloop.scheduler.schedule import Schedule

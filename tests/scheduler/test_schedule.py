@@ -103,3 +103,9 @@ def test_a_source_that_is_absent_at_the_start_does_not_keep_the_worker_down(chec
     (run,) = check(sources="unmounted")
 
     assert run.check() == [str(project.folder / "unmounted")]
+
+
+def test_a_schedule_takes_a_batch_and_conditions(check):
+    assert check(sources="batch:sorted", where="team=billing")
+    with pytest.raises(UsageError, match=r"schedules\.\w+\.where takes FIELD=VALUE"):
+        check(sources="batch:sorted", where=["team"])
