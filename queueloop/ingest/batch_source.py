@@ -20,7 +20,7 @@ PREFIX = "batch:"
 
 
 @dataclass(frozen=True)
-class BatchRow:
+class SourceRow:
     entry: Entry
     status: Status
     is_outdated: bool
@@ -46,23 +46,23 @@ def batches_read_by(session: Session, batch: str) -> list[str]:
     return [origin.name for origin in origins if origin.parent == BATCHES]
 
 
-def rows_of_batch(session: Session, batch: str) -> Iterator[BatchRow]:
+def rows_of_batch(session: Session, batch: str) -> Iterator[SourceRow]:
     """In the input's order, whatever their status. Sub-tasks are left out, as parts of their item's work."""
     versions, origin = JobVersions(session, batch), BATCHES / batch
-    types = _joined(input_types(session, batch), {}, versions.present.fields)
+    types = joined(input_types(session, batch), {}, versions.present.fields)
     records = (each for each in session.batches.items(batch) if not ("owner" in each.fields or each.is_given))
     for position, record in enumerate(records, 1):
         item = record.to_row()
         given = {"source": record.source} if item.input is None else item.input
         # A field that a result leaves out is null, so that all rows have the same columns.
         result = dict.fromkeys(versions.spec_of(record).fields) | (item.result or {})
-        row = _joined(given, result, result)
+        row = joined(given, result, result)
         entry = Entry(f"{batch}/{record.source}", origin, position, row=row, column_types=types)
-        yield BatchRow(entry, item.status, versions.is_outdated(record), _with_halves(row, given, result))
+        yield SourceRow(entry, item.status, versions.is_outdated(record), _with_halves(row, given, result))
     session.batches.state(batch)  # raises if it was deleted meanwhile, or its rows would count as removed
 
 
-def _joined(given: Mapping[str, Any], result: Mapping[str, Any], fields: Mapping[str, Any]) -> dict[str, Any]:
+def joined(given: Mapping[str, Any], result: Mapping[str, Any], fields: Mapping[str, Any]) -> dict[str, Any]:
     """A field of the result keeps its name. An input column of that name becomes `input_NAME`."""
     row: dict[str, Any] = {}
     for column, value in given.items():

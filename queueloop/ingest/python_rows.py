@@ -10,7 +10,7 @@ import pickle
 import sqlite3
 import threading
 import weakref
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from queueloop.core.temporary_database import temporary_database
@@ -48,11 +48,11 @@ class PythonRows:
         weakref.finalize(self, self._db.close)
         self._changed = threading.Condition()
 
-    def add(self, original: Any) -> None:
+    def add(self, original: Any, convert: Callable[[Any], dict[str, Any]] = json_row) -> None:
         """Raises UsageError for a missing or repeated id. A row that cannot be read fails alone."""
         position, own_id, row, error = self.count + 1, None, None, None
         try:
-            columns = json_row(original)
+            columns = convert(original)
         except ItemError as refusal:
             error = json.dumps([refusal.kind, refusal.message])
         else:

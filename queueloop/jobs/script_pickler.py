@@ -82,14 +82,15 @@ def _reduced_wrapper(value: Any) -> tuple[Any, ...] | None:
     """For what pickle would look up by name in the script, or refuse."""
     if isinstance(value, functools.cached_property):
         return functools.cached_property, (value.func,), {"attrname": value.attrname}
-    kind = "cached" if isinstance(value, _CachedFunction) else type(value).__name__
-    if kind not in ("cached", "TypeAliasType", "NewType") or is_importable(value.__module__):
+    kind: Any = type(value)
+    is_named = kind is _CachedFunction or kind.__name__ in ("TypeAliasType", "NewType")
+    if not is_named or is_importable(value.__module__):
         return None
-    if kind == "cached":
+    if kind is _CachedFunction:
         return _cached, (value.__wrapped__, dict(value.cache_parameters()))
-    if kind == "NewType":
-        return type(value), (value.__name__, value.__supertype__)
-    alias = functools.partial(type(value), type_params=value.__type_params__)
+    if kind is typing.NewType:
+        return kind, (value.__name__, value.__supertype__)
+    alias = functools.partial(kind, type_params=value.__type_params__)
     return alias, (value.__name__, value.__value__)
 
 

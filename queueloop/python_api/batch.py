@@ -1,7 +1,7 @@
 """`Batch`: a batch's rows and summary, and what a Python program can do with it."""
 
 import html
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Generic, Unpack
@@ -9,14 +9,15 @@ from typing import TYPE_CHECKING, Any, Generic, Unpack
 from pydantic import BaseModel
 from typing_extensions import TypeVar
 
-from queueloop.api import accepting, exports, manage, questions, runs
+from queueloop.api import accepting, handover, manage, questions, runs
+from queueloop.api.books import ExportRequest
 from queueloop.api.projection import Projection
-from queueloop.api.settling import settle
 from queueloop.core.formatting import as_text
 from queueloop.core.progress import Watcher
 from queueloop.core.results import Row, Summary
 from queueloop.errors import QueueloopError, UsageError
-from queueloop.export.destinations import Destination
+from queueloop.export.destinations import destination_at
+from queueloop.ingest.batch_source import PREFIX
 from queueloop.jobs.job_file import PythonJob
 from queueloop.python_api import frames
 from queueloop.python_api.background import BackgroundRun
@@ -25,7 +26,7 @@ from queueloop.python_api.call import POLL_SECONDS, Call, Finished, attending, c
 from queueloop.python_api.display import counts_text
 from queueloop.python_api.inputs import Inputs
 from queueloop.python_api.keep_alive import connected
-from queueloop.python_api.options import PathLike, RetryOptions, naming_keywords, settings_for
+from queueloop.python_api.options import PathLike, RetryOptions, listed, naming_keywords, settings_for
 from queueloop.python_api.result_table import table_columns
 from queueloop.python_api.retrying import JobCode, retry_failed
 from queueloop.settings import Settings
@@ -104,13 +105,11 @@ class Batch(Generic[T]):
         table: polars.DataFrame = self._frame("polars", frames.polars_frame)
         return table
 
-    def export(self, out: PathLike) -> list[Path]:
-        """Writes the files of `queueloop export`."""
+    def export(self, out: PathLike, *, format: str | Sequence[str] = ()) -> list[Path]:
+        """As `queueloop export`: to a folder, or to one file such as `sorted.parquet`."""
         with connected(self._settings) as session, naming_keywords():
-            settle(session, self.name, Watcher())
-            exported = exports.export(
-                session, session.batches.state(self.name).summary, Destination(Path(out))
-            )
+            destination = destination_at(Path(out), listed(format))
+            exported = handover.export_on_request(session, self.name, destination, ExportRequest(), Watcher())
         if exported.problem:
             raise QueueloopError(exported.problem)
         return exported.files
@@ -237,6 +236,11 @@ class Batch(Generic[T]):
             while not run.wait(POLL_SECONDS):
                 draw()
         run.outcome.result()
+
+
+def as_source(given: U) -> U | str:
+    """A batch is a source of its completed rows, as on the command line."""
+    return f"{PREFIX}{given.name}" if isinstance(given, Batch) else given
 
 
 def _value_as_answer(value: object) -> str:

@@ -16,7 +16,7 @@ from queueloop.api.plan import BatchPlan, check_runnable, make_plan
 from queueloop.api.projection import Projection, project
 from queueloop.core.results import Summary
 from queueloop.errors import BatchStop, QueueloopError, UsageError
-from queueloop.export.destinations import Destination
+from queueloop.export.destinations import destination_at
 from queueloop.export.digest_sender import DigestSender
 from queueloop.export.digest_targets import parse_targets
 from queueloop.ingest.python_rows import PythonRows
@@ -26,7 +26,7 @@ from queueloop.python_api.background import BackgroundRun
 from queueloop.python_api.display import counts_text, showing
 from queueloop.python_api.inputs import Inputs
 from queueloop.python_api.keep_alive import connected
-from queueloop.python_api.options import RunOptions, naming_keywords, settings_for, with_keywords
+from queueloop.python_api.options import RunOptions, listed, naming_keywords, settings_for, with_keywords
 from queueloop.runtime.kept_worker import KEPT_WORKER
 from queueloop.runtime.spare_worker import spare_worker
 from queueloop.tracker.session import Session
@@ -108,13 +108,15 @@ class Call:
         if sample:  # it is wanted now
             settings = settings.overridden({"batch_api": False})
         out, file_to = (Path(path) if path else None for path in (options.get("out"), options.get("file_to")))
-        destination = Destination(out, file_to, options.get("move", False))
         with contextlib.ExitStack() as stack:
             stack.enter_context(naming_keywords())
             if not KEPT_WORKER.is_ready_for(settings):
                 stack.enter_context(spare_worker())
-            targets = parse_targets(_listed(options.get("digest_to")), settings, self.inputs.paths)
-            digest_sender = DigestSender(options.get("name") or self.job.name, out, targets)
+            destination = destination_at(
+                out, listed(options.get("format")), file_to, options.get("move", False)
+            )
+            targets = parse_targets(listed(options.get("digest_to")), settings, self.inputs.paths)
+            digest_sender = DigestSender(options.get("name") or self.job.name, destination.out, targets)
             if rows := self.inputs.rows:
                 self._wait_for_first(rows, run)
             stack.enter_context(digest_sender.reporting_failure())
@@ -127,6 +129,7 @@ class Call:
                 name=options.get("name"),
                 assignments=Assignments(values=options.get("options") or {}),
                 outputs=[path for path in (out, file_to, *digest_sender.files) if path],
+                where=listed(options.get("where")),
                 since=options.get("since"),
             )
             check_runnable(plan.spec)
@@ -196,6 +199,12 @@ def checked_summary(finished: runs.RunResult) -> Summary:
         return summary
     if problems := [*filter(None, [finished.problem]), *finished.delivered.problems]:
         raise QueueloopError(" ".join(problems))
+    if report := finished.scanned and finished.scanned.report:
+        for note in [
+            *report.notes,
+            *(f"{each.source} was skipped: {each.reason}." for each in report.skipped),
+        ]:
+            log.warning("rows_left_out", batch=summary.batch, why=with_keywords(note))
     warn_unless_completed(summary)
     return summary
 
@@ -214,7 +223,3 @@ def _can_run_twice(spec: Spec) -> bool:
         each.job.memory in built_in_jobs() and each.job.loop != "research" for each in spec.all_jobs
     )
     return not (spec.job.act or detects_duplicates)
-
-
-def _listed(given: Any) -> list[str]:
-    return [given] if isinstance(given, str) else list(map(str, given or ()))

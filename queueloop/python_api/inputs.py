@@ -5,12 +5,16 @@ import time
 from collections.abc import AsyncIterable, AsyncIterator, Iterable, Iterator, Mapping, Sized
 from dataclasses import dataclass, field
 from itertools import islice
+from pathlib import Path
 from typing import Any
 
 from pydantic import BaseModel
 
+from queueloop.core.results import Row
 from queueloop.errors import UsageError
+from queueloop.ingest.batch_source import joined
 from queueloop.ingest.python_rows import PythonRows
+from queueloop.ingest.python_values import json_row
 from queueloop.mailbox.address import is_mailbox
 from queueloop.python_api.frames import frame_rows, is_frame, snapshot
 
@@ -57,13 +61,13 @@ class Inputs:
     def _add(self, row: Any) -> None:
         assert self.rows
         for each in frame_rows(row) if is_frame(row) else (row,):  # as from `read_csv(chunksize=...)`
-            self.rows.add(each)
+            self.rows.add(each, _input_and_result if isinstance(each, Row) else json_row)
 
 
 def inputs_of(given: Source | AsyncIterable[Any], id_column: str | None, *, reads_files: bool) -> Inputs:
     """`reads_files` is for a job whose items are files, to which a text can only be a path."""
     if isinstance(given, str | os.PathLike):
-        return Inputs([os.fspath(given)])
+        return _paths([given])
     if is_frame(given):
         frame = snapshot(given)
         return Inputs(rows=PythonRows(id_column), frame=frame, _remaining=frame_rows(frame))
@@ -90,6 +94,15 @@ def inputs_of(given: Source | AsyncIterable[Any], id_column: str | None, *, read
     return rows
 
 
+def _input_and_result(row: Row) -> dict[str, Any]:
+    """Of an earlier batch's row, without the bookkeeping."""
+    given, result = (
+        json_row({"source": row.source} if row.input is None else row.input),
+        json_row(row.result or {}),
+    )
+    return joined(given, result, result)
+
+
 def _are_texts(values: list[Any]) -> bool:
     return bool(values) and all(isinstance(each, str) for each in values)
 
@@ -97,7 +110,10 @@ def _are_texts(values: list[Any]) -> bool:
 def _paths(values: list[Any]) -> Inputs:
     if not all(isinstance(each, str | os.PathLike) for each in values):
         raise UsageError("Give either paths or rows, not both.")
-    return Inputs([os.fspath(each) for each in values])
+    # A Path is a file whatever its name, and a text may also be a batch or a mailbox.
+    return Inputs(
+        [each if isinstance(each, str) else str(Path(each).expanduser().absolute()) for each in values]
+    )
 
 
 def _refuse_file_names(values: list[Any]) -> None:

@@ -10,7 +10,7 @@ from pydantic import BaseModel
 from typing_extensions import TypeVar
 
 from queueloop.jobs.job_file import Assignments, JobFile, PythonJob, built_in_jobs, load_job
-from queueloop.python_api.batch import Batch
+from queueloop.python_api.batch import Batch, as_source
 from queueloop.python_api.call import Call
 from queueloop.python_api.inputs import Source, inputs_of
 from queueloop.python_api.keep_alive import refuse_in_worker
@@ -141,7 +141,7 @@ class Job(Generic[T]):
 
     def _call(self, source: Source | AsyncIterable[Any], options: RunOptions) -> Call:
         refuse_in_worker()
-        job = self._checked.job
+        job, source = self._checked.job, as_source(source)
         reads_files = job.tables == "files" or job.folders == "whole"
         return Call(self.definition, inputs_of(source, options.get("id"), reads_files=reads_files), options)
 

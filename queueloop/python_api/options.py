@@ -8,6 +8,7 @@ from typing import Any, TypedDict
 
 import structlog
 
+from queueloop.core.formatting import as_text
 from queueloop.core.logs import configure_logs
 from queueloop.core.validation import did_you_mean
 from queueloop.errors import UsageError
@@ -50,9 +51,11 @@ class RunOptions(RetryOptions, total=False):
     vision: bool | None
     redo_outdated: bool
     encoding: str | None
+    where: str | Sequence[str] | Mapping[str, Any] | None
     since: str | None
     watch: bool
     out: PathLike | None
+    format: str | Sequence[str] | None
     file_to: PathLike | None
     move: bool
     digest_to: Sequence[str] | None
@@ -84,6 +87,16 @@ def settings_for(
         configure_logs(level, terminal=True, capture_libraries=False)
     kept = {name: getattr(place, name) for name in ("home", "redis_url", "blob_url") if place}
     return settings.model_copy(update={"log_level": level, **kept})
+
+
+def listed(given: Any) -> list[str]:
+    """For a keyword whose flag may repeat. A mapping gives FIELD=VALUE, where a text must be equal."""
+    if isinstance(given, Mapping):
+        values = {
+            name: f'"{each}"' if isinstance(each, str) else as_text(each) for name, each in given.items()
+        }
+        return [f"{name}={value}" for name, value in values.items()]
+    return [os.fspath(given)] if isinstance(given, str | os.PathLike) else list(map(str, given or ()))
 
 
 @contextlib.contextmanager

@@ -257,3 +257,17 @@ def test_a_later_call_starts_no_process_unless_the_environment_has_changed(calle
     )
     assert reads_it.run(tickets(1), **on).summary.completed == 1
     assert len(caller.workers()) == 1
+
+
+def test_a_batch_or_its_rows_are_a_source_without_the_bookkeeping(caller, job, on, provider):
+    first = job.run(tickets(3), **on)
+    reply = Job("Reply.", output=TEAMS)
+    asked(provider)
+
+    chosen = reply.run(first, where={"team": "tech"}, id="n", **on)
+    reply.run([row for row in first if row.input["n"] == 2], **on)
+
+    assert [(row.id, row.input) for row in chosen] == [("1", {"n": 1, "text": "ticket 1", "team": "tech"})]
+    assert '{"n": 2, "text": "ticket 2", "team": "billing"}' in provider.calls[-1].last
+    (file,) = first.export(caller.folder / "first.parquet")
+    assert [row.input["team"] for row in reply.run(file, **on)] == ["billing", "tech", "billing"]

@@ -1,12 +1,12 @@
 """A sheet's merged cells. They are listed after its rows and may be millions, so they are sorted on disk."""
 
 import re
-import sqlite3
 from collections.abc import Iterator
 from typing import IO, NamedTuple
 
 from openpyxl.utils.cell import range_boundaries
 
+from queueloop.core.temporary_database import temporary_database
 from queueloop.errors import ItemError
 from queueloop.ingest.sources import limits
 from queueloop.ingest.sources.cells import Line, Merge, SheetCells
@@ -28,8 +28,7 @@ class MergedCells:
     def __init__(self, xml: IO[bytes]) -> None:
         # Reading stops at this row, since openpyxl would go on to load the list of merged cells whole.
         self.last_row: int | None = None
-        self._db = sqlite3.connect("", check_same_thread=False)  # a temporary file
-        self._db.execute("CREATE TABLE merges (left INT, top INT, right INT, bottom INT)")
+        self._db = temporary_database("CREATE TABLE merges (left INT, top INT, right INT, bottom INT)")
         for piece in _xml_chunks(xml):
             if (at := max(piece.rfind(b"<row "), piece.rfind(b"<row>"))) >= 0:
                 number = _ROW_NUMBER.match(piece, at)
