@@ -35,6 +35,7 @@ class ScanReport:
     skipped: list[Skipped] = field(default_factory=list)
     replaced: list[Path] = field(default_factory=list)  # source folders swapped for an empty one
     unmounted: list[Path] = field(default_factory=list)  # source folders whose disk is not mounted
+    notes: list[str] = field(default_factory=list)  # what --where and a source batch left out
 
     @property
     def problem(self) -> str | None:
@@ -211,6 +212,8 @@ class Producer:
             self._set_aside(item, was_error=False)
         for source, folder in folders.items():
             if folder:
+                for part in known.rewritten_parts(source):
+                    self._supersede(known, part, readable=True)
                 mark = folder.mark_of_absent_files or secrets.token_hex(4)
                 batches.detach(batch, known.removed_files(source), mark)
                 if folder.is_replaced:

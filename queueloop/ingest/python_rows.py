@@ -10,9 +10,10 @@ import pickle
 import sqlite3
 import threading
 import weakref
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
+from queueloop.core.temporary_database import temporary_database
 from queueloop.errors import ItemError
 from queueloop.ingest.entries import EmptySource, Entry, Lull, ScanEvent
 from queueloop.ingest.given_ids import id_in, repeated_id
@@ -43,16 +44,15 @@ class PythonRows:
         self.is_open_ended = False  # its end may never come
         self._originals = originals
         self._classes: dict[int, type] = {}
-        self._db = sqlite3.connect("", check_same_thread=False)
-        self._db.executescript(_SCHEMA)
+        self._db = temporary_database(_SCHEMA)
         weakref.finalize(self, self._db.close)
         self._changed = threading.Condition()
 
-    def add(self, original: Any) -> None:
+    def add(self, original: Any, convert: Callable[[Any], dict[str, Any]] = json_row) -> None:
         """Raises UsageError for a missing or repeated id. A row that cannot be read fails alone."""
         position, own_id, row, error = self.count + 1, None, None, None
         try:
-            columns = json_row(original)
+            columns = convert(original)
         except ItemError as refusal:
             error = json.dumps([refusal.kind, refusal.message])
         else:
