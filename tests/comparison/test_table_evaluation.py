@@ -1,6 +1,7 @@
 import json
 import random
 
+import pandas as pd
 import pytest
 from click.testing import CliRunner
 from hypothesis import given, settings
@@ -86,6 +87,16 @@ def test_a_workbook_of_ids_and_labels_is_enough_and_a_label_that_the_model_saw_i
     assert "50.0%" in shown
     assert "9.5-90.5%" in shown
     assert "The label column team was in the rows that the job was given" in shown
+
+
+def test_typed_cells_in_parquet_find_the_rows_of_a_csv_file(tmp_path):
+    ran = results(
+        tmp_path, *(({"id": str(n), "day": f"2026-03-0{n}", "paid": "TRUE"}, "tech") for n in (1, 2))
+    )
+    days = pd.to_datetime(["2026-03-02", "2026-03-01"])
+    frame = pd.DataFrame({"id": [2.0, 1.0], "day": days, "paid": True, "team": [None, "tech"]})
+    frame.to_parquet(table := tmp_path / "labels.parquet")
+    assert evaluate_table(ran, table, "team").overall == Score(1, 1)
 
 
 def test_documents_are_found_by_a_column_of_file_names(tmp_path):
