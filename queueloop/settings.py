@@ -12,11 +12,13 @@ from pydantic_settings import BaseSettings, EnvSettingsSource, NoDecode, Setting
 
 from queueloop.core.encoding import AUTO, codec_named, decode
 from queueloop.core.limits import Concurrency, Count, Pack, Seconds, Share, Usd
+from queueloop.core.signing import keys_in
 from queueloop.core.validation import explain_invalid, is_web_url
 from queueloop.errors import UsageError
 
 _OF_ESCALATION = ("escalate_to", "escalate_price", "agreement", "agree_on")
 Folder = Annotated[Path, AfterValidator(lambda path: path.expanduser().absolute())]
+WebhookEvent = Literal["ended", "paused", "item.ended"]
 LogLevel = Annotated[
     Literal["debug", "info", "warning", "error"], BeforeValidator(lambda level: str(level).lower())
 ]
@@ -26,6 +28,11 @@ def _check_web_url(url: str) -> str:
     if not is_web_url(url.strip()):
         raise ValueError("give a URL such as https://HOST/PATH")
     return url.strip()
+
+
+def _check_secret(secret: str) -> str:
+    keys_in(secret)
+    return secret
 
 
 def _check_encoding(name: str) -> str:
@@ -38,7 +45,7 @@ def _as_names(given: Any) -> Any:
 
 class Settings(BaseSettings):
     model_config = SettingsConfigDict(
-        env_prefix="QUEUELOOP_", env_ignore_empty=True, extra="forbid", frozen=True
+        env_prefix="QUEUELOOP_", env_ignore_empty=True, extra="forbid", frozen=True, hide_input_in_errors=True
     )
 
     home: Folder = Field(default_factory=lambda: platformdirs.user_data_path("queueloop"))
@@ -76,12 +83,18 @@ class Settings(BaseSettings):
     smtp_password_command: str | None = Field(default=None, repr=False)
 
     webhook_url: Annotated[str, AfterValidator(_check_web_url)] | None = Field(default=None, repr=False)
+    webhook_events: Annotated[tuple[WebhookEvent, ...], NoDecode, BeforeValidator(_as_names)] = (
+        "ended",
+        "paused",
+    )
+    webhook_secret: Annotated[str, AfterValidator(_check_secret)] | None = Field(default=None, repr=False)
     allowed_hosts: str | None = None  # further names that the dashboard answers to, with commas between
 
     # Checked by `queueloop worker`, so that a mistake in one does not block the other commands.
     schedules: dict[str, Any] = Field(default_factory=dict, repr=False)
 
     retention_days: Annotated[float, Field(gt=0, le=100_000)] | None = None
+    delete_after_days: Annotated[float, Field(gt=0, le=100_000)] | None = None
     lease_seconds: Annotated[Seconds, Field(ge=1)] = 8
     backoff_seconds: Seconds = 2
     shutdown_seconds: Seconds = 10

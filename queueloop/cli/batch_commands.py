@@ -121,8 +121,9 @@ def cancel(batch: str) -> None:
     """Stop a batch, and end its unfinished items as cancelled."""
     from queueloop.api import manage
     from queueloop.cli.route_report import route_lines
+    from queueloop.export.item_webhook import sending_item_events
 
-    with connected() as session:
+    with connected() as session, sending_item_events(session, batch):
         count = manage.cancel(session, batch)
         about_routes = list(route_lines(session, session.batches.state(batch).summary))
     click.echo(
@@ -145,6 +146,7 @@ def retry(batch: str, kinds: tuple[str, ...], **flags: Any) -> int:
     from queueloop.api.work import has_standing_worker
     from queueloop.cli.progress import showing_progress
     from queueloop.cli.run_report import report_run, report_start
+    from queueloop.export.item_webhook import listen_for_items
     from queueloop.jobs.versions import stored_spec
     from queueloop.models import availability
 
@@ -159,6 +161,7 @@ def retry(batch: str, kinds: tuple[str, ...], **flags: Any) -> int:
         failures = session.batches.state(batch).failures_ever
         if not has_standing_worker(session):
             plan.check_keys(model)
+        listen_for_items(session, batch)
         count = manage.retry(session, batch, kinds, model, given_flags(flags))
         if not session.batches.state(batch).summary.left and not count:
             click.echo(

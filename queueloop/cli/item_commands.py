@@ -110,8 +110,9 @@ def dismiss(batch: str, item: str) -> None:
     """
     from queueloop.api import books, exports, manage, settling
     from queueloop.cli.progress import showing_progress
+    from queueloop.export.item_webhook import sending_item_events
 
-    with connected() as session:
+    with connected() as session, sending_item_events(session, batch):
         record = manage.dismiss(session, batch, item)
         if books.reconcile(session, batch):  # a copy of it may count now
             with showing_progress() as watcher:
@@ -176,10 +177,12 @@ def reopen_and_finish(batch: str, reopen: Callable[["Session"], str | None]) -> 
     from queueloop.api import runs
     from queueloop.cli.progress import showing_progress
     from queueloop.cli.run_report import report_run, report_start
+    from queueloop.export.item_webhook import listen_for_items
     from queueloop.jobs.versions import stored_spec
 
     with connected() as session:
         failures = session.batches.state(batch).failures_ever
+        listen_for_items(session, batch)
         item = reopen(session)
         if session.batches.state(batch).summary.left:
             report_start(batch, stored_spec(session, batch))

@@ -13,6 +13,7 @@ from queueloop.core.formatting import counted
 from queueloop.core.job_api import Answer, Question
 from queueloop.core.results import numbered
 from queueloop.errors import UsageError
+from queueloop.export.item_webhook import listen_for_items
 from queueloop.jobs.versions import JobVersions
 from queueloop.loop.endings import ACCEPT
 from queueloop.tracker.records import ItemRecord
@@ -56,6 +57,7 @@ class _Review:
     def run(self) -> int:
         """Works in rounds, since an answer can raise a further question or resolve another item's."""
         failures = self._session.batches.state(self._batch).failures_ever
+        listen_for_items(self._session, self._batch)
         finished = None
         while not self.has_quit and self._round():
             if finished is None:

@@ -7,21 +7,26 @@ from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from email.message import EmailMessage
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 from urllib.parse import unquote
 
 from tenacity import Retrying, retry_if_exception_type, stop_after_attempt, wait_exponential
 
 from queueloop.core.results import Digest, Summary
+from queueloop.core.signing import keys_in, signature_headers
 from queueloop.core.validation import is_web_url
 from queueloop.errors import QueueloopError, UsageError
 from queueloop.mailbox import smtp
 from queueloop.mailbox.address import Mailbox, is_mailbox, is_plain_address, parse_mailbox
 from queueloop.settings import Settings
 
+if TYPE_CHECKING:
+    import httpx2
+
 DIGEST_NAMES = ("digest.html", "digest.txt")
 WEBHOOK_TIMEOUT_SECONDS = 15
 WEBHOOK_TRIES = 3
+_SHORT_BODY_BYTES = 1024
 _RETRYABLE_STATUSES = (408, 425, 429)
 
 
@@ -53,12 +58,25 @@ class Webhook:
 
     url: str = field(repr=False)
     backoff_seconds: float
+    keys: Sequence[bytes] = field(default=(), repr=False)  # to sign with
+
+    @classmethod
+    def of(cls, settings: Settings) -> "Webhook":
+        """The one that gets events."""
+        assert settings.webhook_url
+        secret = settings.webhook_secret
+        return cls(settings.webhook_url, settings.backoff_seconds, keys_in(secret) if secret else ())
 
     def __str__(self) -> str:
         return "the webhook"
 
     def send(self, digest: Digest, summary: Summary | None) -> None:
         self.post(asdict(digest) | {"summary": summary and asdict(summary)})
+
+    def client(self) -> "httpx2.Client":
+        import httpx2
+
+        return httpx2.Client(timeout=WEBHOOK_TIMEOUT_SECONDS, follow_redirects=False)
 
     def post(self, payload: Mapping[str, Any]) -> None:
         retrying = Retrying(
@@ -67,22 +85,20 @@ class Webhook:
             wait=wait_exponential(self.backoff_seconds, max=30),
             reraise=True,
         )
-        retrying(self._post, json.dumps(payload))
+        with self.client() as client:
+            retrying(self.post_once, client, payload.get("id", ""), json.dumps(payload).encode())
 
-    def _post(self, body: str) -> None:
+    def post_once(self, client: "httpx2.Client", event_id: str, body: bytes) -> None:
         import httpx2
 
+        headers = {"Content-Type": "application/json"} | signature_headers(self.keys, event_id, body)
         try:
-            # Streamed, so that we never wait for the response body.
-            with httpx2.stream(
-                "POST",
-                self.url,
-                content=body,
-                headers={"Content-Type": "application/json"},
-                timeout=WEBHOOK_TIMEOUT_SECONDS,
-                follow_redirects=False,
-            ) as response:
-                status = response.status_code
+            # Streamed, so that we never wait for a long response body.
+            with client.stream("POST", self.url, content=body, headers=headers) as response:
+                status, length = response.status_code, response.headers.get("Content-Length", "")
+                if status == 204 or (length.isdecimal() and int(length) <= _SHORT_BODY_BYTES):
+                    with contextlib.suppress(httpx2.HTTPError):
+                        response.read()  # so that the connection serves again
         except httpx2.TimeoutException:
             raise TransientError(f"It did not answer within {WEBHOOK_TIMEOUT_SECONDS} s.") from None
         except (httpx2.HTTPError, httpx2.InvalidURL) as error:

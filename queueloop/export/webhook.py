@@ -1,4 +1,4 @@
-"""Sending webhook events when a batch ends or pauses."""
+"""Sending webhook events when a batch ends or pauses, beside those of its items."""
 
 import contextlib
 import threading
@@ -13,6 +13,7 @@ from queueloop.core.money import usd
 from queueloop.core.tracebacks import explain
 from queueloop.errors import BatchStop, QueueloopError
 from queueloop.export.digest_targets import TransientError, Webhook
+from queueloop.export.item_webhook import sending_item_events
 from queueloop.tracker.connection import RedisConnection
 from queueloop.tracker.events import Event, Events
 from queueloop.tracker.session import Session
@@ -31,17 +32,28 @@ def sending_events(
 
     `holds_endings` delays "ended" events until exit, so that the results are written before they arrive.
     """
-    if not (url := session.settings.webhook_url):
+    # In this order, so that at exit a batch's items are sent before its ending.
+    with _sending_batch_events(session, batch, holds_endings), sending_item_events(session, batch):
+        yield
+
+
+@contextlib.contextmanager
+def _sending_batch_events(session: Session, batch: str | None, holds_endings: bool) -> Iterator[None]:
+    settings = session.settings
+    if not (settings.webhook_url and {"ended", "paused"}.intersection(settings.webhook_events)):
         yield
         return
     connection = RedisConnection(session.connection.url, retry_seconds=1)  # exit must not wait for Redis
-    events, webhook = Events(connection, batch), Webhook(url, session.settings.backoff_seconds)
+    events, webhook = Events(connection, batch), Webhook.of(settings)
     exiting, aborted = threading.Event(), threading.Event()
 
     def send_due(*, endings: bool) -> None:
         try:
             while not aborted.is_set() and (event := events.take(_REDELIVERY_SECONDS, endings=endings)):
-                _send(webhook, events, event)
+                if event.kind in settings.webhook_events:
+                    _send(webhook, events, event)
+                else:
+                    events.remove(event)
         except BatchStop:
             pass  # the events are kept until Redis is back
         except Exception as error:  # the thread must live to send the next
@@ -59,7 +71,9 @@ def sending_events(
     try:
         yield
         exiting.set()
-        sender.join(None if batch else 2)  # without a batch, another or a later process sends the rest
+        # Its items' events have been waited for already. Another or a later process sends the rest.
+        patience = 5 if "item.ended" in settings.webhook_events else None
+        sender.join(patience if batch else 2)
     finally:
         aborted.set()
         exiting.set()

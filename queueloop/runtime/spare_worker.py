@@ -5,6 +5,7 @@ import subprocess
 import sys
 from collections.abc import Iterator
 
+from queueloop.core.signing import environment_without_secret
 from queueloop.runtime.cpu import usable_cores
 from queueloop.runtime.locks import require_unix
 
@@ -44,4 +45,5 @@ def _spawn() -> subprocess.Popen[bytes]:
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
         start_new_session=True,
+        env=environment_without_secret(),
     )

@@ -44,7 +44,8 @@ class WorkerProcess:
         self.failed_starts = 0  # in a row, of the workers that it replaces
         assert self._process.stdin
         # Sent on stdin: in its arguments, other users could read Redis's password.
-        message = {"config": asdict(config), "settings": settings.model_dump(mode="json")}
+        shared = settings.model_dump(mode="json") | {"webhook_secret": None}  # workers send no events
+        message = {"config": asdict(config), "settings": shared}
         with contextlib.suppress(BrokenPipeError):
             self._process.stdin.write(json.dumps(message).encode() + b"\n")
             self._process.stdin.flush()

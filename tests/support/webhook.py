@@ -8,11 +8,17 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 class Hook:
     def __init__(self):
         self.received, self.statuses = [], []  # 200 once the statuses are used up
+        self.requests = []  # the headers and bytes of each
+        self.is_answering = threading.Event()
+        self.is_answering.set()
         hook = self
 
         class Handler(BaseHTTPRequestHandler):
             def do_POST(self):
-                hook.received.append(json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
+                body = self.rfile.read(int(self.headers["Content-Length"]))
+                hook.requests.append((self.headers, body))
+                hook.received.append(json.loads(body))
+                hook.is_answering.wait()
                 self.send_response(hook.statuses.pop(0) if hook.statuses else 200)
                 self.send_header("Location", "/moved")
                 self.end_headers()
@@ -28,5 +34,6 @@ class Hook:
         return self
 
     def __exit__(self, *_):
+        self.is_answering.set()
         self._server.shutdown()
         self._server.server_close()

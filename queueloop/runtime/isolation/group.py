@@ -9,6 +9,8 @@ from contextlib import suppress
 from functools import partial
 from typing import Any, Self
 
+from queueloop.core.signing import environment_without_secret
+
 # Kills the group when its input closes, which happens however the parent dies. It is a process, not a thread,
 # so that it works even while the program holds the GIL.
 _WATCHDOG = ("/bin/sh", "-c", "trap '' HUP INT TERM; read _; kill -9 0")
@@ -45,6 +47,7 @@ class ProcessGroup:
             stderr=subprocess.DEVNULL,
             process_group=0,
         )
+        options = {"env": environment_without_secret(), **options}
         try:
             self.program = subprocess.Popen(
                 command, stderr=subprocess.PIPE, process_group=self._watchdog.pid, **options

@@ -2,7 +2,7 @@
 -- changed and a parent that used it need not run again.
 -- args: batch, items (id, `ended` as the caller saw it, outcome, answers).
 -- returns: how many items were completed.
--- include: base, backup_lock, events, history, states, subtasks
+-- include: base, backup_lock, events, history, item_events, states, subtasks
 
 if is_locked_for_backup() then return busy_error() end
 local accepted = 0
@@ -13,6 +13,7 @@ for _, item in ipairs(args.items) do
     if is_out_of_date(args.batch, item.id) then
       redo_item(args.batch, item.id)
     else
+      keep_item_event(args.batch, item.id)
       redis.call("HSET", key, "reviewed", redis.call("HGET", key, "outcome"), "outcome", item.outcome,
         "answers", item.answers)
       move_item(args.batch, item.id, "completed", now + accepted / 1e6)  -- prune.lua pages by distinct times

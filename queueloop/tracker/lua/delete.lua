@@ -1,7 +1,7 @@
 -- delete: removes up to 1,000 items of a batch, and the batch after the last. Its spend stays in the month's sum.
 -- args: batch.
 -- returns: whether the batch is gone. Call it until it is.
--- include: base, backup_lock, history, leases, money, provider_batches, states
+-- include: base, backup_lock, history, item_events, leases, money, provider_batches, states
 
 if is_locked_for_backup() then return busy_error() end
 write_even_when_full()
@@ -48,7 +48,9 @@ for _, part in ipairs({"origins", "fingerprints", "scans", "texts", "specs", "re
 end
 redis.call("UNLINK", batch_key(batch, "ids"), batch_key(batch, "threshold"), batch_key(batch, "threshold:rows"))
 for _, width in ipairs(HISTORY_WIDTHS) do redis.call("DEL", history_key(batch, width)) end
-redis.call("HDEL", "ql:listeners", batch)
+redis.call("UNLINK", batch_key(batch, "events"))
+redis.call("SREM", "ql:notifying", batch)
+redis.call("HDEL", "ql:listeners", batch, item_listener(batch))
 redis.call("DEL", batch_key(batch), period_key(batch))
 redis.call("SREM", "ql:batches", batch)
 redis.call("SREM", "ql:active", batch)

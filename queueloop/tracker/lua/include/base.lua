@@ -27,6 +27,7 @@
 --   b:B:replies        hash    digest of a request -> the item and journal entry that hold its reply
 --   b:B:texts          hash    digest -> prompt text that items share
 --   b:B:records        hash    KIND:NAME -> a bank statement, or what an export has handed over
+--   b:B:events         zset    the items with an ending that the webhook has not taken yet, by when to try it
 --   b:B:scans          hash    scan in progress -> its last heartbeat
 --   b:B:busy           set     the `key` of each running item; items with equal keys run one at a time
 --   b:B:day:N          hash    one day's spend; expires
@@ -54,7 +55,9 @@
 --   claims             hash    unique key -> the item that has claimed it
 --   changes            zset    who changed what, by time; the latest 5,000
 --   events             zset    endings and pauses that no webhook has taken yet, by when to try them
---   listeners          hash    a batch, or "*" for all -> when a process last offered to send its events
+--   listeners          hash    a batch, or "*" for all -> when a process last offered to send its events;
+--                              after "items:", those of its items
+--   notifying          set     the batches that may have `events`
 --   erasing            hash    batch whose dropped data may still be in Redis's files -> when it was dropped
 --   clock              hash    a recent time (`seen`), and the sum of all clock jumps (`jumped`)
 --   frozen, restoring  strings the backup lock: the token of a running backup (expires), or of a restore

@@ -11,7 +11,7 @@
 --   threshold     its result waits for the threshold that decides which rows go to the strong model;
 --                 escalation.lua moves it on to threshold:joined
 -- A request that waits is in the item's field `request`.
--- include: base
+-- include: base, item_events
 
 local ENDED = {completed = true, failed = true, needs_review = true}
 local SUSPECT_AFTER = 2 -- lost leases
@@ -65,6 +65,8 @@ local function move_item(batch, id, to, score, group)
   local key = item_key(batch, id)
   local from, place, fingerprint, cause, owner, parked, asks = get_fields(key, "set", "place", "fingerprint", "cause",
     "owner", "parked", "asks")
+  if ENDED[from] then keep_item_event(batch, id) end
+  if ENDED[to] then queue_item_event(batch, id) end
   redis.call("HSET", key, "set", to)
   if parked then leave_group(batch, id, parked) end
   if group then
