@@ -2,6 +2,7 @@
 # Those names are stored, so never change or remove one. When code moves, change the path on the right.
 books.open: queueloop.builtin.books.batch_books:BatchBooks
 books.reconcile: queueloop.builtin.books.reconciliation:reconcile
+books.forget: queueloop.builtin.books.deleted_bills:forget
 books.workbook: queueloop.builtin.books.workbook:workbook
 books.page: queueloop.builtin.books.webpage:page
 books.bills: queueloop.builtin.books.xero:bills

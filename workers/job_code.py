@@ -130,14 +130,14 @@ class JobCode:
         leases, memory = self._worker.leases, self._context.spec.memory_name
         match request:
             case "get":
-                return await leases.get_memory(self._lease.batch, memory, *args)
+                return await leases.get_memory(self._lease, memory, *args)
             case "set":
                 # What `act` or a tool notes has happened, so taking an answer back must not undo it.
                 taught_by = self._item.id if is_judging and self._item.answers else None
-                await leases.set_memory(self._lease.batch, memory, *args, taught_by=taught_by)
+                await leases.set_memory(self._lease, memory, *args, taught_by=taught_by)
                 return None
             case "setdefault":
-                return await leases.set_memory(self._lease.batch, memory, *args, once=True)
+                return await leases.set_memory(self._lease, memory, *args, once=True)
             case "content" if self._file:
                 return await stored_blob(self._context, self._file)
             case "content":

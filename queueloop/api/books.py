@@ -1,5 +1,6 @@
 """A batch's books, as far as the engine needs them. They are built-in code, which is loaded by name."""
 
+from collections.abc import Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,6 +9,7 @@ from typing import Protocol
 from queueloop.core.results import Row
 from queueloop.jobs.versions import JobVersions
 from queueloop.runtime.isolation import resolve
+from queueloop.tracker.records import ItemRecord
 from queueloop.tracker.session import Session
 
 
@@ -55,3 +57,9 @@ def reconcile(session: Session, batch: str) -> bool:
     if summary.left or summary.stopped_by or not keeps_books(session, batch):
         return False
     return bool(resolve("queueloop:books.reconcile")(session, batch))
+
+
+def forget_documents(session: Session, batch: str, records: Sequence[ItemRecord]) -> None:
+    """Takes items that are about to be deleted out of the record of what has been handed over."""
+    if records and keeps_books(session, batch):
+        resolve("queueloop:books.forget")(session, batch, [record.id for record in records])

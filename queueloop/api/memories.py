@@ -1,11 +1,13 @@
 """Finding a job's memory, and the jobs and results that share it."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Sequence
+from functools import partial
 from typing import Any
 
 from queueloop.jobs.spec import Spec
 from queueloop.jobs.versions import JobVersions
-from queueloop.tracker.memory import JobMemory
+from queueloop.tracker.memory import JobMemory, lessons_of, rewrite_lesson
+from queueloop.tracker.records import ItemRecord
 from queueloop.tracker.session import Session
 
 
@@ -20,10 +22,37 @@ def jobs_of(session: Session, batch: str) -> list[Spec]:
 
 def results_sharing(session: Session, name: str) -> Iterator[dict[str, Any]]:
     """The results, in every batch, of the jobs that use this memory."""
-    for batch in session.batches.names():
-        if all(spec.memory_name != name for spec in jobs_of(session, batch)):
-            continue
+    for batch in _batches_using(session, {name}):
         versions = JobVersions(session, batch)
         for record in session.batches.items(batch):
             if versions.spec_of(record).memory_name == name and (result := record.to_row().result):
                 yield result
+
+
+def forget_lessons(session: Session, batch: str, records: Sequence[ItemRecord]) -> None:
+    """Takes what these items' answers have added out of the lists that all items share."""
+    if not (entries := {entry for record in records for entry in lessons_of(record)}):
+        return
+    change = partial(_without, {f"{batch}/{record.id}" for record in records})
+    for memory, key in entries:
+        open_memory(session, memory).rewrite(key, change)
+    for other in _batches_using(session, {memory for memory, _ in entries}):
+        for record in (one for name in ("order", "superseded") for one in session.batches.items(other, name)):
+            for entry, field in lessons_of(record).items():
+                if entry in entries:
+                    rewrite_lesson(session.connection, other, record.id, field, change)
+
+
+def _without(names: Collection[str], value: Any) -> Any:
+    """An element of a list says whose it is with `"item": "BATCH/ID"`."""
+    if isinstance(value, dict):
+        return {key: _without(names, inner) for key, inner in value.items()}
+    if isinstance(value, list):
+        return [one for one in value if not (isinstance(one, dict) and str(one.get("item")) in names)]
+    return value
+
+
+def _batches_using(session: Session, memories: Collection[str]) -> Iterator[str]:
+    for batch in session.batches.names():
+        if any(spec.memory_name in memories for spec in jobs_of(session, batch)):
+            yield batch

@@ -6,7 +6,8 @@ Retention keeps results and identities, so nothing is paid for again.
 import contextlib
 import shutil
 import time
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
 from pathlib import Path
 
 import structlog
@@ -24,6 +25,7 @@ from queueloop.tracker.session import Session, open_session, storage_lock
 
 _DAY = 86400
 _READ_CACHE_SECONDS = 90 * _DAY
+_RECENT_BLOB_SECONDS = 3600  # within which a scan or a worker tells the tracker of a blob that it has stored
 _UNUSED_PIPED_SECONDS = _DAY  # standard input is saved before its batch exists
 
 log = structlog.get_logger()
@@ -34,7 +36,7 @@ def apply_retention(session: Session) -> None:
     days, home = session.settings.retention_days, session.settings.home
     erasure = Erasure(session.connection)
     ReadCache(home).drop_unused(days * _DAY if days else _READ_CACHE_SECONDS)
-    if not (days or erasure.unfinished() or piped.saved_names(home)):
+    if not (days or erasure.unfinished() or erasure.unswept() or piped.saved_names(home)):
         return
     with storage_lock(session, waits=False) as acquired:
         if not acquired:
@@ -43,7 +45,26 @@ def apply_retention(session: Session) -> None:
             piped.delete_saved(home, old - _piped_in_use(session))
         if days:
             _drop_older_than(session, days * _DAY)
+        for batch in erasure.unswept().difference(erasure.unfinished()):
+            _sweep(session, batch)
         _erase(session)
+
+
+def finish_erasing(session: Session, *, waits: bool = True) -> None:
+    """One rewrite of Redis's files serves all that has been deleted so far, by any process."""
+    if Erasure(session.connection).unfinished():
+        with storage_lock(session, waits=waits) as acquired:
+            if acquired:
+                _erase(session)
+
+
+def drop_copies_of(session: Session, batch: str, origins: Collection[int]) -> None:
+    """Drops what else in the home may hold the items that were deleted from these origins."""
+    home, paths = session.settings.home, session.batches.origins(batch)
+    if own := piped.saved_names_in(paths.get(number, "") for number in origins):
+        piped.delete_saved(home, own - _piped_in_use(session, without=batch))
+    for copy in list_safety_copies(home, DAMAGED):
+        _remove_copy(copy)
 
 
 def erase_batch(session: Session, batch: str) -> None:
@@ -53,14 +74,11 @@ def erase_batch(session: Session, batch: str) -> None:
         # First, so that a crash leaves a batch that can be deleted again.
         session.blobs(batch).delete_all()
         others = [name for name in session.batches.names() if name != batch]
-        if own := _piped_of(session, batch):
-            piped.delete_saved(home, own - _piped_in_use(session, without=batch))
+        drop_copies_of(session, batch, session.batches.origins(batch))
         ReadCache(home).keep_only_for(others)
         for memory in _memories(session, [batch]) - _memories(session, others):
             erasure.delete_unused_memory(memory)
-        for copy in list_safety_copies(home, DAMAGED):
-            _remove_copy(copy)
-        for earlier in _replaced_homes(session):
+        for earlier in replaced_homes(session):
             if earlier.batches.find(batch):
                 erase_batch(earlier, batch)
         had_workers = (state := session.batches.find(batch)) and state.summary.running
@@ -68,7 +86,7 @@ def erase_batch(session: Session, batch: str) -> None:
         session.batches.delete(batch)
         _erase(session)
         if had_workers:
-            erasure.begin(batch)  # running workers may still store blobs; the next pass removes them
+            erasure.set_unswept(batch, True)  # they may still store blobs, which the next pass removes
 
 
 def _drop_older_than(session: Session, seconds: float) -> None:
@@ -82,7 +100,7 @@ def _drop_older_than(session: Session, seconds: float) -> None:
         if time.time() - copy.stat().st_mtime > seconds:
             _remove_copy(copy)
     if erasure.unfinished():
-        for earlier in _replaced_homes(session):
+        for earlier in replaced_homes(session):
             apply_retention(earlier)
 
 
@@ -94,19 +112,43 @@ def _erase(session: Session) -> None:
     for batch in batches:
         if (state := session.batches.find(batch)) and state.is_partly_deleted:
             session.batches.delete(batch)
-        # Keep blobs written from now on: the scan below may miss the items that refer to them.
-        started = time.time()
-        if session.batches.find(batch):
-            session.blobs(batch).sweep(_needed_blobs(session, batch), older_than=started)
-        else:
-            session.blobs(batch).delete_all()
+        elif state and "deleted" in state.fields:
+            erasure.drop_dead_replies(batch)
+        _sweep(session, batch)
     if not erasure.rewrite_files():
         advice = "This Redis does not let queueloop rewrite them. Have its owner run BGREWRITEAOF and BGSAVE."
         log.warning("dropped_data_stays_in_redis_files", advice=advice)
     if not session.settings.redis_url:
         drop_logs(session.settings.home)
-    for batch in batches:
-        erasure.end(batch)
+    for batch, deleted_at in batches.items():
+        erasure.end(batch, deleted_at)
+
+
+def _sweep(session: Session, batch: str) -> None:
+    erasure, blobs = Erasure(session.connection), session.blobs(batch)
+    # Keep blobs written from now on: the scan below may miss the items that refer to them.
+    started, dropped = time.time(), erasure.dropped_blobs(batch)
+    state = session.batches.find(batch)
+    is_busy = bool(state and (state.summary.running or state.summary.enqueuing))
+    erasure.set_unswept(batch, is_busy)
+    if not state:
+        blobs.delete_all()
+    elif not blobs.is_empty():
+        needed = _needed_blobs(session, batch)
+        if is_busy:  # a recent blob may be for an item or a step that is not recorded yet
+            blobs.sweep(needed, older_than=started - _RECENT_BLOB_SECONDS)
+            blobs.sweep(_AllBut(dropped - needed), older_than=started)
+        else:
+            blobs.sweep(needed, older_than=started)
+    erasure.forget_blobs(batch, dropped)
+
+
+@dataclass(frozen=True)
+class _AllBut:
+    names: set[str]
+
+    def __contains__(self, name: object) -> bool:
+        return name not in self.names
 
 
 def _needed_blobs(session: Session, batch: str) -> set[str]:
@@ -114,8 +156,7 @@ def _needed_blobs(session: Session, batch: str) -> set[str]:
     for set_name in ("order", "superseded"):
         for record in session.batches.items(batch, set_name):
             if is_retained(record):
-                if "row" not in record.fields:
-                    needed.add(record.blob)
+                needed |= record.blobs
                 needed.update(owner.blob for owner in _owners(session, batch, record))
                 needed.update(blobs_in(session.batches.journal(batch, record.id)))
     return needed
@@ -150,7 +191,7 @@ def _piped_in_use(session: Session, *, without: str | None = None, only_unfinish
     return used
 
 
-def _replaced_homes(session: Session) -> Iterator[Session]:
+def replaced_homes(session: Session) -> Iterator[Session]:
     for copy in list_safety_copies(session.settings.home, REPLACED):
         # Use only its own blob folder: a shared store holds the restored batches under the same names.
         settings = session.settings.overridden({"home": copy, "redis_url": None, "blob_url": None})

@@ -4,6 +4,7 @@ import contextlib
 from dataclasses import dataclass, field, replace
 
 from queueloop.api.configure import set_up_batch
+from queueloop.api.expiry import cleaning_up, delete_expired
 from queueloop.api.exports import Exported, refresh, refresh_folders
 from queueloop.api.plan import BatchPlan
 from queueloop.api.retention import apply_retention
@@ -87,7 +88,9 @@ def run(
     digest_sender.use_plan(batch, plan.spec, plan.sources, destination.out)
     check_out(session, batch, plan.spec, destination.out, plan.sources)
     digest_sender.check(session, plan.spec)
+    delete_expired(session)  # not at its end, where it could take results that have just been written
     with (
+        cleaning_up(lambda: session) if watch else contextlib.nullcontext(),
         sending_events(session, batch, holds_endings=not watch),
         BatchLock(session.connection, batch, session.settings.lease_seconds) as lock,
     ):

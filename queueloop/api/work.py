@@ -10,7 +10,7 @@ import structlog
 
 from queueloop.api.books import reconcile
 from queueloop.api.configure import warn_of_data_loss
-from queueloop.api.retention import apply_retention
+from queueloop.api.expiry import cleaning_up
 from queueloop.api.scans import SourceScanner
 from queueloop.core.progress import Watcher
 from queueloop.core.results import Summary
@@ -23,7 +23,6 @@ from queueloop.tracker.session import Session
 
 # The pool's workers say when they run out of work or exit. Polls are for the progress, and for others' work.
 _FIRST_POLL_SECONDS, _POLL_SECONDS = 0.01, 0.25
-_RETENTION_SECONDS = 3600
 _BOOKS_SECONDS = 2
 
 log = structlog.get_logger()
@@ -119,19 +118,17 @@ def serve(session: Session, alongside: contextlib.AbstractContextManager[None]) 
     session.blobs("")  # refuses a URL that cannot be used
     warn_of_data_loss(session)
     pool = WorkerPool(session.settings, session.fleet, None, standing=True)
-    retention_due = books_due = time.monotonic()
+    books_due = time.monotonic()
     reconciled: dict[str, Summary] = {}
     session.connection.retry_seconds = 1  # so that a worker that dies in an outage is still restarted
     with contextlib.ExitStack() as stack:
         stack.enter_context(sending_events(session))
+        stack.enter_context(cleaning_up(lambda: session))
         stack.callback(pool.stop)
         stack.enter_context(alongside)
         while True:
             with contextlib.suppress(BatchStop):  # the worker itself logs the outage
                 pool.supervise()
-                if time.monotonic() >= retention_due:
-                    retention_due = time.monotonic() + _RETENTION_SECONDS
-                    apply_retention(session)
                 if time.monotonic() >= books_due:
                     books_due = time.monotonic() + _BOOKS_SECONDS
                     _reconcile_changed(session, reconciled)

@@ -193,19 +193,48 @@ def unfile(batch: str, folder: Path | None) -> int:
 
 @commands.command()
 @click.argument("batch")
+@click.argument("items", nargs=-1, metavar="[ITEM]...")
 @click.option("--yes", is_flag=True, help="Do not ask.")
-def delete(batch: str, yes: bool) -> int:
-    """Delete a batch with its results, traces and blobs. Exported files stay."""
+def delete(batch: str, items: tuple[str, ...], yes: bool) -> int:
+    """Delete a batch, or only these items, with inputs, results and traces.
+
+    A batch's exported files stay. An item also goes from the --out folder of the last run, and later runs
+    leave its row or file out.
+    """
     import sys
 
-    from queueloop.api import manage
+    from queueloop.api import deleting, manage
+    from queueloop.cli.item_commands import settle_copies
 
     with connected() as session:
         total = session.batches.state(batch).summary.total
+        records = deleting.named_items(session, batch, items)
+        named = printable(records[0].source) if len(records) == 1 else counted(len(records), "item")
+        what = f"{named} from {batch}" if items else batch
         if not yes and not sys.stdin.isatty():
             raise UsageError("Deleting cannot be undone, so it needs --yes.")
-        if not yes and not click.confirm(f"Delete {batch} and its {counted(total, 'item')}?", err=True):
+        question = f"Delete {what}?" if items else f"Delete {batch} and its {counted(total, 'item')}?"
+        if not yes and not click.confirm(question, err=True):
             return 1
-        manage.delete(session, batch)
-    click.echo(f"Deleted {batch}.")
+        if items:
+            deleting.delete_items(session, batch, [record.id for record in records])
+            if settle_copies(session, batch):
+                deleting.refresh_results(session, batch)
+        else:
+            manage.delete(session, batch)
+    click.echo(f"Deleted {what}.")
     return 0
+
+
+@commands.command()
+@click.argument("batch")
+@click.argument("items", nargs=-1, metavar="[ID]...")
+def readmit(batch: str, items: tuple[str, ...]) -> None:
+    """Let the next run take deleted items' rows or files again, as new items. Without ID: all of them."""
+    from queueloop.api import deleting
+
+    with connected() as session:
+        count = deleting.readmit(session, batch, items)
+    click.echo(
+        f"The next run of {batch} takes {counted(count, 'deleted item')} again, if its sources hold them."
+    )

@@ -108,15 +108,12 @@ def dismiss(batch: str, item: str) -> None:
 
     It stays in the results, as failed with the kind `dismissed`.
     """
-    from queueloop.api import books, exports, manage, settling
-    from queueloop.cli.progress import showing_progress
+    from queueloop.api import exports, manage
     from queueloop.export.item_webhook import sending_item_events
 
     with connected() as session, sending_item_events(session, batch):
         record = manage.dismiss(session, batch, item)
-        if books.reconcile(session, batch):  # a copy of it may count now
-            with showing_progress() as watcher:
-                settling.settle(session, batch, watcher)
+        settle_copies(session, batch)
         exports.refresh(session, batch)
     click.echo(f"Dismissed {printable(record.source)}. To undo: {command('unanswer', batch, record.id)}")
 
@@ -170,6 +167,17 @@ def review(batch: str | None) -> int:
 
     with connected() as session:
         return review_batches(session, [batch] if batch else session.batches.names())
+
+
+def settle_copies(session: "Session", batch: str) -> bool:
+    """A copy of a document that has left the books may count now. True if any item has changed."""
+    from queueloop.api import books, settling
+    from queueloop.cli.progress import showing_progress
+
+    if has_changed := books.reconcile(session, batch):
+        with showing_progress() as watcher:
+            settling.settle(session, batch, watcher)
+    return has_changed
 
 
 def reopen_and_finish(batch: str, reopen: Callable[["Session"], str | None]) -> int:

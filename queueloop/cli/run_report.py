@@ -109,6 +109,8 @@ def report_run(session: Session, run: RunResult, *, only: str | None = None, bat
 def report_scan(report: ScanReport) -> None:
     if report.superseded:
         echo(f"Set aside {counted(report.superseded, 'item')} whose file or row was edited or removed.")
+    if report.deleted:
+        echo(f"Left out {counted(report.deleted, 'deleted item')}. `queueloop readmit` lets them in again.")
     if report.problem:
         echo(printable(report.problem), err=True)
     for folder in report.replaced:

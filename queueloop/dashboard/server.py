@@ -12,6 +12,7 @@ from dataclasses import dataclass
 import structlog
 import uvicorn
 
+from queueloop.api.expiry import cleaning_up
 from queueloop.core.progress import OnProgress
 from queueloop.dashboard.access import AllowedHosts, Tokens, parse_host
 from queueloop.dashboard.app import create_app
@@ -48,6 +49,7 @@ def serving(
         _listen(host, port, or_any_port) as listener,
         RedisLink(settings, on_progress, notifies=notifies) as link,
         BackgroundWork(link.session) as background,
+        cleaning_up(link.session),
     ):
         address, port = listener.getsockname()[:2]
         bound = ipaddress.ip_address(address)

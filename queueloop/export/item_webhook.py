@@ -40,9 +40,7 @@ def listen_for_items(session: Session, batch: str | None) -> bool:
     if not (settings.webhook_url and "item.ended" in settings.webhook_events):
         return False
     if not settings.webhook_secret:
-        raise UsageError(
-            f"item.ended carries results, so it is only sent signed. Set QUEUELOOP_WEBHOOK_SECRET; {HOW_TO_MAKE}"
-        )
+        raise UsageError(f"item.ended is only sent signed. Set QUEUELOOP_WEBHOOK_SECRET; {HOW_TO_MAKE}")
     ItemEvents(session.connection, batch, settings.backoff_seconds).take(0, hurry=True)
     return True
 

@@ -47,6 +47,7 @@ class ChangedRows:
 
     def __init__(self, job: Job, origin: Path) -> None:
         self._job = job
+        self._model_input = partial(model_input, job)
         self._origin = origin
         self._db = sqlite3.connect("")
         self._db.executescript(_SCHEMA)
@@ -88,14 +89,6 @@ class ChangedRows:
             return "redo"
         return "recheck" if (job.propose or job.refine or job.checks) and not job.act else "nothing"
 
-    def _model_input(self, row: Row) -> list[str]:
-        """The row as the job's `input` template renders it. Empty if there is none, or it fails."""
-        try:
-            job = self._job
-            return [render_input(job.input, "", job.options, row_values(row))] if job.input else []
-        except ValueError:
-            return []
-
     def _column_sets(self, table: str) -> ColumnSets:
         found = Counter(frozenset(json.loads(row)) for (row,) in self._db.execute(f"SELECT row FROM {table}"))
         return [columns for columns, _ in found.most_common(_MAX_COLUMN_SETS)]
@@ -125,6 +118,14 @@ class ChangedRows:
                 db.execute("UPDATE new SET item = ?, edited = ? WHERE position = ?", (item, edited, position))
                 db.execute("UPDATE missing SET paired = 1 WHERE item = ?", (item,))
                 db.execute("DELETE FROM keys WHERE position = ?", (position,))
+
+
+def model_input(job: Job, row: Row) -> list[str]:
+    """The row as the job's `input` template renders it. Empty if there is none, or it fails."""
+    try:
+        return [render_input(job.input, "", job.options, row_values(row))] if job.input else []
+    except ValueError:
+        return []
 
 
 def _shared_cells(others: ColumnSets, row: Row) -> Iterator[Row]:

@@ -92,6 +92,10 @@ class KnownItems:
     def close(self) -> None:
         self._db.close()
 
+    def reserve_ids(self, ids: Iterable[str]) -> None:
+        """No new item gets one of these, so that a late reply for a deleted item cannot reach it."""
+        self._db.executemany("INSERT OR IGNORE INTO used_ids VALUES (?)", zip(ids))
+
     def is_stream(self, origin: Path) -> bool:
         return origin in self._streams or _is_upload(origin)
 

@@ -6,7 +6,7 @@ import os
 import secrets
 import threading
 import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future
 from dataclasses import dataclass, field
 from functools import partial
@@ -14,6 +14,7 @@ from pathlib import Path
 
 from queueloop.core.paths import displayable
 from queueloop.ingest.changed_rows import ChangedRows, OldItem
+from queueloop.ingest.deleted_inputs import DeletedInputs
 from queueloop.ingest.entries import Bookmark, EmptySource, Entry, ScanEvent, Skipped
 from queueloop.ingest.identity import KnownItems, Match
 from queueloop.ingest.mounts import inspect_folder
@@ -30,6 +31,7 @@ _PART_SECONDS = 0.2
 class ScanReport:
     added: int = 0
     superseded: int = 0
+    deleted: int = 0  # entries that were left out, since their items have been deleted
     skipped: list[Skipped] = field(default_factory=list)
     replaced: list[Path] = field(default_factory=list)  # source folders swapped for an empty one
     unmounted: list[Path] = field(default_factory=list)  # source folders whose disk is not mounted
@@ -82,7 +84,7 @@ class Producer:
         cancelled: Callable[[], bool] = lambda: False,
     ) -> ScanReport:
         """`whole` is False for a sample, which neither supersedes anything nor finishes the scan."""
-        with contextlib.closing(self._known_items()) as known:
+        with self._known_items() as known:
             origin: Path | None = None
             readable, source = True, ""
             for entry in entries:
@@ -124,17 +126,23 @@ class Producer:
     def add(self, entries: Iterable[Entry]) -> ScanReport:
         """For uploads. It supersedes nothing, and neither opens a scan nor finishes one."""
         self._scan_id = None
-        with contextlib.closing(self._known_items()) as known:
+        with self._known_items() as known:
             for entry in entries:
                 self._add_entry(known, entry)
                 self._flush_if_due()
         self._flush()
         return self._report
 
-    def _known_items(self) -> KnownItems:
+    @contextlib.contextmanager
+    def _known_items(self) -> Iterator[KnownItems]:
         batches, batch = self._batches, self._batch
         records = (record for name in ("order", "superseded") for record in batches.items(batch, name))
-        return KnownItems(batches.origins(batch), records, self._streams)
+        with contextlib.closing(KnownItems(batches.origins(batch), records, self._streams)) as known:
+            # After the items, so that one which is deleted meanwhile is not missed by both.
+            self._deleted = DeletedInputs(batches.tombstones(batch), self._job)
+            with contextlib.closing(self._deleted):
+                known.reserve_ids(self._deleted.ids())
+                yield known
 
     def _mark_source_nonempty(self, origin: Path) -> None:
         if len(self._nonempty_sources) < len(self._sources):
@@ -142,7 +150,8 @@ class Producer:
 
     def _begin_file(self, known: KnownItems, first: Entry) -> None:
         self._mark_source_nonempty(first.origin)
-        if first.position and next(known.unseen_rows(self._origin_number(known, first.origin)), None):
+        number = self._origin_number(known, first.origin)
+        if first.position and (next(known.unseen_rows(number), None) or self._deleted.has_rows_of(number)):
             self._changed_rows = ChangedRows(self._job, first.origin)
 
     def _end_file(self, known: KnownItems, origin: Path, readable: bool, whole: bool) -> None:
@@ -158,6 +167,9 @@ class Producer:
     def _add_entry(self, known: KnownItems, entry: Entry) -> None:
         fields, origin = _fields_of(entry), self._origin_number(known, entry.origin)
         match = known.match(entry, fields["content"], origin)
+        if match is None and self._scan_id and self._deleted.holds(fields, origin):  # an upload is meant
+            self._report.deleted += 1
+            return
         if match is None and entry.row is not None and self._changed_rows:
             self._changed_rows.add(entry)
             return
@@ -172,6 +184,9 @@ class Producer:
 
     def _add_changed_row(self, known: KnownItems, entry: Entry, origin: int, earlier: OldItem | None) -> None:
         fields = _fields_of(entry)
+        if not earlier and self._deleted.holds_changed(entry.row or {}, entry.given_id, origin):
+            self._report.deleted += 1
+            return
         if earlier and earlier.rework != "new item":
             rework = None if earlier.rework == "nothing" else earlier.rework
             self._buffer(known.reassign(earlier.item, entry, origin), fields, rework)

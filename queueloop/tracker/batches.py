@@ -12,6 +12,7 @@ from typing import Any
 from queueloop.core.results import Summary
 from queueloop.errors import NotFound, QueueloopError
 from queueloop.tracker.connection import RedisConnection
+from queueloop.tracker.item_deletion import Tombstones
 from queueloop.tracker.item_lists import ItemLists
 from queueloop.tracker.records import POSITIONS_PER_ORIGIN, ItemRecord, parse_summary
 from queueloop.tracker.scripts import storable
@@ -205,6 +206,9 @@ class Batches:
         item = self._redis.do(lambda client: client.hget(f"ql:b:{batch}:ids", storable(given_id)))
         record = item and self.item(batch, item)
         return record if record and not record.superseded and record.given_id == given_id else None
+
+    def tombstones(self, batch: str) -> Tombstones:
+        return Tombstones(self._redis, batch)
 
     def tasks(self, batch: str, item: str) -> list[ItemRecord]:
         """An item's sub-tasks, each followed by the children that it added."""

@@ -5,6 +5,7 @@ a later command can finish after a crash.
 """
 
 import time
+from collections.abc import Collection
 from typing import Any
 
 import redis
@@ -26,11 +27,35 @@ class Erasure:
         now = self._redis.now()
         self._redis.do(lambda client: client.eval(script, 0, batch, now))
 
-    def unfinished(self) -> list[str]:
-        return sorted(self._redis.do(lambda client: client.hkeys("ql:erasing")))
+    def unfinished(self) -> dict[str, str]:
+        """Each batch with the time of its latest deletion."""
+        return dict(self._redis.do(lambda client: client.hgetall("ql:erasing")))
 
-    def end(self, batch: str) -> None:
-        self._redis.do(lambda client: client.hdel("ql:erasing", batch))
+    def end(self, batch: str, deleted_at: str) -> None:
+        """Unless more has been deleted since."""
+        script = (
+            "if redis.call('HGET', 'ql:erasing', ARGV[1]) == ARGV[2] then "
+            "redis.call('HDEL', 'ql:erasing', ARGV[1]) end"
+        )
+        self._redis.do(lambda client: client.eval(script, 0, batch, deleted_at))
+
+    def unswept(self) -> set[str]:
+        """The batches whose blobs are to be swept again, since they were at work during the last sweep."""
+        return set(self._redis.do(lambda client: client.smembers("ql:unswept")))
+
+    def dropped_blobs(self, batch: str) -> set[str]:
+        return set(self._redis.do(lambda client: client.smembers(f"ql:b:{batch}:dropped")))
+
+    def forget_blobs(self, batch: str, dropped: Collection[str]) -> None:
+        if dropped:
+            self._redis.do(lambda client: client.srem(f"ql:b:{batch}:dropped", *dropped))
+
+    def set_unswept(self, batch: str, is_unswept: bool) -> None:
+        script = "redis.call('DEL', 'ql:nothing') redis.call(ARGV[1], 'ql:unswept', ARGV[2])"
+        self._redis.do(lambda client: client.eval(script, 0, "SADD" if is_unswept else "SREM", batch))
+
+    def drop_dead_replies(self, batch: str) -> None:
+        self._run_pages("drop_dead_replies", batch=batch)
 
     def prune_superseded(self, batch: str, seconds: float) -> None:
         count = self._redis.do(lambda client: client.zcard(f"ql:b:{batch}:superseded"))
@@ -39,9 +64,7 @@ class Erasure:
 
     def delete_unused_memory(self, memory: str) -> None:
         """Removes the entries that no batch is known to use."""
-        cursor = None
-        while cursor != "0":
-            cursor = self._redis.run("delete_unused_memory", memory=memory, cursor=cursor or "0")
+        self._run_pages("delete_unused_memory", memory=memory)
 
     def rewrite_files(self) -> bool:
         """Makes Redis rewrite its files from the current data. False if the server does not allow that."""
@@ -52,6 +75,11 @@ class Erasure:
             return False
         has_snapshots = info.get("save") or info.get("rdb_saves")
         return not has_snapshots or self._run_and_wait("BGSAVE", "rdb_last_bgsave_status")
+
+    def _run_pages(self, script: str, **args: str) -> None:
+        cursor = None
+        while cursor != "0":
+            cursor = self._redis.run(script, **args, cursor=cursor or "0")
 
     def _run_and_wait(self, command: str, status: str) -> bool:
         def start(client: Any) -> str:

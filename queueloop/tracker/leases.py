@@ -149,12 +149,12 @@ class Leases:
             token=token,
         )
 
-    async def get_memory(self, batch: str, memory: str, key: str) -> Any:
-        return await self._run("memory", batch=batch, memory=memory, key=key)
+    async def get_memory(self, lease: Lease, memory: str, key: str) -> Any:
+        return await self._run("memory", batch=lease.batch, item=lease.item.id, memory=memory, key=key)
 
     async def set_memory(
         self,
-        batch: str,
+        lease: Lease,
         memory: str,
         key: str,
         value: Any,
@@ -165,7 +165,8 @@ class Leases:
         """Returns the stored value. With `once`, an existing value is kept."""
         return await self._run(
             "memory",
-            batch=batch,
+            batch=lease.batch,
+            item=lease.item.id,
             memory=memory,
             key=key,
             value=_to_json(value),

@@ -118,6 +118,11 @@ class ItemRecord:
         return self.piece or self.given_file
 
     @property
+    def blobs(self) -> set[str]:
+        """Those of its file, and of the document that was cut from it."""
+        return set() if "row" in self.fields else {self.blob, self.file.blob}
+
+    @property
     def is_split(self) -> bool:
         """Whether the item's file was found to hold other documents than itself."""
         return "piece" in self.fields or "pieces" in self.fields

@@ -6,7 +6,10 @@ import jsonschema
 import pytest
 from PIL import Image
 
+from queueloop.tracker.erasure import Erasure
 from tests.dashboard.conftest import MARKUP
+from tests.support.dashboard import READ_TOKEN
+from tests.support.homes import files_with
 from tests.support.model_server import submit
 from tests.support.pages import text_pdf
 from tests.support.project import wait_until
@@ -24,8 +27,8 @@ def test_every_reply_fits_its_openapi_schema(site, ended):
     values = {"batch": ended, "item": site.items(ended)[0]["id"], "step": "1.1"}
     checked = []
 
-    for path, methods in description["paths"].items():
-        ((method, operation),) = methods.items()
+    routes = [(path, *one) for path, methods in description["paths"].items() for one in methods.items()]
+    for path, method, operation in routes:
         assert ("security" in operation) == (path != "/healthz")
         if content := operation["responses"]["200"]["content"].get("application/json"):
             assert content["schema"], f"{path} has no type"
@@ -190,3 +193,16 @@ def test_the_webhook_hears_of_a_pause_that_no_worker_saw(site):
 
     (event,) = wait_until(lambda: [each for each in site.hook.received if each["batch"] == batch])
     assert (event["event"], event["summary"]["stopped_by"]) == ("paused", "user")
+
+
+def test_a_deleted_item_is_gone_at_once_and_soon_from_the_files(site):
+    batch = site.enqueue(2)
+    first, second = (item["id"] for item in site.items(batch))
+    path = f"/api/batches/{batch}/items/{first}"
+
+    assert site.client(READ_TOKEN).delete(path).status_code == 403
+    assert site.api.delete(path).json() == {"count": 1}
+    assert (site.api.get(path).status_code, site.api.delete(path).status_code) == (404, 404)
+    assert [item["id"] for item in site.items(batch)] == [second]
+    wait_until(lambda: not Erasure(site.session.connection).unfinished())
+    assert files_with(site.session.settings.home, f"{batch}:item:{first}".encode()) == []

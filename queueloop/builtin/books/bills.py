@@ -1,5 +1,6 @@
 """A booked document as it is handed to the accountant."""
 
+import hashlib
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from decimal import Decimal
@@ -33,6 +34,24 @@ class Bill(BaseModel):
     values: dict[str, str]  # a change in any of these is reported
     rows: list[dict[str, str]]  # for Xero, by column
     is_withdrawn: bool = False
+    deleted_total: str | None = (
+        None  # a digest; its item has been deleted, and `number` and `keys` are digests
+    )
+
+    @property
+    def is_deleted(self) -> bool:
+        return self.deleted_total is not None
+
+    @property
+    def total_digest(self) -> str:
+        return self.deleted_total or digested(f"{self.values['total']} {self.values['currency']}")
+
+    def as_deleted(self) -> "Bill":
+        if self.is_deleted:
+            return self
+        kept = {"number": digested(self.number.casefold()), "keys": [*map(digested, self.keys)]}
+        blank = {"source": "", "rows": [], "values": dict.fromkeys(self.values, "") | {"date": self.month}}
+        return self.model_copy(update=kept | blank | {"deleted_total": self.total_digest})
 
     @property
     def batch(self) -> str:
@@ -41,6 +60,10 @@ class Bill(BaseModel):
     @property
     def month(self) -> str:
         return self.values["date"][:7]
+
+
+def digested(text: str) -> str:
+    return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:24]
 
 
 def keys_of(document: BookDocument) -> list[str]:

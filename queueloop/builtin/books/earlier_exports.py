@@ -26,7 +26,7 @@ def write_again(session: Session, batch: str, number: int, out: Path) -> list[Pa
     folder.check([out / "bills.csv", out / "changes.csv"] if out.is_dir() else [])
     with folder.guarding():
         files = [
-            write_bills(out, (bills[bill] for bill in record.written)),
+            write_bills(out, (bills[bill] for bill in record.written if not bills[bill].is_deleted)),
             write_changes(out / "changes.csv", record.changes),
         ]
     save(stored, record.model_copy(update={"is_finished": True}))

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from pydantic import BaseModel
 
-from queueloop.builtin.books.bills import Bill, Firm, bill_of, keys_of, own_number
+from queueloop.builtin.books.bills import Bill, Firm, bill_of, digested, keys_of, own_number
 from queueloop.builtin.books.documents import BookDocument, BookingStatus
 
 _NOTHING = "0.00"
@@ -75,8 +75,7 @@ def compare(
         if document.status is not BookingStatus.BOOKED:
             difference.held += [document] if old and not old.is_withdrawn else []
             continue
-        is_same_number = old and old.values["number"] == own_number(document)
-        number = old.number if old and is_same_number else _unused_number(document, numbers)
+        number = (old and _same_number(old, document)) or _unused_number(document, numbers)
         bill = bill_of(document, firm_of(home), old.id if old else _unused_id(document, handed), number)
         if home == batch:
             difference.bills[document] = bill
@@ -84,14 +83,32 @@ def compare(
             difference.waiting.append(document)
         elif old is None:
             difference.new.add(document)
+        elif old.is_deleted:
+            _compare_with_deleted(old, bill, document, difference)
         elif bill != old:
             difference.changed.append(bill)
             difference.changes += _changes(old, bill)
     kept = {bill.id for bill in earlier.values()}
     for old in handed.values():
-        if not old.is_withdrawn and old.id not in kept:
+        if not (old.is_withdrawn or old.is_deleted) and old.id not in kept:
             _withdraw(old, by_name, batch, difference)
     return difference
+
+
+def _same_number(old: Bill, document: BookDocument) -> str | None:
+    own = own_number(document)
+    if old.is_deleted:
+        return own if old.number == digested(own.casefold()) else None
+    return old.number if old.values["number"] == own else None
+
+
+def _compare_with_deleted(old: Bill, bill: Bill, document: BookDocument, difference: Difference) -> None:
+    """Of a deleted bill, only whether the total is the same can be told."""
+    if old.is_withdrawn or old.total_digest != bill.total_digest:
+        kind, before = ("restored", _NOTHING) if old.is_withdrawn else ("changed", "")
+        reason = f"It is now taken from {document.row.source}. The earlier document has been deleted."
+        difference.changed.append(bill)
+        difference.changes.append(_change(kind, bill, "total", before, bill.values["total"], reason))
 
 
 def _withdraw(old: Bill, by_name: Mapping[str, BookDocument], batch: str, difference: Difference) -> None:
@@ -120,7 +137,7 @@ def _assign(documents: Sequence[BookDocument], handed: Mapping[str, Bill]) -> di
     for marks_of_document, marks_of_bill in (
         (_own_names, lambda bill: [bill.item]),
         (_names_of_same_bill, lambda bill: [bill.item]),
-        (keys_of, lambda bill: bill.keys),
+        (_keys_and_digests, lambda bill: bill.keys),
     ):
         waiting: dict[str, list[BookDocument]] = {}
         for document in candidates:
@@ -137,6 +154,11 @@ def _assign(documents: Sequence[BookDocument], handed: Mapping[str, Bill]) -> di
     return assigned
 
 
+def _keys_and_digests(document: BookDocument) -> list[str]:
+    keys = keys_of(document)
+    return [*keys, *map(digested, keys)]
+
+
 def _own_names(document: BookDocument) -> list[str]:
     return [document.entry.name, *document.reading.follows]
 
@@ -151,7 +173,7 @@ def _names_of_same_bill(document: BookDocument) -> list[str]:
 def _unused_number(document: BookDocument, used: set[str]) -> str:
     """Xero joins rows of one number, even from different vendors."""
     number = own_number(document) or document.row.id
-    if number.casefold() in used:
+    if used & {number.casefold(), digested(number.casefold())}:
         number = f"{number} ({document.row.id})"
     used.add(number.casefold())
     return number

@@ -61,7 +61,7 @@ class StoredBooks:
     def __init__(self, session: Session, batch: str) -> None:
         self._session = session
         self.own = own = open_batch(session, batch)
-        self.batches = {batch: own} | {other.name: other for other in _batches_sharing(session, own)}
+        self.batches = {batch: own} | {other.name: other for other in batches_sharing(session, own)}
         for each in self.batches.values():
             for record in session.batches.items(each.name):
                 if record.is_given or each.versions.spec_of(record).job.keeps_books:
@@ -116,7 +116,7 @@ def open_batch(session: Session, batch: str) -> StoredBatch:
     return StoredBatch(batch, versions, spec, BatchRecords(session.connection, batch))
 
 
-def _batches_sharing(session: Session, own: StoredBatch) -> Iterator[StoredBatch]:
+def batches_sharing(session: Session, own: StoredBatch) -> Iterator[StoredBatch]:
     for name in session.batches.names():
         try:
             other = open_batch(session, name) if name != own.name else None

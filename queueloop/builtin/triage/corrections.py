@@ -23,13 +23,14 @@ class Example:
 
     text: str
     values: dict[str, Any]
+    item: str = ""  # BATCH/ID, so that it is deleted with its mail
 
 
 def remember(mail: Mail, answered: Mapping[str, Any], item: Item) -> None:
     if (key := _sender_key(mail)) and (values := _only(_SENDER_FIELDS, answered)):
         item.memory.set(key, (item.memory.get(key) or {}) | values)
     if values := _only(_EXAMPLE_FIELDS, answered):
-        new = Example(excerpt(mail), values)
+        new = Example(excerpt(mail), values, f"{item.batch}/{item.id}")
         kept = [*(old for old in examples(item) if old.text != new.text), new][-_MAX_EXAMPLES:]
         item.memory.set(_EXAMPLES_KEY, [asdict(example) for example in kept])
 

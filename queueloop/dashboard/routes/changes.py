@@ -2,7 +2,7 @@
 
 from fastapi import APIRouter, UploadFile
 
-from queueloop.api import bulk, ceilings, manage, questions, uploads
+from queueloop.api import bulk, ceilings, deleting, listing, manage, questions, uploads
 from queueloop.api.uploads import Added
 from queueloop.core.results import Summary
 from queueloop.dashboard.dependencies import Background, UserSession
@@ -75,6 +75,14 @@ def add_files(session: UserSession, background: Background, batch: str, files: l
     if added.added:
         background.finish(batch)
     return added
+
+
+@router.delete("/items/{item}")
+def delete_item(session: UserSession, background: Background, batch: str, item_id: ItemId) -> Changed:
+    """Delete the item for good, with its earlier versions and children. The files follow within seconds."""
+    deleting.drop_items(session, batch, [listing.item_by_id(session, batch, item_id)])
+    background.refresh(batch)
+    return Changed(1)
 
 
 @router.post("/items/{item}/answer")

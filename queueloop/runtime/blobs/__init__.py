@@ -64,6 +64,10 @@ class Blobs:
     def digests(self) -> Iterator[str]:
         return (name for name in self._store.names() if re.fullmatch("[0-9a-f]{64}", name))
 
+    def is_empty(self) -> bool:
+        """Whether it has no blob, nor a part of one."""
+        return not any(self._store.names())
+
     def sweep(self, keep: Container[str], older_than: float) -> None:
         self._store.sweep(keep, older_than)
 

@@ -42,7 +42,7 @@ for _, id in ipairs(args.overwritten) do
   if exists(key) then redis.call("HSET", key, "detached", 1, "overwritten", 1) end
 end
 
-for _, item in ipairs(args.items) do
+local function put(item)
   local key = item_key(batch, item.id)
   local set, content = get_fields(key, "set", "content")
   redis.call("HSET", key, "place", item.place, unpack(item.fields))
@@ -61,6 +61,12 @@ for _, item in ipairs(args.items) do
   if redis.call("HGET", key, "cause") == "source_missing" then redo_item(batch, item.id) end
 end
 
+for _, item in ipairs(args.items) do
+  -- It may have been deleted since the scan began, and the scan may have stored its file again.
+  local is_deleted = args.scan and not exists(item_key(batch, item.id))
+    and redis.call("HEXISTS", batch_key(batch, "tombstones"), item.id) == 1
+  if is_deleted then redis.call("SADD", "ql:unswept", batch) else put(item) end
+end
 for origin, value in pairs(args.bookmarks) do redis.call("HSET", batch_key(batch), "bookmark:" .. origin, value) end
 
 if args.finished then

@@ -1,7 +1,7 @@
 -- delete: removes up to 1,000 items of a batch, and the batch after the last. Its spend stays in the month's sum.
 -- args: batch.
 -- returns: whether the batch is gone. Call it until it is.
--- include: base, backup_lock, history, item_events, leases, money, provider_batches, states
+-- include: base, backup_lock, history, item_events, item_removal, leases, money, provider_batches, states
 
 if is_locked_for_backup() then return busy_error() end
 write_even_when_full()
@@ -18,9 +18,7 @@ for _, set in ipairs(sets) do
   local ids = redis.call("ZRANGE", batch_key(batch, set), 0, 999)
   for _, id in ipairs(ids) do
     revoke_lease(batch, id)
-    for field, claim in pairs(get_hash(item_key(batch, id))) do
-      if string.sub(field, 1, 6) == "claim:" then redis.call("HDEL", "ql:claims", claim) end
-    end
+    release_holdings(batch, id)
     local group = item_field(batch, id, "parked")
     if group then leave_group(batch, id, group) end
     if set == "failed" then index_failure(batch, id, item_field(batch, id, "cause")) end
@@ -36,11 +34,7 @@ for _, set in ipairs(sets) do
 end
 local entries = redis.call("SPOP", batch_key(batch, "memory"), 1000)
 for _, entry in ipairs(entries) do
-  if redis.call("HINCRBY", "ql:memory_users", entry, -1) <= 0 then
-    local memory, key = unpack(cjson.decode(entry))
-    redis.call("HDEL", "ql:memory_users", entry)
-    if redis.call("SISMEMBER", "ql:memory_kept", entry) == 0 then redis.call("HDEL", "ql:memory:" .. memory, key) end
-  end
+  if redis.call("HINCRBY", "ql:memory_users", entry, -1) <= 0 then drop_memory_entry(entry) end
 end
 if #entries > 0 then return "false" end
 for _, part in ipairs({"origins", "fingerprints", "scans", "texts", "specs", "replies", "records", "asking"}) do
@@ -48,7 +42,8 @@ for _, part in ipairs({"origins", "fingerprints", "scans", "texts", "specs", "re
 end
 redis.call("UNLINK", batch_key(batch, "ids"), batch_key(batch, "threshold"), batch_key(batch, "threshold:rows"))
 for _, width in ipairs(HISTORY_WIDTHS) do redis.call("DEL", history_key(batch, width)) end
-redis.call("UNLINK", batch_key(batch, "events"))
+redis.call("UNLINK", batch_key(batch, "events"), batch_key(batch, "tombstones"), batch_key(batch, "dropped"))
+redis.call("SREM", "ql:unswept", batch)
 redis.call("SREM", "ql:notifying", batch)
 redis.call("HDEL", "ql:listeners", batch, item_listener(batch))
 redis.call("DEL", batch_key(batch), period_key(batch))

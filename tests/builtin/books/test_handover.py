@@ -117,6 +117,32 @@ def test_a_copy_in_another_batch_takes_over_the_bill_of_a_dismissed_original():
     assert (books.export("april"), books.export()) == (([], []), ([], []))
 
 
+def after_deleting_an_exported_bill():
+    books = exported_once()
+    del books.rows["a"]
+    books.records[0].bills[0] = books.records[0].bills[0].as_deleted()
+    return books
+
+
+def test_a_deleted_bill_is_neither_withdrawn_nor_handed_over_again_by_a_copy():
+    books = after_deleting_an_exported_bill()
+    assert [text for text in ("Birch", "N-a", "119.") if text in books.records[0].model_dump_json()] == []
+    assert books.export() == ([], [])
+
+    books.add("b", invoice_number="N-a")
+    books.add("c", invoice_number="N-a", vendor="Alder Ltd")
+
+    assert books.export() == (["N-a (id-c)"], [])
+
+
+def test_another_total_for_a_deleted_bill_is_a_change():
+    books = after_deleting_an_exported_bill()
+    books.add("b", invoice_number="N-a", net="200.00", tax="38.00", total="238.00")
+
+    (change,) = books.period(only_new=True).difference.changes
+    assert (change.change, change.number, change.old, change.new) == ("changed", "N-a", "", "238.00")
+
+
 def test_a_replacement_with_another_number_is_a_new_bill():
     books = exported_once()
     books.add("b", replaces="N-a")

@@ -28,6 +28,8 @@
 --   b:B:texts          hash    digest -> prompt text that items share
 --   b:B:records        hash    KIND:NAME -> a bank statement, or what an export has handed over
 --   b:B:events         zset    the items with an ending that the webhook has not taken yet, by when to try it
+--   b:B:tombstones     hash    deleted item -> digests of its input (see ingest/deleted_inputs.py)
+--   b:B:dropped        set     the blobs of deleted items, until the blob store has been swept
 --   b:B:scans          hash    scan in progress -> its last heartbeat
 --   b:B:busy           set     the `key` of each running item; items with equal keys run one at a time
 --   b:B:day:N          hash    one day's spend; expires
@@ -51,6 +53,7 @@
 --   model:M:calls      list    when its latest calls were sent; expires
 --   memory:N           hash    what a job remembers
 --   memory_users       hash    memory entry -> how many batches use it
+--   memory_items       hash    memory entry -> how many items use it; each has the field `uses:ENTRY`
 --   memory_kept        set     the memory entries that a person has set, which outlast their batches
 --   claims             hash    unique key -> the item that has claimed it
 --   changes            zset    who changed what, by time; the latest 5,000
@@ -59,6 +62,7 @@
 --                              after "items:", those of its items
 --   notifying          set     the batches that may have `events`
 --   erasing            hash    batch whose dropped data may still be in Redis's files -> when it was dropped
+--   unswept            set     the batches that may have blobs which no item needs
 --   clock              hash    a recent time (`seen`), and the sum of all clock jumps (`jumped`)
 --   frozen, restoring  strings the backup lock: the token of a running backup (expires), or of a restore
 

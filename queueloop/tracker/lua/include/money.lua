@@ -59,7 +59,8 @@ end
 
 local function book_spend(call, period, month, cost, tokens)
   add_spend(month, call, cost, tokens)
-  if not exists(item_key(call.batch, call.item)) then return end
+  -- A deleted item's spend counts, but not in a new batch that has the name of a deleted one.
+  if not exists(item_key(call.batch, call.item)) and get_number(batch_key(call.batch), "deleted") == 0 then return end
   record_history(call.batch)
   add_to_root(call, "tasks_cost", cost)
   add_spend(period, call, cost, tokens)

@@ -2,6 +2,7 @@
 -- An item lists the sub-tasks that it planned in `tasks`. Each of them names it as its `owner`, and the top item
 -- as its `root`. A child that a sub-task's own code adds, such as a mail's invoice, is listed in that sub-task's
 -- `added`, and has the same owner.
+-- A child that several items have added has the first as its `parent`, and lists the others in `parents`.
 -- The further documents in an item's file are its `pieces`. They are superseded, restored and moved with it, but
 -- end on their own.
 -- include: base, leases, states
@@ -98,6 +99,7 @@ local function supersede_item(batch, id, keeps_pieces)
     if not set or set == "superseded" then return end
     revoke_lease(batch, each)
     redis.call("HSET", item_key(batch, each), "was", ENDED[set] and set or "pending")
+    if not ENDED[set] then redis.call("HSET", item_key(batch, each), "unended_since", now) end
     redis.call("ZREM", batch_key(batch, "order"), each)
     move_item(batch, each, "superseded")
     if keeps_pieces and each == id then return end
@@ -144,7 +146,10 @@ local function create_child(batch, id, parent, owner, given)
     end
     append_child(batch, parent, parent == owner and "tasks" or "added", id)
   end
-  if set and set ~= "superseded" then return id end
+  if set and set ~= "superseded" then
+    if not owner and item_field(batch, id, "parent") ~= parent then append_child(batch, id, "parents", parent) end
+    return id
+  end
   given.pinned = item_field(batch, parent, "pinned") or nil
   for field, value in pairs(given) do redis.call("HSET", item_key(batch, id), field, value) end
   attach_to_parent(batch, id, parent, owner)

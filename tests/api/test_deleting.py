@@ -1,0 +1,141 @@
+"""Deleting single items, by name and by age."""
+
+import json
+import secrets
+import threading
+from dataclasses import replace
+
+import pytest
+
+from queueloop.api import deleting, expiry
+from queueloop.api.exports import refresh
+from queueloop.api.retention import finish_erasing
+from queueloop.errors import NotFound
+from queueloop.export.destinations import Destination, remember_destination
+from queueloop.tracker.erasure import Erasure
+from tests.api.test_retention import REMEMBERS
+from tests.support.homes import claim, files_with, fill, opened, work
+from tests.support.model_server import submit
+from tests.support.project import wait_until
+
+
+def tech(_):
+    return submit({"team": "tech"})
+
+
+def texts(*values, **more):
+    return [{"text": value} | more for value in values]
+
+
+def expire(rig):
+    """Only this test's batch has items, since the rig deletes each at its end."""
+    settings = rig.session.settings.overridden({"delete_after_days": 1e-9})
+    expiry.delete_expired(replace(rig.session, settings=settings))
+
+
+def test_no_file_holds_a_deleted_row_or_file_and_no_scan_brings_them_back(rig):
+    old, gone, kept = (secrets.token_hex(8) for _ in range(3))
+    home, out = rig.session.settings.home, rig.files.folder / "out"
+
+    def scan(*rows):
+        rig.files.write("in/rows.jsonl", "\n".join(map(json.dumps, rows)))
+        report = rig.start(
+            lambda call: submit({"team": "tech"}, thought=json.dumps(call.body)[-600:]),
+            source=rig.files.folder / "in",
+            code=REMEMBERS,
+            checks=["rules:check"],
+        ).report
+        rig.wait()
+        return report
+
+    rig.files.write("in/note.txt", gone)
+    scan({"n": "7", "text": old})
+    scan({"n": "6", "text": kept}, {"n": "7", "text": gone})
+    remember_destination(rig.session, rig.batch, Destination(out))
+    refresh(rig.session, rig.batch)
+    before = rig.summary
+    assert files_with(home, old.encode())
+    assert files_with(out, gone.encode())
+
+    assert deleting.delete_items(rig.session, rig.batch, ["rows.jsonl:2", "note.txt"]) == 2
+
+    assert [files_with(at, text.encode()) for at in (home, out) for text in (old, gone)] == [[]] * 4
+    assert files_with(out, kept.encode())
+    assert rig.summary == replace(before, total=1, completed=1)
+
+    rig.files.write("in/copy.txt", gone)
+    report = scan({"n": "6", "text": kept}, {"n": "7", "text": gone})
+    assert (report.added, report.deleted, files_with(home, gone.encode())) == (0, 3, [])
+
+    deleting.readmit(rig.session, rig.batch)
+    assert scan({"n": "6", "text": kept}, {"n": "7", "text": gone}).added == 3
+
+
+def test_expired_rows_are_not_paid_for_again_but_a_further_equal_row_is_new(rig):
+    rig.run(tech, texts("a", "b"))
+    expire(rig)
+    assert (rig.rows, rig.summary.total) == ([], 0)
+
+    for rows in (texts("b", "a"), texts("a", "b", added="column")):
+        report = rig.start(tech, rows).report
+        assert (report.added, report.deleted) == (0, 2)
+    assert [row.source for row in rig.run(tech, texts("a", "b", "a"))] == ["rows.jsonl:3"]
+
+
+def test_a_running_item_is_deleted_and_the_equal_one_behind_it_goes_on(rig):
+    asked, may_answer = threading.Event(), threading.Event()
+
+    def slowly(_):
+        asked.set()
+        may_answer.wait(60)
+        return submit({"team": "tech"})
+
+    rig.start(slowly, texts("a", "a"))
+    wait_until(lambda: asked.is_set() and rig.session.batches.state(rig.batch).waiting)
+    (running,) = rig.session.batches.items(rig.batch, "running")
+    deleting.delete_items(rig.session, rig.batch, [running.id])
+    may_answer.set()
+
+    (row,) = rig.wait()
+    assert row.status == "completed"
+    wait_until(lambda: rig.summary.cost == 2 * row.cost)
+    assert not rig.session.connection.client.keys(f"ql:b:{rig.batch}:*:{running.id}")
+
+
+def test_a_wrong_name_or_the_start_of_an_id_deletes_nothing(rig):
+    first, second = rig.run(tech, 2)
+
+    with pytest.raises(NotFound):
+        deleting.delete_items(rig.session, rig.batch, [first.id, second.id[:8]])
+    assert rig.summary.total == 2
+
+
+def test_a_busy_batch_keeps_shared_and_unrecorded_blobs_and_many_deletions_share_a_rewrite(tmp_path):
+    with opened(tmp_path) as session:
+        fill(session, "b", b"running", b"shared", b"shared", b"own")
+        claim(session, "b", "busy")
+        blobs = session.blobs("b")
+        blobs.put(b"for a step in progress")
+        for item in ("2", "3"):
+            deleting.drop_items(session, "b", [session.batches.item("b", item)])
+        rewrites = session.connection.server_info()["aof_rewrites"]
+        finish_erasing(session)
+
+        assert sorted(map(blobs.get, blobs.digests())) == [b"for a step in progress", b"running", b"shared"]
+        assert session.connection.server_info()["aof_rewrites"] == rewrites + 1
+        assert Erasure(session.connection).unswept() == {"b"}
+
+
+def test_a_command_that_stays_deletes_what_has_expired_and_leaves_what_is_in_review(tmp_path):
+    marker = secrets.token_hex(8)
+    with opened(tmp_path, delete_after_days=1e-9) as session:
+        fill(session, "b", marker.encode(), b"asks", b"waits")
+        work(session, "b", marker)
+        work(session, "b", ending="needs_review")
+        with expiry.cleaning_up(lambda: session):
+            wait_until(
+                lambda: not (session.batches.item("b", "0") or Erasure(session.connection).unfinished())
+            )
+
+        assert [record.id for record in session.batches.items("b")] == ["1", "2"]
+        assert files_with(tmp_path, marker.encode()) == []
