@@ -82,7 +82,8 @@ def report_run(session: Session, run: RunResult, *, only: str | None = None, bat
             echo(line)
     if run.scanned:
         report_scan(run.scanned.report)
-        if summary.total == 0 and not summary.stopped_by and not run.outcome.interrupted:
+        is_empty = not (summary.total or run.scanned.report.deleted)
+        if is_empty and not summary.stopped_by and not run.outcome.interrupted:
             echo("The sources hold no items.")
     report_export(run.exported, run.destination)
     if run.exported.problem:

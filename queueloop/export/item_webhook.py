@@ -157,7 +157,7 @@ class _Sender:
                 self._posted.put(Sent(event))
 
     def _warn(self, what: str, cause: str) -> None:
-        if time.monotonic() >= self._warning_due:
+        if self._warning_due <= time.monotonic() < self._deadline:
             self._warning_due = time.monotonic() + _WARNING_SECONDS
             log.warning(what, of="item.ended", cause=cause)
 

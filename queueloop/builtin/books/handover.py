@@ -104,10 +104,10 @@ def _same_number(old: Bill, document: BookDocument) -> str | None:
 
 def _compare_with_deleted(old: Bill, bill: Bill, document: BookDocument, difference: Difference) -> None:
     """Of a deleted bill, only whether the total is the same can be told."""
+    difference.changed.append(bill)  # so that the next export records it, and later changes show
     if old.is_withdrawn or old.total_digest != bill.total_digest:
         kind, before = ("restored", _NOTHING) if old.is_withdrawn else ("changed", "")
         reason = f"It is now taken from {document.row.source}. The earlier document has been deleted."
-        difference.changed.append(bill)
         difference.changes.append(_change(kind, bill, "total", before, bill.values["total"], reason))
 
 
