@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 import click
 
 from queueloop.cli.options import assignments_in, connected
-from queueloop.cli.text import command, printable
-from queueloop.core.formatting import counted
+from queueloop.cli.text import command
+from queueloop.core.formatting import counted, printable
 from queueloop.errors import UsageError
 
 if TYPE_CHECKING:
@@ -172,7 +172,7 @@ def review(batch: str | None) -> int:
 def settle_copies(session: "Session", batch: str) -> bool:
     """A copy of a document that has left the books may count now. True if any item has changed."""
     from queueloop.api import books, settling
-    from queueloop.cli.progress import showing_progress
+    from queueloop.api.progress import showing_progress
 
     if has_changed := books.reconcile(session, batch):
         with showing_progress() as watcher:
@@ -183,7 +183,7 @@ def settle_copies(session: "Session", batch: str) -> bool:
 def reopen_and_finish(batch: str, reopen: Callable[["Session"], str | None]) -> int:
     """`reopen` returns the id of the item, if the command is about one."""
     from queueloop.api import runs
-    from queueloop.cli.progress import showing_progress
+    from queueloop.api.progress import showing_progress
     from queueloop.cli.run_report import report_run, report_start
     from queueloop.export.item_webhook import listen_for_items
     from queueloop.jobs.versions import stored_spec
