@@ -30,7 +30,8 @@ def tombstones_of(record: ItemRecord, job: Job, *, is_named: bool) -> dict[str, 
         keys += _row_keys(row, job, record.origin, record.given_id, [frozenset(row)])
         names = {"origin": record.origin, "columns": sorted(row)}
         columns = {COLUMNS + _digest(names): json.dumps(names)}
-    tombstone = {"origin": record.origin, "keys": keys, "named": is_named}
+    refused = _refused_keys(record.fields) if is_named else []
+    tombstone = {"origin": record.origin, "keys": keys, "refused": refused}
     return {record.id: json.dumps(tombstone, separators=(",", ":"))} | columns
 
 
@@ -65,7 +66,8 @@ class DeletedInputs:
         key = _exact_key(fields, origin)
         if self._take("key = ? AND origin = ?", key, origin) or self._take("key = ?", key):
             return True
-        return bool(self._db.execute("SELECT 1 FROM refused WHERE key = ?", (key,)).fetchone())
+        query = "SELECT 1 FROM refused WHERE key = ?"
+        return any(self._db.execute(query, (one,)).fetchone() for one in _refused_keys(fields))
 
     def holds_changed(self, row: Row, given_id: str | None, origin: int) -> bool:
         """Whether it is a deleted row with other columns. Ask once the whole table has been read."""
@@ -74,11 +76,10 @@ class DeletedInputs:
         keys = _row_keys(row, self._job, origin, given_id, self._column_sets[origin])
         return any(self._take("key = ?", key) for key in keys)
 
-    def _add(self, item: str, origin: int, keys: list[str], named: bool) -> None:
+    def _add(self, item: str, origin: int, keys: list[str], refused: list[str]) -> None:
         self._unseen[origin] += self._db.execute("INSERT OR IGNORE INTO ids VALUES (?)", (item,)).rowcount
         self._db.executemany("INSERT OR IGNORE INTO keys VALUES (?, ?, ?)", [(k, origin, item) for k in keys])
-        if named:
-            self._db.execute("INSERT OR IGNORE INTO refused VALUES (?)", keys[:1])
+        self._db.executemany("INSERT OR IGNORE INTO refused VALUES (?)", zip(refused))
 
     def _take(self, where: str, *values: object) -> bool:
         if found := self._db.execute(f"SELECT id, origin FROM keys WHERE {where} LIMIT 1", values).fetchone():
@@ -89,7 +90,12 @@ class DeletedInputs:
 
 def _exact_key(fields: Mapping[str, str], origin: int) -> str:
     # Unreadable files with the same fault have equal content.
-    return _digest([fields["content"], fields.get("given_id"), origin if "refusal" in fields else None])
+    return _digest([fields["content"], origin if "refusal" in fields else None])
+
+
+def _refused_keys(fields: Mapping[str, str]) -> list[str]:
+    names = () if "refusal" in fields else ("content", "given_id")
+    return [_digest([name, fields[name]]) for name in names if name in fields]
 
 
 def _row_keys(

@@ -17,6 +17,7 @@ from queueloop.core.progress import Watcher
 from queueloop.core.results import Row, Summary
 from queueloop.errors import QueueloopError, UsageError
 from queueloop.export.destinations import Destination
+from queueloop.export.item_webhook import listen_for_items
 from queueloop.jobs.job_file import PythonJob
 from queueloop.python_api import frames
 from queueloop.python_api.background import BackgroundRun
@@ -215,6 +216,7 @@ class Batch(Generic[T]):
         def work(run: BackgroundRun[Finished]) -> Finished:
             with naming_keywords(), connected(settings or self._settings, run.progress) as session:
                 failures = self._reader(session).versions.state.failures_ever
+                listen_for_items(session, self.name)
                 change(session)
                 self._fingerprint = (
                     self._fingerprint and session.batches.state(self.name).fields["fingerprint"]
