@@ -5,12 +5,13 @@ from typing import TYPE_CHECKING, Any
 
 from queueloop.core.job_api import Finding, Item, Outcome, Piece, Proposal, Question, ToolOutput
 from queueloop.core.results import Digest, Export, Row, Summary
-from queueloop.errors import ItemError, QueueloopError, StillStarting, UsageError
+from queueloop.errors import Conflict, ItemError, QueueloopError, StillStarting, UsageError
 
 if TYPE_CHECKING:
     from queueloop.api.python_api import rows, run, status
 
 __all__ = [
+    "Conflict",
     "Digest",
     "Export",
     "Finding",

@@ -15,6 +15,10 @@ class NotFound(UsageError):
     """A batch, an item or an export that does not exist."""
 
 
+class Conflict(UsageError):
+    """An item was added under an id that the batch already has for other input."""
+
+
 class ItemError(QueueloopError):
     """A failure of one item that another attempt cannot change, such as a corrupt file."""
 

@@ -60,7 +60,13 @@ class ItemBudget:
         # After a 429 the call goes back to the front of the queue. After several it goes second, so that
         # another item's call shows whether the provider refuses all calls or only this one.
         position = None if not self._refused_at else 0 if len(self._refused_at) < EAGER_TRIES else 1
-        verdict = await self._admission.admit(lambda: self._reserve(call, worst, reserve, terms), position)
+        item = self._lease.item
+        verdict = await self._admission.admit(
+            lambda: self._reserve(call, worst, reserve, terms),
+            position,
+            priority=item.count("priority"),
+            rank=item.rank,
+        )
         if verdict == "granted":
             if reserve:  # others may be waiting for its reserve to be freed, so it must not queue behind them
                 self._admission = self._context.admission_queues[f"{self._model} with a closing reserve"]

@@ -21,6 +21,8 @@ from queueloop.tracker.records import cost_in_usd
 from queueloop.tracker.session import Session
 
 Period = Literal["batch", "day", "firing", "month", "run"]
+_DAY = 86400
+_RUN_FIELDS = ("started", "run_ended", "run_failed")
 
 
 @dataclass(frozen=True)
@@ -62,14 +64,16 @@ def ceilings_of(session: Session, state: BatchState, activity: Activity, model: 
         limits["max_monthly_cost"] = min(monthly, limits.get("max_monthly_cost", monthly))
     per: Period = "batch" if fields.get("per") != "day" else "firing" if "firing" in fields else "day"
     spend = fields if per == "batch" else activity.period
-    started = state.number("started")
-    sample_size = max(1, state.number("run_ended") or 0, min(20, state.summary.total))
+    run: Period = "day" if state.is_standing and per == "day" else "run"
+    is_current = run == "run" or state.number("day") == state.now // _DAY
+    started, ended, failed = (state.number(name) if is_current else None for name in _RUN_FIELDS)
+    sample_size = max(1, ended or 0, 20 if state.is_standing else min(20, state.summary.total))
     usage = [
         Ceiling("max_cost", "usd", 0, cost_in_usd(spend), per),
         Ceiling("max_tokens", "tokens", 0, int(spend.get("tokens", 0)), per),
         Ceiling("max_monthly_cost", "usd", 0, int(activity.month.get("cost", 0)) / NANO, "month"),
         Ceiling("max_time", "seconds", 0, _run_time(state, started, limits.get("max_time", 0)), "run"),
-        Ceiling("max_failures", "share", 0, (state.number("run_failed") or 0) / sample_size, "run"),
+        Ceiling("max_failures", "share", 0, (failed or 0) / sample_size, run),
     ]
     return [replace(each, limit=limits[each.setting]) for each in usage if each.setting in limits]
 

@@ -18,7 +18,7 @@ class Change:
     time: float
     who: str
     batch: str
-    action: str  # a command's name, or ceilings or files
+    action: str  # a command's name, or ceilings, files or items
     detail: str
     item: str | None
 

@@ -18,7 +18,9 @@ MAX_PAGE_SIZE = 500
 SEARCH_SECONDS = 0.08
 _PREVIEW_LENGTH = 200  # characters
 _LAST_PAGE = "last"
-_CURSOR_PATTERN = re.compile(r"([np])([0-2])_(\d{1,20}(?:\.\d{1,20})?(?:e\+\d\d)?)_([\w-]{1,100})", re.ASCII)
+_CURSOR_PATTERN = re.compile(
+    r"([np])([0-2])_(-?\d{1,20}(?:\.\d{1,20})?(?:e\+\d\d)?)_([\w-]{1,100})", re.ASCII
+)
 
 
 Order = Literal["oldest", "newest"]

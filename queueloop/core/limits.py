@@ -46,7 +46,7 @@ class Limits(BaseModel):
     time: Seconds | None = None
     failures: Share | None = None
     item_cost: Usd | None = None
-    per: Literal["batch", "day"] = "batch"
+    per: Literal["batch", "day"] | None = None  # None is "day" for a standing batch, and "batch" for others
 
     output_tokens: Count = 2048
     model_timeout: Seconds = 120

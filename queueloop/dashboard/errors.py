@@ -8,7 +8,7 @@ from fastapi.responses import JSONResponse
 from starlette.exceptions import HTTPException
 
 from queueloop.dashboard.pages.rendering import render
-from queueloop.errors import BatchStop, NotFound, QueueloopError, UsageError, is_disk_full
+from queueloop.errors import BatchStop, Conflict, NotFound, QueueloopError, UsageError, is_disk_full
 
 _NON_PAGE_PREFIXES = ("/api/", "/static/", "/metrics", "/healthz", "/openapi.json")
 _MAX_MESSAGE_LENGTH = 2000
@@ -54,6 +54,8 @@ def _status_and_message(error: Exception) -> tuple[int, str]:
             return 422, " ".join(dict.fromkeys(map(_describe_invalid, error.errors())))
         case NotFound():
             return 404, str(error)
+        case Conflict():
+            return 409, str(error)
         case UsageError():
             return 400, str(error)
         case BatchStop():

@@ -1,12 +1,15 @@
 """The admission queue: a process's calls for one batch and model wait here; only the first polls Redis."""
 
 import asyncio
+import bisect
+import math
 import random
 import time
-from collections import deque
 from collections.abc import Awaitable, Callable
+from operator import itemgetter
 
 ReserveResult = tuple[str, float | None]  # reserve.lua's verdict and seconds
+_Order = tuple[int, float]  # the negated priority, and the item's rank
 
 _POLL_SECONDS = 0.1
 _MAX_WAIT_SECONDS = 0.5  # so that a pause or a shutdown reaches the calls that are waiting
@@ -16,7 +19,7 @@ _STAGGER_SECONDS, _STAGGERED_CALLS, _MAX_STAGGER_SECONDS = 0.002, 64, 0.25
 
 class AdmissionQueue:
     def __init__(self) -> None:
-        self._waiters: deque[asyncio.Future[None]] = deque()
+        self._waiters: list[tuple[_Order, asyncio.Future[None]]] = []  # sorted
         self._timer: asyncio.TimerHandle | None = None
         self._needs_free_slot = False  # the next call can go only when one in flight ends
         self._waits_in_a_row = 0
@@ -25,18 +28,28 @@ class AdmissionQueue:
         self._stagger_ends = time.monotonic() + _MAX_STAGGER_SECONDS
 
     async def admit(
-        self, reserve: Callable[[], Awaitable[ReserveResult]], position: int | None = None
+        self,
+        reserve: Callable[[], Awaitable[ReserveResult]],
+        position: int | None = None,
+        *,
+        priority: int = 0,
+        rank: int = 0,
     ) -> str:
-        """Calls `reserve` until it stops saying "wait". A queue is joined at `position`, or at its end."""
+        """Calls `reserve` until it stops saying "wait". Calls wait by priority, and then by rank.
+
+        With `position` 0 the call goes first among those of its priority, and with 1 it lets one call pass.
+        """
         await self._stagger()
+        order: _Order = (-priority, rank if position is None else -math.inf)
         seconds: float | None = 0
         try:
             if self._waiters:
-                await self._wait_in_queue(len(self._waiters) if position is None else position)
+                joined = max(order, self._waiters[0][0]) if position else order
+                await self._wait_in_queue(joined, bisect.insort_right)
             while (verdict := await reserve())[0] == "wait":
                 self._waits_in_a_row += 1
                 self._schedule_wake(verdict[1])
-                await self._wait_in_queue(0)
+                await self._wait_in_queue(order, bisect.insort_left)
             if verdict[0] == "granted":
                 self._waits_in_a_row, seconds = 0, verdict[1]
             return verdict[0]
@@ -59,9 +72,9 @@ class AdmissionQueue:
                 if self._staggered <= _STAGGERED_CALLS and time.monotonic() < self._stagger_ends:
                     await asyncio.sleep(_STAGGER_SECONDS)
 
-    async def _wait_in_queue(self, position: int) -> None:
+    async def _wait_in_queue(self, order: _Order, insert: Callable[..., None]) -> None:
         waiter = asyncio.get_running_loop().create_future()
-        self._waiters.insert(position, waiter)
+        insert(self._waiters, (order, waiter), key=itemgetter(0))
         await waiter
 
     def _schedule_wake(self, seconds: float | None) -> None:
@@ -77,6 +90,6 @@ class AdmissionQueue:
     def _wake(self, count: int) -> None:
         """Every call that is woken wakes the next, now or on a timer, so the queue never stalls."""
         while count and self._waiters:
-            if not (waiter := self._waiters.popleft()).done():
+            if not (waiter := self._waiters.pop(0)[1]).done():
                 waiter.set_result(None)
                 count -= 1

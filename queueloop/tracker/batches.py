@@ -58,6 +58,11 @@ class BatchState:
     def is_partly_deleted(self) -> bool:
         return "deleting" in self.fields
 
+    @property
+    def is_standing(self) -> bool:
+        """Whether it is there to take items from a program; see standing.lua."""
+        return "standing" in self.fields
+
     def number(self, name: str) -> float | None:
         return float(self.fields[name]) if name in self.fields else None
 

@@ -163,6 +163,11 @@ class ItemRecord:
         return self.count("place") % POSITIONS_PER_ORIGIN
 
     @property
+    def rank(self) -> int:
+        """Items with a lower one run first; see priority.lua."""
+        return self.count("rank" if "rank" in self.fields else "place")
+
+    @property
     def superseded(self) -> bool:
         return self.fields["set"] == "superseded"
 

@@ -2,7 +2,7 @@
 -- args: batch, worker, token, lease_seconds, elapsed, standing (this worker may probe a stopped batch, which is
 --       to run one item to see whether the cause has passed).
 -- returns: the item with its journal, or null when this worker should take nothing now.
--- include: base, backup_lock, clock_jumps, states, stops, synthesis_budget
+-- include: base, backup_lock, clock_jumps, priority, states, stops, synthesis_budget
 
 if is_locked_for_backup() then return busy_error() end
 correct_for_clock_jump()
@@ -40,12 +40,13 @@ local function first_free(set)
   end
 end
 
-local alone = false
-local id, shared = first_free("pending")
+local alone, id, shared = false, nil, nil
+local is_suspect_first = set_size(batch, "suspect") > 0 and top_priority(batch, "suspect") > top_priority(batch, "pending")
+if not is_suspect_first then id, shared = first_free("pending") end
 if id then
   if exists("ql:drain:" .. args.worker) then return "null" end
 else
-  -- Suspects go last, each with a process to itself, so that they hold up and harm no other item.
+  -- Suspects go last of their priority, each with a process to itself, so that they hold up and harm no other item.
   alone, id, shared = true, first_free("suspect")
   if not id then return "null" end
   if other then

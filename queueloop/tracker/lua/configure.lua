@@ -2,7 +2,7 @@
 -- args: batch, set (field -> value), unset (fields), specs (earlier ones to keep, by fingerprint),
 --       replaces (the revision that the caller saw, "" for none), attends (the caller is a `run`).
 -- returns: true, or false with nothing changed if another command has changed the spec since.
--- include: base, backup_lock, stops
+-- include: base, backup_lock, standing, stops
 
 if is_locked_for_backup() then return busy_error() end
 local key = batch_key(args.batch)
@@ -19,4 +19,5 @@ for fingerprint, spec in pairs(args.specs) do redis.call("HSET", batch_key(args.
 redis.call("HDEL", key, "batch_api")  -- what did not fit before may fit now
 if args.attends then redis.call("SET", batch_key(args.batch, "attended"), 1, "EX", 4) end
 if redis.call("HGET", key, "stop") ~= "user" and not taken_over then resume_batch(args.batch) end
+begin_daily_ceilings(args.batch)
 return "true"

@@ -2,11 +2,11 @@
 -- args: token, call, model, cost, tokens, unpriced, slots, default_max_tokens, max_monthly_cost, backoff, elapsed,
 --       aside (see ceilings.lua), closing (this is the call that the sum was set aside for),
 --       reuse (see replies.lua), shares (of a pack; see money.lua), item_cost (the most that this item's share is).
--- returns: a verdict: granted, wait, stopped, ceiling, item_cost or lease_lost. The first two come with the
---          seconds until a further call may go, or with none if it must wait for another to end. Or a verdict
---          of look_up_reply.
--- include: base, admission_queue, backup_lock, ceilings, clock_jumps, money, rate_limit, replies, stops
--- include: synthesis_budget
+-- returns: a verdict: granted, wait, stopped, ceiling, item_cost, outranked or lease_lost. The first two come with
+--          the seconds until a further call may go, or with none if it must wait for another to end. Or a
+--          verdict of look_up_reply.
+-- include: base, admission_queue, backup_lock, ceilings, clock_jumps, money, priority, rate_limit, replies
+-- include: stops, synthesis_budget
 
 if is_locked_for_backup() then return busy_error() end
 correct_for_clock_jump()
@@ -38,13 +38,23 @@ local refusal = of_item == "item_cost" and of_item or check_ceilings(lease, kept
 if refusal == "near_ceiling" then return wait("near_ceiling") end
 if refusal then return verdict(refusal) end
 
-local requests_a_minute, tokens_a_minute = get_fields(key, "requests_per_minute", "tokens_per_minute")
+local requests_a_minute, tokens_a_minute, has_priorities = get_fields(key, "requests_per_minute", "tokens_per_minute",
+  "has_priorities")
+local priority = has_priorities and priority_of(batch, lease.item)
 local model = get_hash(model_key)
 local failing = (tonumber(model.failures) or 0) >= 5
 local limiter, in_flight = decode_limiter(model.pace), tonumber(model.in_flight) or 0
 if limiter and is_limiter_obsolete(limiter) then limiter = nil end
 
+-- When all slots are taken, an item that only waits gives up its own to one of a higher priority.
+local function is_outranked()
+  return not (args.shares or args.aside or cause) and set_size(batch, "running") >= get_number(key, "concurrency")
+    and top_priority(batch, "pending") > priority
+end
+
 local function wait_in_queue(need, reason, ends)
+  if priority and is_outranked() then return verdict("outranked") end
+  if priority then note_waiting_call(batch, args.model, priority) end
   join_queue(model_key, model, batch, need)
   return wait(reason, ends)
 end
@@ -75,6 +85,7 @@ if tokens_a_minute then
     return wait_in_queue("tokens", "rate_limit")
   end
 end
+if priority and not take_turn(batch, args.model, priority) then return verdict("wait") end
 leave_queue(model_key, model, batch)
 
 local call = {batch = batch, item = lease.item, root = root, model = args.model, cost = args.cost, tokens = args.tokens}

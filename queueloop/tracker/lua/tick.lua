@@ -1,7 +1,7 @@
 -- tick: records a worker's heartbeat, frees expired leases, and readies the items that are due.
 -- args: worker, batch (absent: all), lease_seconds, standing, elapsed, full_message (for a stop when Redis is full).
 -- returns: batch -> how many more of its items could run now.
--- include: base, backup_lock, clock_jumps, leases, states, stops
+-- include: base, backup_lock, clock_jumps, leases, standing, states, stops
 
 if is_locked_for_backup() then return busy_error() end
 correct_for_clock_jump()
@@ -56,6 +56,7 @@ for _, batch in ipairs(batches) do
     make_ready(batch, id)
   end
   if set_size(batch, "pending") == 0 then wake_parked(batch) end
+  begin_daily_ceilings(batch)
   local renews_at, probe_at = get_fields(key, "renews_at", "probe_at")
   if renews_at and now >= tonumber(renews_at) then resume_batch(batch) end
   local ready = set_size(batch, "pending") + math.min(1, set_size(batch, "suspect"))

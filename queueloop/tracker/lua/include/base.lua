@@ -10,7 +10,7 @@
 --   b:B:STATE          zsets   the items in each state, as states.lua describes
 --   b:B:order          zset    every item that is not superseded, by place
 --   b:B:awaited:ID     set     the unfinished sub-tasks that an item waits for
---   b:B:parked:G       zset    the items that are parked in the group G, by place
+--   b:B:parked:G       zset    the items that are parked in the group G, by rank
 --   b:B:parked         zset    those groups, by when an item last joined each; `behind:ID` only once it is due
 --   b:B:asking         hash    digest of a request -> the item that is asking for its reply
 --   b:B:provider_batches  hash  label -> a provider batch that is not settled yet (see provider_batches.lua)
@@ -58,11 +58,18 @@
 --   erasing            hash    batch whose dropped data may still be in Redis's files -> when it was dropped
 --   clock              hash    a recent time (`seen`), and the sum of all clock jumps (`jumped`)
 --   frozen, restoring  strings the backup lock: the token of a running backup (expires), or of a restore
+--
+-- Two channels spare their subscribers a wait. A message may be lost, so they poll as well.
+--   work               the name of a batch that items were added to
+--   ended:B            the id of an item that has ended
 
 local args = cjson.decode(ARGV[1])
 local redis_time = redis.call("TIME")
 local now = tonumber(redis_time[1]) + tonumber(redis_time[2]) / 1e6
 local DAY = 86400
+
+local function today() return math.floor(now / DAY) end
+local function next_midnight() return (today() + 1) * DAY end
 
 local function batch_key(batch, part)
   return "ql:b:" .. batch .. (part and ":" .. part or "")
@@ -89,6 +96,9 @@ end
 -- When Redis is out of memory, it refuses a script's first write unless that is a deletion, and allows all later
 -- ones. So scripts that store paid work or free memory begin by deleting a key that never exists.
 local function write_even_when_full() redis.call("DEL", "ql:nothing") end
+
+-- pcall, since a Redis user may be allowed no channels.
+local function publish(channel, message) redis.pcall("PUBLISH", "ql:" .. channel, message) end
 
 local function count_unfinished(batch)
   return set_size(batch, "pending") + set_size(batch, "suspect")

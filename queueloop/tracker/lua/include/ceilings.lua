@@ -4,7 +4,6 @@
 -- "near_ceiling" means that the call must wait: it fits only if others spend less than they have reserved.
 -- include: base, money, stops, synthesis_budget
 
-local CEILINGS = {cost = true, tokens = true, time = true, failures = true}
 -- Sums that are set aside are seldom spent in full, so together they take only a part of what is left.
 local ASIDE_SHARE = 0.25
 -- A stop is put off for this long after a pack's reply, so that the rows that were paid for can end.

@@ -59,7 +59,7 @@ local function shift_deadlines(jump)
         redis.call("HSET", key, field, moved(get_number(key, field)))
       end
     end
-    local midnight = (math.floor(now / DAY) + 1) * DAY
+    local midnight = next_midnight()
     if get_number(key, "renews_at") > midnight then redis.call("HSET", key, "renews_at", midnight) end
     move_scores(batch_key(batch, "waiting"))
     move_heartbeats(batch_key(batch, "scans"))

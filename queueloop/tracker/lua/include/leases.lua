@@ -40,9 +40,9 @@ local function end_worked_item(batch, id, ending, outcome, fingerprint, cause)
   if ending ~= "failed" then return end
   increment(key, "failures", 1)
   local failed = redis.call("HINCRBY", key, "run_failed", 1)
-  local share = tonumber(redis.call("HGET", key, "max_failures"))
-  -- Judged against at least 20 items, so that one early failure does not stop a large batch.
-  if share and failed > share * math.max(ended, math.min(20, set_size(batch, "order"))) then
+  local share, standing = get_fields(key, "max_failures", "standing")
+  -- Judged against at least 20 items, so that one early failure does not stop a batch that is large or will grow.
+  if share and failed > share * math.max(ended, standing and 20 or math.min(20, set_size(batch, "order"))) then
     stop_at_ceiling(batch, "failures",
       string.format("%d of %d items failed, which is over the ceiling of %g%%.", failed, ended, share * 100))
   end

@@ -5,12 +5,12 @@
 -- The hash that counts spend against a ceiling that renews: the latest scheduled run's, or else today's.
 local function period_key(batch)
   local scheduled_run = redis.call("HGET", batch_key(batch), "firing")
-  return batch_key(batch, scheduled_run and "firing:" .. scheduled_run or "day:" .. math.floor(now / DAY))
+  return batch_key(batch, scheduled_run and "firing:" .. scheduled_run or "day:" .. today())
 end
 
 local function month_key()
   -- Counted from 1 March 1968, so a leap day ends each four-year cycle. Right until 2100.
-  local days = math.floor(now / DAY) + 671
+  local days = today() + 671
   local cycle, day = math.floor(days / 1461), days % 1461
   local year = math.min(3, math.floor(day / 365))
   local months = (1968 + cycle * 4 + year) * 12 + 2 + math.floor((5 * (day - year * 365) + 2) / 153)

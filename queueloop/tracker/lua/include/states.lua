@@ -1,6 +1,6 @@
 -- states: an item's state is the sorted set that holds it.
---   pending, running, superseded      by place in the input
---   suspect                           by place; pending items whose workers have died, which now run alone
+--   pending, running, superseded      by rank (see priority.lua), which is the place in the input by default
+--   suspect                           by rank; pending items whose workers have died, which now run alone
 --   waiting                           by due time, which is +inf for an item that waits for sub-tasks or is parked
 --   completed, failed, needs_review   by end time
 -- A parked item waits without a lease until something outside it is done. Its field `parked` names its group:
@@ -63,20 +63,21 @@ end
 -- The only place where an item changes state, so the counts always add up. `group` parks it.
 local function move_item(batch, id, to, score, group)
   local key = item_key(batch, id)
-  local from, place, fingerprint, cause, owner, parked, asks = get_fields(key, "set", "place", "fingerprint", "cause",
-    "owner", "parked", "asks")
+  local from, place, rank, fingerprint, cause, owner, parked, asks = get_fields(key, "set", "place", "rank",
+    "fingerprint", "cause", "owner", "parked", "asks")
+  rank = rank or place
   redis.call("HSET", key, "set", to)
   if parked then leave_group(batch, id, parked) end
   if group then
     redis.call("HSET", key, "parked", group)
-    redis.call("ZADD", parked_key(batch, group), place, id)
+    redis.call("ZADD", parked_key(batch, group), rank, id)
     if not string.find(group, "^behind:") then redis.call("ZADD", batch_key(batch, "parked"), now, group) end
   elseif parked then
     redis.call("HDEL", key, "request")
   end
   if asks and (not group or group == "threshold") then stop_asking(batch, id, asks) end
   if from then redis.call("ZREM", batch_key(batch, from), id) end
-  redis.call("ZADD", batch_key(batch, to), score or place, id)
+  redis.call("ZADD", batch_key(batch, to), score or rank, id)
   if from == "failed" then index_failure(batch, id, cause) end
   if to == "failed" then index_failure(batch, id, cause, score) end
   if fingerprint and fingerprint ~= "" then
@@ -101,4 +102,5 @@ local function end_item(batch, id, ending, outcome, fingerprint, cause)
   redis.call("HSET", item_key(batch, id), "outcome", outcome, "fingerprint", fingerprint, "ended", now)
   if ending == "failed" then redis.call("HSET", item_key(batch, id), "cause", cause or "unknown") end
   move_item(batch, id, ending, now)
+  publish("ended:" .. batch, id)
 end

@@ -108,8 +108,10 @@ local function supersede_item(batch, id, keeps_pieces)
 end
 
 local function attach_to_parent(batch, id, parent, owner)
-  local key, place = item_key(batch, id), item_field(batch, parent, "place")
+  local key = item_key(batch, id)
+  local place, priority, rank = get_fields(item_key(batch, parent), "place", "priority", "rank")
   redis.call("HSET", key, "place", place, "parent", parent)
+  if rank then redis.call("HSET", key, "priority", priority, "rank", rank) end
   redis.call("ZADD", batch_key(batch, "order"), place, id)
   if owner then
     local root, depth = get_fields(item_key(batch, owner), "root", "depth")

@@ -4,7 +4,7 @@
 --   byte, bytes    the cost and tokens that each byte of results adds; the bytes so far
 --   reply_bytes    the bytes to expect from a sub-task that is in a call
 --   refused        a ceiling has refused the parent's own call
--- include: base
+-- include: base, priority
 
 local UNFINISHED = {pending = true, suspect = true, waiting = true, running = true}
 
@@ -50,15 +50,15 @@ local function kept_for_syntheses(batch, item)
   local kept = {cost = 0, tokens = 0, item_cost = 0, soon = {cost = 0, tokens = 0, item_cost = 0}}
   local sums = load_synthesis_sums(batch)
   if not next(sums) then return kept end
-  local place, root, owner = get_fields(item_key(batch, item), "place", "root", "owner")
+  local rank, root, owner = rank_of(batch, item), get_fields(item_key(batch, item), "root", "owner")
   for id, sum in pairs(sums) do
-    local its_place, its_root = get_fields(item_key(batch, id), "place", "root")
+    local its_root = item_field(batch, id, "root")
     local same_root, coming, in_call = (its_root or id) == (root or item), 0, 0
     if id == owner then
       sum.bytes, in_call = subtask_result_bytes(batch, id)
       coming = sum.reply_bytes
     end
-    local comes_first = same_root or tonumber(its_place) < tonumber(place)
+    local comes_first = same_root or rank_of(batch, id) < rank
     if id ~= item and (comes_first or not sum.refused and is_nearly_due(batch, id)) then
       for part, unit in pairs({cost = "cost", tokens = "tokens", item_cost = same_root and "cost" or nil}) do
         kept[part] = kept[part] + sum[unit] + (sum.bytes + coming) * sum.byte[unit]
@@ -75,7 +75,7 @@ local function put_due_parents_first(batch, sums)
   local found = false
   for id, sum in pairs(sums) do
     if not sum.refused and item_field(batch, id, "set") == "pending" then
-      redis.call("ZADD", batch_key(batch, "pending"), 0, id)
+      redis.call("ZADD", batch_key(batch, "pending"), FIRST_RANK, id)
       found = true
     end
   end
@@ -98,7 +98,7 @@ local function wind_down(batch, item)
   if next(sums) and redis.call("HEXISTS", batch_key(batch), "stop") == 0 then
     put_due_parents_first(batch, sums)
     local first = redis.call("ZRANGE", batch_key(batch, "pending"), 0, 0, "WITHSCORES")[2]
-    if set_size(batch, "running") > 1 or first and tonumber(first) < get_number(item_key(batch, item), "place") then
+    if set_size(batch, "running") > 1 or first and tonumber(first) < rank_of(batch, item) then
       redis.call("HSET", batch_key(batch), "winding_down", 1)
       return true
     end
