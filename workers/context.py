@@ -33,7 +33,8 @@ from .shared_code import SharedCode
 if TYPE_CHECKING:
     from queueloop.tools.search.index import SearchIndex
 
-_IDLE_CONTEXT_SECONDS = 60.0
+_IDLE_CONTEXT_SECONDS = 30.0  # twice over; an idle process outlasts one such wait
+_IDLE_STANDING_SECONDS = 86400
 _Key = tuple[str, str, str | None, str | None]  # batch, revision, a child's job, and a pinned fingerprint
 
 
@@ -161,5 +162,13 @@ class WorkerContext:
         return JobContext(spec, pinned or whole.fingerprint, blobs, tool_registry, original, code)
 
     async def _clear_when_idle(self, key: _Key) -> None:
+        """That of a standing batch stays, with one process, so that its next item starts at once."""
+        (batch, revision, _, _), scope = key, self._job_contexts[key].spec.scope
+        ends = time.monotonic() + _IDLE_STANDING_SECONDS
+        await asyncio.sleep(_IDLE_CONTEXT_SECONDS)
+        with contextlib.suppress(QueueloopError):
+            while time.monotonic() < ends and await self.leases.is_standing(batch, revision):
+                self.isolation.keep_one(scope)
+                await asyncio.sleep(_IDLE_CONTEXT_SECONDS)
         await asyncio.sleep(_IDLE_CONTEXT_SECONDS)
         await self._job_contexts.pop(key).close()

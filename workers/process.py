@@ -6,7 +6,6 @@ import importlib
 import json
 import os
 import queue
-import resource
 import select
 import signal
 import sys
@@ -20,6 +19,7 @@ from queueloop.core.logs import configure_logs
 from queueloop.core.slow_imports import slow_imports
 from queueloop.core.tracebacks import log_unexpected, traceback_of
 from queueloop.errors import QueueloopError
+from queueloop.runtime.open_files import allow_many_connections
 from queueloop.runtime.worker_process import EXIT_RESTART, IDLE_LINE, WorkerConfig
 from queueloop.settings import Settings
 from queueloop.tracker.session import Session, open_session
@@ -81,7 +81,7 @@ def serve(session: Session, config: WorkerConfig, ending: _Exit) -> None:
             log.warning("celery_ended", exception=traceback_of(error))
         ending.request(EXIT_RESTART, grace)
 
-    for job in (consume, ticker.tick_for_ever, ticker.renew_for_ever):
+    for job in (consume, ticker.tick_for_ever, ticker.renew_for_ever, ticker.listen_for_ever):
         threading.Thread(target=job, daemon=True).start()
     log.info("worker_started", worker=config.name, pid=os.getpid())
     supervisor = psutil.Process(os.getppid())
@@ -104,7 +104,7 @@ def main() -> None:
     config, settings = WorkerConfig(**message["config"]), Settings(**message["settings"])
     sys.stderr = logs = LogBuffer(sys.stderr)
     configure_logs(config.log_level, terminal=config.terminal)
-    _allow_many_connections()
+    allow_many_connections()
     ending = _Exit()
     signal.signal(signal.SIGTERM, lambda *_: ending.request(0, settings.shutdown_seconds))
     signal.signal(signal.SIGINT, lambda *_: ending.request(0, 0))
@@ -144,10 +144,3 @@ def _is_suspended(supervisor: psutil.Process) -> bool:
         return supervisor.status() == psutil.STATUS_STOPPED
     except psutil.Error:
         return False  # it is gone, and the worker is about to end
-
-
-def _allow_many_connections() -> None:
-    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
-    wanted = 10_240 if hard == resource.RLIM_INFINITY else min(10_240, hard)
-    with contextlib.suppress(ValueError, OSError):
-        resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, wanted), hard))

@@ -1,6 +1,7 @@
-"""The two threads that keep a worker going: the tick, and the renewal of its leases."""
+"""The threads that keep a worker going: the tick, the renewal of its leases, and listening for new items."""
 
 import contextlib
+import threading
 import time
 from collections.abc import Callable
 
@@ -15,6 +16,7 @@ from .celery_app import Broker
 from .task_runner import TaskRunner
 
 _BUSY_TICK, _IDLE_TICK = 0.1, 0.4
+_SHORTEST_TICK = 0.01  # however often items are added
 _STALLED_SECONDS = 6.0
 
 log = structlog.get_logger()
@@ -34,7 +36,10 @@ class Ticker:
         self._runner = runner
         self._broker = broker
         self._on_consumer_stalled = on_consumer_stalled
-        self._stalled_ticks = 0
+        self._stalled_seconds = 0.0
+        self._has_work = False
+        self._pause = 0.0  # before the latest tick; without any time that the machine slept
+        self._items_added = threading.Event()
         self.is_suspended = False
 
     def tick_for_ever(self) -> None:
@@ -49,7 +54,12 @@ class Ticker:
                 if not is_failing:
                     log.warning("tick_failed", cause=cause)
                 is_failing = True
-            time.sleep(_IDLE_TICK if self._config.standing and not self._runner.active_tasks else _BUSY_TICK)
+            self._wait()
+
+    def listen_for_ever(self) -> None:
+        for batch in self._fleet.batches_with_new_items():
+            if self._config.batch in (None, batch):
+                self._items_added.set()
 
     def renew_for_ever(self) -> None:
         while True:
@@ -58,24 +68,33 @@ class Ticker:
                 with contextlib.suppress(QueueloopError):  # the tick reports it
                     self._fleet.renew(tokens, self._runner.stopwatch.elapsed)
 
+    def _wait(self) -> None:
+        is_idle = self._config.standing and not (self._runner.active_tasks or self._has_work)
+        started, longest = time.monotonic(), _IDLE_TICK if is_idle else _BUSY_TICK
+        time.sleep(_SHORTEST_TICK)
+        self._items_added.wait(longest - _SHORTEST_TICK)
+        self._items_added.clear()
+        self._pause = min(longest, time.monotonic() - started)
+
     def _tick(self) -> None:
         config, stopwatch, asked_at = self._config, self._runner.stopwatch, time.monotonic()
         free = self._fleet.tick(
             config.name, config.batch, standing=config.standing, elapsed=stopwatch.elapsed
         )
         stopwatch.restart(asked_at)
+        self._has_work = any(count > 0 for count in free.values())
         if due := self._fleet.upkeep_due(config.batch):
             self._runner.start_upkeep(due)
         if self._runner.active_tasks:
             self._runner.shares.least_load = self._fleet.least_load()
         wanted = self._runner.shares.divide(self._runner.waiting_tasks.unfilled(free))
         if not wanted or self._runner.is_paused:
-            self._stalled_ticks = 0
+            self._stalled_seconds = 0
         elif self._broker.backlog() == 0:
-            self._stalled_ticks = 0
+            self._stalled_seconds = 0
             self._broker.send_tasks(wanted)
         else:
             # After a long outage Celery waits up to half a minute to reconnect. A fresh process is quicker.
-            self._stalled_ticks = 0 if self._runner.active_tasks else self._stalled_ticks + 1
-            if self._stalled_ticks * (_IDLE_TICK if config.standing else _BUSY_TICK) > _STALLED_SECONDS:
+            self._stalled_seconds = 0 if self._runner.active_tasks else self._stalled_seconds + self._pause
+            if self._stalled_seconds > _STALLED_SECONDS:
                 self._on_consumer_stalled()

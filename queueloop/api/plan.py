@@ -1,6 +1,7 @@
 """Validates a job, its models and its sources into a plan for a batch, before anything is queued."""
 
 import datetime
+import io
 import os
 import re
 import shutil
@@ -95,15 +96,17 @@ def make_plan(
     assignments: Assignments,
     outputs: Sequence[Path] = (),
     since: str | None = None,
+    may_be_empty: bool = False,
 ) -> BatchPlan:
-    """`outputs` are the folders that the command writes to."""
+    """`outputs` are the folders that the command writes to. With `may_be_empty`, a name needs no sources."""
     loaded = load_job(job, settings.options, assignments)
     _check_search(loaded.job)
-    if loaded.job.tables == "lines":
+    may_be_empty = may_be_empty and name is not None
+    if loaded.job.tables == "lines" and (sources or not may_be_empty or _has_piped_input()):
         sources = _with_standard_input(sources, settings)
     paths = check_sources([source for source in sources if not is_mailbox(source)])
     mailboxes = list(dict.fromkeys(map(parse_mailbox, filter(is_mailbox, sources))))
-    if not (paths or mailboxes):
+    if not (paths or mailboxes or may_be_empty):
         raise UsageError("SOURCE: give at least one file, folder or mailbox.")
     if since and not mailboxes:
         raise UsageError("--since goes with a mailbox, such as imaps://user@host/INBOX.")
@@ -200,6 +203,11 @@ def _check_search(job: Job) -> None:
         check_search_sources(job.search_sources)
     elif job.loop == "research" and job.tables == "lines" and not (job.tools or job.mcp or job.fetch):
         raise UsageError("Say what to search, with --set search=DIR or the name of an earlier batch.")
+
+
+def _has_piped_input() -> bool:
+    stream = sys.stdin and not sys.stdin.isatty() and sys.stdin.buffer
+    return isinstance(stream, io.BufferedReader) and bool(stream.peek(1))
 
 
 def _with_standard_input(sources: Sequence[str], settings: Settings) -> list[str]:

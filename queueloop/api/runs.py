@@ -17,6 +17,7 @@ from queueloop.export.destinations import Destination, refreshed_destination, re
 from queueloop.export.digest_sender import DeliveryReport, DigestSender
 from queueloop.export.out_folder import check_out
 from queueloop.export.webhook import sending_events
+from queueloop.tracker.additions import make_standing
 from queueloop.tracker.batch_lock import BatchLock
 from queueloop.tracker.schedules import DueRun
 from queueloop.tracker.session import Session
@@ -59,8 +60,11 @@ class RunResult:
 
 
 def enqueue(session: Session, plan: BatchPlan, *, redo: bool = False) -> ScanResult:
+    """A plan without sources makes a standing batch."""
     plan = with_indexes(session, plan)
     set_up_batch(session, plan, daily=plan.has_mailbox)
+    if not plan.origins:
+        make_standing(session.connection, plan.batch)
     scanner = SourceScanner(session, plan, sample=None, redo=redo, watch=False)
     try:
         return scanner.outcome.result()

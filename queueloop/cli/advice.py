@@ -1,8 +1,13 @@
 """The messages that tell a user what to do about a stopped batch or a failed item."""
 
+from typing import TYPE_CHECKING
+
 from queueloop.cli.text import command, printable
 from queueloop.core.money import usd
 from queueloop.core.results import Summary
+
+if TYPE_CHECKING:
+    from queueloop.tracker.batches import BatchState
 
 _AGAIN = "run the same command again"
 _ON_STOP = {
@@ -33,6 +38,16 @@ def counts_line(summary: Summary) -> str:
         f"{summary.completed:,} completed, {summary.failed:,} failed, {summary.needs_review:,} to review, "
         f"{summary.pending:,} pending{running}; {spend}."
     )
+
+
+def standing_line(state: "BatchState") -> str:
+    if state.has_earlier_items:
+        ceilings = "will renew each day once the items that it had before have ended"
+    elif state.fields["per"] == "batch":
+        ceilings = "hold for its whole life"
+    else:
+        ceilings = "renew with each scheduled run" if "firing" in state.fields else "renew each day (UTC)"
+    return f"It is a standing batch, and its ceilings {ceilings}."
 
 
 def advice_on_stop(summary: Summary) -> str:

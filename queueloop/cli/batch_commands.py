@@ -30,7 +30,7 @@ commands = click.Group()
 )
 def status(batch: str | None, as_json: bool) -> None:
     """Show the counts and spend of one batch, or of all."""
-    from queueloop.cli.advice import advice_on_stop, counts_line
+    from queueloop.cli.advice import advice_on_stop, counts_line, standing_line
     from queueloop.cli.route_report import route_lines
     from queueloop.models.choice import ModelChoice
 
@@ -51,6 +51,8 @@ def status(batch: str | None, as_json: bool) -> None:
         spec = json.loads(states[0].fields["spec"])
         model = ModelChoice.model_validate(spec.get("retry_model") or spec["model"])
         click.echo(printable(f"It uses {model_name(model.label)}."))
+        if states[0].is_standing:
+            click.echo(standing_line(states[0]))
         for line in about_routes:
             click.echo(line)
         if summary.enqueuing:
@@ -63,6 +65,8 @@ def status(batch: str | None, as_json: bool) -> None:
             )
         if summary.stopped_by:
             click.echo(advice_on_stop(summary).replace("run the same command again", "run it again"))
+            if states[0].number("renews_at"):
+                click.echo("Otherwise a standing worker goes on with it at midnight (UTC).")
         elif summary.left and not (is_served or summary.provider_batches):
             click.echo("No worker is running. Run the batch again, or start `queueloop worker`.")
     elif summaries:

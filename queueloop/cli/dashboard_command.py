@@ -53,7 +53,7 @@ def serving_dashboard(
                     *address,
                     watcher.progress,
                     or_any_port=beside_run and port is None,
-                    notifies=not beside_run,
+                    beside_run=beside_run,
                 )
             )
         for token in running.tokens.all:

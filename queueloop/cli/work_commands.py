@@ -172,24 +172,36 @@ def enqueue(
     redo: bool,
     **flags: Any,
 ) -> int:
-    """Put items in a batch, for `queueloop worker` to work on."""
+    """Put items in a batch, for `queueloop worker` to work on.
+
+    With --name and no SOURCE it makes a standing batch, to which a program adds items.
+    """
     from queueloop.api import plan, runs
     from queueloop.api.batch_lookup import continued_plan
-    from queueloop.cli.advice import advice_on_stop
+    from queueloop.cli.advice import advice_on_stop, standing_line
     from queueloop.cli.run_report import report_scan, report_start
     from queueloop.jobs.job_file import Assignments
 
     settings = settings_from(flags)
     planned = plan.make_plan(
-        settings, job, sources, name=name, assignments=Assignments(assignments), since=since
+        settings,
+        job,
+        sources,
+        name=name,
+        assignments=Assignments(assignments),
+        since=since,
+        may_be_empty=True,
     )
     with connected(settings) as session:
         planned = continued_plan(session, planned)
         report_start(planned.batch, planned.spec, planned.moves)
         report = runs.enqueue(session, planned, redo=redo).report
-        summary = session.batches.state(planned.batch).summary
+        state = session.batches.state(planned.batch)
+    summary = state.summary
     click.echo(f"{planned.batch}: {counted(report.added, 'new item')}, {summary.total:,} in all.")
     report_scan(report)
+    if state.is_standing:
+        click.echo(standing_line(state))
     if summary.outdated:
         click.echo(f"{counted(summary.outdated, 'item')} outdated; --redo-outdated queues them again.")
     if summary.stopped_by:

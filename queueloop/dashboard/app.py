@@ -1,5 +1,6 @@
 """Builds the FastAPI application."""
 
+import asyncio
 import contextlib
 from collections.abc import AsyncIterator
 from importlib.metadata import version
@@ -13,6 +14,7 @@ from queueloop.dashboard.access import AllowedHosts, Tokens
 from queueloop.dashboard.background import BackgroundWork
 from queueloop.dashboard.middleware import SecurityMiddleware
 from queueloop.dashboard.redis_link import RedisLink
+from queueloop.dashboard.standing_workers import StandingWorkers
 from queueloop.runtime.isolation import Isolation
 
 
@@ -23,7 +25,9 @@ class _RevalidatedStaticFiles(StaticFiles):
         return response
 
 
-def create_app(link: RedisLink, background: BackgroundWork, tokens: Tokens, hosts: AllowedHosts) -> FastAPI:
+def create_app(
+    link: RedisLink, background: BackgroundWork, workers: StandingWorkers, tokens: Tokens, hosts: AllowedHosts
+) -> FastAPI:
     @contextlib.asynccontextmanager
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:
         app.state.isolation = Isolation(processes=2, memory_mb=link.settings.process_memory_mb)
@@ -41,7 +45,8 @@ def create_app(link: RedisLink, background: BackgroundWork, tokens: Tokens, host
         redirect_slashes=False,
         generate_unique_id_function=lambda route: route.name,
     )
-    app.state.link, app.state.background = link, background
+    app.state.link, app.state.background, app.state.workers = link, background, workers
+    app.state.closing = asyncio.Event()  # ends the requests that wait
     app.add_middleware(SecurityMiddleware, tokens, hosts)
     for kind in errors.EXPECTED:
         app.add_exception_handler(kind, errors.handle_exception)

@@ -5,6 +5,7 @@ from typing import Annotated, cast
 from fastapi import Depends, Request
 
 from queueloop.dashboard.background import BackgroundWork
+from queueloop.dashboard.standing_workers import StandingWorkers
 from queueloop.runtime.isolation import Isolation
 from queueloop.tracker.session import Session
 
@@ -21,6 +22,10 @@ async def _background(request: Request) -> BackgroundWork:
     return cast(BackgroundWork, request.app.state.background)
 
 
+async def _workers(request: Request) -> StandingWorkers:
+    return cast(StandingWorkers, request.app.state.workers)
+
+
 async def _isolation(request: Request) -> Isolation:
     return cast(Isolation, request.app.state.isolation)
 
@@ -28,4 +33,5 @@ async def _isolation(request: Request) -> Isolation:
 OpenSession = Annotated[Session, Depends(_session)]
 UserSession = Annotated[Session, Depends(_user_session)]  # the change log names the request's user
 Background = Annotated[BackgroundWork, Depends(_background)]
+Workers = Annotated[StandingWorkers, Depends(_workers)]
 ParserPool = Annotated[Isolation, Depends(_isolation)]

@@ -8,22 +8,32 @@ import threading
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import cast
 
 import structlog
 import uvicorn
+from fastapi import FastAPI
 
 from queueloop.core.progress import OnProgress
 from queueloop.dashboard.access import AllowedHosts, Tokens, parse_host
 from queueloop.dashboard.app import create_app
 from queueloop.dashboard.background import BackgroundWork
 from queueloop.dashboard.redis_link import RedisLink
+from queueloop.dashboard.standing_workers import StandingWorkers
 from queueloop.errors import QueueloopError, UsageError
+from queueloop.runtime.open_files import allow_many_connections
 from queueloop.settings import Settings
 
 _GRACE_SECONDS = 3  # for requests under way
 _MIN_TOKEN_LENGTH = 16  # characters
 
 log = structlog.get_logger()
+
+
+class _Server(uvicorn.Server):
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        cast(FastAPI, self.config.app).state.closing.set()
+        await super().shutdown(sockets)
 
 
 @dataclass(frozen=True)
@@ -41,20 +51,22 @@ class RunningServer:
 
 @contextlib.contextmanager
 def serving(
-    settings: Settings, host: str, port: int, on_progress: OnProgress, *, or_any_port: bool, notifies: bool
+    settings: Settings, host: str, port: int, on_progress: OnProgress, *, or_any_port: bool, beside_run: bool
 ) -> Iterator[RunningServer]:
     tokens, hosts = Tokens.take_from_environment(), _hosts(settings, host)
+    allow_many_connections()
     with (
         _listen(host, port, or_any_port) as listener,
-        RedisLink(settings, on_progress, notifies=notifies) as link,
+        RedisLink(settings, on_progress, notifies=not beside_run) as link,
         BackgroundWork(link.session) as background,
+        StandingWorkers(link.session, background, resumes=not beside_run) as workers,
     ):
         address, port = listener.getsockname()[:2]
         bound = ipaddress.ip_address(address)
         if not bound.is_loopback and any(len(token.secret) < _MIN_TOKEN_LENGTH for token in tokens.all):
             log.warning("token_is_short", advice=f"Use {_MIN_TOKEN_LENGTH} or more random characters.")
         config = uvicorn.Config(
-            create_app(link, background, tokens, hosts),
+            create_app(link, background, workers, tokens, hosts),
             log_config=None,
             access_log=False,  # a link's token would be in it
             server_header=False,
@@ -62,7 +74,7 @@ def serving(
             lifespan="on",
             timeout_graceful_shutdown=_GRACE_SECONDS,
         )
-        server = uvicorn.Server(config)
+        server = _Server(config)
         thread = threading.Thread(target=server.run, args=([listener],), name="dashboard", daemon=True)
         thread.start()
         try:

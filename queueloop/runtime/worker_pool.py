@@ -46,7 +46,11 @@ class FleetLike(Protocol):
 
 
 class WorkerPool:
-    def __init__(self, settings: Settings, fleet: FleetLike, batch: str | None, *, standing: bool) -> None:
+    def __init__(
+        self, settings: Settings, fleet: FleetLike, batch: str | None, *, standing: bool, attends: bool = True
+    ) -> None:
+        """A command that `attends` its batch keeps others from changing the job meanwhile."""
+        self._attends = attends
         self._settings = settings
         self._fleet = fleet
         self._batch = batch
@@ -76,7 +80,7 @@ class WorkerPool:
             if self._cores > 1:
                 self._scale_to_demand()
             self._kill_hung_workers()
-            if self._batch:
+            if self._batch and self._attends:
                 self._fleet.heartbeat(self._batch)
 
     def wait(self, seconds: float) -> None:

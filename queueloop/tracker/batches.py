@@ -63,6 +63,15 @@ class BatchState:
         """Whether it is there to take items from a program; see standing.lua."""
         return "standing" in self.fields
 
+    @property
+    def has_earlier_items(self) -> bool:
+        """Whether its ceilings will renew only once the items from before it was standing have ended."""
+        return self.is_standing and "per" not in self.fields
+
+    @property
+    def has_added_items(self) -> bool:
+        return "added" in self.fields
+
     def number(self, name: str) -> float | None:
         return float(self.fields[name]) if name in self.fields else None
 

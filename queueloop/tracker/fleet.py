@@ -2,13 +2,14 @@
 
 import contextlib
 import json
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import asdict
 
 from queueloop.core.progress import Progress
 from queueloop.errors import BatchStop
 from queueloop.tracker.connection import RedisConnection
 from queueloop.tracker.scripts import OUT_OF_MEMORY_MESSAGE
+from queueloop.tracker.subscription import messages
 
 BROKER_PREFIX = "ql:broker:"
 
@@ -32,6 +33,10 @@ class Fleet:
             elapsed=elapsed,
         )
         return dict(wanted)
+
+    def batches_with_new_items(self) -> Iterator[str]:
+        """Blocks, and yields a batch as items are added to it. The tick finds those that this misses."""
+        return filter(None, messages(self._redis, "work", quiet_seconds=60))
 
     def upkeep_due(self, batch: str | None) -> dict[str, list[str]]:
         """Each batch's kinds of work that belong to no item."""

@@ -72,6 +72,14 @@ class Leases:
         )
         return stored
 
+    async def is_standing(self, batch: str, revision: str) -> bool:
+        """False also when the batch has another revision by now."""
+        fields = ("standing", "revision", "created")
+        standing, *present = await self._with_retries(
+            lambda: self._pipeline.in_time(self._client.hmget(f"ql:b:{batch}", fields))
+        )
+        return standing is not None and "".join(present) == revision
+
     async def finish(
         self,
         lease: Lease,

@@ -18,7 +18,7 @@ def routes(site, ended):
     item = site.items(ended, status="needs_review")[0]["id"]
     values = {"batch": ended, "item": item, "name": "results.csv", "step": "1.1"}
     found = [("GET", "/static/main.js")]
-    for route in iter_route_contexts(create_app(None, None, None, None).routes):
+    for route in iter_route_contexts(create_app(None, None, None, None, None).routes):
         path = re.sub(r"\{(\w+).*?\}", lambda name: values.get(name[1], "1"), route.path)
         found += [(method, path) for method in route.methods or ()]
     assert {("GET", "/"), ("GET", "/openapi.json"), ("POST", f"/api/batches/{ended}/pause")} < set(found)

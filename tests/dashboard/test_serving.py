@@ -58,7 +58,7 @@ def test_mistakes_at_the_start_are_told_plainly(project):
         settings = Settings(home=project.home, allowed_hosts=names)
         with (
             pytest.raises(UsageError, match=message),
-            serving(settings, host, 0, print, or_any_port=False, notifies=False),
+            serving(settings, host, 0, print, or_any_port=False, beside_run=True),
         ):
             pass
 
@@ -67,7 +67,7 @@ def test_beside_a_run_it_takes_a_free_port_if_the_default_is_in_use(site):
     taken = int(site.url.rpartition(":")[2])
 
     with serving(
-        site.session.settings, "127.0.0.1", taken, print, or_any_port=True, notifies=False
+        site.session.settings, "127.0.0.1", taken, print, or_any_port=True, beside_run=True
     ) as second:
         assert second.url != site.url + "/"
         assert httpx2.get(second.url + "healthz", trust_env=False).json() == {"status": "ok"}

@@ -2,12 +2,22 @@
 
 from fastapi import APIRouter, UploadFile
 
-from queueloop.api import bulk, ceilings, manage, questions, uploads
+from queueloop.api import adding, bulk, ceilings, manage, questions, uploads
 from queueloop.api.uploads import Added
 from queueloop.core.results import Summary
-from queueloop.dashboard.dependencies import Background, UserSession
+from queueloop.dashboard.dependencies import Background, UserSession, Workers
 from queueloop.dashboard.routes.items import ItemId
-from queueloop.dashboard.routes.schemas import Answer, Ceilings, Changed, Choice, Correction
+from queueloop.dashboard.routes.schemas import (
+    AddedItem,
+    AddedItems,
+    Answer,
+    Ceilings,
+    Changed,
+    Choice,
+    Correction,
+    ItemsToAdd,
+    Problem,
+)
 from queueloop.dashboard.views.overview import BatchView, batch_view
 
 router = APIRouter(prefix="/batches/{batch}")
@@ -75,6 +85,19 @@ def add_files(session: UserSession, background: Background, batch: str, files: l
     if added.added:
         background.finish(batch)
     return added
+
+
+@router.post("/items", responses={409: {"model": Problem, "description": "An id is known with other input."}})
+def add_items(session: UserSession, workers: Workers, batch: str, given: ItemsToAdd) -> AddedItems:
+    """Add all of these rows, or none. The same `id` and `input` again is the same item.
+
+    The batch becomes a standing one, whose ceilings renew each day (UTC) unless its job sets `limits.per`.
+    That begins once the items that it had before have ended. A stopped batch keeps the rows until it goes on.
+    """
+    items = [adding.NewItem(each.input, each.id, each.priority or 0) for each in given.items]
+    if ids := adding.add_items(session, batch, items):
+        workers.serve(batch)
+    return AddedItems([AddedItem(each) for each in ids])
 
 
 @router.post("/items/{item}/answer")

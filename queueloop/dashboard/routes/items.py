@@ -1,11 +1,14 @@
 """JSON API routes that read items: the list, a trace, a step's input, a full output, a page's image."""
 
+import asyncio
+from collections.abc import Coroutine
 from typing import Annotated, Any
 
-from fastapi import APIRouter, Depends, Path, Query, Response
+from fastapi import APIRouter, Depends, Path, Query, Request, Response
+from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import PlainTextResponse
 
-from queueloop.api import item_tree, listing, traces
+from queueloop.api import item_tree, listing, traces, waiting
 from queueloop.api.item_search import MAX_SEARCH_LENGTH
 from queueloop.api.listing import ItemFilter, ItemPage, Order
 from queueloop.core.results import Status
@@ -15,10 +18,11 @@ from queueloop.dashboard.routes.schemas import Item, WholeStep
 from queueloop.dashboard.views import review
 
 router = APIRouter(prefix="/batches/{batch}/items")
+_MAX_WAIT_SECONDS = 3600
 
 
 def _exact_id(session: OpenSession, batch: str, item: str) -> str:
-    """Only an id: `find_item` also takes a source or a prefix, but scans the whole batch for those."""
+    """Its id or the given one. `find_item` also takes a source or a prefix, but scans the batch for those."""
     return listing.item_by_id(session, batch, item).id
 
 
@@ -42,9 +46,40 @@ def list_items(
 
 
 @router.get("/{item}", response_model=Item)
-def get_item(session: OpenSession, batch: str, item_id: ItemId) -> dict[str, Any]:
-    """Its row of the results, and its steps across attempts."""
-    return traces.trace_of(session, batch, item_id)
+async def get_item(
+    request: Request,
+    session: OpenSession,
+    batch: str,
+    item_id: ItemId,
+    wait: Annotated[float, Query(ge=0, le=_MAX_WAIT_SECONDS, description="Seconds to wait for its end.")] = 0,
+) -> dict[str, Any]:
+    """Its row of the results, and its steps across attempts. `item` may be the id that you gave it.
+
+    With `wait`, it answers as soon as the item is completed, failed or in review. It gives the item as it is
+    when the time is up, the server shuts down, or anything but a pause has stopped the batch for longer.
+    """
+    if wait:
+        await _first_of(
+            waiting.await_item(session, batch, item_id, wait),
+            request.app.state.closing.wait(),
+            _disconnection(request),
+        )
+    return await run_in_threadpool(traces.trace_of, session, batch, item_id)
+
+
+async def _first_of(*coroutines: Coroutine[Any, Any, object]) -> None:
+    tasks = [asyncio.create_task(each) for each in coroutines]
+    try:
+        done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
+        await asyncio.gather(*done)
+    finally:
+        for task in tasks:
+            task.cancel()
+
+
+async def _disconnection(request: Request) -> None:
+    while (await request.receive())["type"] != "http.disconnect":
+        pass
 
 
 @router.get("/{item}/tree")

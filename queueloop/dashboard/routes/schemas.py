@@ -5,12 +5,23 @@ from dataclasses import dataclass, field
 from typing import Annotated, Any, Self
 
 from fastapi.responses import JSONResponse
-from pydantic import BaseModel, ConfigDict, Field, StrictFloat, create_model, model_validator
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    SkipValidation,
+    StrictFloat,
+    StrictInt,
+    create_model,
+    model_validator,
+)
 
+from queueloop.api.adding import MAX_ITEMS
 from queueloop.api.configure import LIMITS
 from queueloop.api.item_search import MAX_SEARCH_LENGTH
 from queueloop.api.listing import ItemFilter
 from queueloop.core.results import Row, Status
+from queueloop.tracker.additions import MAX_PRIORITY
 
 
 class JsonResponse(JSONResponse):
@@ -75,6 +86,20 @@ class Correction(_Body):
     seen: Seen = None
 
 
+class ItemToAdd(_Body):
+    input: SkipValidation[dict[str, Any] | str] = Field(description="A row; a text is the column `text`.")
+    id: SkipValidation[str | int | None] = Field(
+        None, description="Your own. Without one the item is always new, also when a request is repeated."
+    )
+    priority: StrictInt | None = Field(
+        0, ge=-MAX_PRIORITY, le=MAX_PRIORITY, description="A higher one runs first."
+    )
+
+
+class ItemsToAdd(_Body):
+    items: list[ItemToAdd] = Field(max_length=MAX_ITEMS)
+
+
 _CEILING_FIELDS: dict[str, Any] = dict.fromkeys(LIMITS, (StrictFloat | str | None, None))
 Ceilings: Any = create_model("Ceilings", __base__=_Body, **_CEILING_FIELDS)
 
@@ -87,6 +112,18 @@ class Problem:
 @dataclass(frozen=True)
 class Changed:
     count: int  # items
+
+
+@dataclass(frozen=True)
+class AddedItem:
+    id: str
+
+
+@dataclass(frozen=True)
+class AddedItems:
+    """In the order of the request, with the ids that the other routes take."""
+
+    items: list[AddedItem]
 
 
 @dataclass(frozen=True)

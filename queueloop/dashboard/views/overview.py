@@ -48,6 +48,7 @@ class BatchView:
     job: str
     model: str
     phase: Phase
+    standing: bool  # it takes items from a program; each ceiling's `per` says whether it renews
     ceilings: list[Ceiling]  # the cost ceiling first
     limits: dict[str, float]  # every ceiling and rate that is set, by the name of its setting
     rate: float | None  # items a second, recently
@@ -146,6 +147,7 @@ def _view(session: Session, state: BatchState, fleet: Sequence[WorkerView]) -> B
         job=spec["name"],
         model=model.label,
         phase=_phase(summary),
+        standing=state.is_standing,
         ceilings=ceilings_of(session, state, activity, model),
         limits=limits_of(state),
         rate=rate,

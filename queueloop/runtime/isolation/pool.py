@@ -79,6 +79,11 @@ class Isolation:
         finally:
             self._release(slot)
 
+    def keep_one(self, scope: Scope) -> None:
+        """Starts the idle time of one of the scope's processes afresh."""
+        if slot := next((slot for slot in self._slots_of(scope) if slot.idle), None):
+            slot.since = time.monotonic()
+
     async def close(self) -> None:
         """Kills every process. Calls under way fail, and those still waiting are cancelled."""
         self._closed = True
