@@ -19,7 +19,7 @@ from queueloop.loop.toolset import Toolset
 from queueloop.models.choice import ModelChoice
 from queueloop.runtime.blobs import Blobs
 from queueloop.runtime.isolation import Isolation
-from queueloop.runtime.worker_process import ALL_BATCHES_PREFIX
+from queueloop.runtime.worker_process import RUN_PREFIX
 from queueloop.tools.registry import ToolRegistry
 from queueloop.tracker.admission import AdmissionQueue
 from queueloop.tracker.leases import Lease, Leases
@@ -76,7 +76,7 @@ def has_checks(context: JobContext, record: ItemRecord) -> bool:
 
 class WorkerContext:
     def __init__(self, session: Session, worker: str) -> None:
-        self.serves_all = worker.startswith(ALL_BATCHES_PREFIX)
+        self.yields_to_run = not worker.startswith(RUN_PREFIX)  # when it lacks a key or code that `run` has
         self.settings = settings = session.settings
         self.leases = Leases(session.connection.url, worker, settings.lease_seconds)
         self.isolation = Isolation(processes=settings.processes, memory_mb=settings.process_memory_mb)

@@ -61,7 +61,7 @@ async def run_item(worker: WorkerContext, lease: Lease, before_finish: Callable[
             await run.release()
         except BatchStop as stop:
             log.info("batch_stopped", cause=stop.cause)
-            await worker.leases.stop(lease.batch, stop, standing=worker.serves_all, token=lease.token)
+            await worker.leases.stop(lease.batch, stop, standing=worker.yields_to_run, token=lease.token)
             await run.release()
 
 

@@ -16,7 +16,7 @@ from .context import WorkerContext
 async def _dispatch(worker: WorkerContext, batch: str) -> None:
     from queueloop.routes.dispatcher import Dispatcher
 
-    await Dispatcher(worker.session, batch, standing=worker.serves_all).run(lambda: worker.draining)
+    await Dispatcher(worker.session, batch, standing=worker.yields_to_run).run(lambda: worker.draining)
 
 
 # By the names that list_upkeep.lua gives. Each is called again at a later tick for as long as it is due.
@@ -49,7 +49,7 @@ class Upkeep:
             return
         except BatchStop as stop:
             log.info("batch_stopped", batch=batch, cause=stop.cause)
-            await worker.leases.stop(batch, stop, standing=worker.serves_all)
+            await worker.leases.stop(batch, stop, standing=worker.yields_to_run)
         except Exception as error:  # one batch must not end the service of all
             log.error("upkeep_failed", batch=batch, cause=explain(error))
         finally:

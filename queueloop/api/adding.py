@@ -84,8 +84,9 @@ def _checked(session: Session, batch: str, job: Job, item: NewItem, index: int) 
         raise UsageError(f"items.{index}: {error} Nothing was added.") from error
     if own_id is None:
         del fields["source"]  # add_items.lua numbers it
-    item_id = digest_of(f"added {own_id}".encode())[:16] if own_id else secrets.token_hex(8)
-    return Addition(item_id, fields, item.priority)
+        return Addition(secrets.token_hex(8), fields, item.priority)
+    # With the content, so that a late reply for a deleted item cannot reach the next one with its given id.
+    return Addition(digest_of(f"added {own_id} {fields['content']}".encode())[:16], fields, item.priority)
 
 
 def _template_problem(job: Job, own_id: str | None, row: dict[str, Any]) -> str | None:

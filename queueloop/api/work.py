@@ -23,7 +23,7 @@ from queueloop.tracker.session import Session
 
 # The pool's workers say when they run out of work or exit. Polls are for the progress, and for others' work.
 _FIRST_POLL_SECONDS, _POLL_SECONDS = 0.01, 0.25
-RETENTION_SECONDS = 3600
+_RETENTION_SECONDS = 3600
 _BOOKS_SECONDS = 2
 
 log = structlog.get_logger()
@@ -130,7 +130,7 @@ def serve(session: Session, alongside: contextlib.AbstractContextManager[None]) 
             with contextlib.suppress(BatchStop):  # the worker itself logs the outage
                 pool.supervise()
                 if time.monotonic() >= retention_due:
-                    retention_due = time.monotonic() + RETENTION_SECONDS
+                    retention_due = time.monotonic() + _RETENTION_SECONDS
                     apply_retention(session)
                 if time.monotonic() >= books_due:
                     books_due = time.monotonic() + _BOOKS_SECONDS

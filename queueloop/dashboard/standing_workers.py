@@ -11,8 +11,7 @@ from typing import Self
 
 import structlog
 
-from queueloop.api.retention import apply_retention
-from queueloop.api.work import RETENTION_SECONDS, has_standing_worker
+from queueloop.api.work import has_standing_worker
 from queueloop.core.results import Summary
 from queueloop.core.tracebacks import explain
 from queueloop.dashboard.background import BackgroundWork
@@ -105,7 +104,7 @@ class _ServedBatch:
         self._background = background
         self._pool: WorkerPool | None = None
         self._exported: Summary | None = None
-        self._export_due = self._retention_due = time.monotonic()
+        self._export_due = time.monotonic()
 
     def supervise(self, session: Session, state: BatchState) -> None:
         now, summary = time.monotonic(), state.summary
@@ -122,9 +121,6 @@ class _ServedBatch:
             self._exported = summary
             self._export_due = now + max(_EXPORT_SECONDS, _EXPORT_SECONDS_PER_ITEM * summary.total)
             self._background.refresh(self._batch)
-        if self._pool and now >= self._retention_due:
-            self._retention_due = now + RETENTION_SECONDS
-            apply_retention(session)
 
     def close(self) -> None:
         self._stop_pool()

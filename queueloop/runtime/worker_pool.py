@@ -56,7 +56,7 @@ class WorkerPool:
         self._batch = batch
         self.changed = threading.Event()  # set when a worker runs out of work, or exits
         self._start_worker = partial(
-            WorkerProcess, settings, batch, standing=standing, on_change=self.changed.set
+            WorkerProcess, settings, batch, standing=standing, on_change=self.changed.set, attends=attends
         )
         self._cpu: CpuSample | None = None
         self.workers: list[WorkerProcess] = []

@@ -16,6 +16,8 @@ from queueloop.settings import Settings
 
 EXIT_RESTART = 75  # the exit status of a worker that asks for a fresh process
 ALL_BATCHES_PREFIX = "worker-"  # the name prefix of a worker that serves every batch
+RUN_PREFIX = "run-"  # of one whose command attends its batch
+DASHBOARD_PREFIX = "dashboard-"  # of one that a dashboard keeps for a standing batch
 IDLE_LINE = "\0\n"  # in a worker's output: its last task has ended
 
 
@@ -30,11 +32,18 @@ class WorkerConfig:
 
 class WorkerProcess:
     def __init__(
-        self, settings: Settings, batch: str | None, *, standing: bool, on_change: Callable[[], None]
+        self,
+        settings: Settings,
+        batch: str | None,
+        *,
+        standing: bool,
+        on_change: Callable[[], None],
+        attends: bool = True,
     ) -> None:
         """`on_change` is called, in another thread, when the worker runs out of work and when it exits."""
         self._on_change = on_change
-        self.name = f"{'run-' if batch else ALL_BATCHES_PREFIX}{socket.gethostname()}-{secrets.token_hex(4)}"
+        prefix = (RUN_PREFIX if attends else DASHBOARD_PREFIX) if batch else ALL_BATCHES_PREFIX
+        self.name = f"{prefix}{socket.gethostname()}-{secrets.token_hex(4)}"
         terminal = sys.stderr.isatty()
         level = settings.log_level or ("warning" if terminal and batch else "info")
         config = WorkerConfig(self.name, batch, standing, level, terminal)

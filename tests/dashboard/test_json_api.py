@@ -24,8 +24,8 @@ def test_every_reply_fits_its_openapi_schema(site, ended):
     values = {"batch": ended, "item": site.items(ended)[0]["id"], "step": "1.1"}
     checked = []
 
-    for path, methods in description["paths"].items():
-        ((method, operation),) = methods.items()
+    routes = [(path, *one) for path, methods in description["paths"].items() for one in methods.items()]
+    for path, method, operation in routes:
         assert ("security" in operation) == (path != "/healthz")
         if content := operation["responses"]["200"]["content"].get("application/json"):
             assert content["schema"], f"{path} has no type"

@@ -2,10 +2,14 @@
 
 import asyncio
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import aiohttp
+import httpx2
 import pytest
 
+from queueloop.dashboard.server import serving
+from queueloop.tracker import endings
 from tests.support.dashboard import READ_TOKEN, TOKEN, bearer
 from tests.support.project import wait_until
 
@@ -73,3 +77,22 @@ async def test_more_waiters_than_the_server_has_threads_block_no_other_route(sit
         assert not any(waiter.done() for waiter in waiters)
         await asyncio.to_thread(site.post, f"batches/{batch}/cancel")
         assert set(await asyncio.gather(*waiters)) == {"failed"}
+
+
+def test_a_wait_ends_when_its_client_leaves_or_the_server_shuts_down(site):
+    batch = site.enqueue(1)
+    path = f"api/batches/{batch}/items/{site.items(batch)[0]['id']}?wait=600"
+
+    def is_waited_on():
+        return any(by_item for (_, name), by_item in list(endings._waiters.items()) if name == batch)
+
+    with ThreadPoolExecutor() as pool:
+        with serving(site.session.settings, "127.0.0.1", 0, print, or_any_port=False, beside_run=True) as own:
+            token = bearer(own.tokens.all[0].secret)
+            get = partial(httpx2.get, own.url + path, headers=token, trust_env=False)
+            with pytest.raises(httpx2.ReadTimeout):
+                get(timeout=0.3)
+            wait_until(lambda: not is_waited_on())
+            reply = pool.submit(get, timeout=60)
+            wait_until(is_waited_on)
+        assert reply.result().json()["status"] == "pending"

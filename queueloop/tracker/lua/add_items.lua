@@ -11,7 +11,6 @@ local batch, key = args.batch, batch_key(args.batch)
 if redis.call("HEXISTS", key, "spec") == 0 then return cjson.encode({verdict = "deleted"}) end
 if redis.call("HEXISTS", key, "deleting") == 1 then return cjson.encode({verdict = "deleting"}) end
 
--- Its own id comes first, so that a repeat gets the same answer even if a table has since used the given id.
 local function find_known(item)
   local content = item_field(batch, item.id, "content")
   if content then return item.id, content end
@@ -24,9 +23,10 @@ end
 local ids, new, new_contents = {}, {}, {}
 for i, item in ipairs(args.items) do
   local id, content = find_known(item)
-  content = content or new_contents[item.id]
+  local name = item.given_id and "given " .. item.given_id or item.id
+  content = content or new_contents[name]
   if not content then
-    new[#new + 1], new_contents[item.id] = item, item.content
+    new[#new + 1], new_contents[name] = item, item.content
   elseif content ~= item.content then
     return cjson.encode({verdict = "conflict", given_id = item.given_id})
   end

@@ -21,7 +21,7 @@
 --   b:B:causes         zset    those kinds, by how many items each has
 --   b:B:history:W      list    the batch's totals at the start of recent intervals of W seconds
 --   b:B:origins        hash    path of a file that a producer read -> its number
---   b:B:ids            hash    the id that a user gave a row -> its latest item, which may be superseded
+--   b:B:ids            hash    the id that a user gave a row -> its added item, or else its latest, which may be superseded
 --   b:B:fingerprints   hash    fingerprint of a job and model -> how many items ended under it
 --   b:B:specs          hash    fingerprint -> an earlier spec of the batch
 --   b:B:replies        hash    digest of a request -> the item and journal entry that hold its reply
