@@ -39,15 +39,28 @@ class Ticker:
         self._stalled_seconds = 0.0
         self._has_work = False
         self._pause = 0.0  # before the latest tick; without any time that the machine slept
-        self._items_added = threading.Event()
         self.is_suspended = False
+        self.batch = config.batch
+        self._has_left = False
+        self._ticking = threading.Lock()
+        self._due = threading.Event()
+
+    def leave_batch(self) -> None:
+        """No tick follows until `take_batch`."""
+        with self._ticking:
+            self._has_left = True
+
+    def take_batch(self, batch: str) -> None:
+        self.batch, self._has_left = batch, False
+        self._due.set()
 
     def tick_for_ever(self) -> None:
         is_failing = False
         while True:
             try:
-                if not self.is_suspended:  # so that nobody counts on this worker
-                    self._tick()
+                with self._ticking:
+                    if not (self.is_suspended or self._has_left):  # so that nobody counts on this worker
+                        self._tick()
                 is_failing = False
             except Exception as error:  # the thread must live to tick again
                 cause = explain(error)
@@ -58,8 +71,8 @@ class Ticker:
 
     def listen_for_ever(self) -> None:
         for batch in self._fleet.batches_with_new_items():
-            if self._config.batch in (None, batch):
-                self._items_added.set()
+            if self.batch in (None, batch):
+                self._due.set()
 
     def renew_for_ever(self) -> None:
         while True:
@@ -69,21 +82,21 @@ class Ticker:
                     self._fleet.renew(tokens, self._runner.stopwatch.elapsed)
 
     def _wait(self) -> None:
-        is_idle = self._config.standing and not (self._runner.active_tasks or self._has_work)
+        is_idle = self._has_left or (
+            self._config.standing and not (self._runner.active_tasks or self._has_work)
+        )
         started, longest = time.monotonic(), _IDLE_TICK if is_idle else _BUSY_TICK
         time.sleep(_SHORTEST_TICK)
-        self._items_added.wait(longest - _SHORTEST_TICK)
-        self._items_added.clear()
+        self._due.wait(longest - _SHORTEST_TICK)
+        self._due.clear()
         self._pause = min(longest, time.monotonic() - started)
 
     def _tick(self) -> None:
         config, stopwatch, asked_at = self._config, self._runner.stopwatch, time.monotonic()
-        free = self._fleet.tick(
-            config.name, config.batch, standing=config.standing, elapsed=stopwatch.elapsed
-        )
+        free = self._fleet.tick(config.name, self.batch, standing=config.standing, elapsed=stopwatch.elapsed)
         stopwatch.restart(asked_at)
         self._has_work = any(count > 0 for count in free.values())
-        if due := self._fleet.upkeep_due(config.batch):
+        if due := self._fleet.upkeep_due(self.batch):
             self._runner.start_upkeep(due)
         if self._runner.active_tasks:
             self._runner.shares.least_load = self._fleet.least_load()

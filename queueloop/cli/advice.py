@@ -2,7 +2,8 @@
 
 from typing import TYPE_CHECKING
 
-from queueloop.cli.text import command, printable
+from queueloop.cli.text import command
+from queueloop.core.formatting import printable
 from queueloop.core.money import usd
 from queueloop.core.results import Summary
 

@@ -108,7 +108,7 @@ class _ServedBatch:
 
     def supervise(self, session: Session, state: BatchState) -> None:
         now, summary = time.monotonic(), state.summary
-        if self._pool and has_standing_worker(session):
+        if state.script or (self._pool and has_standing_worker(session, self._batch)):
             self._stop_pool()
         elif not self._pool and summary.left and not session.fleet.serves(self._batch):
             self._pool = WorkerPool(
