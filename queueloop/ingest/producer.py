@@ -176,7 +176,7 @@ class Producer:
             self._supersede(known, origin, readable)
 
     def _add_entry(self, known: KnownItems, entry: Entry) -> None:
-        fields, origin = _fields_of(entry), self._origin_number(known, entry.origin)
+        fields, origin = item_fields(entry), self._origin_number(known, entry.origin)
         match = known.match(entry, fields["content"], origin)
         if match is None and self._scan_id and self._deleted.holds(fields, origin):  # an upload is meant
             self._report.deleted += 1
@@ -194,7 +194,7 @@ class Producer:
         self._buffer(match, fields)
 
     def _add_changed_row(self, known: KnownItems, entry: Entry, origin: int, earlier: OldItem | None) -> None:
-        fields = _fields_of(entry)
+        fields = item_fields(entry)
         if not earlier and self._deleted.holds_changed(entry.row or {}, entry.given_id, origin):
             self._report.deleted += 1
             return
@@ -284,7 +284,7 @@ class Producer:
             self._pending_flush.result()
 
 
-def _fields_of(entry: Entry) -> dict[str, str]:
+def item_fields(entry: Entry) -> dict[str, str]:
     fields = {"source": entry.source}
     if entry.error:
         fields["refusal"] = json.dumps({"kind": entry.error.kind, "message": entry.error.message})
