@@ -3,13 +3,16 @@
 import json
 import secrets
 import threading
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import pytest
 
 from queueloop.api import deleting, expiry
+from queueloop.api.adding import NewItem, add_items
 from queueloop.api.exports import refresh
 from queueloop.api.retention import finish_erasing
+from queueloop.api.waiting import wait_for_item
 from queueloop.errors import NotFound
 from queueloop.export.destinations import Destination, remember_destination
 from queueloop.tracker.erasure import Erasure
@@ -100,6 +103,21 @@ def test_a_running_item_is_deleted_and_the_equal_one_behind_it_goes_on(rig):
     assert row.status == "completed"
     wait_until(lambda: rig.summary.cost == 2 * row.cost)
     assert not rig.session.connection.client.keys(f"ql:b:{rig.batch}:*:{running.id}")
+
+
+def test_a_wait_for_a_deleted_item_ends_and_its_id_is_free_again(rig):
+    may_answer = threading.Event()
+    rig.start(lambda call: may_answer.wait(60) and submit({"team": call.last.split("team=")[1][:4]}), 0)
+    add_items(rig.session, rig.batch, [NewItem("team=none", "T1")])
+    with ThreadPoolExecutor() as pool:
+        waiting = pool.submit(wait_for_item, rig.session, rig.batch, "T1", 60)
+        wait_until(lambda: rig.summary.running)
+        deleting.delete_items(rig.session, rig.batch, ["T1"])
+        assert isinstance(waiting.exception(), NotFound)
+
+    add_items(rig.session, rig.batch, [NewItem("team=tech", "T1")])
+    may_answer.set()
+    assert wait_for_item(rig.session, rig.batch, "T1", 60).to_row().result == {"team": "tech"}
 
 
 def test_a_wrong_name_or_the_start_of_an_id_deletes_nothing(rig):

@@ -35,6 +35,7 @@ local function remove(id)
   redis.call("DEL", item_key(batch, id), journal_key(batch, id), batch_key(batch, "awaited:" .. id))
   increment(batch_key(batch), "deleted", 1)
   redis.call("HSET", "ql:erasing", batch, now)
+  if not ENDED[set] then publish("ended:" .. batch, id) end -- for those who wait for it
 end
 
 -- The children that were added after the caller looked. A new child has its parent's place.
