@@ -19,7 +19,7 @@ from queueloop.loop.toolset import Toolset
 from queueloop.models.choice import ModelChoice
 from queueloop.runtime.blobs import Blobs
 from queueloop.runtime.isolation import Isolation
-from queueloop.runtime.worker_process import ALL_BATCHES_PREFIX
+from queueloop.runtime.worker_process import RUN_PREFIX
 from queueloop.tools.registry import ToolRegistry
 from queueloop.tracker.admission import AdmissionQueue
 from queueloop.tracker.leases import Lease, Leases
@@ -33,7 +33,8 @@ from .shared_code import SharedCode
 if TYPE_CHECKING:
     from queueloop.tools.search.index import SearchIndex
 
-_IDLE_CONTEXT_SECONDS = 60.0
+_IDLE_CONTEXT_SECONDS = 30.0  # twice over; an idle process outlasts one such wait
+_IDLE_STANDING_SECONDS = 86400
 _Key = tuple[str, str, str | None, str | None]  # batch, revision, a child's job, and a pinned fingerprint
 
 
@@ -75,7 +76,7 @@ def has_checks(context: JobContext, record: ItemRecord) -> bool:
 
 class WorkerContext:
     def __init__(self, session: Session, worker: str) -> None:
-        self.serves_all = worker.startswith(ALL_BATCHES_PREFIX)
+        self.yields_to_run = not worker.startswith(RUN_PREFIX)  # when it lacks a key or code that `run` has
         self.settings = settings = session.settings
         self.leases = Leases(session.connection.url, worker, settings.lease_seconds)
         self.isolation = Isolation(processes=settings.processes, memory_mb=settings.process_memory_mb)
@@ -161,5 +162,13 @@ class WorkerContext:
         return JobContext(spec, pinned or whole.fingerprint, blobs, tool_registry, original, code)
 
     async def _clear_when_idle(self, key: _Key) -> None:
+        """That of a standing batch stays, with one process, so that its next item starts at once."""
+        (batch, revision, _, _), scope = key, self._job_contexts[key].spec.scope
+        ends = time.monotonic() + _IDLE_STANDING_SECONDS
+        await asyncio.sleep(_IDLE_CONTEXT_SECONDS)
+        with contextlib.suppress(QueueloopError):
+            while time.monotonic() < ends and await self.leases.is_standing(batch, revision):
+                self.isolation.keep_one(scope)
+                await asyncio.sleep(_IDLE_CONTEXT_SECONDS)
         await asyncio.sleep(_IDLE_CONTEXT_SECONDS)
         await self._job_contexts.pop(key).close()

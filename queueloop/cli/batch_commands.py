@@ -30,7 +30,7 @@ commands = click.Group()
 )
 def status(batch: str | None, as_json: bool) -> None:
     """Show the counts and spend of one batch, or of all."""
-    from queueloop.cli.advice import advice_on_stop, counts_line
+    from queueloop.cli.advice import advice_on_stop, counts_line, standing_line
     from queueloop.cli.route_report import route_lines
     from queueloop.models.choice import ModelChoice
 
@@ -51,6 +51,8 @@ def status(batch: str | None, as_json: bool) -> None:
         spec = json.loads(states[0].fields["spec"])
         model = ModelChoice.model_validate(spec.get("retry_model") or spec["model"])
         click.echo(printable(f"It uses {model_name(model.label)}."))
+        if states[0].is_standing:
+            click.echo(standing_line(states[0]))
         for line in about_routes:
             click.echo(line)
         if summary.enqueuing:
@@ -63,6 +65,8 @@ def status(batch: str | None, as_json: bool) -> None:
             )
         if summary.stopped_by:
             click.echo(advice_on_stop(summary).replace("run the same command again", "run it again"))
+            if states[0].number("renews_at"):
+                click.echo("Otherwise a standing worker goes on with it at midnight (UTC).")
         elif summary.left and not (is_served or summary.provider_batches):
             click.echo("No worker is running. Run the batch again, or start `queueloop worker`.")
     elif summaries:
@@ -121,8 +125,9 @@ def cancel(batch: str) -> None:
     """Stop a batch, and end its unfinished items as cancelled."""
     from queueloop.api import manage
     from queueloop.cli.route_report import route_lines
+    from queueloop.export.item_webhook import sending_item_events
 
-    with connected() as session:
+    with connected() as session, sending_item_events(session, batch):
         count = manage.cancel(session, batch)
         about_routes = list(route_lines(session, session.batches.state(batch).summary))
     click.echo(
@@ -145,6 +150,7 @@ def retry(batch: str, kinds: tuple[str, ...], **flags: Any) -> int:
     from queueloop.api.progress import showing_progress
     from queueloop.api.work import has_standing_worker
     from queueloop.cli.run_report import report_run, report_start
+    from queueloop.export.item_webhook import listen_for_items
     from queueloop.jobs.versions import stored_spec
     from queueloop.models import availability
 
@@ -159,6 +165,7 @@ def retry(batch: str, kinds: tuple[str, ...], **flags: Any) -> int:
         failures = session.batches.state(batch).failures_ever
         if not has_standing_worker(session, batch):
             plan.check_keys(model)
+        listen_for_items(session, batch)
         count = manage.retry(session, batch, kinds, model, given_flags(flags))
         if not session.batches.state(batch).summary.left and not count:
             click.echo(
@@ -190,19 +197,48 @@ def unfile(batch: str, folder: Path | None) -> int:
 
 @commands.command()
 @click.argument("batch")
+@click.argument("items", nargs=-1, metavar="[ITEM]...")
 @click.option("--yes", is_flag=True, help="Do not ask.")
-def delete(batch: str, yes: bool) -> int:
-    """Delete a batch with its results, traces and blobs. Exported files stay."""
+def delete(batch: str, items: tuple[str, ...], yes: bool) -> int:
+    """Delete a batch, or only these items, with inputs, results and traces.
+
+    A batch's exported files stay. An item also goes from the --out folder of the last run, and later runs
+    leave its row or file out.
+    """
     import sys
 
-    from queueloop.api import manage
+    from queueloop.api import deleting, manage
+    from queueloop.cli.item_commands import settle_copies
 
     with connected() as session:
         total = session.batches.state(batch).summary.total
+        records = deleting.named_items(session, batch, items)
+        named = printable(records[0].source) if len(records) == 1 else counted(len(records), "item")
+        what = f"{named} from {batch}" if items else batch
         if not yes and not sys.stdin.isatty():
             raise UsageError("Deleting cannot be undone, so it needs --yes.")
-        if not yes and not click.confirm(f"Delete {batch} and its {counted(total, 'item')}?", err=True):
+        question = f"Delete {what}?" if items else f"Delete {batch} and its {counted(total, 'item')}?"
+        if not yes and not click.confirm(question, err=True):
             return 1
-        manage.delete(session, batch)
-    click.echo(f"Deleted {batch}.")
+        if items:
+            deleting.delete_items(session, batch, [record.id for record in records])
+            if settle_copies(session, batch):
+                deleting.refresh_results(session, batch)
+        else:
+            manage.delete(session, batch)
+    click.echo(f"Deleted {what}.")
     return 0
+
+
+@commands.command()
+@click.argument("batch")
+@click.argument("items", nargs=-1, metavar="[ID]...")
+def readmit(batch: str, items: tuple[str, ...]) -> None:
+    """Let the next run take deleted items' rows or files again, as new items. Without ID: all of them."""
+    from queueloop.api import deleting
+
+    with connected() as session:
+        count = deleting.readmit(session, batch, items)
+    click.echo(
+        f"The next run of {batch} takes {counted(count, 'deleted item')} again, if its sources hold them."
+    )

@@ -118,6 +118,11 @@ class ItemRecord:
         return self.piece or self.given_file
 
     @property
+    def blobs(self) -> set[str]:
+        """Those of its file, and of the document that was cut from it."""
+        return set() if "row" in self.fields else {self.blob, self.file.blob}
+
+    @property
     def is_split(self) -> bool:
         """Whether the item's file was found to hold other documents than itself."""
         return "piece" in self.fields or "pieces" in self.fields
@@ -161,6 +166,11 @@ class ItemRecord:
     @property
     def position(self) -> int:
         return self.count("place") % POSITIONS_PER_ORIGIN
+
+    @property
+    def rank(self) -> int:
+        """Items with a lower one run first; see priority.lua."""
+        return self.count("rank" if "rank" in self.fields else "place")
 
     @property
     def superseded(self) -> bool:
