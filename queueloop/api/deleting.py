@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from itertools import chain
 from pathlib import Path
 
@@ -15,7 +16,7 @@ from queueloop.api.memories import forget_lessons
 from queueloop.api.retention import drop_copies_of, finish_erasing, replaced_homes
 from queueloop.core.formatting import counted
 from queueloop.errors import NotFound, UsageError
-from queueloop.export.destinations import Destination, refreshed_destination
+from queueloop.export.destinations import refreshed_destination
 from queueloop.ingest.deleted_inputs import COLUMNS, tombstones_of
 from queueloop.ingest.identity import UPLOADS
 from queueloop.ingest.sources import piped
@@ -102,7 +103,7 @@ def refresh_results(session: Session, batch: str) -> None:
     """Writes the folders that queueloop keeps up to date again. Filed documents are the user's, and stay."""
     destination = refreshed_destination(session, batch)
     summary = session.batches.state(batch).summary
-    if problem := refresh_folders(session, summary, Destination(destination.out)).problem:
+    if problem := refresh_folders(session, summary, replace(destination, file_to=None, move=False)).problem:
         log.warning("export_not_refreshed", batch=batch, advice=problem)
 
 

@@ -4,14 +4,18 @@ import html
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Generic, Unpack
+from typing import TYPE_CHECKING, Any, Generic, Unpack, overload
 
 from pydantic import BaseModel
 from typing_extensions import TypeVar
 
 from queueloop.api import accepting, handover, manage, questions, runs
+from queueloop.api.adding import add_items
 from queueloop.api.books import ExportRequest
+from queueloop.api.deleting import delete_items
 from queueloop.api.projection import Projection
+from queueloop.api.waiting import wait_for_item
+from queueloop.api.work import has_standing_worker
 from queueloop.core.formatting import as_text
 from queueloop.core.progress import Watcher
 from queueloop.core.results import Row, Summary
@@ -19,8 +23,10 @@ from queueloop.errors import QueueloopError, UsageError
 from queueloop.export.destinations import destination_at
 from queueloop.export.item_webhook import listen_for_items
 from queueloop.ingest.batch_source import PREFIX
+from queueloop.ingest.python_values import given_id
 from queueloop.jobs.job_file import PythonJob
 from queueloop.python_api import frames
+from queueloop.python_api.added_items import WorkInBackground, has_item_form, new_item
 from queueloop.python_api.background import BackgroundRun
 from queueloop.python_api.batch_rows import BatchRow, RowReader
 from queueloop.python_api.call import POLL_SECONDS, Call, Finished, attending, checked_summary, stop_spending
@@ -57,14 +63,16 @@ class Batch(Generic[T]):
         self._settings = settings
         self._output = output
         self._code = code
+        self._background = WorkInBackground(settings, name, code)
         self._inputs = Inputs()
         self._has_given_ids = False
         self._fingerprint: str | None = None  # of the job and model that the caller ran
 
     @staticmethod
     def of_job(name: str, job: PythonJob, output: type[U] | None) -> "Batch[U]":
-        batch: Batch[U] = Batch(name)
-        batch._output, batch._code = output, JobCode(job)
+        batch: Batch[U] = Batch.__new__(Batch)
+        batch._set_up(name, settings_for({}), output, JobCode(job))
+        batch._with_session(lambda session: session.batches.state(name))
         batch._code.load(batch._settings, {})
         return batch
 
@@ -92,10 +100,39 @@ class Batch(Generic[T]):
     def __len__(self) -> int:
         return self._with_session(lambda session: self._reader(session).count())
 
-    def get(self, row: RowOrId) -> BatchRow[T]:
+    def get(self, row: RowOrId, *, wait: float = 0) -> BatchRow[T]:
+        """With `wait`, as soon as the row has ended, or as it is after that many seconds."""
         with connected(self._settings) as session:
-            record, reader = manage.find_item(session, self.name, _id_of(row)), self._reader(session)
+            record = manage.find_item(session, self.name, _id_of(row))
+            record = wait_for_item(session, self.name, record.id, wait) if wait > 0 else record
+            reader = self._reader(session)
             return reader.row(record, reader.given_row(record))
+
+    @overload
+    def add(self, items: list[Any] | tuple[Any, ...], /) -> list[str]: ...
+
+    @overload
+    def add(
+        self, input: Mapping[str, Any] | BaseModel | str, /, *, id: str | int | None = None, priority: int = 0
+    ) -> str: ...
+
+    def add(self, given: Any, /, *, id: str | int | None = None, priority: int = 0) -> list[str] | str:
+        """Adds one input, or a list of `{"id", "input", "priority"}`. Gives their ids at once."""
+        is_list = isinstance(given, list | tuple)
+        if is_list and (id is not None or priority):
+            raise UsageError("In a list, each item has its own id and priority.")
+        is_input = not is_list and (id is not None or priority or not has_item_form(given))
+        listed_items = (
+            given if is_list else [{"input": given, "id": id, "priority": priority} if is_input else given]
+        )
+        items = [new_item(each, index) for index, each in enumerate(listed_items)]
+        with connected(self._settings) as session:
+            listen_for_items(session, self.name)
+            ids = add_items(session, self.name, items)
+            if not has_standing_worker(session, self.name):
+                self._background.request()
+        ids = [each if item.id is None else given_id(item.id) for item, each in zip(items, ids, strict=True)]
+        return ids if is_list else ids[0]
 
     def to_pandas(self) -> "pandas.DataFrame":
         """The input's columns, the result's fields, and each row's status, error, question and cost."""
@@ -163,6 +200,10 @@ class Batch(Generic[T]):
     def cancel(self) -> None:
         """Ends the unfinished rows as cancelled, with their provider batches. `retry` undoes it."""
         self._with_session(lambda session: manage.cancel(session, self.name))
+
+    def delete(self, row: RowOrId, /, *more: RowOrId) -> None:
+        """Removes these rows' inputs and results for good."""
+        self._with_session(lambda session: delete_items(session, self.name, map(_id_of, (row, *more))))
 
     def __repr__(self) -> str:
         return f"<Batch {self.name}: {counts_text(self.summary)}>"

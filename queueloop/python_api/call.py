@@ -205,6 +205,9 @@ def checked_summary(finished: runs.RunResult) -> Summary:
             *(f"{each.source} was skipped: {each.reason}." for each in report.skipped),
         ]:
             log.warning("rows_left_out", batch=summary.batch, why=with_keywords(note))
+        if report.deleted:
+            why = f"{report.deleted:,} have been deleted from it. `queueloop readmit` lets them in again."
+            log.warning("rows_left_out", batch=summary.batch, why=why)
     warn_unless_completed(summary)
     return summary
 

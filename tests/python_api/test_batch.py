@@ -10,7 +10,7 @@ import pyarrow as pa
 import pytest
 from pydantic import BaseModel, ConfigDict, Field, computed_field, field_validator
 
-from queueloop import Batch, Job, Question, UsageError
+from queueloop import Batch, Conflict, Job, Question, UsageError
 from queueloop.python_api.batch_rows import typed_result
 from tests.python_api.tickets import Ticket, by_parity, tickets
 from tests.support.model_server import say, submit
@@ -176,3 +176,24 @@ def test_a_check_sees_the_result_that_the_caller_gets(on, provider):
     (row,) = Job("Read.", output=Price, checks=[is_three_euros], limits=ONE_TRY).run(["a"], **on)
 
     assert (row.status, row.result.cents) == ("completed", 300)
+
+
+def test_added_items_are_worked_on_follow_the_given_rows_and_can_be_deleted(on, provider):
+    provider.script = by_parity
+    job = Job("Sort.", output=Ticket, checks=[lambda ticket: True])
+    batch = job.run(tickets(2), id="n", **on)
+
+    assert batch.add({"text": "ticket 5"}, id="T5", priority=9) == "T5"
+    assert batch.get("T5", wait=60).result == Ticket(team="tech")
+    again, new = batch.add([{"id": 1, "input": tickets(2)[1]}, {"input": "ticket 6"}])
+    assert (again, batch.get(new, wait=60).result.team) == ("1", "billing")
+    with pytest.raises(Conflict):
+        batch.add({"id": "T5", "input": "other"})
+    with pytest.raises(UsageError, match="only input is required"):
+        batch.add(tickets(1))
+    assert batch.to_pandas()["team"].tolist() == ["billing", "tech", "tech", "billing"]
+
+    batch.delete("T5", 0)
+
+    assert [row.id for row in job.run(tickets(2), id="n", name=batch.name, **on)] == ["1", new]
+    assert sorted(map(ticket, provider.calls)) == [0, 1, 5, 6]
