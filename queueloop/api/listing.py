@@ -18,7 +18,9 @@ MAX_PAGE_SIZE = 500
 SEARCH_SECONDS = 0.08
 _PREVIEW_LENGTH = 200  # characters
 _LAST_PAGE = "last"
-_CURSOR_PATTERN = re.compile(r"([np])([0-2])_(\d{1,20}(?:\.\d{1,20})?(?:e\+\d\d)?)_([\w-]{1,100})", re.ASCII)
+_CURSOR_PATTERN = re.compile(
+    r"([np])([0-2])_(-?\d{1,20}(?:\.\d{1,20})?(?:e\+\d\d)?)_([\w-]{1,100})", re.ASCII
+)
 
 
 Order = Literal["oldest", "newest"]
@@ -159,7 +161,10 @@ def all_items(session: Session, batch: str, wanted: ItemFilter) -> Iterator[Item
 
 
 def item_by_id(session: Session, batch: str, item: str) -> ItemRecord:
-    return items_by_id(session, batch, [item])[0]
+    """By its id, or else by the one that it was given."""
+    session.batches.state(batch)
+    found = session.batches.item(batch, item) or session.batches.item_with_given_id(batch, item)
+    return found or items_by_id(session, batch, [item])[0]
 
 
 def items_by_id(session: Session, batch: str, items: Iterable[str]) -> list[ItemRecord]:

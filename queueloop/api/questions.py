@@ -122,7 +122,7 @@ def _corrections(values: Mapping[str, Any]) -> list[Answer]:
 
 def json_value(given: Any, field: str) -> Any:
     try:
-        return json_row({field: given})[field]
+        return next(iter(json_row({field: given}).values()))
     except ItemError as error:
         raise UsageError(error.message) from None
 

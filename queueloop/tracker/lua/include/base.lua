@@ -10,7 +10,7 @@
 --   b:B:STATE          zsets   the items in each state, as states.lua describes
 --   b:B:order          zset    every item that is not superseded, by place
 --   b:B:awaited:ID     set     the unfinished sub-tasks that an item waits for
---   b:B:parked:G       zset    the items that are parked in the group G, by place
+--   b:B:parked:G       zset    the items that are parked in the group G, by rank
 --   b:B:parked         zset    those groups, by when an item last joined each; `behind:ID` only once it is due
 --   b:B:asking         hash    digest of a request -> the item that is asking for its reply
 --   b:B:provider_batches  hash  label -> a provider batch that is not settled yet (see provider_batches.lua)
@@ -21,12 +21,15 @@
 --   b:B:causes         zset    those kinds, by how many items each has
 --   b:B:history:W      list    the batch's totals at the start of recent intervals of W seconds
 --   b:B:origins        hash    path of a file that a producer read -> its number
---   b:B:ids            hash    the id that a user gave a row -> its latest item, which may be superseded
+--   b:B:ids            hash    the id that a user gave a row -> its added item, or else its latest, which may be superseded
 --   b:B:fingerprints   hash    fingerprint of a job and model -> how many items ended under it
 --   b:B:specs          hash    fingerprint -> an earlier spec of the batch
 --   b:B:replies        hash    digest of a request -> the item and journal entry that hold its reply
 --   b:B:texts          hash    digest -> prompt text that items share
 --   b:B:records        hash    KIND:NAME -> a bank statement, or what an export has handed over
+--   b:B:events         zset    the items with an ending that the webhook has not taken yet, by when to try it
+--   b:B:tombstones     hash    deleted item -> digests of its input (see ingest/deleted_inputs.py)
+--   b:B:dropped        set     the blobs of deleted items, until the blob store has been swept
 --   b:B:scans          hash    scan in progress -> its last heartbeat
 --   b:B:busy           set     the `key` of each running item; items with equal keys run one at a time
 --   b:B:day:N          hash    one day's spend; expires
@@ -50,19 +53,30 @@
 --   model:M:calls      list    when its latest calls were sent; expires
 --   memory:N           hash    what a job remembers
 --   memory_users       hash    memory entry -> how many batches use it
+--   memory_items       hash    memory entry -> how many items use it; each has the field `uses:ENTRY`
 --   memory_kept        set     the memory entries that a person has set, which outlast their batches
 --   claims             hash    unique key -> the item that has claimed it
 --   changes            zset    who changed what, by time; the latest 5,000
 --   events             zset    endings and pauses that no webhook has taken yet, by when to try them
---   listeners          hash    a batch, or "*" for all -> when a process last offered to send its events
+--   listeners          hash    a batch, or "*" for all -> when a process last offered to send its events;
+--                              after "items:", those of its items
+--   notifying          set     the batches that may have `events`
 --   erasing            hash    batch whose dropped data may still be in Redis's files -> when it was dropped
+--   unswept            set     the batches that may have blobs which no item needs
 --   clock              hash    a recent time (`seen`), and the sum of all clock jumps (`jumped`)
 --   frozen, restoring  strings the backup lock: the token of a running backup (expires), or of a restore
+--
+-- Two channels spare their subscribers a wait. A message may be lost, so they poll as well.
+--   work               the name of a batch that items were added to
+--   ended:B            the id of an item that has ended
 
 local args = cjson.decode(ARGV[1])
 local redis_time = redis.call("TIME")
 local now = tonumber(redis_time[1]) + tonumber(redis_time[2]) / 1e6
 local DAY = 86400
+
+local function today() return math.floor(now / DAY) end
+local function next_midnight() return (today() + 1) * DAY end
 
 local function batch_key(batch, part)
   return "ql:b:" .. batch .. (part and ":" .. part or "")
@@ -92,6 +106,9 @@ local function write_even_when_full() redis.call("DEL", "ql:nothing") end
 
 -- Code that is defined in a script reaches only the workers that the script starts, each for that one batch.
 local function needs_script(batch) return redis.call("HEXISTS", batch_key(batch), "script") == 1 end
+
+-- pcall, since a Redis user may be allowed no channels.
+local function publish(channel, message) redis.pcall("PUBLISH", "ql:" .. channel, message) end
 
 local function count_unfinished(batch)
   return set_size(batch, "pending") + set_size(batch, "suspect")
