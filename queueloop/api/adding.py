@@ -11,7 +11,7 @@ from queueloop.api.configure import refuse_partly_deleted
 from queueloop.core.formatting import counted
 from queueloop.errors import Conflict, ItemError, NotFound, UsageError
 from queueloop.ingest.entries import Entry
-from queueloop.ingest.identity import UPLOADS
+from queueloop.ingest.identity import ADDED_ITEMS
 from queueloop.ingest.producer import item_fields
 from queueloop.ingest.python_values import given_id, json_row
 from queueloop.ingest.sources.limits import MB, ROW_CHARACTERS
@@ -23,7 +23,6 @@ from queueloop.tracker.additions import MAX_PRIORITY, Addition, store_additions
 from queueloop.tracker.session import Session
 
 MAX_ITEMS = 10_000  # Redis serves nobody else while it stores them
-_ORIGIN = UPLOADS / "added items"  # as with an upload, no scan supersedes what came from there
 
 
 @dataclass(frozen=True)
@@ -48,7 +47,7 @@ def add_items(session: Session, batch: str, items: Sequence[NewItem]) -> list[st
     additions = [_checked(session, batch, job, item, index) for index, item in enumerate(items)]
     if sum(len(each.fields["row"]) for each in additions) > ROW_CHARACTERS:
         raise UsageError(f"Add at most {ROW_CHARACTERS // MB} MB of input at a time.")
-    result = store_additions(session.connection, batch, _ORIGIN, additions)
+    result = store_additions(session.connection, batch, ADDED_ITEMS, additions)
     if result.verdict == "conflict":
         raise Conflict(
             f"The id {result.given_id!r} already stands for other input, so nothing was added. "
@@ -72,7 +71,7 @@ def _checked(session: Session, batch: str, job: Job, item: NewItem, index: int) 
         own_id, row = None if item.id is None else given_id(item.id), json_row(item.input)
         if not row:
             raise ValueError("The input is empty.")
-        fields = item_fields(Entry(own_id or "", _ORIGIN, row=row, given_id=own_id))
+        fields = item_fields(Entry(own_id or "", ADDED_ITEMS, row=row, given_id=own_id))
         # A repeat gets its first answer, even if the job's template has changed since.
         if (problem := _template_problem(job, own_id, row)) and not (
             own_id and session.batches.item_with_given_id(batch, own_id)

@@ -30,6 +30,7 @@ CREATE TABLE used_ids (id TEXT PRIMARY KEY) WITHOUT ROWID;
 CREATE TABLE ranks (stem TEXT PRIMARY KEY, next INT) WITHOUT ROWID;
 """
 UPLOADS = Path("/upload:")  # the made-up parent of uploads' origins; it exists on no disk
+ADDED_ITEMS = UPLOADS / "added items"  # as with an upload, no scan supersedes what came from there
 PYTHON_ROWS = Path("/python:")  # likewise, the origin of the rows that a Python program gives
 BATCHES = Path("/batch:")  # likewise, the parent of the batches that are sources
 _FIND = """
@@ -105,6 +106,13 @@ class KnownItems:
 
     def is_stream(self, origin: Path) -> bool:
         return origin in self._streams or _is_upload(origin)
+
+    @property
+    def has_added_items(self) -> bool:
+        return str(ADDED_ITEMS) in self._numbers
+
+    def is_added(self, record: ItemRecord) -> bool:
+        return record.origin == self._numbers.get(str(ADDED_ITEMS))
 
     def origin_number(self, origin: Path, allocate: Callable[[str], int]) -> int:
         path = os.fsdecode(origin)
@@ -206,6 +214,8 @@ class KnownItems:
         queries: list[tuple[str, tuple[object, ...]]] = [
             ("origin = ? AND content = ? ORDER BY superseded, place", (origin, content))
         ]
+        if entry.given_id:  # an item that was added under this id becomes the table's row
+            queries.append(("content = ? AND source = ?", (content, entry.given_id)))
         if entry.content is not None:
             queries.append(("content = ? AND source = ?", (content, entry.source)))
         if not _is_upload(entry.origin):  # from another machine, every file would seem to have moved

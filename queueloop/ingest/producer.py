@@ -13,6 +13,7 @@ from functools import partial
 from pathlib import Path
 
 from queueloop.core.paths import displayable
+from queueloop.errors import ItemError
 from queueloop.ingest.changed_rows import ChangedRows, OldItem
 from queueloop.ingest.deleted_inputs import DeletedInputs
 from queueloop.ingest.entries import Bookmark, EmptySource, Entry, Lull, ScanEvent, Skipped
@@ -182,6 +183,13 @@ class Producer:
         if match is None and self._scan_id and self._deleted.holds(fields, origin):  # an upload is meant
             self._report.deleted += 1
             return
+        if match is None and entry.given_id and self._is_id_of_added_item(known, entry.given_id):
+            message = f"An item with other input was added under the id {entry.given_id!r}. Delete it, or use another id."
+            source = f"{entry.given_id} (row {entry.position})"
+            self._add_entry(
+                known, Entry(source, entry.origin, entry.position, error=ItemError("unreadable", message))
+            )
+            return
         if match is None and entry.row is not None and self._changed_rows:
             self._changed_rows.add(entry)
             return
@@ -193,6 +201,11 @@ class Producer:
             if not (is_unchanged and self._blobs.size(digest_of(entry.content)) == len(entry.content)):
                 self._blobs.put(entry.content)
         self._buffer(match, fields)
+
+    def _is_id_of_added_item(self, known: KnownItems, given_id: str) -> bool:
+        """The program that added it must not be given another row's result."""
+        holder = known.has_added_items and self._batches.item_with_given_id(self._batch, given_id)
+        return bool(holder and known.is_added(holder))
 
     def _add_changed_row(self, known: KnownItems, entry: Entry, origin: int, earlier: OldItem | None) -> None:
         fields = item_fields(entry)

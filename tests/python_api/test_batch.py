@@ -197,3 +197,16 @@ def test_added_items_are_worked_on_follow_the_given_rows_and_can_be_deleted(on, 
 
     assert [row.id for row in job.run(tickets(2), id="n", name=batch.name, **on)] == ["1", new]
     assert sorted(map(ticket, provider.calls)) == [0, 1, 5, 6]
+
+
+def test_a_run_takes_over_an_added_item_and_never_gives_its_id_to_other_input(on, provider):
+    provider.script = by_parity
+    job = Job("Sort.", output=Ticket)
+    batch = job.run([], name="taken", **on)
+    for added in batch.add([{"id": row["n"], "input": row} for row in tickets(2)]):
+        batch.get(added, wait=60)
+
+    again = job.run([tickets(1)[0], {"n": 1, "text": "ticket 8"}], id="n", name="taken", **on)
+
+    assert [row.status for row in again] == ["completed", "failed", "completed"]
+    assert (again.get(1).input["text"], again.summary.total, len(provider.calls)) == ("ticket 1", 3, 2)

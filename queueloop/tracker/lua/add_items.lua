@@ -50,7 +50,7 @@ make_standing(batch, place + 1)
 for _, item in ipairs(new) do
   place, count = place + 1, count + 1
   local each, at = item_key(batch, item.id), string.format("%.0f", place)
-  redis.call("HSET", each, "place", at, "added_at", now, "source", "added:" .. count, unpack(item.fields))
+  redis.call("HSET", each, "place", at, "source", "added:" .. count, unpack(item.fields))
   if item.priority ~= 0 then
     redis.call("HSET", each, "priority", item.priority, "rank", rank_for(item.priority, count))
     redis.call("HSETNX", key, "has_priorities", 1)

@@ -48,11 +48,7 @@ local function put(item)
   redis.call("HSET", key, "place", item.place, unpack(item.fields))
   if set then redis.call("HDEL", key, "detached", "overwritten") end
   local given_id = redis.call("HGET", key, "given_id")
-  local holder = given_id and redis.call("HGET", batch_key(batch, "ids"), given_id)
-  -- An added item keeps its id, or the program that added it would be given another row's result.
-  if given_id and not (holder and item_field(batch, holder, "added_at")) then
-    redis.call("HSET", batch_key(batch, "ids"), given_id, item.id)
-  end
+  if given_id then redis.call("HSET", batch_key(batch, "ids"), given_id, item.id) end
   redis.call("ZADD", batch_key(batch, "order"), item.place, item.id)
   if not set then
     move_item(batch, item.id, "pending")

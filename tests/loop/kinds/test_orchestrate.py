@@ -5,10 +5,9 @@ import time
 import pytest
 import yaml
 
-from queueloop.api import manage, questions
+from queueloop.api import manage, projection, questions
 from queueloop.api.ceilings import set_ceilings
 from queueloop.api.retention import _needed_blobs
-from queueloop.cli import projection
 from tests.loop.kinds.stages import RYE, by_stage, library, notes, plan, stage_of, stages, top, tree
 from tests.support.model_server import say, submit, tool
 from tests.support.pages import text_pdf
