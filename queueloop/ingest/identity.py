@@ -30,7 +30,7 @@ CREATE TABLE used_ids (id TEXT PRIMARY KEY) WITHOUT ROWID;
 CREATE TABLE ranks (stem TEXT PRIMARY KEY, next INT) WITHOUT ROWID;
 """
 UPLOADS = Path("/upload:")  # the made-up parent of uploads' origins; it exists on no disk
-ADDED_ITEMS = UPLOADS / "added items"  # as with an upload, no scan supersedes what came from there
+ADDED_ITEMS = UPLOADS / "added items"  # the parent of their origins, which no scan supersedes
 PYTHON_ROWS = Path("/python:")  # likewise, the origin of the rows that a Python program gives
 BATCHES = Path("/batch:")  # likewise, the parent of the batches that are sources
 _FIND = """
@@ -63,6 +63,7 @@ class KnownItems:
         """`streams` are incremental origins, such as mailboxes, which yield only new entries."""
         self._streams = streams
         self._numbers = {path: number for number, path in origins.items()}
+        self.added_origins = {n for n, path in origins.items() if Path(path).parent == ADDED_ITEMS}
         vanished = {
             number
             for number, path in origins.items()
@@ -106,13 +107,6 @@ class KnownItems:
 
     def is_stream(self, origin: Path) -> bool:
         return origin in self._streams or _is_upload(origin)
-
-    @property
-    def has_added_items(self) -> bool:
-        return str(ADDED_ITEMS) in self._numbers
-
-    def is_added(self, record: ItemRecord) -> bool:
-        return record.origin == self._numbers.get(str(ADDED_ITEMS))
 
     def origin_number(self, origin: Path, allocate: Callable[[str], int]) -> int:
         path = os.fsdecode(origin)

@@ -184,11 +184,9 @@ class Producer:
             self._report.deleted += 1
             return
         if match is None and entry.given_id and self._is_id_of_added_item(known, entry.given_id):
-            message = f"An item with other input was added under the id {entry.given_id!r}. Delete it, or use another id."
+            error = ItemError("unreadable", f"An item with other input was added as {entry.given_id!r}.")
             source = f"{entry.given_id} (row {entry.position})"
-            self._add_entry(
-                known, Entry(source, entry.origin, entry.position, error=ItemError("unreadable", message))
-            )
+            self._add_entry(known, Entry(source, entry.origin, entry.position, error=error))
             return
         if match is None and entry.row is not None and self._changed_rows:
             self._changed_rows.add(entry)
@@ -204,8 +202,8 @@ class Producer:
 
     def _is_id_of_added_item(self, known: KnownItems, given_id: str) -> bool:
         """The program that added it must not be given another row's result."""
-        holder = known.has_added_items and self._batches.item_with_given_id(self._batch, given_id)
-        return bool(holder and known.is_added(holder))
+        holder = bool(known.added_origins) and self._batches.item_with_given_id(self._batch, given_id)
+        return bool(holder and holder.origin in known.added_origins)
 
     def _add_changed_row(self, known: KnownItems, entry: Entry, origin: int, earlier: OldItem | None) -> None:
         fields = item_fields(entry)
