@@ -8,6 +8,7 @@ from queueloop.core.results import Digest, Export, Row, Summary
 from queueloop.errors import ItemError, QueueloopError, StillStarting, UsageError
 
 if TYPE_CHECKING:
+    from queueloop import testing
     from queueloop.api.projection import Projection
     from queueloop.python_api.batch import Batch
     from queueloop.python_api.batch_rows import BatchRow
@@ -41,6 +42,7 @@ __all__ = [
     "run",
     "shutdown",
     "status",
+    "testing",
 ]
 
 # Loaded on first use, so that a job's code and `--help` do not pay for the whole package.
@@ -64,6 +66,8 @@ def __dir__() -> list[str]:
 if not TYPE_CHECKING:  # or a misspelled name would pass a type check
 
     def __getattr__(name: str) -> Any:
+        if name == "testing":
+            return importlib.import_module("queueloop.testing")
         if name in _MODULES:
             return getattr(importlib.import_module(f"queueloop.{_MODULES[name]}"), name)
         raise AttributeError(f"module 'queueloop' has no attribute {name!r}")

@@ -6,6 +6,8 @@ import socket
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
+from queueloop.item_work.job_context import JobContext
+from queueloop.item_work.journal import ItemJournal
 from queueloop.loop import trace
 from queueloop.loop.interfaces import (
     Ask,
@@ -23,8 +25,7 @@ from queueloop.runtime.blobs import digest_of
 from queueloop.tracker.admission import ReserveResult
 from queueloop.tracker.leases import Lease
 
-from .context import JobContext, WorkerContext
-from .journal import ItemJournal
+from .context import WorkerContext
 
 if TYPE_CHECKING:
     from queueloop.models.client import ModelClient

@@ -9,9 +9,8 @@ from typing import TYPE_CHECKING
 from queueloop.core.progress import Progress
 from queueloop.core.slow_imports import slow_imports
 from queueloop.errors import BatchStop
+from queueloop.item_work.cpu_lock import CpuLock
 from queueloop.models.choice import ModelChoice
-
-from .cpu_lock import CpuLock
 
 if TYPE_CHECKING:
     from queueloop.models.client import ModelClient

@@ -3,74 +3,26 @@
 import asyncio
 import contextlib
 import time
-from collections import defaultdict
-from collections.abc import AsyncIterator, Callable
-from dataclasses import dataclass, field
+from collections.abc import AsyncIterator
 from functools import partial
-from typing import TYPE_CHECKING
 
 from queueloop.core.progress import Progress
 from queueloop.errors import ItemError, QueueloopError
 from queueloop.ingest.originals import blob_store_id, content_of, why_missing
+from queueloop.item_work.cpu_lock import CpuLock
+from queueloop.item_work.job_context import JobContext
 from queueloop.jobs.spec import Spec
 from queueloop.loop.interfaces import Interrupted
-from queueloop.loop.task import ModelKind
-from queueloop.loop.toolset import Toolset
-from queueloop.models.choice import ModelChoice
-from queueloop.runtime.blobs import Blobs
 from queueloop.runtime.isolation import Isolation
 from queueloop.runtime.worker_process import ALL_BATCHES_PREFIX
-from queueloop.tools.registry import ToolRegistry
-from queueloop.tracker.admission import AdmissionQueue
 from queueloop.tracker.leases import Lease, Leases
 from queueloop.tracker.records import SOURCE_MISSING, ItemRecord
 from queueloop.tracker.session import Session
 
 from .clients import Clients
-from .cpu_lock import CpuLock
-from .shared_code import SharedCode
-
-if TYPE_CHECKING:
-    from queueloop.tools.search.index import SearchIndex
 
 _IDLE_CONTEXT_SECONDS = 60.0
 _Key = tuple[str, str, str | None, str | None]  # batch, revision, a child's job, and a pinned fingerprint
-
-
-@dataclass
-class JobContext:
-    """One job of one revision of a batch, as this worker has it set up."""
-
-    spec: Spec
-    fingerprint: str
-    blobs: Blobs
-    tool_registry: ToolRegistry
-    original: Callable[[ItemRecord], bytes]  # blocks; an item's file
-    code: SharedCode
-    shared_texts: set[str] = field(default_factory=set)  # already in the tracker
-    toolset: Toolset | None = None  # once an item has needed the tools
-    admission_queues: dict[str, AdmissionQueue] = field(
-        default_factory=lambda: defaultdict(AdmissionQueue)
-    )  # by model
-    index: "SearchIndex | None" = None  # once an item has needed it
-    fetching_index: asyncio.Lock = field(default_factory=asyncio.Lock)
-    temporary: contextlib.ExitStack = field(default_factory=contextlib.ExitStack)
-    users: int = 0
-    closing: asyncio.Task[None] | None = None
-
-    async def close(self) -> None:
-        self.code.close()
-        await asyncio.to_thread(self.temporary.close)
-        await self.tool_registry.close()
-
-
-def kind_of(model: ModelChoice) -> ModelKind:
-    return "none" if model.provider == "none" else "local" if model.provider == "local" else "named"
-
-
-def has_checks(context: JobContext, record: ItemRecord) -> bool:
-    """A plain sub-task counts as checked when the result that it feeds into is."""
-    return bool(context.spec.job.checks or record.fields.get("checked_above"))
 
 
 class WorkerContext:
@@ -144,21 +96,9 @@ class WorkerContext:
 
     def _set_up(self, batch: str, whole: Spec, child_job: str | None, pinned: str | None) -> JobContext:
         spec = whole.of(child_job)
-        job, blobs = spec.job, self.session.blobs(batch)
-        tool_registry = ToolRegistry(
-            job.tools,
-            job.mcp,
-            job.fetch,
-            isolation=self.isolation,
-            scope=spec.scope,
-            blobs=blobs,
-            timeout=job.limits.tool_timeout,
-            shown_bytes=job.limits.shown_bytes,
-            stored_bytes=job.limits.stored_bytes,
-            backoff=self.settings.backoff_seconds,
-        )
-        original, code = partial(self._original, batch), SharedCode(spec, self.isolation)
-        return JobContext(spec, pinned or whole.fingerprint, blobs, tool_registry, original, code)
+        fingerprint, original = pinned or whole.fingerprint, partial(self._original, batch)
+        blobs, backoff = self.session.blobs(batch), self.settings.backoff_seconds
+        return JobContext.of(spec, fingerprint, blobs, original, self.isolation, backoff=backoff)
 
     async def _clear_when_idle(self, key: _Key) -> None:
         await asyncio.sleep(_IDLE_CONTEXT_SECONDS)

@@ -6,6 +6,8 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 from queueloop.errors import ItemError
+from queueloop.item_work.job_context import JobContext
+from queueloop.item_work.journal import ItemJournal
 from queueloop.loop.interfaces import Ask, ClosingReserve, Interrupted, Parked, ProviderHealth, Sender
 from queueloop.loop.retries import ProviderKeepsFailing, TooLarge, item_error
 from queueloop.loop.trace import text_name
@@ -17,8 +19,7 @@ from queueloop.routes.recipients import Delivery, Recipients, pack_of
 from queueloop.tracker.leases import Lease
 
 from .budget import ItemBudget, raise_if_not_to_ask, refusal
-from .context import JobContext, WorkerContext
-from .journal import ItemJournal
+from .context import WorkerContext
 
 if TYPE_CHECKING:
     from queueloop.models.client import ModelClient

@@ -109,7 +109,7 @@ def make_plan(
 ) -> BatchPlan:
     """`outputs` are the folders that the command writes to."""
     loaded = load_job(job, settings.options, assignments)
-    _check_search(loaded.job)
+    check_search(loaded.job)
     if rows and rows.count and (loaded.job.tables == "files" or loaded.job.folders == "whole"):
         raise UsageError(f"The job {loaded.name} reads files, not rows. Give their paths, or a folder.")
     if loaded.job.tables == "lines" and not rows:
@@ -211,7 +211,7 @@ def _parse_since(text: str) -> datetime.date:
         raise UsageError("--since takes a date such as 2026-01-31, or days such as 30d.") from None
 
 
-def _check_search(job: Job) -> None:
+def check_search(job: Job) -> None:
     if job.search_sources:
         from queueloop.ingest.search_index.index_builder import check_search_sources  # slow to import
 

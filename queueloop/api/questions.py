@@ -78,11 +78,15 @@ def check(
 ) -> bool:
     """Raises UsageError if `give` would refuse them. Returns whether only the edited job accepts them."""
     given = [*answers, *_corrections(values)]
-    if any(not each.text or len(each.text) > MAX_ANSWER_LENGTH for each in given):
-        raise UsageError(f"An answer must have 1 to {MAX_ANSWER_LENGTH:,} characters.")
+    check_lengths(given)
     if not has_input(session, batch, record):
         raise UsageError(why_missing(record))
     return _needs_present_job(JobVersions(session, batch), record, given)
+
+
+def check_lengths(answers: Sequence[Answer]) -> None:
+    if any(not each.text or len(each.text) > MAX_ANSWER_LENGTH for each in answers):
+        raise UsageError(f"An answer must have 1 to {MAX_ANSWER_LENGTH:,} characters.")
 
 
 def give(
@@ -145,8 +149,8 @@ def changed_meanwhile(record: ItemRecord) -> UsageError:
 def _needs_present_job(versions: JobVersions, record: ItemRecord, answers: list[Answer]) -> bool:
     """Whether only the edited job accepts these answers. Raises UsageError if no version does."""
     own, present = versions.spec_of(record), versions.present.children.get(record.job or "", versions.present)
-    error = _answer_error(own, answers)
-    if own is not present and not versions.is_of_another_job(record) and not _answer_error(present, answers):
+    error = answer_error(own, answers)
+    if own is not present and not versions.is_of_another_job(record) and not answer_error(present, answers):
         added = _words_in(present.job.options) - _words_in(own.job.options)  # such as a new category
         if error or any(given.text.casefold() in added for given in answers):
             return True
@@ -155,7 +159,7 @@ def _needs_present_job(versions: JobVersions, record: ItemRecord, answers: list[
     return False
 
 
-def _answer_error(spec: Spec, answers: list[Answer]) -> str | None:
+def answer_error(spec: Spec, answers: list[Answer]) -> str | None:
     fields = spec.writable_fields
     for given in answers:
         field = given.question.field

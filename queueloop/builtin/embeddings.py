@@ -11,6 +11,7 @@ import structlog
 from queueloop.core.job_api import Item
 from queueloop.errors import QueueloopError
 from queueloop.runtime.downloads import default_cache, fetch_hub_file, hub_file_path
+from queueloop.runtime.isolation import in_process_call
 
 REPO = "Xenova/all-MiniLM-L6-v2"
 FILES = ("tokenizer.json", "onnx/model_quantized.onnx")
@@ -55,6 +56,8 @@ def _paths_in(cache: Path) -> tuple[Path, ...]:
 
 
 def _model_files(item: Item) -> tuple[Path, ...] | None:
+    if in_process_call():  # a user's test downloads nothing, and ends alike on every machine
+        return None
     paths = _paths_in(default_cache())
     if all(path.is_file() for path in paths):
         return paths

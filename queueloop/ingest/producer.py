@@ -167,7 +167,7 @@ class Producer:
             self._supersede(known, origin, readable)
 
     def _add_entry(self, known: KnownItems, entry: Entry) -> None:
-        fields, origin = _fields_of(entry), self._origin_number(known, entry.origin)
+        fields, origin = item_fields(entry), self._origin_number(known, entry.origin)
         match = known.match(entry, fields["content"], origin)
         if match is None and entry.row is not None and self._changed_rows:
             self._changed_rows.add(entry)
@@ -182,7 +182,7 @@ class Producer:
         self._buffer(match, fields)
 
     def _add_changed_row(self, known: KnownItems, entry: Entry, origin: int, earlier: OldItem | None) -> None:
-        fields = _fields_of(entry)
+        fields = item_fields(entry)
         if earlier and earlier.rework != "new item":
             rework = None if earlier.rework == "nothing" else earlier.rework
             self._buffer(known.reassign(earlier.item, entry, origin), fields, rework)
@@ -269,7 +269,7 @@ class Producer:
             self._pending_flush.result()
 
 
-def _fields_of(entry: Entry) -> dict[str, str]:
+def item_fields(entry: Entry) -> dict[str, str]:
     fields = {"source": entry.source}
     if entry.error:
         fields["refusal"] = json.dumps({"kind": entry.error.kind, "message": entry.error.message})

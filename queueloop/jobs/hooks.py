@@ -20,7 +20,7 @@ from queueloop.core.verdict import Verdict
 from queueloop.errors import BatchStop, QueueloopError
 from queueloop.jobs.job import Job
 from queueloop.jobs.lost_values import lost_values
-from queueloop.runtime.isolation import await_if_needed, log_in_parent, resolve
+from queueloop.runtime.isolation import await_if_needed, cached_by_reference, log_in_parent, resolve
 
 _MAX_FINDING_LENGTH = 2000
 _MAX_FINDINGS = 20
@@ -201,7 +201,7 @@ def _call(
     return await_if_needed(returned)
 
 
-@cache
+@cached_by_reference
 def _load(reference: str) -> Any:
     try:
         return resolve(reference)

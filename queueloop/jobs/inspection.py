@@ -30,7 +30,8 @@ def references_code(job: Job) -> bool:
     return bool(job.tools or any(_references(job)))
 
 
-def inspect_job(job: Job, folder: str | None) -> Inspection:
+def checked_schema(job: Job) -> dict[str, Any]:
+    """The result's schema. Raises UsageError unless all the job's code loads and can be called."""
     found = {}
     for key, reference in _references(job):
         try:
@@ -53,7 +54,11 @@ def inspect_job(job: Job, folder: str | None) -> Inspection:
             found["options_schema"].model_validate(job.options)
         except ValidationError as error:
             raise UsageError(explain_invalid(error, name=lambda field: f"options.{field}")) from error
-    schema = found["output"].model_json_schema() if "output" in found else job.output
+    return dict(found["output"].model_json_schema() if "output" in found else job.output)
+
+
+def inspect_job(job: Job, folder: str | None) -> Inspection:
+    schema = checked_schema(job)
     modules = _modules_loaded_from(Path(folder)) if folder else {}
     digests = "".join(digest_of(path.read_bytes()) for path in modules.values())
     named = [*(reference for _, reference in _references(job)), *(tool.function for tool in job.tools)]

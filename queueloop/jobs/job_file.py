@@ -89,6 +89,7 @@ def load_job(
     assignments: Assignments,
     *,
     with_script: bool = True,
+    in_process: bool = False,
 ) -> JobFile:
     """`saved` holds the settings' options by job name. Without its script, a job can only be looked at."""
     chain = _extends_chain(job)
@@ -112,7 +113,9 @@ def load_job(
     if isinstance(job, PythonJob):
         from queueloop.jobs.job_objects import script_folder, with_references  # slow to import
 
-        referenced = with_references(keys, None if code_file == in_python else folder, with_script)
+        referenced = with_references(
+            keys, None if code_file == in_python else folder, with_script, in_process
+        )
         keys, script = referenced.keys, referenced.script
         if in_python and code_file == in_python:
             folder = referenced.folder or script_folder()

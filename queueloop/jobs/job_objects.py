@@ -4,6 +4,7 @@ import functools
 import linecache
 import os
 import re
+import secrets
 import sys
 import sysconfig
 from collections.abc import Callable, Iterator, Mapping
@@ -44,8 +45,13 @@ class Referenced:
     folder: Path | None  # of the first module of the user's own that is referred to
 
 
-def with_references(keys: Mapping[str, Any], folder: Path | None, with_script: bool) -> Referenced:
-    """`folder` is that of the job's file, in which a reference may name the script that is running."""
+def with_references(
+    keys: Mapping[str, Any], folder: Path | None, with_script: bool, in_process: bool
+) -> Referenced:
+    """`folder` is that of the job's file, in which a reference may name the script that is running.
+
+    Code that is to run `in_process` is not pickled, so it may be anything.
+    """
     by_value: dict[str, Any] = {}
     names: dict[int, str] = {}
     folders: list[Path] = []
@@ -63,7 +69,7 @@ def with_references(keys: Mapping[str, Any], folder: Path | None, with_script: b
         return value
 
     collected = _map_code(keys, collect)
-    script = _script_code(by_value) if by_value and with_script else None
+    script = _script_code(by_value, in_process) if by_value and with_script else None
 
     def refer(_: str, value: Any) -> Any:
         return (
@@ -152,10 +158,12 @@ def _names_for(value: Any, key: str) -> Iterator[str]:
     yield from (f"{stem}_{number}" for number in range(2, 1000))
 
 
-def _script_code(objects: dict[str, Any]) -> ScriptCode:
+def _script_code(objects: dict[str, Any], in_process: bool) -> ScriptCode:
     for value in objects.values():
         if isinstance(value, type) and issubclass(value, BaseModel) and not value.__pydantic_complete__:
             value.model_rebuild(raise_errors=False)  # it names a class that the script defines after it
+    if in_process:
+        return ScriptCode(secrets.token_hex(6), b"", objects)
     try:
         with ScriptPickler() as pickler:
             digest, pickled = script_digest(objects, pickler), pickler.dumps(objects)

@@ -2,6 +2,7 @@
 
 import asyncio
 import re
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
@@ -35,24 +36,29 @@ _INHERITED_KEYS = (
 )
 _MAX_LOCAL_ANSWER = 300  # characters; unbounded, the local model may write until its call times out
 
+Inspect = Callable[[Settings, JobFile, str | None], Inspection]  # given the job's folder
+
 _inspections: dict[tuple[str, str | None], Inspection] = {}
 
 
-def make_spec(settings: Settings, loaded: JobFile, model: ModelChoice) -> Spec:
+def make_spec(
+    settings: Settings, loaded: JobFile, model: ModelChoice, inspect: Inspect | None = None
+) -> Spec:
     check_not_retired(model)
     _check_routes(settings, loaded.job, model)
-    builder = _SpecBuilder(settings, model, loaded.job)
+    builder = _SpecBuilder(settings, model, loaded.job, inspect or _inspection)
     return builder.spec(loaded, None).model_copy(update={"children": builder.children})
 
 
 class _SpecBuilder:
     """Collects all child jobs, however deep, in one flat mapping. That lets a job name itself as a child."""
 
-    def __init__(self, settings: Settings, model: ModelChoice, top: Job) -> None:
+    def __init__(self, settings: Settings, model: ModelChoice, top: Job, inspect: Inspect) -> None:
         self.children: dict[str, Spec] = {}
         self._settings = settings
         self._model = model
         self._top = top
+        self._inspect = inspect
         self._files: dict[str, JobFile] = {}
 
     def spec(self, loaded: JobFile, key: str | None) -> Spec:
@@ -68,7 +74,7 @@ class _SpecBuilder:
         }
         check_priced(given, fallback, *roles.values())
         folder = str(loaded.folder.resolve()) if loaded.folder else None
-        inspection = _inspection(self._settings, loaded, folder)
+        inspection = self._inspect(self._settings, loaded, folder)
         for name in job.children:
             if self._add_child("children", loaded, name).job.children:
                 raise UsageError(f"children: {name} has children of its own, and jobs nest one deep.")

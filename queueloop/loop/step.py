@@ -20,6 +20,8 @@ from queueloop.loop.toolset import SUBMIT, Action
 from queueloop.models.chat import Reply
 from queueloop.tools.outputs import store_output
 
+NO_CALL = "(no call)"  # in the trace, the tool of a reply that could not be read
+
 
 @dataclass(frozen=True)
 class StepResult:
@@ -145,7 +147,7 @@ def note_step(
     journal: Journal, attempt: int, step: int, observations: list[Observation], **more: Any
 ) -> None:
     def storable(seen: Observation) -> dict[str, Any]:
-        action = seen.action or Action("(no call)", {})
+        action = seen.action or Action(NO_CALL, {})
         stored = {"ref": seen.ref, "tool": action.tool, "args": action.args}
         if journal.get(f"output:{seen.ref}") is None:
             stored["output"] = trace.storable_output(seen.output)

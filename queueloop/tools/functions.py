@@ -4,7 +4,6 @@ import inspect
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cache
 from typing import Annotated, Any, get_args
 
 import docstring_parser
@@ -16,7 +15,7 @@ from queueloop.core.job_api import Item, ToolOutput
 from queueloop.core.masking import masked
 from queueloop.errors import ItemError, UsageError
 from queueloop.models.chat import ToolSpec
-from queueloop.runtime.isolation import await_if_needed, resolve
+from queueloop.runtime.isolation import await_if_needed, cached_by_reference, resolve
 from queueloop.tools.config import RESERVED_NAMES, FunctionTool
 from queueloop.tools.outputs import Output
 from queueloop.tools.tool import KEY_PARAMETER, Storage
@@ -135,7 +134,7 @@ def _describe(reference: str) -> ToolSpec:
     return ToolSpec(name, description.strip(), schema | {"additionalProperties": False})
 
 
-@cache
+@cached_by_reference
 def _load(reference: str) -> _ToolFunction:
     function = resolve(reference)
     try:

@@ -10,7 +10,7 @@ from queueloop.core.job_api import Item
 from queueloop.errors import StillStarting, UsageError
 from queueloop.models.chat import ToolSpec
 from queueloop.runtime.blobs import Blobs
-from queueloop.runtime.isolation import Host, IsolatedFailure, Isolation, Scope
+from queueloop.runtime.isolation import CodeRunner, Host, IsolatedFailure, Scope
 from queueloop.tools.config import RESERVED_NAMES, Fetch, FunctionTool, McpServer
 from queueloop.tools.effects import SideEffectCall
 from queueloop.tools.fetch import describe_fetch
@@ -37,7 +37,7 @@ class ToolRegistry:
         mcp: Mapping[str, McpServer],
         fetch: Fetch | None,
         *,
-        isolation: Isolation,
+        isolation: CodeRunner,
         scope: Scope,
         blobs: Blobs,
         timeout: float,

@@ -160,6 +160,8 @@ def test_mypy_knows_the_type_of_a_result(tmp_path):
             async for row in job.stream(["a"]):
                 number: int = row.result.team
         job.run(["a"], maxcost=2)
+        replies: queueloop.testing.Replies = [{"team": "x"}, lambda request: Ticket()]
+        queueloop.testing.run(job, "a", replies).result.taem
     """
     (tmp_path / "program.py").write_text(textwrap.dedent(program))
     # The package's other modules would take a minute, and have no part in these types.
@@ -167,7 +169,8 @@ def test_mypy_knows_the_type_of_a_result(tmp_path):
         "[mypy]\nstrict = True\nfollow_imports = skip\nno_site_packages = True\n"
         "ignore_missing_imports = True\n"
         f"mypy_path = {REPOSITORY}\n"
-        "[mypy-queueloop,queueloop.python_api.*,queueloop.core.results,pydantic]\nfollow_imports = silent\n"
+        "[mypy-queueloop,queueloop.python_api.*,queueloop.testing.*,queueloop.core.results,pydantic]\n"
+        "follow_imports = silent\n"
     )
     (tmp_path / "pydantic.pyi").write_text("class BaseModel: ...")
 
@@ -176,10 +179,11 @@ def test_mypy_knows_the_type_of_a_result(tmp_path):
     )
 
     errors = [line for line in done.stdout.splitlines() if ": error: " in line]
-    assert len(errors) == 3, done.stdout
+    assert len(errors) == 4, done.stdout
     assert '"Ticket | Any" has no attribute "tem"' in errors[0]
     assert 'variable has type "int"' in errors[1]
     assert '"maxcost"' in errors[2]
+    assert '"Ticket | Any" has no attribute "taem"' in errors[3]
 
 
 def digest_of(source):

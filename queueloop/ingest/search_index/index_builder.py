@@ -73,23 +73,44 @@ def build_index(
     batches = [_known_batch(session, source) for source in dict.fromkeys(sources) if not _is_path(source)]
     settings = session.settings
     read_cache = ReadCache(settings.home)
+    with document_reader(_READ, read_cache, settings.process_memory_mb) as start_reading:
+        index = _written_index(
+            session, sources, roots, batches, start_reading, [*exclude, settings.home], encoding, on_progress
+        )
+    if for_batch:
+        read_cache.note_use_by(for_batch)
+    return index
+
+
+def index_of_files(
+    sources: Sequence[str], exclude: Sequence[Path], start_reading: StartReading
+) -> tuple[bytes, str]:
+    """As `build_index`, without Redis or a home."""
+    return _written_index(None, sources, check_sources(sources), [], start_reading, exclude, None, None)
+
+
+def _written_index(
+    session: Session | None,
+    sources: Sequence[str],
+    roots: Sequence[Path],
+    batches: Sequence[str],
+    start_reading: StartReading,
+    exclude: Sequence[Path],
+    encoding: str | None,
+    on_progress: OnProgress | None,
+) -> tuple[bytes, str]:
     with tempfile.TemporaryDirectory(prefix="queueloop-index-") as folder:
         path = Path(folder, "index.sqlite")
         try:
-            with (
-                IndexWriter(path) as writer,
-                document_reader(_READ, read_cache, settings.process_memory_mb) as start_reading,
-            ):
+            with IndexWriter(path) as writer:
                 builder = _IndexBuilder(session, writer, start_reading, on_progress or (lambda _: None))
                 for batch in batches:
                     builder.add_batch(batch)
-                builder.add_files(roots, [*exclude, settings.home, Path(folder)], encoding)
+                builder.add_files(roots, [*exclude, Path(folder)], encoding)
         except sqlite3.OperationalError as error:
             raise QueueloopError(
                 f"Cannot write the search index in {path.parent.parent}: {error}."
             ) from error
-        if for_batch:
-            read_cache.note_use_by(for_batch)
         gaps = SearchIndex(path).gaps()
         first = [f"{source}: {why}" for source, why in gaps[:_MAX_LISTED]]
         if not writer.passage_count:
@@ -104,7 +125,11 @@ def build_index(
 
 class _IndexBuilder:
     def __init__(
-        self, session: Session, writer: IndexWriter, start_reading: StartReading, on_progress: OnProgress
+        self,
+        session: Session | None,
+        writer: IndexWriter,
+        start_reading: StartReading,
+        on_progress: OnProgress,
     ) -> None:
         self._session = session
         self._writer = writer
@@ -117,6 +142,7 @@ class _IndexBuilder:
 
     def add_batch(self, batch: str) -> None:
         self._on_progress(Progress(f"Indexing {batch}"))
+        assert self._session
         self._batches[batch] = None
         for row in batch_rows(self._session, batch):
             self._add_result(batch, asdict(row))
@@ -173,9 +199,9 @@ class _IndexBuilder:
         add_result(self._writer, batch, table, record, counts)
 
 
-def _stored_job(session: Session, batch: str, child: str | None) -> tuple[str, CountsInSums] | None:
+def _stored_job(session: Session | None, batch: str, child: str | None) -> tuple[str, CountsInSums] | None:
     """The job's name, and which of its results count."""
-    if not session.batches.find(batch):
+    if not (session and session.batches.find(batch)):
         return None
     spec = stored_spec(session, batch)
     job = spec.children.get(child) if child else spec

@@ -21,6 +21,7 @@ from queueloop.core.builtin_names import module_path
 from queueloop.core.masking import describe_error, masked
 from queueloop.core.tracebacks import log_traceback, traceback_of
 from queueloop.errors import QueueloopError, UsageError
+from queueloop.runtime.isolation.in_process import in_process_call
 from queueloop.runtime.isolation.process import LENGTH, IsolatedFailure
 from queueloop.runtime.isolation.usage import own_resident_mb
 from queueloop.runtime.script_code import ScriptCode, held_script, parse_script_reference
@@ -50,6 +51,8 @@ _scripts: list[ScriptCode] = []
 
 def ask_host(name: str, *args: Any) -> Any:
     """A blocking call to the `host` of the call that is running."""
+    if call := in_process_call():
+        return call.ask(name, args)
     if _parent is None:
         raise RuntimeError("ask_host works only inside an isolated call.")
     return pickle.loads(_parent.send_and_receive(pickle.dumps(("ask", name, args))))
@@ -57,7 +60,9 @@ def ask_host(name: str, *args: Any) -> Any:
 
 def log_in_parent(error: BaseException) -> None:
     """Logs an unexpected error through the parent, since this process's stderr goes to no log."""
-    if _parent is None:
+    if call := in_process_call():
+        call.note_error(error)
+    elif _parent is None:
         log_traceback(traceback_of(error))
     else:
         _parent.send_and_receive(pickle.dumps(("traceback", traceback_of(error))))
@@ -126,7 +131,9 @@ def _script_from_parent(digest: str) -> ScriptCode | None:
 
 def await_if_needed(value: Any) -> Any:
     """What a sync or async function returned, awaited if need be."""
-    return _event_loop().run_until_complete(value) if inspect.isawaitable(value) else value
+    if not inspect.isawaitable(value):
+        return value
+    return call.wait_for(value) if (call := in_process_call()) else _event_loop().run_until_complete(value)
 
 
 def serve(descriptor: str, folder: str) -> None:
@@ -155,13 +162,18 @@ def _handle_request(request: bytes) -> bytes:
         kind = next(kind for kind in type(error).__mro__ if kind.__module__.startswith("queueloop."))
         attributes = {name: _masked_if_text(value) for name, value in vars(error).items()}
         return reply("raised", (kind, tuple(map(_masked_if_text, error.args)), attributes))
-    except MemoryError:
-        return reply("failed", IsolatedFailure("memory", "It ran out of memory."))
-    except SystemExit as error:
-        return reply("failed", IsolatedFailure("crashed", masked(f"It called sys.exit({error.code!r}).")))
     except BaseException as error:
-        log_in_parent(error)
-        return reply("failed", IsolatedFailure("raised", describe_error(error)))
+        return reply("failed", failure_of(error))
+
+
+def failure_of(error: BaseException) -> IsolatedFailure:
+    """What the caller is told of an error that the called function did not raise on purpose."""
+    if isinstance(error, MemoryError):
+        return IsolatedFailure("memory", "It ran out of memory.")
+    if isinstance(error, SystemExit):
+        return IsolatedFailure("crashed", masked(f"It called sys.exit({error.code!r})."))
+    log_in_parent(error)
+    return IsolatedFailure("raised", describe_error(error))
 
 
 def _masked_if_text(value: Any) -> Any:

@@ -5,7 +5,7 @@ import pickle
 import time
 from collections import Counter, deque
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 from queueloop.runtime.cpu import usable_cores
 from queueloop.runtime.isolation.process import Host, IsolatedFailure, IsolatedProcess
@@ -25,6 +25,14 @@ class Scope:
 
     folder: str | None = None  # searched first for modules
     revision: str = ""
+
+
+class CodeRunner(Protocol):
+    """`Isolation`, or in a user's test the test's own process."""
+
+    async def call(
+        self, function: str, *args: Any, timeout: float, scope: Scope = ..., host: Host | None = None
+    ) -> Any: ...
 
 
 class _Target(NamedTuple):

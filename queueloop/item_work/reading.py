@@ -15,22 +15,20 @@ from queueloop.documents.limits import NeedsOcr
 from queueloop.documents.page_ranges import PageRange
 from queueloop.errors import BatchStop, ItemError
 from queueloop.ingest.sources.bundles import Member, unpack
+from queueloop.item_work.interfaces import Worker
+from queueloop.item_work.job_context import JobContext
 from queueloop.jobs.job import Job
 from queueloop.jobs.templates import render_input, row_values
 from queueloop.loop.interfaces import Journal
 from queueloop.runtime.isolation import IsolatedFailure
 from queueloop.tracker.records import ItemRecord
 
-from .context import JobContext, WorkerContext
-
 READ_SECONDS = 300
 IMAGE_PAGES = 4
 _DOCUMENT = TypeAdapter(Document)
 
 
-async def document_of(
-    worker: WorkerContext, context: JobContext, record: ItemRecord, journal: Journal
-) -> Document:
+async def document_of(worker: Worker, context: JobContext, record: ItemRecord, journal: Journal) -> Document:
     """The whole file. The journal's "document" is the item's own, which may be a piece of it."""
     whole = note_name(record.blob)
     name = whole if "piece" in record.fields or journal.get(whole) else "document"
@@ -63,7 +61,7 @@ async def stored_entry(context: JobContext, document: Document) -> dict[str, Any
     return {"blob": blob, "cut_off": document.cut_off}
 
 
-async def pages_cut_from(worker: WorkerContext, content: bytes, ranges: Sequence[PageRange]) -> list[bytes]:
+async def pages_cut_from(worker: Worker, content: bytes, ranges: Sequence[PageRange]) -> list[bytes]:
     return list(await _parse(worker, "page_ranges:cut_pages", content, ranges))
 
 
@@ -71,7 +69,7 @@ async def members_of(context: JobContext, record: ItemRecord) -> list[Member]:
     return await asyncio.to_thread(list, unpack(await content_of(context, record)))
 
 
-async def preview_of(worker: WorkerContext, member: Member) -> tuple[str, str]:
+async def preview_of(worker: Worker, member: Member) -> tuple[str, str]:
     """A file's format, and its text if that needs no OCR."""
     try:
         if member.error:
@@ -87,7 +85,7 @@ async def preview_of(worker: WorkerContext, member: Member) -> tuple[str, str]:
     return document.format, document.text
 
 
-async def images_of(worker: WorkerContext, context: JobContext, record: ItemRecord) -> tuple[bytes, ...]:
+async def images_of(worker: Worker, context: JobContext, record: ItemRecord) -> tuple[bytes, ...]:
     piece = record.piece
     content = await (stored_blob(context, piece.blob) if piece else content_of(context, record))
     try:
@@ -141,11 +139,11 @@ def note_name(blob: str) -> str:
     return f"read:{blob}"
 
 
-async def _read(worker: WorkerContext, context: JobContext, record: ItemRecord) -> Document:
+async def _read(worker: Worker, context: JobContext, record: ItemRecord) -> Document:
     return await read_content(worker, await content_of(context, record), record.json("facts") or {})
 
 
-async def read_content(worker: WorkerContext, content: bytes, facts: Mapping[str, Any]) -> Document:
+async def read_content(worker: Worker, content: bytes, facts: Mapping[str, Any]) -> Document:
     try:
         document: Document = await _parse(
             worker, "read:read_document", content, False, "thread" in facts, facts.get("encoding")
@@ -162,7 +160,7 @@ async def _listing(context: JobContext, record: ItemRecord) -> Document:
     return Document("text", (Page(1, lines),))
 
 
-async def _parse(worker: WorkerContext, function: str, *args: Any) -> Any:
+async def _parse(worker: Worker, function: str, *args: Any) -> Any:
     try:
         return await worker.isolation.call(f"queueloop.documents.{function}", *args, timeout=READ_SECONDS)
     except IsolatedFailure as failure:

@@ -6,14 +6,14 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from queueloop.errors import ItemError
+from queueloop.item_work.interfaces import Tracker
+from queueloop.item_work.job_context import JobContext
 from queueloop.jobs.spec import Escalation
 from queueloop.loop import doubts, trace
 from queueloop.loop.interfaces import Journal, Parked
 from queueloop.loop.task import Completed, Ending, Task
 from queueloop.models.choice import ModelChoice
-from queueloop.tracker.leases import Lease, Leases
-
-from .context import JobContext
+from queueloop.tracker.leases import Lease
 
 _TO_STRONG = ("sample", "threshold", "failed")
 
@@ -22,7 +22,7 @@ _TO_STRONG = ("sample", "threshold", "failed")
 class EscalatedAttempt:
     escalation: Escalation
     context: JobContext
-    leases: Leases
+    leases: Tracker
     lease: Lease
     journal: Journal
     attempt: int

@@ -11,13 +11,13 @@ from queueloop.core.job_api import Item, Piece, Question
 from queueloop.core.paths import displayable
 from queueloop.documents.page_ranges import PageRange
 from queueloop.errors import ItemError
+from queueloop.item_work import reading
+from queueloop.item_work.interfaces import Worker
+from queueloop.item_work.job_code import JobCode
+from queueloop.item_work.job_context import JobContext
 from queueloop.loop.interfaces import CodeFailed, Journal
 from queueloop.tracker.leases import Lease
 from queueloop.tracker.records import PieceFile
-
-from . import reading
-from .context import JobContext, WorkerContext
-from .job_code import JobCode
 
 _MAX_DEPTH = 5  # of files inside files
 _MAX_NAME_LENGTH = 200
@@ -37,7 +37,7 @@ class Found:
 
 class Splitter:
     def __init__(
-        self, worker: WorkerContext, context: JobContext, lease: Lease, item: Item, journal: Journal
+        self, worker: Worker, context: JobContext, lease: Lease, item: Item, journal: Journal
     ) -> None:
         self._worker = worker
         self._context = context

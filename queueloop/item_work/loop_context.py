@@ -10,16 +10,15 @@ from typing import Any
 
 from queueloop.core.document import Document, Page
 from queueloop.core.job_api import Item
+from queueloop.item_work import reading
+from queueloop.item_work.job_code import JobCode
+from queueloop.item_work.job_context import JobContext, kind_of
+from queueloop.item_work.subtasks import ItemSubTasks
 from queueloop.loop.interfaces import ModelHandle
 from queueloop.loop.kinds.context import Peer
 from queueloop.models.choice import ModelChoice
 from queueloop.tools.search.index import SearchIndex
 from queueloop.tools.search.writer import IndexWriter
-
-from . import reading
-from .context import JobContext, kind_of
-from .job_code import JobCode
-from .subtasks import ItemSubTasks
 
 
 @dataclass

@@ -12,15 +12,15 @@ from queueloop.core.formatting import shortened
 from queueloop.core.job_api import Item, Part
 from queueloop.core.verdict import UNCHECKED
 from queueloop.ingest.sources.bundles import Member
+from queueloop.item_work import reading
+from queueloop.item_work.interfaces import Worker
+from queueloop.item_work.job_code import JobCode
+from queueloop.item_work.job_context import JobContext, has_checks
 from queueloop.loop.interfaces import Interrupted, Journal
 from queueloop.loop.kinds.context import SubTask, SubTaskRequest, SynthesisCost
 from queueloop.runtime.blobs import digest_of
 from queueloop.tracker.leases import Lease
 from queueloop.tracker.records import ItemRecord
-
-from . import reading
-from .context import JobContext, WorkerContext, has_checks
-from .job_code import JobCode
 
 _PARTS = TypeAdapter(list[Part])
 _LONGEST_PART = 6000  # characters
@@ -30,7 +30,7 @@ _START = 160  # characters of a part that a planner sees
 class ItemSubTasks:
     def __init__(
         self,
-        worker: WorkerContext,
+        worker: Worker,
         context: JobContext,
         lease: Lease,
         item: Item,

@@ -8,11 +8,11 @@ from queueloop.errors import QueueloopError
 from queueloop.jobs import hooks
 from queueloop.jobs.code_digests import require_same
 from queueloop.jobs.spec import Spec
-from queueloop.runtime.isolation import Constant, Isolation
+from queueloop.runtime.isolation import CodeRunner, Constant
 
 
 class SharedCode:
-    def __init__(self, spec: Spec, isolation: Isolation) -> None:
+    def __init__(self, spec: Spec, isolation: CodeRunner) -> None:
         self.job, self.schema = Constant(spec.job), Constant(spec.result_schema)
         self.scope = spec.scope
         self.read_only_fields = spec.read_only_fields

@@ -3,12 +3,13 @@
 from collections.abc import Mapping
 from typing import Any
 
+from queueloop.item_work.interfaces import Tracker
 from queueloop.loop.interfaces import Interrupted
-from queueloop.tracker.leases import Lease, Leases
+from queueloop.tracker.leases import Lease
 
 
 class ItemJournal:
-    def __init__(self, leases: Leases, lease: Lease) -> None:
+    def __init__(self, leases: Tracker, lease: Lease) -> None:
         self.entries = lease.journal
         self.notes: dict[str, Any] = {}
         self.texts: dict[str, Any] = {}

@@ -8,15 +8,15 @@ from typing import Any
 from queueloop.core.document import Document
 from queueloop.core.job_api import Item, Question
 from queueloop.errors import ItemError
+from queueloop.item_work import reading
+from queueloop.item_work.interfaces import Worker
+from queueloop.item_work.job_context import JobContext
+from queueloop.item_work.splitting import Found, Splitter
 from queueloop.loop import stored_endings
 from queueloop.loop.interfaces import Interrupted, Journal
 from queueloop.runtime.blobs import digest_of
 from queueloop.tracker.leases import Lease, NewPiece
 from queueloop.tracker.records import ItemRecord, PieceFile
-
-from . import reading
-from .context import JobContext, WorkerContext
-from .splitting import Found, Splitter
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,7 @@ class OwnDocument:
 
 
 async def own_document(
-    worker: WorkerContext, context: JobContext, lease: Lease, item: Item, journal: Journal
+    worker: Worker, context: JobContext, lease: Lease, item: Item, journal: Journal
 ) -> OwnDocument:
     """Runs at each attempt, so that the pieces follow an answer or an edit of the job."""
     record = lease.item

@@ -11,6 +11,9 @@ from queueloop.core.job_api import Finding, Item, Outcome, Part, Piece, Proposal
 from queueloop.core.paths import displayable
 from queueloop.core.verdict import ACT_FAILED, Author, Verdict
 from queueloop.errors import BatchStop, StillStarting, UsageError
+from queueloop.item_work.interfaces import Worker
+from queueloop.item_work.job_context import JobContext
+from queueloop.item_work.reading import content_of, stored_blob
 from queueloop.jobs import hooks
 from queueloop.loop.interfaces import CodeFailed, Interrupted
 from queueloop.loop.task import Completed, NeedsReview
@@ -20,13 +23,10 @@ from queueloop.runtime.isolation import IsolatedFailure
 from queueloop.tools.outputs import Output
 from queueloop.tracker.leases import Lease
 
-from .context import JobContext, WorkerContext
-from .reading import content_of, stored_blob
-
 
 class JobCode:
     def __init__(
-        self, worker: WorkerContext, context: JobContext, lease: Lease, item: Item, file: str | None = None
+        self, worker: Worker, context: JobContext, lease: Lease, item: Item, file: str | None = None
     ) -> None:
         """`file` is the blob that stands in for the item's file, when that holds several documents."""
         self._file = file
