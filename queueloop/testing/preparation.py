@@ -94,9 +94,11 @@ def _entries_at(path: Path, job: Job) -> list[Entry]:
     if path.is_dir():
         raise UsageError(f"{path} is a folder, and queueloop.testing runs one item. Give a file.")
     source = displayable(path.name)
-    read = reader_of(source, split_tables=job.tables != "files", split_lines=job.tables == "lines")
     try:
         with path.open("rb") as file:
+            read = reader_of(
+                source, file, split_tables=job.tables != "files", split_lines=job.tables == "lines"
+            )
             return list(islice(read(file, source, path, None), 2))
     except ItemError as error:
         return [Entry(source, path, error=error)]
