@@ -14,20 +14,21 @@ from queueloop.item_work.job_context import JobContext
 from queueloop.jobs.spec import Spec
 from queueloop.loop.interfaces import Interrupted
 from queueloop.runtime.isolation import Isolation
-from queueloop.runtime.worker_process import ALL_BATCHES_PREFIX
+from queueloop.runtime.worker_process import RUN_PREFIX
 from queueloop.tracker.leases import Lease, Leases
 from queueloop.tracker.records import SOURCE_MISSING, ItemRecord
 from queueloop.tracker.session import Session
 
 from .clients import Clients
 
-_IDLE_CONTEXT_SECONDS = 60.0
+_IDLE_CONTEXT_SECONDS = 30.0  # twice over; an idle process outlasts one such wait
+_IDLE_STANDING_SECONDS = 86400
 _Key = tuple[str, str, str | None, str | None]  # batch, revision, a child's job, and a pinned fingerprint
 
 
 class WorkerContext:
     def __init__(self, session: Session, worker: str) -> None:
-        self.serves_all = worker.startswith(ALL_BATCHES_PREFIX)
+        self.yields_to_run = not worker.startswith(RUN_PREFIX)  # when it lacks a key or code that `run` has
         self.settings = settings = session.settings
         self.leases = Leases(session.connection.url, worker, settings.lease_seconds)
         self.isolation = Isolation(processes=settings.processes, memory_mb=settings.process_memory_mb)
@@ -101,5 +102,13 @@ class WorkerContext:
         return JobContext.of(spec, fingerprint, blobs, original, self.isolation, backoff=backoff)
 
     async def _clear_when_idle(self, key: _Key) -> None:
+        """That of a standing batch stays, with one process, so that its next item starts at once."""
+        (batch, revision, _, _), scope = key, self._job_contexts[key].spec.scope
+        ends = time.monotonic() + _IDLE_STANDING_SECONDS
+        await asyncio.sleep(_IDLE_CONTEXT_SECONDS)
+        with contextlib.suppress(QueueloopError):
+            while time.monotonic() < ends and await self.leases.is_standing(batch, revision):
+                self.isolation.keep_one(scope)
+                await asyncio.sleep(_IDLE_CONTEXT_SECONDS)
         await asyncio.sleep(_IDLE_CONTEXT_SECONDS)
         await self._job_contexts.pop(key).close()

@@ -4,6 +4,7 @@ import contextlib
 from dataclasses import dataclass, field, replace
 
 from queueloop.api.configure import set_up_batch
+from queueloop.api.expiry import cleaning_up, delete_expired
 from queueloop.api.exports import Exported, refresh, refresh_folders
 from queueloop.api.plan import BatchPlan
 from queueloop.api.retention import apply_retention
@@ -21,6 +22,7 @@ from queueloop.export.destinations import (
 )
 from queueloop.export.digest_sender import DeliveryReport, DigestSender
 from queueloop.export.webhook import sending_events
+from queueloop.tracker.additions import make_standing
 from queueloop.tracker.batch_lock import BatchLock
 from queueloop.tracker.schedules import DueRun
 from queueloop.tracker.session import Session
@@ -63,8 +65,11 @@ class RunResult:
 
 
 def enqueue(session: Session, plan: BatchPlan, *, redo: bool = False) -> ScanResult:
+    """A plan without sources makes a standing batch."""
     plan = with_indexes(session, plan)
     set_up_batch(session, plan, daily=plan.has_mailbox)
+    if not plan.origins:
+        make_standing(session.connection, plan.batch)
     scanner = SourceScanner(session, plan, sample=None, redo=redo, watch=False)
     try:
         return scanner.outcome.result()
@@ -91,7 +96,9 @@ def run(
     digest_sender.use_plan(batch, plan.spec, plan.sources, destination.out)
     check_unprotected(session, batch, plan.spec, destination, plan.sources)
     digest_sender.check(session, plan.spec)
+    delete_expired(session)  # not at its end, where it could take results that have just been written
     with (
+        cleaning_up(lambda: session) if watch else contextlib.nullcontext(),
         sending_events(session, batch, holds_endings=not watch),
         BatchLock(session.connection, batch, session.settings.lease_seconds) as lock,
     ):

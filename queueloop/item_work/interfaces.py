@@ -39,15 +39,14 @@ class Tracker(Protocol):
         self, lease: Lease, facts: Mapping[str, Any], notes: Mapping[str, Any]
     ) -> dict[str, Any]: ...
 
-    async def get_memory(self, batch: str, memory: str, key: str, /) -> Any: ...
+    async def get_memory(self, lease: Lease, memory: str, key: str) -> Any: ...
 
     async def set_memory(
         self,
-        batch: str,
+        lease: Lease,
         memory: str,
         key: str,
         value: Any,
-        /,
         *,
         once: bool = False,
         taught_by: str | None = None,

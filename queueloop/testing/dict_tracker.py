@@ -78,12 +78,12 @@ class DictTracker:
         journal |= _stored({**notes, **facts, **earlier})
         return {"held": True, "earlier": earlier}
 
-    async def get_memory(self, _: object, memory: str, key: str) -> Any:
+    async def get_memory(self, lease: Lease, memory: str, key: str) -> Any:
         return _stored(self.memories[memory].get(key))
 
     async def set_memory(
         self,
-        _: object,
+        lease: Lease,
         memory: str,
         key: str,
         value: Any,

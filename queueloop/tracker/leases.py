@@ -72,6 +72,14 @@ class Leases:
         )
         return stored
 
+    async def is_standing(self, batch: str, revision: str) -> bool:
+        """False also when the batch has another revision by now."""
+        fields = ("standing", "revision", "created")
+        standing, *present = await self._with_retries(
+            lambda: self._pipeline.in_time(self._client.hmget(f"ql:b:{batch}", fields))
+        )
+        return standing is not None and "".join(present) == revision
+
     async def finish(
         self,
         lease: Lease,
@@ -149,12 +157,12 @@ class Leases:
             token=token,
         )
 
-    async def get_memory(self, batch: str, memory: str, key: str) -> Any:
-        return await self._run("memory", batch=batch, memory=memory, key=key)
+    async def get_memory(self, lease: Lease, memory: str, key: str) -> Any:
+        return await self._run("memory", batch=lease.batch, item=lease.item.id, memory=memory, key=key)
 
     async def set_memory(
         self,
-        batch: str,
+        lease: Lease,
         memory: str,
         key: str,
         value: Any,
@@ -165,7 +173,8 @@ class Leases:
         """Returns the stored value. With `once`, an existing value is kept."""
         return await self._run(
             "memory",
-            batch=batch,
+            batch=lease.batch,
+            item=lease.item.id,
             memory=memory,
             key=key,
             value=_to_json(value),
