@@ -6,6 +6,8 @@ import socket
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
+from queueloop.item_work.job_context import JobContext
+from queueloop.item_work.journal import ItemJournal
 from queueloop.loop import trace
 from queueloop.loop.interfaces import (
     Ask,
@@ -23,8 +25,7 @@ from queueloop.runtime.blobs import digest_of
 from queueloop.tracker.admission import ReserveResult
 from queueloop.tracker.leases import Lease
 
-from .context import JobContext, WorkerContext
-from .journal import ItemJournal
+from .context import WorkerContext
 
 if TYPE_CHECKING:
     from queueloop.models.client import ModelClient
@@ -60,7 +61,13 @@ class ItemBudget:
         # After a 429 the call goes back to the front of the queue. After several it goes second, so that
         # another item's call shows whether the provider refuses all calls or only this one.
         position = None if not self._refused_at else 0 if len(self._refused_at) < EAGER_TRIES else 1
-        verdict = await self._admission.admit(lambda: self._reserve(call, worst, reserve, terms), position)
+        item = self._lease.item
+        verdict = await self._admission.admit(
+            lambda: self._reserve(call, worst, reserve, terms),
+            position,
+            priority=item.count("priority"),
+            rank=item.rank,
+        )
         if verdict == "granted":
             if reserve:  # others may be waiting for its reserve to be freed, so it must not queue behind them
                 self._admission = self._context.admission_queues[f"{self._model} with a closing reserve"]

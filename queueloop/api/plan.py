@@ -1,17 +1,19 @@
 """Validates a job, its models and its sources into a plan for a batch, before anything is queued."""
 
 import datetime
+import io
 import os
 import re
 import shutil
 import sys
 from collections import deque
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
+from queueloop.api.selection import Selection, split_selection
 from queueloop.core.encoding import AUTO
 from queueloop.core.validation import check_batch_name
 from queueloop.errors import UsageError
@@ -48,6 +50,7 @@ class BatchPlan:
     since: datetime.date | None = None
     default_name: str | None = None  # generated from the job and the sources, if no name was given
     moves: Mapping[str, str] = field(default_factory=dict)  # old path -> new, of the batch's moved files
+    selection: Selection = field(default_factory=Selection)  # other batches as sources, and --where
     rows: PythonRows | None = None  # in place of sources
     id_column: str | None = None  # of the tables among the sources
 
@@ -59,7 +62,7 @@ class BatchPlan:
     def origins(self) -> list[Path]:
         if self.rows:
             return [PYTHON_ROWS]
-        return [*self.sources, *(mailbox.origin for mailbox in self.mailboxes)]
+        return [*self.sources, *(mailbox.origin for mailbox in self.mailboxes), *self.selection.origins]
 
     def named(self, batch: str) -> "BatchPlan":
         return replace(self, batch=batch, own_paths=[*self.own_paths, (DEFAULT_OUT / batch).resolve()])
@@ -106,17 +109,23 @@ def make_plan(
     assignments: Assignments,
     outputs: Sequence[Path] = (),
     since: str | None = None,
+    where: Sequence[str] = (),
+    may_be_empty: bool = False,
 ) -> BatchPlan:
-    """`outputs` are the folders that the command writes to."""
+    """`outputs` are the folders that the command writes to. With `may_be_empty`, a name needs no sources."""
     loaded = load_job(job, settings.options, assignments)
-    _check_search(loaded.job)
+    check_search(loaded.job)
     if rows and rows.count and (loaded.job.tables == "files" or loaded.job.folders == "whole"):
         raise UsageError(f"The job {loaded.name} reads files, not rows. Give their paths, or a folder.")
-    if loaded.job.tables == "lines" and not rows:
+    may_be_empty = may_be_empty and name is not None
+    if loaded.job.tables == "lines" and not rows and (sources or not may_be_empty or _has_piped_input()):
         sources = _with_standard_input(sources, settings)
+    selection, sources = split_selection(loaded.job, sources, where)
     paths = check_sources([source for source in sources if not is_mailbox(source)])
     mailboxes = list(dict.fromkeys(map(parse_mailbox, filter(is_mailbox, sources))))
-    if not (paths or mailboxes or rows):
+    if rows and where:
+        raise UsageError("`where` chooses rows of a file or a batch. Filter these rows before you give them.")
+    if not (paths or mailboxes or rows or selection.batches or may_be_empty):
         raise UsageError("SOURCE: give at least one file, folder or mailbox.")
     if since and not mailboxes:
         raise UsageError("--since goes with a mailbox, such as imaps://user@host/INBOX.")
@@ -132,7 +141,7 @@ def make_plan(
     earlier = [path.parent for path in DEFAULT_OUT.glob("*/summary.json")]
     own = [settings.home, Path(settings.blob_location), *outputs, *earlier, loaded.path, settings_file()]
     origins = [PYTHON_ROWS] if rows else [*paths, *(mailbox.origin for mailbox in mailboxes)]
-    batch = name or _default_name(loaded, origins)
+    batch = name or _default_name(loaded, origins, selection)
     own_paths = [path.resolve() for path in (*own, DEFAULT_OUT / batch) if path]
     plan = BatchPlan(
         batch,
@@ -143,10 +152,11 @@ def make_plan(
         mailboxes,
         _parse_since(since) if since else None,
         None if name else batch,
+        selection=selection,
         rows=rows,
         id_column=id_column,
     )
-    _check_input_template(plan)
+    check_input_template(plan.spec.job, rows.entries_so_far() if rows else plan.entries_on_disk())
     if id_column:
         deque(with_given_ids(plan.entries_on_disk(), id_column), maxlen=0)
     return plan
@@ -211,13 +221,18 @@ def _parse_since(text: str) -> datetime.date:
         raise UsageError("--since takes a date such as 2026-01-31, or days such as 30d.") from None
 
 
-def _check_search(job: Job) -> None:
+def check_search(job: Job) -> None:
     if job.search_sources:
         from queueloop.ingest.search_index.index_builder import check_search_sources  # slow to import
 
         check_search_sources(job.search_sources)
     elif job.loop == "research" and job.tables == "lines" and not (job.tools or job.mcp or job.fetch):
         raise UsageError("Say what to search, with --set search=DIR or the name of an earlier batch.")
+
+
+def _has_piped_input() -> bool:
+    stream = sys.stdin and not sys.stdin.isatty() and sys.stdin.buffer
+    return isinstance(stream, io.BufferedReader) and bool(stream.peek(1))
 
 
 def _with_standard_input(sources: Sequence[str], settings: Settings) -> list[str]:
@@ -229,12 +244,11 @@ def _with_standard_input(sources: Sequence[str], settings: Settings) -> list[str
     ]
 
 
-def _check_input_template(plan: BatchPlan) -> None:
+def check_input_template(job: Job, entries: Iterable[ScanEvent]) -> None:
     """Fails if the `input` template cannot be rendered for any of the first rows."""
-    job, errors = plan.spec.job, []
+    errors = []
     if job.input is None or job.tables == "files" or job.folders == "whole":
         return
-    entries = plan.rows.entries_so_far() if plan.rows else plan.entries_on_disk()
     for entry in islice(entries, _TEMPLATE_TEST_ROWS):
         if isinstance(entry, Entry) and not entry.error:
             try:
@@ -257,9 +271,11 @@ def check_runnable(spec: Spec) -> None:
             raise UsageError(f"mcp.{name}.command: there is no program {command}.")
 
 
-def _default_name(loaded: JobFile, sources: Sequence[Path]) -> str:
+def _default_name(loaded: JobFile, sources: Sequence[Path], selection: Selection) -> str:
+    sources, where = [*sources, *selection.origins], map(str, selection.where.conditions)
     job = loaded.path.resolve() if loaded.path else loaded.name
-    suffix = digest_of(b"\0".join(map(os.fsencode, (job, *sorted(sources), *loaded.job.search_sources))))[:6]
+    parts: list[str | Path] = [job, *sorted(sources), *loaded.job.search_sources, *where]
+    suffix = digest_of(b"\0".join(map(os.fsencode, parts)))[:6]
     words = map(slug, (loaded.name, min(sources).stem))
     return "-".join(filter(None, dict.fromkeys((*words, suffix))))
 

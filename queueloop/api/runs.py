@@ -4,6 +4,7 @@ import contextlib
 from dataclasses import dataclass, field, replace
 
 from queueloop.api.configure import set_up_batch
+from queueloop.api.expiry import cleaning_up, delete_expired
 from queueloop.api.exports import Exported, refresh, refresh_folders
 from queueloop.api.plan import BatchPlan
 from queueloop.api.retention import apply_retention
@@ -13,10 +14,15 @@ from queueloop.api.work import WorkOutcome, work_until_done
 from queueloop.core.progress import Watcher
 from queueloop.core.results import Summary
 from queueloop.errors import BatchStop, UsageError
-from queueloop.export.destinations import Destination, refreshed_destination, remember_destination
+from queueloop.export.destinations import (
+    Destination,
+    check_unprotected,
+    refreshed_destination,
+    remember_destination,
+)
 from queueloop.export.digest_sender import DeliveryReport, DigestSender
-from queueloop.export.out_folder import check_out
 from queueloop.export.webhook import sending_events
+from queueloop.tracker.additions import make_standing
 from queueloop.tracker.batch_lock import BatchLock
 from queueloop.tracker.schedules import DueRun
 from queueloop.tracker.session import Session
@@ -59,8 +65,11 @@ class RunResult:
 
 
 def enqueue(session: Session, plan: BatchPlan, *, redo: bool = False) -> ScanResult:
+    """A plan without sources makes a standing batch."""
     plan = with_indexes(session, plan)
     set_up_batch(session, plan, daily=plan.has_mailbox)
+    if not plan.origins:
+        make_standing(session.connection, plan.batch)
     scanner = SourceScanner(session, plan, sample=None, redo=redo, watch=False)
     try:
         return scanner.outcome.result()
@@ -85,9 +94,11 @@ def run(
     batch = plan.batch
     digest_sender = digest_sender or DigestSender(batch, destination.out)
     digest_sender.use_plan(batch, plan.spec, plan.sources, destination.out)
-    check_out(session, batch, plan.spec, destination.out, plan.sources)
+    check_unprotected(session, batch, plan.spec, destination, plan.sources)
     digest_sender.check(session, plan.spec)
+    delete_expired(session)  # not at its end, where it could take results that have just been written
     with (
+        cleaning_up(lambda: session) if watch else contextlib.nullcontext(),
         sending_events(session, batch, holds_endings=not watch),
         BatchLock(session.connection, batch, session.settings.lease_seconds) as lock,
     ):

@@ -1,9 +1,14 @@
 """The messages that tell a user what to do about a stopped batch or a failed item."""
 
+from typing import TYPE_CHECKING
+
 from queueloop.cli.text import command
 from queueloop.core.formatting import printable
 from queueloop.core.money import usd
 from queueloop.core.results import Summary
+
+if TYPE_CHECKING:
+    from queueloop.tracker.batches import BatchState
 
 _AGAIN = "run the same command again"
 _ON_STOP = {
@@ -36,15 +41,27 @@ def counts_line(summary: Summary) -> str:
     )
 
 
+def standing_line(state: "BatchState") -> str:
+    if state.has_earlier_items:
+        ceilings = "will renew each day once the items that it had before have ended"
+    elif state.fields["per"] == "batch":
+        ceilings = "hold for its whole life"
+    else:
+        ceilings = "renew with each scheduled run" if "firing" in state.fields else "renew each day (UTC)"
+    return f"It is a standing batch, and its ceilings {ceilings}."
+
+
 def advice_on_stop(summary: Summary) -> str:
     cause, message = summary.stopped_by or "", printable(summary.stop_message).rstrip(".")
+    return f"Stopped by {cause}: {message}. {how_to_continue(summary.batch, cause, message)}"
+
+
+def how_to_continue(batch: str, cause: str, message: str) -> str:
     if cause == "user":
-        advice = f"To go on: {command('retry' if 'cancelled' in message else 'resume', summary.batch)}"
-    elif "monthly" in message and cause == "cost":
-        advice = f"To continue, raise max_monthly_cost in the settings and {_AGAIN}."
-    else:
-        advice = _ON_STOP.get(cause, f"Once that is mended, {_AGAIN} to continue.")
-    return f"Stopped by {cause}: {message}. {advice}"
+        return f"To go on: {command('retry' if 'cancelled' in message else 'resume', batch)}"
+    if "monthly" in message and cause == "cost":
+        return f"To continue, raise max_monthly_cost in the settings and {_AGAIN}."
+    return _ON_STOP.get(cause, f"Once that is mended, {_AGAIN} to continue.")
 
 
 def advice_on_failure(batch: str, item: str, kind: str) -> str:

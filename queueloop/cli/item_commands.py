@@ -108,14 +108,12 @@ def dismiss(batch: str, item: str) -> None:
 
     It stays in the results, as failed with the kind `dismissed`.
     """
-    from queueloop.api import books, exports, manage, settling
-    from queueloop.api.progress import showing_progress
+    from queueloop.api import exports, manage
+    from queueloop.export.item_webhook import sending_item_events
 
-    with connected() as session:
+    with connected() as session, sending_item_events(session, batch):
         record = manage.dismiss(session, batch, item)
-        if books.reconcile(session, batch):  # a copy of it may count now
-            with showing_progress() as watcher:
-                settling.settle(session, batch, watcher)
+        settle_copies(session, batch)
         exports.refresh(session, batch)
     click.echo(f"Dismissed {printable(record.source)}. To undo: {command('unanswer', batch, record.id)}")
 
@@ -171,15 +169,28 @@ def review(batch: str | None) -> int:
         return review_batches(session, [batch] if batch else session.batches.names())
 
 
+def settle_copies(session: "Session", batch: str) -> bool:
+    """A copy of a document that has left the books may count now. True if any item has changed."""
+    from queueloop.api import books, settling
+    from queueloop.api.progress import showing_progress
+
+    if has_changed := books.reconcile(session, batch):
+        with showing_progress() as watcher:
+            settling.settle(session, batch, watcher)
+    return has_changed
+
+
 def reopen_and_finish(batch: str, reopen: Callable[["Session"], str | None]) -> int:
     """`reopen` returns the id of the item, if the command is about one."""
     from queueloop.api import runs
     from queueloop.api.progress import showing_progress
     from queueloop.cli.run_report import report_run, report_start
+    from queueloop.export.item_webhook import listen_for_items
     from queueloop.jobs.versions import stored_spec
 
     with connected() as session:
         failures = session.batches.state(batch).failures_ever
+        listen_for_items(session, batch)
         item = reopen(session)
         if session.batches.state(batch).summary.left:
             report_start(batch, stored_spec(session, batch))

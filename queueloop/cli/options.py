@@ -27,6 +27,11 @@ def combine_options(*decorators: Decorator) -> Decorator:
     return apply
 
 
+encoding_flag = click.option(
+    "--encoding", metavar="NAME", help="Of text that is not Unicode, such as windows-1250. Default: auto."
+)
+
+
 model_flags = combine_options(
     click.option(
         "--model",
@@ -75,6 +80,15 @@ limit_flags = combine_options(
     click.option("--concurrency", metavar="N", help="Items at once, over all workers. Default: 8."),
     click.option("--requests-per-minute", metavar="N", help="Over all workers."),
     click.option("--tokens-per-minute", metavar="N", help="Over all workers."),
+)
+
+
+format_flag = click.option(
+    "--format",
+    "formats",
+    type=click.Choice(["parquet", "xlsx", "csv", "jsonl"], case_sensitive=False),
+    multiple=True,
+    help="Also write the results in this format. CSV, JSONL and that of the source are written anyway.",
 )
 
 

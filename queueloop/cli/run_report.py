@@ -82,7 +82,8 @@ def report_run(session: Session, run: RunResult, *, only: str | None = None, bat
             echo(line)
     if run.scanned:
         report_scan(run.scanned.report)
-        if summary.total == 0 and not summary.stopped_by and not run.outcome.interrupted:
+        is_empty = not (summary.total or run.scanned.report.deleted)
+        if is_empty and not summary.stopped_by and not run.outcome.interrupted:
             echo("The sources hold no items.")
     report_export(run.exported, run.destination)
     if run.exported.problem:
@@ -107,8 +108,12 @@ def report_run(session: Session, run: RunResult, *, only: str | None = None, bat
 
 
 def report_scan(report: ScanReport) -> None:
+    for note in report.notes:
+        echo(printable(note), err=note.startswith("Warning"))
     if report.superseded:
         echo(f"Set aside {counted(report.superseded, 'item')} whose file or row was edited or removed.")
+    if report.deleted:
+        echo(f"Left out {counted(report.deleted, 'deleted item')}. `queueloop readmit` lets them in again.")
     if report.problem:
         echo(printable(report.problem), err=True)
     for folder in report.replaced:
@@ -120,8 +125,10 @@ def report_scan(report: ScanReport) -> None:
 
 
 def report_export(exported: exports.Exported, destination: Destination) -> None:
-    if exported.files and destination.out:
-        names = ", ".join(os.path.relpath(path, destination.out) for path in exported.files)
+    if destination.file and destination.file in exported.files:
+        echo(printable(f"Results are in {_relative_to_cwd(destination.file)}"))
+    if destination.out and (files := [path for path in exported.files if path != destination.file]):
+        names = ", ".join(os.path.relpath(path, destination.out) for path in files)
         echo(printable(f"Results are in {_relative_to_cwd(destination.out)}: {names}"))
     for notice in exported.notices:
         echo(printable(notice))

@@ -1,6 +1,7 @@
 """The commands that enqueue and process work: run, enqueue, worker."""
 
 import contextlib
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +12,9 @@ from queueloop.cli.options import (
     FOLDER,
     combine_options,
     connected,
+    encoding_flag,
     filing_flags,
+    format_flag,
     limit_flags,
     model_flags,
     route_flags,
@@ -37,10 +40,12 @@ _batch_arguments = combine_options(
         "--since", metavar="DATE|Nd", help="Take a mailbox's mail from this day on. Default: 7d at first."
     ),
     click.option(
-        "--encoding",
-        metavar="NAME",
-        help="Of text that is not Unicode, such as windows-1250. Default: auto.",
+        "--where",
+        multiple=True,
+        metavar="FIELD=VALUE",
+        help="Take only the rows with this value, or with != those without it. It may repeat.",
     ),
+    encoding_flag,
     model_flags,
     route_flags,
     limit_flags,
@@ -52,7 +57,13 @@ _batch_arguments = combine_options(
 
 @commands.command()
 @_batch_arguments
-@click.option("--out", type=FOLDER, metavar="DIR", help="Where the results go. Default: results/BATCH.")
+@click.option(
+    "--out",
+    type=FOLDER,
+    metavar="DIR",
+    help="Where the results go, or a file such as a.parquet. Default: results/BATCH.",
+)
+@format_flag
 @click.option(
     "--sample", type=click.IntRange(min=1), metavar="N", help="Work on N items, and project cost and time."
 )
@@ -72,8 +83,10 @@ def run(
     name: str | None,
     assignments: tuple[str, ...],
     since: str | None,
+    where: tuple[str, ...],
     redo: bool,
     out: Path | None,
+    formats: tuple[str, ...],
     sample: int | None,
     watch: bool,
     digest_to: tuple[str, ...],
@@ -86,8 +99,9 @@ def run(
 ) -> int:
     """Enqueue, work and export. Running it again continues the batch.
 
-    JOB is invoices, receipts, triage, research or a job file's path. A SOURCE is a folder, a file, a table
-    or a mailbox (imaps://USER@HOST/INBOX). For research it holds questions; - is one on standard input.
+    JOB is invoices, receipts, triage, research or a job file's path. A SOURCE is a folder, a file, a table,
+    a mailbox (imaps://USER@HOST/INBOX) or another batch's inputs and results (batch:NAME). For research it
+    holds questions; - is one on standard input.
     """
     from queueloop.runtime.spare_worker import spare_worker
 
@@ -99,7 +113,7 @@ def run(
     from queueloop.api.progress import showing_progress
     from queueloop.cli.run_report import report_run, report_start
     from queueloop.core.validation import check_batch_name
-    from queueloop.export.destinations import Destination
+    from queueloop.export.destinations import Destination, destination_at
     from queueloop.export.digest_sender import DigestSender
     from queueloop.export.digest_targets import parse_targets
     from queueloop.jobs.job_file import Assignments
@@ -117,11 +131,14 @@ def run(
     if sample:  # it is wanted now
         settings = settings.overridden({"batch_api": False})
     targets = parse_targets(digest_to, settings, sources)
-    digest_sender = DigestSender(name or job, out or (plan.DEFAULT_OUT / name if name else None), targets)
+    asked = destination_at(out, formats, file_to, move)
+    digest_sender = DigestSender(
+        name or job, asked.out or (plan.DEFAULT_OUT / name if name else None), targets
+    )
     outputs = [path for path in (out, file_to, *digest_sender.files) if path]
 
     def checked(planned: plan.BatchPlan) -> Destination:
-        destination = Destination(out or plan.DEFAULT_OUT / planned.batch, file_to, move)
+        destination = replace(asked, out=asked.out or plan.DEFAULT_OUT / planned.batch)
         digest_sender.use_plan(planned.batch, planned.spec, planned.sources, destination.out)
         plan.check_runnable(planned.spec)
         exports.check_destination(planned.spec, destination)
@@ -137,6 +154,7 @@ def run(
                 assignments=Assignments(assignments),
                 outputs=outputs,
                 since=since,
+                where=where,
             )
             checked(planned)  # also before Redis is started, which may need a download
             if dashboard:
@@ -169,27 +187,41 @@ def enqueue(
     name: str | None,
     assignments: tuple[str, ...],
     since: str | None,
+    where: tuple[str, ...],
     redo: bool,
     **flags: Any,
 ) -> int:
-    """Put items in a batch, for `queueloop worker` to work on."""
+    """Put items in a batch, for `queueloop worker` to work on.
+
+    With --name and no SOURCE it makes a standing batch, to which a program adds items.
+    """
     from queueloop.api import plan, runs
     from queueloop.api.batch_lookup import continued_plan
-    from queueloop.cli.advice import advice_on_stop
+    from queueloop.cli.advice import advice_on_stop, standing_line
     from queueloop.cli.run_report import report_scan, report_start
     from queueloop.jobs.job_file import Assignments
 
     settings = settings_from(flags)
     planned = plan.make_plan(
-        settings, job, sources, name=name, assignments=Assignments(assignments), since=since
+        settings,
+        job,
+        sources,
+        name=name,
+        assignments=Assignments(assignments),
+        since=since,
+        where=where,
+        may_be_empty=True,
     )
     with connected(settings) as session:
         planned = continued_plan(session, planned)
         report_start(planned.batch, planned.spec, planned.moves)
         report = runs.enqueue(session, planned, redo=redo).report
-        summary = session.batches.state(planned.batch).summary
+        state = session.batches.state(planned.batch)
+    summary = state.summary
     click.echo(f"{planned.batch}: {counted(report.added, 'new item')}, {summary.total:,} in all.")
     report_scan(report)
+    if state.is_standing:
+        click.echo(standing_line(state))
     if summary.outdated:
         click.echo(f"{counted(summary.outdated, 'item')} outdated; --redo-outdated queues them again.")
     if summary.stopped_by:

@@ -5,7 +5,6 @@ further down.
 """
 
 import json
-import sqlite3
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
@@ -13,6 +12,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any, Literal
 
+from queueloop.core.temporary_database import temporary_database
 from queueloop.ingest.entries import Entry
 from queueloop.jobs.job import Job
 from queueloop.jobs.templates import render_input, row_values
@@ -47,9 +47,9 @@ class ChangedRows:
 
     def __init__(self, job: Job, origin: Path) -> None:
         self._job = job
+        self._model_input = partial(model_input, job)
         self._origin = origin
-        self._db = sqlite3.connect("")
-        self._db.executescript(_SCHEMA)
+        self._db = temporary_database(_SCHEMA)
 
     def close(self) -> None:
         self._db.close()
@@ -88,14 +88,6 @@ class ChangedRows:
             return "redo"
         return "recheck" if (job.propose or job.refine or job.checks) and not job.act else "nothing"
 
-    def _model_input(self, row: Row) -> list[str]:
-        """The row as the job's `input` template renders it. Empty if there is none, or it fails."""
-        try:
-            job = self._job
-            return [render_input(job.input, "", job.options, row_values(row))] if job.input else []
-        except ValueError:
-            return []
-
     def _column_sets(self, table: str) -> ColumnSets:
         found = Counter(frozenset(json.loads(row)) for (row,) in self._db.execute(f"SELECT row FROM {table}"))
         return [columns for columns, _ in found.most_common(_MAX_COLUMN_SETS)]
@@ -125,6 +117,14 @@ class ChangedRows:
                 db.execute("UPDATE new SET item = ?, edited = ? WHERE position = ?", (item, edited, position))
                 db.execute("UPDATE missing SET paired = 1 WHERE item = ?", (item,))
                 db.execute("DELETE FROM keys WHERE position = ?", (position,))
+
+
+def model_input(job: Job, row: Row) -> list[str]:
+    """The row as the job's `input` template renders it. Empty if there is none, or it fails."""
+    try:
+        return [render_input(job.input, "", job.options, row_values(row))] if job.input else []
+    except ValueError:
+        return []
 
 
 def _shared_cells(others: ColumnSets, row: Row) -> Iterator[Row]:

@@ -1,14 +1,15 @@
 """Matching scanned files and rows to a batch's items. The index is on disk, so memory stays flat."""
 
 import os
-import sqlite3
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from queueloop.core.temporary_database import temporary_database
 from queueloop.ingest.entries import Entry
+from queueloop.ingest.sources.names import is_part_file
 from queueloop.runtime.blobs import digest_of
 from queueloop.tracker.records import POSITIONS_PER_ORIGIN, SOURCE_MISSING, ItemRecord
 
@@ -29,7 +30,9 @@ CREATE TABLE used_ids (id TEXT PRIMARY KEY) WITHOUT ROWID;
 CREATE TABLE ranks (stem TEXT PRIMARY KEY, next INT) WITHOUT ROWID;
 """
 UPLOADS = Path("/upload:")  # the made-up parent of uploads' origins; it exists on no disk
+ADDED_ITEMS = UPLOADS / "added items"  # the parent of their origins, which no scan supersedes
 PYTHON_ROWS = Path("/python:")  # likewise, the origin of the rows that a Python program gives
+BATCHES = Path("/batch:")  # likewise, the parent of the batches that are sources
 _FIND = """
 SELECT id, pruned, place, source, superseded OR detached OR lacks_file, completed, mark FROM unseen WHERE
 """
@@ -49,6 +52,10 @@ def _is_upload(origin: Path) -> bool:
     return origin.parts[1:2] == UPLOADS.parts[1:]
 
 
+def _is_rows(origin: Path) -> bool:
+    return origin == PYTHON_ROWS or origin.parent == BATCHES
+
+
 class KnownItems:
     def __init__(
         self, origins: Mapping[int, str], records: Iterable[ItemRecord], streams: Collection[Path]
@@ -56,13 +63,13 @@ class KnownItems:
         """`streams` are incremental origins, such as mailboxes, which yield only new entries."""
         self._streams = streams
         self._numbers = {path: number for number, path in origins.items()}
+        self.added_origins = {n for n, path in origins.items() if Path(path).parent == ADDED_ITEMS}
         vanished = {
             number
             for number, path in origins.items()
-            if not (os.path.lexists(path) or self.is_stream(Path(path)) or Path(path) == PYTHON_ROWS)
+            if not (os.path.lexists(path) or self.is_stream(Path(path)) or _is_rows(Path(path)))
         }
-        self._db = sqlite3.connect("")  # a temporary file, gone when it is closed
-        self._db.executescript(_SCHEMA)
+        self._db = temporary_database(_SCHEMA)
         rows = (
             (
                 r.id,
@@ -87,11 +94,16 @@ class KnownItems:
             "INSERT OR REPLACE INTO unseen VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", rows
         )
         self._last_places = dict(self._db.execute("SELECT origin, max(place) FROM unseen GROUP BY origin"))
+        self._orphans_before = self._orphan_counts()
         self._returned: Counter[str] = Counter()  # for each mark, how many files came back unchanged
         self._has_items = self._db.execute("INSERT INTO used_ids SELECT id FROM unseen").rowcount > 0
 
     def close(self) -> None:
         self._db.close()
+
+    def reserve_ids(self, ids: Iterable[str]) -> None:
+        """No new item gets one of these, so that a late reply for a deleted item cannot reach it."""
+        self._db.executemany("INSERT OR IGNORE INTO used_ids VALUES (?)", zip(ids))
 
     def is_stream(self, origin: Path) -> bool:
         return origin in self._streams or _is_upload(origin)
@@ -162,6 +174,21 @@ class KnownItems:
             self._db.execute("UPDATE unseen SET detached = 0 WHERE mark = ?", (mark,))  # gets a new mark
         return edited
 
+    def rewritten_parts(self, folder: Path) -> list[Path]:
+        """After a full scan: the folder's part files that are gone, if half of their rows are in new ones.
+
+        Writing such a table again renames all its files, so the other rows were edited or deleted.
+        """
+        gone = {n: Path(path) for path, n in self._numbers.items() if n in self._orphans_before}
+        parts = {n: path for n, path in gone.items() if is_part_file(path.name) and folder in path.parents}
+        left = self._orphan_counts() if parts else {}
+        is_rewritten = 2 * sum(left.get(n, 0) for n in parts) <= sum(self._orphans_before[n] for n in parts)
+        return list(parts.values()) if is_rewritten else []
+
+    def _orphan_counts(self) -> dict[int, int]:
+        where = "orphaned AND NOT superseded AND NOT detached"
+        return dict(self._db.execute(f"SELECT origin, count(*) FROM unseen WHERE {where} GROUP BY origin"))
+
     def removed_files(self, folder: Path) -> list[str]:
         """After a full scan: the items from this folder whose file was found nowhere."""
         paths = {number: Path(path) for path, number in self._numbers.items()}
@@ -181,6 +208,8 @@ class KnownItems:
         queries: list[tuple[str, tuple[object, ...]]] = [
             ("origin = ? AND content = ? ORDER BY superseded, place", (origin, content))
         ]
+        if entry.given_id:  # an item that was added under this id becomes the table's row
+            queries.append(("content = ? AND source = ?", (content, entry.given_id)))
         if entry.content is not None:
             queries.append(("content = ? AND source = ?", (content, entry.source)))
         if not _is_upload(entry.origin):  # from another machine, every file would seem to have moved

@@ -6,14 +6,16 @@ import os
 import secrets
 import threading
 import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
 from queueloop.core.paths import displayable
+from queueloop.errors import ItemError
 from queueloop.ingest.changed_rows import ChangedRows, OldItem
+from queueloop.ingest.deleted_inputs import DeletedInputs
 from queueloop.ingest.entries import Bookmark, EmptySource, Entry, Lull, ScanEvent, Skipped
 from queueloop.ingest.identity import KnownItems, Match
 from queueloop.ingest.mounts import inspect_folder
@@ -32,9 +34,11 @@ _PART_SECONDS = 0.2
 class ScanReport:
     added: int = 0
     superseded: int = 0
+    deleted: int = 0  # entries that were left out, since their items have been deleted
     skipped: list[Skipped] = field(default_factory=list)
     replaced: list[Path] = field(default_factory=list)  # source folders swapped for an empty one
     unmounted: list[Path] = field(default_factory=list)  # source folders whose disk is not mounted
+    notes: list[str] = field(default_factory=list)  # what --where and a source batch left out
 
     @property
     def problem(self) -> str | None:
@@ -87,7 +91,7 @@ class Producer:
         cancelled: Callable[[], bool] = lambda: False,
     ) -> ScanReport:
         """`whole` is False for a sample, which neither supersedes anything nor finishes the scan."""
-        with contextlib.closing(self._known_items()) as known:
+        with self._known_items() as known:
             origin: Path | None = None
             readable, source = True, ""
             for entry in entries:
@@ -133,17 +137,23 @@ class Producer:
     def add(self, entries: Iterable[Entry]) -> ScanReport:
         """For uploads. It supersedes nothing, and neither opens a scan nor finishes one."""
         self._scan_id = None
-        with contextlib.closing(self._known_items()) as known:
+        with self._known_items() as known:
             for entry in entries:
                 self._add_entry(known, entry)
                 self._flush_if_due()
         self._flush()
         return self._report
 
-    def _known_items(self) -> KnownItems:
+    @contextlib.contextmanager
+    def _known_items(self) -> Iterator[KnownItems]:
         batches, batch = self._batches, self._batch
         records = (record for name in ("order", "superseded") for record in batches.items(batch, name))
-        return KnownItems(batches.origins(batch), records, self._streams)
+        with contextlib.closing(KnownItems(batches.origins(batch), records, self._streams)) as known:
+            # After the items, so that one which is deleted meanwhile is not missed by both.
+            self._deleted = DeletedInputs(batches.tombstones(batch), self._job)
+            with contextlib.closing(self._deleted):
+                known.reserve_ids(self._deleted.ids())
+                yield known
 
     def _mark_source_nonempty(self, origin: Path) -> None:
         if len(self._nonempty_sources) < len(self._sources):
@@ -153,7 +163,8 @@ class Producer:
         self._mark_source_nonempty(first.origin)
         if self._rows and self._rows.is_open_ended:
             return  # changed rows would wait for the last row
-        if first.position and next(known.unseen_rows(self._origin_number(known, first.origin)), None):
+        number = self._origin_number(known, first.origin)
+        if first.position and (next(known.unseen_rows(number), None) or self._deleted.has_rows_of(number)):
             self._changed_rows = ChangedRows(self._job, first.origin)
 
     def _end_file(self, known: KnownItems, origin: Path, readable: bool, whole: bool) -> None:
@@ -167,8 +178,16 @@ class Producer:
             self._supersede(known, origin, readable)
 
     def _add_entry(self, known: KnownItems, entry: Entry) -> None:
-        fields, origin = _fields_of(entry), self._origin_number(known, entry.origin)
+        fields, origin = item_fields(entry), self._origin_number(known, entry.origin)
         match = known.match(entry, fields["content"], origin)
+        if match is None and self._scan_id and self._deleted.holds(fields, origin):  # an upload is meant
+            self._report.deleted += 1
+            return
+        if match is None and entry.given_id and self._is_id_of_added_item(known, entry.given_id):
+            error = ItemError("unreadable", f"An item with other input was added as {entry.given_id!r}.")
+            source = f"{entry.given_id} (row {entry.position})"
+            self._add_entry(known, Entry(source, entry.origin, entry.position, error=error))
+            return
         if match is None and entry.row is not None and self._changed_rows:
             self._changed_rows.add(entry)
             return
@@ -181,8 +200,16 @@ class Producer:
                 self._blobs.put(entry.content)
         self._buffer(match, fields)
 
+    def _is_id_of_added_item(self, known: KnownItems, given_id: str) -> bool:
+        """The program that added it must not be given another row's result."""
+        holder = bool(known.added_origins) and self._batches.item_with_given_id(self._batch, given_id)
+        return bool(holder and holder.origin in known.added_origins)
+
     def _add_changed_row(self, known: KnownItems, entry: Entry, origin: int, earlier: OldItem | None) -> None:
-        fields = _fields_of(entry)
+        fields = item_fields(entry)
+        if not earlier and self._deleted.holds_changed(entry.row or {}, entry.given_id, origin):
+            self._report.deleted += 1
+            return
         if earlier and earlier.rework != "new item":
             rework = None if earlier.rework == "nothing" else earlier.rework
             self._buffer(known.reassign(earlier.item, entry, origin), fields, rework)
@@ -211,6 +238,8 @@ class Producer:
             self._set_aside(item, was_error=False)
         for source, folder in folders.items():
             if folder:
+                for part in known.rewritten_parts(source):
+                    self._supersede(known, part, readable=True)
                 mark = folder.mark_of_absent_files or secrets.token_hex(4)
                 batches.detach(batch, known.removed_files(source), mark)
                 if folder.is_replaced:
@@ -269,7 +298,7 @@ class Producer:
             self._pending_flush.result()
 
 
-def _fields_of(entry: Entry) -> dict[str, str]:
+def item_fields(entry: Entry) -> dict[str, str]:
     fields = {"source": entry.source}
     if entry.error:
         fields["refusal"] = json.dumps({"kind": entry.error.kind, "message": entry.error.message})

@@ -19,6 +19,8 @@ from queueloop.settings import Settings
 
 EXIT_RESTART = 75  # the exit status of a worker that asks for a fresh process
 ALL_BATCHES_PREFIX = "worker-"  # the name prefix of a worker that serves every batch
+RUN_PREFIX = "run-"  # of one whose command attends its batch
+DASHBOARD_PREFIX = "dashboard-"  # of one that a dashboard keeps for a standing batch
 IDLE_LINE = "\0\n"  # in a worker's output: its last task has ended
 
 
@@ -43,10 +45,12 @@ class WorkerProcess:
         on_change: Callable[[], None],
         scripts: Sequence[ScriptCode] = (),
         own_queue: str | None = None,
+        attends: bool = True,
     ) -> None:
         """`on_change` is called, in another thread, when the worker runs out of work and when it exits."""
         self._on_change = on_change
-        self.name = f"{'run-' if batch else ALL_BATCHES_PREFIX}{socket.gethostname()}-{secrets.token_hex(4)}"
+        prefix = (RUN_PREFIX if attends else DASHBOARD_PREFIX) if batch else ALL_BATCHES_PREFIX
+        self.name = f"{prefix}{socket.gethostname()}-{secrets.token_hex(4)}"
         terminal = sys.stderr.isatty()
         level = settings.log_level or ("warning" if terminal and batch else "info")
         config = WorkerConfig(self.name, batch, standing, level, terminal, own_queue)
@@ -56,7 +60,8 @@ class WorkerProcess:
         self.started = time.monotonic()
         self.failed_starts = 0  # in a row, of the workers that it replaces
         # Sent on stdin: in its arguments, other users could read Redis's password.
-        message = {"config": asdict(config), "settings": settings.model_dump(mode="json")}
+        shared = settings.model_dump(mode="json") | {"webhook_secret": None}  # workers send no events
+        message = {"config": asdict(config), "settings": shared}
         self._send(message | {"path": list(map(os.path.abspath, sys.path)) if own_queue else []}, scripts)
         self._forwarder = threading.Thread(target=self._forward_output, daemon=True)
         self._forwarder.start()

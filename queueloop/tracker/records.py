@@ -118,6 +118,11 @@ class ItemRecord:
         return self.piece or self.given_file
 
     @property
+    def blobs(self) -> set[str]:
+        """Those of its file, and of the document that was cut from it."""
+        return set() if "row" in self.fields else {self.blob, self.file.blob}
+
+    @property
     def is_split(self) -> bool:
         """Whether the item's file was found to hold other documents than itself."""
         return "piece" in self.fields or "pieces" in self.fields
@@ -163,6 +168,11 @@ class ItemRecord:
         return self.count("place") % POSITIONS_PER_ORIGIN
 
     @property
+    def rank(self) -> int:
+        """Items with a lower one run first; see priority.lua."""
+        return self.count("rank" if "rank" in self.fields else "place")
+
+    @property
     def superseded(self) -> bool:
         return self.fields["set"] == "superseded"
 
@@ -179,6 +189,13 @@ class ItemRecord:
     def is_being_checked(self) -> bool:
         """Whether it has ended before, and waits to be judged again after a person's change."""
         return self.status in ("pending", "running") and bool(self.fields.keys() & _CHECKED_AGAIN)
+
+    @property
+    def unaided_outcome(self) -> str | None:
+        """Its outcome before any person answered, accepted or corrected it."""
+        if "answers" not in self.fields:
+            return self.fields.get("outcome")
+        return self.fields.get("unaided") or self.fields.get("reviewed")
 
     def count(self, field: str) -> int:
         return int(self.fields.get(field, 0))
@@ -207,4 +224,5 @@ class ItemRecord:
             job=self.job,
             ended=self.json("ended"),
             model=self.fields.get("model"),
+            answered="answers" in self.fields,
         )

@@ -5,7 +5,7 @@ import pickle
 import time
 from collections import Counter, deque
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 from queueloop.runtime.cpu import usable_cores
 from queueloop.runtime.isolation.process import Host, IsolatedFailure, IsolatedProcess
@@ -25,6 +25,14 @@ class Scope:
 
     folder: str | None = None  # searched first for modules
     revision: str = ""
+
+
+class CodeRunner(Protocol):
+    """`Isolation`, or in a user's test the test's own process."""
+
+    async def call(
+        self, function: str, *args: Any, timeout: float, scope: Scope = ..., host: Host | None = None
+    ) -> Any: ...
 
 
 class _Target(NamedTuple):
@@ -78,6 +86,11 @@ class Isolation:
             return await slot.process.call(request, timeout, host)
         finally:
             self._release(slot)
+
+    def keep_one(self, scope: Scope) -> None:
+        """Starts the idle time of one of the scope's processes afresh."""
+        if slot := next((slot for slot in self._slots_of(scope) if slot.idle), None):
+            slot.since = time.monotonic()
 
     async def close(self) -> None:
         """Kills every process. Calls under way fail, and those still waiting are cancelled."""
