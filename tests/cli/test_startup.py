@@ -1,5 +1,8 @@
+import importlib.util
 import subprocess
 import sys
+
+from tests.support.forked import PRELOADED
 
 
 def test_the_command_line_imports_no_large_library_before_a_command_needs_it():
@@ -19,3 +22,8 @@ def test_a_table_of_rows_needs_no_document_search_or_detection_library():
     )
     unwanted = ["chardet", "numpy", "PIL", "lxml", "openpyxl", "mcp", "babel", "queueloop.builtin"]
     assert loaded_by(code, unwanted) == "[]"
+
+
+def test_the_modules_that_the_tests_preload_exist():
+    """The fork server passes over one that has moved, and the suite would only get slower."""
+    assert [name for name in PRELOADED if not importlib.util.find_spec(name)] == []

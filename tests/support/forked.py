@@ -11,27 +11,26 @@ import sys
 import tempfile
 from pathlib import Path
 
-_CONTEXT = multiprocessing.get_context("forkserver")
 # None of these may read the environment, or start a thread, as it is imported.
-_CONTEXT.set_forkserver_preload(
-    [
-        "queueloop.cli.main",
-        "queueloop.api.runs",
-        "queueloop.api.manage",
-        "queueloop.api.questions",
-        "queueloop.api.traces",
-        "queueloop.cli.progress",
-        "queueloop.cli.run_report",
-        "queueloop.cli.route_report",
-        "queueloop.cli.tables",
-        "queueloop.builtin.books.reconciliation",
-        "queueloop.builtin.books.webpage",
-        "queueloop.builtin.books.workbook",
-        "queueloop.builtin.invoices.proposal",
-        "queueloop.builtin.invoices.splitting",
-        "queueloop.builtin.triage.act",
-    ]
-)
+PRELOADED = [
+    "queueloop.cli.main",
+    "queueloop.api.runs",
+    "queueloop.api.manage",
+    "queueloop.api.questions",
+    "queueloop.api.traces",
+    "queueloop.api.progress",
+    "queueloop.cli.run_report",
+    "queueloop.cli.route_report",
+    "queueloop.cli.tables",
+    "queueloop.builtin.books.reconciliation",
+    "queueloop.builtin.books.webpage",
+    "queueloop.builtin.books.workbook",
+    "queueloop.builtin.invoices.proposal",
+    "queueloop.builtin.invoices.splitting",
+    "queueloop.builtin.triage.act",
+]
+_CONTEXT = multiprocessing.get_context("forkserver")
+_CONTEXT.set_forkserver_preload(PRELOADED)
 _READ_AT_START = ("PYTHON", "LANG", "LC_", "TZ")
 _OURS_AT_START = dict(os.environ)
 
