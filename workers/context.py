@@ -11,6 +11,7 @@ from queueloop.errors import ItemError, QueueloopError
 from queueloop.ingest.originals import blob_store_id, content_of, why_missing
 from queueloop.item_work.cpu_lock import CpuLock
 from queueloop.item_work.job_context import JobContext
+from queueloop.jobs import hooks
 from queueloop.jobs.spec import Spec
 from queueloop.loop.interfaces import Interrupted
 from queueloop.runtime.isolation import Isolation
@@ -31,7 +32,11 @@ class WorkerContext:
         self.yields_to_run = not worker.startswith(RUN_PREFIX)  # when it lacks a key or code that `run` has
         self.settings = settings = session.settings
         self.leases = Leases(session.connection.url, worker, settings.lease_seconds)
-        self.isolation = Isolation(processes=settings.processes, memory_mb=settings.process_memory_mb)
+        self.isolation = Isolation(
+            processes=settings.processes,
+            memory_mb=settings.process_memory_mb,
+            warm_up=f"{hooks.__name__}:warm_up",
+        )
         self.cpu_lock = CpuLock()
         self.clients = Clients(settings.home, self.cpu_lock, self.post_progress)
         self.draining = False
@@ -72,6 +77,15 @@ class WorkerContext:
             self._last_notice = (progress.label if progress else "", time.monotonic())
             with contextlib.suppress(QueueloopError):
                 self.session.fleet.post_progress(self._worker, progress)
+
+    async def forget_jobs(self) -> None:
+        """Between a program's calls, so that the next one's code starts afresh. No item may be running."""
+        contexts, self._job_contexts = list(self._job_contexts.values()), {}
+        for context in contexts:
+            if context.closing:
+                context.closing.cancel()
+        await asyncio.gather(*(context.close() for context in contexts))
+        self.isolation.retire({context.spec.scope for context in contexts if context.spec.job.has_own_code})
 
     async def close(self) -> None:
         await asyncio.gather(*(context.close() for context in self._job_contexts.values()))

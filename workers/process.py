@@ -98,6 +98,7 @@ def serve(session: Session, config: WorkerConfig, ending: _Exit, assignments: de
         deadline = time.monotonic() + grace
         if runner.finish_tasks(lambda: min(deadline, ending.deadline)):
             session.fleet.deregister([config.name])
+            runner.forget_jobs()
         else:
             ending.request(EXIT_RESTART, 0)
 

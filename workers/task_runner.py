@@ -89,6 +89,9 @@ class TaskRunner:
             time.sleep(0.01)
         return not is_busy
 
+    def forget_jobs(self) -> None:
+        asyncio.run_coroutine_threadsafe(self._worker.forget_jobs(), self._loop).result()
+
     def drain(self, deadline: Callable[[], float]) -> None:
         self.finish_tasks(deadline)
         with contextlib.suppress(TimeoutError):

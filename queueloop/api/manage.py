@@ -1,7 +1,7 @@
 """Changing a batch or one of its items: pause, cancel, retry, undo, dismiss, delete."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import chain, islice
 
 import structlog
@@ -143,14 +143,15 @@ def retry_items(
     return count
 
 
-def redo_outdated(session: Session, plan: BatchPlan) -> int:
+def redo_outdated(session: Session, plan: BatchPlan, items: Sequence[str] | None = None) -> int:
     """Reopens outdated items. Those of another job are skipped, unless the plan names their sources."""
     batch, versions, others = plan.batch, JobVersions(session, plan.batch), origins_outside(session, plan)
     if not versions.state.summary.outdated:
         return 0
+    records = session.batches.items(batch) if items is None else session.batches.items_named(batch, items)
     outdated = (
         record
-        for record in session.batches.items(batch)
+        for record in filter(None, records)
         if versions.is_outdated(record)
         and not (versions.is_of_another_job(record) and record.origin in others)
         and has_input(session, batch, record)

@@ -1,13 +1,14 @@
 """Finds the batch that rows from Python continue. They have no path, so it goes by their content."""
 
 import json
+import re
 from itertools import islice
 from typing import Any
 
 from queueloop.api.plan import BatchPlan, slug
+from queueloop.ingest.changed_rows import model_input
 from queueloop.ingest.python_rows import PythonRows
 from queueloop.jobs.job import Job
-from queueloop.jobs.templates import render_input, row_values
 from queueloop.runtime.blobs import digest_of
 from queueloop.tracker.session import Session
 
@@ -25,8 +26,17 @@ def batch_for_rows(session: Session, plan: BatchPlan, rows: PythonRows, *, by_ve
         return prefix  # in a second batch, a row's actions would be repeated
     first = next(rows.entries_so_far(), None)
     wanted = f"{prefix}-{digest_of(_model_input(spec.job, first.row if first else None).encode())[:6]}"
-    names = [name for name in session.batches.names() if name.startswith(f"{prefix}-")]
-    newest = session.batches.newest_first(names)
+    pattern = re.compile(rf"({re.escape(slug(spec.name))}-)?[0-9a-f]{{6}}-[0-9a-f]{{6}}(-\d+)?")
+    names = list(filter(pattern.fullmatch, session.batches.names()))
+    created = {
+        name: float(time or 0)
+        for name, (time, fingerprint, of_files) in session.batches.fields_of(
+            names, "created", "fingerprint", "default_name"
+        ).items()
+        # After a `retry` with edited code, a batch's name is that of its earlier version.
+        if not of_files and (name.startswith(prefix) or fingerprint == spec.fingerprint)
+    }
+    newest = sorted(created, key=created.__getitem__, reverse=True)
     candidates = dict.fromkeys([*(name for name in newest if name.startswith(wanted)), *newest])
     totals = {
         name: state.summary.total
@@ -49,13 +59,15 @@ def _most_alike(session: Session, job: Job, rows: PythonRows, totals: dict[str, 
         known = total if is_complete else min(total, count)
         ranks = sorted({index * known // _ITEMS_COMPARED for index in range(_ITEMS_COMPARED)})
         records = session.batches.items_at(name, ranks)
-        probes[name] = [_model_input(job, each.json("row")) for each in records if "row" in each.fields]
-    wanted = {text for texts in probes.values() for text in texts}
-    given = (_model_input(job, entry.row) for entry in islice(rows.entries_so_far(), count))
-    found = {text for text in given if text in wanted}
-    shares = {
-        name: sum(text in found for text in texts) / len(texts) for name, texts in probes.items() if texts
-    }
+        probes[name] = [
+            (_model_input(job, each.json("row")), rows.id_column and each.given_id)
+            for each in records
+            if "row" in each.fields
+        ]
+    wanted = {key for keys in probes.values() for key in keys}
+    given = ((_model_input(job, entry.row), entry.given_id) for entry in islice(rows.entries_so_far(), count))
+    found = {key for text, own_id in given for key in ((text, own_id), (text, None)) if key in wanted}
+    shares = {name: sum(key in found for key in keys) / len(keys) for name, keys in probes.items() if keys}
 
     def saved_rows(name: str) -> tuple[float, int]:
         saved = shares[name] * totals[name]
@@ -66,12 +78,8 @@ def _most_alike(session: Session, job: Job, rows: PythonRows, totals: dict[str, 
 
 def _model_input(job: Job, row: dict[str, Any] | None) -> str:
     """So that a column which the model does not see may come or go."""
-    try:
-        if job.input and row is not None:
-            return render_input(job.input, "", job.options, row_values(row))
-    except ValueError:
-        pass
-    return json.dumps(row, sort_keys=True)
+    shown = model_input(job, row) if row is not None else []
+    return shown[0] if shown else json.dumps(row, sort_keys=True)
 
 
 def _name_of(reference: str | None) -> str:

@@ -67,15 +67,18 @@ class SourceScanner:
     def _producer(self) -> Producer:
         batch = self._plan.batch
         streams = [mailbox.origin for mailbox in self._plan.mailboxes]
+        redoes = self._redo and self._session.batches.state(batch).summary.outdated > 0
         return Producer(
             self._session.batches,
             self._session.blobs(batch),
             batch,
             [*self._plan.sources, *self._plan.selection.origins],
             streams,
-            restore=self._redo and self._session.batches.state(batch).summary.outdated > 0,
+            restore=redoes,
             job=self._plan.spec.job,
             rows=self._plan.rows,
+            # Rows from a generator may have no last one to wait for.
+            on_stored=lambda items: redoes and redo_outdated(self._session, self._plan, items),
         )
 
     def _entries(self) -> Iterator[ScanEvent]:

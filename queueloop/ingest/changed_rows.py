@@ -21,13 +21,15 @@ from queueloop.runtime.blobs import digest_of
 Row = dict[str, Any]
 KeyFunction = Callable[[Row], Iterable[object]]
 ColumnSets = list[frozenset[str]]
+# An item's id, its row as JSON, whether a person answered for it, and the id that its user gave it.
+MissingRow = tuple[str, str, bool, str | None]
 Rework = Literal["nothing", "recheck", "redo", "new item"]
 
 _MAX_COLUMN_SETS = 16
 _MAX_CANDIDATES = 1000  # how many new rows a corrected row is compared with
 _SCHEMA = """
 CREATE TABLE new (position INTEGER PRIMARY KEY, source TEXT, row TEXT, item TEXT, edited INT, given_id TEXT);
-CREATE TABLE missing (item TEXT PRIMARY KEY, row TEXT, answered INT, paired INT);
+CREATE TABLE missing (item TEXT PRIMARY KEY, row TEXT, answered INT, given_id TEXT, paired INT);
 CREATE TABLE keys (key TEXT, position INT, PRIMARY KEY (key, position)) WITHOUT ROWID;
 CREATE INDEX keys_by_row ON keys (position);
 """
@@ -58,14 +60,18 @@ class ChangedRows:
         values = (entry.position, entry.source, json.dumps(entry.row), entry.given_id)
         self._db.execute("INSERT INTO new VALUES (?, ?, ?, NULL, 0, ?)", values)
 
-    def paired(
-        self, missing: Iterable[tuple[str, str, bool]], *, is_whole: bool
-    ) -> Iterator[tuple[Entry, OldItem | None]]:
-        """`missing` has the item id, the row as JSON, and whether a person answered for it.
+    @property
+    def is_empty(self) -> bool:
+        return self._db.execute("SELECT 1 FROM new").fetchone() is None
 
-        If the table was not read whole, those rows may only be unread, so none is taken to have been edited.
-        """
-        if self._db.executemany("INSERT INTO missing VALUES (?, ?, ?, 0)", missing).rowcount > 0:
+    def given_ids(self) -> list[str]:
+        return [each for (each,) in self._db.execute("SELECT given_id FROM new WHERE given_id NOT NULL")]
+
+    def paired(
+        self, missing: Iterable[MissingRow], *, is_whole: bool
+    ) -> Iterator[tuple[Entry, OldItem | None]]:
+        """If the table was not read whole, the `missing` rows may be unread, so none counts as edited."""
+        if self._db.executemany("INSERT INTO missing VALUES (?, ?, ?, ?, 0)", missing).rowcount > 0:
             old_columns, new_columns = self._column_sets("missing"), self._column_sets("new")
             if set(old_columns) != set(new_columns):
                 self._pair(partial(_shared_cells, new_columns), partial(_shared_cells, old_columns))
@@ -73,7 +79,7 @@ class ChangedRows:
             if is_whole and self._job.input is not None:
                 self._pair(self._model_input, self._model_input, edited=True)
         for position, source, text, item, before, answered, edited, given_id in self._db.execute(
-            "SELECT position, source, new.row, item, missing.row, answered, edited, given_id "
+            "SELECT position, source, new.row, item, missing.row, answered, edited, new.given_id "
             "FROM new LEFT JOIN missing USING (item) ORDER BY position"
         ):
             row = json.loads(text)
@@ -95,12 +101,20 @@ class ChangedRows:
     def _pair(self, keys_of_missing: KeyFunction, keys_of_new: KeyFunction, *, edited: bool = False) -> None:
         db = self._db
         db.execute("DELETE FROM keys")
-        unpaired = db.execute("SELECT position, row FROM new WHERE item IS NULL")
-        keys = ((_digest(key), at) for at, row in unpaired for key in keys_of_new(json.loads(row)))
+        # Rows with different ids are different rows, however alike they are.
+        has_ids = all(
+            db.execute(f"SELECT count(given_id) FROM {table}").fetchone()[0] for table in ("new", "missing")
+        )
+        own_id = "given_id" if has_ids else "NULL"
+        unpaired = db.execute(f"SELECT position, row, {own_id} FROM new WHERE item IS NULL")
+        keys = (
+            (_digest([key, own]), at) for at, row, own in unpaired for key in keys_of_new(json.loads(row))
+        )
         db.executemany("INSERT OR IGNORE INTO keys VALUES (?, ?)", keys)
         # Rows that a person corrected are matched first, each to the candidate with the most equal cells.
-        for item, text, answered in db.execute(
-            "SELECT item, row, answered FROM missing WHERE NOT paired ORDER BY answered DESC, rowid"
+        for item, text, answered, own in db.execute(
+            f"SELECT item, row, answered, {own_id} FROM missing WHERE NOT paired "
+            "ORDER BY answered DESC, rowid"
         ):
             row = json.loads(text)
             candidates = [
@@ -109,7 +123,7 @@ class ChangedRows:
                 for candidate in db.execute(
                     "SELECT position, row FROM keys JOIN new USING (position) WHERE key = ? "
                     "ORDER BY position LIMIT ?",
-                    (_digest(key), _MAX_CANDIDATES if answered else 1),
+                    (_digest([key, own]), _MAX_CANDIDATES if answered else 1),
                 )
             ]
             if candidates:

@@ -1,11 +1,11 @@
 """Knowing a deleted item's file or row again by digests, so that a scan neither stores nor runs it again."""
 
 import json
-import sqlite3
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
+from queueloop.core.temporary_database import temporary_database
 from queueloop.ingest.changed_rows import Row, model_input
 from queueloop.jobs.job import Job
 from queueloop.runtime.blobs import digest_of
@@ -42,8 +42,7 @@ class DeletedInputs:
         self._job = job
         self._column_sets: dict[int, list[frozenset[str]]] = {}  # by origin
         self._unseen: Counter[int] = Counter()  # by origin
-        self._db = sqlite3.connect("")
-        self._db.executescript(_SCHEMA)
+        self._db = temporary_database(_SCHEMA)
         for name, stored in tombstones:
             if not name.startswith(COLUMNS):
                 self._add(name, **stored)

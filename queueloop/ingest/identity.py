@@ -4,10 +4,12 @@ import os
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 from queueloop.core.temporary_database import temporary_database
+from queueloop.ingest.changed_rows import MissingRow
 from queueloop.ingest.entries import Entry
 from queueloop.ingest.sources.names import is_part_file
 from queueloop.runtime.blobs import digest_of
@@ -20,11 +22,13 @@ from queueloop.tracker.records import POSITIONS_PER_ORIGIN, SOURCE_MISSING, Item
 _SCHEMA = """
 CREATE TABLE unseen (
     id TEXT PRIMARY KEY, content TEXT, origin INT, place INT, source TEXT, superseded INT, detached INT,
-    pruned INT, row TEXT, answered INT, mark TEXT, completed INT, lacks_file INT, orphaned INT
+    pruned INT, row TEXT, answered INT, mark TEXT, completed INT, lacks_file INT, orphaned INT,
+    given_id TEXT
 );
 CREATE INDEX by_origin ON unseen (origin, content, superseded, place);
 CREATE INDEX by_name ON unseen (content, source);
 CREATE INDEX orphans ON unseen (content, superseded, place) WHERE orphaned;
+CREATE INDEX by_given_id ON unseen (given_id) WHERE given_id NOT NULL;
 CREATE TABLE read_origins (origin INTEGER PRIMARY KEY);
 CREATE TABLE used_ids (id TEXT PRIMARY KEY) WITHOUT ROWID;
 CREATE TABLE ranks (stem TEXT PRIMARY KEY, next INT) WITHOUT ROWID;
@@ -86,12 +90,13 @@ class KnownItems:
                 r.status == "completed",
                 r.cause == SOURCE_MISSING,
                 r.superseded or r.detached or r.origin in vanished,
+                r.given_id,
             )
             for r in records
             if not r.is_child
         )
         self._db.executemany(
-            "INSERT OR REPLACE INTO unseen VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", rows
+            "INSERT OR REPLACE INTO unseen VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", rows
         )
         self._last_places = dict(self._db.execute("SELECT origin, max(place) FROM unseen GROUP BY origin"))
         self._orphans_before = self._orphan_counts()
@@ -143,11 +148,14 @@ class KnownItems:
         self._db.execute("DELETE FROM unseen WHERE id = ?", (item,))
         return Match(item, origin * POSITIONS_PER_ORIGIN + entry.position, is_new=False, has_changed=True)
 
-    def unseen_rows(self, origin: int) -> Iterator[tuple[str, str, bool]]:
-        """The item id, the row as JSON, and whether a person answered for it."""
-        return self._db.execute(
-            "SELECT id, row, answered FROM unseen WHERE origin = ? AND row NOT NULL ORDER BY place", (origin,)
+    def unseen_rows(self, origin: int, given_ids: Iterable[str] | None = None) -> Iterator[MissingRow]:
+        query = "SELECT id, row, answered, given_id FROM unseen WHERE row NOT NULL AND "
+        if given_ids is None:
+            return self._db.execute(f"{query} origin = ? ORDER BY place", (origin,))
+        found = (
+            self._db.execute(f"{query} +origin = ? AND given_id = ?", (origin, each)) for each in given_ids
         )
+        return chain.from_iterable(found)
 
     def supersede_unseen(self, origin: Path, *, only_errors: bool) -> Iterator[tuple[str, bool]]:
         """Yields each item that the origin no longer holds, and whether it was an error's placeholder."""

@@ -14,10 +14,10 @@ from pathlib import Path
 
 from queueloop.core.paths import displayable
 from queueloop.errors import ItemError
-from queueloop.ingest.changed_rows import ChangedRows, OldItem
+from queueloop.ingest.changed_rows import ChangedRows, MissingRow, OldItem
 from queueloop.ingest.deleted_inputs import DeletedInputs
 from queueloop.ingest.entries import Bookmark, EmptySource, Entry, Lull, ScanEvent, Skipped
-from queueloop.ingest.identity import KnownItems, Match
+from queueloop.ingest.identity import PYTHON_ROWS, KnownItems, Match
 from queueloop.ingest.mounts import inspect_folder
 from queueloop.ingest.python_rows import PythonRows
 from queueloop.jobs.job import Job
@@ -58,10 +58,16 @@ class Producer:
         restore: bool,
         job: Job,
         rows: PythonRows | None = None,
+        on_stored: Callable[[list[str]], object] = lambda _: None,
     ) -> None:
-        """`restore` stores again the files that retention has dropped. `rows` is told each row's item."""
+        """`restore` stores again the files that retention has dropped.
+
+        `rows` is told each row's item, and `on_stored` those items, once the tracker has them.
+        """
         self._rows = rows
-        self._row_items: list[tuple[int, str]] = []
+        self._on_stored = on_stored
+        self._row_items: list[tuple[int, str, str]] = []
+        self._pairs_by_columns = False
         self._restore = restore
         self._job = job
         self._changed_rows: ChangedRows | None = None  # of the table that is being read
@@ -99,6 +105,7 @@ class Producer:
                     self._wait_for_flush()
                     return self._report
                 if isinstance(entry, Lull):
+                    self._pair_so_far(known)
                     if self._row_items:
                         self._flush_in_background()
                     continue
@@ -161,27 +168,45 @@ class Producer:
 
     def _begin_file(self, known: KnownItems, first: Entry) -> None:
         self._mark_source_nonempty(first.origin)
-        if self._rows and self._rows.is_open_ended:
-            return  # changed rows would wait for the last row
         number = self._origin_number(known, first.origin)
-        if first.position and (next(known.unseen_rows(number), None) or self._deleted.has_rows_of(number)):
+        old = next(known.unseen_rows(number), None) if first.position else None
+        if old and self._rows and self._rows.is_open_ended and not (old[3] and first.given_id):
+            # Without ids or a last row, only a change of columns can be followed.
+            self._pairs_by_columns = json.loads(old[1]).keys() != (first.row or {}).keys()
+        if old or (first.position and self._deleted.has_rows_of(number)):
             self._changed_rows = ChangedRows(self._job, first.origin)
 
+    def _pair_so_far(self, known: KnownItems) -> None:
+        """Changed rows wait for their table's last row, but not if that may never come."""
+        changed = self._changed_rows
+        if changed and self._rows and self._rows.is_open_ended and not changed.is_empty:
+            number = self._origin_number(known, PYTHON_ROWS)
+            missing = known.unseen_rows(number, None if self._pairs_by_columns else changed.given_ids())
+            self._add_changed_rows(known, number, missing, is_whole=not self._pairs_by_columns)
+            self._changed_rows = ChangedRows(self._job, PYTHON_ROWS)
+
     def _end_file(self, known: KnownItems, origin: Path, readable: bool, whole: bool) -> None:
-        if changed := self._changed_rows:
-            self._changed_rows, number = None, self._origin_number(known, origin)
-            with contextlib.closing(changed):
-                for entry, earlier in changed.paired(known.unseen_rows(number), is_whole=whole and readable):
-                    self._add_changed_row(known, entry, number, earlier)
-                    self._flush_if_due()
+        if self._changed_rows:
+            number = self._origin_number(known, origin)
+            self._add_changed_rows(known, number, known.unseen_rows(number), is_whole=whole and readable)
         if whole:
             self._supersede(known, origin, readable)
+
+    def _add_changed_rows(
+        self, known: KnownItems, origin: int, missing: Iterable[MissingRow], *, is_whole: bool
+    ) -> None:
+        changed, self._changed_rows = self._changed_rows, None
+        assert changed
+        with contextlib.closing(changed):
+            for entry, earlier in changed.paired(missing, is_whole=is_whole):
+                self._add_changed_row(known, entry, origin, earlier)
+                self._flush_if_due()
 
     def _add_entry(self, known: KnownItems, entry: Entry) -> None:
         fields, origin = item_fields(entry), self._origin_number(known, entry.origin)
         match = known.match(entry, fields["content"], origin)
         if match is None and self._scan_id and self._deleted.holds(fields, origin):  # an upload is meant
-            self._report.deleted += 1
+            self._leave_out_deleted()
             return
         if match is None and entry.given_id and self._is_id_of_added_item(known, entry.given_id):
             error = ItemError("unreadable", f"An item with other input was added as {entry.given_id!r}.")
@@ -200,6 +225,11 @@ class Producer:
                 self._blobs.put(entry.content)
         self._buffer(match, fields)
 
+    def _leave_out_deleted(self) -> None:
+        self._report.deleted += 1
+        if self._rows:
+            self._rows.left_out += 1
+
     def _is_id_of_added_item(self, known: KnownItems, given_id: str) -> bool:
         """The program that added it must not be given another row's result."""
         holder = bool(known.added_origins) and self._batches.item_with_given_id(self._batch, given_id)
@@ -208,7 +238,7 @@ class Producer:
     def _add_changed_row(self, known: KnownItems, entry: Entry, origin: int, earlier: OldItem | None) -> None:
         fields = item_fields(entry)
         if not earlier and self._deleted.holds_changed(entry.row or {}, entry.given_id, origin):
-            self._report.deleted += 1
+            self._leave_out_deleted()
             return
         if earlier and earlier.rework != "new item":
             rework = None if earlier.rework == "nothing" else earlier.rework
@@ -221,7 +251,7 @@ class Producer:
     def _buffer(self, match: Match, fields: dict[str, str], rework: str | None = None) -> None:
         self._report.added += match.is_new
         if self._rows:
-            self._row_items.append((match.place % POSITIONS_PER_ORIGIN, match.id))
+            self._row_items.append((match.place % POSITIONS_PER_ORIGIN, match.id, fields["content"]))
         if match.has_changed:
             self._part.put(match.id, match.place, fields, rework)
             self._part_bytes += len(fields.get("row", ""))
@@ -282,6 +312,7 @@ class Producer:
             try:
                 self._batches.apply_scan(self._batch, self._scan_id, part, finished=finished)
                 if self._rows:
+                    self._on_stored([item for _, item, _ in row_items])
                     self._rows.note_items(row_items)
             except BaseException as error:
                 applying.set_exception(error)

@@ -25,13 +25,15 @@ _PAGE = 200
 _LULL_SECONDS = 0.05
 _SCHEMA = """
 CREATE TABLE rows (position INTEGER PRIMARY KEY, given_id TEXT UNIQUE, row TEXT, error TEXT, original BLOB);
-CREATE TABLE items (position INTEGER PRIMARY KEY, item TEXT);
+CREATE TABLE items (position INTEGER PRIMARY KEY, item TEXT, content TEXT);
 """
+_STORED = "SELECT position, item, content, original FROM items JOIN rows USING (position)"
 
 
 class StoredRow(NamedTuple):
     position: int  # from 1
     item: str
+    content: str  # the digest that the item had of it
     original: Any
 
 
@@ -40,6 +42,7 @@ class PythonRows:
         """Without `originals`, each row is pickled, so that it can be given back with its types."""
         self.id_column = id_column
         self.count = 0
+        self.left_out = 0  # by the scan, since their items have been deleted
         self.is_complete = False
         self.is_open_ended = False  # its end may never come
         self._originals = originals
@@ -107,20 +110,17 @@ class PythonRows:
                 given_id=own_id,
             )
 
-    def note_items(self, items: Iterable[tuple[int, str]]) -> None:
-        """The position and the item of rows that the tracker now holds."""
+    def note_items(self, items: Iterable[tuple[int, str, str]]) -> None:
+        """The position, the item and the digest of rows that the tracker now holds."""
         with self._changed:
-            self._db.executemany("INSERT OR REPLACE INTO items VALUES (?, ?)", items)
+            self._db.executemany("INSERT OR REPLACE INTO items VALUES (?, ?, ?)", items)
 
     def stored(self, after: int = 0) -> Iterator[StoredRow]:
-        query = (
-            "SELECT position, item, original FROM items JOIN rows USING (position) WHERE position > ? "
-            "ORDER BY position LIMIT ?"
-        )
+        query = f"{_STORED} WHERE position > ? ORDER BY position LIMIT ?"
         return (self._stored_row(*found) for found in self._pages(query, after))
 
     def stored_at(self, position: int) -> StoredRow | None:
-        query = "SELECT position, item, original FROM items JOIN rows USING (position) WHERE position = ?"
+        query = f"{_STORED} WHERE position = ?"
         with self._changed:
             found = self._db.execute(query, (position,)).fetchone()
         return found and self._stored_row(*found)
@@ -134,10 +134,10 @@ class PythonRows:
             yield from page
             after = page[-1][0]
 
-    def _stored_row(self, position: int, item: str, pickled: bytes | None) -> StoredRow:
+    def _stored_row(self, position: int, item: str, content: str, pickled: bytes | None) -> StoredRow:
         if self._originals is not None:
-            return StoredRow(position, item, self._originals[position - 1])
-        return StoredRow(position, item, pickled and _Unpickler(pickled, self._classes).load())
+            return StoredRow(position, item, content, self._originals[position - 1])
+        return StoredRow(position, item, content, pickled and _Unpickler(pickled, self._classes).load())
 
     def _pickled(self, original: Any) -> bytes | None:
         for form in (lambda: original, lambda: json_row(original)):

@@ -51,6 +51,10 @@ def plan(job: Job, item: Item) -> Any:
     return to_jsonable_python(_call(job.plan, item))
 
 
+def warm_up() -> None:
+    """To call it, a process imports this module and all that judging needs."""
+
+
 def load_checks(job: Job) -> None:
     """Imports what `judge` will need."""
     for reference in (job.output, job.refine, *job.checks):

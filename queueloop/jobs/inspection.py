@@ -2,14 +2,12 @@
 
 import re
 import sys
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from pydantic import BaseModel, ValidationError
 
-from queueloop.core.builtin_names import PREFIX
 from queueloop.core.validation import explain_invalid
 from queueloop.errors import UsageError
 from queueloop.jobs.code_digests import imported_file_digests
@@ -27,17 +25,10 @@ class Inspection:
     files: dict[str, str] = field(default_factory=dict)
 
 
-def has_own_code(job: Job) -> bool:
-    """Whether it names any code that is not built in."""
-    named = [reference for _, reference in _references(job)]
-    named += [name for tool in job.tools for name in (tool.function, tool.verify) if name]
-    return not all(reference.startswith(PREFIX) for reference in named)
-
-
 def checked_schema(job: Job) -> dict[str, Any]:
     """The result's schema. Raises UsageError unless all the job's code loads and can be called."""
     found = {}
-    for key, reference in _references(job):
+    for key, reference in job.references:
         try:
             found[key] = resolve(reference)
             if key in ("output", "options_schema"):
@@ -65,28 +56,11 @@ def inspect_job(job: Job, folder: str | None) -> Inspection:
     schema = checked_schema(job)
     modules = _modules_loaded_from(Path(folder)) if folder else {}
     digests = "".join(digest_of(path.read_bytes()) for path in modules.values())
-    named = [*(reference for _, reference in _references(job)), *(tool.function for tool in job.tools)]
+    named = [*(reference for _, reference in job.references), *(tool.function for tool in job.tools)]
     packages = {re.split("[.:]", name)[0] for name in (*named, *modules)}
     return Inspection(
         schema, digest_of(digests.encode())[:12] if modules else "", imported_file_digests(packages, folder)
     )
-
-
-def _references(job: Job) -> Iterator[tuple[str, str]]:
-    single = {
-        "output": job.output,
-        "split": job.split,
-        "propose": job.propose,
-        "plan": job.plan,
-        "refine": job.refine,
-        "act": job.act,
-        "digest": job.digest,
-        "options_schema": job.options_schema,
-        "overview.counts_if": job.overview and job.overview.counts_if,
-    }
-    yield from ((key, reference) for key, reference in single.items() if isinstance(reference, str))
-    yield from (("checks", reference) for reference in job.checks)
-    yield from (("reports", reference) for reference in job.reports)
 
 
 def _modules_loaded_from(folder: Path) -> dict[str, Path]:

@@ -1,5 +1,6 @@
 """The schema of a job file."""
 
+from collections.abc import Iterator
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
@@ -12,7 +13,7 @@ from pydantic import (
     model_validator,
 )
 
-from queueloop.core.builtin_names import from_format_2
+from queueloop.core.builtin_names import PREFIX, from_format_2
 from queueloop.core.json_schema import check_schema
 from queueloop.core.limits import Limits
 from queueloop.jobs.templates import check_template
@@ -143,6 +144,31 @@ class Job(BaseModel):
     @property
     def has_tools(self) -> bool:
         return bool(self.tools or self.mcp or self.fetch)
+
+    @property
+    def references(self) -> Iterator[tuple[str, str]]:
+        """Each key that names code, but for the tools, with what it names."""
+        single = {
+            "output": self.output,
+            "split": self.split,
+            "propose": self.propose,
+            "plan": self.plan,
+            "refine": self.refine,
+            "act": self.act,
+            "digest": self.digest,
+            "options_schema": self.options_schema,
+            "overview.counts_if": self.overview and self.overview.counts_if,
+        }
+        yield from ((key, reference) for key, reference in single.items() if isinstance(reference, str))
+        yield from (("checks", reference) for reference in self.checks)
+        yield from (("reports", reference) for reference in self.reports)
+
+    @property
+    def has_own_code(self) -> bool:
+        """Whether it names any code that is not built in."""
+        named = [reference for _, reference in self.references]
+        named += [name for tool in self.tools for name in (tool.function, tool.verify) if name]
+        return not all(reference.startswith(PREFIX) for reference in named)
 
     @property
     def keeps_books(self) -> bool:

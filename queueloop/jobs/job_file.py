@@ -2,6 +2,7 @@
 
 import os
 import re
+import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from importlib.resources import files
@@ -36,6 +37,13 @@ class JobFile:
     script: ScriptCode | None = None
 
 
+def running_script() -> Path:
+    """Its file, or else the working folder, as in a notebook."""
+    main = sys.modules["__main__"]
+    file = Path(getattr(main, "__file__", None) or "")
+    return file.resolve() if file.is_file() and "ipykernel" not in sys.modules else Path.cwd()
+
+
 @dataclass(frozen=True)
 class PythonJob:
     """A job that a Python program gives. Its keys may hold classes and functions."""
@@ -43,6 +51,7 @@ class PythonJob:
     name: str
     keys: Mapping[str, Any]
     folder: Path  # the working folder when it was made, which `extends` is relative to
+    script: Path = field(default_factory=running_script)
 
 
 @dataclass(frozen=True)
@@ -100,8 +109,10 @@ def load_job(
             keys[key] = keys[key] | value if merges else value
     user_files = [path for path, _ in chain if path not in built_in_jobs().values()]
     root = chain[-1][0]
+    # A job that Python defines is known by its script, wherever that is started from.
+    place = job.script / job.name if isinstance(job, PythonJob) and len(chain) == 1 else root
     keys.setdefault(
-        "memory", f"{root.stem}-{digest_of(bytes(root))[:8]}" if root in user_files else root.stem
+        "memory", f"{root.stem}-{digest_of(bytes(place))[:8]}" if root in user_files else root.stem
     )
     in_python = chain[0][0] if isinstance(job, PythonJob) and set(job.keys) != {"extends"} else None
     if isinstance(job, PythonJob) and not in_python:  # it only names a job

@@ -17,7 +17,7 @@ from pydantic import BaseModel
 
 from queueloop.errors import UsageError
 from queueloop.jobs.script_digest import script_digest
-from queueloop.jobs.script_pickler import ScriptPickler, is_importable
+from queueloop.jobs.script_pickler import ScriptPickler, import_reference
 from queueloop.runtime.script_code import ScriptCode, script_reference
 
 MAX_SCRIPT_BYTES = 256 * 2**20
@@ -60,7 +60,7 @@ def with_references(
         value = _object_in_running_script(value, folder) if with_script and isinstance(value, str) else value
         if not callable(value):
             return value
-        if reference := _import_reference(value):
+        if reference := import_reference(value):
             folders.extend(_own_folder(value.__module__))
             return reference
         if id(value) not in names:
@@ -122,17 +122,6 @@ def _object_in_running_script(reference: str, folder: Path | None) -> Any:
         return functools.reduce(getattr, name.split("."), main)
     except AttributeError:
         raise UsageError(f'"{reference}": the script has not defined {name} yet.') from None
-
-
-def _import_reference(value: Any) -> str | None:
-    module, name = getattr(value, "__module__", None), getattr(value, "__qualname__", "")
-    if not (module and is_importable(module)):
-        return None
-    found: Any = sys.modules[module]
-    for part in name.split("."):
-        found = getattr(found, part, None)
-    is_identifier = all(part.isidentifier() for part in (*module.split("."), *name.split(".")))
-    return f"{module}:{name}" if found is value and is_identifier else None
 
 
 def _own_folder(module: str) -> Iterator[Path]:

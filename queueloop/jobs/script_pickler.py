@@ -32,6 +32,19 @@ def is_importable(module_name: str | None) -> bool:
     return found is not None and getattr(sys.modules[top], "__file__", None) in (None, found.origin)
 
 
+def import_reference(value: Any) -> str | None:
+    """The "module:name" by which a worker finds this very object, if there is one."""
+    module = getattr(value, "__module__", None)
+    name = getattr(value, "__qualname__", None) or getattr(value, "__name__", "")
+    if not (module and is_importable(module)):
+        return None
+    found: Any = sys.modules[module]
+    for part in name.split("."):
+        found = getattr(found, part, None)
+    is_identifier = all(part.isidentifier() for part in (*module.split("."), *name.split(".")))
+    return f"{module}:{name}" if found is value and is_identifier else None
+
+
 class ScriptPickler(cloudpickle.Pickler):  # type: ignore[misc]
     """Use it in a `with` block, for one `dumps`."""
 
@@ -84,7 +97,7 @@ def _reduced_wrapper(value: Any) -> tuple[Any, ...] | None:
         return functools.cached_property, (value.func,), {"attrname": value.attrname}
     kind: Any = type(value)
     is_named = kind is _CachedFunction or kind.__name__ in ("TypeAliasType", "NewType")
-    if not is_named or is_importable(value.__module__):
+    if not is_named or import_reference(value):
         return None
     if kind is _CachedFunction:
         return _cached, (value.__wrapped__, dict(value.cache_parameters()))

@@ -10,7 +10,6 @@ from pydantic import BaseModel, ConfigDict, Field
 from queueloop.core.builtin_names import for_fingerprint
 from queueloop.errors import ItemError
 from queueloop.jobs.code_digests import digests_here
-from queueloop.jobs.inspection import has_own_code
 from queueloop.jobs.job import SEARCH, Job
 from queueloop.models.choice import ModelChoice
 from queueloop.runtime.blobs import digest_of
@@ -134,9 +133,9 @@ class Spec(BaseModel):
 
     @property
     def scope(self) -> Scope:
-        if not (self.job.mcp or has_own_code(self.job)):
+        if not (self.job.mcp or self.job.has_own_code):
             return Scope()  # built-in code shares its processes, wherever the job's file is
-        return Scope(self.folder, self.code + "".join(self.files.values()))
+        return Scope(self.folder, "".join(["job", self.code, self.script or "", *self.files.values()]))
 
     @property
     def job_version(self) -> str:

@@ -10,7 +10,7 @@ from queueloop.core.formatting import shortened
 from queueloop.core.masking import masked
 from queueloop.errors import UsageError
 from queueloop.jobs.code_digests import digests_here
-from queueloop.jobs.inspection import Inspection, has_own_code, inspect_job
+from queueloop.jobs.inspection import Inspection, inspect_job
 from queueloop.jobs.job import PLAIN, Job
 from queueloop.jobs.job_file import Assignments, JobFile, built_in_jobs, load_job
 from queueloop.jobs.spec import Spec, Specialist
@@ -192,7 +192,9 @@ def _named_model(prefix: str, name: str | None, price: str | None, model: ModelC
 def _inspection(settings: Settings, loaded: JobFile, folder: str | None) -> Inspection:
     """It takes a process, so it is done again only when the job's code, schema or options have changed."""
     key = loaded.job.model_dump_json(exclude={"instructions", "input", "limits", "model_settings"}), folder
-    known = _inspections.get(key)
+    # A job file's module may build its schema from other files, which no digest covers.
+    may_have_changed = loaded.path and isinstance(loaded.job.output, str) and loaded.job.has_own_code
+    known = None if may_have_changed else _inspections.get(key)
     if not (known and digests_here(known.files, folder) == known.files):
         # In a thread of its own, because the caller's may have an event loop running, as in a notebook.
         with ThreadPoolExecutor(1) as thread:
@@ -206,7 +208,7 @@ async def _inspect(settings: Settings, loaded: JobFile, folder: str | None) -> I
     isolation = Isolation(processes=1, memory_mb=settings.process_memory_mb)
     function = f"{inspect_job.__module__}:{inspect_job.__name__}"
     try:
-        if not has_own_code(loaded.job):  # a second process would only repeat the imports
+        if not loaded.job.has_own_code:  # a second process would only repeat the imports
             return inspect_job(loaded.job, None)
         inspection: Inspection = await isolation.call(
             function, loaded.job, folder, timeout=_IMPORT_TIMEOUT_SECONDS, scope=Scope(folder)

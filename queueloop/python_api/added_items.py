@@ -1,6 +1,7 @@
 """`Batch.add`: its arguments, and the work that follows while the program goes on."""
 
 import threading
+import time
 from collections.abc import Mapping
 from functools import partial
 from typing import Any
@@ -13,8 +14,11 @@ from queueloop.core.tracebacks import explain
 from queueloop.errors import NotFound, UsageError
 from queueloop.python_api.background import BackgroundRun
 from queueloop.python_api.keep_alive import connected
+from queueloop.runtime.script_code import held_script
 from queueloop.settings import Settings
+from queueloop.tracker.session import Session
 
+_POLL_SECONDS = 0.5
 _KEYS = {"id", "input", "priority"}
 
 log = structlog.get_logger()
@@ -55,10 +59,25 @@ class WorkInBackground:
             try:
                 with connected(self._settings) as session:
                     finish(session, waits_for_provider=True)
+                    while self._has_resumed(session, run):
+                        finish(session, waits_for_provider=True)
             except (NotFound, KeyboardInterrupt):
                 pass  # the batch has been deleted, or the program ends
             except Exception as error:  # nobody waits for this thread
                 log.error("upkeep_failed", batch=self._batch, cause=explain(error))
+
+    def _has_resumed(self, session: Session, run: BackgroundRun[None]) -> bool:
+        """Waits out a daily ceiling or an outage, as a standing worker would."""
+        while not run.is_interrupted and (state := session.batches.state(self._batch)).summary.left:
+            if not state.summary.stopped_by:
+                return not state.script or held_script(state.script) is not None
+            if state.resumes_at is None:
+                return False
+            if state.now >= state.resumes_at:
+                session.batches.resume(self._batch)
+                return True
+            time.sleep(_POLL_SECONDS)
+        return False
 
     def _take_request(self, run: BackgroundRun[None]) -> bool:
         with self._lock:

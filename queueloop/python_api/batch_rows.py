@@ -75,13 +75,15 @@ class RowReader(Generic[T]):
             own = takewhile(lambda record: record.origin == number, records)  # noqa: B023
             yield from (record for record in own if not record.is_child)
 
-    def with_records(self, page: Sequence[StoredRow]) -> Iterator[tuple[ItemRecord, StoredRow]]:
+    def with_records(self, page: Sequence[StoredRow]) -> Iterator[tuple[ItemRecord, StoredRow | None]]:
         records = self._session.batches.items_named(self._batch, [each.item for each in page])
-        return ((record, each) for record, each in zip(records, page, strict=True) if record)
+        # A later run may have given an item other columns. Its result then belongs with those.
+        pairs = zip(records, page, strict=True)
+        return ((record, each if _is_of(record, each) else None) for record, each in pairs if record)
 
     def given_row(self, record: ItemRecord) -> StoredRow | None:
         stored = self._given.stored_at(record.position) if self._given else None
-        return stored if stored and stored.item == record.id else None
+        return stored if stored and _is_of(record, stored) else None
 
     def row(self, record: ItemRecord, stored: StoredRow | None) -> BatchRow[T]:
         plain = self.versions.row(record)
@@ -103,6 +105,10 @@ class RowReader(Generic[T]):
                 f"The result of {plain.source} is no {self._output.__name__}, since it comes from another "
                 f"version of the job. Run the job again, or read dicts from queueloop.Batch({self._batch!r})."
             ) from error
+
+
+def _is_of(record: ItemRecord, stored: StoredRow) -> bool:
+    return (record.id, record.fields["content"]) == (stored.item, stored.content)
 
 
 def typed_result(output: type[BaseModel], dumped: Mapping[str, Any], submitted: Any = None) -> BaseModel:

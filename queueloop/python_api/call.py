@@ -27,7 +27,7 @@ from queueloop.python_api.display import counts_text, showing
 from queueloop.python_api.inputs import Inputs
 from queueloop.python_api.keep_alive import connected
 from queueloop.python_api.options import RunOptions, listed, naming_keywords, settings_for, with_keywords
-from queueloop.runtime.kept_worker import KEPT_WORKER
+from queueloop.runtime.kept_workers import KEPT_WORKERS
 from queueloop.runtime.spare_worker import spare_worker
 from queueloop.tracker.session import Session
 
@@ -110,7 +110,8 @@ class Call:
         out, file_to = (Path(path) if path else None for path in (options.get("out"), options.get("file_to")))
         with contextlib.ExitStack() as stack:
             stack.enter_context(naming_keywords())
-            if not KEPT_WORKER.is_ready_for(settings):
+            stack.enter_context(KEPT_WORKERS.call_slot(run.raise_if_interrupted))
+            if not KEPT_WORKERS.has_one_for(settings):
                 stack.enter_context(spare_worker())
             destination = destination_at(
                 out, listed(options.get("format")), file_to, options.get("move", False)

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 from queueloop.core.progress import OnProgress
 from queueloop.errors import UsageError
 from queueloop.runtime.isolation import is_isolated
-from queueloop.runtime.kept_worker import KEPT_WORKER
+from queueloop.runtime.kept_workers import KEPT_WORKERS
 from queueloop.settings import Settings
 from queueloop.tracker.session import Session, open_session
 
@@ -50,12 +50,12 @@ class _KeepAlive:
 
     def release(self) -> None:
         with self.lock:
-            KEPT_WORKER.stop()
+            KEPT_WORKERS.stop()
             self._release()
 
     def _release(self) -> None:
         if self._home:
-            KEPT_WORKER.stop()
+            KEPT_WORKERS.stop()
         self._home = None
         with contextlib.suppress(OSError):  # the home has been deleted
             self._redis.close()
@@ -75,7 +75,7 @@ _of_parents: list[_KeepAlive] = []  # in a forked process; collecting one would 
 @contextlib.contextmanager
 def connected(settings: Settings, on_progress: OnProgress = lambda _: None) -> Iterator[Session]:
     refuse_in_worker()
-    KEPT_WORKER.is_enabled = True
+    KEPT_WORKERS.is_enabled = True
     _keep_alive.release_if_other(settings)
     sessions = _keep_alive.sessions
     with contextlib.ExitStack() as stack:

@@ -105,7 +105,7 @@ class Stream(Generic[T]):
         needs_all = (
             inputs.is_finite or self._call.options.get("sample") or settings.batch_api or settings.escalate_to
         )
-        ahead = (inputs.rows.count if inputs.rows else 0) - self._yielded.count
+        ahead = (inputs.rows.count - inputs.rows.left_out if inputs.rows else 0) - self._yielded.count
         return bool(needs_all) or ahead < _ROWS_AHEAD + 2 * (settings.concurrency or 0) * (settings.pack or 1)
 
     def _is_cut_short(self, run: BackgroundRun[Finished]) -> bool:

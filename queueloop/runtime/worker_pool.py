@@ -12,7 +12,7 @@ import structlog
 from queueloop.errors import QueueloopError
 from queueloop.runtime.cpu import usable_cores
 from queueloop.runtime.cpu_load import CpuSample, sample_cpu
-from queueloop.runtime.kept_worker import KEPT_WORKER, start_conditions
+from queueloop.runtime.kept_workers import KEPT_WORKERS, start_conditions
 from queueloop.runtime.script_code import ScriptCode
 from queueloop.runtime.worker_process import EXIT_RESTART, WorkerProcess, stop_workers
 from queueloop.settings import Settings
@@ -59,7 +59,7 @@ class WorkerPool:
         self._standing = standing
         self.scripts: list[ScriptCode] = []  # of the batch's jobs; each worker is sent them
         self.changed = threading.Event()  # set when a worker runs out of work, or exits
-        self._keeps_one = KEPT_WORKER.is_enabled and batch is not None and not standing
+        self._keeps_one = KEPT_WORKERS.is_enabled and batch is not None and not standing
         self._own_queue = f"caller.{secrets.token_hex(8)}" if self._keeps_one else None
         self._conditions = start_conditions(settings) if self._keeps_one else None
         self._cpu: CpuSample | None = None
@@ -94,7 +94,7 @@ class WorkerPool:
 
     def stop(self, *, is_idle: bool = False) -> None:
         if is_idle and self._keeps_one and self.workers:
-            KEPT_WORKER.keep(self.workers.pop(0), self._conditions)
+            KEPT_WORKERS.keep(self.workers.pop(0), self._conditions)
         workers = [*self.workers, *self._draining]
         stop_workers(workers, self._settings.shutdown_seconds)
         self._fleet.deregister(worker.name for worker in workers)
@@ -111,7 +111,7 @@ class WorkerPool:
         )
 
     def _kept_worker(self) -> WorkerProcess | None:
-        if worker := KEPT_WORKER.take(self._settings) if self._keeps_one else None:
+        if worker := KEPT_WORKERS.take(self._settings) if self._keeps_one else None:
             self._own_queue = worker.own_queue
             worker.assign(self._batch, self.scripts, self.changed.set)
         return worker

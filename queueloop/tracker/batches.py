@@ -233,9 +233,10 @@ class Batches:
         found = self._pipelined("ZRANGE", [[f"ql:b:{batch}:order", rank, rank] for rank in ranks])
         return list(filter(None, self.items_named(batch, [ids[0] for ids in found if ids])))
 
-    def newest_first(self, names: Sequence[str]) -> list[str]:
-        times = self._pipelined("HGET", [[f"ql:b:{batch}", "created"] for batch in names])
-        return [name for _, name in sorted(zip((-float(time or 0) for time in times), names, strict=True))]
+    def fields_of(self, names: Sequence[str], *fields: str) -> dict[str, list[str | None]]:
+        """The same few fields of many batches, in one round trip."""
+        found = self._pipelined("HMGET", [[f"ql:b:{batch}", *fields] for batch in names])
+        return dict(zip(names, found, strict=True))
 
     def _pipelined(self, command: str, arguments: Sequence[Sequence[object]]) -> list[Any]:
         def send(client: Any) -> Any:

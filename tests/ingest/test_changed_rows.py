@@ -117,10 +117,10 @@ def test_a_corrected_row_is_matched_among_rows_with_the_same_text(texts, data):
     for position, row in enumerate(new, 1):
         changed.add(Entry(f"t:{position}", Path("t"), position, row=row))
 
-    missing = [(f"item {row['id']}", json.dumps(row), row["id"] in answered) for row in old]
+    missing = [(f"item {row['id']}", json.dumps(row), row["id"] in answered, None) for row in old]
     pairs = list(changed.paired(missing, is_whole=True))
 
     assert [entry.row for entry, _ in pairs] == new
     found = {earlier.item: entry.row for entry, earlier in pairs if earlier}
-    assert [found[item]["text"] for item, _, _ in missing] == texts
+    assert [found[item]["text"] for item, *_ in missing] == texts
     assert all(found[f"item {number}"]["id"] == number for number in answered)

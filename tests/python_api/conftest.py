@@ -7,7 +7,7 @@ import textwrap
 import pytest
 
 import queueloop
-from queueloop.runtime.kept_worker import KEPT_WORKER
+from queueloop.runtime.kept_workers import KEPT_WORKERS
 from tests.support.project import Project
 
 _numbers = itertools.count()
@@ -31,7 +31,7 @@ def caller(tmp_path_factory):
         patch.chdir(project.folder)
         yield project
         queueloop.shutdown()
-        KEPT_WORKER.is_enabled = False
+        KEPT_WORKERS.is_enabled = False
     project.close()
 
 

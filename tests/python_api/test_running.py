@@ -244,12 +244,12 @@ def test_calls_in_several_threads_each_get_their_own_rows(job, on):
         assert [(row.input, row.result.team) for row in batch] == [(row, team_of(row["n"])) for row in rows]
 
 
-def test_a_later_call_starts_no_process_unless_the_environment_has_changed(caller, job, on, monkeypatch):
+def test_a_later_call_starts_no_worker_unless_the_environment_has_changed(caller, job, on, monkeypatch):
     job.run(tickets(1), **on)
-    before = {process.pid for process in caller.processes()}
+    before = {process.pid for process in (*caller.workers(), *caller.redis_servers())}
 
     Job("Another prompt.", output=Ticket).run(tickets(2), **on)
-    assert {process.pid for process in caller.processes()} <= before
+    assert {process.pid for process in (*caller.workers(), *caller.redis_servers())} == before
 
     monkeypatch.setenv("CRM_TEAM", "billing")
     reads_it = Job(

@@ -4,6 +4,7 @@ import asyncio
 import pickle
 import time
 from collections import Counter, deque
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Protocol
 
@@ -17,6 +18,7 @@ _QUICK_SECONDS = 0.005  # for a function this quick, waiting is faster than star
 _LONG_SECONDS = 0.1  # unless its current call has already taken this long
 _IMPORT_SECONDS = 1.0  # an import is waited for this long, since a new process would have to import too
 _STUCK_SECONDS = 3.0
+_UNUSED = "unused"  # the revision of a process that has run no job's code yet
 
 
 @dataclass(frozen=True)
@@ -56,7 +58,9 @@ class _Slot:
 class Isolation:
     """A pool for the callers of one event loop. It grows only while more processes would shorten a wait."""
 
-    def __init__(self, *, processes: int, memory_mb: int) -> None:
+    def __init__(self, *, processes: int, memory_mb: int, warm_up: str = "os:getpid") -> None:
+        """`warm_up` is called in a process that is started ahead, to do its imports."""
+        self._warm_up = warm_up
         self._max_processes = processes
         # One function never takes the last process, so that hung tools cannot hold up the checks.
         self._max_per_function = processes - 1 if processes >= 4 else processes
@@ -91,6 +95,19 @@ class Isolation:
         """Starts the idle time of one of the scope's processes afresh."""
         if slot := next((slot for slot in self._slots_of(scope) if slot.idle), None):
             slot.since = time.monotonic()
+
+    def retire(self, scopes: Collection[Scope]) -> None:
+        """Ends their processes, whose modules may hold stale data. From now on, one is started ahead."""
+        for slot in [slot for slot in self._slots if slot.scope in scopes]:
+            self._discard(slot)
+        for folder in {scope.folder for scope in scopes}:
+            self._start_ahead(folder)
+
+    def _start_ahead(self, folder: str | None) -> None:
+        if not self._slots_of(unused := Scope(folder, _UNUSED)):
+            self._start(unused)
+            if self._next_tick is None:
+                self._tick()
 
     async def close(self) -> None:
         """Kills every process. Calls under way fail, and those still waiting are cancelled."""
@@ -167,7 +184,7 @@ class Isolation:
         now = time.monotonic()
         for slot in list(self._slots):
             slot.process.enforce_limits()
-            if slot.idle and now - slot.since > _IDLE_SECONDS:
+            if slot.idle and now - slot.since > _IDLE_SECONDS and slot.scope.revision != _UNUSED:
                 self._discard(slot)
         self._monitor.refresh([slot.process.usage for slot in self._slots if slot.process.is_busy])
         self._starved_scope = None
@@ -198,6 +215,11 @@ class Isolation:
     def _start(self, scope: Scope) -> None:
         if self._closed:
             return
+        if scope.revision != _UNUSED and (ahead := self._slots_of(Scope(scope.folder, _UNUSED))):
+            ahead[0].scope = scope
+            self._assign_idle(scope)
+            self._start_ahead(scope.folder)
+            return
         if len(self._slots) >= self._max_processes:
             idle = next((slot for slot in self._slots if slot.idle and slot.scope != scope), None)
             if idle is None:
@@ -211,6 +233,8 @@ class Isolation:
     async def _finish_starting(self, slot: _Slot) -> None:
         try:
             await slot.process.start()
+            if slot.scope.revision == _UNUSED:
+                await slot.process.call(pickle.dumps((self._warm_up, pickle.dumps(()))), _STUCK_SECONDS, None)
         except (IsolatedFailure, OSError) as failure:
             self._discard(slot)
             self._fail_waiter(slot.scope, failure)

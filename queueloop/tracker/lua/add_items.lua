@@ -12,6 +12,8 @@ if redis.call("HEXISTS", key, "spec") == 0 then return cjson.encode({verdict = "
 if redis.call("HEXISTS", key, "deleting") == 1 then return cjson.encode({verdict = "deleting"}) end
 
 local function find_known(item)
+  -- A run may have taken an added item for its own row, and superseded it since.
+  while item_field(batch, item.id, "set") == "superseded" do item.id = string.sub(redis.sha1hex(item.id), 1, 16) end
   local content = item_field(batch, item.id, "content")
   if content then return item.id, content end
   local id = item.given_id and redis.call("HGET", batch_key(batch, "ids"), item.given_id)
