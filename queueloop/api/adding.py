@@ -13,7 +13,7 @@ from queueloop.errors import Conflict, ItemError, NotFound, UsageError
 from queueloop.ingest.entries import Entry
 from queueloop.ingest.identity import ADDED_ITEMS
 from queueloop.ingest.producer import item_fields
-from queueloop.ingest.python_values import given_id, json_row
+from queueloop.ingest.python_values import given_id, json_row, with_whole_numbers
 from queueloop.ingest.sources.limits import MB, ROW_CHARACTERS
 from queueloop.jobs.job import Job
 from queueloop.jobs.spec import Spec
@@ -68,7 +68,7 @@ def _job_in(spec: str) -> Job:
 def _checked(session: Session, batch: str, job: Job, item: NewItem, index: int) -> Addition:
     """A bad item is refused, not stored as failed: its id would then be taken when the client corrects it."""
     try:
-        own_id, row = None if item.id is None else given_id(item.id), json_row(item.input)
+        own_id, row = None if item.id is None else given_id(item.id), with_whole_numbers(json_row(item.input))
         if not row:
             raise ValueError("The input is empty.")
         fields = item_fields(Entry(own_id or "", ADDED_ITEMS, row=row, given_id=own_id))

@@ -22,7 +22,7 @@ def batch_for_rows(session: Session, plan: BatchPlan, rows: PythonRows, *, by_ve
     spec = plan.spec
     job = spec.fingerprint if by_version else f"{spec.name} {spec.memory_name} {_name_of(spec.job.act)}"
     prefix = "-".join(filter(None, (slug(spec.name), digest_of(job.encode())[:6])))
-    if not by_version or any(tool.effects for tool in spec.job.tools):
+    if not by_version or any(each.may_have_effects or each.job.act for each in spec.all_jobs):
         return prefix  # in a second batch, a row's actions would be repeated
     first = next(rows.entries_so_far(), None)
     wanted = f"{prefix}-{digest_of(_model_input(spec.job, first.row if first else None).encode())[:6]}"

@@ -91,9 +91,9 @@ def _candidate(
     rows: Sequence[LabelledRow],
 ) -> Candidate:
     refuse_leaks(load_job(job, settings.options, Assignments(), with_script=False), table)
-    given = PythonRows(None, inputs := [row.input for row in rows])
-    for row in inputs:
-        given.add(row)
+    given = PythonRows(None)
+    for row in rows:
+        given.add(row.input)
     given.finish()
     plan = make_plan(settings, job, [], rows=given, assignments=Assignments())
     check_runnable(plan.spec)

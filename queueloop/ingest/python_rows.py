@@ -4,21 +4,22 @@ They lie in a temporary database, so memory stays flat. The caller's thread writ
 may be bound to it, and the scan's thread reads them as they come.
 """
 
+import contextlib
 import io
 import json
 import pickle
 import sqlite3
 import threading
 import weakref
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any, NamedTuple
 
 from queueloop.core.temporary_database import temporary_database
 from queueloop.errors import ItemError
-from queueloop.ingest.entries import EmptySource, Entry, Lull, ScanEvent
+from queueloop.ingest.entries import Entry, Lull, ScanEvent
 from queueloop.ingest.given_ids import id_in, repeated_id
 from queueloop.ingest.identity import PYTHON_ROWS
-from queueloop.ingest.python_values import json_row
+from queueloop.ingest.python_values import fields_of, given_id, json_row, with_whole_numbers
 from queueloop.ingest.sources import limits
 
 _PAGE = 200
@@ -38,14 +39,12 @@ class StoredRow(NamedTuple):
 
 
 class PythonRows:
-    def __init__(self, id_column: str | None, originals: Sequence[Any] | None = None) -> None:
-        """Without `originals`, each row is pickled, so that it can be given back with its types."""
+    def __init__(self, id_column: str | None) -> None:
         self.id_column = id_column
         self.count = 0
         self.left_out = 0  # by the scan, since their items have been deleted
         self.is_complete = False
         self.is_open_ended = False  # its end may never come
-        self._originals = originals
         self._classes: dict[int, type] = {}
         self._db = temporary_database(_SCHEMA)
         weakref.finalize(self, self._db.close)
@@ -55,14 +54,16 @@ class PythonRows:
         """Raises UsageError for a missing or repeated id. A row that cannot be read fails alone."""
         position, own_id, row, error = self.count + 1, None, None, None
         try:
-            columns = convert(original)
+            columns = with_whole_numbers(convert(original))
         except ItemError as refusal:
             error = json.dumps([refusal.kind, refusal.message])
+            with contextlib.suppress(ItemError):
+                own_id = given_id((fields_of(original) or {}).get(self.id_column)) if self.id_column else None
         else:
             own_id = id_in(columns, self.id_column, f"row {position}") if self.id_column else None
             if len(row := json.dumps(columns)) > limits.ROW_CHARACTERS:
                 row, error = None, json.dumps(limits.row_too_large().args)
-        pickled = self._pickled(original) if self._originals is None else None
+        pickled = self._pickled(original)  # so that it comes back with its types, and as it is now
         with self._changed:
             try:
                 self._db.execute(
@@ -86,7 +87,10 @@ class PythonRows:
             return self._changed.wait_for(lambda: self.is_complete or self.count >= count, seconds)
 
     def entries(self) -> Iterator[ScanEvent]:
-        """To the last row, waiting for those that have not come yet."""
+        """To the last row, waiting for those that have not come yet.
+
+        No rows at all supersede nothing, since that is most likely a generator that was used up.
+        """
         position = 0
         while not (self.is_complete and position == self.count):
             if position == self.count:
@@ -95,8 +99,6 @@ class PythonRows:
             for entry in self.entries_so_far(position):
                 position = entry.position
                 yield entry
-        if not position:
-            yield EmptySource(PYTHON_ROWS)
 
     def entries_so_far(self, after: int = 0) -> Iterator[Entry]:
         query = "SELECT position, given_id, row, error FROM rows WHERE position > ? ORDER BY position LIMIT ?"
@@ -135,8 +137,6 @@ class PythonRows:
             after = page[-1][0]
 
     def _stored_row(self, position: int, item: str, content: str, pickled: bytes | None) -> StoredRow:
-        if self._originals is not None:
-            return StoredRow(position, item, content, self._originals[position - 1])
         return StoredRow(position, item, content, pickled and _Unpickler(pickled, self._classes).load())
 
     def _pickled(self, original: Any) -> bytes | None:

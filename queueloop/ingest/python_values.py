@@ -34,6 +34,14 @@ def json_row(given: Any) -> dict[str, Any]:
     return _object(fields, "", 1)
 
 
+def with_whole_numbers(row: dict[str, Any]) -> dict[str, Any]:
+    """7.0 becomes 7. One missing value turns a frame's integers into floats, which changes no other row."""
+    return {
+        name: int(value) if isinstance(value, float) and value.is_integer() and abs(value) < 2**53 else value
+        for name, value in row.items()
+    }
+
+
 def given_id(value: Any) -> str:
     """The id as text. 7, 7.0 and "7" are one id, since a frame's column may be of any of these types."""
     plain = _value(value, "id", 1)

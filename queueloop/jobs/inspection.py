@@ -23,6 +23,7 @@ class Inspection:
     result_schema: dict[str, Any]
     code: str = ""  # a digest of the modules that were loaded from the job's folder
     files: dict[str, str] = field(default_factory=dict)
+    has_keyed_tool: bool = False  # one that takes the idempotency key, and so has effects
 
 
 def checked_schema(job: Job) -> dict[str, Any]:
@@ -59,7 +60,10 @@ def inspect_job(job: Job, folder: str | None) -> Inspection:
     named = [*(reference for _, reference in job.references), *(tool.function for tool in job.tools)]
     packages = {re.split("[.:]", name)[0] for name in (*named, *modules)}
     return Inspection(
-        schema, digest_of(digests.encode())[:12] if modules else "", imported_file_digests(packages, folder)
+        schema,
+        digest_of(digests.encode())[:12] if modules else "",
+        imported_file_digests(packages, folder),
+        any(is_keyed for _, is_keyed in describe_functions(job.tools)),
     )
 
 

@@ -51,6 +51,7 @@ class PythonJob:
     name: str
     keys: Mapping[str, Any]
     folder: Path  # the working folder when it was made, which `extends` is relative to
+    is_named: bool = False  # by its user
     script: Path = field(default_factory=running_script)
 
 

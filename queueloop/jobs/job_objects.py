@@ -16,6 +16,7 @@ from typing import Any
 from pydantic import BaseModel
 
 from queueloop.errors import UsageError
+from queueloop.jobs.late_imports import is_installed
 from queueloop.jobs.script_digest import script_digest
 from queueloop.jobs.script_pickler import ScriptPickler, import_reference
 from queueloop.runtime.script_code import ScriptCode, script_reference
@@ -127,11 +128,7 @@ def _object_in_running_script(reference: str, folder: Path | None) -> Any:
 def _own_folder(module: str) -> Iterator[Path]:
     """The folder that a module is imported from, unless it is installed."""
     file = getattr(sys.modules[module], "__file__", None)
-    if (
-        not file
-        or module.startswith("queueloop.")
-        or {"site-packages", "dist-packages"} & set(Path(file).parts)
-    ):
+    if not file or module.startswith("queueloop.") or is_installed(Path(file)):
         return
     if not Path(file).is_relative_to(sysconfig.get_path("stdlib")):
         depth = module.count(".") + (Path(file).name == "__init__.py")

@@ -11,6 +11,7 @@ from typing import Any
 from pydantic import BaseModel
 
 from queueloop.errors import UsageError
+from queueloop.jobs.late_imports import late_imported_sources
 from queueloop.jobs.script_pickler import ScriptPickler
 
 _CODE_FIELDS = [
@@ -65,11 +66,11 @@ class _Digester:
         if isinstance(value, set | frozenset):
             return sorted(map(self._of, value))
         if isinstance(value, CodeType):
-            return (self._of(getattr(value, field)) for field in _CODE_FIELDS)
+            return [*(self._of(getattr(value, name)) for name in _CODE_FIELDS), *late_imported_sources(value)]
         reduced = self._reduced(value)
         if isinstance(reduced, str):  # it is imported by the worker
             return [reduced.encode()]
-        if isinstance(value, FunctionType):
+        if isinstance(value, FunctionType) and len(reduced) > 2:
             return self._function_parts(value, *reduced[2])
         if isinstance(value, type) and len(reduced) > 2:
             return self._class_parts(value, reduced[2][0])
@@ -91,8 +92,8 @@ class _Digester:
             kind = f"{type(value).__module__}.{type(value).__name__}"
             path = " uses ".join(f"`{name}`" for name in self._names)
             raise UsageError(
-                f"{path}, which holds a {kind}. That cannot be sent to a worker. "
-                "Make it inside the function that needs it, or in one with @functools.cache."
+                f"{path}: this holds a {kind}, which cannot be sent to a worker. Make it inside the function "
+                "that needs it or in one with @functools.cache, or move that function to a module."
             ) from error
 
     def _function_parts(self, function: FunctionType, own: Any, slots: Mapping[str, Any]) -> Iterable[bytes]:

@@ -7,7 +7,7 @@ import io
 import sys
 import threading
 import typing
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from importlib.machinery import ModuleSpec
 from types import FunctionType, ModuleType
 from typing import Any, Self
@@ -15,6 +15,8 @@ from typing import Any, Self
 import cloudpickle
 
 _CachedFunction = type(functools.cache(lambda: None))
+_DISPATCHER = typing.cast(FunctionType, functools.singledispatch(print)).__code__
+_BUILT_FROM_SCHEMA = ("__pydantic_validator__", "__pydantic_serializer__")
 _registry_lock = threading.RLock()  # cloudpickle has one list of by-value modules for the whole process
 
 
@@ -45,6 +47,22 @@ def import_reference(value: Any) -> str | None:
     return f"{module}:{name}" if found is value and is_identifier else None
 
 
+class _Validators:
+    """Unpickled last. Models that refer to each other share parts of a schema, which are not whole before."""
+
+    def __init__(self, models: Iterable[type]) -> None:
+        self._models = models
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        built = ((model, name) for model in self._models for name in _BUILT_FROM_SCHEMA)
+        return _set_attributes, ([(model, name, getattr(model, name)) for model, name in built],)
+
+
+def _set_attributes(attributes: Iterable[tuple[type, str, Any]]) -> None:
+    for owner, name, value in attributes:
+        setattr(owner, name, value)
+
+
 class ScriptPickler(cloudpickle.Pickler):  # type: ignore[misc]
     """Use it in a `with` block, for one `dumps`."""
 
@@ -52,6 +70,7 @@ class ScriptPickler(cloudpickle.Pickler):  # type: ignore[misc]
         self._output = io.BytesIO()
         super().__init__(self._output)
         self._seen_modules: set[str | None] = set()
+        self._models: dict[type, None] = {}  # those of pydantic that go by value
         self._registered = contextlib.ExitStack()
 
     def __enter__(self) -> Self:
@@ -62,22 +81,25 @@ class ScriptPickler(cloudpickle.Pickler):  # type: ignore[misc]
         self._registered.close()
 
     def dumps(self, value: Any) -> bytes:
-        self.dump(value)
+        """It unpickles to a pair, of which the first is the value."""
+        self.dump((value, _Validators(self._models)))
         return self._output.getvalue()
 
     def reducer_override(self, value: Any) -> Any:
+        if wrapper := _reduced_wrapper(value):
+            return wrapper
         if isinstance(value, FunctionType | type):
             self._send_by_value_if_needed(value.__module__)
         elif isinstance(value, ModuleType):
             self._send_by_value_if_needed(value.__name__)
-        elif wrapper := _reduced_wrapper(value):
-            return wrapper
         reduced = super().reducer_override(value)
         if isinstance(value, FunctionType) and reduced is not NotImplemented:
             reduced[2][1]["__annotations__"] = _evaluated_annotations(value)
         elif isinstance(value, type) and reduced is not NotImplemented and len(reduced) > 2:
             # Every local variable of the function that defined the class.
             reduced[2][0].pop("__pydantic_parent_namespace__", None)
+            if [name for name in _BUILT_FROM_SCHEMA if reduced[2][0].pop(name, None)]:
+                self._models[value] = None
         return reduced
 
     def _send_by_value_if_needed(self, name: str | None) -> None:
@@ -96,6 +118,10 @@ def _reduced_wrapper(value: Any) -> tuple[Any, ...] | None:
     if isinstance(value, functools.cached_property):
         return functools.cached_property, (value.func,), {"attrname": value.attrname}
     kind: Any = type(value)
+    if kind is threading.local:  # as in a function that tenacity has wrapped
+        return threading.local, ()
+    if kind is FunctionType and value.__code__ is _DISPATCHER and not import_reference(value):
+        return _dispatching, (dict(value.registry),)
     is_named = kind is _CachedFunction or kind.__name__ in ("TypeAliasType", "NewType")
     if not is_named or import_reference(value):
         return None
@@ -105,6 +131,13 @@ def _reduced_wrapper(value: Any) -> tuple[Any, ...] | None:
         return kind, (value.__name__, value.__supertype__)
     alias = functools.partial(kind, type_params=value.__type_params__)
     return alias, (value.__name__, value.__value__)
+
+
+def _dispatching(registry: dict[type, Callable[..., Any]]) -> Any:
+    dispatcher = functools.singledispatch(registry[object])
+    for kind, function in registry.items():
+        dispatcher.register(kind, function)
+    return dispatcher
 
 
 def _cached(function: Callable[..., Any], parameters: dict[str, Any]) -> Any:

@@ -63,6 +63,7 @@ class Spec(BaseModel):
     code: str  # a digest of those modules
     files: dict[str, str] = Field(default_factory=dict)  # a digest for each module, installed ones too
     script: str | None = None  # a digest of the code that is defined in a script or notebook
+    has_keyed_tool: bool = False
     instructions: str  # rendered with the options
     result_schema: dict[str, Any]
     model: ModelChoice
@@ -116,6 +117,12 @@ class Spec(BaseModel):
         by_path = re.compile(r".+-[0-9a-f]{8}")
         is_unnamed = all(by_path.fullmatch(spec.job.memory or "") for spec in (self, earlier))
         return earlier.job.memory if is_unnamed and self.name == earlier.name else self.job.memory
+
+    @property
+    def may_have_effects(self) -> bool:
+        """Through a tool. An MCP server's may, unless the job says that they only read."""
+        servers = (server.read_only is not True for server in self.job.mcp.values())
+        return self.has_keyed_tool or any(tool.effects for tool in self.job.tools) or any(servers)
 
     @property
     def memory_name(self) -> str:

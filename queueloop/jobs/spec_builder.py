@@ -85,6 +85,7 @@ class _SpecBuilder:
             folder=folder,
             code=inspection.code,
             files=inspection.files,
+            has_keyed_tool=inspection.has_keyed_tool,
             script=loaded.script and loaded.script.digest,
             instructions=_instructions(job),
             result_schema=inspection.result_schema,

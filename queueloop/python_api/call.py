@@ -22,6 +22,7 @@ from queueloop.export.digest_targets import parse_targets
 from queueloop.ingest.python_rows import PythonRows
 from queueloop.jobs.job_file import Assignments, PythonJob, built_in_jobs
 from queueloop.jobs.spec import Spec
+from queueloop.jobs.versions import stored_spec
 from queueloop.python_api.background import BackgroundRun, T
 from queueloop.python_api.display import counts_text, showing
 from queueloop.python_api.inputs import Inputs
@@ -53,6 +54,8 @@ class Call:
         self.fingerprint: str | None = None  # once it has ended
         if (sample := options.get("sample")) is not None and (type(sample) is not int or sample < 1):
             raise UsageError("sample: give a number of rows, from 1.")
+        if not isinstance(options.get("id"), str | None):
+            raise UsageError("id: give the name of one column.")
         if options.get("watch") and (sample or inputs.rows or options.get("digest_to")):
             raise UsageError("watch goes with a folder or a mailbox, and with neither sample nor digest_to.")
 
@@ -101,7 +104,6 @@ class Call:
                 await asyncio.sleep(POLL_SECONDS)
                 continue
             await self.inputs.aread_some()
-            await asyncio.sleep(0)
 
     def _work(self, run: BackgroundRun[Finished]) -> Finished:
         options, settings, sample = self.options, self.settings, self.options.get("sample")
@@ -140,6 +142,8 @@ class Call:
             by_version = _can_run_twice(plan.spec) and (redo or bool(rows))
             self.plan = plan = continued_plan(session, plan, by_version=by_version)
             check_runnable(plan.spec)
+            if "act" in self.job.keys and not (options.get("name") or self.job.is_named):
+                _refuse_other_version(session, plan)
             run.on_stopping = lambda: stop_spending(session, plan.batch)
             finished = runs.run(
                 session,
@@ -219,6 +223,18 @@ def warn_unless_completed(summary: Summary) -> None:
         log.warning("batch_stopped", batch=summary.batch, why=why, counts=counts_text(summary))
     elif summary.failed or summary.needs_review:
         log.warning("not_all_completed", batch=summary.batch, counts=counts_text(summary))
+
+
+def _refuse_other_version(session: Session, plan: BatchPlan) -> None:
+    """An edited job must not repeat its actions, and another job must not take them for its own."""
+    if (
+        session.batches.find(plan.batch)
+        and stored_spec(session, plan.batch).job_version != plan.spec.job_version
+    ):
+        raise UsageError(
+            f"The batch {plan.batch} has acted under a job that differs from this one. If this is an edit "
+            f"of that job, give name={plan.batch!r}. If it is another job, give a name of its own."
+        )
 
 
 def _can_run_twice(spec: Spec) -> bool:

@@ -40,6 +40,13 @@ def snapshot(frame: Any) -> Any:
     return frame.copy() if library_of(frame) == "pandas" else frame
 
 
+def series_frame(value: Any) -> Any:
+    """A series of pandas or polars as a frame, which keeps its name and index. None for anything else."""
+    if type(value).__name__ != "Series" or not hasattr(value, "to_frame"):
+        return None
+    return snapshot(value.to_frame("text" if value.name in (None, "") else value.name))
+
+
 def frame_rows(frame: Any) -> Iterator[dict[Any, Any]]:
     """A named index of pandas counts as columns."""
     if library_of(frame) == "polars":

@@ -1,5 +1,6 @@
 """Tells paths from rows among what a Python program gives, and reads the rows as far as they are needed."""
 
+import asyncio
 import os
 import time
 from collections.abc import AsyncIterable, AsyncIterator, Iterable, Iterator, Mapping, Sized
@@ -16,7 +17,8 @@ from queueloop.ingest.batch_source import joined
 from queueloop.ingest.python_rows import PythonRows
 from queueloop.ingest.python_values import json_row
 from queueloop.mailbox.address import is_mailbox
-from queueloop.python_api.frames import frame_rows, is_frame, snapshot
+from queueloop.python_api.frames import frame_rows, is_frame, series_frame, snapshot
+from queueloop.python_api.reading_thread import ReadingThread, is_bound_to_thread
 
 Source = str | os.PathLike[str] | Iterable[Any]
 
@@ -31,6 +33,7 @@ class Inputs:
     frame: Any = None  # as it was when it was given
     is_finite: bool = True  # known to be, and quick to read
     _remaining: Iterator[Any] | AsyncIterator[Any] | None = None
+    _thread: ReadingThread | None = None
 
     @property
     def is_read(self) -> bool:
@@ -48,15 +51,29 @@ class Inputs:
                 return
         self.rows.finish()
 
+    def read_without_blocking(self) -> bool:
+        """Returns whether it has read in this thread."""
+        if (
+            self.is_finite
+            or not isinstance(self._remaining, Iterator)
+            or (not self._thread and is_bound_to_thread(self._remaining))
+        ):
+            self.read_some()
+            return True
+        self._thread = self._thread or ReadingThread(self.read_some, lambda: self.is_read)
+        self._thread.request()
+        return False
+
     async def aread_some(self) -> None:
         if not isinstance(self._remaining, AsyncIterator):
-            self.read_some()
+            await asyncio.sleep(0 if self.read_without_blocking() else _SLICE_SECONDS)
             return
         assert self.rows
         try:
             self._add(await anext(self._remaining))
         except StopAsyncIteration:
             self.rows.finish()
+        await asyncio.sleep(0)
 
     def _add(self, row: Any) -> None:
         assert self.rows
@@ -73,7 +90,7 @@ def inputs_of(given: Source | AsyncIterable[Any], id_column: str | None, *, read
         return Inputs(rows=PythonRows(id_column), frame=frame, _remaining=frame_rows(frame))
     if isinstance(given, Mapping | BaseModel):
         raise UsageError("That is one row, not rows. Put it in a list.")
-    if isinstance(given, AsyncIterable):
+    if isinstance(given, AsyncIterable) and not isinstance(given, Iterable):
         return Inputs(rows=PythonRows(id_column), is_finite=False, _remaining=aiter(given))
     if isinstance(given, bytes | bytearray) or not isinstance(given, Iterable):
         raise UsageError(f"A value of the type {type(given).__name__} holds no rows. {_KINDS}")
@@ -82,13 +99,13 @@ def inputs_of(given: Source | AsyncIterable[Any], id_column: str | None, *, read
         if any(isinstance(each, os.PathLike) for each in listed) or (reads_files and _are_texts(listed)):
             return _paths(listed)
         _refuse_file_names(listed)
-        originals = None if any(map(is_frame, listed[:1])) else listed
-        return Inputs(rows=PythonRows(id_column, originals), _remaining=iter(listed))
+        return Inputs(rows=PythonRows(id_column), _remaining=iter(listed))
     remaining = iter(given)
     first = list(islice(remaining, 1))
     if first and (isinstance(first[0], os.PathLike) or (reads_files and _are_texts(first))):
         return _paths([*first, *remaining])
     rows = Inputs(rows=PythonRows(id_column), is_finite=isinstance(given, Sized), _remaining=remaining)
+    rows.frame = series_frame(given)
     for row in first:
         rows._add(row)
     return rows

@@ -98,6 +98,7 @@ class Job(Generic[T]):
             re.sub(r"\W+", "-", name or default).strip("-") or "job",
             {key: value for key, value in given.items() if value is not None},
             Path.cwd(),
+            is_named=name is not None,
         )
         # Without its code, which may use variables that the script has yet to define.
         self._checked = load_job(self.definition, {}, Assignments(), with_script=False)

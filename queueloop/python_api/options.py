@@ -12,6 +12,7 @@ from queueloop.core.formatting import as_text
 from queueloop.core.logs import configure_logs
 from queueloop.core.validation import did_you_mean
 from queueloop.errors import UsageError
+from queueloop.runtime.script_code import with_plain_names
 from queueloop.settings import Settings, load_settings
 
 PathLike = str | os.PathLike[str]
@@ -115,4 +116,4 @@ def with_keywords(message: str) -> str:
         name = flag[1].replace("-", "_")
         return name if name in RunOptions.__annotations__ else flag[0]
 
-    return _FLAG.sub(keyword, message)
+    return _FLAG.sub(keyword, with_plain_names(message))

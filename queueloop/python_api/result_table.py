@@ -54,5 +54,8 @@ def _input_cells(row: BatchRow[Any]) -> Mapping[Any, Any]:
 
 
 def _result_cells(result: Any) -> Mapping[str, Any]:
-    cells: Mapping[str, Any] = cell_of(result.model_dump() if isinstance(result, BaseModel) else result or {})
+    # A dump lacks the fields that the model excludes.
+    cells: Mapping[str, Any] = cell_of(
+        dict(result) | result.model_dump(by_alias=False) if isinstance(result, BaseModel) else result or {}
+    )
     return cells

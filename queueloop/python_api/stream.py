@@ -50,8 +50,7 @@ class Stream(Generic[T]):
         inputs = self._call.inputs
         with self._call.running() as (run, draw), contextlib.closing(self._finder(run)) as finder:
             while not (run.wait(0) or self._is_cut_short(run)):
-                if reads := not inputs.is_read and self._may_read():
-                    inputs.read_some()
+                reads = not inputs.is_read and self._may_read() and inputs.read_without_blocking()
                 found = finder.new_rows()
                 for row in found:
                     yield self._counted(row)

@@ -38,7 +38,10 @@ def start_conditions(settings: Settings) -> object:
 class KeptWorkers:
     def __init__(self) -> None:
         self.is_enabled = False
-        self._reset()
+        self._changed = threading.Condition()
+        self._idle: list[tuple[WorkerProcess, object]] = []
+        self._calls = 0
+        self._admitted_at = 0.0
 
     def has_one_for(self, settings: Settings) -> bool:
         return self._find(settings) is not None
@@ -78,13 +81,7 @@ class KeptWorkers:
         """In a forked process, which must neither use its parent's workers nor keep them alive."""
         for worker, _ in self._idle:
             worker.disown()
-        self._reset()
-
-    def _reset(self) -> None:
-        self._changed = threading.Condition()
-        self._idle: list[tuple[WorkerProcess, object]] = []
-        self._calls: int = 0
-        self._admitted_at: float = 0.0
+        self._changed, self._idle, self._calls = threading.Condition(), [], 0
 
     def _find(self, settings: Settings) -> tuple[WorkerProcess, object] | None:
         wanted = start_conditions(settings)

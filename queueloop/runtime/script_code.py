@@ -5,6 +5,7 @@ pipes. Redis holds only their names and a digest.
 """
 
 import pickle
+import re
 import weakref
 from collections.abc import Mapping
 from typing import Any
@@ -26,7 +27,7 @@ class ScriptCode:
 
     def object_named(self, name: str) -> Any:
         if self._objects is None:
-            self._objects = pickle.loads(self.pickled)
+            self._objects = dict(pickle.loads(self.pickled)[0])
         return self._objects[name]
 
 
@@ -36,6 +37,10 @@ def held_script(digest: str | None) -> ScriptCode | None:
 
 def script_reference(digest: str, name: str) -> str:
     return f"{_PREFIX}{digest}.{name}"
+
+
+def with_plain_names(message: str) -> str:
+    return re.sub(rf"{_PREFIX}[0-9a-f]*\.", "", message)
 
 
 def parse_script_reference(reference: str) -> tuple[str, str] | None:

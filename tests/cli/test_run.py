@@ -43,6 +43,7 @@ def test_a_run_writes_the_contracts_files_and_leaves_no_process(project, provide
         "model": f"scripted at {provider.url.split('/')[2]}",
         "job_version": "",
         "outdated": False,
+        "answered": False,
     }
     assert (failed["error"]["kind"], asked["question"]) == ("refused", "Which one?")
     counts = {"total": 3, "completed": 1, "failed": 1, "needs_review": 1, "pending": 0, "running": 0}

@@ -21,7 +21,7 @@ def load(tmp_path):
 def test_every_job_has_a_step_limit_and_a_ceiling(load):
     limits = load(MINIMAL_JOB + "limits:\n").limits
 
-    assert (limits.steps, limits.attempts, limits.cost, limits.per, limits.quality) == (8, 3, 5, "batch", 0.6)
+    assert (limits.steps, limits.attempts, limits.cost, limits.per, limits.quality) == (8, 3, 5, None, 0.6)
     assert (limits.output_tokens, limits.tool_timeout, limits.model_timeout) == (2048, 30, 120)
 
 

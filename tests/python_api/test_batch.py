@@ -210,3 +210,12 @@ def test_a_run_takes_over_an_added_item_and_never_gives_its_id_to_other_input(on
 
     assert [row.status for row in again] == ["completed", "failed", "completed"]
     assert (again.get(1).input["text"], again.summary.total, len(provider.calls)) == ("ticket 1", 3, 2)
+
+
+def test_a_series_keeps_its_index_so_that_results_land_on_their_rows(on, provider):
+    provider.script = by_parity
+    frame = pd.DataFrame({"body": ["ticket 1", "ticket 2"]})[::-1]
+
+    frame["team"] = Job("Sort.", output=Ticket).run(frame["body"], **on).to_pandas()["team"]
+
+    assert frame.to_numpy().tolist() == [["ticket 2", "billing"], ["ticket 1", "tech"]]

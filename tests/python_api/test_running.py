@@ -164,6 +164,7 @@ def test_a_row_that_cannot_be_read_fails_alone(job, on):
 
     assert [row.status for row in rows] == ["completed", "failed", "failed"]
     assert "'text' holds a value of the type object" in rows[2].error.message
+    assert job.run([{"k": "A", "text": b"\xff"}, {"k": "B"}], id="k", **on).get("A").status == "failed"
 
 
 def test_an_error_in_the_generator_comes_through_and_loses_nothing(job, on, provider):

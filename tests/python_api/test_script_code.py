@@ -21,7 +21,7 @@ SCRIPT = """
     from __future__ import annotations
 
     import dataclasses, enum, functools, re, sys, typing
-    import queueloop
+    import queueloop, tenacity
     from pydantic import BaseModel, field_validator
     import crm
 
@@ -30,8 +30,20 @@ SCRIPT = """
     KNOWN = {"billing", "tech", "sales", "legal"}
     Name = typing.NewType("Name", str)
 
+    X = typing.TypeVar("X")
+
+    class Pair(BaseModel, typing.Generic[X]):
+        first: X
+        second: X
+
+    class Part(BaseModel):
+        size: int
+
+    class Parts(Pair[Part]): ...
+
     class Ticket(BaseModel):
         team: Team
+        parts: Parts | None = None
         customer: Name = "nobody"
         related: list[Ticket] = []
 
@@ -56,9 +68,16 @@ SCRIPT = """
     def connection():
         return crm.connect(SECRET)
 
+    @functools.singledispatch
+    def shown(value):
+        return "?"
+
+    shown.register(Team, lambda team: team.name)
+
+    @tenacity.retry(stop=tenacity.stop_after_attempt(2))
     def find_customer(team: Team) -> Customer:
         "Looks a customer up."
-        return Customer(f"{connection()}  {team.name}")
+        return Customer(f"{connection()}  {shown(team)}")
 
     def known_team(ticket: Ticket):
         return ticket.label in KNOWN
@@ -72,7 +91,9 @@ SCRIPT = """
 
 def looks_up_then_submits(call):
     if "Ann  TECH" in call.text:
-        return submit({"team": "tech", "customer": "Ann  Lee"})
+        return submit(
+            {"team": "tech", "customer": "Ann  Lee", "parts": {"first": {"size": 1}, "second": {"size": 2}}}
+        )
     return tool("find_customer", team="tech")
 
 
@@ -189,7 +210,7 @@ def test_mypy_knows_the_type_of_a_result(tmp_path):
 def digest_of(source):
     namespace = {"__name__": "__main__"}
     exec(textwrap.dedent(source), namespace)
-    return with_references({"checks": [namespace["check"]]}, None, True).script.digest
+    return with_references({"checks": [namespace["check"]]}, None, True, False).script.digest
 
 
 CHECK = """
@@ -251,5 +272,16 @@ def test_a_value_that_cannot_be_sent_is_named(on):
     def find_customer(name: str):
         return lock.locked()
 
-    with pytest.raises(UsageError, match=r"`find_customer` uses `lock`, which holds a _thread\.lock"):
+    with pytest.raises(UsageError, match=r"`find_customer` uses `lock`: this holds a _thread\.lock"):
         Job("Sort.", output=TEAMS, tools=[find_customer]).run(["a"], **on)
+
+
+def test_a_module_that_a_function_imports_when_it_is_called_is_part_of_the_version(tmp_path, monkeypatch):
+    monkeypatch.syspath_prepend(tmp_path)
+    (tmp_path / "late_rules.py").write_text("from late_limits import LIMIT")
+    digests = set()
+    for limit in (1, 2, 1):
+        (tmp_path / "late_limits.py").write_text(f"LIMIT = {limit}")
+        digests.add(digest_of("def check(result):\n    import json, late_rules"))
+
+    assert len(digests) == 2

@@ -4,13 +4,15 @@ import asyncio
 import functools
 import itertools
 
+import pandas as pd
+import pytest
 from pydantic import BaseModel, field_validator
 
-from queueloop import Job
+from queueloop import Job, UsageError
 from queueloop.python_api import keep_alive, options, stream
 from tests.python_api.tickets import Ticket, by_parity, tickets
-from tests.support.model_server import http_error, say, submit
-from tests.support.project import TEAMS, ticket, wait_until
+from tests.support.model_server import say, submit, tool
+from tests.support.project import TEAMS, step_of, ticket, wait_until
 
 
 def test_each_call_runs_its_own_code_on_the_data_as_it_is_now(on, tmp_path):
@@ -101,20 +103,20 @@ def test_an_id_can_be_added_again_after_a_run_has_dropped_its_row(on):
     batch = job.run([], name="again", **on)
     batch.get(batch.add(row, id=0), wait=60)
     job.run([row], id="n", name="again", **on)
-    batch = job.run([], name="again", **on)
+    batch = job.run(tickets([1]), id="n", name="again", **on)
 
     assert batch.get(batch.add(row, id=0), wait=60).status == "completed"
 
 
-def test_added_items_go_on_once_a_stop_is_due_to_lift(on, provider):
-    provider.script = lambda call: http_error(401)
-    batch = Job("Sort.", output=Ticket).run([], name="lifted", **on)
+def test_added_items_go_on_when_the_daily_ceiling_renews(on):
+    batch = Job("Sort.", output=Ticket).run([], name="daily", max_cost=1e-6, **on)
     batch.add("ticket 1", id="T1")
-    wait_until(lambda: batch.summary.stopped_by == "auth")
-    provider.script = by_parity
+    wait_until(lambda: batch.summary.stopped_by == "cost")
 
     with keep_alive.connected(options.settings_for({})) as session:
-        session.batches.set_field("lifted", "probe_at", "1")
+        assert session.batches.state("daily").resumes_by_itself
+        session.batches.set_field("daily", "max_cost", str(10**9))
+        session.batches.set_field("daily", "renews_at", "1")
 
     assert batch.get("T1", wait=60).status == "completed"
 
@@ -143,3 +145,49 @@ def test_a_script_that_is_started_from_another_folder_repeats_no_action(script, 
     script(text)
 
     assert (project.folder / "acted").read_text() == "x"
+
+
+def test_a_tool_with_effects_is_not_called_again_for_some_of_the_rows(on, provider, tmp_path):
+    log = tmp_path / "refunds"
+
+    def refund(number: int, idempotency_key: str):
+        with log.open("a") as file:
+            file.write(str(number))
+
+    provider.script = lambda call: (
+        by_parity(call) if step_of(call) > 1 else tool("refund", number=ticket(call))
+    )
+    job = Job("Refund.", output=TEAMS, tools=[refund])
+    for count in (6, 2):
+        assert job.run(tickets(count), **on).summary.completed == count
+
+    assert sorted(log.read_text()) == list("012345")
+
+
+def test_a_job_does_not_take_the_actions_of_a_like_named_one_for_its_own(on):
+    def sending(channel):
+        return Job("Sort.", output=Ticket, act=lambda outcome: {"team": channel})
+
+    first = sending("billing").run(["a"], **on)
+
+    with pytest.raises(UsageError, match=f"give name='{first.name}'"):
+        sending("tech").run(["a"], **on)
+    assert [row.result.team for row in sending("tech").run(["a"], name="sms", **on)] == ["tech"]
+
+
+def test_a_missing_number_in_a_new_row_changes_no_other_row(on, provider):
+    job = Job("Sort.", output=Ticket)
+    job.run(pd.DataFrame({"k": ["A"], "size": [1]}), id="k", **on).correct("A", team="tech")
+
+    batch = job.run(pd.DataFrame({"k": ["A", "B"], "size": [1, None]}), id="k", **on)
+
+    assert ([row.result.team for row in batch], len(provider.calls)) == (["tech", "billing"], 2)
+
+
+def test_neither_a_used_up_generator_nor_a_later_edit_changes_a_batch(on):
+    job, rows = Job("Sort.", output=Ticket), tickets(2)
+    batch = job.run(rows, name="used", **on)
+    rows[0]["text"] = "edited"
+
+    assert len(job.run(iter([]), name="used", **on)) == 0
+    assert (batch.summary.total, [row.input for row in batch]) == (2, tickets(2))

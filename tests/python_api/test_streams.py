@@ -2,7 +2,9 @@
 
 import asyncio
 import itertools
+import queue
 import signal
+import sqlite3
 
 import pytest
 
@@ -135,3 +137,15 @@ def test_a_script_exits_with_a_stream_and_a_loop_unfinished(script, project, pro
 
     assert script(text) == "completed\nticket 0\n"
     assert (project.processes(), len(provider.calls) < 2000) == ([], True)
+
+
+def test_a_source_may_wait_for_each_answer_or_be_a_stream_or_use_sqlite(job, on):
+    waiting = queue.SimpleQueue()
+    waiting.put("ticket 1")
+    for row in job.stream(iter(waiting.get, None), **on):
+        waiting.put("ticket 2" if row.input == "ticket 1" else None)
+    assert row.input == "ticket 2"
+
+    cursor = sqlite3.connect(":memory:").execute("SELECT 'ticket 3' UNION SELECT 'ticket 4'")
+    chained = Job("Again.", output=Ticket).run(job.stream((text for (text,) in cursor), **on), **on)
+    assert sorted(row.result.team for row in chained) == ["billing", "tech"]
