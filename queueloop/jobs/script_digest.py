@@ -6,7 +6,7 @@ A pickle's bytes are not: they hold line numbers, memory addresses and the order
 import hashlib
 from collections.abc import Iterable, Mapping
 from types import CodeType, FunctionType
-from typing import Any
+from typing import Any, TypeVar
 
 from pydantic import BaseModel
 
@@ -67,6 +67,8 @@ class _Digester:
             return sorted(map(self._of, value))
         if isinstance(value, CodeType):
             return [*(self._of(getattr(value, name)) for name in _CODE_FIELDS), *late_imported_sources(value)]
+        if isinstance(value, TypeVar):  # its pickle holds a random id
+            return map(self._of, (value.__name__, value.__bound__, value.__constraints__))
         reduced = self._reduced(value)
         if isinstance(reduced, str):  # it is imported by the worker
             return [reduced.encode()]
