@@ -45,6 +45,7 @@ def add_items(session: Session, batch: str, items: Sequence[NewItem]) -> list[st
     if len(items) > MAX_ITEMS:
         raise UsageError(f"Add at most {MAX_ITEMS:,} items at a time.")
     additions = [_checked(session, batch, job, item, index) for index, item in enumerate(items)]
+    _refuse_repeated_ids(additions)
     if sum(len(each.fields["row"]) for each in additions) > ROW_CHARACTERS:
         raise UsageError(f"Add at most {ROW_CHARACTERS // MB} MB of input at a time.")
     result = store_additions(session.connection, batch, ADDED_ITEMS, additions)
@@ -58,6 +59,20 @@ def add_items(session: Session, batch: str, items: Sequence[NewItem]) -> list[st
     if result.first_today:  # an entry for each request would push all others out of the log
         log_change(session, batch, "items", f"{counted(result.new, 'new item')}, the first of the day")
     return list(result.ids)
+
+
+def _refuse_repeated_ids(additions: Sequence[Addition]) -> None:
+    first: dict[str, int] = {}
+    for index, each in enumerate(additions):
+        own_id = each.fields.get("given_id")
+        if (
+            own_id is not None
+            and additions[first.setdefault(own_id, index)].fields["content"] != each.fields["content"]
+        ):
+            raise Conflict(
+                f"items.{first[own_id]} and items.{index} have the id {own_id!r} and different input, so "
+                "nothing was added. Give each its own id."
+            )
 
 
 @lru_cache(maxsize=32)

@@ -1,5 +1,6 @@
 """Deleting single items for good, and letting their inputs in again."""
 
+import os
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -11,10 +12,11 @@ import structlog
 from queueloop.api.books import forget_documents
 from queueloop.api.change_log import log_change
 from queueloop.api.exports import refresh_folders
-from queueloop.api.item_families import Families, Family, earlier_versions
+from queueloop.api.item_families import Families, Family
+from queueloop.api.item_versions import EarlierVersions
 from queueloop.api.memories import forget_lessons
 from queueloop.api.retention import drop_copies_of, finish_erasing, replaced_homes
-from queueloop.core.formatting import counted
+from queueloop.core.formatting import as_text, counted, printable
 from queueloop.errors import NotFound, UsageError
 from queueloop.export.destinations import refreshed_destination
 from queueloop.ingest.deleted_inputs import COLUMNS, tombstones_of
@@ -27,6 +29,7 @@ from queueloop.tracker.records import ItemRecord
 from queueloop.tracker.session import Session
 
 _FAMILIES_AT_ONCE = 200
+_ITEMS_LISTED = 20
 
 log = structlog.get_logger()
 
@@ -47,23 +50,57 @@ def named_items(session: Session, batch: str, items: Iterable[str]) -> list[Item
     batches = session.batches
     batches.state(batch)
     found = {name: batches.item(batch, name) or batches.item_with_given_id(batch, name) for name in items}
-    for set_name in ("order", "superseded"):
-        if not (missing := {name for name, record in found.items() if not record}):
-            break
-        by_source = defaultdict(list)
-        for record in batches.items(batch, set_name):
+    by_source = defaultdict(list)
+    if missing := {name for name, record in found.items() if not record}:
+        for record in chain(batches.items(batch), batches.items(batch, "superseded")):
             if record.source in missing:
                 by_source[record.source].append(record)
-        for name, same in by_source.items():
-            if len(same) > 1 and set_name == "order":
-                ids = ", ".join(record.id for record in same[:10])
-                raise UsageError(f"{name!r} could be any of these items: {ids}.")
-            found[name] = same[0]
+    shared = [record for same in by_source.values() if len(same) > 1 for record in same]
+    versions = EarlierVersions(session, batch, shared) if shared else None
+    for name, same in by_source.items():
+        found[name] = _latest_version(name, same, versions) if versions and len(same) > 1 else same[0]
     if unknown := [name for name, record in found.items() if not record]:
         raise NotFound(
             f"The batch {batch} has no item {unknown[0]!r}. Give a whole id or a source from its results."
         )
     return list({record.id: record for record in found.values() if record}.values())
+
+
+def _latest_version(name: str, same: Sequence[ItemRecord], versions: EarlierVersions) -> ItemRecord:
+    """Refuses a source that unrelated items have had, such as a line to which another row has moved."""
+    same = [one for one in same if not (one.is_child and one.superseded)] or same
+    for record in same:
+        if {one.id for one in same} <= {one.id for one in (record, *versions.of(record))}:
+            return record
+    lines = "".join(f"\n  {line}" for line in described(same, with_input=True))
+    raise UsageError(f"{name!r} could be any of these items. Give the id of each that is to go:{lines}")
+
+
+def earlier_versions(session: Session, batch: str, records: Sequence[ItemRecord]) -> list[ItemRecord]:
+    """The superseded items that go with these."""
+    tops, ids = [record for record in records if not record.is_child], {record.id for record in records}
+    versions = EarlierVersions(session, batch, tops)
+    return list({old.id: old for top in tops for old in versions.of(top) if old.id not in ids}.values())
+
+
+def described(records: Sequence[ItemRecord], *, with_input: bool) -> list[str]:
+    """A line for each of the first items. Of a row it shows first what sets it apart from the others."""
+    rows = [record.json("row") or {} if with_input else {} for record in records[:_ITEMS_LISTED]]
+    lines = []
+    for record, row in zip(records, rows, strict=False):
+        cells = []
+        for column, value in row.items():
+            others = {as_text(other.get(column)) for other in rows}
+            alike = os.path.commonprefix(list(others))  # noqa: RUF071 (these are no paths)
+            start = max(0, len(alike) - 20) if len(others) > 1 else 0
+            text = "…" * bool(start) + printable(as_text(value)[start:], limit=60)
+            cells.append((len(others) == 1, f"{column}: {text}"))
+        shown = ", ".join(text for _, text in sorted(cells, key=lambda cell: cell[0]))
+        state = "superseded" if record.superseded else "an earlier file" if record.detached else record.status
+        lines.append(
+            f"{record.id}  {printable(record.source)} ({state})  {printable(shown, limit=200)}".rstrip()
+        )
+    return lines + [f"and {len(records) - len(rows):,} more"] * (len(records) > len(rows))
 
 
 def drop_items(session: Session, batch: str, records: Sequence[ItemRecord]) -> None:

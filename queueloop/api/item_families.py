@@ -1,15 +1,12 @@
-"""What goes when an item is deleted: its earlier versions, and all that came out of them."""
+"""What goes when an item is deleted: all that came out of it."""
 
-import json
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 
 from queueloop.api.memories import jobs_of
 from queueloop.tracker.records import ItemRecord
 from queueloop.tracker.session import Session
-
-Cell = tuple[int, str, str]  # its origin, column and value
 
 
 @dataclass
@@ -44,35 +41,3 @@ class Families:
 
     def _records(self, ids: Iterable[str]) -> Iterator[ItemRecord]:
         return filter(None, (self._batches.item(self._batch, item) for item in ids))
-
-
-def earlier_versions(session: Session, batch: str, records: Sequence[ItemRecord]) -> list[ItemRecord]:
-    """The superseded items that have the id, the file or the line of one of these, or a cell of its alone."""
-    names = {_name_of(record) for record in records}
-    followed = {item for record in records for item in record.json("follows") or ()}
-    cells = {cell for record in records for cell in _cells_of(record)}
-    found, alike = [], []
-    for old in session.batches.items(batch, "superseded"):
-        if old.is_child:
-            continue
-        if _name_of(old) in names or old.id in followed:
-            found.append(old)
-        elif shared := cells.intersection(_cells_of(old)):
-            alike.append((old.id, shared))
-    if alike:  # rows above it may have come or gone since it was edited
-        ids = {record.id for record in records}
-        for other in session.batches.items(batch):
-            cells.difference_update(_cells_of(other) if other.id not in ids else ())
-        found += filter(None, (session.batches.item(batch, old) for old, shared in alike if shared & cells))
-    return found
-
-
-def _name_of(record: ItemRecord) -> object:
-    return record.given_id or (record.origin, record.source)
-
-
-def _cells_of(record: ItemRecord) -> Iterator[Cell]:
-    row = {} if record.given_id else record.json("row") or {}
-    for column, value in row.items():
-        if value and value is not True:
-            yield record.origin, column, json.dumps(value, sort_keys=True)

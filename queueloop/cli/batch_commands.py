@@ -215,8 +215,12 @@ def delete(batch: str, items: tuple[str, ...], yes: bool) -> int:
         records = deleting.named_items(session, batch, items)
         named = printable(records[0].source) if len(records) == 1 else counted(len(records), "item")
         what = f"{named} from {batch}" if items else batch
+        earlier = deleting.earlier_versions(session, batch, records) if records else []
+        what += f", with {counted(len(earlier), 'earlier version')}" if earlier else ""
         if not yes and not sys.stdin.isatty():
             raise UsageError("Deleting cannot be undone, so it needs --yes.")
+        for line in () if yes else deleting.described([*records, *earlier], with_input=True):
+            click.echo(line, err=True)
         question = f"Delete {what}?" if items else f"Delete {batch} and its {counted(total, 'item')}?"
         if not yes and not click.confirm(question, err=True):
             return 1
@@ -227,6 +231,8 @@ def delete(batch: str, items: tuple[str, ...], yes: bool) -> int:
         else:
             manage.delete(session, batch)
     click.echo(f"Deleted {what}.")
+    for line in deleting.described([*records, *earlier], with_input=False):  # the output may go to a log
+        click.echo(f"  {line}")
     return 0
 
 

@@ -6,14 +6,17 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
+import pandas as pd
 import pytest
+from click.testing import CliRunner
 
 from queueloop.api import deleting, expiry
 from queueloop.api.adding import NewItem, add_items
 from queueloop.api.exports import refresh
 from queueloop.api.retention import finish_erasing
 from queueloop.api.waiting import wait_for_item
-from queueloop.errors import NotFound
+from queueloop.cli.main import cli
+from queueloop.errors import Conflict, NotFound, UsageError
 from queueloop.export.destinations import Destination, remember_destination
 from queueloop.tracker.erasure import Erasure
 from tests.api.test_retention import REMEMBERS
@@ -74,6 +77,70 @@ def test_no_file_holds_a_deleted_row_or_file_and_no_scan_brings_them_back(rig):
     assert scan({"n": "6", "text": kept}, {"n": "7", "text": gone}).added == 3
 
 
+def scan_tables(rig, header, *tables):
+    """Each table is its rows with | between. Returns the id of every row that there has been."""
+    for table in tables:
+        rig.start(tech, source=rig.files.write("t.csv", "\n".join([header, *table.split("|")]) + "\n"))
+    return stored_rows(rig)
+
+
+def stored_rows(rig):
+    records = (
+        each for name in ("order", "superseded") for each in rig.session.batches.items(rig.batch, name)
+    )
+    return {",".join(record.json("row").values()): record.id for record in records}
+
+
+@pytest.mark.parametrize(
+    ("header", "tables", "named", "earlier"),
+    [
+        ("name,text", ["ann,a|bob,b|cy,c", "bob,b|cy,c"], "bob,b", []),
+        ("name,text", ["ann,a|cy,c", "bob,b|cy,c"], "bob,b", []),
+        ("team,text", ["tech,a|tech,b|x,c", "tech,b|x,c"], "tech,b", []),
+        ("team,text", ["tech,a|x,c", "tech,b|x,d"], "tech,b", []),
+        ("id,text", ["1,jan a|2,jan b", "1,feb c|2,feb d"], "1,feb c", []),
+        ("id,who,text", ["7,ann,hi|8,bo,x", "9,ann,hi|8,bo,x"], "9,ann,hi", []),
+        ("via,land,text", ["mail,pe,a|mail,us,b", "mail,pe,c|mail,us,d|mail,us,e"], "mail,pe,c", []),
+        ("text", ["ticket 1|ticket 2", "ticket 3|ticket 2"], "ticket 3", []),
+        ("id,text", ["1,a|2,b", "1,c|2,b", "0,z|1,d|2,b"], "1,d", ["1,a", "1,c"]),
+        ("name,text", ["ann,a|bob,b", "cy,c|ann,new|bob,b"], "ann,new", ["ann,a"]),
+        ("name,text", ["ann,a|bob,b", "ann,c|bob,b", "ann,a|bob,b"], "ann,a", ["ann,c"]),
+        (
+            "text",
+            ["my card was chargd twice|no", "my card was charged twice|no"],
+            "my card was charged twice",
+            ["my card was chargd twice"],
+        ),
+    ],
+)
+def test_only_real_earlier_versions_go_with_a_row(rig, header, tables, named, earlier):
+    ids = scan_tables(rig, header, *tables)
+    deleting.drop_items(rig.session, rig.batch, deleting.named_items(rig.session, rig.batch, [ids[named]]))
+    assert ids.keys() - stored_rows(rig).keys() == {named, *earlier}
+
+
+def test_a_line_that_unrelated_rows_have_had_is_refused_and_the_output_says_what_went(rig, monkeypatch):
+    ids = scan_tables(rig, "name,text", "ann,a|bob,b|cy,c", "bob,b|cy,c", "bob,b|cy,new")
+    with pytest.raises(UsageError, match=f"{ids['bob,b']} .* name: bob.*\n.*{ids['ann,a']} .* name: ann"):
+        deleting.delete_items(rig.session, rig.batch, ["t.csv:1"])
+    assert stored_rows(rig) == ids
+
+    monkeypatch.setenv("QUEUELOOP_HOME", str(rig.session.settings.home))
+    shown = CliRunner().invoke(cli, ["delete", rig.batch, "t.csv:2", "--yes"]).stdout
+    assert f"t.csv:2 from {rig.batch}, with 1 earlier version." in shown
+    assert [row for row, item in ids.items() if item in shown] == ["cy,new", "cy,c"]
+
+
+def test_a_parquet_file_given_as_out_loses_a_deleted_item(rig):
+    first, _ = rig.run(tech, texts("gone", "kept"))
+    remember_destination(rig.session, rig.batch, Destination(file=(out := rig.files.folder / "x.parquet")))
+    refresh(rig.session, rig.batch)
+    assert list(pd.read_parquet(out)["text"]) == ["gone", "kept"]
+
+    deleting.delete_items(rig.session, rig.batch, [first.id])
+    assert list(pd.read_parquet(out)["text"]) == ["kept"]
+
+
 def test_expired_rows_are_not_paid_for_again_but_a_further_equal_row_is_new(rig):
     rig.run(tech, texts("a", "b"))
     expire(rig)
@@ -115,6 +182,8 @@ def test_a_wait_for_a_deleted_item_ends_and_its_id_is_free_again(rig):
         deleting.delete_items(rig.session, rig.batch, ["T1"])
         assert isinstance(waiting.exception(), NotFound)
 
+    with pytest.raises(Conflict, match=r"items\.0 and items\.1 have the id 'T1' and different input"):
+        add_items(rig.session, rig.batch, [NewItem("team=tech", "T1"), NewItem("team=none", "T1")])
     add_items(rig.session, rig.batch, [NewItem("team=tech", "T1")])
     may_answer.set()
     assert wait_for_item(rig.session, rig.batch, "T1", 60).to_row().result == {"team": "tech"}

@@ -86,7 +86,6 @@ def test_an_id_that_a_table_gave_counts_until_its_row_is_superseded(clock):
         add_items(driver.session, "b", [NewItem("other", "T1")])
     driver.batches.apply_scan("b", None, ScanPart(gone=["row"]))
     (added,) = add_items(driver.session, "b", [NewItem("other", "T1")])
-    enqueue_file(driver, "later", item_fields(Entry("T1", None, row={"text": "later"}, given_id="T1")))
     assert manage.find_item(driver.session, "b", "T1").id == added != "row"
 
 

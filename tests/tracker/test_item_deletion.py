@@ -65,11 +65,52 @@ def test_counts_and_spend_add_up_and_nothing_of_an_item_is_left(clock, tmp_path,
         assert (summary.total, summary.outdated) == (ended + summary.left, ended)
         assert sum(ItemLists(clock).causes("b", 9).values()) == summary.failed
     delete(driver, *left)
+    driver.session.fleet.deregister(["w"])
 
     fields = driver.batches.state("b").fields
     assert (int(fields.get("cost", 0)), int(fields.get("held_cost", 0))) == (spent, 0)
     parts = {key.split(":")[3] for key in clock.client.keys("ql:b:b:*")}
     assert parts <= {"tombstones", "fingerprints", "history", "day"}
+
+
+TAKINGS = {
+    "delete": lambda driver: delete(driver, "i0001"),
+    "dismiss": lambda driver: driver.batches.abandon("b", "dismissed", "", "i0001"),
+    "cancel": lambda driver: driver.batches.abandon("b", "cancelled", ""),
+    "supersede": lambda driver: driver.batches.apply_scan("b", None, ScanPart(gone=["i0001"])),
+}
+
+
+@pytest.mark.parametrize("taking", TAKINGS)
+@pytest.mark.parametrize(("settles", "verdict", "spent"), [(True, "granted", "1"), (False, "stopped", "70")])
+def test_the_next_item_waits_for_the_call_of_one_that_was_taken_away(
+    clock, tmp_path, taking, settles, verdict, spent
+):
+    driver = driver_of(clock, tmp_path, 1, max_cost=100)
+    driver.reserve(first := driver.claim(), 70)
+    TAKINGS[taking](driver)
+    driver.add([{}])
+    assert driver.reserve(second := driver.claim(), 70) == "wait"
+
+    if settles:
+        driver.settle(first, 1)
+    else:  # its worker has died
+        clock.client.zadd("ql:leases", {first["token"]: 1}, xx=True)
+        driver.tick()
+
+    assert (driver.reserve(second, 70), driver.batches.state("b").fields["cost"]) == (verdict, spent)
+    assert clock.client.zrange("ql:leases", 0, -1) == [second["token"]]
+
+
+def test_a_call_that_outlives_its_item_and_its_batch_leaves_nothing_behind(clock, tmp_path):
+    driver = driver_of(clock, tmp_path, 1)
+    driver.reserve(lease := driver.claim(), 70)
+    delete(driver, "i0001")
+    driver.batches.delete("b")
+    driver.settle(lease, 1)
+
+    assert not clock.client.exists("ql:b:b", "ql:revoked", "ql:leases")
+    assert clock.client.hget("ql:held", "held_cost") == "0"
 
 
 def test_a_provider_batch_bills_a_deleted_item_to_its_batch(clock, tmp_path):

@@ -37,6 +37,7 @@ class LeaseHolder:
     item: str
     worker: str
     live: bool = True
+    is_reserved: bool = True  # whether its open call is, and not booked at its worst case
     call: tuple[str, int] | None = None
 
 
@@ -67,8 +68,11 @@ class TrackerMachine(RuleBasedStateMachine):
     def repeat(self, count, script, **args):
         return next(iter([self.run(script, **args) for _ in range(count)]))
 
-    def lose(self, holders):
-        for holder in [holder for holder in holders if holder.live]:
+    def lose(self, holders, *, is_revoked=False):
+        for holder in holders:
+            holder.is_reserved &= is_revoked
+            if not holder.live:
+                continue
             holder.live = False
             record = self.batches.item("b", holder.item)
             crashed = (
@@ -104,7 +108,7 @@ class TrackerMachine(RuleBasedStateMachine):
         self.batches.apply_scan("b", "s", ScanPart(gone=[item]), finished=True)
         if item in self.status:
             self.superseded.add(item)
-            self.lose(holder for holder in self.holders if holder.item == item)
+            self.lose((holder for holder in self.holders if holder.item == item), is_revoked=True)
 
     @rule(worker=workers, count=times)
     def claim(self, worker, count):
@@ -131,7 +135,7 @@ class TrackerMachine(RuleBasedStateMachine):
         if answer["verdict"] == "granted":
             holder.call = (call, worst)
         elif answer["verdict"] == "wait":
-            assert any(other.live and other.call for other in self.holders)
+            assert any(other.is_reserved and other.call for other in self.holders)
 
     @precondition(lambda self: any(holder.call for holder in self.holders))
     @rule(data=st.data(), count=times)
@@ -173,6 +177,7 @@ class TrackerMachine(RuleBasedStateMachine):
             set={},
         )
         assert held == holder.live
+        holder.is_reserved = False
         if held:
             holder.live = False
             self.end(holder.item, ending, cause)
@@ -226,7 +231,7 @@ class TrackerMachine(RuleBasedStateMachine):
     def dismiss(self, item):
         if self.batches.abandon("b", "dismissed", "", item):
             assert self.status[item] != "completed"
-            self.lose(holder for holder in self.holders if holder.item == item)
+            self.lose((holder for holder in self.holders if holder.item == item), is_revoked=True)
             self.status[item], self.cause[item] = "failed", "dismissed"
 
     @precondition(lambda self: len(self.endings) > 1)
@@ -234,7 +239,7 @@ class TrackerMachine(RuleBasedStateMachine):
     def cancel(self):
         self.batches.abandon("b", "cancelled", "")
         left = [item for item, status in self.live().items() if status not in ENDINGS]
-        self.lose(self.holders)
+        self.lose(self.holders, is_revoked=True)
         for item in left:
             self.status[item], self.cause[item] = "failed", "cancelled"
 
@@ -259,7 +264,8 @@ class TrackerMachine(RuleBasedStateMachine):
     def spend_is_exact_and_under_the_ceiling(self):
         fields = self.batches.state("b").fields
         unanswered = {
-            live: sum(h.call[1] for h in self.holders if h.call and h.live == live) for live in (True, False)
+            live: sum(h.call[1] for h in self.holders if h.call and h.is_reserved == live)
+            for live in (True, False)
         }
         assert int(fields.get("held_cost", 0)) == unanswered[True]
         assert int(fields.get("cost", 0)) == self.billed + unanswered[False]

@@ -12,6 +12,10 @@ local batch, scans = args.batch, batch_key(args.batch, "scans")
 if not exists(batch_key(batch)) then return '"deleted"' end
 if args.scan then redis.call("HSET", scans, args.scan, now) end
 
+-- How many scans have finished. An item notes it when it comes and when it goes, which tells a row's versions from
+-- rows that stood in the table together.
+local scan_number = get_number(batch_key(batch), "finished_scans")
+
 local function rework(id, how)
   local key = item_key(batch, id)
   local set, outcome, cause, parked = get_fields(key, "set", "outcome", "cause", "parked")
@@ -36,7 +40,10 @@ local function rework(id, how)
   end
 end
 
-for _, id in ipairs(args.gone) do supersede_item(batch, id) end
+for _, id in ipairs(args.gone) do
+  supersede_item(batch, id)
+  if exists(item_key(batch, id)) then redis.call("HSET", item_key(batch, id), "left_in_scan", scan_number) end
+end
 for _, id in ipairs(args.overwritten) do
   local key = item_key(batch, id)
   if exists(key) then redis.call("HSET", key, "detached", 1, "overwritten", 1) end
@@ -50,6 +57,7 @@ local function put(item)
   local given_id = redis.call("HGET", key, "given_id")
   if given_id then redis.call("HSET", batch_key(batch, "ids"), given_id, item.id) end
   redis.call("ZADD", batch_key(batch, "order"), item.place, item.id)
+  if scan_number > 0 and (not set or set == "superseded") then redis.call("HSET", key, "came_in_scan", scan_number) end
   if not set then
     move_item(batch, item.id, "pending")
   elseif set == "superseded" then
@@ -70,6 +78,7 @@ end
 for origin, value in pairs(args.bookmarks) do redis.call("HSET", batch_key(batch), "bookmark:" .. origin, value) end
 
 if args.finished then
+  increment(batch_key(batch), "finished_scans", 1)
   -- Producers that have been silent for a minute are dead, and must not keep the batch open for ever.
   for scan, seen in pairs(get_hash(scans)) do
     if scan == args.scan or now - tonumber(seen) > 60 then redis.call("HDEL", scans, scan) end

@@ -13,11 +13,13 @@ for label, stored in pairs(get_hash(batch_key(batch, "provider_batches"))) do
   redis.call("HSET", batch_key(batch), "deleting", 1)
   return "false"
 end
+release_revoked("batch", batch)
 local sets = {"running", "pending", "suspect", "waiting", "completed", "failed", "needs_review", "superseded"}
 for _, set in ipairs(sets) do
   local ids = redis.call("ZRANGE", batch_key(batch, set), 0, 999)
   for _, id in ipairs(ids) do
-    revoke_lease(batch, id)
+    local token = item_field(batch, id, "lease")
+    if token then release_lease(token) end
     release_holdings(batch, id)
     local group = item_field(batch, id, "parked")
     if group then leave_group(batch, id, group) end

@@ -14,5 +14,6 @@ for _, token in ipairs(redis.call("SMEMBERS", "ql:worker:" .. args.worker)) do
     queue_event_if_idle(lease.batch)
   end
 end
+release_revoked("worker", args.worker)
 redis.call("ZREM", "ql:workers", args.worker)
 return "null"

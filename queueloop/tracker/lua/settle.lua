@@ -17,6 +17,9 @@ if call.batch then
     book_spend(call, call.day, call.month, args.cost - call.cost, args.tokens - call.tokens)
   else
     redis.call("HDEL", "ql:lease:" .. args.token, "call")
+    if not lease.batch and redis.call("HDEL", "ql:revoked", args.token) == 1 then
+      redis.call("ZREM", "ql:leases", args.token)
+    end
     close_call(call, args.cost, args.tokens)
   end
   if args.health == "failed" then

@@ -3,31 +3,55 @@
 
 local FATAL_DEATHS_ALONE = 2
 
--- Returns the lease, or nil if it is gone. The caller must move its item out of `running`.
 -- A call that is still open may have been billed, so it is booked at its worst case. If its reply comes after
 -- all, settle.lua corrects that.
-local function release_lease(token)
+local function give_up_call(id)
+  local key = "ql:call:" .. id
+  local call = get_hash(key)
+  if not call.batch then return end
+  close_call(call, tonumber(call.cost), tonumber(call.tokens))
+  redis.call("HSET", key, "day", period_key(call.batch), "month", month_key())
+  redis.call("EXPIRE", key, DAY)
+end
+
+local function remove_lease(token)
   local lease = get_hash("ql:lease:" .. token)
   if not lease.batch then return nil end
   redis.call("DEL", "ql:lease:" .. token)
-  redis.call("ZREM", "ql:leases", token)
   redis.call("SREM", "ql:worker:" .. lease.worker, token)
   redis.call("HDEL", item_key(lease.batch, lease.item), "lease")
   if lease.key then redis.call("SREM", batch_key(lease.batch, "busy"), lease.key) end
   set_aside(lease, 0, 0)
-  if lease.call then
-    local key = "ql:call:" .. lease.call
-    local call = get_hash(key)
-    close_call(call, tonumber(call.cost), tonumber(call.tokens))
-    redis.call("HSET", key, "day", period_key(call.batch), "month", month_key())
-    redis.call("EXPIRE", key, DAY)
-  end
   return lease
 end
 
+-- Returns the lease, or nil if it is gone. The caller must move its item out of `running`.
+local function release_lease(token)
+  local lease = remove_lease(token)
+  local call = (lease or cjson.decode(redis.call("HGET", "ql:revoked", token) or "{}")).call
+  redis.call("ZREM", "ql:leases", token)
+  if not lease then redis.call("HDEL", "ql:revoked", token) end
+  if call then give_up_call(call) end
+  return lease
+end
+
+-- Takes an item from a worker that lives on. Its open call stays reserved, so that others wait for its real cost
+-- and do not stop at its worst case. The token goes on being renewed, and expires if that worker dies.
 local function revoke_lease(batch, id)
   local token = item_field(batch, id, "lease")
-  if token then release_lease(token) end
+  local lease = token and remove_lease(token)
+  if lease and lease.call then
+    redis.call("HSET", "ql:revoked", token, cjson.encode({call = lease.call, worker = lease.worker, batch = batch}))
+  elseif lease then
+    redis.call("ZREM", "ql:leases", token)
+  end
+end
+
+-- Gives up the calls of the revoked leases whose `field`, "worker" or "batch", has this value.
+local function release_revoked(field, value)
+  for token, stored in pairs(get_hash("ql:revoked")) do
+    if cjson.decode(stored)[field] == value then release_lease(token) end
+  end
 end
 
 -- Ends an item that a worker ran, and stops the batch if too large a share of its items has failed.
