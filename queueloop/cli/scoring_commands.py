@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from queueloop.cli.advice import how_to_continue
-from queueloop.cli.options import FOLDER, Decorator, encoding_flag, limit_flags, settings_from
+from queueloop.cli.options import FOLDER, Decorator, connected, encoding_flag, limit_flags, settings_from
 from queueloop.core.formatting import printable
 
 if TYPE_CHECKING:
-    from queueloop.export.evaluation import Evaluation, Figures
+    from queueloop.export.evaluation import BatchResults, Evaluation, Figures
 
 commands = click.Group()
 
@@ -78,7 +78,7 @@ def compare(
     from queueloop.comparison.result import check_out
     from queueloop.comparison.running import run_candidates
     from queueloop.export.result_files import json_line
-    from queueloop.python_api.keep_alive import connected, shutdown
+    from queueloop.python_api import keep_alive
 
     settings = settings_from(flags)
     per_model = settings_per_model(flags, models, base_urls, prices)
@@ -86,8 +86,8 @@ def compare(
     rows = labelled.sample(sample)
     candidates = plan_candidates([(None, job) for job in jobs], per_model, labelled, rows)
     check_out(out := out or DEFAULT_OUT / f"compare-{slug(Path(labelled.name).stem)}")
-    click.get_current_context().call_on_close(shutdown)  # one worker is kept for all the candidates
-    with showing_progress() as watcher, connected(settings, watcher.progress) as session:
+    click.get_current_context().call_on_close(keep_alive.shutdown)  # one worker serves all the candidates
+    with showing_progress() as watcher, keep_alive.connected(settings, watcher.progress) as session:
         compared = run_candidates(session, candidates, labelled, rows, watcher)
     click.echo(
         json_line(compared.to_dict(), indent=2) if as_json else f"{printable(str(compared), lines=True)}\n",
@@ -113,21 +113,39 @@ def compare(
 def evaluate(
     results: Path, truth: Path, labels: tuple[str, ...], misses: bool, as_json: bool, **flags: Any
 ) -> None:
-    """Score RESULTS (a results.jsonl) against TRUTH: a truth file, or with --label a labelled table."""
+    """Score RESULTS against TRUTH: a truth file, or with --label a labelled table.
+
+    RESULTS is a results.jsonl, the folder that holds one, or batch:NAME.
+    """
+    given = _batch_results(str(results)) or results
     if labels:
         from queueloop.comparison.table_evaluation import evaluate_table
 
-        scored = evaluate_table(results, truth, labels, settings_from(flags).encoding)
+        scored = evaluate_table(given, truth, labels, settings_from(flags).encoding)
     else:
         from queueloop.export import evaluation
 
-        scored = evaluation.evaluate(results, truth)
+        scored = evaluation.evaluate(given, truth)
     if as_json:
         click.echo(json.dumps(asdict(scored), indent=2, default=str))
     else:
         _show_evaluation(scored, misses)
     for note in scored.notes:
         click.echo(f"\n{printable(note)}", err=as_json)
+
+
+def _batch_results(source: str) -> "BatchResults | None":
+    from queueloop.export.evaluation import BatchResults
+    from queueloop.export.result_files import result_line
+    from queueloop.ingest.batch_source import batch_named_in, is_batch
+    from queueloop.jobs.versions import batch_rows, stored_spec
+
+    if not is_batch(source):
+        return None
+    batch = batch_named_in(source)
+    with connected() as session:
+        schema = stored_spec(session, batch).result_schema
+        return BatchResults(source, [*map(result_line, batch_rows(session, batch))], schema)
 
 
 def _show_evaluation(scored: "Evaluation", misses: bool) -> None:

@@ -7,9 +7,9 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from queueloop.api.plan import BatchPlan, check_runnable, make_plan, slug
+from queueloop.comparison.field_types import FieldType
 from queueloop.comparison.label_leaks import refuse_leaks
 from queueloop.comparison.labelled_table import LabelledRow, LabelledTable
-from queueloop.core.json_pointer import follow_pointer
 from queueloop.errors import UsageError
 from queueloop.ingest.python_rows import PythonRows
 from queueloop.jobs.job_file import Assignments, PythonJob, load_job
@@ -17,7 +17,6 @@ from queueloop.jobs.spec import Spec
 from queueloop.runtime.blobs import digest_of
 from queueloop.settings import Settings, load_settings
 
-_MAX_SCHEMA_DEPTH = 4
 _CEILINGS = {"cost", "tokens", "time", "failures", "per", "concurrency"}
 NOT_GIVEN = "-"  # holds a model's place among the addresses or prices
 # Each of these would have a row's result, cost or time depend on something other than the candidate.
@@ -91,29 +90,23 @@ def _candidate(
     rows: Sequence[LabelledRow],
 ) -> Candidate:
     refuse_leaks(load_job(job, settings.options, Assignments(), with_script=False), table)
-    given = PythonRows(None, inputs := [row.input for row in rows])
-    for row in inputs:
-        given.add(row)
-    given.finish()
-    plan = make_plan(settings, job, [], rows=given, assignments=Assignments())
+    plan = make_plan(settings, job, [], rows=inputs_of(rows), assignments=Assignments())
     check_runnable(plan.spec)
-    if fields := _fields_in(plan.spec.result_schema, plan.spec.result_schema):
+    table = replace(table, result_type=FieldType(plan.spec.result_schema))
+    if fields := table.result_type.fields:
         table = table.with_fields_of(f"the result of {plan.spec.name}", fields)
     for column, field in table.fields.items():
-        if '"format": "date"' in json.dumps(fields.get(field)):
+        if table.result_type.field(field).has_dates:
             table.columns[column].check_dates()
     return Candidate(name or plan.spec.name, settings, plan, table)
 
 
-def _fields_in(root: Mapping[str, Any], schema: Any, depth: int = 0) -> dict[str, Any]:
-    """With those of the schemas that it refers to or combines. Empty if it allows any field."""
-    if not isinstance(schema, Mapping) or depth > _MAX_SCHEMA_DEPTH:
-        return {}
-    parts = [part for key in ("allOf", "anyOf", "oneOf") for part in schema.get(key, ())]
-    if "$ref" in schema:
-        parts.append(follow_pointer(root, schema["$ref"]))
-    inherited = {name: field for part in parts for name, field in _fields_in(root, part, depth + 1).items()}
-    return inherited | dict(schema.get("properties", {}))
+def inputs_of(rows: Sequence[LabelledRow]) -> PythonRows:
+    given = PythonRows(None, inputs := [row.input for row in rows])
+    for row in inputs:
+        given.add(row)
+    given.finish()
+    return given
 
 
 def _in_own_batches(plans: Sequence[BatchPlan], table: LabelledTable) -> Iterator[BatchPlan]:

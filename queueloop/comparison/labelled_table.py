@@ -3,21 +3,24 @@
 import json
 import re
 from collections import Counter
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
+from queueloop.comparison.field_types import FieldType
 from queueloop.comparison.labels import LabelColumn, is_blank
 from queueloop.core.encoding import AUTO
-from queueloop.core.formatting import counted, shortened
+from queueloop.core.formatting import as_text, counted, shortened
 from queueloop.core.paths import displayable
 from queueloop.core.validation import did_you_mean
 from queueloop.errors import UsageError
 from queueloop.export.evaluation import JsonObject, ScoredItem, score_item
 from queueloop.export.matching import normalized
+from queueloop.ingest.batch_source import is_batch
 from queueloop.ingest.entries import Entry
 from queueloop.ingest.sources.scan import check_sources
-from queueloop.ingest.sources.tables import is_table, table_entries
+from queueloop.ingest.sources.tables import holds_parquet, is_table, table_entries
 from queueloop.runtime.blobs import digest_of
 
 Labels = str | Sequence[str] | Mapping[str, str]  # COLUMN or COLUMN=FIELD, several of those, or a mapping
@@ -43,6 +46,7 @@ class LabelledTable:
     columns: dict[str, LabelColumn]
     notes: list[str]
     path: Path | None = None
+    result_type: FieldType = FieldType()  # noqa: RUF009 (it never changes)
 
     @property
     def labelled(self) -> list[LabelledRow]:
@@ -82,11 +86,27 @@ class LabelledTable:
 
     def score(self, row: LabelledRow, line: JsonObject) -> ScoredItem:
         """`line` is as in results.jsonl."""
-        columns = {field: self.columns[column] for column, field in self.fields.items()}
+        columns = {field: column for column, field in self.fields.items()}
         expected = {self.fields[column]: label for column, label in row.labels.items()}
         return score_item(
-            row.source, expected, line, lambda field, *pair: columns[field].matches(field, *pair)
+            row.source, expected, line, lambda field, *pair: self.matches(columns[field], *pair)
         )
+
+    def matches(self, column: str, label: Any, got: Any) -> bool:
+        return self.columns[column].matches(label, got, self.result_type.field(self.fields[column]))
+
+    def enum_notes(self, rows: Sequence[LabelledRow]) -> Iterator[str]:
+        for column, field in self.fields.items():
+            kind, labelled = self.result_type.field(field), (row for row in rows if column in row.labels)
+            if odd := [
+                row for row in labelled if not self.columns[column].fits_enum(row.labels[column], kind)
+            ]:
+                label, members = as_text(odd[0].labels[column]), kind.members or kind.element.members
+                yield (
+                    f"Wrong whatever the model says, since the label is not one of the values of {field}: "
+                    f"{counted(len(odd), 'row')}, such as {odd[0].source} with {shortened(label, 80)!r}"
+                    f"{did_you_mean(label, [*map(as_text, members)])}. Mend the labels."
+                )
 
 
 def row_key(row: JsonObject) -> str:
@@ -94,14 +114,38 @@ def row_key(row: JsonObject) -> str:
 
 
 def read_labelled_file(given: str, labels: Labels, encoding: str | None = None) -> LabelledTable:
-    (path,) = check_sources([given])
-    if path.is_dir() or not is_table(path.name):
-        raise UsageError(f"{given} is not a table. Give a CSV, xlsx, JSONL or Parquet file with the labels.")
-    with path.open("rb") as file:
-        entries = table_entries(
-            file, name := displayable(path.name), path, None if encoding == AUTO else encoding
+    if is_batch(given):
+        raise UsageError(
+            f"{given}: a batch cannot be the labelled table. Write it to a file with "
+            "`queueloop export BATCH --out labelled.csv`, and keep the input's columns and the labels."
         )
-        return replace(read_labelled(name, entries, labels), path=path)
+    (path,) = check_sources([given])
+    files = _parquet_parts(path) if path.is_dir() else [path] * is_table(path.name)
+    if not files:
+        raise UsageError(
+            f"{given} is not a table. Give a CSV, xlsx, JSONL or Parquet file with the labels, or a folder "
+            "that holds only Parquet files."
+        )
+    entries: list[Entry] = []
+    for each in files:
+        source, before = displayable(str(each.relative_to(path.parent))), len(entries)
+        with each.open("rb") as file:
+            read = table_entries(file, source, each, None if encoding == AUTO else encoding)
+            entries += [replace(one, position=one.position and before + one.position) for one in read]
+    return replace(read_labelled(displayable(path.name), entries, labels), path=path)
+
+
+def _parquet_parts(folder: Path) -> list[Path]:
+    """Empty if it holds other files too, apart from the likes of `_SUCCESS`."""
+    found = (each.relative_to(folder) for each in sorted(folder.rglob("*")) if each.is_file())
+    parts = [
+        folder / each for each in found if not any(name[0] in "._" and "=" not in name for name in each.parts)
+    ]
+    for part in parts:
+        with part.open("rb") as file:
+            if not holds_parquet(file):
+                return []
+    return parts
 
 
 def read_labelled(name: str, entries: Iterable[Entry], labels: Labels) -> LabelledTable:

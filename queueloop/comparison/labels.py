@@ -9,13 +9,14 @@ from collections.abc import Iterable
 from decimal import Decimal
 from typing import Any
 
+from queueloop.comparison.field_types import FieldType
 from queueloop.core.amounts import read_digits
 from queueloop.core.formatting import as_text
 from queueloop.errors import UsageError
-from queueloop.export.matching import matches, normalized, number_in, same_members
+from queueloop.export.matching import number_in, same_members
 
 _TRUTH_VALUES = {
-    **dict.fromkeys(("true", "t", "yes", "y", "wahr", "ja", "vrai", "oui", "verdadero", "si"), True),
+    **dict.fromkeys(("true", "t", "yes", "y", "wahr", "ja", "vrai", "oui", "verdadero", "si", "sí"), True),
     **dict.fromkeys(("false", "f", "no", "n", "falsch", "nein", "faux", "non", "falso"), False),
 }
 _NOTHING = ("null", "none")
@@ -29,8 +30,9 @@ _YEAR_FIRST = re.compile(r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)" + _MIDNIGHT)
 _YEAR_LAST = re.compile(r"(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{4}|\d\d)" + _MIDNIGHT)
 _WITH_MONTH_NAME = ("%d %B %Y", "%d %b %Y", "%B %d %Y", "%b %d %Y", "%d %b %y")
 _ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d")
-# Punctuation that tells classes apart, as in A+, C# and <18.
-_SIGNS = re.compile(r"^[<>≤≥]=?|[-+#]{1,3}$")
+_SPACE_BESIDE_OTHER = re.compile(r"(?<!\w) | (?!\w)|(?<=\d) (?=[^\W\d])|(?<=[^\W\d]) (?=\d)")
+_OTHER_NUMBERS = ("<super>", "<sub>", "<fraction>")  # NFKC would make 102 of 10²
+_ANY_TYPE = FieldType()
 
 
 class LabelColumn:
@@ -52,40 +54,72 @@ class LabelColumn:
                 f"{self._ambiguous_dates[0]}. Write its dates as YYYY-MM-DD."
             )
 
-    def matches(self, field: str, label: Any, got: Any) -> bool:
+    def matches(self, label: Any, got: Any, kind: FieldType = _ANY_TYPE) -> bool:
+        if kind.members and (kind.is_enum or got in kind.members):
+            return self._members_named(label, kind) == [got]
+        return self._reads_as(label, got, kind)
+
+    def fits_enum(self, label: Any, kind: FieldType) -> bool:
+        """Whether it names exactly one member of the field's enum, if there is one."""
+        if kind.element.is_enum:
+            lists = _lists_in(label)
+            return any(all(self.fits_enum(each, kind.element) for each in members) for members in lists)
+        if isinstance(wanted := _object_in(label), dict) and kind.fields:
+            return all(
+                value is None or self.fits_enum(value, kind.field(key)) for key, value in wanted.items()
+            )
+        return not kind.is_enum or len(self._members_named(label, kind)) == 1
+
+    def _members_named(self, label: Any, kind: FieldType) -> list[Any]:
+        """The closest reading wins, so that `low` is not also `Low`."""
+        text, texts = as_text(label), [each for each in kind.members if isinstance(each, str)]
+        for form in (str, _cleaned, _folded):
+            wanted = form(text)
+            if found := [each for each in texts if label is not None and form(each) == wanted]:
+                return found
+        return [each for each in kind.members if self._reads_as(label, each, _ANY_TYPE)]
+
+    def _reads_as(self, label: Any, got: Any, kind: FieldType) -> bool:
         if isinstance(got, list):
-            return any(same_members(field, members, got, self.matches) for members in _lists_in(label))
+            return any(
+                same_members("", members, got, lambda _, one, other: self.matches(one, other, kind.element))
+                for members in _lists_in(label)
+            )
         if isinstance(got, dict):
-            wanted = _json_in(label) if isinstance(label, str) else label
-            return isinstance(wanted, dict) and all(self.matches(k, wanted[k], got.get(k)) for k in wanted)
+            wanted = _object_in(label)
+            keys = wanted or got  # `{}` says that it has nothing
+            return wanted is not None and all(
+                self.matches(wanted.get(k), got.get(k), kind.field(k)) for k in keys
+            )
         if label is None or isinstance(label, list | dict):
-            return matches(field, label, got)
+            return label is got
         text = _cleaned(as_text(label))
         if got is None:
             return text.casefold() in _NOTHING
         if isinstance(got, bool):
             number = number_in(text)
-            return got == (_TRUTH_VALUES.get(normalized(text)) if number is None else number)
+            return got == (_TRUTH_VALUES.get(text.casefold()) if number is None else number)
         if not isinstance(got, str):
-            numbers = self._numbers_in(text) if isinstance(label, str) else [label]
-            return any(matches(field, number, got) for number in numbers)
-        return self._matches_text(field, label, text, _cleaned(got))
+            return number_in(got) in (
+                self._numbers_in(text) if isinstance(label, str) else [number_in(label)]
+            )
+        return self._matches_text(label, text, _cleaned(got), kind)
 
-    def _matches_text(self, field: str, label: Any, text: str, got: str) -> bool:
-        if text == got:
+    def _matches_text(self, label: Any, text: str, got: str, kind: FieldType) -> bool:
+        if _folded(text) == _folded(got):
             return True
         if _ISO_DATE.fullmatch(got) and (date := self._date_in(text)):
             return date.isoformat() == got
         if (moment := _moment_in(got)) and (wanted := _moment_in(text)):
             return moment == wanted
-        if not isinstance(label, str | bool):
-            return matches(field, label, got)
+        if isinstance(label, bool):
+            return _TRUTH_VALUES.get(got.casefold()) is label
+        if not _PLAIN_NUMBER.fullmatch(got):
+            return False
+        if not isinstance(label, str):  # a cell that holds a number has lost how it was written
+            return number_in(label) == Decimal(got)
         # Leading zeros make a code, which is compared as text.
-        if _PLAIN_NUMBER.fullmatch(got) and not re.match(r"0\d", text) and (found := self._numbers_in(text)):
-            return any(matches(field, number, got) for number in found)
-        if isinstance(label, bool) and normalized(got) in _TRUTH_VALUES:
-            return _TRUTH_VALUES[normalized(got)] is label
-        return _SIGNS.findall(text) == _SIGNS.findall(got) and matches(field, text, got)
+        return kind.is_decimal and not re.match(r"0\d", text) and Decimal(got) in self._numbers_in(text)
 
     def _numbers_in(self, text: str) -> list[Decimal]:
         """A percentage may stand for 15 or for 0.15."""
@@ -108,7 +142,20 @@ def is_blank(label: Any) -> bool:
 
 
 def _cleaned(text: str) -> str:
-    return " ".join(unicodedata.normalize("NFKC", text).replace("−", "-").replace("’", "'").split())
+    if not text.isascii():
+        plain = (
+            each
+            if unicodedata.decomposition(each).startswith(_OTHER_NUMBERS)
+            else unicodedata.normalize("NFKC", each)
+            for each in text
+        )
+        text = unicodedata.normalize("NFC", "".join(plain)).replace("−", "-").replace("’", "'")
+    return " ".join(text.split())
+
+
+def _folded(text: str) -> str:
+    """Up to case and spacing. A space between two digits or two letters stays."""
+    return _SPACE_BESIDE_OTHER.sub("", _cleaned(text.casefold()).casefold())
 
 
 def _number_readings(text: str) -> dict[str, Decimal]:
@@ -152,6 +199,11 @@ def _json_in(text: str) -> Any:
     with contextlib.suppress(ValueError, RecursionError):
         return json.loads(text)
     return None
+
+
+def _object_in(label: Any) -> dict[str, Any] | None:
+    value = _json_in(label) if isinstance(label, str) else label
+    return value if isinstance(value, dict) else None
 
 
 def _lists_in(label: Any) -> list[list[Any]]:

@@ -1,20 +1,25 @@
 """Running the candidates one after another, under one cost ceiling, and comparing what they give."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from queueloop.api import runs
-from queueloop.comparison.candidates import Candidate
+from queueloop.api.expiry import delete_expired
+from queueloop.comparison.candidates import Candidate, inputs_of
+from queueloop.comparison.deleted_rows import deleted_by_name, readmit_expired
 from queueloop.comparison.labelled_table import LabelledRow, LabelledTable, row_key
 from queueloop.comparison.outcomes import all_records, families, outcome_of
 from queueloop.comparison.result import Comparison
 from queueloop.comparison.scoring import CandidateRun, RowOutcome, differs, score_runs
 from queueloop.comparison.wording import candidate_notes
+from queueloop.core.formatting import counted
 from queueloop.core.money import NANO, usd
 from queueloop.core.progress import Watcher
-from queueloop.errors import QueueloopError
+from queueloop.errors import QueueloopError, UsageError
 from queueloop.export.destinations import Destination
 from queueloop.tracker.session import Session
+
+_LEFT_OUT = RowOutcome("deleted")
 
 
 def run_candidates(
@@ -24,8 +29,8 @@ def run_candidates(
     rows: list[LabelledRow],
     watcher: Watcher,
 ) -> Comparison:
-    ceiling = _SharedCeiling(session, candidates, table)
-    done = [_run(session, candidate, ceiling, len(rows), watcher) for candidate in candidates]
+    is_sample = len(rows) < len(table.labelled)
+    rows, done, deletions = _run_all(session, candidates, table, rows, watcher)
     scores, compared = score_runs(rows, done)
     differences, shared_misses = [], []
     for row in compared:
@@ -33,11 +38,54 @@ def run_candidates(
             differences.append(row)
         elif all(answer.verdict == "wrong" for answer in row.answers.values()):
             shared_misses.append(row)
-    notes = [*table.notes, *_unnamed_labels(candidates)]
-    if len(rows) < len(table.labelled):
+    notes = [*table.notes, *deletions, *_unnamed_labels(candidates), *_enum_notes(candidates, rows)]
+    if is_sample:
         notes.append(f"This is a sample of the {len(table.labelled):,} labelled rows.")
     notes += [note for score in scores for note in candidate_notes(score)]
     return Comparison(table.name, list(table.fields), len(rows), scores, differences, shared_misses, notes)
+
+
+def _run_all(
+    session: Session,
+    candidates: Sequence[Candidate],
+    table: LabelledTable,
+    rows: list[LabelledRow],
+    watcher: Watcher,
+) -> tuple[list[LabelledRow], list[CandidateRun], list[str]]:
+    """Returns the rows that are compared, each candidate's outcomes for them, and notes on the other rows."""
+    delete_expired(session)
+    deleted = {each.plan.batch: deleted_by_name(session, each, rows) for each in candidates}
+    ceiling, done = _SharedCeiling(session, candidates, table), []
+    for candidate in candidates:
+        own = deleted[candidate.plan.batch]
+        # Its scan must meet its own deleted rows, or it would take others that are like them for those.
+        others = set().union(*deleted.values()) - own
+        given = [row for row in rows if row.number not in others]
+        run = _run(session, candidate, ceiling, given, watcher)
+        outcomes = dict(zip((row.number for row in given), run.outcomes, strict=True))
+        own.update(number for number, outcome in outcomes.items() if outcome is _LEFT_OUT)
+        done.append((run, outcomes))
+    gone, notes = set().union(*deleted.values()), _deletion_notes(deleted)
+    if not (kept := [row for row in rows if row.number not in gone]):
+        raise UsageError(" ".join(["No row is left to compare.", *notes]))
+    return kept, [replace(run, outcomes=[of[row.number] for row in kept]) for run, of in done], notes
+
+
+def _deletion_notes(deleted: Mapping[str, set[int]]) -> list[str]:
+    return [
+        f"Left out for all candidates: {counted(len(numbers), 'row')} deleted from {batch}, such as row "
+        f"{min(numbers)}. To run them again: queueloop readmit {batch}"
+        for batch, numbers in deleted.items()
+        if numbers
+    ]
+
+
+def _enum_notes(candidates: Sequence[Candidate], rows: Sequence[LabelledRow]) -> list[str]:
+    names: dict[str, list[str]] = {}
+    for candidate in candidates:
+        for note in candidate.table.enum_notes(rows):
+            names.setdefault(note, []).append(candidate.name)
+    return [note if len(of) == len(candidates) else f"{', '.join(of)}: {note}" for note, of in names.items()]
 
 
 class _SharedCeiling:
@@ -78,11 +126,20 @@ class _SharedCeiling:
 
 
 def _run(
-    session: Session, candidate: Candidate, ceiling: _SharedCeiling, count: int, watcher: Watcher
+    session: Session,
+    candidate: Candidate,
+    ceiling: _SharedCeiling,
+    rows: Sequence[LabelledRow],
+    watcher: Watcher,
 ) -> CandidateRun:
     plan = candidate.plan
     assert plan.rows
-    settings = candidate.settings.model_copy(update={"max_cost": ceiling.of_batch(candidate)})
+    given = plan.rows if plan.rows.count == len(rows) else inputs_of(rows)
+    plan = replace(plan, rows=given)
+    readmit_expired(session, plan.batch)
+    # Rows that expired now would be left out again.
+    update = {"max_cost": ceiling.of_batch(candidate), "delete_after_days": None}
+    settings = candidate.settings.model_copy(update=update)
     finished = runs.run(replace(session, settings=settings), plan, Destination(None), watcher, redo=True)
     if finished.outcome.interrupted:
         raise KeyboardInterrupt
@@ -92,8 +149,12 @@ def _run(
         family[0].id: outcome_of(session, plan.batch, family, plan.spec)
         for family in families(all_records(session, plan.batch))
     }
-    items = {stored.position: stored.item for stored in plan.rows.stored()}
-    outcomes = [by_item.pop(items.get(number, ""), RowOutcome("pending")) for number in range(1, count + 1)]
+    items = {stored.position: stored.item for stored in given.stored()}
+    pending = RowOutcome("pending")
+    unstored = _LEFT_OUT if len(items) + given.left_out == len(rows) else pending
+    outcomes = [
+        by_item.pop(items[at], pending) if at in items else unstored for at in range(1, len(rows) + 1)
+    ]
     summary, message = finished.summary, finished.summary.stop_message
     if summary.stopped_by == "cost" and "monthly" not in (message or ""):
         message = _cost_message(candidate, ceiling)

@@ -74,7 +74,7 @@ def _agree(table: LabelledTable, row: ComparedRow, one: CandidateAnswer, other: 
     if one.verdict != other.verdict or one.verdict == "right":
         return one.verdict == other.verdict
     pairs = ((column, one.values.get(column), other.values.get(column)) for column in row.labels)
-    return all(a == b or table.columns[column].matches(table.fields[column], a, b) for column, a, b in pairs)
+    return all(a == b or table.matches(column, a, b) for column, a, b in pairs)
 
 
 def _answer(table: LabelledTable, outcome: RowOutcome, item: ScoredItem) -> CandidateAnswer:

@@ -2,10 +2,13 @@
 
 import re
 from collections import defaultdict, deque
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
+from queueloop.comparison.field_types import FieldType
 from queueloop.comparison.labelled_table import (
     LabelledRow,
     LabelledTable,
@@ -19,6 +22,7 @@ from queueloop.core.formatting import as_text, counted
 from queueloop.errors import UsageError
 from queueloop.export.evaluation import (
     MISSING,
+    BatchResults,
     Evaluation,
     JsonObject,
     evaluation_of,
@@ -31,16 +35,24 @@ _SOURCE_COLUMNS = ("source", "file")
 _FORMULA_GUARD = re.compile(r"'(?=\s?[-=+@])")  # as results.csv puts it before what looks like a formula
 _DECIMAL = re.compile(r"(-?(?:0|[1-9]\d*))(?:\.(\d+))?")
 _ISO_MOMENT = re.compile(r"(\d{4}-\d\d-\d\d)[T ](?:00:00:00$)?")
+_AMOUNT = re.compile(r"-?\d+\.\d\d")
+_MAX_CLASSES = 50
 
 Paired = dict[int, JsonObject]  # the result of each row that has one, by the row's number
 
 
-def evaluate_table(results: Path, truth: Path, labels: Labels, encoding: str | None = None) -> Evaluation:
+def evaluate_table(
+    results: Path | BatchResults, truth: Path, labels: Labels, encoding: str | None = None
+) -> Evaluation:
     lines = list(read_results(results))
     table = read_labelled_file(str(truth), labels, encoding)
     if known := dict.fromkeys(field for line in lines for field in line.get("result") or ()):
         table = table.with_fields_of(str(results), known)
-    notes = [*_label_leaks(table, lines), *table.notes]
+    schema = results.schema if isinstance(results, BatchResults) else _inferred_schema(table, lines)
+    table = replace(table, result_type=FieldType(schema))
+    notes = [*_label_leaks(table, lines), *table.notes, *table.enum_notes(table.labelled)]
+    if not isinstance(results, BatchResults):
+        notes += _misspelled_labels(table, lines)
     paired, rows = _pair(table, lines), table.labelled
     missing = [row for row in rows if row.number not in paired]
     if len(missing) == len(rows):
@@ -54,6 +66,42 @@ def evaluate_table(results: Path, truth: Path, labels: Labels, encoding: str | N
         notes.append(f"Wrong because a person answered or corrected the result: {counted(answered, 'row')}.")
     found = [line | {"status": "answered"} if line.get("answered") else line for line in found]
     return evaluation_of(list(map(table.score, rows, found)), notes)
+
+
+def _inferred_schema(table: LabelledTable, lines: Sequence[JsonObject]) -> JsonObject:
+    """A file has no schema. Documents hold amounts as text, and members show as both labels and results."""
+    fields: JsonObject = {}
+    is_of_documents = not any(map(_input_of, lines))
+    for column, field in table.fields.items():
+        texts, spellings = _texts_of(field, lines), defaultdict(list)
+        for text in texts.intersection(as_text(row.labels.get(column)) for row in table.rows):
+            spellings[text.casefold()].append(text)
+        members = [text for same in spellings.values() if len(same) > 1 for text in same]
+        is_decimal = is_of_documents and any(map(_AMOUNT.fullmatch, texts))
+        fields[field] = {"anyOf": [{"enum": members}, {"type": "number" if is_decimal else "string"}]}
+    return {"properties": fields}
+
+
+def _misspelled_labels(table: LabelledTable, lines: Sequence[JsonObject]) -> Iterator[str]:
+    for column, field in table.fields.items():
+        labels = dict.fromkeys(
+            label for row in table.rows if isinstance(label := row.labels.get(column), str)
+        )
+        if len(texts := _texts_of(field, lines)) > _MAX_CLASSES:
+            continue
+        classes = {text.casefold(): text for text in sorted(texts) if not re.search(r"\d", text)}
+        for label in labels:
+            close = get_close_matches(label.casefold(), classes, 1, 0.8) if len(label) < 80 else []
+            if close and not any(table.matches(column, label, text) for text in texts):
+                yield (
+                    f"No result has the label {label!r} of {column}, so it counts as a miss. Did you mean "
+                    f"{classes[close[0]]!r}? Score batch:NAME to check them all against the schema."
+                )
+                break
+
+
+def _texts_of(field: str, lines: Sequence[JsonObject]) -> set[str]:
+    return {value for line in lines if isinstance(value := (line.get("result") or {}).get(field), str)}
 
 
 def _label_leaks(table: LabelledTable, lines: Sequence[JsonObject]) -> list[str]:

@@ -1,6 +1,7 @@
 """Scoring a batch's results against known answers."""
 
 import json
+import os
 import re
 import unicodedata
 from collections import Counter, defaultdict
@@ -12,6 +13,7 @@ from typing import Any
 from queueloop.core.significance import Interval, wilson_interval
 from queueloop.errors import UsageError
 from queueloop.export.matching import Rule, matches, normalized, number_in
+from queueloop.export.result_files import format_of
 
 SCORED_STATUSES = ("completed", "needs_review")
 MISSING: dict[str, Any] = {"status": "missing"}  # stands for the result of an item that has none
@@ -89,7 +91,19 @@ class ScoredItem:
         return normalized(named or (self.row.get("result") or {}).get("supplier") or "")
 
 
-def evaluate(results: Path, truth: Path) -> Evaluation:
+@dataclass(frozen=True)
+class BatchResults:
+    """Results that come from a batch, where they have their schema."""
+
+    name: str
+    lines: list[JsonObject]  # as in results.jsonl
+    schema: JsonObject
+
+    def __str__(self) -> str:
+        return self.name
+
+
+def evaluate(results: Path | BatchResults, truth: Path) -> Evaluation:
     rows = index_by_source(read_results(results))
     items = [
         score_item(answer["file"], answer["expect"], row_for(answer["file"], rows, where))
@@ -160,7 +174,17 @@ def _figures(items: list[ScoredItem]) -> Figures:
     )
 
 
-def read_results(results: Path) -> Iterator[JsonObject]:
+def read_results(results: Path | BatchResults) -> Iterator[JsonObject]:
+    if isinstance(results, BatchResults):
+        yield from results.lines
+        return
+    if os.path.isdir(results):  # noqa: PTH112 (Path.is_dir raises where permission is missing)
+        results /= "results.jsonl"
+    elif (kind := format_of(results)) not in (None, "jsonl"):
+        raise UsageError(
+            f"{results}: results are not read from {kind}. Give the run's results.jsonl, its folder, or "
+            f"batch:NAME. {_ORDER}"
+        )
     for where, row in _read_jsonl(results, {"source": str, "status": str}):
         if not isinstance(row.get("result"), dict | None):
             raise UsageError(f"{where}: `result` must be an object or null.")

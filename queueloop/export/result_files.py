@@ -73,7 +73,7 @@ def write_result_file(export: Export, path: Path, types: ColumnTypes) -> Path:
 def _write_lines(export: Export, file: BinaryIO) -> ResultColumns:
     columns = ResultColumns()
     for row in export.rows():
-        record = _result_line(row)
+        record = result_line(row)
         columns.include(record)
         file.write(json_line(record))
     return columns
@@ -97,7 +97,7 @@ def write_summary(export: Export) -> Path:
     return path
 
 
-def _result_line(row: Row) -> ResultLine:
+def result_line(row: Row) -> ResultLine:
     record = {
         "id": row.id,
         "source": row.source,

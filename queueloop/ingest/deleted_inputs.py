@@ -35,6 +35,10 @@ def tombstones_of(record: ItemRecord, job: Job, *, is_named: bool) -> dict[str, 
     return {record.id: json.dumps(tombstone, separators=(",", ":"))} | columns
 
 
+def is_expired(name: str, tombstone: Mapping[str, Any]) -> bool:
+    return not (name.startswith(COLUMNS) or tombstone["refused"])
+
+
 class DeletedInputs:
     """For one scan. The index is on disk, so memory stays flat."""
 
@@ -65,6 +69,9 @@ class DeletedInputs:
         key = _exact_key(fields, origin)
         if self._take("key = ? AND origin = ?", key, origin) or self._take("key = ?", key):
             return True
+        return self.was_named(fields)
+
+    def was_named(self, fields: Mapping[str, str]) -> bool:
         query = "SELECT 1 FROM refused WHERE key = ?"
         return any(self._db.execute(query, (one,)).fetchone() for one in _refused_keys(fields))
 

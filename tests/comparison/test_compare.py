@@ -8,7 +8,7 @@ import yaml
 from click.testing import CliRunner
 
 import queueloop
-from queueloop.api import manage, questions, runs
+from queueloop.api import deleting, manage, questions, runs
 from queueloop.api.work import work_until_done
 from queueloop.cli.main import cli
 from queueloop.errors import UsageError
@@ -122,6 +122,34 @@ def test_reused_replies_do_not_make_a_candidate_look_cheap_or_fast(trial):
     assert [(each.cost, each.reused) for each in found.candidates] == [(2 * CALL, 4), (6 * CALL, 0)]
     assert [each.cost_per_row for each in found.candidates] == pytest.approx([CALL, CALL])
     assert found["shares"].seconds_per_row == pytest.approx(found["shares"].seconds / 2, abs=0.001)
+
+
+def test_a_label_outside_the_enum_is_named_by_compare_and_by_eval_of_the_batch(trial):
+    table = trial.rig.files.write("t.csv", "text,team\nticket 1,tech\nticket 2,Biling\n")
+    job = trial.job("good", output={"properties": {"team": {"enum": ["billing", "tech"]}}})
+    found = trial.compare(job, table)
+    shown = CliRunner().invoke(cli, ["eval", f"batch:{found['good'].batch}", str(table), "--label", "team"])
+
+    (note,) = found.notes
+    assert "1 row, such as t.csv:2 with 'Biling' (did you mean billing" in note
+    assert note in shown.stdout
+    assert "Right with no question: 1 of 2" in shown.stdout
+
+
+def test_a_deleted_row_is_left_out_for_all_and_expired_rows_run_again(trial, monkeypatch):
+    jobs, session = [trial.job("lazy"), trial.job("good")], trial.rig.session
+    batch = trial.compare(jobs, ROWS[:3])["good"].batch
+    deleting.delete_items(session, batch, ["row:1"])
+
+    for calls in (6, 10):
+        found = trial.compare(jobs, ROWS[:3])
+        assert [(each.right, each.rows) for each in found.candidates] == [(1, 2), (2, 2)]
+        assert (found.is_complete, len(trial.calls)) == (True, calls)
+        assert f"queueloop readmit {batch}" in found.notes[0]
+        monkeypatch.setenv("QUEUELOOP_DELETE_AFTER_DAYS", "1e-9")
+
+    deleting.readmit(session, batch)
+    assert trial.compare(jobs, ROWS[:3])["good"].right == 3
 
 
 RULES = """

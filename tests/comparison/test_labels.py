@@ -6,6 +6,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from queueloop.builtin.invoices.schema import Invoice
+from queueloop.comparison.field_types import FieldType
 from queueloop.comparison.labels import LabelColumn
 from queueloop.core.significance import mcnemar_p, wilson_interval
 from queueloop.errors import UsageError
@@ -13,31 +15,27 @@ from queueloop.errors import UsageError
 seeded = settings(derandomize=True, deadline=None, database=None, max_examples=60)
 
 
-def is_right(label, got, *others, field="answer"):
-    return LabelColumn("gold", [label, *others]).matches(field, label, got)
+def is_right(label, got, *others, schema=None):
+    return LabelColumn("gold", [label, *others]).matches(label, got, FieldType(schema))
 
 
 @pytest.mark.parametrize(
     ("label", "right", "wrong"),
     [
-        (" Tech  Support ", "tech_support", "tech"),
+        (" Tech  Support ", "tech support", "tech_support"),
         ("TRUE", True, False),
         ("no", False, None),
         ("1.0", True, False),
         (0, False, True),
         (True, "yes", "no"),
         ("1.0", 1, 10),
-        ("1.0", "1", "10"),
         (3.0, "3", "30"),
         ("1.5", 1.5, 15),
         ("-5", -5, 5),
-        ("-5", "-5.00", "5"),
-        ("12,5", "12.50", "125"),
         ("$1,234.50", 1234.5, 1.2345),
         ("1,234", 1234, 1.234),
         ("0,125", 0.125, 125),
         ("(3.25)", -3.25, 3.25),
-        ("3.25-", "-3.25", "3.25"),
         ("１２．５０", 12.5, 125),
         ("46095", "2026-03-14", "2026-03-15"),
         ("15%", 0.15, 1.5),
@@ -61,10 +59,50 @@ def is_right(label, got, *others, field="answer"):
         ("x", ["x"], []),
         ('{"city": "oslo"}', {"city": "Oslo", "zip": 1}, {"city": "Rome"}),
         ("null", None, "tech"),
+        ("{}", {}, {"a": "x"}),
+        ('{"a": {}}', {"a": {"b": None}}, {"a": {"b": 1}}),
+        ('{"total": 5, "name": "Ann"}', {"total": 5, "name": "ann"}, {"total": -5, "name": "Ann"}),
+        ("15 mg", "15MG", "1.5 mg"),
+        ("15 mg", "１５ mg", "1 5 mg"),
+        ("E11.9", "e11.9", "E1.19"),
+        ("1/2", "1 / 2", "12"),
+        ("$5", "$ 5", "€5"),
+        ("5%", "5 %", "5"),
+        ("3.1", "3.1", "3.10"),
+        ("102", "102", "10²"),
+        ("a.b@x.com", "A.B@x.com", "ab@x.com"),
+        ("má", "MA\u0301", "ma"),
+        ("👍", "👍", "👎"),
     ],
 )
 def test_a_label_is_read_as_the_type_of_the_result(label, right, wrong):
     assert (is_right(label, right), is_right(label, wrong)) == (True, False)
+
+
+@pytest.mark.parametrize(
+    "schema", [{"anyOf": [{"type": "number"}, {"type": "string"}]}, {"pattern": r"^-?\d+(\.\d+)?$"}]
+)
+@pytest.mark.parametrize(
+    ("label", "right", "wrong"), [("1.0", "1", "10"), ("12,5", "12.50", "125"), ("3.25-", "-3.25", "3.25")]
+)
+def test_text_is_a_number_only_where_the_schema_says_so(schema, label, right, wrong):
+    assert (is_right(label, right, schema=schema), is_right(label, wrong, schema=schema)) == (True, False)
+    assert not is_right(label, right, schema={"type": "string", "pattern": r"^\d+(\.\d+)*$"})
+
+
+def test_an_invoice_s_amounts_are_numbers_and_its_number_is_text():
+    fields = FieldType(Invoice.model_json_schema()).fields
+    assert (fields["total"].is_decimal, fields["invoice_number"].is_decimal) == (True, False)
+
+
+@seeded
+@given(st.lists(st.text("aA 1.0-", min_size=1, max_size=4) | st.just("none"), min_size=2, unique=True))
+def test_two_members_of_an_enum_are_never_equal(members):
+    one = {"anyOf": [{"$ref": "#/$defs/e"}, {"type": "null"}]}
+    defs = {"$defs": {"e": {"enum": members}}}
+    for label in members:
+        assert [got for got in (*members, None) if is_right(label, got, schema=one | defs)] == [label]
+        assert [got for got in members if is_right([label], [got], schema={"items": one} | defs)] == [label]
 
 
 def test_the_column_settles_the_decimal_mark_and_the_order_of_a_date():

@@ -99,6 +99,32 @@ def test_typed_cells_in_parquet_find_the_rows_of_a_csv_file(tmp_path):
     assert evaluate_table(ran, table, "team").overall == Score(1, 1)
 
 
+@pytest.mark.parametrize(
+    ("field", "label", "got"),
+    [("team_name", "billing", "non-billing"), ("name", "Ann", "Joanna"), ("total", 5, -5)],
+)
+def test_a_field_s_name_does_not_loosen_the_rule(tmp_path, field, label, got):
+    ran = results(tmp_path, ({"id": 1}, None, {"result": {field: got}}))
+    assert evaluate_table(ran, csv(tmp_path, f"id,{field}\n1,{label}\n"), field).overall == Score(0, 1)
+
+
+def test_without_a_schema_members_that_differ_in_case_and_a_misspelled_label_still_show(tmp_path):
+    results(tmp_path, *(({"id": n}, got) for n, got in enumerate(["mW", "MW", "MW", "billing"])))
+    found = evaluate_table(tmp_path, csv(tmp_path, "id,team\n0,mW\n1,MW\n2,mW\n3,Biling\n"), "team")
+    assert found.overall == Score(2, 4)
+    assert "'Biling'" in found.notes[0]
+
+
+def test_a_folder_of_parquet_files_is_one_table_and_other_sources_are_explained(tmp_path):
+    ran = results(tmp_path, *(({"id": n}, "tech") for n in (1, 2)))
+    pd.DataFrame({"id": [1, 2], "team": ["tech", "hr"]}).to_parquet(tmp_path / "t", partition_cols=["team"])
+    assert evaluate_table(ran, tmp_path / "t", "team").overall == Score(1, 2)
+    with pytest.raises(UsageError, match=r"Give the run's results\.jsonl"):
+        evaluate_table(tmp_path / "results.parquet", tmp_path / "t", "team")
+    with pytest.raises(UsageError, match="a batch cannot be the labelled table"):
+        evaluate_table(ran, "batch:a", "team")
+
+
 def test_documents_are_found_by_a_column_of_file_names(tmp_path):
     lines = [
         {"source": f"may/{name}.pdf", "status": "completed", "result": {"total": "7.50"}} for name in "ab"
