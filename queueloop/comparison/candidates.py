@@ -102,9 +102,9 @@ def _candidate(
 
 
 def inputs_of(rows: Sequence[LabelledRow]) -> PythonRows:
-    given = PythonRows(None, inputs := [row.input for row in rows])
-    for row in inputs:
-        given.add(row)
+    given = PythonRows(None)
+    for row in rows:
+        given.add(row.input)
     given.finish()
     return given
 

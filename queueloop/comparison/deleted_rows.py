@@ -6,8 +6,6 @@ from collections.abc import Sequence
 from queueloop.comparison.candidates import Candidate
 from queueloop.comparison.labelled_table import LabelledRow
 from queueloop.ingest.deleted_inputs import DeletedInputs, is_expired
-from queueloop.ingest.entries import Entry
-from queueloop.ingest.identity import PYTHON_ROWS
 from queueloop.ingest.producer import item_fields
 from queueloop.tracker.session import Session
 
@@ -21,6 +19,7 @@ def deleted_by_name(session: Session, candidate: Candidate, rows: Sequence[Label
     """The numbers of the rows that were deleted from the candidate's batch."""
     if not (tombstones := list(session.batches.tombstones(candidate.plan.batch))):
         return set()
+    assert candidate.plan.rows
     with contextlib.closing(DeletedInputs(tombstones, candidate.plan.spec.job)) as deleted:
-        entries = (Entry(row.source, PYTHON_ROWS, row.number, row=row.input) for row in rows)
-        return {entry.position for entry in entries if deleted.was_named(item_fields(entry))}
+        pairs = zip(rows, candidate.plan.rows.entries_so_far(), strict=True)
+        return {row.number for row, entry in pairs if deleted.was_named(item_fields(entry))}

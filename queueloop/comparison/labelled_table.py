@@ -19,6 +19,7 @@ from queueloop.export.evaluation import JsonObject, ScoredItem, score_item
 from queueloop.export.matching import normalized
 from queueloop.ingest.batch_source import is_batch
 from queueloop.ingest.entries import Entry
+from queueloop.ingest.python_values import with_whole_numbers
 from queueloop.ingest.sources.scan import check_sources
 from queueloop.ingest.sources.tables import holds_parquet, is_table, table_entries
 from queueloop.runtime.blobs import digest_of
@@ -110,7 +111,7 @@ class LabelledTable:
 
 
 def row_key(row: JsonObject) -> str:
-    return json.dumps(row, sort_keys=True)
+    return json.dumps(with_whole_numbers(row), sort_keys=True)
 
 
 def read_labelled_file(given: str, labels: Labels, encoding: str | None = None) -> LabelledTable:
