@@ -4,6 +4,7 @@ A pickle's bytes are not: they hold line numbers, memory addresses and the order
 """
 
 import hashlib
+import sys
 from collections.abc import Iterable, Mapping
 from types import CodeType, FunctionType
 from typing import Any, TypeVar
@@ -46,9 +47,22 @@ class _Digester:
         parts = []
         for name in sorted(values):
             self._names.append(name)
-            parts += [name.encode(), self._of(values[name])]
-            self._names.pop()
+            try:
+                parts += [name.encode(), self._of_variable(name, values[name])]
+            finally:
+                self._names.pop()
         return _hash(parts)
+
+    def _of_variable(self, name: str, value: Any) -> bytes:
+        # A copy of `os.environ` or `random.choice` would differ in each run.
+        self._pickler.import_from(("os", "random"), name, value)
+        try:
+            return self._of(value)
+        except UsageError:  # such as a client that the script has imported from a module
+            if not self._pickler.import_from(sorted(sys.modules), name, value):
+                raise
+            del self._known[id(value)]
+            return self._of(value)
 
     def _of(self, value: Any) -> bytes:
         if type(value) in (str, int, float, bool, bytes, complex) or value is None or value is Ellipsis:

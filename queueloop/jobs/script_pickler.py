@@ -4,6 +4,7 @@ import contextlib
 import functools
 import inspect
 import io
+import pkgutil
 import sys
 import threading
 import typing
@@ -13,6 +14,7 @@ from types import FunctionType, ModuleType
 from typing import Any, Self
 
 import cloudpickle
+from pydantic import TypeAdapter
 
 _CachedFunction = type(functools.cache(lambda: None))
 _DISPATCHER = typing.cast(FunctionType, functools.singledispatch(print)).__code__
@@ -70,6 +72,7 @@ class ScriptPickler(cloudpickle.Pickler):  # type: ignore[misc]
         self._output = io.BytesIO()
         super().__init__(self._output)
         self._seen_modules: set[str | None] = set()
+        self._imported: dict[int, str] = {}  # by the id of a value that a module holds
         self._models: dict[type, None] = {}  # those of pydantic that go by value
         self._registered = contextlib.ExitStack()
 
@@ -85,7 +88,19 @@ class ScriptPickler(cloudpickle.Pickler):  # type: ignore[misc]
         self.dump((value, _Validators(self._models)))
         return self._output.getvalue()
 
+    def import_from(self, modules: Iterable[str], name: str, value: Any) -> bool:
+        """Has the worker import the value, if one of these modules has it under this name."""
+        if type(value) in (dict, list, tuple, set, str, int, float, bool) or value is None:
+            return False  # pickle asks no reducer for these
+        for module in modules:
+            if getattr(sys.modules.get(module), "__dict__", {}).get(name) is value and is_importable(module):
+                self._imported[id(value)] = f"{module}:{name}"
+                return True
+        return False
+
     def reducer_override(self, value: Any) -> Any:
+        if reference := self._imported.get(id(value)):
+            return pkgutil.resolve_name, (reference,)
         if wrapper := _reduced_wrapper(value):
             return wrapper
         if isinstance(value, FunctionType | type):
@@ -120,6 +135,8 @@ def _reduced_wrapper(value: Any) -> tuple[Any, ...] | None:
     kind: Any = type(value)
     if kind is threading.local:  # as in a function that tenacity has wrapped
         return threading.local, ()
+    if kind is TypeAdapter:  # its schema holds memory addresses
+        return functools.partial(TypeAdapter, config=value._config), (value._type,)
     if kind is FunctionType and value.__code__ is _DISPATCHER and not import_reference(value):
         return _dispatching, (dict(value.registry),)
     is_named = kind is _CachedFunction or kind.__name__ in ("TypeAliasType", "NewType")

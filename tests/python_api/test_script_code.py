@@ -285,3 +285,23 @@ def test_a_module_that_a_function_imports_when_it_is_called_is_part_of_the_versi
         digests.add(digest_of("def check(result):\n    import json, late_rules"))
 
     assert len(digests) == 2
+
+
+def test_what_a_script_has_imported_is_imported_by_the_worker(tmp_path, monkeypatch):
+    monkeypatch.syspath_prepend(tmp_path)
+    (tmp_path / "shared_clients.py").write_text("import threading\nclient = threading.Lock()")
+    source = """
+        from os import environ
+        from random import choice
+        from shared_clients import client
+        import pydantic
+        class Order(pydantic.BaseModel): ...
+        ORDERS = pydantic.TypeAdapter(list[Order])
+        def check(result):
+            return environ, choice, client, ORDERS
+        choice("ab")
+    """
+    first = digest_of(source)
+    monkeypatch.setenv("ANOTHER", "variable")
+
+    assert digest_of(source) == first
