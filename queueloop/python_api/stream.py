@@ -99,11 +99,12 @@ class Stream(Generic[T]):
         return found[1]
 
     def _may_read(self) -> bool:
-        inputs, settings = self._call.inputs, self._call.settings
-        # These wait for many rows before any ends.
-        needs_all = (
-            inputs.is_finite or self._call.options.get("sample") or settings.batch_api or settings.escalate_to
+        inputs, settings, plan = self._call.inputs, self._call.settings, self._call.plan
+        # These wait for many rows before any ends. A batch keeps its escalation without the keyword.
+        waits_for_many = self._call.options.get("sample") or (
+            plan and (plan.spec.batch_api or plan.spec.escalation)
         )
+        needs_all = inputs.is_finite or waits_for_many
         ahead = (inputs.rows.count - inputs.rows.left_out if inputs.rows else 0) - self._yielded.count
         return bool(needs_all) or ahead < _ROWS_AHEAD + 2 * (settings.concurrency or 0) * (settings.pack or 1)
 
