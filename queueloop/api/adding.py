@@ -40,7 +40,7 @@ def add_items(session: Session, batch: str, items: Sequence[NewItem]) -> list[st
     state = session.batches.state(batch)
     refuse_partly_deleted(state)
     job = _job_in(state.fields["spec"])
-    if job.tables == "files" or job.folders == "whole":
+    if job.reads_files:
         raise UsageError(f"The items of {batch} are files, not rows. Enqueue them, or upload them to /files.")
     if len(items) > MAX_ITEMS:
         raise UsageError(f"Add at most {MAX_ITEMS:,} items at a time.")

@@ -49,10 +49,10 @@ def named_items(session: Session, batch: str, items: Iterable[str]) -> list[Item
     """By id, given id or source. Not by the start of an id, as a deleted item's name might be one."""
     batches = session.batches
     batches.state(batch)
-    found = {name: batches.item(batch, name) or batches.item_with_given_id(batch, name) for name in items}
+    found = {name: batches.item_by_either_id(batch, name) for name in items}
     by_source = defaultdict(list)
     if missing := {name for name, record in found.items() if not record}:
-        for record in chain(batches.items(batch), batches.items(batch, "superseded")):
+        for record in batches.all_items(batch):
             if record.source in missing:
                 by_source[record.source].append(record)
     shared = [record for same in by_source.values() if len(same) > 1 for record in same]

@@ -21,10 +21,9 @@ class Families:
         self._children: dict[str, list[str]] = defaultdict(list)
         # Not every parent lists its children, so it takes a pass over the batch.
         if any(spec.children or spec.job.split for spec in jobs_of(session, batch)):
-            for name in ("order", "superseded"):
-                for record in session.batches.items(batch, name):
-                    if record.is_child:
-                        self._children[record.fields["parent"]].append(record.id)
+            for record in session.batches.all_items(batch):
+                if record.is_child:
+                    self._children[record.fields["parent"]].append(record.id)
 
     def of(self, top: ItemRecord, doomed: Collection[str] | None = None) -> Family:
         """Given all the top items that go, a child is left to another parent that stays."""

@@ -163,7 +163,7 @@ def all_items(session: Session, batch: str, wanted: ItemFilter) -> Iterator[Item
 def item_by_id(session: Session, batch: str, item: str) -> ItemRecord:
     """By its id, or else by the one that it was given."""
     session.batches.state(batch)
-    found = session.batches.item(batch, item) or session.batches.item_with_given_id(batch, item)
+    found = session.batches.item_by_either_id(batch, item)
     return found or items_by_id(session, batch, [item])[0]
 
 

@@ -31,7 +31,7 @@ log = structlog.get_logger()
 def find_item(session: Session, batch: str, item: str) -> ItemRecord:
     """By its id, the id that its user gave it, its source, or the start of its id."""
     session.batches.state(batch)
-    if record := session.batches.item(batch, item) or session.batches.item_with_given_id(batch, item):
+    if record := session.batches.item_by_either_id(batch, item):
         return record
     found = [
         record

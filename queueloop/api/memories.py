@@ -37,7 +37,7 @@ def forget_lessons(session: Session, batch: str, records: Sequence[ItemRecord]) 
     for memory, key in entries:
         open_memory(session, memory).rewrite(key, change)
     for other in _batches_using(session, {memory for memory, _ in entries}):
-        for record in (one for name in ("order", "superseded") for one in session.batches.items(other, name)):
+        for record in session.batches.all_items(other):
             for entry, field in lessons_of(record).items():
                 if entry in entries:
                     rewrite_lesson(session.connection, other, record.id, field, change)

@@ -115,7 +115,7 @@ def make_plan(
     """`outputs` are the folders that the command writes to. With `may_be_empty`, a name needs no sources."""
     loaded = load_job(job, settings.options, assignments)
     check_search(loaded.job)
-    if rows and rows.count and (loaded.job.tables == "files" or loaded.job.folders == "whole"):
+    if rows and rows.count and loaded.job.reads_files:
         raise UsageError(f"The job {loaded.name} reads files, not rows. Give their paths, or a folder.")
     may_be_empty = may_be_empty and name is not None
     if loaded.job.tables == "lines" and not rows and (sources or not may_be_empty or _has_piped_input()):
@@ -247,7 +247,7 @@ def _with_standard_input(sources: Sequence[str], settings: Settings) -> list[str
 def check_input_template(job: Job, entries: Iterable[ScanEvent]) -> None:
     """Fails if the `input` template cannot be rendered for any of the first rows."""
     errors = []
-    if job.input is None or job.tables == "files" or job.folders == "whole":
+    if job.input is None or job.reads_files:
         return
     for entry in islice(entries, _TEMPLATE_TEST_ROWS):
         if isinstance(entry, Entry) and not entry.error:

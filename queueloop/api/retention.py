@@ -153,12 +153,11 @@ class _AllBut:
 
 def _needed_blobs(session: Session, batch: str) -> set[str]:
     needed = {spec.index.blob for spec in jobs_of(session, batch) if spec.index}
-    for set_name in ("order", "superseded"):
-        for record in session.batches.items(batch, set_name):
-            if is_retained(record):
-                needed |= record.blobs
-                needed.update(owner.blob for owner in _owners(session, batch, record))
-                needed.update(blobs_in(session.batches.journal(batch, record.id)))
+    for record in session.batches.all_items(batch):
+        if is_retained(record):
+            needed |= record.blobs
+            needed.update(owner.blob for owner in _owners(session, batch, record))
+            needed.update(blobs_in(session.batches.journal(batch, record.id)))
     return needed
 
 

@@ -32,7 +32,7 @@ def split_selection(job: Job, sources: Sequence[str], where: Sequence[str]) -> t
     """The selection, and the sources that are no batches. It checks all that it can without Redis."""
     batches = tuple(dict.fromkeys(map(batch_named_in, filter(is_batch, sources))))
     selection = Selection(batches, Where.parse(where))
-    if (batches or selection.where) and (job.tables == "files" or job.folders == "whole"):
+    if (batches or selection.where) and job.reads_files:
         what = f"batch:{batches[0]} gives rows" if batches else "--where chooses rows"
         raise UsageError(f"{what}, and this job works on whole files.")
     if selection.where and any(map(is_mailbox, sources)):

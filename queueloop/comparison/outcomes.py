@@ -2,7 +2,7 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import replace
 
 from queueloop.comparison.scoring import RowOutcome
@@ -13,11 +13,6 @@ from queueloop.loop.trace import steps_in
 from queueloop.models.choice import ModelChoice
 from queueloop.tracker.records import ItemRecord, cost_in_usd
 from queueloop.tracker.session import Session
-
-
-def all_records(session: Session, batch: str) -> Iterator[ItemRecord]:
-    """With the superseded ones: the rows of a larger sample, or of another table."""
-    return (record for name in ("order", "superseded") for record in session.batches.items(batch, name))
 
 
 def families(records: Iterable[ItemRecord]) -> list[list[ItemRecord]]:

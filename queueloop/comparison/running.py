@@ -8,7 +8,7 @@ from queueloop.api.expiry import delete_expired
 from queueloop.comparison.candidates import Candidate, inputs_of
 from queueloop.comparison.deleted_rows import deleted_by_name, readmit_expired
 from queueloop.comparison.labelled_table import LabelledRow, LabelledTable, row_key
-from queueloop.comparison.outcomes import all_records, families, outcome_of
+from queueloop.comparison.outcomes import families, outcome_of
 from queueloop.comparison.result import Comparison
 from queueloop.comparison.scoring import CandidateRun, RowOutcome, differs, score_runs
 from queueloop.comparison.wording import candidate_notes
@@ -120,7 +120,7 @@ class _SharedCeiling:
         return booked - self._for_other_tables[batch]
 
     def _spent_outside(self, batch: str, keys: set[str]) -> int:
-        found = families(all_records(self._session, batch))
+        found = families(self._session.batches.all_items(batch))
         others = (family for family in found if row_key(family[0].json("row")) not in keys)
         return sum(record.count("cost") for family in others for record in family)
 
@@ -145,9 +145,10 @@ def _run(
         raise KeyboardInterrupt
     if finished.problem:
         raise QueueloopError(finished.problem)
+    # Superseded items count too: they are the rows of a larger sample, or of another table.
     by_item = {
         family[0].id: outcome_of(session, plan.batch, family, plan.spec)
-        for family in families(all_records(session, plan.batch))
+        for family in families(session.batches.all_items(plan.batch))
     }
     items = {stored.position: stored.item for stored in given.stored()}
     pending = RowOutcome("pending")

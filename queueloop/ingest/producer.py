@@ -154,7 +154,7 @@ class Producer:
     @contextlib.contextmanager
     def _known_items(self) -> Iterator[KnownItems]:
         batches, batch = self._batches, self._batch
-        records = (record for name in ("order", "superseded") for record in batches.items(batch, name))
+        records = batches.all_items(batch)
         with contextlib.closing(KnownItems(batches.origins(batch), records, self._streams)) as known:
             # After the items, so that one which is deleted meanwhile is not missed by both.
             self._deleted = DeletedInputs(batches.tombstones(batch), self._job)

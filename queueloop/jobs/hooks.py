@@ -215,8 +215,9 @@ def _load(reference: str) -> Any:
 
 @cache
 def _parameters(function: Callable[..., Any]) -> tuple[bool, type[BaseModel] | None]:
-    names = list(inspect.signature(function).parameters)
-    hint: Any = next((each.annotation for each in inspect.signature(function).parameters.values()), None)
+    parameters = inspect.signature(function).parameters
+    names = list(parameters)
+    hint: Any = parameters[names[0]].annotation if names else None
     if isinstance(hint, str):
         with contextlib.suppress(NameError, TypeError):
             hint = typing.get_type_hints(function).get(names[0])

@@ -142,6 +142,11 @@ class Job(BaseModel):
         return list(self.options.get(SEARCH) or ()) if self.loop == "research" else []
 
     @property
+    def reads_files(self) -> bool:
+        """Whether its items are whole files or folders, never the rows of a table."""
+        return self.tables == "files" or self.folders == "whole"
+
+    @property
     def has_tools(self) -> bool:
         return bool(self.tools or self.mcp or self.fetch)
 

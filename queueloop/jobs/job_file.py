@@ -144,9 +144,9 @@ def load_job(
         raise UsageError(explain_invalid(error, known, lambda key: f"{where}: {key}")) from error
 
     options = dict(loaded.options)
-    for name in reversed([path.stem for path, _ in chain]):
-        for key, value in saved.get(name, {}).items():
-            options[_require_option(key, options, f"options.{name}")] = value
+    for path, _ in reversed(chain):
+        for key, value in saved.get(path.stem, {}).items():
+            options[_require_option(key, options, f"options.{path.stem}")] = value
     for key, value in assignments.values.items():
         options[_require_option(key, options, "options")] = value
     for assignment in assignments.texts:

@@ -28,7 +28,7 @@ def is_importable(module_name: str | None) -> bool:
     top = name.partition(".")[0]
     if top == "__main__" or name not in sys.modules or top not in sys.modules:
         return False
-    if top in ("queueloop", *sys.stdlib_module_names) and top not in ("test", "__main__"):
+    if top in ("queueloop", *sys.stdlib_module_names) and top != "test":
         return True
     if getattr(getattr(sys.modules[name], "__spec__", None), "_initializing", False):
         return False

@@ -143,8 +143,8 @@ class Job(Generic[T]):
     def _call(self, source: Source | AsyncIterable[Any], options: RunOptions) -> Call:
         refuse_in_worker()
         job, source = self._checked.job, as_source(source)
-        reads_files = job.tables == "files" or job.folders == "whole"
-        return Call(self.definition, inputs_of(source, options.get("id"), reads_files=reads_files), options)
+        inputs = inputs_of(source, options.get("id"), reads_files=job.reads_files)
+        return Call(self.definition, inputs, options)
 
     def _kept(self, batch: Batch[T], call: Call) -> Batch[T]:
         self._latest = call.plan.job_file if call.plan else None

@@ -1,4 +1,4 @@
-"""Keeps the embedded Redis and one worker up between a program's calls, until it has been idle a while."""
+"""Keeps the embedded Redis and its workers up between a program's calls, until it has been idle a while."""
 
 import atexit
 import contextlib

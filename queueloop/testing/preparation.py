@@ -71,11 +71,10 @@ def _document(content: bytes, is_mail: bool) -> Document | str:
 
 def entry_of(item: object, job: Job) -> Entry:
     """Read as `Job.run([item])` reads it."""
-    reads_files = job.tables == "files" or job.folders == "whole"
-    inputs = inputs_of([item], None, reads_files=reads_files)
+    inputs = inputs_of([item], None, reads_files=job.reads_files)
     if inputs.rows is None:
         found = _entries_at(check_sources(inputs.paths)[0], job)
-    elif reads_files:
+    elif job.reads_files:
         raise UsageError("The job reads files, not rows. Give a file's path.")
     else:
         while not inputs.is_read:

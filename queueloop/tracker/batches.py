@@ -217,6 +217,11 @@ class Batches:
         for page in ItemLists(self._redis).slices(batch, set_name, count=_PAGE_SIZE):
             yield from (record for record, _ in page.items)
 
+    def all_items(self, batch: str) -> Iterator[ItemRecord]:
+        """The current items in input order, then the superseded ones."""
+        yield from self.items(batch)
+        yield from self.items(batch, "superseded")
+
     def item(self, batch: str, item: str) -> ItemRecord | None:
         fields = self._redis.do(lambda client: client.hgetall(f"ql:b:{batch}:item:{storable(item)}"))
         return ItemRecord(item, fields) if fields else None
@@ -251,6 +256,10 @@ class Batches:
         item = self._redis.do(lambda client: client.hget(f"ql:b:{batch}:ids", storable(given_id)))
         record = item and self.item(batch, item)
         return record if record and not record.superseded and record.given_id == given_id else None
+
+    def item_by_either_id(self, batch: str, item: str) -> ItemRecord | None:
+        """By its own id, or else by the one that it was given."""
+        return self.item(batch, item) or self.item_with_given_id(batch, item)
 
     def tombstones(self, batch: str) -> Tombstones:
         return Tombstones(self._redis, batch)
